@@ -1,0 +1,32 @@
+find_program(CCACHE_PROGRAM ccache)
+if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE_PROGRAM})
+endif()
+
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+add_compile_options(
+  -Wall -Wextra -Wpedantic -Wconversion -Wnon-virtual-dtor -Woverloaded-virtual
+  # Designated initialisers leave the other members at their defaults on purpose.
+  -Wno-missing-field-initializers
+  # A rule must give the same number on every processor, so no fused multiply-add.
+  -ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12's optimiser raises these inside the standard library's string and variant.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+
+if(LAMPLIGHTER_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+    -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# One library for one folder: lamplighter_NAME, also known as Lamplighter::NAME.
+# Its headers are included as "NAME/header.hpp".
+function(lamplighter_layer name)
+  add_library(lamplighter_${name} STATIC ${ARGN})
+  add_library(Lamplighter::${name} ALIAS lamplighter_${name})
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH parent)
+  target_include_directories(lamplighter_${name} PUBLIC $<BUILD_INTERFACE:${parent}>)
+endfunction()

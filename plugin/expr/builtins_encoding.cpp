@@ -1,0 +1,77 @@
+#include <array>
+#include <cmath>
+
+#include "expr/builtins.hpp"
+#include "expr/convert.hpp"
+#include "expr/encoding.hpp"
+#include "expr/json.hpp"
+#include "expr/operators.hpp"
+#include "expr/unicode.hpp"
+
+namespace lamplighter::expr {
+namespace {
+
+Value radix_text(Call& call, int radix) {
+  const double number = call.number(0);
+  return std::isfinite(number) ? in_radix(number, radix) : to_text(number);
+}
+
+Value write_json(Call& call) {
+  constexpr std::size_t kWidestIndent = 10;
+  const Value width = call.value(2);
+  std::string indent;
+  if (width.is_string()) {
+    indent = width.as_text().substr(0, byte_of_character(width.as_text(), kWidestIndent));
+  } else if (width.is_number()) {
+    indent.assign(clamp_position(std::max<std::int64_t>(call.integer(2), 0), kWidestIndent), ' ');
+  }
+  return to_json(settle_deeply(call.raw(0), call.host(), call.budget()), indent);
+}
+
+Value read_json(Call& call) {
+  const Value text = call.text(0);
+  call.budget().spend(text.as_text().size() * 2);
+  return parse_json(text.as_text());
+}
+
+Value is_json(Call& call) {
+  const Value text = call.text(0);
+  call.budget().spend((text.as_text().size() * 2) + 200);
+  try {
+    parse_json(text.as_text());
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+Value from_base64(Call& call) {
+  const std::optional<std::string> bytes = base64_decode(call.text(0).as_text());
+  if (!bytes) call.fail("needs Base64 text");
+  return repair_utf8(*bytes);
+}
+
+Value from_url(Call& call) {
+  const std::optional<std::string> text = percent_decode(call.text(0).as_text());
+  if (!text) call.fail("found a bad % escape");
+  return *text;
+}
+
+constexpr auto kTable = std::to_array<Builtin>({
+    {"hex", [](Call& call) { return radix_text(call, 16); }},
+    {"oct", [](Call& call) { return radix_text(call, 8); }},
+    {"bin", [](Call& call) { return radix_text(call, 2); }},
+    {"toJSON", write_json},
+    {"parseJSON", read_json},
+    {"isJSON", is_json},
+    {"btoa", [](Call& call) -> Value { return base64_encode(call.text(0).as_text()); }},
+    {"atob", from_base64},
+    {"urlencode", [](Call& call) -> Value { return percent_encode(call.text(0).as_text()); }},
+    {"urldecode", from_url},
+});
+
+}  // namespace
+
+std::span<const Builtin> encoding_builtins() { return kTable; }
+
+}  // namespace lamplighter::expr

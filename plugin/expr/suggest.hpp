@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace lamplighter::expr {
+
+/// Finds the name that a misspelt one was meant to be.
+class Suggestion {
+ public:
+  explicit Suggestion(std::string_view typed);
+
+  void consider(std::string_view candidate);
+  /// `did you mean "lamp"?`, or `otherwise` if nothing came close.
+  [[nodiscard]] std::string hint(std::string otherwise = {}) const;
+
+ private:
+  std::string typed_;
+  std::string best_;
+  std::size_t distance_;
+};
+
+}  // namespace lamplighter::expr
