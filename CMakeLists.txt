@@ -15,6 +15,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(plugin)
+add_subdirectory(adapters)
 if(LAMPLIGHTER_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -92,7 +92,8 @@ std::ptrdiff_t index_of(Call& call) {
 
 Value count_present(Call& call) {
   if (!call.value(0).is_array()) return 0;
-  return std::ranges::count_if(call.items(0), [&](const Value& item) { return !settle(item, call.host()).is_absent(); });
+  return std::ranges::count_if(call.items(0),
+                               [&](const Value& item) { return !settle(item, call.host()).is_absent(); });
 }
 
 /// `any` and `all`, three-valued like `or` and `and`.
@@ -243,7 +244,8 @@ Value sort_as_text(Call& call) {
     keyed.emplace_back(item.is_string() ? item : to_text(settle_deeply(item, call.host(), call.budget())), item);
     call.budget().spend(16 + keyed.back().first.as_text().size());
   }
-  merge_sort(keyed, [](const auto& a, const auto& b) { return compare_text(a.first.as_text(), b.first.as_text()) > 0; });
+  merge_sort(keyed,
+             [](const auto& a, const auto& b) { return compare_text(a.first.as_text(), b.first.as_text()) > 0; });
   Items sorted;
   for (auto& [text, item] : keyed) sorted.push_back(std::move(item));
   return Value::array(std::move(sorted));

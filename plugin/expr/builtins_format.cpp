@@ -78,7 +78,8 @@ std::string digits_of(double magnitude, const Spec& spec) {
     case 'X': return to_upper(in_radix(std::trunc(magnitude), 16));
     case 'o': return in_radix(std::trunc(magnitude), 8);
     case 'b': return in_radix(std::trunc(magnitude), 2);
-    default: return spec.type == 'g' || spec.precision ? fmt::format("{:.{}g}", magnitude, decimals) : to_text(magnitude);
+    default:
+      return spec.type == 'g' || spec.precision ? fmt::format("{:.{}g}", magnitude, decimals) : to_text(magnitude);
   }
 }
 
@@ -89,7 +90,8 @@ void group_thousands(std::string& digits) {
 }
 
 void append_field(std::string& out, const Value& value, const Spec& spec) {
-  const bool numeric = !value.is_unknown() && (spec.type == 0 ? value.is_number() : spec.type != 's' && spec.type != 'q');
+  const bool numeric =
+      !value.is_unknown() && (spec.type == 0 ? value.is_number() : spec.type != 's' && spec.type != 'q');
   std::string sign;
   std::string body;
   if (numeric) {

@@ -89,7 +89,8 @@ Value median(Call& call) {
 Value random_integer(Call& call) {
   const double low = std::ceil(call.number(0));
   const double high = std::floor(call.number(1));
-  if (!(low <= high) || !std::isfinite(high - low)) call.fail("needs a lowest and a highest whole number, in that order");
+  if (!(low <= high) || !std::isfinite(high - low))
+    call.fail("needs a lowest and a highest whole number, in that order");
   return low + std::floor(call.host().random().uniform() * (high - low + 1));
 }
 

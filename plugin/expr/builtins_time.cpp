@@ -10,7 +10,8 @@ namespace lamplighter::expr {
 namespace {
 
 constexpr double kLatestTime = 8.64e15;
-constexpr auto kFields = std::to_array<std::string_view>({"year", "month", "day", "hour", "minute", "second", "millis"});
+constexpr auto kFields =
+    std::to_array<std::string_view>({"year", "month", "day", "hour", "minute", "second", "millis"});
 using Fields = std::array<double, kFields.size()>;
 
 double within_range(double time) { return std::abs(time) <= kLatestTime ? std::trunc(time) : std::nan(""); }
@@ -45,7 +46,8 @@ double from_object(Call& call, const Value& object) {
   Fields fields{0, 1, 1};
   if (object["year"].is_null()) fields[0] = static_cast<double>(today(call).year);
   for (std::size_t at = 0; at < fields.size(); ++at) {
-    if (const Value given = call.known(object[kFields[at]]); !given.is_null()) fields[at] = std::trunc(to_number(given));
+    if (const Value given = call.known(object[kFields[at]]); !given.is_null())
+      fields[at] = std::trunc(to_number(given));
   }
   return from_fields(call, fields);
 }

@@ -41,9 +41,7 @@ Value is_not_a_number(Call& call) {
   return given.is_absent() || std::isnan(call.number(0));
 }
 
-Value raise(Call& call) {
-  throw Error{to_text(settle_deeply(call.raw(0), call.host(), call.budget()))};
-}
+Value raise(Call& call) { throw Error{to_text(settle_deeply(call.raw(0), call.host(), call.budget()))}; }
 
 constexpr auto kTable = std::to_array<Builtin>({
     {"int", integer},

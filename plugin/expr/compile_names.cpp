@@ -118,8 +118,9 @@ void Generator::report_unknown(const Outside& missing, std::string otherwise) {
   Suggestion suggestion{missing.name};
   scopes_.suggest(Space::variable, suggestion);
   environment_->suggest_names(suggestion);
-  const std::string hint = is_state_word(missing.name) ? "a binary state is true or false, so write `lamp` or `not lamp`"
-                                                       : suggestion.hint(std::move(otherwise));
+  const std::string hint = is_state_word(missing.name)
+                               ? "a binary state is true or false, so write `lamp` or `not lamp`"
+                               : suggestion.hint(std::move(otherwise));
   report("unknown name " + in_quotes(missing.name), missing.offset, hint);
 }
 
@@ -158,8 +159,8 @@ void Generator::assign(const Node& node) {
   }
   const Scopes::Chain found = global ? Scopes::Chain{} : scopes_.find(Space::variable, node.name);
   const Outside rest{node.name, environment_ != nullptr ? environment_->find(node.name) : Binding{}, node.offset};
-  const bool falls_outside = !found.certain && environment_ != nullptr &&
-                             (found.places.empty() || rest.binding.kind != Binding::Kind::none);
+  const bool falls_outside =
+      !found.certain && environment_ != nullptr && (found.places.empty() || rest.binding.kind != Binding::Kind::none);
   if (found.places.size() == 1 && !found.certain && environment_ == nullptr) {
     emit(Op::store, scopes_.define(Space::variable, node.name), 0, node.offset);
     return;
@@ -213,7 +214,8 @@ void Generator::assign_member(const Node& node) {
 
 void Generator::check_comparison(const Node& state, const Node& word) {
   if (!word.is_text() || !is_state_word(word.value.as_text())) return;
-  const bool via_state = state.kind == Kind::member && state.child(1).is_text() && state.child(1).value.as_text() == "state";
+  const bool via_state =
+      state.kind == Kind::member && state.child(1).is_text() && state.child(1).value.as_text() == "state";
   const std::optional<Outside> found = outside(via_state ? state.child(0) : state);
   if (!found || !found->binding.is_boolean) return;
   report(fmt::format("{} is true or false, never the text {}", in_quotes(found->name), in_quotes(word.value.as_text())),

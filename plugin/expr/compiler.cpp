@@ -306,8 +306,8 @@ Compiled compile(std::string_view source, std::span<const std::string> parameter
   try {
     const Syntax syntax = parse(source, [&](std::string_view name) {
       return std::ranges::find(parameters, name) != parameters.end() ||
-             (environment != nullptr && (environment->find(name).kind != Binding::Kind::none ||
-                                         environment->find_function(name).has_value()));
+             (environment != nullptr &&
+              (environment->find(name).kind != Binding::Kind::none || environment->find_function(name).has_value()));
     });
     Generator{syntax, environment, out}.run(parameters);
   } catch (const Error& error) {

@@ -137,8 +137,7 @@ void append_number(std::string& out, double number) {
     return;
   }
   if (number < 0) out += '-';
-  char* end =
-      std::to_chars(buffer.begin(), buffer.end(), std::abs(number), std::chars_format::scientific).ptr;
+  char* end = std::to_chars(buffer.begin(), buffer.end(), std::abs(number), std::chars_format::scientific).ptr;
   char* mark = std::find(buffer.data(), end, 'e');
   int exponent = 0;
   std::from_chars(mark + (mark[1] == '+' ? 2 : 1), end, exponent);

@@ -75,12 +75,12 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
   };
   const auto call = [&](const Program& callee, const Function& function, std::size_t count, std::size_t enclosing)
                         __attribute__((always_inline)) {
-    const auto base = static_cast<std::size_t>(top - stack_.data()) - count;
-    enter({&callee, next, base, enclosing}, function, count);
-    resume_top_frame(base + function.slots);
-    go_to(function.entry);
-  };
-  const auto right_side = [&](const Instruction& now) __attribute__((always_inline))->const Value& {
+                          const auto base = static_cast<std::size_t>(top - stack_.data()) - count;
+                          enter({&callee, next, base, enclosing}, function, count);
+                          resume_top_frame(base + function.slots);
+                          go_to(function.entry);
+                        };
+  const auto right_side = [&](const Instruction& now) __attribute__((always_inline)) -> const Value& {
     if (static_cast<Right>(now.a) == Right::stack) return *--top;
     return static_cast<Right>(now.a) == Right::local ? slots[now.c] : program->constants[now.c];
   };

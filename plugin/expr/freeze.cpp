@@ -15,8 +15,7 @@ bool identical(const Value& left, const Value& right) {
   if (left.type() != right.type()) return false;
   if (left.is_container()) return &left.as_container() == &right.as_container();
   if (left.is_number()) {
-    return std::bit_cast<std::uint64_t>(left.as_number()) ==
-           std::bit_cast<std::uint64_t>(right.as_number());
+    return std::bit_cast<std::uint64_t>(left.as_number()) == std::bit_cast<std::uint64_t>(right.as_number());
   }
   return same_data(left, right);
 }

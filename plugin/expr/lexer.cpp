@@ -19,9 +19,9 @@ constexpr auto kSymbols = std::to_array<std::string_view>(
      ".",   "?",   "=",   "+",  "-",  "*",  "/",  "%",  "<",  ">",  "&",  "|",  "^",  "~",  "!"});
 
 constexpr auto kKeywords = std::to_array<std::string_view>(
-    {"true", "false", "null",  "NaN",  "Infinity", "pi",     "and",  "or",     "not",   "in",
-     "if",   "then",  "elif",  "elsif", "elseif",  "else",   "endif", "case",  "when",  "end",
-     "each", "first", "with",  "do",   "done",     "define", "local", "global"});
+    {"true", "false", "null", "NaN",   "Infinity", "pi",     "and",   "or",    "not",  "in",
+     "if",   "then",  "elif", "elsif", "elseif",   "else",   "endif", "case",  "when", "end",
+     "each", "first", "with", "do",    "done",     "define", "local", "global"});
 
 bool is_quote(char byte) { return byte == '"' || byte == '\'' || byte == '`'; }
 
@@ -176,8 +176,8 @@ class Lexer {
     if (symbol == kSymbols.end()) {
       const char32_t character = next_character(source_, at_);
       const bool curly = character >= 0x2018 && character <= 0x201E;
-      throw Error{"unexpected character " + in_quotes(source_.substr(token.offset, at_ - token.offset)),
-                  token.offset, curly ? "use straight quotes" : ""};
+      throw Error{"unexpected character " + in_quotes(source_.substr(token.offset, at_ - token.offset)), token.offset,
+                  curly ? "use straight quotes" : ""};
     }
     at_ += symbol->size();
     token.kind = Token::Kind::symbol;

@@ -54,7 +54,9 @@ class Machine {
   /// Pushes a frame whose arguments are the `count` values at `base`.
   void enter(const Frame& frame, const Function& function, std::size_t count);
   [[nodiscard]] std::size_t frame_of(const Instruction& instruction) const;
-  Value& variable(const Instruction& instruction) { return stack_[frames_[frame_of(instruction)].base + instruction.b]; }
+  Value& variable(const Instruction& instruction) {
+    return stack_[frames_[frame_of(instruction)].base + instruction.b];
+  }
 
   [[nodiscard]] Value usable(Value from_host) const;
   Held* find_held(std::uint32_t slot);

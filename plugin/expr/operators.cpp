@@ -212,8 +212,9 @@ Value read_member(const Value& base, const Value& index, Host& host) {
   if (index.is_entity()) return read_member(base, settle(index, host), host);
   if (base.is_unknown() || index.is_unknown()) return Value::unknown();
   if (!base.is_container() && !base.is_entity()) {
-    throw Error{fmt::format("cannot read {} of {}", index.is_container() ? "a member" : describe(index), with_article(base)),
-                0, base.is_null() ? "use ?. where the value may be null" : ""};
+    throw Error{
+        fmt::format("cannot read {} of {}", index.is_container() ? "a member" : describe(index), with_article(base)), 0,
+        base.is_null() ? "use ?. where the value may be null" : ""};
   }
   if (index.is_null()) return {};
   if (!index.is_number() && !index.is_string()) throw Error{with_article(index) + " cannot be an index"};

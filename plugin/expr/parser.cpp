@@ -84,8 +84,8 @@ bool is_any(const Token& token, std::initializer_list<std::string_view> spelling
 
 bool starts_expression(const Token& token) {
   if (token.kind == Token::Kind::symbol) return is_any(token, {"(", "[", "{", "!", "~", "-", "+"});
-  return token.kind != Token::Kind::end && !is_any(token, {"and", "or", "in", "then", "elif", "elsif", "elseif",
-                                                           "else", "endif", "when", "end", "with", "done"});
+  return token.kind != Token::Kind::end && !is_any(token, {"and", "or", "in", "then", "elif", "elsif", "elseif", "else",
+                                                           "endif", "when", "end", "with", "done"});
 }
 
 std::optional<Value> keyword_value(const Token& token) {
@@ -174,8 +174,7 @@ class Parser {
   }
 
   Node* make(Kind kind, std::uint32_t offset, std::vector<const Node*> children = {}, Op op = Op::constant) {
-    return &syntax_.nodes.emplace_back(
-        Node{.kind = kind, .op = op, .offset = offset, .children = std::move(children)});
+    return &syntax_.nodes.emplace_back(Node{.kind = kind, .op = op, .offset = offset, .children = std::move(children)});
   }
   Node* literal(Value value, std::uint32_t offset) {
     Node* node = make(Kind::literal, offset);

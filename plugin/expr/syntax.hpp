@@ -16,25 +16,25 @@ struct Node {
   enum class Kind : std::uint8_t {
     literal,
     name,
-    array,         // items
-    object,        // key, value, key, value...
-    unary,         // operand
-    binary,        // left, right
-    lazy,          // left, right: `and`, `or`, `??`, `?#`, told apart by `op`
-    member,        // base, index
-    maybe_member,  // base, index: `?.` and `?[`
-    call,          // arguments
-    assign,        // value; the target is `name`
-    assign_local,  // value
-    assign_global, // value
-    assign_member, // value, base, index; `op` is set for `+=` and the like
-    choice,        // test, result, test, result..., otherwise: `?:`, `if` and `case`
-    list,          // expressions
-    block,         // list: `do`
-    each,          // source, body
-    first,         // source, test, body
-    loop,          // test, body: `while`
-    define,        // body
+    array,          // items
+    object,         // key, value, key, value...
+    unary,          // operand
+    binary,         // left, right
+    lazy,           // left, right: `and`, `or`, `??`, `?#`, told apart by `op`
+    member,         // base, index
+    maybe_member,   // base, index: `?.` and `?[`
+    call,           // arguments
+    assign,         // value; the target is `name`
+    assign_local,   // value
+    assign_global,  // value
+    assign_member,  // value, base, index; `op` is set for `+=` and the like
+    choice,         // test, result, test, result..., otherwise: `?:`, `if` and `case`
+    list,           // expressions
+    block,          // list: `do`
+    each,           // source, body
+    first,          // source, test, body
+    loop,           // test, body: `while`
+    define,         // body
     leave_loop,
     next_pass,
     leave_function,  // value

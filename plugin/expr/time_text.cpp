@@ -14,8 +14,9 @@
 namespace lamplighter::expr {
 namespace {
 
-constexpr auto kMonths = std::to_array<std::string_view>({"january", "february", "march", "april", "may", "june", "july",
-                                                          "august", "september", "october", "november", "december"});
+constexpr auto kMonths =
+    std::to_array<std::string_view>({"january", "february", "march", "april", "may", "june", "july", "august",
+                                     "september", "october", "november", "december"});
 constexpr auto kWeekdays =
     std::to_array<std::string_view>({"sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"});
 constexpr auto kUnits = std::to_array<std::pair<std::string_view, Millis>>(
@@ -35,7 +36,9 @@ class Scanner {
   explicit Scanner(std::string_view text) : rest_{trim(text)} {}
 
   [[nodiscard]] bool finished() const { return good_ && rest_.empty(); }
-  [[nodiscard]] std::size_t digits_ahead() const { return std::min(rest_.find_first_not_of("0123456789"), rest_.size()); }
+  [[nodiscard]] std::size_t digits_ahead() const {
+    return std::min(rest_.find_first_not_of("0123456789"), rest_.size());
+  }
 
   Date date() {
     if (weekday_named(word_ahead()) >= 0) skip_word();
@@ -112,7 +115,9 @@ class Scanner {
     if (found) rest_.remove_prefix(1);
     return found;
   }
-  void skip(std::string_view characters) { rest_.remove_prefix(std::min(rest_.find_first_not_of(characters), rest_.size())); }
+  void skip(std::string_view characters) {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(characters), rest_.size()));
+  }
   [[nodiscard]] std::string_view word_ahead() const {
     std::size_t size = 0;
     while (size < rest_.size() && !is_digit(rest_[size]) && digit_value(rest_[size]) < 36) ++size;
@@ -195,7 +200,8 @@ std::string format_time(std::string_view pattern, Millis time, const Zone& zone)
 
   std::string out;
   for (std::size_t at = 0; at < pattern.size(); ++at) {
-    const bool flagged = at + 2 < pattern.size() && std::string_view{"-_0^"}.find(pattern[at + 1]) != std::string_view::npos;
+    const bool flagged =
+        at + 2 < pattern.size() && std::string_view{"-_0^"}.find(pattern[at + 1]) != std::string_view::npos;
     const std::string code{pattern.substr(at, flagged ? 3 : 2)};
     if (code[0] != '%' || code.size() == 1 ||
         std::string_view{"aAbBcCdDefFgGhHIjklmMnpPrRsStTuUVwWxXyYzZ%"}.find(code.back()) == std::string_view::npos) {

@@ -13,9 +13,7 @@
 namespace lamplighter::expr {
 namespace {
 
-const std::uint8_t* bytes_of(std::string_view text) {
-  return reinterpret_cast<const std::uint8_t*>(text.data());
-}
+const std::uint8_t* bytes_of(std::string_view text) { return reinterpret_cast<const std::uint8_t*>(text.data()); }
 
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; });
@@ -86,8 +84,7 @@ bool is_white_space(char32_t character) {
 }
 
 bool starts_name(char32_t character) {
-  return character == '_' || character == '$' ||
-         uc_is_general_category_withtable(character, UC_CATEGORY_MASK_L);
+  return character == '_' || character == '$' || uc_is_general_category_withtable(character, UC_CATEGORY_MASK_L);
 }
 
 bool continues_name(char32_t character) {
@@ -106,9 +103,8 @@ bool is_name(std::string_view text) {
 
 std::string normalise_name(std::string_view text) {
   if (is_ascii(text)) return std::string{text};
-  return converted([&](std::size_t* size) {
-    return u8_normalize(UNINORM_NFC, bytes_of(text), text.size(), nullptr, size);
-  });
+  return converted(
+      [&](std::size_t* size) { return u8_normalize(UNINORM_NFC, bytes_of(text), text.size(), nullptr, size); });
 }
 
 std::string_view trim_start(std::string_view text) {
@@ -133,16 +129,14 @@ std::string_view trim_end(std::string_view text) {
 
 std::string to_upper(std::string_view text) {
   if (is_ascii(text)) return shift_letters(text, 'a', 'A');
-  return converted([&](std::size_t* size) {
-    return u8_toupper(bytes_of(text), text.size(), nullptr, nullptr, nullptr, size);
-  });
+  return converted(
+      [&](std::size_t* size) { return u8_toupper(bytes_of(text), text.size(), nullptr, nullptr, nullptr, size); });
 }
 
 std::string to_lower(std::string_view text) {
   if (is_ascii(text)) return shift_letters(text, 'A', 'a');
-  return converted([&](std::size_t* size) {
-    return u8_tolower(bytes_of(text), text.size(), nullptr, nullptr, nullptr, size);
-  });
+  return converted(
+      [&](std::size_t* size) { return u8_tolower(bytes_of(text), text.size(), nullptr, nullptr, nullptr, size); });
 }
 
 std::string in_quotes(std::string_view text) {

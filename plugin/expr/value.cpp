@@ -189,8 +189,7 @@ bool same_data(const Value& left, const Value& right, bool ordered) {
   switch (left.type()) {
     case Type::boolean: return left.as_bool() == right.as_bool();
     case Type::number:
-      return left.as_number() == right.as_number() ||
-             (std::isnan(left.as_number()) && std::isnan(right.as_number()));
+      return left.as_number() == right.as_number() || (std::isnan(left.as_number()) && std::isnan(right.as_number()));
     case Type::entity: return left.as_entity() == right.as_entity();
     case Type::string: return left.as_text() == right.as_text();
     case Type::array: return std::ranges::equal(left.items(), right.items(), same);

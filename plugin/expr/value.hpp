@@ -36,9 +36,7 @@ struct String : Counted {
   std::uint32_t size = 0;
   std::uint32_t characters = 0;
 
-  [[nodiscard]] std::string_view view() const {
-    return {reinterpret_cast<const char*>(this + 1), size};
-  }
+  [[nodiscard]] std::string_view view() const { return {reinterpret_cast<const char*>(this + 1), size}; }
 };
 
 /// Any value of the language. Copying one shares its string, array or object.

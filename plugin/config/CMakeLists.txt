@@ -1,0 +1,32 @@
+lamplighter_layer(config
+  actions.cpp
+  address.cpp
+  calendar.cpp
+  expressions.cpp
+  field.cpp
+  fields.cpp
+  files.cpp
+  keys.cpp
+  link.cpp
+  load_entities.cpp
+  load_groups.cpp
+  load_packs.cpp
+  load_rules.cpp
+  load_settings.cpp
+  load_variables.cpp
+  loader.cpp
+  names.cpp
+  read_actions.cpp
+  read_effects.cpp
+  read_events.cpp
+  read_tests.cpp
+  reader.cpp
+  schema.cpp
+  source.cpp
+  values.cpp
+  yaml.cpp
+  yaml_traps.cpp
+  zones.cpp)
+target_link_libraries(lamplighter_config
+  PUBLIC Lamplighter::expr
+  PRIVATE date::date-tz yaml-cpp::yaml-cpp)

@@ -1,0 +1,29 @@
+#include "config/actions.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "config/values.hpp"
+
+namespace lamplighter::config {
+namespace {
+
+constexpr auto kSends =
+    std::to_array<std::string_view>({"emit", "log", "respond", "refuse", "notify", "publish", "http", "exec", "call"});
+constexpr std::string_view kOrders = "run reset stop enable disable";
+
+}  // namespace
+
+std::string_view name_of(action::Send::Kind kind) { return kSends[static_cast<std::size_t>(kind)]; }
+
+action::Send::Kind send_named(std::string_view name) {
+  return static_cast<action::Send::Kind>(std::ranges::find(kSends, name) - kSends.begin());
+}
+
+action::Control::Order order_named(std::string_view word) {
+  to_key_type(Is::choice, kOrders, word);
+  const std::vector<std::string_view> orders = words_of(kOrders);
+  return static_cast<action::Control::Order>(std::ranges::find(orders, word) - orders.begin());
+}
+
+}  // namespace lamplighter::config

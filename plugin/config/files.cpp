@@ -1,0 +1,134 @@
+#include "config/files.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <set>
+
+#include "expr/unicode.hpp"
+
+namespace lamplighter::config {
+namespace {
+
+constexpr std::uintmax_t kLargestFile = 32U << 20U;
+constexpr std::size_t kMostEntries = 50'000;
+
+[[noreturn]] void fail(const fs::path& path, const std::string& cause) {
+  throw std::runtime_error{"cannot read " + path.string() + ": " + cause};
+}
+
+std::string lower_stem(const fs::path& path) { return expr::to_lower(path.stem().string()); }
+
+bool is_below(const fs::path& path, const fs::path& folder) {
+  const fs::path relative = path.lexically_relative(folder);
+  return !relative.empty() && relative != "." && *relative.begin() != "..";
+}
+
+std::string from_utf16(std::string_view bytes, bool big_endian) {
+  const auto unit = [&](std::size_t at) -> char32_t {
+    return (static_cast<unsigned char>(bytes[at + (big_endian ? 0 : 1)]) * 256U) +
+           static_cast<unsigned char>(bytes[at + (big_endian ? 1 : 0)]);
+  };
+  std::string text;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    char32_t character = unit(at);
+    if (character >> 10U == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10U == 0x37) {
+      at += 2;
+      character = 0x10000 + ((character & 0x3FFU) << 10U) + (unit(at) & 0x3FFU);
+    }
+    expr::append_character(text, character);
+  }
+  return text;
+}
+
+}  // namespace
+
+bool is_yaml_file(const fs::path& path) {
+  const std::string extension = expr::to_lower(path.extension().string());
+  return extension == ".yaml" || extension == ".yml";
+}
+
+bool Files::is_file(const fs::path& path) const {
+  std::error_code ignored;
+  return overlay_.contains(path.lexically_normal()) || fs::is_regular_file(path, ignored);
+}
+
+bool Files::is_folder(const fs::path& path) const {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored) ||
+         std::ranges::any_of(overlay_, [&](const auto& file) { return is_below(file.first, path.lexically_normal()); });
+}
+
+std::string Files::read(const fs::path& path) const {
+  if (const auto laid = overlay_.find(path.lexically_normal()); laid != overlay_.end()) return laid->second;
+  std::error_code problem;
+  const std::uintmax_t size = fs::file_size(path, problem);
+  if (problem) fail(path, problem.message());
+  if (size > kLargestFile) fail(path, "a file is at most 32 MiB");
+  std::string bytes(static_cast<std::size_t>(size), '\0');
+  std::ifstream file{path, std::ios::binary};
+  if (!file) fail(path, std::generic_category().message(errno));
+  if (!file.read(bytes.data(), std::ssize(bytes))) fail(path, "it changed while it was read");
+  return bytes;
+}
+
+Files::Listing Files::list(const fs::path& folder) const {
+  Listing listing;
+  std::set<fs::path> seen;
+  std::size_t entries = 0;
+  for (listing.folders = {folder}; entries < listing.folders.size(); ++entries) {
+    const fs::path current = listing.folders[entries];
+    std::set<fs::path> children;
+    std::error_code problem;
+    for (fs::directory_iterator entry{current, problem}; !problem && entry != fs::directory_iterator{};
+         entry.increment(problem)) {
+      children.insert(entry->path().lexically_normal());
+      if (seen.size() + children.size() > kMostEntries) fail(folder, "it holds more than 50,000 files");
+    }
+    if (problem && problem != std::errc::no_such_file_or_directory) fail(current, problem.message());
+    for (const auto& [path, bytes] : overlay_) {
+      const fs::path normal = current.lexically_normal();
+      if (is_below(path, normal))
+        children.insert((normal / *path.lexically_relative(normal).begin()).lexically_normal());
+    }
+    seen.insert(fs::weakly_canonical(current, problem));
+    for (const fs::path& child : children) {
+      const std::string name = child.filename().string();
+      // A link may lead to what has been seen already, or round in a circle.
+      if (name.starts_with('.') || name == "lost+found" || !seen.insert(fs::weakly_canonical(child, problem)).second)
+        continue;
+      if (is_folder(child)) {
+        if (!is_file(child / "pack.yaml")) listing.folders.push_back(child);
+      } else if (is_yaml_file(child) && lower_stem(child) != "secrets") {
+        (lower_stem(child).ends_with(".test") ? listing.scenarios : listing.house).push_back(child);
+      }
+    }
+  }
+  std::ranges::sort(listing.house);
+  std::ranges::sort(listing.scenarios);
+  return listing;
+}
+
+std::string decode_text(std::string bytes) {
+  // Without a mark, UTF-16 shows by the zero in its first character, which is ASCII in YAML.
+  if (bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[0] != 0 && bytes[1] == 0)) {
+    bytes = from_utf16(bytes, false);
+  } else if (bytes.starts_with("\xFE\xFF") || (bytes.size() > 1 && bytes[0] == 0 && bytes[1] != 0)) {
+    bytes = from_utf16(bytes, true);
+  }
+  std::string text;
+  text.reserve(bytes.size());
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    // Files that were joined have a mark at the start of each part.
+    if ((text.empty() || text.back() == '\n') && bytes.compare(at, 3, "\xEF\xBB\xBF") == 0) {
+      at += 2;
+    } else if (bytes[at] != '\r') {
+      text += bytes[at];
+    } else if (bytes[at + 1] != '\n') {
+      text += '\n';
+    }
+  }
+  return text;
+}
+
+}  // namespace lamplighter::config

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "expr/zone.hpp"
+
+namespace lamplighter::config {
+
+namespace fs = std::filesystem;
+
+/// The loader's only way to the disk. Files that are laid over it hide the ones on disk, so an
+/// edit can be checked before it is saved, and a test needs no folder.
+class Files {
+ public:
+  struct Listing {
+    std::vector<fs::path> house;
+    std::vector<fs::path> scenarios;
+    std::vector<fs::path> folders;
+  };
+
+  void overlay(const fs::path& path, std::string bytes) { overlay_[path.lexically_normal()] = std::move(bytes); }
+
+  [[nodiscard]] bool is_file(const fs::path& path) const;
+  [[nodiscard]] bool is_folder(const fs::path& path) const;
+  /// Throws std::runtime_error with the cause.
+  [[nodiscard]] std::string read(const fs::path& path) const;
+  /// The YAML below a folder, sorted, without hidden files, `secrets.yaml` and the folders of
+  /// packs. Throws std::runtime_error with the cause.
+  [[nodiscard]] Listing list(const fs::path& folder) const;
+
+ private:
+  std::map<fs::path, std::string> overlay_;
+};
+
+bool is_yaml_file(const fs::path& path);
+
+/// Text as people save it, made UTF-8 with LF line ends: UTF-16, a byte-order mark, CRLF and CR
+/// are undone. Bytes that are still not UTF-8 are left for the caller to point at.
+std::string decode_text(std::string bytes);
+
+/// A zone from the system's database, such as `Europe/Berlin`.
+std::optional<expr::Zone> load_zone(const std::string& name);
+/// The zone of the `TZ` variable or of the system; UTC if there is none.
+expr::Zone system_zone();
+std::vector<std::string> zone_names();
+
+}  // namespace lamplighter::config

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// The one table of keys. The loader accepts only what is in it, and the JSON Schema and the
+/// manual's reference are made from it.
+namespace lamplighter::config {
+
+enum class Is : std::uint8_t {
+  text,
+  texts,  ///< One, or a list.
+  number,
+  integer,
+  boolean,
+  duration,
+  time,
+  times,
+  expression,
+  value,    ///< Any literal.
+  choice,   ///< One of the words in `detail`.
+  targets,  ///< Entities: a name, an expression, or a list of these.
+  test,
+  tests,
+  events,
+  actions,
+  shape,        ///< The shape that `detail` names.
+  shapes,       ///< A list of those.
+  named,        ///< A map from names to that shape, or to any value if `detail` is empty.
+  named_lists,  ///< A map from names to lists of that shape.
+};
+
+struct Key {
+  std::string_view name;
+  Is is;
+  std::string_view meaning;
+  /// For an adapter's expression, the names that it can use, with spaces between.
+  std::string_view detail = {};
+  bool required = false;
+};
+
+struct Shape {
+  std::string_view name;
+  std::vector<Key> keys;
+  /// The key that a bare value, given instead of the map, stands for.
+  std::string_view shorthand = {};
+
+  [[nodiscard]] const Key* find(std::string_view key) const;
+};
+
+/// In the order of the manual.
+const std::vector<Shape>& shapes();
+const Shape& shape_named(std::string_view name);
+/// One shape for each action, named by its key.
+const std::vector<Shape>& action_shapes();
+
+std::vector<std::string_view> words_of(std::string_view text);
+
+}  // namespace lamplighter::config

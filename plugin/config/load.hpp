@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/files.hpp"
+#include "config/house.hpp"
+#include "config/keys.hpp"
+
+namespace lamplighter::config {
+
+/// What the loader needs to know about one type of adapter.
+struct AdapterSchema {
+  std::string_view type;
+  /// Its keys under `adapters:`, besides `type`.
+  std::vector<Key> keys;
+  /// The further keys of its devices.
+  std::vector<Key> device_keys;
+  bool carries_messages = false;
+  /// Checks of what the tables cannot say. They throw expr::Error.
+  std::function<void(const Value& settings)> check;
+  std::function<void(const Value& settings, const Entity& device)> check_device;
+};
+
+struct LoadOptions {
+  Files files;
+  std::vector<AdapterSchema> adapters;
+  /// Where packs are looked for by name.
+  std::vector<fs::path> pack_folders;
+  /// For `!env`. By default the process's environment.
+  std::function<std::optional<std::string>(const std::string&)> environment;
+  /// The zone of a house that names none. By default the system's.
+  std::optional<expr::Zone> zone;
+  /// For a pack that is loaded by itself: an object with its parameters. The entities that they
+  /// name are made up, as devices of an adapter named `simulated`.
+  Value parameters;
+};
+
+struct Loaded {
+  /// Null if there is any error.
+  std::shared_ptr<const House> house;
+  /// Every error and warning, ready to print.
+  std::string report;
+  std::size_t errors = 0;
+  /// The folders whose changes call for a reload.
+  std::vector<fs::path> folders;
+};
+
+/// Loads a house from a folder or a file, or a pack's folder as a house of its own.
+Loaded load_house(const fs::path& path, const LoadOptions& options);
+
+}  // namespace lamplighter::config

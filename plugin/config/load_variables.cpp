@@ -1,0 +1,97 @@
+// Variables, named conditions and functions.
+
+#include <algorithm>
+
+#include "config/test_reader.hpp"
+#include "expr/unicode.hpp"
+
+namespace lamplighter::config {
+namespace {
+
+void declare_variable(Reader& reader, const Node::Entry& entry) {
+  Loader& loader = reader.loader;
+  const Fields fields = reader.fields(*entry.value, "variable");
+  Variable variable{
+      .name = reader.scope.prefix + entry.key->text,
+      .description = reader.text(fields["description"]),
+      .place = entry.key->place,
+      .kind = fields.one_of({"initial", "expr"}) == "expr" ? Variable::Kind::derived : Variable::Kind::stored,
+      .persist = reader.flag(fields, "persist", true),
+      .is_private = reader.flag(fields, "private", false),
+      .hash = combine(reader.scope.hash, fingerprint(fields["expr"]))};
+  std::tie(variable.type, variable.initial) = read_initial(reader, fields);
+  if (const std::string alias = expr::normalise_name(reader.text(fields["offer_as"])); !alias.empty()) {
+    if (loader.check_name({.place = fields["offer_as"]->place, .text = alias})) variable.alias = alias;
+  }
+  loader.declare(reader.scope, *entry.key, {Symbol::Kind::variable, loader.add_variable(std::move(variable))});
+}
+
+void read_function(Reader& reader, const Node& node, ProgramId id) {
+  const Fields fields = reader.fields(node, "function");
+  std::vector<std::string> parameters;
+  if (const Node* given = fields["parameters"]) {
+    for (const Node* parameter : given->one_or_many()) add_parameter(reader.loader, *parameter, parameters);
+  }
+  if (const Node* body = fields["expr"]) reader.expression(*body, parameters, id);
+}
+
+}  // namespace
+
+std::pair<VariableType, Value> read_initial(Reader& reader, const Fields& fields) {
+  const VariableType type = reader.choice(fields, "type", VariableType::any);
+  Value initial = reader.constant(fields["initial"], type == VariableType::text ? Is::text : Is::value);
+  if (!initial.is_null())
+    reader.loader.attempt(fields["initial"]->place, [&] { initial = to_variable(type, initial); });
+  return {type, std::move(initial)};
+}
+
+void add_parameter(Loader& loader, const Node& name, std::vector<std::string>& parameters) {
+  if (!loader.check_name(name)) return;
+  const std::string normal = expr::normalise_name(name.text);
+  if (std::ranges::find(parameters, normal) != parameters.end()) {
+    loader.error(name.place, "the parameter " + expr::in_quotes(normal) + " is given twice");
+  }
+  parameters.push_back(normal);
+}
+
+void declare_variables(Loader& loader, Scope& scope) {
+  Reader reader{loader, scope};
+  for (const auto& [name, entry] : scope.section("variables")) {
+    if (loader.check_name(*entry.key)) declare_variable(reader, entry);
+  }
+  for (const auto& [name, entry] : scope.section("conditions")) {
+    if (!loader.check_name(*entry.key)) continue;
+    const VariableId id = loader.add_variable({.name = scope.prefix + name,
+                                               .place = entry.key->place,
+                                               .kind = Variable::Kind::condition,
+                                               .hash = combine(scope.hash, fingerprint(entry.value))});
+    loader.declare(scope, *entry.key, {Symbol::Kind::variable, id});
+  }
+  for (const auto& [name, entry] : scope.section("functions")) {
+    if (loader.check_name(*entry.key))
+      scope.functions[name] = loader.house.function_ids[scope.prefix + name] = loader.reserve_program();
+  }
+}
+
+void read_variables(Loader& loader, Scope& scope) {
+  for (const auto& [name, id] : scope.functions) {
+    Reader reader{loader, scope, Purity::script};
+    read_function(reader, *scope.section("functions").at(name).value, id);
+  }
+  for (const char* section : {"variables", "conditions"}) {
+    for (const auto& [name, entry] : scope.section(section)) {
+      const Symbol* symbol = scope.find(name);
+      if (symbol == nullptr || symbol->place != entry.key->place) continue;
+      Reader reader{loader, scope, Purity::watched};
+      reader.variable = symbol->index;
+      Variable& variable = loader.house.variables[symbol->index];
+      if (variable.kind == Variable::Kind::derived) {
+        variable.source = {.kind = Field::Kind::expression, .program = reader.expression(*entry.value->find("expr"))};
+      } else if (variable.kind == Variable::Kind::condition) {
+        variable.test = std::make_shared<const Test>(TestReader{reader, variable.memories}.test(*entry.value));
+      }
+    }
+  }
+}
+
+}  // namespace lamplighter::config

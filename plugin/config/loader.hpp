@@ -1,0 +1,167 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "config/fields.hpp"
+#include "config/load.hpp"
+#include "expr/compiler.hpp"
+#include "expr/machine.hpp"
+
+/// The state that the parts of the loader share. Loading goes in passes, so that nothing depends
+/// on the order of definitions: gather the files, declare every name, read every definition, link.
+namespace lamplighter::config {
+
+struct Symbol {
+  enum class Kind : std::uint8_t {
+    entity,
+    variable,
+    constant,
+    pack,
+    broken,  ///< Its definition had an error, so its uses must not add more.
+  };
+
+  Kind kind = Kind::broken;
+  std::uint32_t index = kNone;
+  Place place;
+  Value constant;
+};
+
+/// The names of the house, or of one instance of a pack.
+struct Scope {
+  /// Such as `game.`; empty for the house.
+  std::string prefix;
+  /// Of the pack's parameters.
+  std::uint64_t hash = 0;
+  int depth = 0;
+  /// The merged files: section, then name.
+  ByName<ByName<Node::Entry>> sections;
+  const Node* requirements = nullptr;
+  ByName<Symbol> names;
+  ByName<Scope*> packs;
+  ByName<ProgramId> functions;
+  ByName<RoutineId> routines;
+  /// One of its files could not be read, so an unknown name may well be defined there.
+  bool incomplete = false;
+
+  [[nodiscard]] const ByName<Node::Entry>& section(std::string_view name) const;
+  /// Follows dots into packs.
+  [[nodiscard]] const Symbol* find(std::string_view name) const;
+  void suggest(expr::Suggestion& suggestion, const std::string& outer = {}) const;
+};
+
+/// What an expression may do, which depends on when it runs.
+enum class Purity : std::uint8_t {
+  watched,  ///< Run again whenever what it read changes: no writes, no clock, no chance.
+  judged,   ///< Run when it is reached: no writes.
+  script,
+};
+
+struct Loader {
+  /// What linking needs to know of each program.
+  struct Usage {
+    std::vector<expr::Use> uses;
+    Purity purity = Purity::script;
+    /// The variable or rule that it belongs to, if any.
+    VariableId variable = kNone;
+    RuleId rule = kNone;
+    /// The name of a rule's derived variable.
+    std::string computes;
+  };
+  /// A list whose members have not been looked up yet.
+  struct PendingList {
+    Scope* scope = nullptr;
+    const Node* node = nullptr;
+    bool in_progress = false;
+  };
+  /// What a rule's or routine's actions amount to.
+  struct Calls {
+    std::uint64_t hash = 0;
+    std::set<RoutineId> routines;
+    bool refuses = false;
+  };
+
+  explicit Loader(const LoadOptions& given) : options{given} {}
+
+  void error(Place place, std::string problem, std::string hint = {}) {
+    diagnostics.error(place, std::move(problem), std::move(hint));
+  }
+  /// Runs `step`, and reports an expr::Error from it at `place`. Returns whether it went well.
+  bool attempt(Place place, const std::function<void()>& step);
+  /// Reports `unknown WHAT "name"`, with the nearest of `known`.
+  template <class Id>
+  void unknown(Place place, std::string_view what, std::string_view name, const ByName<Id>& known,
+               std::string_view prefix = {}) {
+    if (incomplete) return;
+    expr::Suggestion suggestion{name};
+    for (const auto& [candidate, id] : known) {
+      if (diagnostics.is_full()) break;
+      if (candidate.starts_with(prefix)) suggestion.consider(std::string_view{candidate}.substr(prefix.size()));
+    }
+    error(place, "unknown " + std::string{what} + " \"" + std::string{name} + '"', suggestion.hint());
+  }
+  /// Whether a key may name something in expressions. If not, that is reported.
+  bool check_name(const Node& key);
+  bool declare(Scope& scope, const Node& key, Symbol symbol);
+  VariableId add_variable(Variable variable);
+  ProgramId reserve_program();
+  [[nodiscard]] fs::path folder_of(const Node& node) const;
+
+  const LoadOptions& options;
+  House house;
+  Diagnostics diagnostics;
+  YamlReader yaml{house.sources, diagnostics};
+  expr::Machine machine;
+  fs::path root;
+  std::vector<fs::path> folders;
+  std::deque<Scope> scopes;
+  bool incomplete = false;
+  ByName<AdapterId> adapter_ids;
+  /// For each adapter; null if its type is unknown.
+  std::vector<const AdapterSchema*> schemas;
+  std::optional<ByName<std::string>> secrets;
+  std::vector<Usage> usages;
+  std::map<VariableId, PendingList> pending_lists;
+  int open_lists = 0;
+  std::vector<Calls> rule_calls;
+  std::vector<Calls> routine_calls;
+};
+
+/// Merges the YAML files into `scope`, checking their top-level keys against `shape`.
+void gather(Loader& loader, Scope& scope, const std::vector<fs::path>& files, const Shape& shape);
+/// The YAML files below a folder. If it cannot be read, that is reported.
+std::vector<fs::path> files_below(Loader& loader, const fs::path& folder);
+void declare_all(Loader& loader, Scope& scope);
+
+// load_settings.cpp
+void read_settings(Loader& loader, Scope& scope);
+
+// load_entities.cpp
+void declare_entities(Loader& loader, Scope& scope);
+/// The device with an id such as `hub>lamp`, which is added if the house has not named it; kNone
+/// if `id` is not of that form.
+EntityId device_with_id(Loader& loader, std::string_view id, Place place);
+void bind_switches(Loader& loader, Scope& scope);
+
+// load_groups.cpp
+void declare_groups(Loader& loader, Scope& scope);
+/// The entities that a name, or a list of names, stands for. They must be known while loading.
+expr::Items fixed_entities(Loader& loader, Scope& scope, const Node& node);
+void resolve_lists(Loader& loader);
+void read_groups(Loader& loader, Scope& scope);
+
+// load_variables.cpp
+void declare_variables(Loader& loader, Scope& scope);
+void read_variables(Loader& loader, Scope& scope);
+
+// load_packs.cpp
+void declare_packs(Loader& loader, Scope& scope);
+void open_lone_pack(Loader& loader, Scope& scope, const fs::path& folder);
+
+// load_rules.cpp
+void read_rules(Loader& loader);
+
+// link.cpp
+void link(Loader& loader);
+
+}  // namespace lamplighter::config

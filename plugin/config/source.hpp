@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lamplighter::config {
+
+/// "No such thing", for any index.
+inline constexpr std::uint32_t kNone = UINT32_MAX;
+
+/// A byte in one of the files of a Sources.
+struct Place {
+  std::uint32_t file = kNone;
+  std::uint32_t offset = 0;
+
+  friend auto operator<=>(const Place&, const Place&) = default;
+};
+
+/// Where the text of a YAML scalar begins, and the quote that it is written in, if any.
+struct Origin {
+  Place place;
+  char quote = 0;
+};
+
+struct SourceFile {
+  std::string path;
+  /// UTF-8, with LF line ends.
+  std::string text;
+  /// Its lines are never shown.
+  bool secret = false;
+};
+
+/// From 1, in characters, as editors count.
+struct Position {
+  std::size_t line = 0;
+  std::size_t column = 0;
+};
+
+/// The files that a house was loaded from, kept so that faults at run time can point into them.
+class Sources {
+ public:
+  std::uint32_t add(SourceFile file);
+  [[nodiscard]] const SourceFile& file(std::uint32_t index) const { return files_[index]; }
+  [[nodiscard]] const std::deque<SourceFile>& files() const { return files_; }
+
+  [[nodiscard]] Position position(Place place) const;
+  /// `file:line:column`.
+  [[nodiscard]] std::string cite(Place place) const;
+  /// The place of byte `offset` of a scalar's `value`, allowing for quotes, escapes and folding.
+  [[nodiscard]] Place within(Origin origin, std::string_view value, std::size_t offset) const;
+
+ private:
+  std::deque<SourceFile> files_;
+};
+
+/// Values that must not be shown.
+class Secrets {
+ public:
+  void add(std::string secret);
+  /// Text under four bytes cannot be told from ordinary text, and is left alone.
+  [[nodiscard]] std::string redact(std::string text) const;
+  [[nodiscard]] bool empty() const { return secrets_.empty(); }
+
+ private:
+  /// Longest first.
+  std::vector<std::string> secrets_;
+};
+
+struct Diagnostic {
+  Place place;
+  std::string problem;
+  std::string hint;
+  bool is_warning = false;
+};
+
+/// `file:line:column: error: problem`, then the line, a caret and the hint.
+std::string render(const Diagnostic& diagnostic, const Sources& sources);
+
+/// Collects faults, so that one run reports them all.
+class Diagnostics {
+ public:
+  void error(Place place, std::string problem, std::string hint = {});
+  void warning(Place place, std::string problem, std::string hint = {});
+
+  [[nodiscard]] std::size_t error_count() const { return errors_; }
+  /// Past this point further ones are only counted, so there is no use in working out a hint.
+  [[nodiscard]] bool is_full() const { return all_.size() >= kMostKept; }
+  /// In the order of files and lines.
+  [[nodiscard]] std::vector<Diagnostic> sorted() const;
+  [[nodiscard]] std::string render(const Sources& sources, const Secrets& secrets) const;
+
+ private:
+  static constexpr std::size_t kMostKept = 200;
+
+  void add(Diagnostic diagnostic);
+
+  std::vector<Diagnostic> all_;
+  std::size_t errors_ = 0;
+  std::size_t dropped_ = 0;
+};
+
+}  // namespace lamplighter::config

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "config/reader.hpp"
+
+namespace lamplighter::config {
+
+/// Reads tests and events that are followed all the time, and numbers what they must remember.
+/// Saved state holds memories by that number, so the order of numbering must never change.
+class TestReader {
+ public:
+  TestReader(const Reader& reader, std::uint32_t& memories) : reader_{reader}, memories_{&memories} {
+    reader_.purity = Purity::watched;
+  }
+  /// For a test that is judged only when it is reached. Its timed parts still have to be followed
+  /// all the time, so they go into `rule`'s tracked tests.
+  TestReader(const Reader& reader, Rule* rule) : reader_{reader}, rule_{rule} {}
+
+  Test test(const Node& node);
+  Event event(const Node& node);
+  /// Whether a node is an event, as opposed to a test.
+  static bool is_event(const Node& node);
+
+ private:
+  Test combination(Test::Kind kind, const Node& node);
+  Test tracked(const Node& node);
+  Test core(const Fields& fields, Place place);
+  Test with_options(Test inner, const Fields& fields);
+  Test wrap(Test::Kind kind, Test inner, Field duration, Place place);
+  Test sequence(Test inner, const Node& node);
+  Test test_from(const Fields& fields, const Node& node);
+
+  Event event_from(const Fields& fields, std::string_view key);
+  Subject subject(const Node& node);
+  void read_subjects(const Fields& fields, const Node& node, Event& event);
+  void read_route(const Fields& fields, Event& event);
+  void read_topic(const Fields& fields, Event& event);
+  std::shared_ptr<const Timing> timing(const Fields& fields, std::string_view key);
+  void read_days(const Fields& fields, Timing& timing);
+  void read_period(const Fields& fields, Timing& timing);
+  static std::string_view event_key(const Fields& fields);
+
+  Reader reader_;
+  std::uint32_t* memories_ = nullptr;
+  Rule* rule_ = nullptr;
+  /// Inside an `until`, where an event need not last to have its effect.
+  bool ends_latch_ = false;
+};
+
+}  // namespace lamplighter::config
