@@ -1,0 +1,28 @@
+lamplighter_layer(engine
+  clock.cpp
+  codec.cpp
+  constraints.cpp
+  core.cpp
+  derived.cpp
+  devices.cpp
+  engine.cpp
+  entity_view.cpp
+  evaluation.cpp
+  events.cpp
+  inputs.cpp
+  judge.cpp
+  keep.cpp
+  restore.cpp
+  rounds.cpp
+  rules.cpp
+  runner.cpp
+  runs.cpp
+  save.cpp
+  schedule.cpp
+  send_actions.cpp
+  sun.cpp
+  waits.cpp
+  watchers.cpp
+  write_actions.cpp
+  writes.cpp)
+target_link_libraries(lamplighter_engine PUBLIC Lamplighter::config)

@@ -1,0 +1,277 @@
+#include "engine/engine.hpp"
+
+#include <algorithm>
+
+#include "engine/constraints.hpp"
+#include "engine/derived.hpp"
+#include "engine/devices.hpp"
+#include "engine/inputs.hpp"
+#include "engine/rounds.hpp"
+#include "engine/rules.hpp"
+#include "expr/freeze.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+/// How long saved device values stand for an adapter that has not caught up.
+constexpr Millis kCatchUp = 30 * expr::kSecond;
+
+Facts first_facts(const config::Domain& domain, const Value& setting) {
+  Facts facts{.value = setting["state"], .available = true};
+  if (domain.kind == config::EntityKind::dimmer) {
+    const Value& level = setting["brightness"];
+    facts.attributes = expr::freeze(Value::object({{"brightness", level.is_null() ? Value{100} : level}}));
+  }
+  return facts;
+}
+
+void clear(Outcome& outcome) {
+  outcome.verdict = {};
+  outcome.effects.clear();
+  outcome.entities.clear();
+  outcome.variables.clear();
+  outcome.rules.clear();
+}
+
+/// The effect of a `publish`, `http` or the like may have been lost with the process, and nobody
+/// will say. A device's confirmation still comes, or times out.
+void interrupt_lost_waits(Core& core) {
+  for (InstanceId id = 0; id < core.state.instances.size(); ++id) {
+    if (core.state.instances[id].runs.empty()) continue;
+    for (Run& run : core.state.instances.edit(id).runs) {
+      for (Task& task : run.tasks) {
+        if (task.waiting.kind != Waiting::Kind::result) continue;
+        const config::Action& action = core.house->blocks[task.path.back().block].actions[task.path.back().at];
+        if (std::holds_alternative<config::action::Send>(action.what)) task.waiting.deadline = core.now();
+      }
+    }
+  }
+}
+
+/// Applies the bindings and constraints that no change has set off, as at a start.
+void enforce(Core& core) {
+  for (EntityId id = 0; id < core.house->entities.size(); ++id) {
+    if (core.spec(id).is_virtual() && core.spec(id).partner != kNone) push_binding(core, id);
+  }
+  for (GroupId id = 0; id < core.house->groups.size(); ++id) {
+    if (core.house->groups[id].same) align(core, id, kNone, false);
+    mend(core, id, kNone);
+  }
+}
+
+}  // namespace
+
+Engine::Engine(std::shared_ptr<const House> house, Options options) {
+  Core& core = core_;
+  core.house = std::move(house);
+  core.limits = options.limits;
+  core.state.counters.random.state = options.seed;
+  for (const config::Entity& entity : core.house->entities) {
+    const EntityId id = core.state.entities.add(
+        {.id = entity.id,
+         .adapter = entity.adapter,
+         .facts = entity.is_virtual() ? first_facts(*entity.domain, entity.settings) : Facts{}});
+    core.entity_ids[entity.id] = core.entity_ids[entity.name] = id;
+  }
+  for (const config::Variable& variable : core.house->variables) {
+    const bool has_value = !variable.is_computed() || variable.kind == config::Variable::Kind::selection;
+    core.state.variables.add(
+        {has_value ? Facts{.value = variable.initial, .available = true} : Facts{}, Memories(variable.memories)});
+  }
+  core.state.alerts.add({});
+  core.unheard.resize(core.state.entities.size());
+  core.awaited.resize(core.house->adapters.size());
+  core.variable_attention.resize(core.house->variables.size());
+  core.instances_of.resize(core.house->rules.size());
+  core.spending.resize(core.house->rules.size());
+  core.fired_at.resize(core.house->rules.size());
+  for (const config::Rule& rule : core.house->rules) {
+    const RuleId id = core.state.rules.add({rule.enabled});
+    if (rule.roster == kNone) add_instance(core, id, {}, {});
+  }
+}
+
+void Engine::preset(const std::string& name, const Value& value) {
+  std::vector<Write> writes = writes_for(core_, name, value);
+  if (const Verdict verdict = normalise(core_, writes); !verdict.ok()) throw expr::Error{verdict.reason};
+  for (const Write& write : writes) {
+    if (write.entity == kNone) {
+      core_.state.variables.edit(write.variable).facts = {
+          .value = write.value, .available = true, .touched = core_.next_sequence()};
+    } else if (core_.spec(write.entity).is_virtual()) {
+      Facts& facts = core_.state.entities.edit(write.entity).facts =
+          first_facts(*core_.spec(write.entity).domain, write.value);
+      facts.touched = core_.next_sequence();
+    } else {
+      throw expr::Error{core_.name_of(write.entity) + " is a device; give its state by its own name"};
+    }
+  }
+}
+
+void Engine::review_everything() {
+  core_.replan = true;
+  for (VariableId id = 0; id < core_.state.variables.size(); ++id) {
+    const config::Variable& variable = house().variables[id];
+    if (variable.is_computed()) core_.mark({Watcher::Kind::variable, id}).whole = true;
+    if (variable.rule != kNone) core_.agenda.rosters.push_back(variable.rule);
+  }
+  for (InstanceId id = 0; id < core_.state.instances.size(); ++id) core_.mark({Watcher::Kind::instance, id});
+  for (EntityId id = 0; id < core_.state.entities.size(); ++id) {
+    // An entity with an `off_after` that is on from the first has been so since now.
+    if (core_.facts(id).is_on() && core_.facts(id).switched_at == kLongAgo)
+      core_.state.entities.edit(id).facts.switched_at = core_.now();
+    schedule_entity(core_, id);
+  }
+  refresh_variables(core_);
+  if (!core_.starting) enforce(core_);
+  settle(core_);
+  core_.replan = false;
+}
+
+const Outcome& Engine::start(Now now, const std::vector<Record>& saved) {
+  core_.clock.start(core_.state.counters, now, restore_counters(core_.state.counters, saved));
+  core_.starting = true;
+  core_.started_at = core_.now();
+  begin_step(core_);
+  records_.restore(core_, saved, false);
+  interrupt_lost_waits(core_);
+  core_.awaited.assign(core_.awaited.size(), true);
+  core_.unheard.assign(core_.unheard.size(), true);
+  review_everything();
+  catch_up(now);
+  return core_.outcome;
+}
+
+void Engine::finish_starting() {
+  begin_step(core_);
+  for (EntityId entity = 0; entity < core_.state.entities.size(); ++entity) {
+    const AdapterId adapter = core_.state.entities[entity].adapter;
+    if (adapter != kNone && core_.awaited[adapter] && core_.unheard[entity]) make_unavailable(core_, entity);
+  }
+  core_.awaited.assign(core_.awaited.size(), false);
+  core_.starting = false;
+  core_.occur({.kind = Occurrence::Kind::start});
+  review_everything();
+}
+
+Millis Engine::next_deadline() const {
+  return std::min(
+      {core_.timers.next(), core_.clock.trusted_from(), core_.starting ? core_.started_at + kCatchUp : kNever});
+}
+
+void Engine::catch_up(Now now) {
+  if (core_.clock.advance(core_.state.counters, now)) {
+    begin_step(core_);
+    review_everything();
+  }
+  if (core_.starting &&
+      (core_.now() >= core_.started_at + kCatchUp || std::ranges::none_of(core_.awaited, std::identity{})))
+    finish_starting();
+  while (core_.timers.next() <= core_.now()) {
+    begin_step(core_);
+    if (const Watcher watcher = core_.timers.pop(); watcher.kind == Watcher::Kind::entity) {
+      wake_entity(core_, watcher.index);
+    } else {
+      core_.mark(watcher).whole = true;
+    }
+    settle(core_);
+  }
+}
+
+const Outcome& Engine::step(Now now, const Input& input) {
+  clear(core_.outcome);
+  catch_up(now);
+  begin_step(core_);
+  apply_input(core_, input);
+  settle(core_);
+  if (std::exchange(core_.open_request, 0) != 0)
+    core_.outcome.verdict = {Verdict::Status::not_found, "no rule takes this request"};
+  if (core_.starting || core_.timers.next() <= core_.now()) catch_up(now);
+  return core_.outcome;
+}
+
+/// Runs the old `finally` of each run whose new rule would not do the same, for it is the old one
+/// that knows what to put right. The other cancelled runs get theirs from the new house.
+void Engine::cancel_edited_runs(const House& next) {
+  begin_step(core_);
+  for (InstanceId id = 0; id < core_.state.instances.size(); ++id) {
+    if (core_.state.instances[id].runs.empty()) continue;
+    const config::Rule& rule = core_.rule_of(id);
+    const RuleId successor = id_in(next.rule_ids, rule.name);
+    if (successor != kNone && next.rules[successor].finally_hash == rule.finally_hash &&
+        (next.rules[successor].roster == kNone) == (rule.roster == kNone)) {
+      continue;
+    }
+    report_cancelled(core_, rule.name);
+    stop_all_runs(core_, id);
+  }
+  settle(core_);
+}
+
+void Engine::renumber_effects(const Core& old) {
+  const auto adapter_now = [&](AdapterId id) {
+    const auto found = std::ranges::find(house().adapters, old.house->adapters[id].name, &config::Adapter::name);
+    return found == house().adapters.end() ? kNone : static_cast<AdapterId>(found - house().adapters.begin());
+  };
+  std::vector<Effect> effects = old.outcome.effects;
+  std::erase_if(effects, [&](Effect& effect) {
+    if (auto* command = std::get_if<Command>(&effect)) {
+      *command = {adapter_now(command->adapter), core_.find_entity(old.state.entities[command->entity].id),
+                  command->setting};
+      return command->entity == kNone;
+    }
+    auto* outgoing = std::get_if<Outgoing>(&effect);
+    if (outgoing != nullptr) outgoing->place = {};
+    return outgoing != nullptr && outgoing->adapter != kNone &&
+           (outgoing->adapter = adapter_now(outgoing->adapter)) == kNone;
+  });
+  core_.outcome.effects.insert(core_.outcome.effects.begin(), effects.begin(), effects.end());
+  for (AdapterId id = 0; id < old.awaited.size(); ++id) {
+    if (adapter_now(id) != kNone) core_.awaited[adapter_now(id)] = old.awaited[id];
+  }
+  for (EntityId id = 0; id < old.unheard.size(); ++id) {
+    if (const EntityId same = core_.find_entity(old.state.entities[id].id); same != kNone)
+      core_.unheard[same] = old.unheard[id];
+  }
+}
+
+const Outcome& Engine::reload(Now now, std::shared_ptr<const House> house) {
+  clear(core_.outcome);
+  catch_up(now);
+  cancel_edited_runs(*house);
+  const std::vector<Record> records = records_.all(core_);
+  Engine next{std::move(house), {.limits = core_.limits}};
+  Core& core = next.core_;
+  core.state.counters = core_.state.counters;
+  core.clock = core_.clock;
+  core.starting = core_.starting;
+  core.started_at = core_.started_at;
+  begin_step(core);
+  next.records_.inherit(std::move(records_));
+  next.records_.restore(core, records, true);
+  next.renumber_effects(core_);
+  *this = std::move(next);
+  review_everything();
+  catch_up(now);
+  return core_.outcome;
+}
+
+std::optional<Millis> Engine::wake_at() const {
+  const Millis deadline = next_deadline();
+  return deadline == kNever ? std::nullopt : std::optional{core_.clock.steady_at(deadline)};
+}
+
+Value Engine::evaluate(const expr::Program& program) {
+  const expr::Random random = core_.state.counters.random;
+  Evaluation evaluation{core_};
+  try {
+    Value value = evaluation.settled(core_.machine.run(program, evaluation, {}, core_.limits.instructions));
+    core_.state.counters.random = random;
+    return value;
+  } catch (const expr::Error&) {
+    core_.state.counters.random = random;
+    throw;
+  }
+}
+
+}  // namespace lamplighter::engine

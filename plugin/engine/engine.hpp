@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "engine/core.hpp"
+#include "engine/records.hpp"
+
+namespace lamplighter::engine {
+
+/// A house that runs. It does no I/O and reads no clock: the same inputs at the same times give
+/// the same outcomes. A copy is an independent engine in the same state.
+///
+/// Each call returns an Outcome that is valid until the next.
+class Engine {
+ public:
+  struct Options {
+    /// For the random generator, if no saved one takes over.
+    std::uint64_t seed = 0;
+    Limits limits;
+  };
+
+  Engine(std::shared_ptr<const House> house, Options options);
+
+  /// Before `start`: gives a switch, a bank or a stored variable another first value. Throws expr::Error.
+  void preset(const std::string& name, const Value& value);
+
+  /// Begins, from the records of an earlier run if there are any. What fell due since then waits
+  /// until every adapter has caught up, or for 30 seconds.
+  const Outcome& start(Now now, const std::vector<Record>& saved = {});
+
+  /// Handles the timers that are due, each as its own step, and then the input.
+  const Outcome& step(Now now, const Input& input);
+
+  /// Switches to an edited house. Unchanged rules run on. The effects of both houses come back
+  /// numbered for the new one.
+  const Outcome& reload(Now now, std::shared_ptr<const House> house);
+
+  /// When `step` must be called again, on the steady clock.
+  [[nodiscard]] std::optional<Millis> wake_at() const;
+
+  [[nodiscard]] bool has_unsaved() const { return records_.has_changes(core_); }
+  /// What has to be stored to bring the store up to date.
+  std::vector<Record> take_unsaved() { return records_.take_changes(core_); }
+
+  [[nodiscard]] const House& house() const { return *core_.house; }
+  /// For reading the state.
+  [[nodiscard]] const Core& core() const { return core_; }
+
+  /// Evaluates an expression of the house's on the present state, changing nothing. Entities in
+  /// the result become their states. Throws expr::Error.
+  Value evaluate(const expr::Program& program);
+
+ private:
+  void catch_up(Now now);
+  void review_everything();
+  void finish_starting();
+  [[nodiscard]] Millis next_deadline() const;
+  void cancel_edited_runs(const House& next);
+  void renumber_effects(const Core& old);
+
+  Core core_;
+  Records records_;
+};
+
+}  // namespace lamplighter::engine

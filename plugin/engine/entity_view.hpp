@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "engine/core.hpp"
+
+/// Entities as expressions and the API see them, Multi-System Reactor's capabilities included.
+namespace lamplighter::engine {
+
+/// The attributes that a command can set, so that a change in one means that somebody did something.
+std::span<const std::string_view> settable_attributes();
+
+/// `lamp.name`: frozen; null if there is no such member.
+Value entity_member(const Core& core, EntityId entity, std::string_view name);
+
+/// What `getEntity()` gives: Reactor's members, then the flat ones. Frozen.
+Value entity_object(const Core& core, EntityId entity);
+
+/// The `capability.action` names that an entity takes.
+Value entity_actions(const Core& core, EntityId entity);
+
+/// The state or attributes that an action such as `dimming.set` or `toggle` asks for.
+/// Throws expr::Error if the entity has no such action.
+Value action_setting(const Core& core, EntityId entity, std::string_view action, const Value& arguments);
+
+/// The state that an entity will have once its pending commands come true.
+Value intended_state(const Core& core, EntityId entity);
+Value intended_attribute(const Core& core, EntityId entity, std::string_view name);
+bool is_heading_for(const Core& core, EntityId entity, const Value& setting);
+
+/// What the house says an entity takes. A device of no stated kind whose state is text takes
+/// `off` as text.
+const config::Domain& domain_for_writes(const Core& core, EntityId entity);
+
+/// The other way from where an entity is heading. Throws expr::Error if that is unknown.
+Value toggled(const Core& core, EntityId entity);
+
+}  // namespace lamplighter::engine

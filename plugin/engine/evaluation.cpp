@@ -1,0 +1,254 @@
+#include "engine/evaluation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/entity_view.hpp"
+#include "engine/judge.hpp"
+#include "engine/sun.hpp"
+#include "expr/freeze.hpp"
+#include "expr/json.hpp"
+#include "expr/unicode.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+using config::Slot;
+using expr::Error;
+using expr::Query;
+
+constexpr int kDeepestSupposition = 50;
+
+/// Whether a filter of `matchEntities`, which is absent, text or a list, lets any of `values` pass.
+bool passes(const Value& filter, const Value& values) {
+  if (filter.is_null()) return true;
+  const auto as_list = [](const Value& value) { return value.is_array() ? value.items() : expr::Items{value}; };
+  const expr::Items wanted = as_list(filter);
+  const expr::Items given = as_list(values);
+  return std::ranges::find_first_of(wanted, given, [](const Value& a, const Value& b) { return same_data(a, b); }) !=
+         wanted.end();
+}
+
+}  // namespace
+
+Value members_of_value(const Value& value) {
+  if (value.is_array()) return value;
+  if (value.is_unknown()) throw Error{"what to go through is unknown"};
+  expr::Items items;
+  for (const auto& [key, member] : value.members()) items.push_back(Value::object({{"key", key}, {"value", member}}));
+  if (!value.is_null() && !value.is_object()) items.push_back(value);
+  return expr::freeze(Value::array(std::move(items)));
+}
+
+Cell entity_list_cell(Core& core) { return core.watchers.named(kEntityListCell); }
+
+Evaluation::Evaluation(Core& engine, InstanceId id)
+    : core{engine}, instance{id}, item{engine.state.instances[id].item}, prefix{engine.rule_of(id).prefix} {}
+
+Value Evaluation::run(config::ProgramId program) {
+  const expr::Program& code = core.house->programs[program];
+  if (hypothesis != nullptr && hypothesis->depth > 0)
+    return expr::Machine{}.run(code, *this, {}, core.limits.instructions);
+  if (instance == kNone) return core.machine.run(code, *this, {}, core.limits.instructions);
+  // A rule's expressions share one budget in a step, or a loop of actions could multiply it.
+  std::int64_t& spent = core.spending_of(core.state.instances[instance].rule).instructions;
+  try {
+    Value result = core.machine.run(code, *this, {}, core.limits.instructions - spent);
+    spent = core.limits.instructions - core.machine.instructions_left();
+    return result;
+  } catch (const Error&) {
+    spent = core.limits.instructions - core.machine.instructions_left();
+    throw;
+  }
+}
+
+Value Evaluation::field(const config::Field& field) {
+  if (field.is_constant()) return field.value;
+  if (field.kind == config::Field::Kind::expression) return run(field.program);
+  return fill_in(
+      field, [this](config::ProgramId program) { return run(program); },
+      [this](const Value& value) { return settled(value); });
+}
+
+Value Evaluation::settled(const Value& value) {
+  if (!value.is_container()) return expr::settle(value, *this);
+  return expr::replace_entities(value, [this](EntityId entity) { return state_of(entity); });
+}
+
+Value Evaluation::typed(const config::Field& field, config::Is type) {
+  return field.is_constant() ? field.value : config::to_key_type(type, {}, data(field));
+}
+
+Millis Evaluation::duration(const config::Field& field) {
+  return expr::to_integer(expr::to_number(typed(field, config::Is::duration)));
+}
+
+EntityId Evaluation::entity_from(const Value& value) {
+  if (value.is_entity()) return value.as_entity();
+  const Value& name = value.is_object() ? value["canonical_id"] : value;
+  if (!name.is_string()) return kNone;
+  EntityId found = core.find_entity(std::string{prefix} + std::string{name.as_text()});
+  if (found == kNone) found = core.find_entity(std::string{name.as_text()});
+  if (found == kNone && watcher.index != kNone) watch(entity_list_cell(core));
+  return found;
+}
+
+void Evaluation::collect_entities(const Value& value, std::vector<EntityId>& out) {
+  for (const Value& member : value.items()) collect_entities(member, out);
+  if (value.is_array() || value.is_null()) return;
+  if (const EntityId entity = entity_from(value); entity != kNone) {
+    out.push_back(entity);
+    return;
+  }
+  const VariableId list =
+      value.is_string() ? id_in(core.house->variable_ids, std::string{prefix} + std::string{value.as_text()}) : kNone;
+  if (list == kNone || !core.house->variables[list].is_entity_list())
+    throw Error{expr::describe(value) + " is not an entity"};
+  collect_entities(read(Slot{Slot::Kind::variable, list}.pack()), out);
+}
+
+std::vector<EntityId> Evaluation::entities(const config::Field& field) {
+  std::vector<EntityId> out;
+  collect_entities(this->field(field), out);
+  return out;
+}
+
+Value Evaluation::read(std::uint32_t slot) {
+  const auto [kind, index] = Slot::unpack(slot);
+  switch (kind) {
+    case Slot::Kind::variable:
+      watch({Cell::Kind::variable, index});
+      return hypothesis != nullptr ? supposed(index) : core.state.variables[index].facts.current();
+    case Slot::Kind::rule_variable: return core.state.instances[instance].variables[index];
+    case Slot::Kind::local: return locals != nullptr ? (*locals)[index] : Value{};
+    case Slot::Kind::trigger: return trigger.is_null() ? expr::freeze(Value::object()) : trigger;
+    default: return item;
+  }
+}
+
+Value Evaluation::supposed(VariableId id) {
+  using Kind = config::Variable::Kind;
+  const config::Variable& variable = core.house->variables[id];
+  const auto write = std::ranges::find(hypothesis->writes, id, &Write::variable);
+  if (write != hypothesis->writes.end()) return write->value;
+  if (variable.kind != Kind::derived && variable.kind != Kind::condition)
+    return core.state.variables[id].facts.current();
+  if (const auto known = hypothesis->derived.find(id); known != hypothesis->derived.end()) return known->second;
+  if (++hypothesis->depth > kDeepestSupposition) throw Error{"a `never` reads through more than 50 derived values"};
+  Value value = Value::unknown();
+  if (variable.kind == Kind::derived) {
+    value = data(variable.source);
+  } else {
+    Memories memories = core.state.variables[id].memories;
+    if (const Truth verdict = Judge{*this, memories}.follow(*variable.test, {}); verdict != Truth::unknown)
+      value = verdict == Truth::yes;
+  }
+  --hypothesis->depth;
+  return hypothesis->derived[id] = value;
+}
+
+const Value* Evaluation::supposed_attribute(EntityId entity, std::string_view name) const {
+  const auto write = std::ranges::find(hypothesis->writes, entity, &Write::entity);
+  return write == hypothesis->writes.end() ? nullptr : write->value.as_object().find(name);
+}
+
+Value Evaluation::state_of(EntityId entity) {
+  if (entity != unwatched) watch({Cell::Kind::entity, entity});
+  if (hypothesis == nullptr) return core.facts(entity).current();
+  if (const Value* state = supposed_attribute(entity, "state")) return *state;
+  return hypothesis->optimistic ? intended_state(core, entity) : core.facts(entity).current();
+}
+
+Value Evaluation::member_of(EntityId entity, std::string_view name) {
+  if (name == "state" || name == "primary_value") return state_of(entity);
+  if (entity != unwatched) watch({name == "reported_at" ? Cell::Kind::entity_events : Cell::Kind::entity, entity});
+  Value member = entity_member(core, entity, name);
+  if (hypothesis == nullptr) return member;
+  if (const Value* attribute = supposed_attribute(entity, name)) return *attribute;
+  if (!member.is_number() || core.facts(entity).attributes[name].is_null()) return member;
+  if (name == "brightness" && !expr::to_truth(state_of(entity))) return 0;
+  return hypothesis->optimistic ? intended_attribute(core, entity, name) : core.facts(entity).attributes[name];
+}
+
+Millis Evaluation::now() {
+  if (!may_read_clock)
+    throw Error{"this reads the clock, and nothing would wake it as time passes", 0, "use `between`, or alarm()"};
+  return core.wall();
+}
+
+bool Evaluation::is_rule_set(RuleId id) {
+  watch({Cell::Kind::rule, id});
+  return std::ranges::any_of(core.instances_of[id], [&](InstanceId each) { return core.state.instances[each].is_set; });
+}
+
+Value Evaluation::ask_about_rule(Query query, const Value& name) {
+  const std::string text = expr::to_text(name);
+  RuleId id = id_in(core.house->rule_ids, std::string{prefix} + text);
+  if (id == kNone) id = id_in(core.house->rule_ids, text);
+  if (id == kNone) return {};
+  const bool set = is_rule_set(id);
+  const bool enabled = core.state.rules[id].enabled;
+  if (query != Query::get_rule) return query == Query::is_rule_set ? set : enabled;
+  const std::string& full = core.house->rules[id].name;
+  return expr::freeze(
+      Value::object({{"id", full}, {"name", full}, {"enabled", enabled}, {"state", enabled ? Value{set} : Value{}}}));
+}
+
+Value Evaluation::match_entities(const Value& filter) {
+  if (!filter.is_object() && !filter.is_null())
+    throw Error{"matchEntities() needs an object, like {capability: \"dimming\"}"};
+  watch(entity_list_cell(core));
+  std::vector<EntityId> candidates;
+  collect_entities(filter["group"], candidates);
+  for (EntityId id = 0; filter["group"].is_null() && id < core.state.entities.size(); ++id) candidates.push_back(id);
+  std::set<std::string_view> ids;
+  for (const EntityId id : candidates) {
+    if (core.state.entities[id].exists && passes(filter["controller"], entity_member(core, id, "controller_id")) &&
+        (filter["capability"].is_null() || passes(filter["capability"], entity_member(core, id, "capabilities")))) {
+      ids.insert(core.state.entities[id].id);
+    }
+  }
+  return expr::freeze(Value::array(expr::Items{ids.begin(), ids.end()}));
+}
+
+Value Evaluation::sun_time_of(std::span<const Value> arguments) {
+  const config::TimeOfDay time = config::parse_time(expr::to_text(arguments[0]));
+  if (!time.sun || !core.house->location)
+    throw Error{"sunTime() needs a sun event, and the house's latitude and longitude"};
+  const double moment = arguments[1].is_null() ? static_cast<double>(now()) : expr::to_number(arguments[1]);
+  if (!(std::abs(moment) < 1e14)) return {};
+  const SunTime sun = sun_time(*time.sun, zone().day_at(expr::to_integer(moment)), *core.house->location, zone());
+  return sun.happens ? Value{sun.at + time.offset} : Value{};
+}
+
+Value Evaluation::answer(Query query, std::span<const Value> arguments) {
+  switch (query) {
+    case Query::match_entities: return match_entities(arguments[0]);
+    case Query::sun_time: return sun_time_of(arguments);
+    case Query::get_entity: {
+      const EntityId entity = entity_from(arguments[0]);
+      if (entity == kNone) return {};
+      watch({Cell::Kind::entity, entity});
+      if (hypothesis != nullptr)
+        throw Error{"a `never` cannot use getEntity()", 0, "give the device a name, and use that"};
+      return entity_object(core, entity);
+    }
+    case Query::perform_action: {
+      const EntityId entity = entity_from(arguments[0]);
+      if (entity == kNone) throw Error{"there is no entity " + expr::describe(arguments[0])};
+      if (performed.size() >= core.limits.actions) throw Error{"too many actions in one script"};
+      performed.push_back(
+          {.entity = entity, .value = action_setting(core, entity, expr::to_text(arguments[1]), arguments[2])});
+      return {};
+    }
+    case Query::alarm: {
+      const double seconds = expr::to_number(expr::settle(arguments[0], *this));
+      if (!(seconds >= 0.01 && seconds < 1e9)) throw Error{"alarm() needs a number of seconds, at least 0.01"};
+      wake = std::min(wake, core.now() + expr::to_integer(seconds * 1000));
+      return {};
+    }
+    default: return ask_about_rule(query, arguments[0]);
+  }
+}
+
+}  // namespace lamplighter::engine

@@ -1,0 +1,129 @@
+#include "engine/keep.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/devices.hpp"
+#include "engine/entity_view.hpp"
+#include "engine/writes.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+/// The `manual` line, if there is one above line `winner`.
+const config::KeepLine* manual_above(const config::Rule& rule, std::uint32_t winner) {
+  for (std::uint32_t at = 0; at < std::min<std::size_t>(winner, rule.lines.size()); ++at) {
+    if (rule.lines[at].manual.is_given()) return &rule.lines[at];
+  }
+  return nullptr;
+}
+
+bool contradicts(const Value& wanted, const Value& setting) {
+  return std::ranges::any_of(setting.members(), [&](const expr::Member& member) {
+    const Value& kept = wanted[member.key.as_text()];
+    return !kept.is_null() && !same_data(kept, member.value);
+  });
+}
+
+/// The first line that holds. A line whose test is unknown keeps its last verdict, so each line's
+/// is remembered, after the tests' own memories.
+std::uint32_t first_holding(const config::Rule& rule, Judge& judge, Memories& memories,
+                            std::span<const std::uint32_t> inbox) {
+  std::uint32_t winner = kNone;
+  for (std::uint32_t at = 0; at < rule.lines.size(); ++at) {
+    const config::KeepLine& line = rule.lines[at];
+    const Truth verdict = line.when ? judge.follow(*line.when, inbox) : expr::truth_from(!line.manual.is_given());
+    Truth& last = memories[rule.memories + at].output;
+    if (verdict != Truth::unknown) last = verdict;
+    if (last == Truth::yes) winner = std::min(winner, at);
+  }
+  return winner;
+}
+
+}  // namespace
+
+std::string keep_objection(const Core& core, EntityId entity, const Value& setting) {
+  const RuleId id = core.spec(entity).keep;
+  if (id == kNone) return {};
+  const config::Rule& rule = core.house->rules[id];
+  const Instance& keep = core.state.instances[core.instances_of[id].front()];
+  if (manual_above(rule, keep.line) != nullptr || !contradicts(keep.wanted, setting)) return {};
+  return fmt::format("{} is kept by the line at {}", core.name_of(entity),
+                     core.house->sources.cite(rule.lines[keep.line].place));
+}
+
+void note_manual(Core& core, EntityId entity) {
+  const RuleId rule = core.spec(entity).keep;
+  if (rule == kNone) return;
+  const InstanceId id = core.instances_of[rule].front();
+  const config::KeepLine* manual = manual_above(core.house->rules[rule], core.state.instances[id].line);
+  if (manual == nullptr) return;
+  try {
+    const Millis until = core.now() + Evaluation{core, id}.duration(manual->manual);
+    core.state.instances.edit(id).manual_until = until;
+    core.mark({Watcher::Kind::instance, id});
+  } catch (const expr::Error& error) {
+    core.fault(manual->place, core.house->rules[rule].name, error);
+  }
+}
+
+Value judge_keep(Evaluation& evaluation, Judge& judge, std::span<const std::uint32_t> inbox) {
+  Core& core = evaluation.core;
+  const InstanceId id = evaluation.instance;
+  const config::Rule& rule = core.rule_of(id);
+  const config::Entity& entity = core.spec(rule.keeps);
+  const std::uint32_t line = first_holding(rule, judge, judge.memories(), inbox);
+  Value wanted;
+  try {
+    if (line != kNone) wanted = evaluation.data(rule.lines[line].state);
+    wanted = wanted.is_absent() ? Value{}
+                                : config::to_setting(domain_for_writes(core, rule.keeps), entity.is_virtual(), wanted);
+  } catch (const expr::Error& error) {
+    core.fault(rule.lines[line].place, rule.name, error);
+    wanted.reset();
+  }
+
+  const Instance& keep = core.state.instances[id];
+  // `verdict` is unknown until the winner has been applied after a start.
+  bool apply =
+      line != keep.line || !same_data(wanted, keep.wanted) || (keep.verdict == Truth::unknown && !core.starting);
+  if (apply) {
+    Instance& edited = core.state.instances.edit(id);
+    edited.line = line;
+    edited.wanted = wanted;
+    edited.verdict = core.starting ? Truth::unknown : Truth::yes;
+  }
+  evaluation.watch({Cell::Kind::entity_events, rule.keeps});
+  for (const std::uint32_t position : inbox) {
+    const Occurrence& occurrence = core.happened[position];
+    if (occurrence.kind != Occurrence::Kind::entity || occurrence.subject != rule.keeps) continue;
+    apply |= occurrence.came_back() || occurrence.uncommanded;
+    if (occurrence.uncommanded && !occurrence.came_back() && !occurrence.quiet && !core.starting)
+      note_manual(core, rule.keeps);
+  }
+  if (keep.manual_until != kLongAgo) {
+    if (manual_above(rule, line) != nullptr && !core.reached(keep.manual_until)) {
+      core.wake_for(keep.manual_until, evaluation.wake);
+      return {};
+    }
+    core.state.instances.edit(id).manual_until = kLongAgo;
+    apply = true;
+  }
+  return apply && !core.starting ? wanted : Value{};
+}
+
+void apply_keep(Core& core, InstanceId id, const Value& setting) {
+  const config::Rule& rule = core.rule_of(id);
+  const Instance& keep = core.state.instances[id];
+  // An earlier reaction of this round may have taken the entity over by hand.
+  if (keep.manual_until != kLongAgo || !core.facts(rule.keeps).available || is_heading_for(core, rule.keeps, setting))
+    return;
+  const Place place = rule.lines[keep.line].place;
+  if (const Verdict verdict = write(core, {{.entity = rule.keeps, .value = setting}}, {.is_keep = true}).verdict;
+      !verdict.ok()) {
+    core.fault(place, rule.name, verdict.reason);
+  }
+}
+
+}  // namespace lamplighter::engine

@@ -1,0 +1,200 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "config/house.hpp"
+
+/// What goes into the engine and what comes out. Inputs name things by text, so they stay valid
+/// across a reload.
+namespace lamplighter::engine {
+
+using config::Actor;
+using config::AdapterId;
+using config::EntityId;
+using config::id_in;
+using config::kNone;
+using config::RuleId;
+using config::VariableId;
+using expr::Millis;
+using expr::Value;
+
+inline constexpr Millis kNever = INT64_MAX;
+
+/// The two clocks, as the driver read them.
+struct Now {
+  /// Since 1970.
+  Millis wall = 0;
+  /// From any origin; it is never stepped.
+  Millis steady = 0;
+  /// Whether the system vouches for `wall`.
+  bool synchronised = true;
+};
+
+/// What a hub says about one device.
+struct Reading {
+  enum class Kind : std::uint8_t {
+    live,      ///< The device spoke just now.
+    sync,      ///< The hub's present view. A new value is a change, but no `reported` event.
+    retained,  ///< An old message played again. It gives the value, and is no event at all.
+    removed,   ///< The hub no longer has the device.
+  };
+
+  /// `adapter>id`.
+  std::string id;
+  Kind kind = Kind::live;
+  /// Null leaves the state as it was; unknown makes the device unavailable.
+  Value state;
+  /// A frozen object, merged into those known. A null member removes one.
+  Value attributes;
+};
+
+namespace input {
+
+/// Only time has passed.
+struct Tick {};
+
+/// Somebody outside sets variables or entities, all judged together.
+struct Write {
+  std::vector<std::pair<std::string, Value>> values;
+};
+
+/// Somebody outside performs an action such as `power_switch.on` or `toggle`.
+struct Perform {
+  std::string entity;
+  std::string action;
+  Value arguments;
+};
+
+struct Report {
+  std::vector<Reading> readings;
+};
+
+/// An adapter has reported all its devices, or has lost its hub.
+struct Link {
+  std::string adapter;
+  bool up = true;
+};
+
+struct Emit {
+  std::string name;
+  Value data;
+  /// Set for a hub's own event.
+  std::string adapter;
+};
+
+struct Message {
+  std::string adapter;
+  std::string topic;
+  std::string payload;
+  /// The broker played it again, so it is no event.
+  bool retained = false;
+};
+
+/// A request for a path that rules serve. Exactly one Response follows, unless the step's verdict
+/// is a refusal or the client hangs up.
+struct Request {
+  std::uint64_t id = 0;
+  /// A frozen object: `method`, `path`, `query`, `headers`, `body`, `address`.
+  Value details;
+};
+
+struct Hangup {
+  std::uint64_t request = 0;
+};
+
+/// How an Outgoing went.
+struct Result {
+  std::uint64_t ticket = 0;
+  bool ok = true;
+  Value value;
+  std::string error;
+};
+
+struct Control {
+  std::string rule;
+  config::action::Control::Order order = config::action::Control::Order::run;
+};
+
+/// Raises an alert, or with no message, clears it.
+struct Alert {
+  std::string key;
+  std::string message;
+};
+
+}  // namespace input
+
+using Input = std::variant<input::Tick, input::Write, input::Perform, input::Report, input::Link, input::Emit,
+                           input::Message, input::Request, input::Hangup, input::Result, input::Control, input::Alert>;
+
+/// Asks a device for a state. It may be sent at once: sending it twice does no harm.
+struct Command {
+  AdapterId adapter = kNone;
+  EntityId entity = kNone;
+  /// An object of `state` and attributes.
+  Value setting;
+};
+
+/// An effect that must not happen twice, so the driver sends it only once its step is saved.
+/// If it has a ticket, the driver answers with a Result.
+struct Outgoing {
+  using Kind = config::action::Send::Kind;
+
+  Kind kind = Kind::notify;
+  /// Zero if no reaction waits for it. The driver then reports a failure as an Alert.
+  std::uint64_t ticket = 0;
+  AdapterId adapter = kNone;
+  /// The action's keys, typed. A `call` has its devices' own ids under `entity`.
+  Value fields;
+  config::Place place;
+};
+
+struct Response {
+  std::uint64_t request = 0;
+  int status = 200;
+  std::string content_type;
+  std::string body;
+};
+
+enum class Severity : std::uint8_t { debug, info, warning, error };
+
+struct Log {
+  Severity severity = Severity::info;
+  std::string text;
+  /// An alert was raised for a fault, as opposed to a rule's own `log`.
+  bool is_alert = false;
+};
+
+using Effect = std::variant<Command, Outgoing, Response, Log>;
+
+/// What became of an input. The numbers are HTTP's.
+struct Verdict {
+  enum class Status : std::uint16_t { ok = 200, invalid = 400, not_found = 404, refused = 409, busy = 429 };
+
+  Status status = Status::ok;
+  std::string reason;
+
+  [[nodiscard]] bool ok() const { return status == Status::ok; }
+};
+
+struct Outcome {
+  Verdict verdict;
+  std::vector<Effect> effects;
+  // What may look different now, for those who show it. There may be repeats.
+  std::vector<EntityId> entities;
+  std::vector<VariableId> variables;
+  std::vector<RuleId> rules;
+};
+
+/// A piece of saved state. With no JSON, it is to be deleted.
+struct Record {
+  std::string key;
+  std::string json;
+  /// It is passed on at a reload, but never stored.
+  bool transient = false;
+};
+
+}  // namespace lamplighter::engine

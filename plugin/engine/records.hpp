@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/core.hpp"
+
+namespace lamplighter::engine {
+
+/// Turns the state into records (save.cpp) and back (restore.cpp), and knows which are stored.
+class Records {
+ public:
+  /// Fills a core that has its initial state from the records of an earlier engine. At a `reload`
+  /// they come from that engine's memory, not from the store.
+  void restore(Core& core, const std::vector<Record>& records, bool reload);
+
+  /// Takes over, at a reload, the knowledge of what the store holds.
+  void inherit(Records earlier);
+
+  /// Whether take_changes() may give anything.
+  [[nodiscard]] bool has_changes(const Core& core) const;
+  /// The records that differ from those given before.
+  std::vector<Record> take_changes(Core& core);
+  /// Everything, also what is never stored, for the engine that takes over at a reload.
+  [[nodiscard]] std::vector<Record> all(const Core& core) const;
+
+ private:
+  class Restorer;
+
+  /// A fingerprint of each stored record.
+  std::unordered_map<std::string, std::uint64_t> stored_;
+  /// The values of variables and switches that the house has lost, in case it gets them back.
+  std::vector<Record> orphans_;
+  std::vector<Record> unsaved_orphans_;
+  /// The wall clock's place on the engine's own time line, as last stored.
+  Millis stored_skew_ = 0;
+};
+
+/// Reads the counters from `records`. Returns false if they are not there.
+bool restore_counters(Counters& counters, const std::vector<Record>& records);
+
+void report_cancelled(Core& core, const std::string& rule);
+
+std::string variable_record_key(const config::Variable& variable);
+
+}  // namespace lamplighter::engine

@@ -1,0 +1,317 @@
+#include "engine/rounds.hpp"
+
+#include <algorithm>
+
+#include "engine/constraints.hpp"
+#include "engine/derived.hpp"
+#include "engine/devices.hpp"
+#include "engine/judge.hpp"
+#include "engine/rules.hpp"
+#include "engine/writes.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+using Kind = Occurrence::Kind;
+
+/// Bindings, constraints and named conditions can answer each other before any rule is judged.
+constexpr int kMostFollowUps = 100;
+/// Each rule has its own budget. This one is for loops that run no rule's reaction.
+constexpr int kMostRounds = 100'000;
+
+void hand_to(Core& core, Watcher watcher, std::uint32_t position) {
+  Attention& attention = core.mark(watcher);
+  const bool is_selection = watcher.kind == Watcher::Kind::variable &&
+                            core.house->variables[watcher.index].kind == config::Variable::Kind::selection;
+  attention.whole = true;
+  if (!is_selection && (attention.inbox.empty() || attention.inbox.back() != position))
+    attention.inbox.push_back(position);
+}
+
+/// Puts an occurrence in the inbox of everything that listens for it.
+void deliver(Core& core, std::uint32_t position) {
+  const Occurrence& occurrence = core.happened[position];
+  const auto to_cell = [&](std::optional<Cell> cell) {
+    if (cell) core.watchers.for_each_of(*cell, [&](Watcher watcher) { hand_to(core, watcher, position); });
+  };
+  const auto to_rule = [&](RuleId rule) {
+    for (const InstanceId id : core.instances_of[rule]) hand_to(core, {Watcher::Kind::instance, id}, position);
+  };
+  const auto to_holder = [&](const std::unordered_map<std::uint64_t, InstanceId>& holders) {
+    if (const auto holder = holders.find(occurrence.ticket); holder != holders.end())
+      hand_to(core, {Watcher::Kind::instance, holder->second}, position);
+  };
+  switch (occurrence.kind) {
+    case Kind::entity:
+      to_cell(Cell{Cell::Kind::entity_events, occurrence.subject});
+      for (const VariableId list : core.spec(occurrence.subject).lists)
+        to_cell(Cell{Cell::Kind::variable_events, list});
+      for (const VariableId list : core.house->selections) {
+        const Cell cell{Cell::Kind::variable_events, list};
+        const expr::Items& members = core.members_of(list);
+        if (core.watchers.is_watched(cell) &&
+            std::ranges::find(members, occurrence.subject, &Value::as_entity) != members.end())
+          to_cell(cell);
+      }
+      break;
+    case Kind::variable: to_cell(Cell{Cell::Kind::variable_events, occurrence.subject}); break;
+    case Kind::named: to_cell(core.watchers.find_named(event_cell_name(occurrence.subject, occurrence.name))); break;
+    case Kind::start: to_cell(core.watchers.find_named(kStartCell)); break;
+    case Kind::message:
+      to_cell(core.watchers.find_named(topic_cell_name(occurrence.subject, occurrence.name)));
+      to_cell(core.watchers.find_named(kAnyTopicCell));
+      break;
+    case Kind::request:
+      for (auto [route, end] = core.house->routes.equal_range(occurrence.name); route != end; ++route)
+        to_rule(route->second);
+      break;
+    case Kind::result: to_holder(core.ticket_holders); break;
+    case Kind::hangup: to_holder(core.request_holders); break;
+    case Kind::run:
+    case Kind::run_reset: to_rule(occurrence.subject); break;
+  }
+}
+
+/// What bindings and group constraints do about an occurrence.
+void follow_up(Core& core, const Occurrence& occurrence) {
+  if (occurrence.kind != Kind::entity && occurrence.kind != Kind::variable) return;
+  const EntityId entity = occurrence.kind == Kind::entity ? occurrence.subject : kNone;
+  if (entity != kNone) follow_binding(core, occurrence);
+  if (core.starting) return;
+  for (const GroupId id : groups_concerned(core, entity, occurrence.subject)) {
+    if (core.house->groups[id].same && (occurrence.uncommanded || occurrence.came_back()))
+      align(core, id, entity, occurrence.came_back());
+    // A write was judged before it was made.
+    if (!occurrence.written || core.breached.contains(id)) mend(core, id, entity);
+  }
+}
+
+std::uint32_t take_occurrences(Core& core) {
+  const auto first = static_cast<std::uint32_t>(core.happened.size());
+  for (Occurrence& occurrence : core.agenda.occurrences) core.happened.push_back(std::move(occurrence));
+  core.agenda.occurrences.clear();
+  for (std::uint32_t position = first; position < core.happened.size(); ++position) deliver(core, position);
+  return first;
+}
+
+/// Brings everything but the rules up to date. Returns whether any rule's instances changed.
+bool prepare(Core& core) {
+  bool rosters_changed = false;
+  std::uint32_t first = 0;
+  for (int pass = 0; pass < kMostFollowUps; ++pass) {
+    refresh_variables(core);
+    for (std::uint32_t position = first; position < core.happened.size(); ++position)
+      follow_up(core, core.happened[position]);
+    release_deferred(core);
+    refresh_variables(core);
+    rosters_changed |= !core.agenda.rosters.empty();
+    for (const RuleId rule : std::exchange(core.agenda.rosters, {})) sync_roster(core, rule);
+    if (core.agenda.occurrences.empty()) return rosters_changed;
+    first = take_occurrences(core);
+  }
+  core.alert("loop", "bindings, groups or conditions set each other off again and again, and were stopped");
+  refresh_variables(core);
+  core.agenda.occurrences.clear();
+  return rosters_changed;
+}
+
+/// A button is on for the one round in which its press is judged.
+void release_buttons(Core& core) {
+  for (const Occurrence& occurrence : core.happened) {
+    if (occurrence.kind != Kind::entity || !occurrence.reported || !core.spec(occurrence.subject).is_virtual())
+      continue;
+    core.state.entities.edit(occurrence.subject).facts.value = false;
+    core.notify_entity(occurrence.subject);
+  }
+}
+
+void react(Core& core) {
+  std::vector<Job> jobs;
+  std::vector<InstanceId> affected = std::exchange(core.agenda.instances, {});
+  std::ranges::sort(affected, [&](InstanceId a, InstanceId b) {
+    const Instance& left = core.state.instances[a];
+    const Instance& right = core.state.instances[b];
+    return std::tie(left.rule, left.key) < std::tie(right.rule, right.key);
+  });
+  for (const InstanceId id : affected) judge_instance(core, id, jobs);
+  release_buttons(core);
+  // Where one `keep` hands over to another under a group constraint, the off must come first.
+  const auto goes_early = [](const Job& job) {
+    return job.kind != Job::Kind::keep || !expr::to_truth(job.firing.trigger["state"]);
+  };
+  if (jobs.size() > 1) std::stable_partition(jobs.begin(), jobs.end(), goes_early);
+  for (Job& job : jobs) {
+    if (!core.refusal) do_job(core, std::move(job));
+  }
+}
+
+/// The start of a round in which a rule may refuse a write. If one does, the round is undone, the
+/// write is taken back, and the round is played again without it, so no other rule ever sees it.
+class Checkpoint {
+ public:
+  explicit Checkpoint(Core& core)
+      : core_{core},
+        counters_{core.state.counters},
+        agenda_{core.agenda},
+        happened_{core.happened.size()},
+        effects_{core.outcome.effects.size()},
+        breached_{core.breached},
+        open_request_{core.open_request} {
+    core.evaluated.emplace();
+    for_each_table([](auto& table) { table.begin_recording(); });
+  }
+
+  void keep() {
+    for_each_table([](auto& table) { table.end_recording(false); });
+    core_.evaluated.reset();
+  }
+
+  void undo(Refusal refusal, bool rosters_changed) {
+    State& state = core_.state;
+    const std::vector<EntityId> entities = state.entities.end_recording(true);
+    const std::vector<InstanceId> instances = state.instances.end_recording(true);
+    for_each_table([](auto& table) { table.end_recording(true); });
+    state.counters.random = counters_.random;
+    core_.breached = std::move(breached_);
+    core_.open_request = open_request_;
+    core_.happened.resize(happened_);
+    core_.outcome.effects.resize(effects_);
+    if (rosters_changed) index_instances(core_);
+    restore_agenda();
+    for (const InstanceId id : instances) {
+      index_runs(core_, id);
+      core_.mark({Watcher::Kind::instance, id});
+    }
+    for (const EntityId id : entities) {
+      schedule_entity(core_, id);
+      core_.notify_entity(id);
+      if (!state.entities[id].deferred.empty()) core_.deferring.insert(id);
+    }
+    take_back(refusal.write);
+    tell_of(std::move(refusal));
+  }
+
+ private:
+  template <class Visit>
+  void for_each_table(Visit visit) {
+    State& state = core_.state;
+    visit(state.entities);
+    visit(state.variables);
+    visit(state.rules);
+    visit(state.instances);
+    visit(state.alerts);
+  }
+
+  /// Whatever was due then, or has been evaluated since, is due again.
+  void restore_agenda() {
+    std::vector<Watcher> due = std::exchange(core_.evaluated, std::nullopt).value_or(std::vector<Watcher>{});
+    for (Agenda* agenda : {&agenda_, &core_.agenda}) {
+      for (const InstanceId id : agenda->instances) due.push_back({Watcher::Kind::instance, id});
+      for (; !agenda->variables.empty(); agenda->variables.pop())
+        due.push_back({Watcher::Kind::variable, agenda->variables.top().second});
+    }
+    core_.agenda = {.rosters = std::move(agenda_.rosters)};
+    for (const Watcher watcher : due) {
+      (watcher.kind == Watcher::Kind::instance ? core_.instance_attention
+                                               : core_.variable_attention)[watcher.index] = {};
+    }
+    for (const Watcher watcher : due) core_.mark(watcher);
+  }
+
+  void take_back(Sequence write) {
+    std::vector<Occurrence>& happened = core_.happened;
+    for (auto undone = happened.rbegin(); undone != happened.rend(); ++undone) {
+      if (undone->write != write) continue;
+      const auto later = std::find_if(undone.base(), happened.end(), [&](const Occurrence& other) {
+        return other.write != write && other.kind == undone->kind && other.subject == undone->subject;
+      });
+      if (later != happened.end()) {
+        later->before = undone->before;
+      } else if (undone->kind == Kind::variable) {
+        core_.state.variables.edit(undone->subject).facts = undone->before;
+        core_.notify({Cell::Kind::variable, undone->subject});
+        if (core_.house->variables[undone->subject].is_computed())
+          core_.mark({Watcher::Kind::variable, undone->subject}).whole = true;
+      } else {
+        core_.state.entities.edit(undone->subject).facts = undone->before;
+        core_.notify_entity(undone->subject);
+        schedule_entity(core_, undone->subject);
+      }
+    }
+    std::erase_if(happened, [&](const Occurrence& occurrence) { return occurrence.write == write; });
+    core_.agenda.occurrences = std::exchange(happened, {});
+  }
+
+  void tell_of(Refusal refusal) {
+    for (Effect& message : refusal.messages) {
+      if (auto* outgoing = std::get_if<Outgoing>(&message)) {
+        core_.alert("message " + std::to_string(core_.next_sequence()), expr::to_text(outgoing->fields["message"]),
+                    Severity::info);
+        core_.outcome.effects.pop_back();
+      }
+      core_.outcome.effects.push_back(std::move(message));
+    }
+    if (refusal.write == core_.input_write) {
+      core_.outcome.verdict = {Verdict::Status::invalid, std::move(refusal.reason)};
+    } else {
+      core_.alert("refused " + core_.house->sources.cite(refusal.place),
+                  "a rule's write was refused: " + refusal.reason, Severity::warning);
+    }
+  }
+
+  Core& core_;
+  Counters counters_;
+  Agenda agenda_;
+  std::size_t happened_;
+  std::size_t effects_;
+  std::set<GroupId> breached_;
+  std::uint64_t open_request_;
+};
+
+void play_round(Core& core) {
+  ++core.round;
+  core.happened.clear();
+  take_occurrences(core);
+  const bool may_refuse = std::ranges::any_of(core.agenda.instances, [&](InstanceId id) {
+    return !core.instance_attention[id].inbox.empty() && core.rule_of(id).can_refuse;
+  });
+  std::optional<Checkpoint> checkpoint;
+  if (may_refuse && std::ranges::any_of(core.happened, &Occurrence::write)) checkpoint.emplace(core);
+  const auto refusable = core.happened.size();
+  const bool rosters_changed = prepare(core);
+  // A write that was made after the checkpoint would be made again, so it cannot be refused.
+  for (std::size_t at = checkpoint ? refusable : 0; at < core.happened.size(); ++at) core.happened[at].write = 0;
+  react(core);
+  if (std::optional<Refusal> refusal = std::exchange(core.refusal, std::nullopt); refusal && checkpoint) {
+    checkpoint->undo(std::move(*refusal), rosters_changed);
+  } else if (checkpoint) {
+    checkpoint->keep();
+  }
+}
+
+}  // namespace
+
+void begin_step(Core& core) {
+  ++core.step;
+  core.input_write = core.latest_write = 0;
+  core.latest_actor = Actor::outside;
+  core.latest_is_quiet = false;
+}
+
+void settle(Core& core) {
+  const Agenda& agenda = core.agenda;
+  release_deferred(core);
+  for (int round = 0;
+       !agenda.occurrences.empty() || !agenda.instances.empty() || !agenda.variables.empty() || !agenda.rosters.empty();
+       ++round) {
+    if (round == kMostRounds) {
+      core.alert("loop", "a step did not come to rest in 100,000 rounds, and was cut short");
+      core.agenda.occurrences.clear();
+      break;
+    }
+    play_round(core);
+  }
+  core.happened.clear();
+}
+
+}  // namespace lamplighter::engine

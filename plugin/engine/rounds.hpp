@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/core.hpp"
+
+namespace lamplighter::engine {
+
+/// Plays rounds until nothing is left to react to. In each, every affected rule is judged against
+/// the same state, and then the reactions run in the order of their rules' names.
+void settle(Core& core);
+
+/// Begins a step: the unit that budgets are counted in, and that clients see whole.
+void begin_step(Core& core);
+
+}  // namespace lamplighter::engine

@@ -1,0 +1,259 @@
+#include "engine/rules.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "engine/derived.hpp"
+#include "engine/keep.hpp"
+#include "expr/freeze.hpp"
+#include "expr/json.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+using Life = Instance::Life;
+
+constexpr std::size_t kMostInstances = 100'000;
+
+Value plain_trigger(const Core& core, const config::Rule& rule, const char* kind) {
+  return rule.uses_trigger ? expr::freeze(Value::object({{"kind", kind}, {"at", core.wall()}})) : Value{};
+}
+
+/// Constraints are read once, at the firing, so they are not watched and may read the clock.
+bool passes(Core& core, InstanceId id, const Value& trigger) {
+  const config::Rule& rule = core.rule_of(id);
+  if (!rule.constraint) return true;
+  Evaluation evaluation{core, id};
+  evaluation.trigger = trigger;
+  Memories none;
+  Judge judge{evaluation, none};
+  judge.owner = rule.name;
+  return judge.follow(*rule.constraint, {}) == Truth::yes;
+}
+
+/// Adds the jobs that a rule's `when` or `on` calls for, before its constraints are considered.
+void judge_triggers(Core& core, InstanceId id, Judge& judge, std::span<const std::uint32_t> inbox,
+                    std::vector<Job>& jobs) {
+  const config::Rule& rule = core.rule_of(id);
+  for (const config::Test& test : rule.tracked) judge.follow(test, inbox);
+  const auto first = std::ssize(jobs);
+  for (const config::Event& event : rule.on) {
+    for (Judge::Match& match : judge.matches(event, inbox, rule.uses_trigger)) {
+      Job job{.instance = id, .firing = {std::move(match.trigger)}};
+      if (match.occurrence != nullptr) {
+        job.order = match.occurrence->sequence;
+        job.write = match.occurrence->written ? match.occurrence->write : 0;
+        if (event.kind == config::Event::Kind::request) job.firing.request = match.occurrence->ticket;
+      }
+      // One occurrence fires a rule once, however many of its events it matches.
+      if (job.order == 0 || rule.on.size() == 1 ||
+          std::find_if(jobs.begin() + first, jobs.end(), [&](const Job& other) { return other.order == job.order; }) ==
+              jobs.end()) {
+        jobs.push_back(std::move(job));
+      }
+    }
+  }
+  if (rule.on.size() > 1)
+    std::stable_sort(jobs.begin() + first, jobs.end(), [](const Job& a, const Job& b) { return a.order < b.order; });
+  if (!rule.when) return;
+
+  const Truth verdict = judge.follow(*rule.when, inbox);
+  const Instance& instance = core.state.instances[id];
+  // A new rule waits for the devices' present values before it acts for the first time.
+  if (verdict == Truth::unknown || (instance.verdict == Truth::unknown && core.starting)) return;
+  if (verdict == Truth::no && instance.is_set) jobs.push_back({.kind = Job::Kind::reset, .instance = id});
+  if (verdict == instance.verdict) return;
+  core.state.instances.edit(id).verdict = verdict;
+  core.outcome.rules.push_back(instance.rule);
+  if (verdict == Truth::yes)
+    jobs.push_back({.instance = id, .firing = {plain_trigger(core, rule, "when")}, .sets = true});
+}
+
+void add_orders(const Core& core, InstanceId id, std::span<const std::uint32_t> inbox, std::vector<Job>& jobs) {
+  for (const std::uint32_t position : inbox) {
+    const Occurrence& occurrence = core.happened[position];
+    if (occurrence.kind == Occurrence::Kind::hangup)
+      jobs.push_back({.kind = Job::Kind::hang_up, .instance = id, .firing = {.request = occurrence.ticket}});
+    if (occurrence.kind == Occurrence::Kind::run)
+      jobs.push_back({.instance = id, .firing = {plain_trigger(core, core.rule_of(id), "run")}});
+    if (occurrence.kind == Occurrence::Kind::run_reset) jobs.push_back({.kind = Job::Kind::reset, .instance = id});
+  }
+}
+
+void set_flag(Core& core, InstanceId id, bool is_set) {
+  if (core.state.instances[id].is_set == is_set) return;
+  core.state.instances.edit(id).is_set = is_set;
+  core.notify({Cell::Kind::rule, core.state.instances[id].rule});
+  core.outcome.rules.push_back(core.state.instances[id].rule);
+  refresh_variables(core);
+}
+
+void do_firing(Core& core, Job job) {
+  const bool is_request = job.firing.request != 0;
+  // The first rule that will have a request takes it.
+  if (is_request && std::exchange(core.open_request, 0) == 0) return;
+  if (job.sets) set_flag(core, job.instance, true);
+  if (!fire(core, job.instance, std::move(job.firing), job.write) && is_request) {
+    core.outcome.verdict = {Verdict::Status::busy, "the rule " + core.rule_of(job.instance).name + " is busy"};
+  }
+}
+
+void hang_up(Core& core, InstanceId id, std::uint64_t request) {
+  core.request_holders.erase(request);
+  Instance& instance = core.state.instances.edit(id);
+  std::erase_if(instance.queue, [&](const Firing& firing) { return firing.request == request; });
+  const auto run = std::ranges::find(instance.runs, request, [](const Run& each) { return each.firing.request; });
+  if (run == instance.runs.end()) return;
+  run->firing.request = 0;
+  stop_runs(core, id, [gone = run->id](const Run& each) { return each.id == gone; });
+}
+
+std::string key_of(const Core& core, const Value& item) {
+  const Value plain =
+      expr::replace_entities(item, [&](EntityId entity) { return Value{core.state.entities[entity].id}; });
+  return item.is_entity() ? std::string{plain.as_text()} : expr::to_json(plain);
+}
+
+void free_instance(Core& core, InstanceId id) {
+  const Watcher watcher{Watcher::Kind::instance, id};
+  core.set_timer(watcher, kNever);
+  core.begin_evaluating(watcher);
+  core.dropped_records.push_back(instance_record_key(core, id));
+  core.state.instances.edit(id) = {};
+  core.free_instances.push_back(id);
+}
+
+}  // namespace
+
+void judge_instance(Core& core, InstanceId id, std::vector<Job>& jobs) {
+  Attention& attention = core.instance_attention[id];
+  std::vector<std::uint32_t> inbox = std::move(attention.inbox);
+  attention.queued = false;
+  const Instance& instance = core.state.instances[id];
+  if (instance.life == Life::free) return;
+  const config::Rule& rule = core.rule_of(id);
+  Evaluation evaluation{core, id};
+  evaluation.watcher = {Watcher::Kind::instance, id};
+  evaluation.may_read_clock = rule.uses_alarm;
+  core.begin_evaluating(evaluation.watcher);
+
+  if (instance.life == Life::active && core.state.rules[instance.rule].enabled) {
+    const auto first = std::ssize(jobs);
+    Memories memories = instance.memories;
+    Judge judge{evaluation, memories};
+    judge.owner = rule.name;
+    if (rule.keeps == kNone) {
+      judge_triggers(core, id, judge, inbox, jobs);
+    } else if (Value setting = judge_keep(evaluation, judge, inbox); !setting.is_null()) {
+      jobs.push_back({.kind = Job::Kind::keep, .instance = id, .firing = {std::move(setting)}});
+    }
+    if (memories != instance.memories) core.state.instances.edit(id).memories = std::move(memories);
+    const auto fails = [&](const Job& job) {
+      return job.kind == Job::Kind::fire && !passes(core, id, job.firing.trigger);
+    };
+    jobs.erase(std::remove_if(jobs.begin() + first, jobs.end(), fails), jobs.end());
+  }
+  add_orders(core, id, inbox, jobs);
+  for (Resumption& over : judge_waits(evaluation, inbox))
+    jobs.push_back({.kind = Job::Kind::resume, .instance = id, .resumption = std::move(over)});
+  core.set_timer(evaluation.watcher, evaluation.wake);
+  // The next round reuses its memory.
+  inbox.clear();
+  if (attention.inbox.empty()) attention.inbox = std::move(inbox);
+}
+
+void do_job(Core& core, Job job) {
+  const InstanceId id = job.instance;
+  const RuleId rule = core.state.instances[id].rule;
+  Spending& spent = core.spending_of(rule);
+  if (std::exchange(spent.last_round, core.round) != core.round && ++spent.rounds > core.limits.rounds) {
+    stop_runaway(core, rule, "it set itself off again and again in one step");
+  }
+  const bool may_start =
+      !spent.stopped && core.state.rules[rule].enabled && core.state.instances[id].life == Life::active;
+  if (job.kind == Job::Kind::resume) {
+    resume(core, id, job.resumption);
+  } else if (job.kind == Job::Kind::hang_up) {
+    hang_up(core, id, job.firing.request);
+  } else if (may_start && job.kind == Job::Kind::fire) {
+    do_firing(core, std::move(job));
+  } else if (may_start && job.kind == Job::Kind::keep) {
+    apply_keep(core, id, job.firing.trigger);
+    refresh_variables(core);
+  } else if (may_start) {
+    set_flag(core, id, false);
+    start_reset(core, id);
+  }
+  drain_queue(core, id);
+}
+
+InstanceId add_instance(Core& core, RuleId id, std::string key, Value item) {
+  const config::Rule& rule = core.house->rules[id];
+  if (core.free_instances.empty()) {
+    core.free_instances.push_back(core.state.instances.add({}));
+    core.instance_attention.emplace_back();
+  }
+  const InstanceId added = core.free_instances.back();
+  core.free_instances.pop_back();
+  Instance& instance = core.state.instances.edit(added);
+  instance = {.life = Life::active,
+              .rule = id,
+              .key = std::move(key),
+              .item = std::move(item),
+              .memories = Memories(rule.memories + rule.lines.size())};
+  for (const config::RuleVariable& variable : rule.variables) instance.variables.push_back(variable.initial);
+  std::vector<InstanceId>& siblings = core.instances_of[id];
+  const auto key_at = [&](InstanceId each) -> const std::string& { return core.state.instances[each].key; };
+  siblings.insert(std::ranges::upper_bound(siblings, instance.key, {}, key_at), added);
+  core.mark({Watcher::Kind::instance, added});
+  return added;
+}
+
+void sync_roster(Core& core, RuleId id) {
+  const config::Rule& rule = core.house->rules[id];
+  const Facts& roster = core.state.variables[rule.roster].facts;
+  if (roster.value.is_unknown()) return;
+  std::map<std::string, Value> wanted;
+  try {
+    const Value members = members_of_value(roster.value);
+    if (members.items().size() > kMostInstances) throw expr::Error{"a for_each has at most 100,000 members"};
+    for (const Value& item : members.items()) wanted.try_emplace(key_of(core, item), item);
+  } catch (const expr::Error& error) {
+    core.fault(rule.place, rule.name, error);
+    return;
+  }
+  for (const InstanceId each : std::vector{core.instances_of[id]}) {
+    const bool stays = wanted.erase(core.state.instances[each].key) > 0;
+    if (stays != (core.state.instances[each].life == Life::active)) {
+      core.state.instances.edit(each).life = stays ? Life::active : Life::leaving;
+      core.mark({Watcher::Kind::instance, each});
+      if (!stays) set_flag(core, each, false);
+      if (!stays) stop_all_runs(core, each);
+    }
+    if (!stays && core.state.instances[each].runs.empty()) {
+      std::erase(core.instances_of[id], each);
+      free_instance(core, each);
+    }
+  }
+  for (auto& [key, item] : wanted) add_instance(core, id, key, std::move(item));
+  core.outcome.rules.push_back(id);
+}
+
+void index_instances(Core& core) {
+  core.instances_of.assign(core.house->rules.size(), {});
+  core.free_instances.clear();
+  for (InstanceId id = 0; id < core.state.instances.size(); ++id) {
+    const Instance& instance = core.state.instances[id];
+    (instance.life == Life::free ? core.free_instances : core.instances_of[instance.rule]).push_back(id);
+  }
+  for (std::vector<InstanceId>& siblings : core.instances_of) {
+    std::ranges::sort(siblings, {},
+                      [&](InstanceId each) -> const std::string& { return core.state.instances[each].key; });
+  }
+}
+
+std::string instance_record_key(const Core& core, InstanceId id) {
+  return "instance/" + core.rule_of(id).name + '/' + core.state.instances[id].key;
+}
+
+}  // namespace lamplighter::engine

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/runs.hpp"
+
+namespace lamplighter::engine {
+
+/// Something that a round's judging has found to do.
+struct Job {
+  enum class Kind : std::uint8_t { fire, reset, resume, keep, hang_up };
+
+  Kind kind = Kind::fire;
+  InstanceId instance = kNone;
+  /// For `keep`, the trigger is the setting to apply.
+  Firing firing;
+  /// The occurrence that fired it, and the write that this came from.
+  Sequence order = 0;
+  Sequence write = 0;
+  /// A `when` rose, as opposed to an event or an order to run.
+  bool sets = false;
+  Resumption resumption;
+};
+
+/// Judges an instance against the state as it stands, which it does not change for anybody else.
+void judge_instance(Core& core, InstanceId id, std::vector<Job>& jobs);
+void do_job(Core& core, Job job);
+
+InstanceId add_instance(Core& core, RuleId id, std::string key, Value item);
+/// Gives a rule with `for_each` one instance for each member.
+void sync_roster(Core& core, RuleId id);
+/// Rebuilds Core::instances_of and the list of free rows.
+void index_instances(Core& core);
+/// The key of an instance's record in the store.
+std::string instance_record_key(const Core& core, InstanceId id);
+
+}  // namespace lamplighter::engine

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/messages.hpp"
+
+/// Indexes that make work follow change. They are rebuilt from the state, and never saved.
+namespace lamplighter::engine {
+
+/// Something that can be read or listened to.
+struct Cell {
+  enum class Kind : std::uint8_t { entity, variable, rule, entity_events, variable_events, named };
+
+  Kind kind = Kind::entity;
+  std::uint32_t index = 0;
+
+  friend auto operator<=>(const Cell&, const Cell&) = default;
+};
+
+/// Something that is judged again when what it read changes, or at a time that it asks for.
+struct Watcher {
+  enum class Kind : std::uint8_t { entity, variable, instance };
+
+  Kind kind = Kind::instance;
+  std::uint32_t index = kNone;
+
+  friend auto operator<=>(const Watcher&, const Watcher&) = default;
+};
+
+/// Who read what in their latest evaluation.
+class Watchers {
+ public:
+  /// Forgets what `watcher` has read.
+  void begin(Watcher watcher) { ++entry(watcher).evaluation; }
+  void watch(Watcher watcher, Cell cell);
+  /// The cell for an event's name, a topic or the like.
+  Cell named(const std::string& name);
+  [[nodiscard]] std::optional<Cell> find_named(const std::string& name) const;
+  [[nodiscard]] bool is_watched(Cell cell) const;
+
+  template <class Visit>
+  void for_each_of(Cell cell, Visit visit) const {
+    const auto& lists = subscribers_[static_cast<std::size_t>(cell.kind)];
+    if (cell.index >= lists.size()) return;
+    for (const Watcher watcher : lists[cell.index]) {
+      if (reads(watcher, cell)) visit(watcher);
+    }
+  }
+
+ private:
+  struct Read {
+    Cell cell;
+    std::uint32_t evaluation = 0;
+  };
+  struct Entry {
+    std::uint32_t evaluation = 0;
+    /// Sorted. All that it has ever read, so that it joins each list of subscribers once.
+    std::vector<Read> reads;
+  };
+
+  Entry& entry(Watcher watcher);
+  [[nodiscard]] bool reads(Watcher watcher, Cell cell) const;
+
+  std::array<std::vector<Entry>, 3> entries_;
+  std::array<std::vector<std::vector<Watcher>>, 6> subscribers_;
+  std::unordered_map<std::string, std::uint32_t> names_;
+};
+
+/// When each watcher wants to be woken. Ties go by kind, `rank` and `key`, which come from names.
+class Timers {
+ public:
+  /// Replaces the watcher's time; kNever cancels it.
+  void set(Watcher watcher, Millis at, std::uint32_t rank, const std::string& key);
+  [[nodiscard]] Millis of(Watcher watcher) const;
+  [[nodiscard]] Millis next() const { return queue_.empty() ? kNever : queue_.begin()->at; }
+  Watcher pop();
+
+ private:
+  struct Timer {
+    Millis at = kNever;
+    Watcher::Kind kind = Watcher::Kind::instance;
+    std::uint32_t rank = 0;
+    std::string key;
+    std::uint32_t index = 0;
+
+    friend auto operator<=>(const Timer&, const Timer&) = default;
+  };
+
+  std::set<Timer> queue_;
+  std::map<Watcher, Timer> by_watcher_;
+};
+
+}  // namespace lamplighter::engine

@@ -1,0 +1,180 @@
+#include <algorithm>
+#include <cmath>
+
+#include "engine/entity_view.hpp"
+#include "engine/runner.hpp"
+#include "expr/freeze.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+namespace action = config::action;
+using config::Is;
+using config::Slot;
+
+constexpr Millis kShortestFadeStep = 100;
+
+/// What it would take to put an entity back as it is heading now.
+Value present_setting(const Core& core, EntityId entity) {
+  Value setting = Value::object({{"state", intended_state(core, entity)}});
+  const bool is_off = setting["state"].is_bool() && !setting["state"].as_bool();
+  for (const std::string_view name : settable_attributes()) {
+    if (Value value = intended_attribute(core, entity, name); !value.is_absent() && !is_off)
+      setting.as_object().set(name, std::move(value));
+  }
+  return expr::freeze(std::move(setting));
+}
+
+double fade_start(const Core& core, EntityId entity, const std::string& attribute) {
+  if (attribute == "brightness" && !expr::to_truth(intended_state(core, entity))) return 0;
+  const Value present = intended_attribute(core, entity, attribute);
+  if (!present.is_number())
+    throw expr::Error{core.name_of(entity) + " has no known " + attribute + " to fade from", 0, "give `from`"};
+  return present.as_number();
+}
+
+}  // namespace
+
+void Runner::commit(std::vector<Write> writes, std::vector<std::pair<std::uint32_t, Value>> rule_variables, bool force,
+                    const Value& value) {
+  const config::Rule& rule = core_.rule_of(instance_);
+  for (auto& [index, given] : rule_variables) given = config::to_variable(rule.variables[index].type, given);
+  const std::uint64_t own = ticket();
+  const Written written = writes.empty() ? Written{} : write(core_, std::move(writes), {.force = force, .ticket = own});
+  for (auto& [index, given] : rule_variables) {
+    if (!written.verdict.ok() || same_data(core_.state.instances[instance_].variables[index], given, true)) continue;
+    core_.state.instances.edit(instance_).variables[index] = std::move(given);
+    core_.mark({Watcher::Kind::instance, instance_});
+  }
+  if (own != 0 && written.verdict.ok() && written.outstanding > 0) {
+    await(own, written.outstanding);
+  } else {
+    finish(value, written.verdict.reason);
+  }
+}
+
+void Runner::perform(const action::Write& write) {
+  std::vector<Write> writes;
+  std::vector<std::pair<std::uint32_t, Value>> rule_variables;
+  for (const auto& [target, given] : write.parts) {
+    Value value = evaluation_.data(given);
+    if (target.variable != kNone) {
+      writes.push_back({.variable = target.variable, .value = std::move(value)});
+    } else if (target.rule_variable != kNone) {
+      rule_variables.emplace_back(target.rule_variable, std::move(value));
+    } else if (write.mode == action::Write::Mode::toggle) {
+      for (const EntityId entity : evaluation_.entities(target.entities))
+        writes.push_back({.entity = entity, .value = toggled(core_, entity)});
+    } else {
+      spread_value(evaluation_.entities(target.entities), value, writes);
+    }
+  }
+  commit(std::move(writes), std::move(rule_variables), write.force);
+}
+
+void Runner::perform(const action::Script& script) {
+  evaluation_.performed.clear();
+  const Value value = evaluation_.run(script.program);
+  std::vector<Write> writes = std::move(evaluation_.performed);
+  std::vector<std::pair<std::uint32_t, Value>> rule_variables;
+  for (const expr::Assignment& assignment : core_.machine.assignments()) {
+    const auto [kind, index] = Slot::unpack(assignment.slot);
+    // A change in place to anything else, such as the trigger, lasts only for the evaluation.
+    if (kind == Slot::Kind::local) (*locals_)[index] = assignment.value;
+    if (kind == Slot::Kind::rule_variable) rule_variables.emplace_back(index, evaluation_.settled(assignment.value));
+    if (kind == Slot::Kind::variable && core_.house->variables[index].kind == config::Variable::Kind::stored) {
+      writes.push_back({.variable = index, .value = evaluation_.settled(assignment.value)});
+    }
+  }
+  commit(std::move(writes), std::move(rule_variables), false, value);
+}
+
+void Runner::perform(const action::Snapshot& snapshot) {
+  std::vector<Write> writes;
+  for (const EntityId entity : evaluation_.entities(snapshot.entities)) {
+    const std::vector<Snapshot>& taken = core_.state.entities[entity].snapshots;
+    const auto found = std::ranges::find(taken, snapshot.name, &Snapshot::name);
+    if (snapshot.restores && found != taken.end()) {
+      if (core_.facts(entity).disturbed < found->taken) writes.push_back({.entity = entity, .value = found->setting});
+      std::erase_if(core_.state.entities.edit(entity).snapshots,
+                    [&](const Snapshot& each) { return each.name == snapshot.name; });
+    } else if (!snapshot.restores && found == taken.end() && core_.facts(entity).available) {
+      Snapshot added{snapshot.name, present_setting(core_, entity), core_.next_sequence()};
+      core_.state.entities.edit(entity).snapshots.push_back(std::move(added));
+    }
+  }
+  commit(std::move(writes), {}, false);
+}
+
+/// The cursor's `items` hold the course, and `began` its start.
+void Runner::perform(const action::Fade& fade) {
+  const action::Fade::Course& course = *fade.course;
+  const double to = evaluation_.typed(course.to, Is::number).as_number();
+  const Millis over = evaluation_.duration(course.over);
+  expr::Items entities;
+  double distance = 1;
+  for (const EntityId entity : evaluation_.entities(course.entities)) {
+    const double from = course.from.is_given() ? evaluation_.typed(course.from, Is::number).as_number()
+                                               : fade_start(core_, entity, course.attribute);
+    distance = std::max(distance, std::abs(to - from));
+    entities.push_back(
+        Value::object({{"entity", Value::entity(entity)}, {"from", from}, {"since", core_.state.counters.sequence}}));
+  }
+  const Millis every = course.every.is_given()
+                           ? std::max(evaluation_.duration(course.every), kShortestFadeStep)
+                           : std::max(expr::to_integer(static_cast<double>(over) / distance), expr::kSecond);
+  const Value since = evaluation_.data(course.since);
+  cursor().began = since.is_number()
+                       ? std::min(core_.clock.elapsed_at(expr::to_integer(since.as_number())), core_.now())
+                       : core_.now();
+  cursor().items = expr::freeze(
+      Value::object({{"entities", Value::array(std::move(entities))}, {"to", to}, {"over", over}, {"every", every}}));
+  fade_step();
+}
+
+void Runner::fade_step() {
+  const std::string& attribute = std::get<action::Fade>(action().what).course->attribute;
+  const Value plan = cursor().items;
+  const auto over = static_cast<Millis>(plan["over"].as_number());
+  const auto every = static_cast<Millis>(plan["every"].as_number());
+  const Millis gone = core_.now() - cursor().began;
+  const Millis step = gone >= over ? over : gone - (gone % every);
+  const bool is_due = cursor().pass <= step && (cursor().pass == 0 || core_.reached(cursor().began + step));
+  const double precision = attribute == "state" || attribute.starts_with("setpoint") ? 10 : 1;
+
+  expr::Items going;
+  std::string error = plan["entities"].items().empty() ? "" : "somebody else took over";
+  for (const Value& course : plan["entities"].items()) {
+    if (!course["entity"].is_entity()) continue;
+    const EntityId entity = course["entity"].as_entity();
+    if (static_cast<double>(core_.facts(entity).touched) > course["since"].as_number()) continue;
+    const double from = course["from"].as_number();
+    const double to = plan["to"].as_number();
+    const double level =
+        step == over
+            ? to
+            : std::round((from + (to - from) * static_cast<double>(step) / static_cast<double>(over)) * precision) /
+                  precision;
+    // A device that is away for a step or two joins in again when it is back.
+    if (is_due && core_.facts(entity).available) {
+      const Verdict verdict =
+          write(core_, {{.entity = entity, .value = expr::freeze(Value::object({{attribute, level}}))}}, {}).verdict;
+      if (!verdict.ok()) throw expr::Error{verdict.reason};
+    }
+    going.push_back(
+        Value::object({{"entity", course["entity"]}, {"from", from}, {"since", core_.state.counters.sequence}}));
+  }
+  if (going.empty() || (is_due && step == over)) {
+    store_result(make_result({}, going.empty() ? error : ""));
+    next();
+    return;
+  }
+  // `pass` is how far into the fade the next step is due.
+  if (is_due) cursor().pass = std::min(step + every, over);
+  Value updated = expr::working_copy(plan);
+  updated.as_object().set("entities", Value::array(std::move(going)));
+  cursor().items = expr::freeze(std::move(updated));
+  wait({.kind = Waiting::Kind::fade, .deadline = cursor().began + cursor().pass});
+}
+
+}  // namespace lamplighter::engine

@@ -1,0 +1,211 @@
+#include "engine/writes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "engine/constraints.hpp"
+#include "engine/devices.hpp"
+#include "engine/entity_view.hpp"
+#include "engine/keep.hpp"
+#include "expr/freeze.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+using Status = Verdict::Status;
+
+bool turns_on(const Value& setting) { return expr::to_truth(setting["state"]); }
+
+bool awaits_adapter(const Core& core, EntityId entity) {
+  const AdapterId adapter = core.state.entities[entity].adapter;
+  return core.starting && adapter != kNone && core.awaited[adapter];
+}
+
+void set_switch(Core& core, EntityId entity, const Pending& pending, Sequence write) {
+  const bool is_button = core.spec(entity).domain->kind == config::EntityKind::button;
+  if (is_button && !turns_on(pending.setting)) return;
+  Occurrence occurrence{.subject = entity,
+                        .write = write,
+                        .by = pending.by,
+                        .written = true,
+                        .reported = is_button,
+                        .before = core.facts(entity),
+                        .after = core.facts(entity),
+                        .data = pending.setting};
+  Facts& after = occurrence.after;
+  if (const Value& state = pending.setting["state"]; !state.is_null()) after.value = state;
+  if (const Value& level = pending.setting["brightness"]; !level.is_null())
+    after.attributes = expr::freeze(Value::object({{"brightness", level}}));
+  after.touched = core.next_sequence();
+  commit_facts(core, occurrence);
+  core.occur(std::move(occurrence));
+}
+
+/// Returns whether the write had to wait.
+bool defer_or_apply(Core& core, const Write& write, const Writer& writer, Sequence id) {
+  Pending pending{.setting = write.value, .by = writer.by, .force = writer.force};
+  if (writer.ticket != 0) pending.tickets.push_back(writer.ticket);
+  std::optional<Pending> earlier;
+  if (!core.state.entities[write.entity].deferred.empty()) {
+    std::vector<Pending>& deferred = core.state.entities.edit(write.entity).deferred;
+    earlier = std::move(deferred.front());
+    deferred.clear();
+    if (same_data(earlier->setting, pending.setting)) {
+      pending.tickets.insert(pending.tickets.end(), earlier->tickets.begin(), earlier->tickets.end());
+    } else {
+      core.resolve(earlier->tickets, "a later write to " + core.name_of(write.entity) + " took its place", {});
+    }
+  }
+  const Hold hold = turns_on(write.value) ? hold_on(core, write) : Hold{};
+  if (!hold.holds && !awaits_adapter(core, write.entity)) return apply(core, write.entity, std::move(pending), id);
+  pending.expires = core.now() + hold.patience;
+  core.state.entities.edit(write.entity).deferred.push_back(std::move(pending));
+  core.deferring.insert(write.entity);
+  return true;
+}
+
+void release(Core& core, EntityId entity) {
+  if (awaits_adapter(core, entity)) return;
+  Pending pending = core.state.entities[entity].deferred.front();
+  const Write write{.entity = entity, .value = pending.setting};
+  // The write is judged again as if it were new, so it must not count as pending meanwhile.
+  core.state.entities.edit(entity).deferred.clear();
+  const Hold hold = turns_on(pending.setting) ? hold_on(core, write) : Hold{};
+  std::vector<Write> writes{write};
+  Verdict verdict = core.facts(entity).available ? plan(core, writes, Planning::strict)
+                                                 : Verdict{Status::refused, "it is unavailable"};
+  if (verdict.ok() && hold.holds && hold.until == kNever && core.reached(pending.expires)) {
+    verdict = {Status::refused, "another member of " + hold.group + " did not go off in time"};
+  }
+  if (verdict.ok() && hold.holds) {
+    core.state.entities.edit(entity).deferred.push_back(std::move(pending));
+    schedule_entity(core, entity, hold.until);
+    return;
+  }
+  const std::vector<std::uint64_t> tickets = pending.tickets;
+  if (!verdict.ok()) {
+    core.resolve(tickets, fmt::format("a write to {} was given up: {}", core.name_of(entity), verdict.reason),
+                 "write " + core.name_of(entity));
+  } else if (!apply(core, entity, std::move(pending), 0)) {
+    core.resolve(tickets, {}, {});
+  }
+  schedule_entity(core, entity);
+}
+
+}  // namespace
+
+Verdict normalise(Core& core, std::vector<Write>& writes) {
+  for (Write& write : writes) {
+    try {
+      if (write.entity == kNone) {
+        const config::Variable& variable = core.house->variables[write.variable];
+        if (variable.kind != config::Variable::Kind::stored)
+          throw expr::Error{"it is worked out from other values, and cannot be set"};
+        write.value = config::to_variable(variable.type, write.value);
+      } else {
+        write.value = config::to_setting(domain_for_writes(core, write.entity), core.spec(write.entity).is_virtual(),
+                                         write.value);
+      }
+    } catch (const expr::Error& error) {
+      const std::string& name =
+          write.entity == kNone ? core.house->variables[write.variable].name : core.name_of(write.entity);
+      return {Status::invalid, fmt::format("{}: {}", name, error.what())};
+    }
+  }
+  if (writes.size() > 1) {
+    std::set<std::pair<EntityId, VariableId>> seen;
+    std::ranges::reverse(writes);
+    std::erase_if(writes, [&](const Write& write) { return !seen.emplace(write.entity, write.variable).second; });
+    std::ranges::reverse(writes);
+  }
+  return {};
+}
+
+void set_variable(Core& core, VariableId id, const Value& value, Occurrence cause) {
+  const Facts& before = core.state.variables[id].facts;
+  const bool differs =
+      value.is_unknown() ? before.available : !before.available || !same_data(before.value, value, true);
+  if (!differs && !cause.written) return;
+  cause.kind = Occurrence::Kind::variable;
+  cause.subject = id;
+  cause.before = cause.after = before;
+  if (differs) {
+    cause.after.available = !value.is_unknown();
+    if (cause.after.available) cause.after.value = value;
+    cause.after.changed_at = core.wall();
+    cause.after.touched = core.next_sequence();
+    core.state.variables.edit(id).facts = cause.after;
+    core.notify({Cell::Kind::variable, id});
+    core.outcome.variables.push_back(id);
+  }
+  core.occur(std::move(cause));
+}
+
+bool apply(Core& core, EntityId entity, Pending pending, Sequence write) {
+  if (!core.spec(entity).is_virtual()) return command(core, entity, std::move(pending));
+  set_switch(core, entity, pending, write);
+  return false;
+}
+
+void spread_value(const std::vector<EntityId>& entities, const Value& value, std::vector<Write>& writes) {
+  if (value.is_array() && value.items().size() != entities.size()) {
+    throw expr::Error{fmt::format("there are {} values for {} entities", value.items().size(), entities.size())};
+  }
+  for (std::size_t at = 0; at < entities.size(); ++at) {
+    if (!value.is_array() || !value.items()[at].is_null()) {
+      writes.push_back({.entity = entities[at], .value = value.is_array() ? value.items()[at] : value});
+    }
+  }
+}
+
+Written write(Core& core, std::vector<Write> writes, const Writer& writer) {
+  Written result{normalise(core, writes)};
+  if (!result.verdict.ok()) return result;
+  std::erase_if(writes, [&](const Write& write) {
+    if (write.entity == kNone) return false;
+    std::string reason = writer.is_keep ? "" : keep_objection(core, write.entity, write.value);
+    if (!core.facts(write.entity).available && !awaits_adapter(core, write.entity))
+      reason = core.name_of(write.entity) + " is unavailable";
+    if (!reason.empty() && result.verdict.ok()) result.verdict = {Status::refused, reason};
+    return !reason.empty();
+  });
+  const std::size_t asked = writes.size();
+  if (Verdict verdict = plan(core, writes, Planning::write); !verdict.ok()) return {std::move(verdict)};
+
+  const Sequence id = core.latest_write = core.next_sequence();
+  if (core.input_write == kNoWriteYet) core.input_write = id;
+  core.latest_actor = writer.by;
+  core.latest_is_quiet = false;
+  for (const bool on : {false, true}) {
+    for (std::size_t at = 0; at < writes.size(); ++at) {
+      const Write& each = writes[at];
+      if (each.entity == kNone) {
+        if (!on) set_variable(core, each.variable, each.value, {.write = id, .by = writer.by, .written = true});
+      } else if (turns_on(each.value) == on) {
+        if (!writer.is_keep || at >= asked) note_manual(core, each.entity);
+        Writer own = writer;
+        own.force = writer.force && at < asked;
+        result.outstanding += defer_or_apply(core, each, own, id) ? 1U : 0U;
+      }
+    }
+  }
+  return result;
+}
+
+void release_deferred(Core& core) {
+  if (core.deferring.empty()) return;
+  std::map<std::string_view, EntityId> by_id;
+  for (const EntityId entity : core.deferring) by_id[core.state.entities[entity].id] = entity;
+  // Offs go first here too: a write that waited for its adapter may be what another waits for.
+  for (const bool on : {false, true}) {
+    for (const auto& [id, entity] : by_id) {
+      const std::vector<Pending>& deferred = core.state.entities[entity].deferred;
+      if (!deferred.empty() && turns_on(deferred.front().setting) == on) release(core, entity);
+    }
+  }
+  std::erase_if(core.deferring, [&](EntityId entity) { return core.state.entities[entity].deferred.empty(); });
+}
+
+}  // namespace lamplighter::engine
