@@ -1,0 +1,2 @@
+lamplighter_layer(simulated simulated.cpp)
+target_link_libraries(lamplighter_simulated PUBLIC lamplighter_adapter)

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "adapters/adapter.hpp"
+
+namespace lamplighter::adapters {
+
+/// A hub of make-believe devices. Scenarios put one in place of every adapter, and a house can use
+/// one as `type: simulated` to be tried without hardware. The devices outlive the engine, as real
+/// ones do.
+class SimulatedHub : public Adapter {
+ public:
+  using Later = std::function<void(Millis delay, std::function<void()> action)>;
+
+  struct Conduct {
+    /// It ignores commands.
+    bool deaf = false;
+    Millis delay = 0;
+  };
+
+  SimulatedHub(std::string name, Port& port, Later later = {})
+      : name_{std::move(name)}, port_{port}, later_{std::move(later)} {}
+
+  void attach() override;
+  void command(const std::string& id, const Value& setting) override;
+  void send(const engine::Outgoing& outgoing, OnSent done) override;
+
+  /// Changes a device by itself. `setting` has `state` and attributes; an unknown state makes it unavailable.
+  engine::Reading change(const std::string& id, const Value& setting, engine::Reading::Kind kind);
+  void set_conduct(const std::string& id, Conduct conduct) { devices_[id].conduct = conduct; }
+  /// While the link is down, nothing gets through in either direction.
+  void set_link(bool up);
+  [[nodiscard]] bool is_linked() const { return linked_; }
+
+ private:
+  struct Device {
+    Value state;
+    Value attributes;
+    Conduct conduct;
+    /// What the hub has of it is an old message, as with a broker's retained one.
+    bool retained = false;
+  };
+
+  std::string name_;
+  Port& port_;
+  Later later_;
+  std::map<std::string, Device> devices_;
+  bool linked_ = true;
+};
+
+AdapterType simulated_type();
+
+}  // namespace lamplighter::adapters

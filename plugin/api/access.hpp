@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "config/house.hpp"
+#include "net/http.hpp"
+
+/// Who may do what. docs/rest.md states these rules for users.
+namespace lamplighter::api {
+
+using config::Permission;
+
+struct Site {
+  /// The server listens only on loopback.
+  bool is_local = true;
+  /// This machine's name, in lower case.
+  std::string host_name;
+};
+
+struct Caller {
+  Permission permission = Permission::none;
+  /// It sent a token that a browser would not add by itself.
+  bool is_deliberate = false;
+  /// A web page of the house's `origins` sent it; that origin.
+  std::string origin;
+};
+
+/// Works out who is calling. A refusal is for a foreign Host, a foreign web page or a wrong token.
+std::optional<net::HttpResponse> identify(const net::HttpRequest& request, const std::string* query_token,
+                                          const config::Access& access, const Site& site, Caller& caller);
+
+/// A refusal, if the caller may not do what needs `needed`.
+std::optional<net::HttpResponse> authorise(const net::HttpRequest& request, const Caller& caller, Permission needed);
+
+bool is_loopback(const std::string& address);
+
+}  // namespace lamplighter::api

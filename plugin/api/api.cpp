@@ -1,0 +1,149 @@
+#include "api/api.hpp"
+
+#include <algorithm>
+
+#include "api/rest.hpp"
+#include "expr/encoding.hpp"
+#include "expr/freeze.hpp"
+#include "expr/unicode.hpp"
+
+namespace lamplighter::api {
+namespace {
+
+using net::error_response;
+using net::HttpResponse;
+
+constexpr std::string_view kPrefix = "/api/v1/";
+
+void send(net::Exchange& exchange, HttpResponse response, const std::string& origin) {
+  response.headers.emplace_back("Cache-Control", "no-store");
+  response.headers.emplace_back("X-Content-Type-Options", "nosniff");
+  // What a rule answers may hold a client's own text, and must never run as this server's page.
+  response.headers.emplace_back("Content-Security-Policy", "sandbox; default-src 'none'; style-src 'unsafe-inline'");
+  if (!origin.empty()) response.headers.emplace_back("Access-Control-Allow-Origin", origin);
+  exchange.reply(std::move(response));
+}
+
+/// Each is decoded after splitting, so an id may hold an encoded slash.
+std::optional<std::vector<std::string>> split_path(std::string_view path) {
+  std::vector<std::string> segments;
+  while (!path.empty()) {
+    const std::string_view segment = path.substr(0, path.find('/'));
+    const std::optional<std::string> decoded = expr::percent_decode(segment);
+    if (!decoded) return std::nullopt;
+    segments.push_back(expr::normalise_name(*decoded));
+    path.remove_prefix(std::min(segment.size() + 1, path.size()));
+  }
+  return segments;
+}
+
+bool serves(const config::Rule& rule, const std::string& path, const std::string& method) {
+  return std::ranges::any_of(rule.on, [&](const config::Event& event) {
+    return event.kind == config::Event::Kind::request && event.name == path &&
+           (event.methods.empty() ? method != "HEAD" && method != "OPTIONS"
+                                  : std::ranges::find(event.methods, method) != event.methods.end());
+  });
+}
+
+}  // namespace
+
+void Api::handle(const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange) {
+  Caller caller;
+  std::optional<HttpResponse> response;
+  try {
+    response = route(request, exchange, caller);
+  } catch (const expr::Error& error) {
+    response = error_response(400, error.what());
+  }
+  if (!response) return;
+  if (response->status >= 400) response->body = backend_.engine().house().unloggable.redact(std::move(response->body));
+  send(*exchange, std::move(*response), caller.origin);
+}
+
+std::optional<HttpResponse> Api::route(const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange,
+                                       Caller& caller) {
+  const config::House& house = backend_.engine().house();
+  const std::string_view target = request.target;
+  const std::string_view path = target.substr(0, target.find('?'));
+  std::optional<net::Pairs> query = net::parse_query(target.substr(std::min(path.size() + 1, target.size())));
+  const std::optional<std::string> whole_path = expr::percent_decode(path);
+  if (!query || !whole_path) return error_response(400, "the address has a bad % escape, or is not UTF-8");
+  if (auto refusal = identify(request, net::find_value(*query, "token"), house.access, site_, caller)) return refusal;
+  std::erase_if(*query, [](const auto& parameter) { return parameter.first == "token"; });
+  if (request.method == "OPTIONS" && !caller.origin.empty()) {
+    return HttpResponse{204,
+                        {{"Access-Control-Allow-Methods", "GET, PUT, POST, PATCH, DELETE"},
+                         {"Access-Control-Allow-Headers", "Authorization, Content-Type"}}};
+  }
+
+  if (!path.starts_with(kPrefix)) {
+    if (auto refusal =
+            authorise(request, caller, house.routes.contains(*whole_path) ? Permission::control : Permission::read))
+      return refusal;
+    return serve_rule(request, *whole_path, *query, {exchange, caller.origin});
+  }
+  const RestCall call{backend_, request, caller,
+                      split_path(path.substr(kPrefix.size())).value_or(std::vector<std::string>{}), std::move(*query)};
+  auto [response, wrote] = answer_rest(call);
+  if (!wrote) return std::move(response);
+  reply_when_saved({exchange, caller.origin}, std::move(response), true);
+  return std::nullopt;
+}
+
+std::optional<HttpResponse> Api::serve_rule(const net::HttpRequest& request, const std::string& path,
+                                            const net::Pairs& query, Waiting waiting) {
+  const config::House& house = backend_.engine().house();
+  const auto [first, last] = house.routes.equal_range(path);
+  if (first == last)
+    return error_response(404, "there is nothing at " + expr::in_quotes(path) + "; the API is under /api/v1/");
+  if (std::none_of(first, last,
+                   [&](const auto& route) { return serves(house.rules[route.second], path, request.method); })) {
+    return error_response(405, "this path does not take " + request.method);
+  }
+  net::Pairs headers = request.headers;
+  std::erase_if(headers, [](const auto& header) {
+    return header.first.ends_with("authorization") || header.first == "cookie" || header.first == "referer";
+  });
+  const Value details = expr::freeze(Value::object({{"method", request.method},
+                                                    {"path", path},
+                                                    {"query", object_from(query)},
+                                                    {"headers", object_from(headers)},
+                                                    {"body", body_of(request, false)},
+                                                    {"address", request.address}}));
+  const std::uint64_t id = ++requests_;
+  const std::shared_ptr<net::Exchange> exchange = waiting.exchange;
+  waiting_[id] = std::move(waiting);
+  if (const engine::Verdict verdict = backend_.apply(engine::input::Request{id, details}); !verdict.ok()) {
+    waiting_.erase(id);
+    return error_response(static_cast<int>(verdict.status), verdict.reason);
+  }
+  if (waiting_.contains(id)) {
+    exchange->on_hang_up([this, id] {
+      if (waiting_.erase(id) > 0) backend_.apply(engine::input::Hangup{id});
+    });
+  }
+  return std::nullopt;
+}
+
+void Api::deliver(const engine::Response& response, bool wrote) {
+  auto waiting = waiting_.extract(response.request);
+  if (waiting.empty()) return;
+  HttpResponse reply{response.status, {}, backend_.engine().house().secrets.redact(response.body)};
+  if (!response.content_type.empty()) reply.headers.emplace_back("Content-Type", response.content_type);
+  reply_when_saved(std::move(waiting.mapped()), std::move(reply), wrote);
+}
+
+void Api::reply_when_saved(Waiting waiting, HttpResponse response, bool wrote) {
+  if (!wrote) {
+    send(*waiting.exchange, std::move(response), waiting.origin);
+    return;
+  }
+  backend_.when_saved([waiting = std::move(waiting), response = std::move(response)](const std::string& error) {
+    send(*waiting.exchange,
+         error.empty() ? response
+                       : error_response(503, "the change was made, but would not survive a restart: " + error),
+         waiting.origin);
+  });
+}
+
+}  // namespace lamplighter::api

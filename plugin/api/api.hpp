@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <unordered_map>
+
+#include "api/access.hpp"
+#include "engine/engine.hpp"
+#include "net/http_server.hpp"
+
+namespace lamplighter::api {
+
+/// What the API needs from the program that runs the engine.
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual const engine::Engine& engine() const = 0;
+  [[nodiscard]] virtual engine::Millis wall_time() const = 0;
+  /// Runs the step at once.
+  virtual engine::Verdict apply(const engine::Input& input) = 0;
+  /// Calls `done` when all steps so far are on disk, or with the reason why they are not.
+  virtual void when_saved(std::function<void(const std::string& error)> done) = 0;
+  /// Why nothing can be saved at present; empty if it can.
+  [[nodiscard]] virtual const std::string& save_problem() const = 0;
+  /// Returns the errors; empty if the house was reloaded.
+  virtual std::string reload() = 0;
+};
+
+/// Answers HTTP requests: the REST routes, and the paths that rules serve.
+class Api {
+ public:
+  Api(Backend& backend, Site site) : backend_{backend}, site_{std::move(site)} {}
+
+  void handle(const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange);
+  /// Passes on a rule's answer. `wrote` says whether its step changed anything.
+  void deliver(const engine::Response& response, bool wrote);
+
+ private:
+  struct Waiting {
+    std::shared_ptr<net::Exchange> exchange;
+    std::string origin;
+  };
+
+  std::optional<net::HttpResponse> route(const net::HttpRequest& request,
+                                         const std::shared_ptr<net::Exchange>& exchange, Caller& caller);
+  std::optional<net::HttpResponse> serve_rule(const net::HttpRequest& request, const std::string& path,
+                                              const net::Pairs& query, Waiting waiting);
+  void reply_when_saved(Waiting waiting, net::HttpResponse response, bool wrote);
+
+  Backend& backend_;
+  Site site_;
+  std::unordered_map<std::uint64_t, Waiting> waiting_;
+  std::uint64_t requests_ = 0;
+};
+
+}  // namespace lamplighter::api

@@ -1,0 +1,263 @@
+#include "api/rest.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/entity_view.hpp"
+#include "expr/freeze.hpp"
+#include "expr/json.hpp"
+#include "expr/suggest.hpp"
+#include "expr/unicode.hpp"
+
+namespace lamplighter::api {
+namespace {
+
+using config::kNone;
+using expr::in_quotes;
+using net::error_response;
+namespace input = engine::input;
+
+constexpr int kDeepestBody = 64;
+
+const engine::Core& core_of(const RestCall& call) { return call.backend.engine().core(); }
+
+RestAnswer json(const RestCall& call, const Value& value) {
+  const Value shown = without_secrets(value, core_of(call).house->secrets);
+  return {{200, {{"Content-Type", "application/json"}}, expr::to_json(shown, {}, SIZE_MAX)}};
+}
+
+/// Applies an input, and answers with `view` of the state after its step.
+template <class View>
+RestAnswer change(const RestCall& call, const engine::Input& given, View view) {
+  if (const std::string& problem = call.backend.save_problem(); !problem.empty()) return {error_response(503, problem)};
+  const engine::Verdict verdict = call.backend.apply(given);
+  if (!verdict.ok()) return {error_response(static_cast<int>(verdict.status), verdict.reason)};
+  return {json(call, view()).response, true};
+}
+
+template <class Ids, class Visible>
+RestAnswer unknown(std::string_view what, const std::string& name, const Ids& ids, Visible visible) {
+  expr::Suggestion suggestion{name};
+  for (const auto& [known, id] : ids) {
+    if (visible(id)) suggestion.consider(known);
+  }
+  const std::string hint = suggestion.hint();
+  return {error_response(
+      404, "there is no " + std::string{what} + ' ' + in_quotes(name) + (hint.empty() ? "" : "; " + hint))};
+}
+
+bool is_form(const net::HttpRequest& request) {
+  const std::string* type = net::find_value(request.headers, "content-type");
+  return type != nullptr && expr::to_lower(*type).starts_with("application/x-www-form-urlencoded");
+}
+
+/// The arguments of an action or event: the body, or else the query.
+Value arguments_of(const RestCall& call) {
+  return call.request.body.empty() ? expr::freeze(object_from(call.query)) : body_of(call.request, true);
+}
+
+RestAnswer alive(const RestCall& call) {
+  return {{200,
+           {{"Content-Type", "text/plain; charset=utf-8"}},
+           "fbd4838c-5fdc-11eb-9093-3798dc850515 Hello " + call.request.address}};
+}
+
+bool is_visible(const RestCall& call, engine::VariableId id) {
+  const config::Variable& variable = core_of(call).house->variables[id];
+  return variable.is_value() && (!variable.is_private || call.caller.permission == Permission::admin);
+}
+
+RestAnswer list_variables(const RestCall& call) {
+  expr::Items list;
+  for (engine::VariableId id = 0; id < core_of(call).house->variables.size(); ++id) {
+    if (is_visible(call, id)) list.push_back(view_variable(core_of(call), id));
+  }
+  return json(call, Value::array(std::move(list)));
+}
+
+Value value_to_set(const RestCall& call) {
+  const std::string* in_query = net::find_value(call.query, "value");
+  if (call.request.body.empty() && in_query == nullptr)
+    throw expr::Error{"give the value as ?value=, or as a JSON body"};
+  if (call.request.body.empty()) return *in_query;
+  const Value body = body_of(call.request, true);
+  if (!is_form(call.request) || expr::trim_start(call.request.body).starts_with('{') || !body.is_object()) return body;
+  if (body["value"].is_null()) throw expr::Error{"the form has no field named value"};
+  return body["value"];
+}
+
+RestAnswer one_variable(const RestCall& call) {
+  const std::string& name = call.path[1];
+  const config::House& house = *core_of(call).house;
+  const engine::VariableId id = config::id_in(house.variable_ids, name);
+  if (id == kNone || !is_visible(call, id))
+    return unknown("variable", name, house.variable_ids, [&](auto other) { return is_visible(call, other); });
+  const auto view = [&] {
+    Value shown = view_variable(core_of(call), id);
+    shown.as_object().set("name", name);
+    return shown;
+  };
+  return call.path.size() == 2 ? json(call, view()) : change(call, input::Write{{{name, value_to_set(call)}}}, view);
+}
+
+RestAnswer list_entities(const RestCall& call) {
+  const engine::Core& core = core_of(call);
+  expr::Items list;
+  for (engine::EntityId id = 0; id < core.state.entities.size(); ++id) {
+    if (core.state.entities[id].exists) list.push_back(view_entity(core, id));
+  }
+  return json(call, Value::array(std::move(list)));
+}
+
+RestAnswer one_attribute(const RestCall& call, engine::EntityId id) {
+  const std::string_view name = call.path[3];
+  const std::size_t dot = name.find('.');
+  const Value whole = engine::entity_object(core_of(call), id);
+  const Value& holder = dot == std::string_view::npos ? whole : whole["attributes"][name.substr(0, dot)];
+  const Value* value = holder.is_object() ? holder.as_object().find(name.substr(dot + 1)) : nullptr;
+  return value != nullptr ? json(call, *value)
+                          : RestAnswer{error_response(404, call.path[1] + " has no attribute " + in_quotes(name))};
+}
+
+RestAnswer one_entity(const RestCall& call) {
+  const engine::Core& core = core_of(call);
+  const std::string& name = call.path[1];
+  const engine::EntityId id = core.find_entity(name);
+  const engine::VariableId list = config::id_in(core.house->variable_ids, name);
+  const bool reads_attribute = call.path.size() > 2 && call.path[2] == "attribute";
+  if (id == kNone && (list == kNone || !core.house->variables[list].is_entity_list() || reads_attribute)) {
+    return unknown("entity", name, core.house->entity_ids, [](auto /*id*/) { return true; });
+  }
+  if (reads_attribute) return one_attribute(call, id);
+  const auto view = [&] {
+    if (id != kNone) return view_entity(core, id);
+    expr::Items members;
+    for (const Value& member : core.members_of(list)) members.push_back(view_entity(core, member.as_entity()));
+    return Value::array(std::move(members));
+  };
+  return call.path.size() == 2 ? json(call, view())
+                               : change(call, input::Perform{name, call.path[3], arguments_of(call)}, view);
+}
+
+RestAnswer list_rules(const RestCall& call) {
+  expr::Items list;
+  for (const auto& [name, id] : core_of(call).house->rule_ids) list.push_back(view_rule(core_of(call), id));
+  return json(call, Value::array(std::move(list)));
+}
+
+RestAnswer one_rule(const RestCall& call) {
+  const config::House& house = *core_of(call).house;
+  const engine::RuleId id = config::id_in(house.rule_ids, call.path[1]);
+  if (id == kNone) return unknown("rule", call.path[1], house.rule_ids, [](auto /*id*/) { return true; });
+  const auto view = [&] { return view_rule(core_of(call), id); };
+  if (call.path.size() == 2) return json(call, view());
+  return change(call, input::Control{call.path[1], config::order_named(call.path[2])}, view);
+}
+
+RestAnswer emit(const RestCall& call) {
+  const Value data = call.request.body.empty() && call.query.empty() ? Value{} : arguments_of(call);
+  return change(call, input::Emit{call.path[1], data}, [&] { return Value::object({{"event", call.path[1]}}); });
+}
+
+RestAnswer dismiss_alerts(const RestCall& call) {
+  std::vector<std::string> keys;
+  for (const engine::Alert& alert : core_of(call).state.alerts[0]) {
+    if (call.path.size() == 1 || alert.key == call.path[1]) keys.push_back(alert.key);
+  }
+  if (keys.empty() && call.path.size() > 1)
+    return {error_response(404, "there is no alert " + in_quotes(call.path[1]))};
+  for (const std::string& key : keys) call.backend.apply(input::Alert{key});
+  return {json(call, view_alerts(core_of(call))).response, true};
+}
+
+RestAnswer reload(const RestCall& call) {
+  const std::string errors = call.backend.reload();
+  return errors.empty() ? json(call, Value::object({{"reloaded", true}})) : RestAnswer{error_response(400, errors)};
+}
+
+struct Route {
+  /// `*` is any one segment.
+  std::string_view pattern;
+  std::string_view methods;
+  Permission needs;
+  RestAnswer (*answer)(const RestCall&);
+};
+
+constexpr std::string_view kRead = "GET HEAD";
+constexpr std::string_view kWrite = "GET PUT POST";
+
+constexpr auto kRoutes = std::to_array<Route>({
+    {"alive", kRead, Permission::none, alive},
+    {"systime", kRead, Permission::read,
+     [](const RestCall& call) { return json(call, view_time(core_of(call), call.backend.wall_time())); }},
+    {"variables", kRead, Permission::read, list_variables},
+    {"variable *", kRead, Permission::read, one_variable},
+    {"variable * set", kWrite, Permission::control, one_variable},
+    {"entities", kRead, Permission::read, list_entities},
+    {"entity *", kRead, Permission::read, one_entity},
+    {"entity * attribute *", kRead, Permission::read, one_entity},
+    {"entity * perform *", kWrite, Permission::control, one_entity},
+    {"rules", kRead, Permission::read, list_rules},
+    {"rule *", kRead, Permission::read, one_rule},
+    {"rule * run", kWrite, Permission::control, one_rule},
+    {"rule * reset", kWrite, Permission::control, one_rule},
+    {"rule * stop", kWrite, Permission::control, one_rule},
+    {"rule * enable", kWrite, Permission::admin, one_rule},
+    {"rule * disable", kWrite, Permission::admin, one_rule},
+    {"event *", kWrite, Permission::control, emit},
+    {"alerts", kRead, Permission::read, [](const RestCall& call) { return json(call, view_alerts(core_of(call))); }},
+    {"alerts", "DELETE", Permission::control, dismiss_alerts},
+    {"alert *", "DELETE", Permission::control, dismiss_alerts},
+    {"reload", kWrite, Permission::admin, reload},
+});
+
+bool matches(std::string_view pattern, const std::vector<std::string>& path) {
+  if (path.empty() || !pattern.starts_with(path[0])) return false;
+  return std::ranges::equal(config::words_of(pattern), path, [](std::string_view word, const std::string& segment) {
+    return word == "*" || word == segment;
+  });
+}
+
+}  // namespace
+
+Value object_from(const net::Pairs& pairs) {
+  Value object = Value::object();
+  for (const auto& [name, value] : pairs) object.as_object().set(name, value);
+  return object;
+}
+
+Value body_of(const net::HttpRequest& request, bool strict) {
+  if (request.body.empty()) return {};
+  try {
+    return expr::freeze(expr::parse_json(request.body, kDeepestBody));
+  } catch (const expr::Error& error) {
+    // curl marks every body as a form unless it is told otherwise.
+    const bool may_be_form = is_form(request) && request.body.find('=') != std::string::npos &&
+                             std::string_view{"{[\""}.find(request.body[0]) == std::string_view::npos;
+    if (const auto form = may_be_form ? net::parse_query(request.body) : std::nullopt)
+      return expr::freeze(object_from(*form));
+    if (strict)
+      throw expr::Error{std::string{"the body is "} +
+                        (std::string_view{error.what()}.starts_with("not") ? "" : "refused: ") + error.what()};
+    return expr::repair_utf8(request.body);
+  }
+}
+
+RestAnswer answer_rest(const RestCall& call) {
+  std::string allowed;
+  for (const Route& route : kRoutes) {
+    if (!matches(route.pattern, call.path)) continue;
+    const std::vector<std::string_view> methods = config::words_of(route.methods);
+    if (std::ranges::find(methods, call.request.method) != methods.end()) {
+      std::optional<net::HttpResponse> refusal = authorise(call.request, call.caller, route.needs);
+      return refusal ? RestAnswer{std::move(*refusal)} : route.answer(call);
+    }
+    for (const std::string_view method : methods) allowed += (allowed.empty() ? "" : ", ") + std::string{method};
+  }
+  if (allowed.empty()) return {error_response(404, "there is no such route")};
+  net::HttpResponse refusal = error_response(405, "this route takes " + allowed);
+  refusal.headers.emplace_back("Allow", allowed);
+  return {std::move(refusal)};
+}
+
+}  // namespace lamplighter::api

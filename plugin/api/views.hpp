@@ -1,0 +1,19 @@
+#pragma once
+
+#include "engine/core.hpp"
+
+/// The state in the shapes that the REST API shows.
+namespace lamplighter::api {
+
+using expr::Value;
+
+Value view_variable(const engine::Core& core, engine::VariableId id);
+Value view_entity(const engine::Core& core, engine::EntityId id);
+Value view_rule(const engine::Core& core, engine::RuleId id);
+Value view_alerts(const engine::Core& core);
+Value view_time(const engine::Core& core, engine::Millis wall);
+
+/// With every secret in its text masked.
+Value without_secrets(const Value& value, const config::Secrets& secrets);
+
+}  // namespace lamplighter::api

@@ -1,0 +1,10 @@
+lamplighter_layer(cli arguments.cpp check.cpp eval.cpp init.cpp run.cpp)
+target_link_libraries(lamplighter_cli PUBLIC Lamplighter::host Lamplighter::rehearse PRIVATE CLI11::CLI11)
+set_source_files_properties(arguments.cpp PROPERTIES
+  COMPILE_DEFINITIONS "LAMPLIGHTER_VERSION=\"${PROJECT_VERSION}\";LAMPLIGHTER_SOURCE_PACKS=\"${PROJECT_SOURCE_DIR}/rules\""
+  # It runs once, and optimising CLI11 takes longer than all the rest of this folder.
+  COMPILE_OPTIONS -O0)
+
+add_executable(lamplighter main.cpp)
+target_link_libraries(lamplighter PRIVATE Lamplighter::cli)
+set_target_properties(lamplighter PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,152 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <charconv>
+#include <iostream>
+
+#include "cli/commands.hpp"
+
+namespace lamplighter::cli {
+namespace {
+
+/// `LAMPLIGHTER_PACKS` first; then those beside an installed program, or else in the source tree.
+std::vector<fs::path> find_pack_folders() {
+  std::vector<fs::path> folders;
+  if (const char* extra = std::getenv("LAMPLIGHTER_PACKS")) folders.emplace_back(extra);
+  std::error_code ignored;
+  const fs::path installed =
+      fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() / "share/lamplighter/rules";
+  folders.push_back(fs::is_directory(installed, ignored) ? installed : fs::path{LAMPLIGHTER_SOURCE_PACKS});
+  return folders;
+}
+
+/// `ADDRESS:PORT`, `[IPV6]:PORT` or just a port.
+void parse_listen(const std::string& text, RunOptions& options) {
+  const std::size_t colon = text.rfind(':');
+  options.address = colon == std::string::npos ? "localhost" : text.substr(0, colon);
+  if (options.address == "localhost") options.address = "127.0.0.1";
+  if (options.address.starts_with('[') && options.address.ends_with(']'))
+    options.address = options.address.substr(1, options.address.size() - 2);
+  const char* end = text.data() + text.size();
+  const auto [stop, problem] = std::from_chars(text.data() + (colon + 1), end, options.port);
+  if (problem != std::errc{} || stop != end || !config::parse_address(options.address)) {
+    throw CLI::ValidationError{"--listen", "expected an IP address and a port, like 127.0.0.1:8111 or [::]:8111"};
+  }
+}
+
+class Program {
+ public:
+  explicit Program(Installation installation) : installation_{std::move(installation)} {
+    app_.set_version_flag("--version", "lamplighter " LAMPLIGHTER_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "A HOUSE is a folder of YAML files, or one file. `lamplighter COMMAND --help` says more.\n"
+        "Exit status: 0 fine, 1 the house or a test is at fault, 2 wrong usage.");
+    add_run();
+    add_checks();
+    add_eval();
+    add_tools();
+  }
+
+  int main(int argc, char** argv) {
+    // An expression may start with a minus, which is no option.
+    std::vector<std::string> arguments{argv + 1, argv + argc};
+    if (arguments.size() == 2 && arguments[0] == "eval" && arguments[1].starts_with('-') &&
+        !arguments[1].starts_with("--") && arguments[1] != "-h") {
+      arguments.insert(arguments.begin() + 1, "--");
+    }
+    try {
+      app_.parse(std::vector<std::string>{arguments.rbegin(), arguments.rend()});
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? kFine : kWrongUsage;
+    }
+    if (action_) return action_();
+    std::cerr << app_.help();
+    return kWrongUsage;
+  }
+
+ private:
+  CLI::App* command(const char* name, const char* purpose, std::function<int()> action) {
+    return app_.add_subcommand(name, purpose)->footer("")->callback([this, action = std::move(action)] {
+      action_ = action;
+    });
+  }
+
+  void add_run() {
+    CLI::App* sub = command("run", "Run a house and serve its API; it reloads on a file change or SIGHUP",
+                            [this] { return run(installation_, run_); });
+    parse_listen("127.0.0.1:8111", run_);
+    sub->add_option("HOUSE", run_.house, "The house's folder or file")->required()->type_name("");
+    sub->add_option_function<std::string>(
+           "--listen", [this](const std::string& text) { parse_listen(text, run_); },
+           "By default 127.0.0.1:8111. Any other address needs tokens or trusted networks")
+        ->type_name("ADDRESS:PORT");
+    sub->add_option("--data", run_.data, "Where state is saved; by default .lamplighter in the house")
+        ->type_name("DIR");
+    sub->add_flag("-v,--verbose", run_.verbose, "Also log debug messages");
+  }
+
+  void add_checks() {
+    command("check", "Report every error in a house or a pack", [this] { return check(installation_, houses_); })
+        ->add_option("HOUSE", houses_, "A house, or a pack's folder")
+        ->required()
+        ->type_name("");
+    CLI::App* sub = command("test", "Run the scenarios of a house or a pack on a simulated clock",
+                            [this] { return test(installation_, houses_, text_, file_); });
+    sub->add_option("HOUSE", houses_, "A house, a pack's folder, or one .test.yaml file")->required()->type_name("");
+    sub->add_option("--only", text_, "Run only the scenarios with this in their names");
+    sub->add_option("--junit", file_, "Also write the results as JUnit XML")->type_name("FILE");
+  }
+
+  void add_eval() {
+    CLI::App* sub = command("eval", "Evaluate an expression, and print its value as JSON",
+                            [this] { return flag_ ? eval_lines() : eval(installation_, text_, file_); });
+    CLI::Option* expression = sub->add_option("EXPR", text_, "Such as 'each x in 1..3: x * x'")->type_name("");
+    CLI::Option* house =
+        sub->add_option("--house", file_, "Use this house's names, with their first values")->type_name("HOUSE");
+    sub->add_flag("--jsonl", flag_, R"(Read {"expr", "vars"} lines, and print {"value"} or {"error"} for each)")
+        ->excludes(expression, house);
+    sub->parse_complete_callback([this, expression] {
+      if (!flag_ && expression->empty()) throw CLI::RequiredError{"EXPR or --jsonl"};
+    });
+  }
+
+  void add_tools() {
+    command("init", "Start a new house with an example rule and its scenario", [this] { return init(file_); })
+        ->add_option("DIR", file_, "A folder that has no house in it yet")
+        ->required()
+        ->type_name("");
+    CLI::App* sub = command("backup", "Copy a house's saved state, also while it runs",
+                            [this] { return backup(run_.house, run_.data, file_); });
+    sub->add_option("HOUSE", run_.house, "The house's folder or file")->required()->type_name("");
+    sub->add_option("FILE", file_, "The copy; it must not exist yet")->required()->type_name("");
+    sub->add_option("--data", run_.data, "The data folder, if `run` was given one")->type_name("DIR");
+    command("schema", "Print the JSON Schema of a house's files", [this] {
+      return schema(installation_, flag_);
+    })->add_flag("--markdown", flag_, "Print the manual's tables of keys instead");
+  }
+
+  Installation installation_;
+  CLI::App app_{"Lamplighter: a home-automation rule engine that plugs in beside your hubs.", "lamplighter"};
+  std::function<int()> action_;
+  RunOptions run_;
+  std::vector<fs::path> houses_;
+  fs::path file_;
+  std::string text_;
+  bool flag_ = false;
+};
+
+}  // namespace
+
+int main(int argc, char** argv, std::vector<adapters::AdapterType> adapters) {
+  try {
+    return Program{{find_pack_folders(), std::move(adapters)}}.main(argc, argv);
+  } catch (const std::runtime_error& error) {
+    const std::string_view message = error.what();
+    // A report from the loader has its own headings.
+    std::cerr << (message.ends_with('\n') ? "" : "error: ") << message << (message.ends_with('\n') ? "" : "\n");
+    return kFault;
+  }
+}
+
+}  // namespace lamplighter::cli

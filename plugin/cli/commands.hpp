@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "adapters/adapter.hpp"
+
+/// The program's commands. Each returns the exit status, or throws std::runtime_error with a
+/// message for the user, which gives status 1.
+namespace lamplighter::cli {
+
+namespace fs = std::filesystem;
+
+inline constexpr int kFine = 0;
+inline constexpr int kFault = 1;
+inline constexpr int kWrongUsage = 2;
+
+/// Where this copy of the program finds its packs and adapters.
+struct Installation {
+  std::vector<fs::path> pack_folders;
+  std::vector<adapters::AdapterType> adapters;
+
+  [[nodiscard]] config::LoadOptions load_options() const {
+    return {.adapters = adapters::schemas_of(adapters), .pack_folders = pack_folders};
+  }
+};
+
+struct RunOptions {
+  fs::path house;
+  std::string address;
+  std::uint16_t port = 0;
+  fs::path data;
+  bool verbose = false;
+};
+
+int run(const Installation& installation, const RunOptions& options);
+int check(const Installation& installation, const std::vector<fs::path>& houses);
+int test(const Installation& installation, const std::vector<fs::path>& houses, const std::string& filter,
+         const fs::path& junit);
+int eval(const Installation& installation, const std::string& expression, const fs::path& house);
+/// Reads `{"expr", "vars"}` lines from standard input.
+int eval_lines();
+int init(const fs::path& folder);
+int backup(const fs::path& house, const fs::path& data, const fs::path& target);
+int schema(const Installation& installation, bool as_markdown);
+
+/// The whole program, for a `main` that may add adapters of its own.
+int main(int argc, char** argv, std::vector<adapters::AdapterType> adapters);
+
+}  // namespace lamplighter::cli

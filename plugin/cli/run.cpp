@@ -1,0 +1,42 @@
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "cli/commands.hpp"
+#include "host/host.hpp"
+#include "host/log.hpp"
+
+namespace lamplighter::cli {
+
+int run(const Installation& installation, const RunOptions& options) {
+  // A closed socket or a full disk is an error to handle, not a reason to die.
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  host::show_debug_messages(options.verbose);
+  net::Loop loop;
+  std::optional<host::Host> running;
+  loop.on_signals({SIGTERM, SIGINT, SIGHUP}, [&](int signal) {
+    if (running && signal == SIGHUP) running->reload();
+    if (running && signal != SIGHUP) running->shut_down();
+  });
+  const fs::path data = options.data.empty() ? host::default_data_folder(options.house) : options.data;
+  host::Host& host = running.emplace(loop, host::Options{options.house, data, options.address, options.port,
+                                                         installation.load_options(), installation.adapters});
+  host.start();
+  const bool is_v6 = options.address.find(':') != std::string::npos;
+  host::log(engine::Severity::info, fmt::format("running {}, listening on http://{}:{}", options.house.string(),
+                                                is_v6 ? '[' + options.address + ']' : options.address, host.port()));
+  loop.run();
+  if (!host.save_problem().empty()) throw std::runtime_error{"stopped with changes unsaved: " + host.save_problem()};
+  host::log(engine::Severity::info, "stopped");
+  return kFine;
+}
+
+int backup(const fs::path& house, const fs::path& data, const fs::path& target) {
+  const bool is_data_folder = config::Files{}.is_file(house / store::kFileName);
+  store::back_up(!data.empty() ? data : is_data_folder ? house : host::default_data_folder(house), target);
+  fmt::print("saved {}\n", target.string());
+  return kFine;
+}
+
+}  // namespace lamplighter::cli

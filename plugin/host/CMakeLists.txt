@@ -1,0 +1,4 @@
+lamplighter_layer(host host.cpp log.cpp outbox.cpp process.cpp saver.cpp system.cpp)
+target_link_libraries(lamplighter_host
+  PUBLIC Lamplighter::adapters Lamplighter::api Lamplighter::store
+  PRIVATE spdlog::spdlog Threads::Threads)

@@ -1,0 +1,225 @@
+#include "host/host.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/log.hpp"
+
+namespace lamplighter::host {
+namespace {
+
+using namespace std::chrono_literals;
+using engine::Severity;
+namespace input = engine::input;
+
+/// Inputs that answer each other without end, such as a rule that toggles a simulated device on its
+/// own change, get this many steps before the rest of the loop has a turn.
+constexpr int kStepsAtOnce = 1'000;
+constexpr auto kGlance = 20ms;
+constexpr int kGlancesAtShutdown = 100;
+
+Options with_schemas(Options options) {
+  options.load.adapters = adapters::schemas_of(options.adapters);
+  return options;
+}
+
+}  // namespace
+
+std::filesystem::path default_data_folder(const std::filesystem::path& house) {
+  return config::Files{}.is_folder(house) ? house / ".lamplighter"
+                                          : house.parent_path() / ".lamplighter" / house.stem();
+}
+
+Host::Host(net::Loop& loop, Options options)
+    : loop_{loop},
+      options_{with_schemas(std::move(options))},
+      folder_watch_{loop, [this] { reload(); }},
+      engine_{load(), {.seed = fresh_seed()}},
+      api_{*this, {api::is_loopback(options_.address), machine_name()}},
+      server_{loop, options_.address, options_.port,
+              [this](const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange) {
+                if (stopping_) return exchange->reply(net::error_response(503, "the server is stopping"));
+                api_.handle(request, exchange);
+              }},
+      store_{options_.data},
+      saver_{loop, store_, engine_,
+             [this](const std::string& problem) {
+               if (problem.empty()) log(Severity::info, "saving works again");
+               submit(input::Alert{"store", problem});
+             }},
+      outbox_{loop,
+              [this](std::string_view name) {
+                const auto found = adapters_.find(name);
+                return found == adapters_.end() ? nullptr : found->second.adapter.get();
+              }},
+      clock_watch_{loop, [this] { submit(input::Tick{}); }},
+      alarm_{loop} {}
+
+Host::~Host() { stopping_ = true; }
+
+std::shared_ptr<const config::House> Host::load() {
+  config::Loaded loaded = config::load_house(options_.house, options_.load);
+  if (const std::string problem = folder_watch_.watch(loaded.folders); !problem.empty())
+    host::log(Severity::warning, problem);
+  if (!loaded.house) throw std::runtime_error{loaded.report};
+  log_lines(Severity::warning, loaded.report);
+  const config::Access& access = loaded.house->access;
+  if (!api::is_loopback(options_.address) && access.tokens.empty() && access.trusted_networks.empty()) {
+    throw std::runtime_error{
+        fmt::format("to listen on {}, the house needs tokens or trusted_networks under access:", options_.address)};
+  }
+  return std::move(loaded.house);
+}
+
+void Host::start() {
+  drive([this]() -> const engine::Outcome& {
+    const engine::Outcome& outcome = engine_.start(read_clocks(), store_.take_records());
+    // An alert about the files or the store is from the last run, and is raised again if it still holds.
+    backlog_ = {input::Alert{"store"}, input::Alert{"reload"}};
+    connect_adapters();
+    return outcome;
+  });
+  saver_.when_saved([](const std::string& /*error*/) {});
+}
+
+void Host::connect_adapters() {
+  std::map<std::string, Connected, std::less<>> earlier = std::exchange(adapters_, {});
+  by_id_.clear();
+  for (const config::Adapter& settings : engine_.house().adapters) {
+    Connected& connected = adapters_[settings.name] = {settings};
+    if (const auto old = earlier.find(settings.name); old != earlier.end()) {
+      if (old->second.settings.type == settings.type && same_data(old->second.settings.settings, settings.settings)) {
+        connected.adapter = std::move(old->second.adapter);
+      } else {
+        earlier.erase(old);
+        submit(input::Link{settings.name, false});
+      }
+    }
+    const auto type = std::ranges::find(options_.adapters, settings.type,
+                                        [](const adapters::AdapterType& each) { return each.schema.type; });
+    if (!connected.adapter) connected.adapter = type->create(settings, *this, loop_);
+    by_id_.push_back(connected.adapter.get());
+  }
+  for (adapters::Adapter* adapter : by_id_) adapter->attach();
+}
+
+std::string Host::reload() {
+  if (stopping_) return "the server is stopping";
+  std::shared_ptr<const config::House> house;
+  try {
+    house = load();
+  } catch (const std::runtime_error& error) {
+    const std::string_view report = error.what();
+    submit(input::Alert{"reload", "the edited house was not loaded, and the old one runs on: " +
+                                      std::string{report.substr(0, report.find('\n'))}});
+    log_lines(Severity::error, report);
+    return error.what();
+  }
+  drive([&]() -> const engine::Outcome& {
+    const engine::Outcome& outcome = engine_.reload(read_clocks(), house);
+    submit(input::Alert{"reload"});
+    connect_adapters();
+    return outcome;
+  });
+  log(Severity::info, "reloaded the house");
+  return {};
+}
+
+engine::Verdict Host::apply(const engine::Input& input) {
+  return drive([&]() -> const engine::Outcome& { return engine_.step(read_clocks(), input); });
+}
+
+void Host::submit(engine::Input input) {
+  if (stopping_) return;
+  if (driving_ || !backlog_.empty()) {
+    backlog_.push_back(std::move(input));
+  } else {
+    apply(input);
+  }
+}
+
+engine::Verdict Host::drive(const std::function<const engine::Outcome&()>& step) {
+  if (stopping_) return {};
+  driving_ = true;
+  const engine::Outcome& outcome = step();
+  engine::Verdict verdict = outcome.verdict;
+  carry_out(outcome);
+  for (int steps = 0; !backlog_.empty() && steps < kStepsAtOnce; ++steps) {
+    const engine::Input next = std::move(backlog_.front());
+    backlog_.pop_front();
+    carry_out(engine_.step(read_clocks(), next));
+  }
+  driving_ = false;
+  saver_.save_soon();
+  set_alarm();
+  return verdict;
+}
+
+void Host::carry_out(const engine::Outcome& outcome) {
+  for (const engine::Effect& effect : outcome.effects) {
+    if (const auto* command = std::get_if<engine::Command>(&effect)) {
+      const std::string& id = engine_.core().state.entities[command->entity].id;
+      by_id_[command->adapter]->command(id.substr(id.find('>') + 1), command->setting);
+    } else if (const auto* outgoing = std::get_if<engine::Outgoing>(&effect)) {
+      send_when_saved(*outgoing);
+    } else if (const auto* response = std::get_if<engine::Response>(&effect)) {
+      api_.deliver(*response, !outcome.variables.empty() || !outcome.entities.empty() ||
+                                  (engine_.has_unsaved() && saver_.problem().empty()));
+    } else if (const auto* line = std::get_if<engine::Log>(&effect)) {
+      host::log(line->severity, line->text);
+    }
+  }
+  for (adapters::Adapter* adapter : by_id_) adapter->observe(outcome);
+}
+
+/// If the step cannot be saved, the effect leaves all the same: an alarm that might be repeated
+/// after a crash is better than one that is never sent.
+void Host::send_when_saved(const engine::Outgoing& outgoing) {
+  saver_.when_saved([this, outgoing, house = engine_.core().house](const std::string& /*error*/) {
+    outbox_.send(
+        outgoing, *house,
+        [this, ticket = outgoing.ticket, place = outgoing.place, house](expr::Value value, const std::string& error) {
+          if (ticket != 0) {
+            submit(input::Result{ticket, error.empty(), std::move(value), error});
+          } else if (!error.empty()) {
+            const std::string where = house->sources.cite(place);
+            submit(input::Alert{"effect " + where,
+                                fmt::format("{}: {}", where.empty() ? "an effect failed" : where, error)});
+          }
+        });
+  });
+}
+
+void Host::set_alarm() {
+  const std::optional<engine::Millis> wake = backlog_.empty() ? engine_.wake_at() : 0;
+  if (wake == alarm_at_) return;
+  alarm_at_ = wake;
+  if (!wake) {
+    alarm_.cancel();
+    return;
+  }
+  alarm_.start(std::chrono::milliseconds{std::max<engine::Millis>(*wake - read_clocks().steady, 0)}, [this] {
+    alarm_at_.reset();
+    apply(input::Tick{});
+  });
+}
+
+void Host::log(Severity severity, const std::string& text) {
+  host::log(severity, engine_.house().unloggable.redact(text));
+}
+
+void Host::shut_down() {
+  if (std::exchange(stopping_, true)) return;
+  saver_.finish();
+  stop_when_idle(kGlancesAtShutdown);
+}
+
+void Host::stop_when_idle(int glances_left) {
+  alarm_.start(kGlance, [this, glances_left] {
+    if (outbox_.is_idle() || glances_left == 0) return loop_.stop();
+    stop_when_idle(glances_left - 1);
+  });
+}
+
+}  // namespace lamplighter::host

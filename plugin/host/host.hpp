@@ -1,0 +1,92 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "adapters/adapter.hpp"
+#include "api/api.hpp"
+#include "host/outbox.hpp"
+#include "host/saver.hpp"
+#include "host/system.hpp"
+
+namespace lamplighter::host {
+
+struct Options {
+  std::filesystem::path house;
+  std::filesystem::path data;
+  /// An IP address.
+  std::string address = "127.0.0.1";
+  /// 0 takes a free one.
+  std::uint16_t port = 8111;
+  /// Its `adapters` are filled in from the list below.
+  config::LoadOptions load;
+  std::vector<adapters::AdapterType> adapters = adapters::shipped_adapters();
+};
+
+/// Where a house's state is kept unless the user says otherwise: in a hidden folder of its own.
+std::filesystem::path default_data_folder(const std::filesystem::path& house);
+
+/// Runs a house for real: joins the engine to the clocks, the store, the adapters and the server.
+class Host final : api::Backend, adapters::Port {
+ public:
+  /// Loads the house, opens the store and listens. Throws std::runtime_error with all that is wrong.
+  Host(net::Loop& loop, Options options);
+  ~Host() override;
+
+  [[nodiscard]] std::uint16_t port() const { return server_.port(); }
+  /// Starts the engine and the adapters. The caller then runs the loop.
+  void start();
+  /// Loads the files again. Returns the errors, in which case the old house runs on.
+  std::string reload() override;
+  /// Saves, gives effects that are under way a moment to leave, and stops the loop.
+  void shut_down();
+  /// Why the last save failed; empty if it did not.
+  [[nodiscard]] const std::string& save_problem() const override { return saver_.problem(); }
+
+ private:
+  struct Connected {
+    config::Adapter settings;
+    std::unique_ptr<adapters::Adapter> adapter;
+  };
+
+  [[nodiscard]] const engine::Engine& engine() const override { return engine_; }
+  [[nodiscard]] engine::Millis wall_time() const override { return read_clocks().wall; }
+  engine::Verdict apply(const engine::Input& input) override;
+  void when_saved(std::function<void(const std::string&)> done) override { saver_.when_saved(std::move(done)); }
+  void submit(engine::Input input) override;
+  void log(engine::Severity severity, const std::string& text) override;
+
+  /// Throws std::runtime_error.
+  std::shared_ptr<const config::House> load();
+  /// Runs `step`, carries out its effects, and then handles the inputs that came meanwhile.
+  engine::Verdict drive(const std::function<const engine::Outcome&()>& step);
+  void carry_out(const engine::Outcome& outcome);
+  void send_when_saved(const engine::Outgoing& outgoing);
+  void set_alarm();
+  void connect_adapters();
+  void stop_when_idle(int glances_left);
+
+  net::Loop& loop_;
+  Options options_;
+  FolderWatch folder_watch_;
+  engine::Engine engine_;
+  api::Api api_;
+  net::HttpServer server_;
+  store::Store store_;
+  Saver saver_;
+  Outbox outbox_;
+  ClockWatch clock_watch_;
+  net::Timer alarm_;
+  std::optional<engine::Millis> alarm_at_;
+  std::map<std::string, Connected, std::less<>> adapters_;
+  /// In the order of the house's adapters.
+  std::vector<adapters::Adapter*> by_id_;
+  std::deque<engine::Input> backlog_;
+  bool driving_ = false;
+  bool stopping_ = false;
+};
+
+}  // namespace lamplighter::host

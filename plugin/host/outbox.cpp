@@ -1,0 +1,191 @@
+#include "host/outbox.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "expr/convert.hpp"
+#include "expr/encoding.hpp"
+#include "expr/freeze.hpp"
+#include "expr/json.hpp"
+#include "expr/unicode.hpp"
+
+namespace lamplighter::host {
+namespace {
+
+using expr::Value;
+using Kind = engine::Outgoing::Kind;
+
+constexpr std::size_t kMostRunning = 32;
+constexpr std::size_t kMostQueued = 1'000;
+
+std::string text_of(const Value& value) { return value.is_null() ? "" : expr::to_text(value); }
+
+std::chrono::milliseconds timeout_of(const Value& fields, expr::Millis usual) {
+  return std::chrono::milliseconds{fields["timeout"].is_number() ? expr::to_integer(fields["timeout"].as_number())
+                                                                 : usual};
+}
+
+Value reply_value(const net::HttpResponse& response) {
+  Value headers = Value::object();
+  for (const auto& [name, value] : response.headers) headers.as_object().set(name, value);
+  const Value text = expr::repair_utf8(response.body);
+  Value body;
+  try {
+    body =
+        text_of(headers["content-type"]).find("json") != std::string::npos ? expr::parse_json(response.body, 64) : text;
+  } catch (const expr::Error&) {
+    body = text;
+  }
+  return expr::freeze(
+      Value::object({{"status", response.status}, {"headers", std::move(headers)}, {"body", std::move(body)}}));
+}
+
+net::HttpRequest notification(const config::Notifier& notifier, const Value& fields) {
+  net::HttpRequest request{.method = "POST", .target = notifier.url};
+  if (!notifier.token.empty()) request.headers.emplace_back("Authorization", "Bearer " + notifier.token);
+  if (notifier.type == config::Notifier::Type::webhook) {
+    request.headers.emplace_back("Content-Type", "application/json");
+    request.body = expr::to_json(
+        Value::object({{"message", fields["message"]}, {"title", fields["title"]}, {"data", fields["data"]}}));
+    return request;
+  }
+  // ntfy takes each of its headers as a query parameter too, and there any text is safe.
+  const auto add = [&](std::string_view name, const Value& value) {
+    request.target += fmt::format("{}{}={}", request.target.find('?') == std::string::npos ? '?' : '&',
+                                  expr::percent_encode(name), expr::percent_encode(expr::to_text(value)));
+  };
+  if (!fields["title"].is_null()) add("title", fields["title"]);
+  for (const auto& [name, value] : fields["data"].members()) add(name.as_text(), value);
+  request.headers.emplace_back("Content-Type", "text/plain; charset=utf-8");
+  request.body = text_of(fields["message"]);
+  return request;
+}
+
+}  // namespace
+
+void Outbox::send(const engine::Outgoing& outgoing, const config::House& house, OnDone done) {
+  try {
+    switch (outgoing.kind) {
+      case Kind::http: http(outgoing.fields, done); break;
+      case Kind::notify: notify(outgoing, house, done); break;
+      case Kind::exec: exec(outgoing.fields, house, done); break;
+      default: to_adapter(house.adapters[outgoing.adapter].name, outgoing, done);
+    }
+  } catch (const expr::Error& error) {
+    done({}, error.what());
+  }
+}
+
+void Outbox::to_adapter(std::string_view name, const engine::Outgoing& outgoing, OnDone done) {
+  if (adapters::Adapter* adapter = find_adapter_(name)) {
+    adapter->send(outgoing, std::move(done));
+  } else {
+    done({}, "there is no adapter " + expr::in_quotes(name));
+  }
+}
+
+void Outbox::enqueue(Job job, const OnDone& done) {
+  if (queue_.size() == kMostQueued) {
+    done({}, "1,000 requests and programs are waiting already");
+    return;
+  }
+  queue_.push_back(std::move(job));
+  start_queued();
+}
+
+void Outbox::start_queued() {
+  for (; !queue_.empty() && running_.size() < kMostRunning; queue_.pop_front()) {
+    const std::uint64_t id = ++started_;
+    running_[id] = queue_.front()([this, id] {
+      running_.erase(id);
+      start_queued();
+    });
+  }
+}
+
+void Outbox::fetch(net::HttpRequest request, net::FetchOptions options, OnDone done) {
+  const auto start = [this, request = std::move(request), options = std::move(options),
+                      done](const std::function<void()>& release) {
+    return std::make_shared<net::Fetch>(
+        loop_, request, options, [done, release](const net::HttpResponse& response, const std::string& error) {
+          release();
+          if (!error.empty()) return done({}, error);
+          done(reply_value(response),
+               response.status / 100 == 2 ? "" : fmt::format("the server answered {}", response.status));
+        });
+  };
+  enqueue(start, done);
+}
+
+void Outbox::http(const Value& fields, OnDone done) {
+  const Value& body = fields["body"];
+  net::HttpRequest request{.method = body.is_null() ? "GET" : "POST", .target = text_of(fields["url"])};
+  if (!fields["method"].is_null()) request.method = text_of(fields["method"]);
+  if (!body.is_null()) request.body = body.is_string() ? text_of(body) : expr::to_json(body);
+  bool has_type = false;
+  for (const auto& [name, value] : fields["headers"].members()) {
+    has_type |= expr::to_lower(name.as_text()) == "content-type";
+    request.headers.emplace_back(name.as_text(), text_of(value));
+  }
+  if (!has_type && !body.is_null())
+    request.headers.emplace_back("Content-Type", body.is_string() ? "text/plain; charset=utf-8" : "application/json");
+  if (!fields["user"].is_null()) {
+    request.headers.emplace_back(
+        "Authorization", "Basic " + expr::base64_encode(text_of(fields["user"]) + ':' + text_of(fields["password"])));
+  }
+  const net::Trust trust{fields["verify"].is_null() || fields["verify"].as_bool(), text_of(fields["ca_file"])};
+  fetch(std::move(request), {.timeout = timeout_of(fields, 10 * expr::kSecond), .trust = trust}, std::move(done));
+}
+
+void Outbox::notify(const engine::Outgoing& outgoing, const config::House& house, OnDone done) {
+  std::vector<std::string> names;
+  for (const Value& name : outgoing.fields["to"].items()) names.emplace_back(name.as_text());
+  for (const config::Notifier& notifier : house.notifiers) {
+    if (outgoing.fields["to"].is_null()) names.push_back(notifier.name);
+  }
+  struct Tally {
+    std::size_t left;
+    std::string errors;
+  };
+  // One more than there are, so that it cannot end before all have begun.
+  const auto tally = std::make_shared<Tally>(Tally{names.size() + 1});
+  const auto count = [tally, done = std::move(done)](const std::string& name, const std::string& error) {
+    if (!error.empty()) tally->errors += fmt::format("{}{}: {}", tally->errors.empty() ? "" : "; ", name, error);
+    if (--tally->left == 0) done({}, tally->errors);
+  };
+  for (const std::string& name : names) {
+    const OnDone one_done = [count, name](const Value& /*value*/, const std::string& error) { count(name, error); };
+    const auto notifier = std::ranges::find(house.notifiers, name, &config::Notifier::name);
+    if (const std::size_t mark = name.find('>'); mark != std::string::npos) {
+      Value fields = expr::working_copy(outgoing.fields);
+      fields.as_object().set("to", name.substr(mark + 1));
+      to_adapter(name.substr(0, mark), {.kind = Kind::notify, .fields = expr::freeze(std::move(fields))}, one_done);
+    } else if (notifier != house.notifiers.end()) {
+      fetch(notification(*notifier, outgoing.fields), {}, one_done);
+    } else {
+      count(name, "there is no such notifier");
+    }
+  }
+  count({}, {});
+}
+
+void Outbox::exec(const Value& fields, const config::House& house, OnDone done) {
+  const auto program = house.executables.find(fields["program"].as_text());
+  if (program == house.executables.end()) throw expr::Error{"that program is no longer listed"};
+  std::vector<std::string> arguments{program->second};
+  for (const Value& argument : fields["arguments"].items()) arguments.emplace_back(argument.as_text());
+  const auto start = [this, arguments, timeout = timeout_of(fields, 30 * expr::kSecond),
+                      done](const std::function<void()>& release) {
+    return std::make_shared<Process>(loop_, arguments, timeout, [done, release](const Process::Ending& ending) {
+      release();
+      done(expr::freeze(Value::object({{"status", ending.status < 0 ? Value{} : Value{ending.status}},
+                                       {"output", expr::repair_utf8(ending.output)},
+                                       {"errors", expr::repair_utf8(ending.errors)}})),
+           ending.problem);
+    });
+  };
+  enqueue(start, done);
+}
+
+}  // namespace lamplighter::host

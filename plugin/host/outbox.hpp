@@ -1,0 +1,46 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "adapters/adapter.hpp"
+#include "host/process.hpp"
+#include "net/http_client.hpp"
+
+namespace lamplighter::host {
+
+/// Carries out one-off effects: `http`, `notify` and `exec` itself, and the rest through adapters.
+class Outbox {
+ public:
+  using OnDone = adapters::Adapter::OnSent;
+  /// Null if there is no longer such an adapter.
+  using FindAdapter = std::function<adapters::Adapter*(std::string_view name)>;
+
+  Outbox(net::Loop& loop, FindAdapter find_adapter) : loop_{loop}, find_adapter_{std::move(find_adapter)} {}
+
+  /// `house` is the one that the effect came from. `done` is called once.
+  void send(const engine::Outgoing& outgoing, const config::House& house, OnDone done);
+  [[nodiscard]] bool is_idle() const { return running_.empty() && queue_.empty(); }
+
+ private:
+  /// Starts a job, which calls its argument when it is over.
+  using Job = std::function<std::shared_ptr<void>(std::function<void()> release)>;
+
+  void enqueue(Job job, const OnDone& done);
+  void start_queued();
+  void fetch(net::HttpRequest request, net::FetchOptions options, OnDone done);
+  void http(const expr::Value& fields, OnDone done);
+  void notify(const engine::Outgoing& outgoing, const config::House& house, OnDone done);
+  void exec(const expr::Value& fields, const config::House& house, OnDone done);
+  void to_adapter(std::string_view name, const engine::Outgoing& outgoing, OnDone done);
+
+  net::Loop& loop_;
+  FindAdapter find_adapter_;
+  std::deque<Job> queue_;
+  std::map<std::uint64_t, std::shared_ptr<void>> running_;
+  std::uint64_t started_ = 0;
+};
+
+}  // namespace lamplighter::host

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "net/loop.hpp"
+
+namespace lamplighter::host {
+
+/// Runs a program without a shell and without this process's environment. Destroying it kills the
+/// program and whatever that has started.
+class Process {
+ public:
+  struct Ending {
+    /// -1 if it did not exit by itself.
+    int status = -1;
+    std::string output;
+    std::string errors;
+    /// Why it counts as failed; empty if it exited with 0.
+    std::string problem;
+  };
+
+  static constexpr std::size_t kMostOutput = 1U << 20U;
+
+  /// `arguments` start with the program's path. `done` is called on the loop.
+  Process(net::Loop& loop, std::vector<std::string> arguments, std::chrono::milliseconds timeout,
+          std::function<void(Ending)> done);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+ private:
+  std::shared_ptr<std::atomic<bool>> abandoned_ = std::make_shared<std::atomic<bool>>(false);
+  std::thread thread_;
+};
+
+}  // namespace lamplighter::host

@@ -1,0 +1,119 @@
+#include "host/saver.hpp"
+
+namespace lamplighter::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Changes that nobody waits for are gathered this long, which spares an SD card.
+constexpr auto kGathering = 500ms;
+constexpr auto kRetry = 2s;
+
+}  // namespace
+
+Saver::Saver(net::Loop& loop, store::Store& store, engine::Engine& engine, OnSaved on_problem)
+    : loop_{loop}, store_{store}, engine_{engine}, on_problem_{std::move(on_problem)}, timer_{loop}, worker_{[this] {
+        work();
+      }} {}
+
+Saver::~Saver() { stop_worker(); }
+
+void Saver::stop_worker() {
+  {
+    const std::lock_guard lock{mutex_};
+    stopping_ = true;
+  }
+  wake_.notify_one();
+  if (worker_.joinable()) worker_.join();
+  *alive_ = false;
+}
+
+void Saver::save_soon() {
+  if (!timer_.is_running() && engine_.has_unsaved()) timer_.start(kGathering, [this] { commit(); });
+}
+
+void Saver::when_saved(OnSaved done) {
+  waiting_.push_back(std::move(done));
+  if (waiting_.size() > 1 || busy_) return;
+  // Not at once: the other requests that are ready to be read can join this commit.
+  loop_.post([this, alive = alive_] {
+    if (*alive) commit();
+  });
+}
+
+std::vector<engine::Record> Saver::gather() {
+  for (engine::Record& record : engine_.take_unsaved()) unwritten_[std::move(record.key)] = std::move(record.json);
+  std::vector<engine::Record> records;
+  records.reserve(unwritten_.size());
+  for (const auto& [key, json] : unwritten_) records.push_back({key, json});
+  return records;
+}
+
+void Saver::commit() {
+  if (busy_) return;
+  timer_.cancel();
+  committing_ = std::exchange(waiting_, {});
+  std::vector<engine::Record> records = gather();
+  busy_ = true;
+  if (records.empty() && proven_) {
+    committed({});
+    return;
+  }
+  {
+    const std::lock_guard lock{mutex_};
+    batch_ = std::move(records);
+  }
+  wake_.notify_one();
+}
+
+void Saver::committed(const std::string& error) {
+  proven_ = error.empty();
+  if (proven_) unwritten_.clear();
+  if (std::exchange(problem_, error).empty() != error.empty()) on_problem_(error);
+  for (const OnSaved& done : std::exchange(committing_, {})) done(error);
+  busy_ = false;
+  if (!waiting_.empty()) {
+    timer_.start({}, [this] { commit(); });
+  } else if (!error.empty()) {
+    timer_.start(kRetry, [this] { commit(); });
+  } else {
+    save_soon();
+  }
+}
+
+std::string Saver::write(const std::vector<engine::Record>& records) {
+  try {
+    store_.write(records);
+    return {};
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+void Saver::work() {
+  std::unique_lock lock{mutex_};
+  while (true) {
+    wake_.wait(lock, [this] { return stopping_ || batch_; });
+    if (stopping_) return;
+    const std::vector<engine::Record> records =
+        std::exchange(batch_, std::nullopt).value_or(std::vector<engine::Record>{});
+    lock.unlock();
+    loop_.post([this, alive = alive_, error = write(records)] {
+      if (*alive) committed(error);
+    });
+    lock.lock();
+  }
+}
+
+void Saver::finish() {
+  stop_worker();
+  timer_.cancel();
+  busy_ = true;
+  const std::vector<engine::Record> records = gather();
+  problem_ = records.empty() ? "" : write(records);
+  for (std::vector<OnSaved>* list : {&committing_, &waiting_}) {
+    for (const OnSaved& done : std::exchange(*list, {})) done(problem_);
+  }
+}
+
+}  // namespace lamplighter::host

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "engine/engine.hpp"
+#include "net/loop.hpp"
+#include "store/store.hpp"
+
+namespace lamplighter::host {
+
+/// Writes the engine's changes on a thread of its own. While one commit is under way, all that
+/// happens is gathered into the next, so many writers share one sync to disk.
+class Saver {
+ public:
+  using OnSaved = std::function<void(const std::string& error)>;
+
+  /// `on_problem` hears when saving starts to fail, and with "", when it works again.
+  Saver(net::Loop& loop, store::Store& store, engine::Engine& engine, OnSaved on_problem);
+  Saver(const Saver&) = delete;
+  Saver& operator=(const Saver&) = delete;
+  ~Saver();
+
+  /// Whatever is unsaved will be on disk within a second.
+  void save_soon();
+  /// Saves at once, and then calls `done` on the loop, in the order of asking.
+  void when_saved(OnSaved done);
+  /// Saves what is left on the calling thread, and calls all who wait. Nothing may follow it.
+  void finish();
+
+  /// Why the last commit failed; empty if it did not.
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+
+ private:
+  void commit();
+  std::vector<engine::Record> gather();
+  void committed(const std::string& error);
+  std::string write(const std::vector<engine::Record>& records);
+  void work();
+  void stop_worker();
+
+  net::Loop& loop_;
+  store::Store& store_;
+  engine::Engine& engine_;
+  OnSaved on_problem_;
+  net::Timer timer_;
+  /// Taken from the engine, and not known to be on disk.
+  std::map<std::string, std::string> unwritten_;
+  std::vector<OnSaved> waiting_;
+  std::vector<OnSaved> committing_;
+  std::string problem_;
+  bool busy_ = false;
+  /// The first commit is made even if it is empty, to find out whether the folder can be written.
+  bool proven_ = false;
+  /// What has been posted to the loop must not run after this object.
+  std::shared_ptr<bool> alive_ = std::make_shared<bool>(true);
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::optional<std::vector<engine::Record>> batch_;
+  bool stopping_ = false;
+  std::thread worker_;
+};
+
+}  // namespace lamplighter::host

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/messages.hpp"
+#include "net/loop.hpp"
+
+/// What the host asks of Linux besides sockets. Nothing here polls.
+namespace lamplighter::host {
+
+/// Reads both clocks, and asks the kernel whether it keeps the wall clock in step.
+engine::Now read_clocks();
+std::string machine_name();
+std::uint64_t fresh_seed();
+
+/// Calls back whenever the wall clock is set.
+class ClockWatch {
+ public:
+  ClockWatch(net::Loop& loop, std::function<void()> on_step);
+  ClockWatch(const ClockWatch&) = delete;
+  ClockWatch& operator=(const ClockWatch&) = delete;
+  ~ClockWatch();
+
+ private:
+  void arm();
+
+  int descriptor_;
+  std::optional<net::Watch> watch_;
+  std::function<void()> on_step_;
+};
+
+/// Calls back when YAML files or folders have changed and then been left alone for a moment, since
+/// an editor saves in several steps.
+class FolderWatch {
+ public:
+  FolderWatch(net::Loop& loop, std::function<void()> on_change);
+  FolderWatch(const FolderWatch&) = delete;
+  FolderWatch& operator=(const FolderWatch&) = delete;
+  ~FolderWatch();
+
+  /// Adds to those watched. Returns why one cannot be, or "".
+  std::string watch(const std::vector<std::filesystem::path>& folders) const;
+
+ private:
+  void read_events();
+
+  int descriptor_;
+  std::optional<net::Watch> watch_;
+  net::Timer quiet_;
+  std::function<void()> on_change_;
+};
+
+}  // namespace lamplighter::host

@@ -1,0 +1,368 @@
+#include "rehearse/play.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/reader.hpp"
+#include "expr/freeze.hpp"
+#include "expr/json.hpp"
+#include "expr/time_text.hpp"
+#include "expr/unicode.hpp"
+#include "net/http.hpp"
+
+namespace lamplighter::rehearse {
+namespace {
+
+using config::Is;
+using config::kNone;
+using engine::Reading;
+using engine::Verdict;
+using expr::Error;
+using expr::in_quotes;
+namespace input = engine::input;
+
+constexpr const char* kUsualStart = "2027-01-13 12:00";
+constexpr double kMostRepeats = 1'000'000;
+
+std::string text_of(const Node* node, const char* otherwise = "") { return node != nullptr ? node->text : otherwise; }
+Value value_or_null(const Node* node) { return node != nullptr ? value_of(*node) : Value{}; }
+Millis duration_of(const Node* node) { return node != nullptr ? expr::parse_duration(node->text) : 0; }
+
+/// The one key that says what a step does; "" if it has only an `at`.
+std::string_view action_of(const Node& step) {
+  for (const auto& [key, value] : step.entries) {
+    if (key->text != "at" && key->text != "refused") return key->text;
+  }
+  return {};
+}
+
+void check_shape(Script& script, const Node& node, std::string_view shape) {
+  const Fields fields = script.fields(node, shape);
+  for (const config::Key& key : fields.shape().keys) {
+    const Node* value = fields[key.name];
+    if (value == nullptr) continue;
+    if (key.is == Is::shape) check_shape(script, *value, key.detail);
+    for (const Node* item : key.is == Is::shapes ? value->one_or_many() : std::vector<const Node*>{})
+      check_shape(script, *item, key.detail);
+    if (key.is == Is::named) {
+      for (const auto& [name, member] : entries_of(value, script.diagnostics)) {
+        if (!key.detail.empty()) check_shape(script, *member, key.detail);
+      }
+    } else if (key.is < Is::value && key.is != Is::texts && !value->is_scalar()) {
+      report_wrong_type(*value, "one value", script.diagnostics);
+    }
+  }
+  if (shape != "step") return;
+  if (node.entries.empty() && !fields.is_faulty()) script.diagnostics.error(node.place, "this step is empty");
+  for (const auto& [key, value] : node.entries) {
+    if (key->text == "at" || key->text == "refused" || key->text == action_of(node) || fields.is_faulty()) continue;
+    script.diagnostics.error(key->place,
+                             fmt::format("{} and {} are two steps", in_quotes(action_of(node)), in_quotes(key->text)),
+                             "start each with its own `- `");
+  }
+}
+
+}  // namespace
+
+void check_scenario(Script& script, const Node& scenario) { check_shape(script, scenario, "scenario"); }
+
+Value value_of(const Node& node) {
+  if (!node.is_list() && !node.is_map()) return config::guess_scalar(node);
+  Value value = node.is_list() ? Value::array() : Value::object();
+  for (const Node* item : node.items) value.as_array().edit().push_back(value_of(*item));
+  for (const auto& [key, member] : node.entries) value.as_object().set(key->text, value_of(*member));
+  return expr::freeze(std::move(value));
+}
+
+std::string Play::run(const Node& scenario) {
+  Failure failure;
+  try {
+    place_ = scenario.place;
+    const Fields fields = script_.fields(scenario, "scenario");
+    begin(fields);
+    steps(*fields["steps"]);
+    if (world_->alerts.empty()) return {};
+    failure = {scenario.place, "an alert was raised that no step expects"};
+  } catch (const Failure& thrown) {
+    failure = thrown;
+  } catch (const Error& error) {
+    failure = {place_, error.what(), error.hint.empty() ? "" : "      = " + error.hint + '\n'};
+  }
+  if (!world_) return render({failure.place, failure.problem}, script_.sources) + failure.details;
+  for (const auto& [time, text] : world_->alerts)
+    failure.details += fmt::format("  alert at {}: {}\n", show_time(time), text);
+  const std::string problem = fmt::format("at {}: {}", show_time(world_->wall()), failure.problem);
+  return world_->house().unloggable.redact(render({failure.place, problem}, script_.sources) + failure.details);
+}
+
+void Play::begin(const Fields& scenario) {
+  const std::string zone = text_of(scenario["timezone"], "UTC");
+  load_.zone = config::load_zone(zone);
+  if (!load_.zone) throw Failure{scenario["timezone"]->place, "unknown time zone " + in_quotes(zone)};
+  load_.parameters = value_or_null(scenario["with"]);
+  if (const Node* text = scenario["house"]) {
+    path_ = (load_.files.is_folder(path_) ? path_ : path_.parent_path()) / "(the scenario's house)";
+    load_.files.overlay(path_, text->text);
+  } else if (scenario["with"] != nullptr && !load_.files.is_file(path_ / "pack.yaml")) {
+    throw Failure{scenario.place_of("with"), "`with` is for the scenarios of a pack"};
+  }
+  const auto [cached, is_new] = cache_.try_emplace(zone + expr::to_json(load_.parameters) + text_of(scenario["house"]));
+  if (is_new) cached->second = config::load_house(path_, load_);
+  const std::shared_ptr<const config::House> house = cached->second.house;
+  if (!house) throw Failure{place_, "the house does not load", cached->second.report};
+
+  const std::optional<Millis> start = expr::parse_date_time(text_of(scenario["start"], kUsualStart), house->zone);
+  if (!start) throw Failure{scenario["start"]->place, "this is not a date and time like 2027-01-13 18:00"};
+  const Value seed = config::to_key_type(Is::integer, {}, text_of(scenario["seed"], "1"));
+  world_ = std::make_unique<Simulation>(
+      house, *start,
+      engine::Engine::Options{static_cast<std::uint64_t>(expr::to_integer(seed.as_number())), options_.limits});
+  checked_ = *start;
+  for (const auto& [key, value] : entries_of(scenario["given"], script_.diagnostics)) {
+    place_ = key->place;
+    const engine::EntityId entity = config::id_in(house->entity_ids, key->text);
+    if (entity != kNone ? !house->entities[entity].is_virtual() : key->text.find('>') != std::string::npos) {
+      world_->report({{key->text, setting_for(key->text, *value)}}, Reading::Kind::sync);
+    } else {
+      world_->preset(key->text, value_for(key->text, *value));
+    }
+  }
+  world_->start();
+}
+
+void Play::steps(const Node& list) {
+  for (const Node* node : list.one_or_many()) step(*node);
+}
+
+void Play::step(const Node& node) {
+  place_ = node.place;
+  if (const Node* time = node.find("at")) advance_to(*time);
+  const std::string_view key = action_of(node);
+  check_verdict(key.empty() ? Verdict{} : act(key, *node.find(key)), node, node.find("refused"));
+}
+
+Verdict Play::act(std::string_view key, const Node& node) {
+  if (key == "set" || key == "toggle" || key == "press") return write(key, node);
+  if (key == "mqtt") return message(script_.fields(node, "message"));
+  if (key == "request") return request(script_.fields(node, "request"));
+  if (key == "rule") return control(node);
+  if (key == "reload") return reload(node.find("edit"));
+  if (key == "emit") {
+    const Fields fields = script_.fields(node, "emitted event");
+    return world_->apply(
+        input::Emit{text_of(fields["event"]), value_or_null(fields["data"]), text_of(fields["adapter"])});
+  }
+  if (key == "sent") {
+    check_sent(node);
+  } else if (key == "expect") {
+    check_expectation(node);
+  } else if (key == "response") {
+    check_response(node);
+  } else if (key == "alert") {
+    check_alert(node);
+  } else {
+    arrange(key, node);
+  }
+  return {};
+}
+
+void Play::arrange(std::string_view key, const Node& node) {
+  if (key == "advance") world_->advance(duration_of(&node));
+  if (key == "report" || key == "retained")
+    report(&node, key == "report" ? Reading::Kind::live : Reading::Kind::retained);
+  if (key == "restart") restart(script_.fields(node, "restart"));
+  if (key == "clock") {
+    const bool is_relative = node.text.starts_with('+') || node.text.starts_with('-');
+    world_->set_clock(is_relative ? world_->wall() + config::parse_offset(node.text) : moment(node, world_->wall()),
+                      true);
+    checked_ = std::min(checked_, world_->wall());
+  }
+  if (key == "hang_up") {
+    if (world_->unanswered.empty()) throw Error{"no request is waiting"};
+    world_->apply(input::Hangup{world_->unanswered.extract(world_->unanswered.begin()).value()});
+  }
+  if (key == "repeat") {
+    const double times = config::to_key_type(Is::integer, {}, node.find("times")->text).as_number();
+    if (times < 1 || times > kMostRepeats) throw Error{"steps are repeated from 1 to 1,000,000 times"};
+    for (int pass = 0; pass < times; ++pass) steps(*node.find("steps"));
+  }
+  for (const auto& [name, value] : node.entries) {
+    if (key == "devices") {
+      const auto [hub, id] = world_->locate(name->text);
+      hub->set_conduct(
+          id, {value->text == "deaf", value->text == "deaf" || value->text == "obedient" ? 0 : duration_of(value)});
+    } else if (key == "link") {
+      if (world_->hub(name->text) == nullptr) throw Error{"there is no adapter " + in_quotes(name->text)};
+      world_->hub(name->text)->set_link(config::to_key_type(Is::choice, "down up", value->text).as_text() == "up");
+      world_->apply(input::Tick{});
+    } else if (key == "answer") {
+      config::to_key_type(Is::choice, "http exec call publish notify", name->text);
+      world_->answers[name->text] = {value_or_null(value->find("value")), text_of(value->find("error")),
+                                     duration_of(value->find("after"))};
+    }
+  }
+}
+
+Value Play::value_for(const std::string& name, const Node& node) {
+  const config::House& house = world_->house();
+  const engine::EntityId entity = config::id_in(house.entity_ids, name);
+  const engine::VariableId variable = config::id_in(house.variable_ids, name);
+  const bool wants_text = entity != kNone
+                              ? house.entities[entity].domain->wants_text()
+                              : variable != kNone && house.variables[variable].type == config::VariableType::text;
+  return wants_text && node.is_scalar() ? Value{node.text} : value_of(node);
+}
+
+Value Play::setting_for(const std::string& name, const Node& node) {
+  const engine::EntityId entity = config::id_in(world_->house().entity_ids, name);
+  const bool wants_text = entity != kNone && world_->house().entities[entity].domain->wants_text();
+  const auto state_of = [&](const Node& state) -> Value {
+    if (state.plain && (state.text == "unavailable" || state.text == "unknown" || state.is_null()))
+      return Value::unknown();
+    if (state.plain && !wants_text && (state.text == "on" || state.text == "off")) return state.text == "on";
+    return value_for(name, state);
+  };
+  if (node.plain && node.text == "removed") return {};
+  if (!node.is_map()) return expr::freeze(Value::object({{"state", state_of(node)}}));
+  Value setting = expr::working_copy(value_of(node));
+  if (const Node* state = node.find("state")) {
+    setting.as_object().set("state", state_of(*state));
+  } else if (const Value level = setting["brightness"]; level.is_number()) {
+    setting.as_object().set("state", level.as_number() > 0);
+  }
+  return expr::freeze(std::move(setting));
+}
+
+void Play::report(const Node* devices, Reading::Kind kind) {
+  std::vector<std::pair<std::string, Value>> changes;
+  for (const auto& [key, value] : entries_of(devices, script_.diagnostics))
+    changes.emplace_back(key->text, setting_for(key->text, *value));
+  world_->report(changes, kind);
+}
+
+Verdict Play::write(std::string_view key, const Node& node) {
+  if (key == "set") {
+    input::Write write;
+    for (const auto& [name, value] : node.sorted_entries())
+      write.values.emplace_back(name->text, value_for(name->text, *value));
+    return world_->apply(write);
+  }
+  for (const Node* name : node.one_or_many()) {
+    const engine::Core& core = world_->engine().core();
+    const engine::EntityId entity = core.find_entity(name->text);
+    if (key == "press" && entity != kNone && !core.spec(entity).is_virtual()) {
+      world_->report({{name->text, Value::object({{"state", "single"}})}}, Reading::Kind::live);
+    } else if (Verdict verdict = world_->apply(input::Perform{name->text, std::string{key}}); !verdict.ok()) {
+      return verdict;
+    }
+  }
+  return {};
+}
+
+Verdict Play::message(const Fields& fields) {
+  std::string adapter = text_of(fields["adapter"]);
+  for (const config::Adapter& each : world_->house().adapters) {
+    if (adapter.empty() && each.carries_messages) adapter = each.name;
+  }
+  const Node* payload = fields["payload"];
+  const bool is_data = payload != nullptr && (payload->is_map() || payload->is_list());
+  const bool retained = config::to_key_type(Is::boolean, {}, text_of(fields["retained"], "false")).as_bool();
+  const input::Message message{adapter, text_of(fields["topic"]),
+                               is_data ? expr::to_json(value_of(*payload)) : text_of(payload), retained};
+  const adapters::SimulatedHub* hub = world_->hub(adapter);
+  return hub != nullptr && !hub->is_linked() ? Verdict{} : world_->apply(message);
+}
+
+Verdict Play::request(const Fields& fields) {
+  const std::string target = text_of(fields["path"]);
+  const std::string path = target.substr(0, target.find('?'));
+  const std::optional<net::Pairs> given =
+      net::parse_query(std::string_view{target}.substr(std::min(path.size() + 1, target.size())));
+  if (!given) throw Error{"the query has a bad % escape"};
+  Value query = Value::object();
+  Value headers = Value::object();
+  for (const auto& [name, value] : *given) query.as_object().set(name, value);
+  for (const auto& [name, value] : entries_of(fields["query"], script_.diagnostics))
+    query.as_object().set(name->text, value->text);
+  for (const auto& [name, value] : entries_of(fields["headers"], script_.diagnostics))
+    headers.as_object().set(name->text, value->text);
+  world_->unanswered.insert(++requests_);
+  Verdict verdict = world_->apply(input::Request{
+      requests_, expr::freeze(Value::object({{"method", expr::to_upper(text_of(fields["method"], "GET"))},
+                                             {"path", path},
+                                             {"query", std::move(query)},
+                                             {"headers", std::move(headers)},
+                                             {"body", value_or_null(fields["body"])},
+                                             {"address", text_of(fields["address"], "127.0.0.1")}}))});
+  if (!verdict.ok()) world_->unanswered.erase(requests_);
+  return verdict;
+}
+
+Verdict Play::control(const Node& node) {
+  for (const auto& [name, value] : node.entries) {
+    if (Verdict verdict = world_->apply(input::Control{name->text, config::order_named(value->text)}); !verdict.ok())
+      return verdict;
+  }
+  return {};
+}
+
+void Play::restart(const Fields& fields) {
+  const Millis down = fields["until"] != nullptr ? moment(*fields["until"], world_->wall()) - world_->wall()
+                                                 : duration_of(fields["down"]);
+  if (down < 0) throw Error{"that time is in the past"};
+  world_->kill();
+  world_->advance(down);
+  report(fields["given"], Reading::Kind::sync);
+  report(fields["retained"], Reading::Kind::retained);
+  if (const Verdict verdict = fields["edit"] != nullptr ? reload(fields["edit"]) : Verdict{}; !verdict.ok()) {
+    throw Failure{place_, "the edited house does not load", verdict.reason};
+  }
+  if (const Node* clock = fields["clock"]) world_->set_clock(moment(*clock, world_->wall()), false);
+  world_->start();
+}
+
+Verdict Play::reload(const Node* edits) {
+  config::LoadOptions edited = load_;
+  for (const auto& [old, replacement] : edits != nullptr ? edits->entries : std::vector<Node::Entry>{}) {
+    bool found = false;
+    for (const config::SourceFile& file : world_->house().sources.files()) {
+      std::string text = config::decode_text(edited.files.read(file.path));
+      const std::size_t at = text.find(old->text);
+      if (found || at == std::string::npos) continue;
+      edited.files.overlay(file.path, text.replace(at, old->text.size(), replacement->text));
+      found = true;
+    }
+    if (!found) throw Failure{old->place, "no file of the house has this text"};
+  }
+  config::Loaded loaded = config::load_house(path_, edited);
+  if (!loaded.house) return {Verdict::Status::invalid, loaded.report};
+  load_ = std::move(edited);
+  world_->reload(std::move(loaded.house));
+  return {};
+}
+
+Millis Play::moment(const Node& node, Millis after) const {
+  const expr::Zone& zone = world_->house().zone;
+  if (const std::optional<Millis> exact = expr::parse_date_time(node.text, zone)) return *exact;
+  const std::size_t space = node.text.find(' ');
+  const int weekday = expr::weekday_named(node.text.substr(0, space));
+  const std::optional<Millis> of_day = expr::parse_time_of_day(weekday < 0 ? node.text : node.text.substr(space + 1));
+  if (!of_day) throw Failure{node.place, "this is not a time like 18:04:20, Thu 06:22 or 2027-01-14 06:22"};
+  for (std::int64_t day = zone.day_at(after);; ++day) {
+    const Millis time = zone.first_at_or_after((day * expr::kDay) + *of_day);
+    if (time >= after && (weekday < 0 || expr::weekday_of(day) == weekday)) return time;
+  }
+}
+
+void Play::advance_to(const Node& node) {
+  const Millis time = moment(node, world_->wall());
+  if (time < world_->wall()) throw Failure{node.place, "that time is in the past"};
+  world_->advance(time - world_->wall());
+}
+
+std::string Play::show_time(Millis wall) const {
+  return expr::format_time(wall % expr::kSecond == 0 ? "%a %F %T" : "%a %F %T.%f", wall, world_->house().zone);
+}
+
+}  // namespace lamplighter::rehearse

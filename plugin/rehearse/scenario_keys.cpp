@@ -1,0 +1,97 @@
+#include "rehearse/scenario_keys.hpp"
+
+#include <algorithm>
+
+namespace lamplighter::rehearse {
+
+using config::Is;
+
+const std::vector<config::Shape>& scenario_shapes() {
+  static const std::vector<config::Shape> all{
+      {"scenario file", {{"scenarios", Is::shapes, "Each runs in a house of its own.", "scenario", true}}},
+      {"scenario",
+       {{"name", Is::text, "What it shows.", {}, true},
+        {"start", Is::text, "The local date and time at which it begins. By default 2027-01-13 12:00."},
+        {"given", Is::named,
+         "The first states of devices, switches and variables. A device that is left out is unavailable."},
+        {"with", Is::named, "For a pack's own scenario: its parameters."},
+        {"house", Is::text, "The text of a house to use instead of the one under test."},
+        {"timezone", Is::text, "For a house that names none. By default UTC."},
+        {"seed", Is::integer, "For the random generator. By default 1."},
+        {"steps", Is::shapes, "What happens, and what must hold.", "step", true}}},
+      {"step",
+       {{"advance", Is::duration, "Lets this much time pass."},
+        {"at", Is::text,
+         "First lets time pass until then: `18:04`, `Thu 06:22` or `2027-03-28 03:00 +02:00`. It may stand with any "
+         "other step."},
+        {"report", Is::named, "Devices report, live: a state, a map of attributes, `unavailable` or `removed`."},
+        {"retained", Is::named, "Like `report`, but as an old message played again."},
+        {"set", Is::named, "Somebody outside writes switches, devices or variables."},
+        {"toggle", Is::texts, "Somebody outside toggles these."},
+        {"press", Is::texts, "Somebody presses these buttons, virtual or real."},
+        {"emit", Is::shape, "An event arrives.", "emitted event"},
+        {"mqtt", Is::shape, "An MQTT message arrives.", "message"},
+        {"request", Is::shape, "An HTTP request arrives.", "request"},
+        {"hang_up", Is::value, "The client of the oldest unanswered request leaves."},
+        {"rule", Is::named, "For each rule: `enable`, `disable`, `run`, `reset` or `stop`."},
+        {"devices", Is::named, "How each takes commands from now on: `obedient`, `deaf`, or a delay such as `2s`."},
+        {"link", Is::named, "For each adapter: `down` or `up`."},
+        {"answer", Is::named, "What `http`, `exec`, `call`, `publish` or `notify` gives from now on.", "answer"},
+        {"restart", Is::shape, "The engine is killed, and starts from what it saved.", "restart"},
+        {"reload", Is::shape, "The files are loaded again.", "reload"},
+        {"clock", Is::text, "The wall clock is set: `+1h`, `-30m`, or a date and time."},
+        {"repeat", Is::shape, "Some steps, several times.", "repetition"},
+        {"refused", Is::text,
+         "Beside a step that writes, requests or reloads: it must be refused, with this in the reason."},
+        {"sent", Is::value, "Checks everything sent since the last `sent`, in order; `any` accepts it unseen."},
+        {"expect", Is::value,
+         "Checks that an expression is true; or a list of them; or a map of expressions and their values."},
+        {"response", Is::shape, "Checks the oldest unchecked answer to a request; `none` checks that there is none.",
+         "response"},
+        {"alert", Is::texts, "Checks that an alert with this in its text was raised. Any other fails the scenario."}}},
+      {"emitted event",
+       {{"event", Is::text, "Its name.", {}, true},
+        {"data", Is::value, "Its data."},
+        {"adapter", Is::text, "The hub that it comes from."}},
+       "event"},
+      {"message",
+       {{"topic", Is::text, "Its topic.", {}, true},
+        {"payload", Is::value, "Text, or a map or list as JSON."},
+        {"retained", Is::boolean, "The broker plays an old message again."},
+        {"adapter", Is::text, "The broker, if there are several."}}},
+      {"request",
+       {{"path", Is::text, "The path, perhaps with a query.", {}, true},
+        {"method", Is::text, "By default GET."},
+        {"query", Is::named, "Further query parameters."},
+        {"headers", Is::named, "With names in lower case."},
+        {"body", Is::value, "As the rule will see it."},
+        {"address", Is::text, "The client's. By default 127.0.0.1."}},
+       "path"},
+      {"response",
+       {{"status", Is::integer, "By default 200."}, {"body", Is::value, "Text, or keys that the JSON must have."}},
+       "body"},
+      {"answer",
+       {{"value", Is::value, "The result's value."},
+        {"error", Is::text, "Makes it fail."},
+        {"after", Is::duration, "How long it takes."}}},
+      {"restart",
+       {{"down", Is::duration, "How long it is down."},
+        {"until", Is::text, "Instead of `down`: the time at which it starts."},
+        {"given", Is::named, "Devices that changed meanwhile."},
+        {"retained", Is::named, "Devices of which it will find only an old message."},
+        {"edit", Is::named, "Edits made meanwhile, as for `reload`."},
+        {"clock", Is::text, "The date and time that a clock which is not yet set shows at the start."}},
+       "down"},
+      {"reload",
+       {{"edit", Is::named,
+         "For each piece of the house's text, what replaces it. The files themselves are not touched."}}},
+      {"repetition", {{"times", Is::integer, "How often.", {}, true}, {"steps", Is::shapes, "What.", "step", true}}},
+  };
+  return all;
+}
+
+const config::Shape& scenario_shape(std::string_view name) {
+  return *std::ranges::find(scenario_shapes(), name, &config::Shape::name);
+}
+
+}  // namespace lamplighter::rehearse

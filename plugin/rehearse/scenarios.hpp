@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "config/load.hpp"
+#include "engine/core.hpp"
+
+namespace lamplighter::rehearse {
+
+struct ScenarioResult {
+  std::string file;
+  std::size_t line = 0;
+  std::string name;
+  /// Ready to print; empty if it passed.
+  std::string failure;
+  std::chrono::duration<double> took{};
+};
+
+struct TestOptions {
+  config::LoadOptions load;
+  engine::Limits limits;
+  /// Runs only the scenarios with this in their names.
+  std::string filter;
+  /// Hears of each result as it comes.
+  std::function<void(const ScenarioResult&)> progress;
+};
+
+/// Runs the scenarios of a house, of a pack's folder, or in one `.test.yaml` file. A file that
+/// cannot be read counts as one failed scenario.
+std::vector<ScenarioResult> run_scenarios(const std::filesystem::path& path, const TestOptions& options);
+
+/// The results as JUnit XML, one suite for each file.
+std::string to_junit(const std::vector<ScenarioResult>& results);
+
+}  // namespace lamplighter::rehearse

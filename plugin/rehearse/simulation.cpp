@@ -1,0 +1,191 @@
+#include "rehearse/simulation.hpp"
+
+#include "config/expressions.hpp"
+#include "expr/unicode.hpp"
+
+namespace lamplighter::rehearse {
+namespace {
+
+constexpr int kMostStepsAtOnce = 10'000;
+constexpr std::int64_t kMostWakes = 20'000'000;
+constexpr std::size_t kMostSent = 1'000'000;
+
+}  // namespace
+
+Simulation::Simulation(std::shared_ptr<const config::House> house, Millis wall, engine::Engine::Options options)
+    : house_{std::move(house)},
+      options_{options},
+      now_{wall, 0},
+      engine_{std::make_unique<engine::Engine>(house_, options_)} {
+  make_hubs();
+}
+
+void Simulation::make_hubs() {
+  for (const config::Adapter& adapter : house_->adapters) {
+    hubs_.try_emplace(
+        adapter.name, adapter.name, static_cast<Port&>(*this),
+        [this](Millis delay, std::function<void()> action) { later_.emplace(now_.steady + delay, std::move(action)); });
+  }
+}
+
+void Simulation::preset(const std::string& name, const Value& value) { engine_->preset(name, value); }
+
+Value Simulation::evaluate(std::string_view source) {
+  const expr::Program program = config::compile_question(*house_, source);
+  try {
+    return engine_->evaluate(program);
+  } catch (expr::Error& error) {
+    if (error.program != &program) error.offset = 0;
+    error.program = nullptr;
+    throw;
+  }
+}
+
+void Simulation::start() {
+  std::vector<engine::Record> records;
+  records.reserve(disk_.size());
+  for (const auto& [key, json] : disk_) records.push_back({key, json});
+  if (starts_++ > 0) engine_ = std::make_unique<engine::Engine>(house_, options_);
+  running_ = true;
+  carry_out(engine_->start(now_, records));
+  for (const config::Adapter& adapter : house_->adapters) hub(adapter.name)->attach();
+  drain();
+}
+
+void Simulation::kill() {
+  for (engine::Record& record : engine_->take_unsaved()) {
+    if (record.json.empty()) {
+      disk_.erase(record.key);
+    } else {
+      disk_[record.key] = std::move(record.json);
+    }
+  }
+  running_ = false;
+}
+
+void Simulation::reload(std::shared_ptr<const config::House> house) {
+  house_ = std::move(house);
+  make_hubs();
+  if (!running_) return;
+  carry_out(engine_->reload(now_, house_));
+  for (const config::Adapter& adapter : house_->adapters) hub(adapter.name)->attach();
+  drain();
+}
+
+void Simulation::submit(engine::Input input) {
+  if (running_) backlog_.push_back(std::move(input));
+}
+
+engine::Verdict Simulation::apply(const engine::Input& input) {
+  if (!running_) return {};
+  drain();
+  const engine::Outcome& outcome = engine_->step(now_, input);
+  engine::Verdict verdict = outcome.verdict;
+  carry_out(outcome);
+  drain();
+  return verdict;
+}
+
+void Simulation::drain() {
+  for (int steps = 0; !backlog_.empty(); ++steps) {
+    if (steps == kMostStepsAtOnce) throw expr::Error{"rules and devices answer each other without end"};
+    const engine::Input next = std::move(backlog_.front());
+    backlog_.pop_front();
+    carry_out(engine_->step(now_, next));
+  }
+}
+
+void Simulation::advance(Millis duration) {
+  const Millis end = now_.steady + duration;
+  for (std::int64_t wakes = 0;; ++wakes) {
+    if (wakes == kMostWakes) throw expr::Error{"more than 20,000,000 timers fell due in one `advance`"};
+    const Millis timer = running_ ? engine_->wake_at().value_or(engine::kNever) : engine::kNever;
+    const Millis device = later_.empty() ? engine::kNever : later_.begin()->first;
+    const Millis next = std::max(std::min({timer, device, end}), now_.steady);
+    now_.wall += next - now_.steady;
+    now_.steady = next;
+    if (device <= next && timer > next) {
+      later_.extract(later_.begin()).mapped()();
+      drain();
+      continue;
+    }
+    apply(engine::input::Tick{});
+    if (timer > next) return;
+  }
+}
+
+void Simulation::set_clock(Millis wall, bool synchronised) {
+  now_.wall = wall;
+  now_.synchronised = synchronised;
+  apply(engine::input::Tick{});
+}
+
+adapters::SimulatedHub* Simulation::hub(std::string_view adapter) {
+  const auto found = hubs_.find(adapter);
+  return found == hubs_.end() ? nullptr : &found->second;
+}
+
+std::pair<adapters::SimulatedHub*, std::string> Simulation::locate(const std::string& device) {
+  const engine::EntityId entity = config::id_in(house_->entity_ids, device);
+  const std::string& id = entity == config::kNone ? device : house_->entities[entity].id;
+  const std::size_t mark = id.find('>');
+  adapters::SimulatedHub* found = mark == std::string::npos ? nullptr : hub(id.substr(0, mark));
+  if (found == nullptr) {
+    throw expr::Error{expr::in_quotes(device) + " is not a device", 0,
+                      "use `set` for a switch or variable, and `adapter>id` for a new device"};
+  }
+  return {found, id.substr(mark + 1)};
+}
+
+void Simulation::report(const std::vector<std::pair<std::string, Value>>& changes, engine::Reading::Kind kind) {
+  engine::input::Report report;
+  for (const auto& [device, setting] : changes) {
+    const auto [owner, id] = locate(device);
+    engine::Reading reading = owner->change(id, setting, setting.is_null() ? engine::Reading::Kind::removed : kind);
+    if (owner->is_linked()) report.readings.push_back(std::move(reading));
+  }
+  apply(report);
+}
+
+void Simulation::carry_out(const engine::Outcome& outcome) {
+  if (sent.size() > kMostSent)
+    throw expr::Error{"more than 1,000,000 things were sent with no `sent` step to take them"};
+  for (const engine::Effect& effect : outcome.effects) {
+    if (const auto* command = std::get_if<engine::Command>(&effect)) {
+      sent.push_back({now_.wall, engine_->core().name_of(command->entity), command->setting, true});
+      const auto [owner, id] = locate(engine_->core().state.entities[command->entity].id);
+      owner->command(id, command->setting);
+    } else if (const auto* outgoing = std::get_if<engine::Outgoing>(&effect)) {
+      send(*outgoing);
+    } else if (const auto* response = std::get_if<engine::Response>(&effect)) {
+      responses.push_back(*response);
+      unanswered.erase(response->request);
+    } else if (const auto* line = std::get_if<engine::Log>(&effect); line != nullptr && line->is_alert) {
+      alerts.emplace_back(now_.wall, line->text);
+    }
+  }
+}
+
+void Simulation::send(const engine::Outgoing& outgoing) {
+  const std::string name{config::name_of(outgoing.kind)};
+  sent.push_back({now_.wall, name, outgoing.fields});
+  Answer answer = answers[name];
+  if (outgoing.adapter != config::kNone) {
+    hub(house_->adapters[outgoing.adapter].name)->send(outgoing, [&](const Value& /*value*/, const std::string& error) {
+      if (!error.empty()) answer.error = error;
+    });
+  }
+  const auto reply = [this, answer, ticket = outgoing.ticket, name, start = starts_] {
+    if (start != starts_) return;
+    if (ticket != 0) submit(engine::input::Result{ticket, answer.error.empty(), answer.value, answer.error});
+    if (ticket == 0 && !answer.error.empty())
+      submit(engine::input::Alert{"effect " + name, name + ": " + answer.error});
+  };
+  if (answer.after > 0) {
+    later_.emplace(now_.steady + answer.after, reply);
+  } else {
+    reply();
+  }
+}
+
+}  // namespace lamplighter::rehearse

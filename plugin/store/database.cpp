@@ -1,0 +1,69 @@
+#include "store/database.hpp"
+
+#include <sqlite3.h>
+
+#include "expr/encoding.hpp"
+
+namespace lamplighter::store {
+
+void Database::Close::operator()(sqlite3* handle) const { sqlite3_close(handle); }
+void Statement::Finalize::operator()(sqlite3_stmt* handle) const { sqlite3_finalize(handle); }
+
+Database::Database(const std::filesystem::path& file, Mode mode) {
+  constexpr int kPatienceMs = 5'000;
+  const std::string uri = "file:" + expr::percent_encode(file.string()) + (mode == Mode::frozen ? "?immutable=1" : "");
+  const int flags = mode == Mode::write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+  sqlite3* handle = nullptr;
+  const int code = sqlite3_open_v2(uri.c_str(), &handle, flags | SQLITE_OPEN_URI, nullptr);
+  handle_.reset(handle);
+  check(code);
+  sqlite3_busy_timeout(handle, kPatienceMs);
+}
+
+void Database::check(int code) const {
+  if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return;
+  std::string problem = sqlite3_errmsg(handle_.get());
+  const int cause = sqlite3_system_errno(handle_.get());
+  if (cause != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
+    problem += ": " + std::generic_category().message(cause);
+  throw Error{problem, code == SQLITE_CORRUPT || code == SQLITE_NOTADB};
+}
+
+void Database::execute(const std::string& sql) {
+  check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+std::string Database::ask(const std::string& sql) {
+  Statement statement{*this, sql};
+  return statement.step() ? statement.text(0) : std::string{};
+}
+
+Statement::Statement(Database& database, const std::string& sql) : database_{database} {
+  sqlite3_stmt* handle = nullptr;
+  const int code = sqlite3_prepare_v2(database.handle_.get(), sql.c_str(), -1, &handle, nullptr);
+  handle_.reset(handle);
+  database.check(code);
+}
+
+Statement& Statement::with(std::initializer_list<std::string_view> parameters) {
+  sqlite3_reset(handle_.get());
+  int position = 0;
+  for (const std::string_view text : parameters) {
+    database_.check(sqlite3_bind_text64(handle_.get(), ++position, text.data(), text.size(), nullptr, SQLITE_UTF8));
+  }
+  return *this;
+}
+
+bool Statement::step() {
+  const int code = sqlite3_step(handle_.get());
+  database_.check(code);
+  return code == SQLITE_ROW;
+}
+
+std::string Statement::text(int column) const {
+  const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(handle_.get(), column));
+  return bytes == nullptr ? std::string{}
+                          : std::string{bytes, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
+}
+
+}  // namespace lamplighter::store

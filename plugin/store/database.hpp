@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+/// A thin owner of SQLite's handles. Everything throws store::Error.
+namespace lamplighter::store {
+
+class Error : public std::runtime_error {
+ public:
+  explicit Error(const std::string& problem, bool is_damage = false)
+      : std::runtime_error{problem}, damaged{is_damage} {}
+
+  /// The file is not a sound database, as opposed to being out of reach.
+  bool damaged;
+};
+
+class Database {
+ public:
+  /// `frozen` reads a file on a medium that cannot be written, so takes no locks.
+  enum class Mode : std::uint8_t { read, frozen, write };
+
+  Database(const std::filesystem::path& file, Mode mode);
+
+  void execute(const std::string& sql);
+  /// The first column of the first row, as text.
+  std::string ask(const std::string& sql);
+  /// Throws if `code` is not a success.
+  void check(int code) const;
+
+ private:
+  friend class Statement;
+  struct Close {
+    void operator()(sqlite3* handle) const;
+  };
+  std::unique_ptr<sqlite3, Close> handle_;
+};
+
+class Statement {
+ public:
+  Statement(Database& database, const std::string& sql);
+
+  /// Starts again with these parameters, which must outlive the steps.
+  Statement& with(std::initializer_list<std::string_view> parameters);
+  /// Returns whether there is a row.
+  bool step();
+  [[nodiscard]] std::string text(int column) const;
+
+ private:
+  struct Finalize {
+    void operator()(sqlite3_stmt* handle) const;
+  };
+  Database& database_;
+  std::unique_ptr<sqlite3_stmt, Finalize> handle_;
+};
+
+}  // namespace lamplighter::store

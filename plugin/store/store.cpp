@@ -1,0 +1,155 @@
+#include "store/store.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <array>
+
+namespace lamplighter::store {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// "Lamp", in the file's header.
+constexpr int kApplicationId = 0x4C616D70;
+
+/// Entry N takes the database from version N to N + 1. Released entries never change.
+constexpr std::array<const char*, kFormatVersion> kMigrations{
+    "CREATE TABLE state (key TEXT PRIMARY KEY NOT NULL, value TEXT NOT NULL) WITHOUT ROWID",
+};
+
+/// The format version; 0 for a database with nothing in it.
+int check_format(Database& database) {
+  const int version = std::stoi(database.ask("PRAGMA user_version"));
+  if (version == 0 && database.ask("SELECT count(*) FROM sqlite_master") == "0") return 0;
+  if (std::stoi(database.ask("PRAGMA application_id")) != kApplicationId || version < 1)
+    throw Error{"it is not Lamplighter's", true};
+  if (version > kFormatVersion) {
+    throw Error{
+        fmt::format("it is from a newer Lamplighter (format {}; this one reads up to {})", version, kFormatVersion)};
+  }
+  return version;
+}
+
+std::vector<engine::Record> read_records(const fs::path& file) {
+  // With no log, and the folder locked, the file can be read without making any other: that works
+  // on a full or read-only disk too.
+  Database database{file, fs::exists(file.string() + "-wal") ? Database::Mode::read : Database::Mode::frozen};
+  std::vector<engine::Record> records;
+  if (check_format(database) == 0) return records;
+  if (const std::string verdict = database.ask("PRAGMA quick_check(1)"); verdict != "ok") throw Error{verdict, true};
+  for (Statement rows{database, "SELECT key, value FROM state ORDER BY key"}; rows.step();)
+    records.push_back({rows.text(0), rows.text(1)});
+  return records;
+}
+
+/// Makes an empty file that only its owner can read: the state may hold private values.
+bool create_private(const fs::path& file) {
+  const int descriptor = open(file.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
+  return descriptor >= 0 && close(descriptor) == 0;
+}
+
+void sync_to_disk(const fs::path& path) {
+  const int descriptor = open(path.empty() ? "." : path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  fsync(descriptor);
+  close(descriptor);
+}
+
+}  // namespace
+
+Store::Lock::~Lock() { close(descriptor_); }
+
+Store::Store(fs::path folder) : folder_{std::move(folder)} {
+  const fs::path file = folder_ / kFileName;
+  std::error_code problem;
+  if (fs::exists(folder_, problem) && !fs::is_directory(folder_, problem))
+    throw Error{folder_.string() + " is not a folder"};
+  lock();
+  try {
+    if (fs::exists(file, problem)) records_ = read_records(file);
+    if (problem && problem != std::errc::not_a_directory) throw Error{problem.message()};
+  } catch (const Error& error) {
+    throw Error{
+        fmt::format("{} {}: {}. It has been left as it is.{}", error.damaged ? "there is damage in" : "cannot use",
+                    file.string(), error.what(),
+                    error.damaged ? " Put a backup in its place, or move the folder away to start afresh." : ""),
+        error.damaged};
+  }
+}
+
+std::string Store::lock() {
+  if (lock_) return {};
+  std::error_code problem;
+  if (fs::create_directories(folder_, problem)) sync_to_disk(folder_.parent_path());
+  const int descriptor = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return problem ? problem.message() : std::generic_category().message(errno);
+  lock_.emplace(descriptor);
+  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+    lock_.reset();
+    throw Error{"another Lamplighter is using the data folder " + folder_.string()};
+  }
+  return {};
+}
+
+Database& Store::open_for_writing() {
+  if (database_) return *database_;
+  const fs::path file = folder_ / kFileName;
+  if (!lock_) {
+    if (const std::string problem = lock(); !problem.empty()) throw Error{problem};
+    // The folder has turned up since the start, as a late mount does. What is in it was never read.
+    if (fs::exists(file)) {
+      lock_.reset();
+      throw Error{"a database has appeared there since the start; restart to use it"};
+    }
+  }
+  create_private(file);
+  Database database{file, Database::Mode::write};
+  const int version = check_format(database);
+  if (database.ask("PRAGMA journal_mode = WAL") != "wal") throw Error{"the file system cannot keep a write-ahead log"};
+  // FULL syncs the log at every commit, which is what survives a power cut.
+  database.execute("PRAGMA synchronous = FULL");
+  for (int from = version; from < kFormatVersion; ++from) {
+    database.execute(fmt::format("BEGIN IMMEDIATE; {}; PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
+                                 kMigrations[static_cast<std::size_t>(from)], kApplicationId, from + 1));
+  }
+  return database_.emplace(std::move(database));
+}
+
+void Store::write(const std::vector<engine::Record>& records) {
+  try {
+    Database& database = open_for_writing();
+    database.execute("BEGIN IMMEDIATE");
+    Statement put{database, "INSERT OR REPLACE INTO state (key, value) VALUES (?, ?)"};
+    Statement drop{database, "DELETE FROM state WHERE key = ?"};
+    for (const engine::Record& record : records)
+      (record.json.empty() ? drop.with({record.key}) : put.with({record.key, record.json})).step();
+    database.execute("COMMIT");
+  } catch (const Error& error) {
+    // Closing rolls back, and the next try finds the disk as it is by then.
+    database_.reset();
+    throw Error{fmt::format("cannot save to {}: {}", folder_.string(), error.what())};
+  }
+}
+
+void back_up(const fs::path& folder, const fs::path& target) {
+  const fs::path file = folder / kFileName;
+  std::error_code ignored;
+  if (!fs::exists(file, ignored)) throw Error{"there is no saved state in " + folder.string()};
+  if (!create_private(target))
+    throw Error{fmt::format("cannot make {}: {}", target.string(), std::generic_category().message(errno))};
+  try {
+    Database database{file, Database::Mode::read};
+    const std::string path = fs::absolute(target).string();
+    Statement{database, "VACUUM INTO ?"}.with({path}).step();
+    sync_to_disk(target);
+    sync_to_disk(target.parent_path());
+  } catch (const Error& error) {
+    fs::remove(target, ignored);
+    throw Error{fmt::format("cannot copy {}: {}", file.string(), error.what())};
+  }
+}
+
+}  // namespace lamplighter::store

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "engine/messages.hpp"
+#include "store/database.hpp"
+
+namespace lamplighter::store {
+
+/// The version of the schema and of the records in it.
+inline constexpr int kFormatVersion = 1;
+inline constexpr const char* kFileName = "state.db";
+
+/// The saved state in one data folder, which it holds against other processes for as long as it
+/// lives. It may be used from any one thread at a time.
+class Store {
+ public:
+  /// Reads the folder, making it if need be. Throws Error if another process has it, or if the
+  /// database is damaged, foreign or from a newer version; the files are then left as they were.
+  /// A folder that cannot be written is no error here: `write` will say so.
+  explicit Store(std::filesystem::path folder);
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  ~Store() = default;
+
+  /// What was there when it was opened. It can be taken once.
+  std::vector<engine::Record> take_records() { return std::move(records_); }
+
+  /// All or nothing, and on the disk when it returns. After an Error it may be tried again.
+  void write(const std::vector<engine::Record>& records);
+
+ private:
+  class Lock {
+   public:
+    explicit Lock(int descriptor) : descriptor_{descriptor} {}
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock();
+
+   private:
+    int descriptor_;
+  };
+
+  /// Returns why the folder is not there, or "".
+  std::string lock();
+  Database& open_for_writing();
+
+  std::filesystem::path folder_;
+  std::optional<Lock> lock_;
+  std::optional<Database> database_;
+  std::vector<engine::Record> records_;
+};
+
+/// Copies the database of a folder, which may be in use, as it is at one moment. Throws Error,
+/// also if `target` exists.
+void back_up(const std::filesystem::path& folder, const std::filesystem::path& target);
+
+}  // namespace lamplighter::store
