@@ -1,0 +1,14 @@
+# The switches at the foot and the head of the stairs are on different hubs, and act as one.
+# The last person to touch either decides. One that drops out is put right when it returns.
+
+home: {timezone: Europe/Berlin}
+adapters:
+  hub: {type: simulated}
+  slow_hub: {type: simulated}
+
+devices:
+  downstairs: hub>stair_switch
+  upstairs: slow_hub>stair_switch
+
+groups:
+  stairs: {members: [downstairs, upstairs], same: true}

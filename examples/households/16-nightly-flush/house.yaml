@@ -1,0 +1,16 @@
+# Flush the water softener for 45 minutes from 02:30, once a night, also when the clocks change.
+
+home: {timezone: Europe/Berlin}
+adapters:
+  hub: {type: simulated}
+
+devices:
+  valve: hub>softener_valve
+
+rules:
+  flush:
+    on: {at: 02:30}
+    then:
+      - turn_on: valve
+      - delay: 45m
+      - turn_off: valve

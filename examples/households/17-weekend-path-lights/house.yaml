@@ -1,0 +1,14 @@
+# On Friday and Saturday nights the path is lit from sunset until two in the morning.
+# After a power cut the lights are put as they ought to be.
+
+home: {timezone: Europe/Berlin, latitude: 52.52, longitude: 13.40}
+adapters:
+  hub: {type: simulated}
+
+devices:
+  lights: hub>path_lights
+
+keep:
+  lights:
+    - {when: {between: [sunset, 02:00], days: [fri, sat]}, state: on}
+    - {state: off}
