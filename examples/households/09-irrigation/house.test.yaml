@@ -22,7 +22,7 @@ scenarios:
         sent:
           - {at: Thu 05:00:00, lawn: on}
           - {at: Thu 05:10:00, lawn: off}
-          - {at: Thu 05:11:00, notify: The lawn valve is stuck.}
+          - {at: Thu 05:11:00, notify: The lawn valve did not close.}
 
   - name: the button starts a run, and rain between two zones keeps the next one shut
     start: 2027-07-14 18:00
@@ -31,3 +31,10 @@ scenarios:
       - press: water_now
       - {at: 18:10:15, report: {rain: on}}
       - {at: 19:00:00, sent: [{at: 18:00:00, lawn: on}, {at: 18:10:00, lawn: off}]}
+
+  - name: no valve opens while another is out of reach, since that one might be open
+    start: 2027-07-14 18:00
+    given: {lawn: off, beds: off, hedge: unavailable, rain: off}
+    steps:
+      - press: water_now
+      - {at: 19:00:00, sent: [{at: 18:00:00, notify: The lawn valve did not open.}]}

@@ -28,11 +28,12 @@ rules:
           as: valve
           then:
             - {turn_on: valve, result: opened}   # a result waits for the valve's report
-            - delay: ${{ valve.needs }}
+            - if: opened.ok
+              then: [delay: "${{ valve.needs }}"]
             - {turn_off: valve, result: closed}
-            - if: not closed.ok
+            - if: not (opened.ok and closed.ok)
               then:
-                - notify: The ${{ valve.name }} valve is stuck.
+                - notify: 'The ${{ valve.name }} valve did not ${{ opened.ok ? "close" : "open" }}.'
                 - stop:
 
   rained_off:

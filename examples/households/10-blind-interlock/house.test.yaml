@@ -30,3 +30,13 @@ scenarios:
       - sent:
           - {at: 08:05:10.0, notify: The blind refused to move.}
           - {at: 08:07:00.0, up: on}
+
+  - name: stop works although the other relay is out of reach
+    start: 2027-01-13 08:00
+    given: {up: off, down: off}
+    steps:
+      - set: {blind: up}
+      - {at: 08:00:05, report: {down: unavailable}}
+      - {at: 08:00:10, set: {blind: stop}}
+      - alert: down is unavailable
+      - {at: 08:01:00, sent: [{at: 08:00:00, up: on}, {at: 08:00:10, up: off}]}

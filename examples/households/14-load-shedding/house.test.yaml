@@ -23,3 +23,16 @@ scenarios:
       - {at: 18:20:30, report: {meter: 3000}}
       - {at: 18:20:40, report: {meter: 2500}}
       - {at: 18:30:00, sent: [{at: 18:21:40, charger: on}]}
+
+  - name: a load that somebody switches back on does not hold up the next
+    start: 2027-01-13 18:00
+    given: {charger: on, water_heater: on, meter: 12000}
+    steps:
+      - {at: 18:00:25, report: {meter: 6000}}
+      - {at: 18:01:00, report: {water_heater: on}}
+      - {at: 18:02:00, report: {meter: 1000}}
+      - at: 18:10:00
+        sent:
+          - {at: 18:00:10, charger: off}
+          - {at: 18:00:20, water_heater: off}
+          - {at: 18:04:00, charger: on}
