@@ -1,0 +1,204 @@
+scenarios:
+  - name: a waiting reaction goes on where it was, and repeats no effect
+    house: |
+      rules: {r: {on: {event: go}, then: [notify: before, delay: 10m, notify: after]}}
+    steps:
+      - emit: go
+      - repeat: {times: 3, steps: [restart: 1m]}
+      - advance: 1h
+      - sent: [notify: before, {notify: after, at: "12:10"}]
+
+  - name: what fell due in an outage runs in the order in which it fell due
+    house: |
+      switches: {pump: {}}
+      rules:
+        a_stop: {on: {event: go}, then: [delay: 20m, turn_off: pump]}
+        b_start: {on: {event: go}, then: [delay: 10m, turn_on: pump]}
+    steps:
+      - emit: go
+      - restart: 1h
+      - expect: not pump
+
+  - name: schedules missed in an outage run in the order of their times
+    house: |
+      switches: {porch: {}}
+      rules:
+        porch_off: {on: {at: "12:40", late: 2h}, then: [turn_off: porch]}
+        porch_on: {on: {at: "12:10", late: 2h}, then: [turn_on: porch]}
+    steps:
+      - restart: 1h
+      - expect: not porch
+
+  - name: what fell due sees the devices as they are now
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {door: hub>door}
+      rules: {r: {when: {test: door, for: 5m}, then: [notify: still open]}}
+    given: {door: on}
+    steps:
+      - restart: {down: 1h, given: {door: off}}
+      - sent: []
+
+  - name: what fell due waits for an adapter, for 30 seconds at most
+    house: |
+      adapters: {hub: {type: simulated}}
+      rules: {r: {on: {event: go}, then: [delay: 1m, notify: due]}}
+    steps:
+      - emit: go
+      - link: {hub: down}
+      - restart: 5m
+      - advance: 1m
+      - sent: [{notify: due, at: "12:05:30"}]
+
+  - name: a fall during an outage runs the reset
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {door: hub>door}
+      rules: {r: {when: door, then: [notify: up], reset: [notify: down]}}
+    given: {door: on}
+    steps:
+      - restart: {down: 1h, given: {door: off}}
+      - sent: [notify: up, notify: down]
+
+  - name: a result that a restart lost is a failure, and the effect is not repeated
+    house: |
+      rules: {r: {on: {event: go}, then: [{http: "http://127.0.0.1/", result: r}, notify: "${{ r.ok }}"]}}
+    steps:
+      - answer: {http: {value: 1, after: 5s}}
+      - emit: go
+      - restart: 1s
+      - advance: 1m
+      - sent: [http: "http://127.0.0.1/", notify: "false"]
+
+  - name: a reload with an error keeps the old house
+    house: |
+      rules: {r: {on: {event: go}, then: [delay: 1m, notify: old]}}
+    steps:
+      - emit: go
+      - {reload: {edit: {"notify: old": "turn_on: nobody"}}, refused: nobody}
+      - advance: 1m
+      - sent: [notify: old]
+
+  - name: a reload leaves unchanged rules running, whatever is added before them
+    house: |
+      switches: {m: {}, z: {}}
+      rules:
+        r: {for_each: "[m, z]", when: {test: item, for: 2m}, then: [delay: 2m, notify: "${{ item.name }}"]}
+    steps:
+      - set: {z: on}
+      - {at: "12:02", set: {m: on}}
+      - at: "12:03"
+        reload: {edit: {"{m: {}": "{a: {}, m: {}", "rules:": "rules:\n  first: {when: a, then: [delay: 1s]}"}}
+      - advance: 1h
+      - sent: [{notify: z, at: "12:04"}, {notify: m, at: "12:06"}]
+
+  - name: a new description or layout is no edit
+    house: |
+      rules: {r: {on: {event: go}, then: [delay: 1m, notify: done]}}
+    steps:
+      - emit: go
+      - reload: {edit: {"on: {event: go}, then: [delay: 1m, notify: done]": "then: [{delay: 1m}, notify: done], description: New, on: {event: go}"}}
+      - advance: 1m
+      - sent: [notify: done]
+
+  - name: a run whose rule was edited is cancelled with an alert, and its finally runs
+    house: |
+      rules: {r: {on: {event: go}, then: [let: {n: 7}, delay: 1m, notify: old], finally: [notify: "tidy ${{ n }}"]}}
+    steps:
+      - emit: go
+      - reload: {edit: {"notify: old": "notify: new"}}
+      - alert: a run of r was cancelled
+      - advance: 1h
+      - sent: [notify: tidy 7]
+
+  - name: an edit made during an outage cancels the run too
+    house: |
+      rules: {r: {on: {event: go}, then: [delay: 1h, notify: old], finally: [notify: tidy]}}
+    steps:
+      - emit: go
+      - restart: {down: 1m, edit: {"notify: old": "notify: new"}}
+      - alert: a run of r was cancelled
+      - advance: 2h
+      - sent: [notify: tidy]
+
+  - name: editing a routine cancels the runs that call it
+    house: |
+      routines: {outer: [run: inner], inner: [delay: 1m, notify: old]}
+      rules: {r: {on: {event: go}, then: [run: outer]}}
+    steps:
+      - emit: go
+      - reload: {edit: {"notify: old": "notify: new"}}
+      - alert: a run of r was cancelled
+      - advance: 1h
+      - sent: []
+
+  - name: a rule that is renamed still runs its finally, to the end
+    house: |
+      switches: {valve: {}, pump: {}}
+      rules:
+        water: {on: {event: go}, then: [turn_on: [valve, pump], delay: 1h], finally: [turn_off: pump, delay: 5s, turn_off: valve]}
+    steps:
+      - emit: go
+      - reload: {edit: {"water:": "sprinkle:"}}
+      - alert: a run of water was cancelled
+      - advance: 1m
+      - expect: {pump: off, valve: off}
+
+  - name: editing a reaction neither fires its rule again nor forgets that it is set
+    house: |
+      switches: {a: {initial: on}}
+      rules: {r: {when: a, then: [notify: old], reset: [notify: down]}}
+    steps:
+      - reload: {edit: {"notify: old": "notify: new"}}
+      - set: {a: off}
+      - sent: [notify: old, notify: down]
+
+  - name: editing a reaction does not lose a missed time or a running count
+    house: |
+      switches: {a: {initial: on}}
+      rules:
+        clock: {on: {at: "12:05", late: 1h}, then: [notify: one]}
+        held: {when: {test: a, for: 20m}, then: [notify: two]}
+    steps:
+      - restart: {down: 10m, edit: {"notify: one": "notify: three", "notify: two": "notify: four"}}
+      - advance: 1h
+      - sent: [{notify: three, at: "12:10"}, {notify: four, at: "12:20"}]
+
+  - name: a rule whose when is edited to be false runs its reset
+    house: |
+      variables: {t: {initial: 25}}
+      rules: {r: {when: t > 20, then: [notify: up], reset: [notify: down]}}
+    steps:
+      - reload: {edit: {t > 20: t > 30}}
+      - sent: [notify: up, notify: down]
+
+  - name: an edited initial applies only to what was never written
+    house: |
+      variables: {a: {initial: 1}, b: {initial: 2}}
+    steps:
+      - set: {a: 1}
+      - reload: {edit: {"initial: 1": "initial: 10", "initial: 2": "initial: 20"}}
+      - expect: {a: 1, b: 20}
+
+  - name: a saved value that no longer fits starts afresh, with an alert
+    house: |
+      switches: {mode: {kind: select, options: [home, away]}}
+    steps:
+      - set: {mode: away}
+      - reload: {edit: {away: out}}
+      - alert: no longer fits
+      - expect: {mode: home}
+
+  - name: moving a device to another hub is no change, and its rules go on
+    house: |
+      adapters: {old: {type: simulated}, new: {type: simulated}}
+      devices: {lamp: old>1}
+      rules:
+        r: {on: {event: go}, then: [delay: 1m, turn_off: lamp]}
+        tell: {on: {changed: lamp, to: on}, then: [notify: unreachable]}
+    given: {lamp: off, new>2: on}
+    steps:
+      - emit: go
+      - reload: {edit: {old>1: new>2}}
+      - advance: 1m
+      - sent: [lamp: off]
