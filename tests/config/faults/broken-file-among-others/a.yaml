@@ -1,0 +1,4 @@
+switches:
+  lamp: {name: "Lamp}
+
+# expect 2:16 never closed

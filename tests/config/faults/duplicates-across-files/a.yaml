@@ -1,0 +1,4 @@
+home: {timezone: Europe/Berlin}
+switches: {lamp: {}, guests: {}}
+rules:
+  lit: {when: lamp, then: [{log: one}]}

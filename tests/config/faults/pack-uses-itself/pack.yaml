@@ -1,0 +1,4 @@
+packs:
+  again: ./
+
+# expect 2:3 does one use itself?

@@ -1,0 +1,3 @@
+# The secret may well be in the file that could not be read.
+switches:
+  lamp: {name: !secret name}

@@ -1,0 +1,3 @@
+name: "swordfish
+
+# expect 1:7 never closed

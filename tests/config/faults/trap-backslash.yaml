@@ -1,0 +1,5 @@
+variables:
+  digits:
+    expr: "match('a1', '\d')"
+
+# expect 3:25 use single quotes

@@ -1,0 +1,7 @@
+switches: {door: {}}
+rules:
+  shut:
+    when: ! door
+    then: [{log: shut}]
+
+# expect 4:11 YAML drops a !

@@ -1,0 +1,4 @@
+switches:
+  lamp: {}
+
+# expect 2:1 no-break space

@@ -1,0 +1,4 @@
+switches:
+  lamp: {name: 'Hall lamp}
+
+# expect 2:16 this quote is never closed

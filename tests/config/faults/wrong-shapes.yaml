@@ -1,0 +1,5 @@
+adapters: {hub: {type: simulated}}
+devices:
+  lamp: [hub>lamp]
+
+# expect 3:9 found a list
