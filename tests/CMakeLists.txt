@@ -1,19 +1,41 @@
 find_package(Catch2 REQUIRED)
+find_package(benchmark REQUIRED)
 find_package(rapidcheck REQUIRED)
 
-add_library(test_support STATIC support/files.cpp support/main.cpp)
-target_include_directories(test_support PUBLIC .)
-target_compile_definitions(test_support PRIVATE LAMPLIGHTER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC Lamplighter::expr Catch2::Catch2)
+add_library(test_files STATIC support/files.cpp)
+target_include_directories(test_files PUBLIC .)
+target_compile_definitions(test_files PRIVATE LAMPLIGHTER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_files PUBLIC Lamplighter::expr)
+
+add_library(test_support STATIC support/houses.cpp support/main.cpp support/property.cpp)
+target_link_libraries(test_support
+  PUBLIC test_files Lamplighter::adapters Lamplighter::rehearse Catch2::Catch2
+  PRIVATE rapidcheck)
+# Tests compile in half the time unoptimised, and spend theirs in the libraries.
+target_compile_options(test_support PUBLIC -O0)
 
 # One program, and one CTest entry, for each folder.
 function(lamplighter_tests name)
   list(TRANSFORM ARGN PREPEND ${name}/)
   add_executable(${name}_tests ${ARGN})
   target_link_libraries(${name}_tests PRIVATE test_support)
-  # Tests compile in half the time unoptimised, and spend theirs in the libraries.
-  target_compile_options(${name}_tests PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
 
+lamplighter_tests(rules packs_test.cpp)
+lamplighter_tests(engine engine_test.cpp properties_test.cpp sun_test.cpp)
 lamplighter_tests(expr language_test.cpp)
+lamplighter_tests(config loader_test.cpp)
+lamplighter_tests(net http_server_test.cpp)
+
+# The tests of the program as a whole: one CTest entry for each Python file.
+file(GLOB python_tests CONFIGURE_DEPENDS e2e/test_*.py docs/test_*.py)
+foreach(file IN LISTS python_tests)
+  cmake_path(GET file STEM module)
+  cmake_path(GET file PARENT_PATH folder)
+  add_test(NAME ${module} COMMAND python3 -B -m unittest ${module} WORKING_DIRECTORY ${folder})
+  set_tests_properties(${module} PROPERTIES ENVIRONMENT LAMPLIGHTER=$<TARGET_FILE:lamplighter>)
+endforeach()
+
+add_executable(benchmarks bench/benchmarks.cpp)
+target_link_libraries(benchmarks PRIVATE test_files Lamplighter::adapters Lamplighter::rehearse benchmark::benchmark)

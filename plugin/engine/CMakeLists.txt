@@ -20,6 +20,7 @@ lamplighter_layer(engine
   save.cpp
   schedule.cpp
   send_actions.cpp
+  steps.cpp
   sun.cpp
   waits.cpp
   watchers.cpp

@@ -58,11 +58,6 @@ void Core::notify_entity(EntityId entity) {
   outcome.entities.push_back(entity);
 }
 
-void Core::begin_evaluating(Watcher watcher) {
-  watchers.begin(watcher);
-  if (evaluated) evaluated->push_back(watcher);
-}
-
 void Core::set_timer(Watcher watcher, Millis at) {
   if (watcher.kind == Watcher::Kind::instance) {
     timers.set(watcher, at, state.instances[watcher.index].rule, state.instances[watcher.index].key);
@@ -104,6 +99,8 @@ void Core::alert(const std::string& key, const std::string& message, Severity se
   if (!repeats) outcome.effects.emplace_back(Log{severity, added.message, severity >= Severity::warning});
   alerts.push_back(std::move(added));
 }
+
+void Core::post_message(const std::string& text) { alert(fmt::format("message {}", next_sequence()), text, Severity::info); }
 
 void Core::clear_alert(const std::string& key) {
   if (std::ranges::find(state.alerts[0], key, &Alert::key) == state.alerts[0].end()) return;

@@ -17,12 +17,11 @@ using config::GroupId;
 using config::House;
 using config::Place;
 
-inline constexpr Sequence kNoWriteYet = UINT64_MAX;
-
 /// What one rule may do in one step before it is stopped as a runaway.
 struct Limits {
   std::uint32_t rounds = 100;
   std::uint32_t actions = 100'000;
+  std::uint32_t refusals = 100;
   std::int64_t instructions = expr::limits::kInstructions;
 };
 
@@ -34,7 +33,7 @@ struct Occurrence {
   /// The entity, variable or rule; for an event or message, its adapter.
   std::uint32_t subject = kNone;
   Sequence sequence = 0;
-  /// The write that it comes from; those of one action share it. Zero if it cannot be undone.
+  /// The number of the write that it comes from, if that can be refused.
   Sequence write = 0;
   Actor by = Actor::outside;
   bool written = false;
@@ -98,7 +97,6 @@ struct ActiveRun {
 struct Refusal {
   Sequence write = 0;
   std::string reason;
-  Place place;
   std::vector<Effect> messages;
 };
 
@@ -146,16 +144,19 @@ struct Core {
   std::vector<Attention> variable_attention;
   /// The occurrences that this round reacts to.
   std::vector<Occurrence> happened;
-  /// While a round may yet be undone: all that it has evaluated.
-  std::optional<std::vector<Watcher>> evaluated;
   std::vector<Spending> spending;
   std::vector<ActiveRun> active;
+  /// Some rule has a `refuse`, so every step must be ready to be undone.
+  bool may_refuse = false;
+  bool instances_came_or_went = false;
+  /// The refusal that ends this attempt at the step, and those of the attempts before.
   std::optional<Refusal> refusal;
+  std::vector<Refusal> refused;
+  std::uint32_t replays = 0;
+  /// Writes are numbered from 1 in each step.
+  Sequence writes_made = 0;
   std::uint64_t step = 0;
   std::uint64_t round = 0;
-  /// The write that this step's input made, if it is one, and the latest of all.
-  Sequence input_write = 0;
-  Sequence latest_write = 0;
   /// What derived values inherit from the change that they follow.
   Actor latest_actor = Actor::outside;
   bool latest_is_quiet = false;
@@ -197,7 +198,6 @@ struct Core {
   void notify(Cell cell);
   /// Tells all who read an entity that it has changed.
   void notify_entity(EntityId entity);
-  void begin_evaluating(Watcher watcher);
   void set_timer(Watcher watcher, Millis at);
   void occur(Occurrence occurrence);
   /// Tells those who wait for `tickets` how it went. With none, a failure becomes an alert.
@@ -205,6 +205,8 @@ struct Core {
 
   void log(Severity severity, std::string text);
   void alert(const std::string& key, const std::string& message, Severity severity = Severity::error);
+  /// Puts the text of a `notify` on the alert list.
+  void post_message(const std::string& text);
   void clear_alert(const std::string& key);
   /// Raises an alert that names the place and the owner. Returns its message.
   std::string fault(Place place, std::string_view owner, const std::string& problem);

@@ -67,7 +67,7 @@ void refresh(Core& core, VariableId id) {
   evaluation.prefix = std::string_view{variable.name}.substr(0, variable.name.rfind('.') + 1);
   evaluation.may_read_clock = variable.uses_alarm;
   if (variable.kind != Kind::selection || attention.whole) {
-    core.begin_evaluating(evaluation.watcher);
+    core.watchers.begin(evaluation.watcher);
   } else {
     evaluation.wake = core.timers.of(evaluation.watcher);
   }
@@ -82,7 +82,7 @@ void refresh(Core& core, VariableId id) {
   }
   core.set_timer(evaluation.watcher, evaluation.wake);
   const std::size_t occurrences = core.agenda.occurrences.size();
-  set_variable(core, id, value, {.write = core.latest_write, .by = core.latest_actor, .quiet = core.latest_is_quiet});
+  set_variable(core, id, value, {.by = core.latest_actor, .quiet = core.latest_is_quiet});
   if (variable.kind == Kind::roster && core.agenda.occurrences.size() > occurrences)
     core.agenda.rosters.push_back(variable.rule);
 }

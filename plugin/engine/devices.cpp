@@ -126,16 +126,14 @@ bool has_setting(const Facts& facts, const Value& setting) {
          });
 }
 
-bool command(Core& core, EntityId entity, Pending pending) {
+bool command(Core& core, EntityId entity, Pending pending, Sequence write) {
   EntityState& device = core.state.entities.edit(entity);
   const config::Entity& spec = core.spec(entity);
   const bool is_press = is_button(core, entity);
   device.facts.touched = core.next_sequence();
   if (pending.by == Actor::outside) device.facts.disturbed = device.facts.touched;
   core.notify({Cell::Kind::entity, entity});
-  core.occur({.subject = entity,
-              .by = pending.by,
-              .written = true,
+  core.occur({.subject = entity, .write = write, .by = pending.by, .written = true,
               .before = device.facts,
               .after = device.facts,
               .data = pending.setting});

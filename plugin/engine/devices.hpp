@@ -6,7 +6,7 @@
 namespace lamplighter::engine {
 
 /// Sends a command, unless the device is there already. Returns whether it was sent.
-bool command(Core& core, EntityId entity, Pending pending);
+bool command(Core& core, EntityId entity, Pending pending, Sequence write);
 
 /// Takes in what a hub says. A device that is new is added.
 void take_reading(Core& core, const Reading& reading);

@@ -6,8 +6,8 @@
 #include "engine/derived.hpp"
 #include "engine/devices.hpp"
 #include "engine/inputs.hpp"
-#include "engine/rounds.hpp"
 #include "engine/rules.hpp"
+#include "engine/steps.hpp"
 #include "expr/freeze.hpp"
 
 namespace lamplighter::engine {
@@ -59,6 +59,24 @@ void enforce(Core& core) {
   }
 }
 
+/// Has everything judged again, since any of it may have been passed by.
+void review(Core& core) {
+for (VariableId id = 0; id < core.state.variables.size(); ++id) {
+    const config::Variable& variable = core.house->variables[id];
+    if (variable.is_computed()) core.mark({Watcher::Kind::variable, id}).whole = true;
+    if (variable.rule != kNone) core.agenda.rosters.push_back(variable.rule);
+  }
+  for (InstanceId id = 0; id < core.state.instances.size(); ++id) core.mark({Watcher::Kind::instance, id});
+  for (EntityId id = 0; id < core.state.entities.size(); ++id) {
+    // An entity with an `off_after` that is on from the first has been so since now.
+    if (core.facts(id).is_on() && core.facts(id).switched_at == kLongAgo)
+      core.state.entities.edit(id).facts.switched_at = core.now();
+    schedule_entity(core, id);
+  }
+  refresh_variables(core);
+  if (!core.starting) enforce(core);
+  }
+
 }  // namespace
 
 Engine::Engine(std::shared_ptr<const House> house, Options options) {
@@ -87,6 +105,7 @@ Engine::Engine(std::shared_ptr<const House> house, Options options) {
   core.fired_at.resize(core.house->rules.size());
   for (const config::Rule& rule : core.house->rules) {
     const RuleId id = core.state.rules.add({rule.enabled});
+    core.may_refuse |= rule.can_refuse;
     if (rule.roster == kNone) add_instance(core, id, {}, {});
   }
 }
@@ -108,23 +127,12 @@ void Engine::preset(const std::string& name, const Value& value) {
   }
 }
 
-void Engine::review_everything() {
+void Engine::review_everything(const std::function<void()>& first) {
   core_.replan = true;
-  for (VariableId id = 0; id < core_.state.variables.size(); ++id) {
-    const config::Variable& variable = house().variables[id];
-    if (variable.is_computed()) core_.mark({Watcher::Kind::variable, id}).whole = true;
-    if (variable.rule != kNone) core_.agenda.rosters.push_back(variable.rule);
-  }
-  for (InstanceId id = 0; id < core_.state.instances.size(); ++id) core_.mark({Watcher::Kind::instance, id});
-  for (EntityId id = 0; id < core_.state.entities.size(); ++id) {
-    // An entity with an `off_after` that is on from the first has been so since now.
-    if (core_.facts(id).is_on() && core_.facts(id).switched_at == kLongAgo)
-      core_.state.entities.edit(id).facts.switched_at = core_.now();
-    schedule_entity(core_, id);
-  }
-  refresh_variables(core_);
-  if (!core_.starting) enforce(core_);
-  settle(core_);
+  play_step(core_, [&] {
+    if (first) first();
+    review(core_);
+  });
   core_.replan = false;
 }
 
@@ -132,8 +140,7 @@ const Outcome& Engine::start(Now now, const std::vector<Record>& saved) {
   core_.clock.start(core_.state.counters, now, restore_counters(core_.state.counters, saved));
   core_.starting = true;
   core_.started_at = core_.now();
-  begin_step(core_);
-  records_.restore(core_, saved, false);
+  records_.restore(core_, saved, Records::Occasion::start);
   interrupt_lost_waits(core_);
   core_.awaited.assign(core_.awaited.size(), true);
   core_.unheard.assign(core_.unheard.size(), true);
@@ -142,16 +149,24 @@ const Outcome& Engine::start(Now now, const std::vector<Record>& saved) {
   return core_.outcome;
 }
 
-void Engine::finish_starting() {
-  begin_step(core_);
-  for (EntityId entity = 0; entity < core_.state.entities.size(); ++entity) {
-    const AdapterId adapter = core_.state.entities[entity].adapter;
-    if (adapter != kNone && core_.awaited[adapter] && core_.unheard[entity]) make_unavailable(core_, entity);
-  }
-  core_.awaited.assign(core_.awaited.size(), false);
-  core_.starting = false;
-  core_.occur({.kind = Occurrence::Kind::start});
+const Outcome& Engine::resume(Now now, const std::vector<Record>& saved) {
+  core_.clock.start(core_.state.counters, now, restore_counters(core_.state.counters, saved));
+  records_.restore(core_, saved, Records::Occasion::resumption);
   review_everything();
+  catch_up(now);
+  return core_.outcome;
+}
+
+void Engine::finish_starting() {
+  const std::vector<bool> late = std::exchange(core_.awaited, std::vector<bool>(core_.awaited.size()));
+  core_.starting = false;
+  review_everything([&] {
+    for (EntityId entity = 0; entity < core_.state.entities.size(); ++entity) {
+      const AdapterId adapter = core_.state.entities[entity].adapter;
+      if (adapter != kNone && late[adapter] && core_.unheard[entity]) make_unavailable(core_, entity);
+    }
+    core_.occur({.kind = Occurrence::Kind::start});
+  });
 }
 
 Millis Engine::next_deadline() const {
@@ -161,29 +176,27 @@ Millis Engine::next_deadline() const {
 
 void Engine::catch_up(Now now) {
   if (core_.clock.advance(core_.state.counters, now)) {
-    begin_step(core_);
     review_everything();
   }
   if (core_.starting &&
       (core_.now() >= core_.started_at + kCatchUp || std::ranges::none_of(core_.awaited, std::identity{})))
     finish_starting();
   while (core_.timers.next() <= core_.now()) {
-    begin_step(core_);
-    if (const Watcher watcher = core_.timers.pop(); watcher.kind == Watcher::Kind::entity) {
-      wake_entity(core_, watcher.index);
-    } else {
-      core_.mark(watcher).whole = true;
+    const Watcher watcher = core_.timers.pop();
+    play_step(core_, [&] {
+      if (watcher.kind == Watcher::Kind::entity) {
+        wake_entity(core_, watcher.index);
+      } else {
+        core_.mark(watcher).whole = true;
+      }
+    });
     }
-    settle(core_);
-  }
 }
 
 const Outcome& Engine::step(Now now, const Input& input) {
   clear(core_.outcome);
   catch_up(now);
-  begin_step(core_);
-  apply_input(core_, input);
-  settle(core_);
+  play_step(core_, [&] { apply_input(core_, input); });
   if (std::exchange(core_.open_request, 0) != 0)
     core_.outcome.verdict = {Verdict::Status::not_found, "no rule takes this request"};
   if (core_.starting || core_.timers.next() <= core_.now()) catch_up(now);
@@ -193,7 +206,6 @@ const Outcome& Engine::step(Now now, const Input& input) {
 /// Runs the old `finally` of each run whose new rule would not do the same, for it is the old one
 /// that knows what to put right. The other cancelled runs get theirs from the new house.
 void Engine::cancel_edited_runs(const House& next) {
-  begin_step(core_);
   for (InstanceId id = 0; id < core_.state.instances.size(); ++id) {
     if (core_.state.instances[id].runs.empty()) continue;
     const config::Rule& rule = core_.rule_of(id);
@@ -205,7 +217,6 @@ void Engine::cancel_edited_runs(const House& next) {
     report_cancelled(core_, rule.name);
     stop_all_runs(core_, id);
   }
-  settle(core_);
 }
 
 void Engine::renumber_effects(const Core& old) {
@@ -238,7 +249,7 @@ void Engine::renumber_effects(const Core& old) {
 const Outcome& Engine::reload(Now now, std::shared_ptr<const House> house) {
   clear(core_.outcome);
   catch_up(now);
-  cancel_edited_runs(*house);
+  play_step(core_, [&] { cancel_edited_runs(*house); });
   const std::vector<Record> records = records_.all(core_);
   Engine next{std::move(house), {.limits = core_.limits}};
   Core& core = next.core_;
@@ -246,9 +257,8 @@ const Outcome& Engine::reload(Now now, std::shared_ptr<const House> house) {
   core.clock = core_.clock;
   core.starting = core_.starting;
   core.started_at = core_.started_at;
-  begin_step(core);
   next.records_.inherit(std::move(records_));
-  next.records_.restore(core, records, true);
+  next.records_.restore(core, records, Records::Occasion::reload);
   next.renumber_effects(core_);
   *this = std::move(next);
   review_everything();

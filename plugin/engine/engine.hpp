@@ -30,6 +30,10 @@ class Engine {
   /// until every adapter has caught up, or for 30 seconds.
   const Outcome& start(Now now, const std::vector<Record>& saved = {});
 
+  /// Instead of `start`: goes on from records as if the engine had never stopped, for a driver whose
+  /// adapters never did. There is no catching up and no `start` event.
+  const Outcome& resume(Now now, const std::vector<Record>& saved);
+
   /// Handles the timers that are due, each as its own step, and then the input.
   const Outcome& step(Now now, const Input& input);
 
@@ -54,7 +58,7 @@ class Engine {
 
  private:
   void catch_up(Now now);
-  void review_everything();
+  void review_everything(const std::function<void()>& first = {});
   void finish_starting();
   [[nodiscard]] Millis next_deadline() const;
   void cancel_edited_runs(const House& next);

@@ -35,11 +35,8 @@ std::optional<std::vector<EntityId>> entities_named(const Core& core, const std:
 }
 
 Verdict write_from_outside(Core& core, std::vector<Write> writes) {
-  core.input_write = kNoWriteYet;
-  Verdict verdict = write(core, std::move(writes), {.by = Actor::outside}).verdict;
-  if (core.input_write == kNoWriteYet) core.input_write = 0;
-  return verdict;
-}
+  return write(core, std::move(writes), {.by = Actor::outside}).verdict;
+  }
 
 Verdict take(Core& /*core*/, const input::Tick& /*tick*/) { return {}; }
 

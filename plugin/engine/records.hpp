@@ -11,9 +11,13 @@ namespace lamplighter::engine {
 /// Turns the state into records (save.cpp) and back (restore.cpp), and knows which are stored.
 class Records {
  public:
-  /// Fills a core that has its initial state from the records of an earlier engine. At a `reload`
-  /// they come from that engine's memory, not from the store.
-  void restore(Core& core, const std::vector<Record>& records, bool reload);
+  enum class Occasion : std::uint8_t {
+    start,
+    resumption,  ///< From the store, but as if the engine had never stopped.
+    reload,      ///< Likewise, from the last engine's memory.
+  };
+  /// Fills a core that has its initial state from the records of an earlier engine.
+  void restore(Core& core, const std::vector<Record>& records, Occasion occasion);
 
   /// Takes over, at a reload, the knowledge of what the store holds.
   void inherit(Records earlier);

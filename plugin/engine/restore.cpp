@@ -38,7 +38,7 @@ class Records::Restorer {
  public:
   enum class Fate : std::uint8_t { used, orphaned, dropped };
 
-  Restorer(Core& core, bool reload) : core_{core}, house_{*core.house}, decoder_{core}, reload_{reload} {
+  Restorer(Core& core, bool seamless) : core_{core}, house_{*core.house}, decoder_{core}, seamless_{seamless} {
     for (VariableId id = 0; id < house_.variables.size(); ++id)
       variables_[variable_record_key(house_.variables[id])] = id;
   }
@@ -76,7 +76,7 @@ class Records::Restorer {
     const EntityId entity = add_device(core_, id);
     if (entity == kNone) return id.starts_with(std::string{config::kVirtual} + '>') ? Fate::orphaned : Fate::dropped;
     const config::Entity& spec = core_.spec(entity);
-    if (!spec.persist && !reload_) return Fate::used;
+    if (!spec.persist && !seamless_) return Fate::used;
     Facts facts = decoder_.facts(saved["facts"]);
     if (spec.is_virtual()) {
       // What was never written follows its `initial` when that is edited.
@@ -110,7 +110,7 @@ class Records::Restorer {
     const bool fits =
         is_stored ? saved["hash"].is_null()
                   : variable.is_computed() && saved["hash"].is_string() && decode_bits(saved["hash"]) == variable.hash;
-    if (!fits || (!variable.persist && !reload_)) return;
+    if (!fits || (!variable.persist && !seamless_)) return;
     Facts facts = decoder_.facts(saved["facts"]);
     if (is_stored) facts.value = config::to_variable(variable.type, facts.value);
     if (variable.kind == config::Variable::Kind::selection) {
@@ -139,7 +139,7 @@ class Records::Restorer {
     instance.manual_until = decode_time(saved["manual_until"], kLongAgo);
     if (decode_bits(saved["memory_hash"]) == rule.memory_hash) {
       // A `keep` is applied at every start, though not at a reload.
-      if (rule.keeps == kNone || reload_) instance.verdict = decode_truth(saved["verdict"]);
+      if (rule.keeps == kNone || seamless_) instance.verdict = decode_truth(saved["verdict"]);
       instance.memories = decode_memories(saved["memories"], instance.memories.size());
       if (saved["line"].is_number() && decode_count(saved["line"]) < rule.lines.size()) {
         instance.line = static_cast<std::uint32_t>(decode_count(saved["line"]));
@@ -203,7 +203,7 @@ class Records::Restorer {
   Core& core_;
   const House& house_;
   Decoder decoder_;
-  bool reload_;
+  bool seamless_;
   std::unordered_map<std::string, VariableId> variables_;
 };
 
@@ -217,8 +217,9 @@ void Records::inherit(Records earlier) {
   stored_skew_ = earlier.stored_skew_;
 }
 
-void Records::restore(Core& core, const std::vector<Record>& records, bool reload) {
-  Restorer restorer{core, reload};
+void Records::restore(Core& core, const std::vector<Record>& records, Occasion occasion) {
+  const bool reload = occasion == Occasion::reload;
+  Restorer restorer{core, occasion != Occasion::start};
   if (!reload) stored_skew_ = core.state.counters.skew;
   std::vector<const Record*> ordered;
   for (const Record& record : records)

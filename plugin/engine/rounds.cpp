@@ -94,9 +94,8 @@ std::uint32_t take_occurrences(Core& core) {
   return first;
 }
 
-/// Brings everything but the rules up to date. Returns whether any rule's instances changed.
-bool prepare(Core& core) {
-  bool rosters_changed = false;
+/// Brings everything but the rules up to date.
+void prepare(Core& core) {
   std::uint32_t first = 0;
   for (int pass = 0; pass < kMostFollowUps; ++pass) {
     refresh_variables(core);
@@ -104,15 +103,13 @@ bool prepare(Core& core) {
       follow_up(core, core.happened[position]);
     release_deferred(core);
     refresh_variables(core);
-    rosters_changed |= !core.agenda.rosters.empty();
     for (const RuleId rule : std::exchange(core.agenda.rosters, {})) sync_roster(core, rule);
-    if (core.agenda.occurrences.empty()) return rosters_changed;
+    if (core.agenda.occurrences.empty()) return;
     first = take_occurrences(core);
   }
   core.alert("loop", "bindings, groups or conditions set each other off again and again, and were stopped");
   refresh_variables(core);
   core.agenda.occurrences.clear();
-  return rosters_changed;
 }
 
 /// A button is on for the one round in which its press is judged.
@@ -145,158 +142,7 @@ void react(Core& core) {
   }
 }
 
-/// The start of a round in which a rule may refuse a write. If one does, the round is undone, the
-/// write is taken back, and the round is played again without it, so no other rule ever sees it.
-class Checkpoint {
- public:
-  explicit Checkpoint(Core& core)
-      : core_{core},
-        counters_{core.state.counters},
-        agenda_{core.agenda},
-        happened_{core.happened.size()},
-        effects_{core.outcome.effects.size()},
-        breached_{core.breached},
-        open_request_{core.open_request} {
-    core.evaluated.emplace();
-    for_each_table([](auto& table) { table.begin_recording(); });
-  }
-
-  void keep() {
-    for_each_table([](auto& table) { table.end_recording(false); });
-    core_.evaluated.reset();
-  }
-
-  void undo(Refusal refusal, bool rosters_changed) {
-    State& state = core_.state;
-    const std::vector<EntityId> entities = state.entities.end_recording(true);
-    const std::vector<InstanceId> instances = state.instances.end_recording(true);
-    for_each_table([](auto& table) { table.end_recording(true); });
-    state.counters.random = counters_.random;
-    core_.breached = std::move(breached_);
-    core_.open_request = open_request_;
-    core_.happened.resize(happened_);
-    core_.outcome.effects.resize(effects_);
-    if (rosters_changed) index_instances(core_);
-    restore_agenda();
-    for (const InstanceId id : instances) {
-      index_runs(core_, id);
-      core_.mark({Watcher::Kind::instance, id});
-    }
-    for (const EntityId id : entities) {
-      schedule_entity(core_, id);
-      core_.notify_entity(id);
-      if (!state.entities[id].deferred.empty()) core_.deferring.insert(id);
-    }
-    take_back(refusal.write);
-    tell_of(std::move(refusal));
-  }
-
- private:
-  template <class Visit>
-  void for_each_table(Visit visit) {
-    State& state = core_.state;
-    visit(state.entities);
-    visit(state.variables);
-    visit(state.rules);
-    visit(state.instances);
-    visit(state.alerts);
-  }
-
-  /// Whatever was due then, or has been evaluated since, is due again.
-  void restore_agenda() {
-    std::vector<Watcher> due = std::exchange(core_.evaluated, std::nullopt).value_or(std::vector<Watcher>{});
-    for (Agenda* agenda : {&agenda_, &core_.agenda}) {
-      for (const InstanceId id : agenda->instances) due.push_back({Watcher::Kind::instance, id});
-      for (; !agenda->variables.empty(); agenda->variables.pop())
-        due.push_back({Watcher::Kind::variable, agenda->variables.top().second});
-    }
-    core_.agenda = {.rosters = std::move(agenda_.rosters)};
-    for (const Watcher watcher : due) {
-      (watcher.kind == Watcher::Kind::instance ? core_.instance_attention
-                                               : core_.variable_attention)[watcher.index] = {};
-    }
-    for (const Watcher watcher : due) core_.mark(watcher);
-  }
-
-  void take_back(Sequence write) {
-    std::vector<Occurrence>& happened = core_.happened;
-    for (auto undone = happened.rbegin(); undone != happened.rend(); ++undone) {
-      if (undone->write != write) continue;
-      const auto later = std::find_if(undone.base(), happened.end(), [&](const Occurrence& other) {
-        return other.write != write && other.kind == undone->kind && other.subject == undone->subject;
-      });
-      if (later != happened.end()) {
-        later->before = undone->before;
-      } else if (undone->kind == Kind::variable) {
-        core_.state.variables.edit(undone->subject).facts = undone->before;
-        core_.notify({Cell::Kind::variable, undone->subject});
-        if (core_.house->variables[undone->subject].is_computed())
-          core_.mark({Watcher::Kind::variable, undone->subject}).whole = true;
-      } else {
-        core_.state.entities.edit(undone->subject).facts = undone->before;
-        core_.notify_entity(undone->subject);
-        schedule_entity(core_, undone->subject);
-      }
-    }
-    std::erase_if(happened, [&](const Occurrence& occurrence) { return occurrence.write == write; });
-    core_.agenda.occurrences = std::exchange(happened, {});
-  }
-
-  void tell_of(Refusal refusal) {
-    for (Effect& message : refusal.messages) {
-      if (auto* outgoing = std::get_if<Outgoing>(&message)) {
-        core_.alert("message " + std::to_string(core_.next_sequence()), expr::to_text(outgoing->fields["message"]),
-                    Severity::info);
-        core_.outcome.effects.pop_back();
-      }
-      core_.outcome.effects.push_back(std::move(message));
-    }
-    if (refusal.write == core_.input_write) {
-      core_.outcome.verdict = {Verdict::Status::invalid, std::move(refusal.reason)};
-    } else {
-      core_.alert("refused " + core_.house->sources.cite(refusal.place),
-                  "a rule's write was refused: " + refusal.reason, Severity::warning);
-    }
-  }
-
-  Core& core_;
-  Counters counters_;
-  Agenda agenda_;
-  std::size_t happened_;
-  std::size_t effects_;
-  std::set<GroupId> breached_;
-  std::uint64_t open_request_;
-};
-
-void play_round(Core& core) {
-  ++core.round;
-  core.happened.clear();
-  take_occurrences(core);
-  const bool may_refuse = std::ranges::any_of(core.agenda.instances, [&](InstanceId id) {
-    return !core.instance_attention[id].inbox.empty() && core.rule_of(id).can_refuse;
-  });
-  std::optional<Checkpoint> checkpoint;
-  if (may_refuse && std::ranges::any_of(core.happened, &Occurrence::write)) checkpoint.emplace(core);
-  const auto refusable = core.happened.size();
-  const bool rosters_changed = prepare(core);
-  // A write that was made after the checkpoint would be made again, so it cannot be refused.
-  for (std::size_t at = checkpoint ? refusable : 0; at < core.happened.size(); ++at) core.happened[at].write = 0;
-  react(core);
-  if (std::optional<Refusal> refusal = std::exchange(core.refusal, std::nullopt); refusal && checkpoint) {
-    checkpoint->undo(std::move(*refusal), rosters_changed);
-  } else if (checkpoint) {
-    checkpoint->keep();
-  }
-}
-
 }  // namespace
-
-void begin_step(Core& core) {
-  ++core.step;
-  core.input_write = core.latest_write = 0;
-  core.latest_actor = Actor::outside;
-  core.latest_is_quiet = false;
-}
 
 void settle(Core& core) {
   const Agenda& agenda = core.agenda;
@@ -309,7 +155,12 @@ void settle(Core& core) {
       core.agenda.occurrences.clear();
       break;
     }
-    play_round(core);
+    ++core.round;
+    core.happened.clear();
+    take_occurrences(core);
+    prepare(core);
+    react(core);
+    if (core.refusal) break;
   }
   core.happened.clear();
 }

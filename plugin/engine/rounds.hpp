@@ -8,7 +8,4 @@ namespace lamplighter::engine {
 /// the same state, and then the reactions run in the order of their rules' names.
 void settle(Core& core);
 
-/// Begins a step: the unit that budgets are counted in, and that clients see whole.
-void begin_step(Core& core);
-
 }  // namespace lamplighter::engine

@@ -117,10 +117,11 @@ std::string key_of(const Core& core, const Value& item) {
 void free_instance(Core& core, InstanceId id) {
   const Watcher watcher{Watcher::Kind::instance, id};
   core.set_timer(watcher, kNever);
-  core.begin_evaluating(watcher);
+  core.watchers.begin(watcher);
   core.dropped_records.push_back(instance_record_key(core, id));
   core.state.instances.edit(id) = {};
   core.free_instances.push_back(id);
+  core.instances_came_or_went = true;
 }
 
 }  // namespace
@@ -135,7 +136,7 @@ void judge_instance(Core& core, InstanceId id, std::vector<Job>& jobs) {
   Evaluation evaluation{core, id};
   evaluation.watcher = {Watcher::Kind::instance, id};
   evaluation.may_read_clock = rule.uses_alarm;
-  core.begin_evaluating(evaluation.watcher);
+  core.watchers.begin(evaluation.watcher);
 
   if (instance.life == Life::active && core.state.rules[instance.rule].enabled) {
     const auto first = std::ssize(jobs);
@@ -195,6 +196,7 @@ InstanceId add_instance(Core& core, RuleId id, std::string key, Value item) {
   }
   const InstanceId added = core.free_instances.back();
   core.free_instances.pop_back();
+  core.instances_came_or_went = true;
   Instance& instance = core.state.instances.edit(added);
   instance = {.life = Life::active,
               .rule = id,

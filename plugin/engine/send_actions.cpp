@@ -88,14 +88,14 @@ void Runner::refuse(const std::string& reason) {
   }
   if (active.write == 0)
     throw Error{"there is no write to refuse (" + reason + ')', 0,
-                "only a write to a variable or switch, and before any wait"};
-  core_.refusal = Refusal{active.write, reason, action().place, std::move(active.messages)};
+                "a write can be refused only before any wait"};
+  if (core_.replays == core_.limits.refusals) throw Error{"too many writes were refused in one step, so this one stands"};
+  core_.refusal = Refusal{active.write, reason, std::move(active.messages)};
 }
 
 void Runner::perform(const config::action::Send& send) {
   AdapterId adapter = send.adapter;
   const Value fields = typed_fields(send, adapter);
-  const std::size_t first_effect = core_.outcome.effects.size();
   std::uint64_t awaited = 0;
   if (send.kind == Kind::emit) {
     core_.occur(
@@ -113,14 +113,12 @@ void Runner::perform(const config::action::Send& send) {
   } else {
     if (send.kind == Kind::publish) check_publish(fields);
     awaited = ticket();
-    if (send.kind == Kind::notify)
-      core_.alert(fmt::format("message {}", core_.next_sequence()), text_of(fields["message"]), Severity::info);
+    if (send.kind == Kind::notify) core_.post_message(text_of(fields["message"]));
     core_.outcome.effects.emplace_back(Outgoing{send.kind, awaited, adapter, fields, action().place});
   }
   if (core_.active.back().write != 0 && (send.kind == Kind::log || send.kind == Kind::notify)) {
     std::vector<Effect>& kept = core_.active.back().messages;
-    kept.insert(kept.end(), core_.outcome.effects.begin() + static_cast<std::ptrdiff_t>(first_effect),
-                core_.outcome.effects.end());
+    kept.push_back(core_.outcome.effects.back());
   }
   if (awaited != 0) {
     await(awaited, 1);

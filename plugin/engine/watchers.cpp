@@ -1,17 +1,38 @@
 #include "engine/watchers.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace lamplighter::engine {
 
-Watchers::Entry& Watchers::entry(Watcher watcher) {
+Watchers::Entry& Watchers::edit(Watcher watcher) {
   std::vector<Entry>& entries = entries_[static_cast<std::size_t>(watcher.kind)];
   if (watcher.index >= entries.size()) entries.resize(watcher.index + 1);
-  return entries[watcher.index];
+  Entry& own = entries[watcher.index];
+  if (recording_ && !std::exchange(own.recorded, true)) {
+    edited_.push_back(watcher);
+    for (const Read& read : own.reads) {
+      if (read.evaluation == own.evaluation) originals_.emplace_back(watcher, read.cell);
+    }
+  }
+  return own;
+}
+
+void Watchers::end_recording(bool undo) {
+  recording_ = false;
+  for (const Watcher watcher : edited_) {
+    edit(watcher).recorded = false;
+    if (undo) begin(watcher);
+  }
+  for (const auto& [watcher, cell] : originals_) {
+    if (undo) watch(watcher, cell);
+  }
+  edited_.clear();
+  originals_.clear();
 }
 
 void Watchers::watch(Watcher watcher, Cell cell) {
-  Entry& own = entry(watcher);
+  Entry& own = edit(watcher);
   auto read = std::ranges::lower_bound(own.reads, cell, {}, &Read::cell);
   if (read == own.reads.end() || read->cell != cell) {
     read = own.reads.insert(read, {cell});
@@ -43,12 +64,23 @@ std::optional<Cell> Watchers::find_named(const std::string& name) const {
 }
 
 void Timers::set(Watcher watcher, Millis at, std::uint32_t rank, const std::string& key) {
-  if (const auto old = by_watcher_.find(watcher); old != by_watcher_.end()) {
-    if (old->second.at == at) return;
+  const auto old = by_watcher_.find(watcher);
+  const bool had_one = old != by_watcher_.end();
+  if (at == (had_one ? old->second.at : kNever)) return;
+  if (recording_) originals_.push_back(had_one ? old->second : Timer{.kind = watcher.kind, .index = watcher.index});
+  if (had_one) {
     queue_.erase(old->second);
     by_watcher_.erase(old);
   }
   if (at != kNever) queue_.insert(by_watcher_[watcher] = {at, watcher.kind, rank, key, watcher.index});
+}
+
+void Timers::end_recording(bool undo) {
+  recording_ = false;
+  for (; !originals_.empty(); originals_.pop_back()) {
+    const Timer& timer = originals_.back();
+    if (undo) set({timer.kind, timer.index}, timer.at, timer.rank, timer.key);
+  }
 }
 
 Millis Timers::of(Watcher watcher) const {

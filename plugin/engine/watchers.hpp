@@ -37,12 +37,16 @@ struct Watcher {
 class Watchers {
  public:
   /// Forgets what `watcher` has read.
-  void begin(Watcher watcher) { ++entry(watcher).evaluation; }
+  void begin(Watcher watcher) { ++edit(watcher).evaluation; }
   void watch(Watcher watcher, Cell cell);
   /// The cell for an event's name, a topic or the like.
   Cell named(const std::string& name);
   [[nodiscard]] std::optional<Cell> find_named(const std::string& name) const;
   [[nodiscard]] bool is_watched(Cell cell) const;
+
+  /// As for a Table.
+  void begin_recording() { recording_ = true; }
+  void end_recording(bool undo);
 
   template <class Visit>
   void for_each_of(Cell cell, Visit visit) const {
@@ -59,17 +63,22 @@ class Watchers {
     std::uint32_t evaluation = 0;
   };
   struct Entry {
-    std::uint32_t evaluation = 0;
+    std::uint32_t evaluation = 1;
+    bool recorded = false;
     /// Sorted. All that it has ever read, so that it joins each list of subscribers once.
     std::vector<Read> reads;
   };
 
-  Entry& entry(Watcher watcher);
+  Entry& edit(Watcher watcher);
   [[nodiscard]] bool reads(Watcher watcher, Cell cell) const;
 
   std::array<std::vector<Entry>, 3> entries_;
   std::array<std::vector<std::vector<Watcher>>, 6> subscribers_;
   std::unordered_map<std::string, std::uint32_t> names_;
+  bool recording_ = false;
+  std::vector<Watcher> edited_;
+  /// What those were watching when recording began.
+  std::vector<std::pair<Watcher, Cell>> originals_;
 };
 
 /// When each watcher wants to be woken. Ties go by kind, `rank` and `key`, which come from names.
@@ -80,6 +89,10 @@ class Timers {
   [[nodiscard]] Millis of(Watcher watcher) const;
   [[nodiscard]] Millis next() const { return queue_.empty() ? kNever : queue_.begin()->at; }
   Watcher pop();
+
+  /// As for a Table.
+  void begin_recording() { recording_ = true; }
+  void end_recording(bool undo);
 
  private:
   struct Timer {
@@ -94,6 +107,8 @@ class Timers {
 
   std::set<Timer> queue_;
   std::map<Watcher, Timer> by_watcher_;
+  bool recording_ = false;
+  std::vector<Timer> originals_;
 };
 
 }  // namespace lamplighter::engine

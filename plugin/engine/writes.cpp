@@ -144,7 +144,7 @@ void set_variable(Core& core, VariableId id, const Value& value, Occurrence caus
 }
 
 bool apply(Core& core, EntityId entity, Pending pending, Sequence write) {
-  if (!core.spec(entity).is_virtual()) return command(core, entity, std::move(pending));
+  if (!core.spec(entity).is_virtual()) return command(core, entity, std::move(pending), write);
   set_switch(core, entity, pending, write);
   return false;
 }
@@ -161,6 +161,10 @@ void spread_value(const std::vector<EntityId>& entities, const Value& value, std
 }
 
 Written write(Core& core, std::vector<Write> writes, const Writer& writer) {
+  const Sequence id = ++core.writes_made;
+  if (const auto refusal = std::ranges::find(core.refused, id, &Refusal::write); refusal != core.refused.end()) {
+    return {{Status::invalid, refusal->reason}};
+  }
   Written result{normalise(core, writes)};
   if (!result.verdict.ok()) return result;
   std::erase_if(writes, [&](const Write& write) {
@@ -174,8 +178,6 @@ Written write(Core& core, std::vector<Write> writes, const Writer& writer) {
   const std::size_t asked = writes.size();
   if (Verdict verdict = plan(core, writes, Planning::write); !verdict.ok()) return {std::move(verdict)};
 
-  const Sequence id = core.latest_write = core.next_sequence();
-  if (core.input_write == kNoWriteYet) core.input_write = id;
   core.latest_actor = writer.by;
   core.latest_is_quiet = false;
   for (const bool on : {false, true}) {

@@ -1,0 +1,52 @@
+#include <fmt/core.h>
+
+#include "support/catch.hpp"
+#include "support/files.hpp"
+#include "support/houses.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+constexpr Now kStart{test::kEvening, 0};
+
+TEST_CASE("the engine's scenarios pass") { test::check_scenarios(test::source_path("tests/engine/scenarios")); }
+
+TEST_CASE("an input evaluates only what depends on it") {
+  std::string text = "switches: {s: {count: 200}, out: {}}\nrules:\n";
+  for (int index = 0; index < 200; ++index) text += fmt::format("  r{0}: {{when: s.{0} and s.0, then: [toggle: out]}}\n", index);
+  Engine engine{test::house_from(text), {}};
+  engine.start(kStart);
+  const auto rules_evaluated = [&](const char* name) {
+    engine.step(kStart, input::Perform{name, "toggle"});
+    const Core& core = engine.core();
+    return std::ranges::count(core.spending, core.step, &Spending::step);
+  };
+  CHECK(rules_evaluated("s.7") == 1);
+  // Only the rule that got past its first test has read s.0, besides its own.
+  CHECK(rules_evaluated("s.0") == 2);
+  CHECK(rules_evaluated("out") == 0);
+}
+
+TEST_CASE("an idle house asks for no wake-up and has nothing to save") {
+  Engine engine{test::house_from("packs: {game: lights_out}\nswitches: {pump: {off_after: 1m}}"), {}};
+  engine.start(kStart);
+  CHECK_FALSE(engine.wake_at());
+  engine.step(kStart, input::Perform{"pump", "turn_on"});
+  CHECK(engine.wake_at() == expr::kMinute);
+  engine.step({kStart.wall + expr::kMinute, expr::kMinute}, input::Tick{});
+  CHECK_FALSE(engine.wake_at());
+  CHECK_FALSE(engine.take_unsaved().empty());
+  engine.step({kStart.wall + expr::kDay, expr::kDay}, input::Tick{});
+  CHECK_FALSE(engine.has_unsaved());
+}
+
+TEST_CASE("what is not to be saved never reaches the store") {
+  Engine engine{test::house_from("variables: {v: {persist: false}}\nswitches: {s: {persist: false}}"), {}};
+  engine.start(kStart);
+  engine.take_unsaved();
+  CHECK(engine.step(kStart, input::Write{{{"v", 1}, {"s", true}}}).verdict.ok());
+  CHECK(engine.take_unsaved().empty());
+}
+
+}  // namespace
+}  // namespace lamplighter::engine
