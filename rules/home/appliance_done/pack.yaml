@@ -3,7 +3,7 @@ description: Sends one message when a washer, dryer or dishwasher has finished, 
 parameters:
   power:
     type: entity
-    description: The appliance's power meter.
+    description: The device that measures the appliance's power.
   message:
     type: text
     default: null

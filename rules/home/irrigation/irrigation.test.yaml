@@ -114,5 +114,23 @@ scenarios:
     steps:
       - press: garden.start
       - {at: "12:05", reload: {edit: {"durations: 20m": "durations: 30m"}}}
-      - alert: garden.water
+      - alert: was cancelled
+      - expect: {lawn: off, garden.running: false, garden.unclosed: []}
+      - {reload: {edit: {"durations: 30m": "durations: [5m, 5m]"}}, refused: one duration for each valve}
+      - {reload: {edit: {"durations: 30m": "durations: 3h"}}, refused: shorter than max_open}
+
+  - name: rain that began in an outage ends the run
+    with: {valves: [lawn, beds], rain: rain}
+    given: {lawn: off, beds: off, rain: off}
+    steps:
+      - press: start
+      - restart: {down: 5m, given: {rain: on}}
+      - {at: "13:00", sent: [lawn: on, {lawn: off, at: "12:05"}]}
+
+  - name: rain that is known only from a retained message ends the run too
+    with: {valves: [lawn, beds], rain: rain}
+    given: {lawn: off, beds: off, rain: off}
+    steps:
+      - press: start
+      - {at: "12:05", retained: {rain: on}}
       - {at: "13:00", sent: [lawn: on, {lawn: off, at: "12:05"}]}

@@ -106,10 +106,13 @@ rules:
     finally:
       - set: {zone: null, running: false}
 
-  halt:
-    on: [{changed: raining, to: true}, reported: stop]
-    then:
-      - stop: water
+  stop_for_rain:
+    when: raining
+    then: [stop: water]
+
+  stop_by_hand:
+    on: {reported: stop}
+    then: [stop: water]
 
   close:
     for_each: valves

@@ -40,3 +40,12 @@ scenarios:
     steps:
       - report: {simulated>old: removed}
       - {at: Sat 10:00, sent: [notify: "No battery reading: lock."]}
+
+  - name: a device that dropped out is still listed after a restart and a reload
+    given:
+      simulated>lock: {name: lock, battery: 50}
+    steps:
+      - report: {simulated>lock: unavailable}
+      - restart: {down: 1m}
+      - reload: {edit: {"default: 20": "default: 25"}}
+      - {at: Sat 10:00, sent: [notify: "No battery reading: lock."]}

@@ -71,3 +71,4 @@ scenarios:
       # The sun sets at 16:22.
       - {at: "16:01:45", set: {porch.on_delay: 10, porch.off_delay: 25}}
       - {at: "06:00", sent: [{lamp: on, at: "16:12", within: 2m}, {lamp: off, at: "00:15"}]}
+      - {reload: {edit: {"sunset - 20m": "00:10"}}, refused: further apart than spread}

@@ -8,7 +8,7 @@ parameters:
     description: The relay or valve that heats while it is on.
   thermometer:
     type: entity
-    description: The room's temperature.
+    description: The device that measures the room's temperature.
   target:
     type: number
     default: 20

@@ -115,3 +115,22 @@ scenarios:
       - {at: "12:07", report: {dial: unavailable}}
       - expect: {goal: 18}
       - sent: [{heater: on, at: "12:05"}, {heater: off, at: "12:07"}]
+
+  - name: an edit takes effect at once, and a senseless one is refused
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {relay: hub>relay, probe: hub>probe}
+      packs:
+        room: {use: home/thermostat, with: {heater: relay, thermometer: probe, target: 18}}
+    given: {probe: 18, relay: off}
+    steps:
+      - {reload: {edit: {"target: 18": "target: 68"}}, refused: between min_target and max_target}
+      - sent: []
+      - reload: {edit: {"target: 18": "target: 21"}}
+      - sent: [relay: on]
+
+  - name: a thermometer that is gone after a restart turns the heater off
+    given: {thermometer: 19, heater: on}
+    steps:
+      - restart: {down: 10m, given: {thermometer: unavailable}}
+      - {at: "12:30", sent: [{heater: off, at: "12:15"}]}

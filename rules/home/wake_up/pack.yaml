@@ -71,7 +71,7 @@ rules:
     then:
       - parallel:
           # After an outage that lasted well past the alarm, the last step is no longer wanted.
-          - - delay: {for: "${{ duration(fade_for) + duration('15m') }}ms", from: start}
+          - - delay: ${{ max(trigger.due + duration(fade_for) - time(), 0) + duration("15m") }}ms
             - stop:
           - fade:
               entity: ${{ light }}

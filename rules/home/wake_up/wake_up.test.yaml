@@ -87,3 +87,23 @@ scenarios:
           - {lamp: {brightness: 20}, at: Sat 08:50}
           - {lamp: {brightness: 40}, at: Sat 08:55}
           - {lamp: {brightness: 60}, at: Sat 09:00}
+
+  - name: a fade that begins before midnight belongs to the day of its alarm
+    with: {lights: lamp, at: "00:10", days: fri, step_every: 18m}
+    given: {lamp: off}
+    steps:
+      - at: Sun 12:00
+        sent: [{lamp: {brightness: 10}, at: Thu 23:52}, {lamp: {brightness: 100}, at: Fri 00:10}]
+
+  - name: taking `alarm` away goes back to `at`
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {lamp: hub>lamp}
+      switches: {alarm: {kind: text, initial: "06:00"}}
+      packs:
+        wake: {use: home/wake_up, with: {lights: lamp, alarm: alarm}}
+    steps:
+      - expect: {wake.wake_time: "06:00"}
+      - reload: {edit: {"alarm: alarm": 'at: "08:00"'}}
+      - expect: {wake.wake_time: "08:00"}
+      - {reload: {edit: {'at: "08:00"': "end_brightness: 5"}}, refused: must be below end_brightness}
