@@ -1,0 +1,316 @@
+"""Saved state: restarts, the lock, damaged files, disks that take no writes, and backups."""
+
+import concurrent.futures
+import contextlib
+import ctypes
+import os
+import resource
+import shutil
+import sqlite3
+import threading
+
+from harness import Case, wait_until
+
+HOUSE = """
+    switches:
+      lamp: {kind: dimmer}
+      passing: {persist: false}
+      released: {}
+    variables:
+      note: {initial: hello}
+      copy: {initial: hello}
+      scratch: {initial: 0, persist: false}
+      trail: {initial: []}
+    rules:
+      mirror:
+        on: {changed: note}
+        then: [script: copy = note]
+      lit:
+        when: lamp
+        then:
+          - script: push(trail, "lit")
+          - wait: released
+          - script: push(trail, "released")
+      later:
+        on: {event: later}
+        then: [delay: 50ms, script: "note = 'late'", log: written late]
+      peek:
+        on: {request: /peek}
+        then: [respond: "${{ note }}"]
+"""
+TICKING = """
+    variables:
+      ticks: {initial: 0}
+    rules:
+      tick:
+        on: {start: true}
+        then: [repeat: {while: "true", every: 50ms, then: [script: ticks += 1]}]
+"""
+
+
+def obey_file_modes():
+    """Run in a child before exec: takes from root the power to write in a read-only folder."""
+    drop_from_bounding_set, dac_override = 24, 1
+    if os.geteuid() == 0 and ctypes.CDLL(None).prctl(drop_from_bounding_set, dac_override, 0, 0, 0) != 0:
+        raise OSError("cannot drop CAP_DAC_OVERRIDE")
+
+
+def limit_file_size(server, size):
+    """To the server, a limit of 0 is a full disk."""
+    _, hard = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (hard if size is None else size, hard))
+
+
+class StoreCase(Case):
+    def setUp(self):
+        super().setUp()
+        self.write(HOUSE)
+        self.database = self.data / "state.db"
+
+    def save_a_note(self, note="saved"):
+        server = self.start()
+        server.set("note", note)
+        server.stop()
+
+    def files(self):
+        return {path.name: path.read_bytes() for path in self.data.iterdir()}
+
+    def execute(self, sql):
+        with contextlib.closing(sqlite3.connect(self.database)) as database:
+            database.executescript(sql)
+
+
+class Restarts(StoreCase):
+    def test_state_and_waiting_reactions_survive_a_stop_and_a_kill(self):
+        note = {"text": "Küche \0 💡", "list": [0.1, None, True, 1e300]}
+        for ending in ("stop", "kill"):
+            with self.subTest(ending):
+                self.data = self.folder / ending
+                server = self.start()
+                server.call("entity/lamp/perform/set", {"brightness": 30})
+                server.perform("passing", "turn_on")
+                server.set("scratch", 1)
+                server.set("note", note)
+                server.call("rule/later/disable")
+                getattr(server, ending)()
+
+                server = self.start()
+                self.assertEqual(server.value("note"), note)
+                self.assertEqual(server.call("entity/lamp")["brightness"], 30)
+                self.assertEqual((server.state("passing"), server.value("scratch")), (False, 0))
+                self.assertIs(server.call("rule/later")["enabled"], False)
+                server.perform("released", "turn_on")
+                self.assertEqual(server.value("trail"), ["lit", "released"])
+
+    def test_sigterm_saves_what_nobody_waited_for(self):
+        server = self.start()
+        server.call("event/later")
+        server.wait_for_log("written late")
+        server.stop()
+        self.assertEqual(self.start().value("note"), "late")
+
+    def test_a_change_that_nobody_waits_for_reaches_the_disk_by_itself(self):
+        def is_on_disk():
+            with contextlib.closing(sqlite3.connect(f"{self.database.as_uri()}?mode=ro", uri=True)) as database:
+                return database.execute("""SELECT 1 FROM state WHERE value LIKE '%"late"%'""").fetchone()
+
+        server = self.start()
+        server.call("event/later")
+        wait_until(is_on_disk, "the change to be saved")
+        server.kill()
+        self.assertEqual(self.start().value("note"), "late")
+
+    def test_a_second_process_is_refused_and_the_first_runs_on(self):
+        first = self.start()
+        self.assertIn("another Lamplighter", self.command("run", *self.run_arguments(), status=1).stderr)
+        first.set("note", "first")
+        first.kill()
+        self.assertEqual(self.start().value("note"), "first")
+
+    def test_only_the_owner_can_read_the_files(self):
+        self.start(umask=0).set("note", "private")
+        self.assertEqual({path.stat().st_mode & 0o777 for path in self.data.iterdir()}, {0o600})
+
+    def test_an_idle_house_writes_nothing_though_it_is_read(self):
+        server = self.start()
+        server.perform("lamp", "turn_on")
+        before = self.files()
+        server.set("scratch", 1)
+        for target in ("variables", "entities", "rules", "alerts", "/peek"):
+            self.assertEqual(server.get(target).status, 200)
+        # A second house is the clock: what the first had to save would be on disk within a second.
+        self.write(TICKING, "../clock.yaml")
+        clock = self.start(arguments=[self.folder / "clock.yaml", "--listen", "127.0.0.1:0"])
+        wait_until(lambda: clock.value("ticks") > 30, "a second and a half to pass")
+        self.assertTrue(self.files() == before, "the data folder has changed")
+
+
+class UnusableFiles(StoreCase):
+    def assert_refused_and_untouched(self, reason):
+        before = self.files()
+        report = self.command("run", *self.run_arguments(), status=1).stderr
+        for part in (str(self.database), reason, "left as it is"):
+            self.assertIn(part, report)
+        self.assertEqual(sorted(self.files()), sorted(before))
+        self.assertTrue(self.files() == before, "the files have changed")
+
+    def test_a_damaged_database(self):
+        self.save_a_note("long " * 4000)
+        sound = self.database.read_bytes()
+        for name, damaged in [("not a database", b"some text\n" * 500), ("cut short", sound[:len(sound) // 2]),
+                              ("a page overwritten", sound[:4096] + b"\xAA" * 4096 + sound[8192:])]:
+            with self.subTest(name):
+                self.database.write_bytes(damaged)
+                self.assert_refused_and_untouched("damage")
+
+    def test_a_damaged_database_keeps_the_log_that_a_crash_left(self):
+        self.save_a_note()
+        server = self.start()
+        server.set("note", "in the log")
+        server.kill()
+        self.database.write_bytes(b"\xAA" * self.database.stat().st_size)
+        before = self.files()
+        self.assertIn("damage", self.command("run", *self.run_arguments(), status=1).stderr)
+        # The third file, state.db-shm, is an index that SQLite rebuilds from the log.
+        for name in ("state.db", "state.db-wal"):
+            self.assertTrue(self.files()[name] == before[name], f"{name} has changed")
+
+    def test_a_database_from_a_newer_version(self):
+        self.save_a_note()
+        self.execute("PRAGMA user_version = 1000")
+        self.assert_refused_and_untouched("newer Lamplighter")
+
+    def test_the_database_of_another_program(self):
+        self.data.mkdir()
+        self.execute("CREATE TABLE recipes (name)")
+        self.assert_refused_and_untouched("not Lamplighter's")
+
+    def test_an_unreadable_record_raises_an_alert_and_the_rest_is_kept(self):
+        self.save_a_note()
+        self.execute("UPDATE state SET value = '{' WHERE key LIKE '%copy'")
+        server = self.start()
+        server.wait_for_alert("copy")
+        self.assertEqual(server.value("note"), "saved")
+
+    def test_a_file_in_place_of_the_folder(self):
+        self.data.write_text("mine")
+        self.assertIn("not a folder", self.command("run", *self.run_arguments(), status=1).stderr)
+        self.assertEqual(self.data.read_text(), "mine")
+
+
+class NoRoom(StoreCase):
+    def test_on_a_full_disk_writes_give_503_and_rules_run_on_until_there_is_room(self):
+        self.write(TICKING, "ticking.yaml")
+        server = self.start()
+        server.set("note", "before")
+        limit_file_size(server, 0)
+        server.wait_for_alert("cannot save")
+        self.assert_error(server.get("variable/note/set?value=refused"), 503, "cannot save")
+        self.assertEqual(server.get("/peek").text, "before")
+        ticks = server.value("ticks") + 3
+        wait_until(lambda: server.value("ticks") >= ticks, "the rule to run on")
+
+        limit_file_size(server, None)
+        wait_until(lambda: not server.alerts(), "the alert to clear")
+        server.set("note", "after")
+        server.kill()
+        server = self.start()
+        self.assertEqual((server.value("note"), server.alerts()), ("after", []))
+        self.assertGreaterEqual(server.value("ticks"), ticks)
+
+    def test_the_write_that_fills_the_disk_is_not_acknowledged_nor_half_saved(self):
+        server = self.start()
+        server.set("note", "before")
+        limit_file_size(server, 200_000)
+        self.assert_error(server.request("PUT", "variable/note/set", "x" * 150_000), 503, "would not survive")
+        server.kill()
+        server = self.start()
+        self.assertEqual((server.value("note"), server.value("copy")), ("before", "before"))
+
+    def test_stopping_with_changes_unsaved_gives_1(self):
+        server = self.start()
+        server.set("note", "before")
+        limit_file_size(server, 0)
+        self.assert_error(server.get("variable/note/set?value=unsaved"), 503)
+        server.stop(status=1)
+        self.assertIn("changes unsaved", server.log)
+
+    def test_a_read_only_folder_is_read_and_saving_begins_when_it_can(self):
+        self.save_a_note()
+        before = self.files()
+        self.data.chmod(0o500)
+        server = self.start(preexec_fn=obey_file_modes)
+        server.wait_for_alert("cannot save")
+        self.assert_error(server.get("variable/note/set?value=refused"), 503, str(self.data))
+        self.assertEqual(server.value("note"), "saved")
+        self.assertTrue(self.files() == before, "the files have changed")
+
+        self.data.chmod(0o700)
+        wait_until(lambda: not server.alerts(), "the alert to clear")
+        server.set("note", "after")
+        server.kill()
+        self.assertEqual(self.start().value("note"), "after")
+
+
+class Backups(StoreCase):
+    def back_up(self, name, status=0):
+        return self.command("backup", self.house, name, "--data", self.data, status=status)
+
+    def restore(self, name):
+        self.data = self.folder / f"restored-{name}"
+        self.data.mkdir()
+        shutil.copy(self.folder / name, self.data / "state.db")
+        return self.start()
+
+    def test_a_backup_taken_during_writes_holds_one_moment_and_can_be_restored(self):
+        server = self.start()
+        server.perform("lamp", "turn_on")
+        acknowledged = []
+        enough = threading.Event()
+
+        def keep_writing():
+            while not enough.is_set():
+                server.set("note", len(acknowledged))
+                acknowledged.append(len(acknowledged))
+
+        earliest = {}
+        with concurrent.futures.ThreadPoolExecutor(1) as pool:
+            writer = pool.submit(keep_writing)
+            try:
+                wait_until(lambda: acknowledged, "the first write")
+                for name in ("a.db", "b.db", "c.db"):
+                    earliest[name] = acknowledged[-1]
+                    self.back_up(name)
+            finally:
+                enough.set()
+        writer.result()
+
+        for name, note in earliest.items():
+            restored = self.restore(name)
+            self.assertGreaterEqual(restored.value("note"), note)
+            self.assertEqual(restored.value("copy"), restored.value("note"))
+            self.assertEqual(restored.waiting("lit"), 1)
+            restored.set("note", "writable")
+
+    def test_a_backup_after_a_crash_has_the_last_write(self):
+        server = self.start()
+        server.set("note", "last")
+        server.kill()
+        self.back_up("copy.db")
+        self.assertEqual(self.restore("copy.db").value("note"), "last")
+
+    def test_a_backup_put_in_place_after_a_crash_is_not_mixed_with_the_old_log(self):
+        self.save_a_note("backed up")
+        self.back_up("copy.db")
+        server = self.start()
+        server.set("note", "newer " * 4000)
+        server.kill()
+        shutil.copy(self.folder / "copy.db", self.database)
+        self.assertEqual(self.start().value("note")[:20], "backed up")
+
+    def test_a_backup_needs_saved_state_and_overwrites_nothing(self):
+        self.assertIn("no saved state", self.back_up("copy.db", status=1).stderr)
+        self.save_a_note()
+        (self.folder / "copy.db").write_text("mine")
+        self.assertIn("exists", self.back_up("copy.db", status=1).stderr)
+        self.assertEqual((self.folder / "copy.db").read_text(), "mine")
