@@ -333,3 +333,63 @@ scenarios:
       - answer: {http: {error: no route}}
       - emit: go
       - expect: {got.ok: false, got.error: no route}
+
+  - name: a wait hears an event of the same round
+    house: |
+      rules:
+        a: {on: {event: go}, then: [emit: ask, {wait: {event: answer}, timeout: 1s, then: [notify: heard], else: [notify: missed]}]}
+        b: {on: {event: go}, then: [emit: answer]}
+    steps:
+      - emit: go
+      - sent: [notify: heard]
+
+  - name: a fade of a same group takes all along
+    house: |
+      switches: {a: {kind: dimmer}, b: {kind: dimmer}}
+      groups: {g: {members: [a, b], same: true}}
+      rules: {r: {on: {event: go}, then: [{fade: {entity: g, to: 50, over: 50s}, result: f}, notify: "${{ f.ok }}"]}}
+    steps:
+      - emit: go
+      - advance: 1m
+      - expect: {a.brightness: 50, b.brightness: 50}
+      - sent: [notify: "true"]
+
+  - name: a fade of a bound device runs to its end, however slow the echoes
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {bulb: hub>bulb}
+      switches: {dim: {kind: dimmer, bind: bulb}}
+      rules: {r: {on: {event: go}, then: [fade: {entity: bulb, to: 0, over: 50s}]}}
+    given: {bulb: {brightness: 50}, dim: {brightness: 50}}
+    steps:
+      - devices: {bulb: 1500ms}
+      - emit: go
+      - advance: 2m
+      - expect: {bulb: off, dim: off}
+
+  - name: a fade whose device is away at its end says so
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {lamp: hub>lamp}
+      rules: {r: {on: {event: go}, then: [{fade: {entity: lamp, to: 0, over: 2m, every: 1m}, result: f}, notify: "${{ f.ok }}"]}}
+    given: {lamp: {brightness: 50}}
+    steps:
+      - emit: go
+      - report: {lamp: unavailable}
+      - advance: 5m
+      - sent: [notify: "false"]
+
+  - name: stop in one branch ends them all, and stop in finally ends that
+    house: |
+      rules: {r: {on: {event: go}, then: [parallel: [[delay: 1m, stop], [delay: 2m, notify: unreachable]]], finally: [notify: tidy, stop, notify: unreachable]}}
+    steps:
+      - emit: go
+      - advance: 1h
+      - sent: [notify: tidy]
+
+  - name: empty branches and passes are passed over
+    house: |
+      rules: {r: {on: {event: go}, then: [parallel: [[], [notify: a]], repeat: {times: 2, then: []}, notify: b]}}
+    steps:
+      - emit: go
+      - sent: [notify: a, notify: b]

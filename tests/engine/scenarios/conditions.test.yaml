@@ -252,3 +252,22 @@ scenarios:
       - toggle: [motion, motion]
       - advance: 1h
       - sent: [notify: busy, {notify: free, at: "12:05"}]
+
+  - name: count takes the presses of a real button
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {remote: {id: hub>remote, kind: button}}
+      rules: {r: {when: {reported: remote, linger: 1s, count: {times: 2, within: 5s}}, then: [notify: double]}}
+    steps:
+      - press: [remote, remote]
+      - sent: [notify: double]
+
+  - name: a button with a linger stays true so long after its press
+    house: |
+      switches: {b: {kind: button}}
+      conditions: {recent: {test: b, linger: 1m}}
+    steps:
+      - press: b
+      - expect: recent
+      - advance: 1m
+      - expect: not recent

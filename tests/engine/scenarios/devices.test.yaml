@@ -150,7 +150,7 @@ scenarios:
       variables:
         level: {expr: "getEntity('hub>14').attributes.dimming.level"}
         dimmers: {expr: "matchEntities({capability: 'dimming'})"}
-        later: {expr: "getEntity('hub>new')?.attributes.power_switch.state"}
+        later: {expr: "getEntity('hub>new')?.attributes?.power_switch?.state"}
     given: {lamp: {brightness: 40}, hub>plug: on}
     steps:
       - expect: {level: 0.4, dimmers: [hub>14], later: null}
@@ -195,3 +195,16 @@ scenarios:
       - restart: 10m
       - advance: 1m
       - expect: {minute: 14}
+
+  - name: echoes are matched in order, and a change after them is somebody else's
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {lamp: hub>lamp}
+      rules: {r: {on: {event: go}, then: [turn_on: lamp, turn_off: lamp, turn_on: lamp]}, p: {on: {changed: lamp, by: outside}, then: [notify: person]}}
+    given: {lamp: off}
+    steps:
+      - devices: {lamp: 1s}
+      - emit: go
+      - advance: 2s
+      - report: {lamp: off}
+      - sent: [lamp: on, lamp: off, lamp: on, notify: person]

@@ -227,3 +227,74 @@ scenarios:
       - emit: go
       - alert: the group right
       - expect: {a: on, b: off, c: on}
+
+  - name: same follows a change made during an outage
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {a: hub>a, b: hub>b}
+      groups: {g: {members: [a, b], same: true}}
+    given: {a: off, b: off}
+    steps:
+      - report: {a: on}
+      - sent: [b: on]
+      - restart: {down: 1m, given: {b: off}}
+      - expect: {a: off, b: off}
+
+  - name: same keeps levels together too
+    house: |
+      switches: {a: {kind: dimmer, initial: on}, b: {kind: dimmer, initial: on}}
+      groups: {g: {members: [a, b], same: true}}
+    steps:
+      - set: {b: {brightness: 20}}
+      - expect: {a.brightness: 20}
+
+  - name: a gap follows an off at the wall, and result waits for it
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {a: hub>a, b: hub>b}
+      groups: {g: {members: [a, b], at_most: 1, gap: 1m}}
+      rules: {r: {on: {event: go}, then: [{turn_on: b, result: r}, notify: "${{ r.ok }}"]}}
+    given: {a: on, b: off}
+    steps:
+      - report: {a: off}
+      - emit: go
+      - advance: 5m
+      - sent: [{b: on, at: "12:01"}, notify: "true"]
+
+  - name: a deferred write is given up if the other member goes on again at the wall
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {a: hub>a, b: hub>b}
+      groups: {g: {members: [a, b], at_most: 1, conflict: replace, gap: 1m}}
+    given: {a: on, b: off}
+    steps:
+      - set: {b: on}
+      - {at: "12:00:10", report: {a: on}}
+      - alert: a write to b was given up
+      - advance: 5m
+      - expect: {a: on, b: off}
+      - sent: [a: off]
+
+  - name: a member whose on is still unconfirmed must confirm its off first
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {a: hub>a, b: hub>b}
+      groups: {g: {members: [a, b], at_most: 1, conflict: replace}}
+    given: {a: off, b: off}
+    steps:
+      - devices: {a: 2s}
+      - set: {a: on}
+      - set: {b: on}
+      - advance: 1m
+      - sent: [a: on, a: off, {b: on, at: "12:00:02"}]
+
+  - name: a breach that came about in an outage raises an alert at start
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {a: hub>a, b: hub>b}
+      groups: {g: {members: [a, b], at_most: 1}}
+    given: {a: off, b: off}
+    steps:
+      - restart: {down: 1m, given: {a: on, b: on}}
+      - alert: broken
+      - sent: []

@@ -134,3 +134,21 @@ scenarios:
       - report: {relay: on}
       - sent: [relay: off]
       - expect: not pump
+
+  - name: a keep that is edited keeps the manual hold
+    house: |
+      switches: {fan: {}, humid: {}}
+      keep: {fan: [{manual: 30m}, {state: off}]}
+    steps:
+      - set: {fan: on}
+      - reload: {edit: {"{state: off}": "{when: humid, state: on}, {state: off}"}}
+      - {at: "12:29", expect: fan}
+      - {at: "12:30", expect: not fan}
+
+  - name: off_after still acts during a manual hold
+    house: |
+      switches: {fan: {off_after: 5m}}
+      keep: {fan: [{manual: 30m}, {state: off}]}
+    steps:
+      - set: {fan: on}
+      - {at: "12:05", expect: not fan}

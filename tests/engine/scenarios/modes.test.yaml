@@ -132,3 +132,23 @@ scenarios:
     steps:
       - set: {a: on}
       - sent: [notify: a true]
+
+  - name: for_each goes through objects that hold entities
+    house: |
+      switches: {a: {}, b: {}}
+      rules: {r: {for_each: "[{door: a, name: 'front'}, {door: b, name: 'back'}]", when: {test: item.door, for: 1m}, then: [notify: "${{ item.name }}"]}}
+    steps:
+      - set: {b: on}
+      - restart: 1s
+      - advance: 1m
+      - sent: [notify: back]
+
+  - name: a restarted run's waiting finally does not undo the new run
+    house: |
+      switches: {valve: {}, pump: {}}
+      rules:
+        r: {on: {event: go}, then: [turn_on: [valve, pump], delay: 10m], finally: [turn_off: pump, delay: 5s, turn_off: valve]}
+    steps:
+      - emit: go
+      - {at: "12:01", emit: go}
+      - {at: "12:02", expect: {pump: on, valve: on}}

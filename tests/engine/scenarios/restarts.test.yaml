@@ -202,3 +202,87 @@ scenarios:
       - reload: {edit: {old>1: new>2}}
       - advance: 1m
       - sent: [lamp: off]
+
+  - name: a when does not fire on a mix of saved and fresh values at start
+    house: |
+      adapters: {one: {type: simulated}, two: {type: simulated}}
+      devices: {door: one>door, armed: two>armed}
+      rules: {alarm: {when: door and armed, then: [notify: intruder]}}
+    given: {door: off, armed: on}
+    steps:
+      - restart: {down: 1h, given: {door: on, armed: off}}
+      - sent: []
+
+  - name: editing a variable that a latch reads keeps the latch
+    house: |
+      variables: {t: {initial: 17}, low: {initial: 18}}
+      conditions: {heat: {test: t < low, until: t > 21}}
+    steps:
+      - set: {t: 20}
+      - reload: {edit: {"initial: 18": "initial: 17.5"}}
+      - expect: heat
+
+  - name: a derived value follows an edited function
+    house: |
+      functions: {f: "1"}
+      variables: {v: {expr: f()}}
+    steps:
+      - reload: {edit: {'"1"': '"2"'}}
+      - expect: {v: 2}
+
+  - name: a waiting loop goes on when its bank shrinks
+    house: |
+      switches: {z: {count: 3}}
+      rules: {r: {on: {event: go}, then: [repeat: {for_each: z, then: [delay: 1m, turn_on: item]}, notify: done]}}
+    steps:
+      - emit: go
+      - reload: {edit: {"count: 3": "count: 2"}}
+      - advance: 1h
+      - expect: {z: [on, on]}
+      - sent: [notify: done]
+
+  - name: a bank that shrinks takes its instances with it
+    house: |
+      switches: {z: {count: 3, initial: on}}
+      rules: {r: {for_each: z, when: item, then: [delay: 1m, notify: "${{ item.name }}"], finally: [turn_off: item]}}
+    steps:
+      - reload: {edit: {"count: 3": "count: 2"}}
+      - advance: 1h
+      - sent: [notify: z.0, notify: z.1]
+
+  - name: a switch that is edited into a button is not left on
+    house: |
+      switches: {a: {kind: binary}}
+    steps:
+      - set: {a: on}
+      - reload: {edit: {binary: button}}
+      - expect: not a
+
+  - name: a reload or restart on the beat neither loses nor repeats it
+    house: |
+      rules: {r: {on: {every: 10m}, then: [notify: one]}}
+    steps:
+      - {at: "12:10", reload: {edit: {"notify: one": "notify: two"}}}
+      - {at: "12:20", restart: 0s}
+      - sent: [notify: one, notify: two]
+
+  - name: random numbers go on after a restart
+    house: |
+      variables: {draws: {initial: []}}
+      rules: {r: {on: {event: go}, then: [script: "push(draws, random())"]}}
+    steps:
+      - emit: go
+      - restart: 1s
+      - emit: go
+      - expect: draws[0] != draws[1]
+
+  - name: an outage counts towards a linger
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {freezer: hub>freezer}
+      rules: {r: {when: {not: {reported: freezer, linger: 30m}}, then: [notify: silent]}}
+    given: {freezer: -18}
+    steps:
+      - report: {freezer: -18}
+      - restart: 1h
+      - sent: [notify: silent]

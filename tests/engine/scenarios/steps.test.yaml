@@ -185,3 +185,58 @@ scenarios:
       - alert: in endless
       - expect: {n: 0}
       - sent: [notify: alive]
+
+  - name: of several writes in one round, only the refused one is undone
+    house: |
+      variables: {n: {initial: 0}, twice: {expr: n * 2}}
+      rules:
+        guard: {on: {written: n, to: 2}, then: [refuse: not two]}
+        tell: {on: {changed: twice}, then: [notify: "${{ trigger.from }}>${{ trigger.value }}"]}
+        writer: {on: {event: go}, then: [set: {n: 1}, set: {n: 2}, set: {n: 3}, set: {n: 2}]}
+    steps:
+      - emit: go
+      - alert: not two
+      - expect: {n: 3, twice: 6}
+      - sent: [notify: 0>2, notify: 2>6]
+
+  - name: a refusal leaves the guard's own earlier run waiting
+    house: |
+      variables: {n: {initial: 0}}
+      rules:
+        guard: {on: {written: n}, then: [{if: trigger.value > 5, then: [refuse: too much]}, delay: 1m, notify: "${{ trigger.value }}"], finally: [notify: tidy]}
+    steps:
+      - set: {n: 1}
+      - {set: {n: 9}, refused: too much}
+      - advance: 1h
+      - sent: [notify: 1, notify: tidy]
+
+  - name: a refused write brings back the instances that it had removed
+    house: |
+      variables: {jobs: {initial: [a]}}
+      rules:
+        guard: {on: {written: jobs}, then: [refuse: fixed]}
+        r: {for_each: jobs, when: "true", then: [delay: 5m, notify: "done ${{ item }}"], finally: [notify: "end ${{ item }}"]}
+    steps:
+      - {set: {jobs: [b, c]}, refused: fixed}
+      - restart: 1s
+      - advance: 1h
+      - sent: [notify: done a, notify: end a]
+
+  - name: a refused write does not restart an off_after
+    house: |
+      switches: {pump: {off_after: 10m, initial: on}}
+      rules: {guard: {on: {written: pump, by: outside}, then: [refuse: hands off]}}
+    steps:
+      - {at: "12:05", set: {pump: off}, refused: hands off}
+      - {at: "12:10", expect: not pump}
+
+  - name: a write that a gap defers can still be refused
+    house: |
+      switches: {z: {count: 2, initial: [on, off]}}
+      groups: {g: {members: z, at_most: 1, conflict: replace, gap: 5s}}
+      rules: {guard: {on: {written: z.1, to: on}, then: [refuse: closed]}}
+    steps:
+      - set: {z.1: on}
+      - advance: 1m
+      - expect: not z.1
+      - alert: "was refused: closed"

@@ -152,3 +152,48 @@ scenarios:
       - expect: kept and fleeting
       - restart: 1s
       - expect: kept and not fleeting
+
+  - name: a button pressed twice by one reaction counts twice
+    house: |
+      switches: {b: {kind: button}}
+      rules:
+        presser: {on: {event: go}, then: [turn_on: b, turn_on: b]}
+        heard: {on: {reported: b}, then: [notify: pressed]}
+    steps:
+      - emit: go
+      - sent: [notify: pressed, notify: pressed]
+
+  - name: a rule that presses the button it listens to is heard again
+    house: |
+      switches: {b: {kind: button}}
+      variables: {n: {initial: 0}}
+      rules: {again: {on: {reported: b}, if: n < 3, then: [script: n += 1, turn_on: b]}}
+    steps:
+      - press: b
+      - expect: {n: 3, b: off}
+
+  - name: a bound device that missed a command is sent the next write
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {relay: hub>relay}
+      switches: {pump: {bind: relay}}
+    given: {relay: off}
+    steps:
+      - devices: {relay: deaf}
+      - set: {pump: on}
+      - advance: 1m
+      - alert: did not confirm
+      - devices: {relay: obedient}
+      - set: {pump: on}
+      - expect: relay
+
+  - name: a bound switch follows a change made during an outage
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {relay: hub>relay}
+      switches: {pump: {bind: relay}}
+    given: {relay: off}
+    steps:
+      - restart: {down: 1m, given: {relay: on}}
+      - expect: pump
+      - sent: []

@@ -189,3 +189,18 @@ scenarios:
       - sent: []
       - clock: 2027-01-13 12:52
       - sent: [notify: at, notify: delay]
+
+  - name: a window may end at midnight, and is empty between equal times
+    house: |
+      conditions: {w: {between: ["06:00", "06:00"]}, late: {between: ["11:00", "24:00"]}}
+    steps:
+      - expect: {w: false, late: true}
+
+  - name: an hourly period beats on through the repeated hour
+    timezone: Europe/Berlin
+    start: 2027-10-31 01:30
+    house: |
+      rules: {r: {on: {every: 1h}, then: [notify: beat]}}
+    steps:
+      - advance: 3h
+      - sent: [notify: beat, notify: beat, notify: beat]

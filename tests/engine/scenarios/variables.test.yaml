@@ -124,3 +124,38 @@ scenarios:
     steps:
       - set: {base: 5}
       - expect: {out: 15}
+
+  - name: a rule's when follows its own variables
+    house: |
+      rules:
+        r:
+          variables: {n: {initial: 0}}
+          when: n < 3
+          then: [repeat: {times: 5, then: [script: n += 1, delay: 1s]}]
+          reset: [notify: "${{ n }}"]
+    steps:
+      - advance: 1m
+      - sent: [notify: 3]
+
+  - name: a derived value that fails is unknown until it works again
+    house: |
+      variables: {d: {initial: {a: 1}}, v: {expr: d.a}}
+    steps:
+      - set: {d: null}
+      - alert: in v
+      - expect: {v: unknown}
+      - set: {d: {a: 2}}
+      - expect: {v: 2}
+
+  - name: a variable can be set to unknown, and a switch cannot
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {t: hub>t}
+      variables: {v: {initial: 1}}
+      switches: {s: {initial: on}}
+      rules: {r: {on: {event: go}, then: [set: {v: "${{ t }}"}, set: {s: "${{ t > 3 }}"}]}}
+    steps:
+      - emit: go
+      - alert: "s:"
+      - restart: 1s
+      - expect: {v: unknown, s: on}
