@@ -393,3 +393,24 @@ scenarios:
     steps:
       - emit: go
       - sent: [notify: a, notify: b]
+
+  - name: a delay of nothing still ends the step
+    house: |
+      variables: {n: {initial: 0}}
+      rules: {r: {on: {event: go}, then: [repeat: {times: 3, then: [delay: 0s, script: n += 1]}]}}
+    steps:
+      - emit: go
+      - expect: {n: 0}
+      - advance: 1s
+      - expect: {n: 3}
+
+  - name: restore brings back level and colour temperature
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {lamp: hub>lamp}
+      rules: {r: {on: {event: go}, then: [snapshot: lamp, turn_off: lamp, delay: 1m, restore: lamp]}}
+    given: {lamp: {brightness: 30, color_temp: 2700}}
+    steps:
+      - emit: go
+      - advance: 1m
+      - sent: [lamp: off, lamp: {brightness: 30, color_temp: 2700}]

@@ -271,3 +271,37 @@ scenarios:
       - expect: recent
       - advance: 1m
       - expect: not recent
+
+  - name: count sees each press that one reaction makes
+    house: |
+      switches: {b: {kind: button}}
+      rules:
+        presser: {on: {event: go}, then: [turn_on: b, turn_on: b]}
+        r: {when: {reported: b, count: {times: 2, within: 1s}, pulse: 1s}, then: [notify: double]}
+    steps:
+      - emit: go
+      - sent: [notify: double]
+
+  - name: a named condition that is unknown for a while does not fire its rule again
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {lux: hub>lux}
+      conditions: {dark: lux < 30}
+      rules: {r: {when: dark, then: [notify: up], reset: [notify: down]}}
+    given: {lux: 5}
+    steps:
+      - report: {lux: unavailable}
+      - report: {lux: 6}
+      - sent: [notify: up]
+
+  - name: a linger runs out while its device is unavailable
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {motion: hub>motion}
+      rules: {r: {when: {test: motion, linger: 2m}, then: [notify: up], reset: [notify: down]}}
+    given: {motion: on}
+    steps:
+      - report: {motion: off}
+      - report: {motion: unavailable}
+      - advance: 1h
+      - sent: [notify: up, {notify: down, at: "12:02"}]

@@ -208,3 +208,15 @@ scenarios:
       - advance: 2s
       - report: {lamp: off}
       - sent: [lamp: on, lamp: off, lamp: on, notify: person]
+
+  - name: result on several devices waits for the slowest
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {a: hub>a, b: hub>b}
+      rules: {r: {on: {event: go}, then: [{turn_on: [a, b], result: r}, notify: "${{ r.ok }}"]}}
+    given: {a: off, b: off}
+    steps:
+      - devices: {a: 1s, b: 3s}
+      - emit: go
+      - advance: 1m
+      - sent: [a: on, b: on, {notify: "true", at: "12:00:03"}]

@@ -298,3 +298,106 @@ scenarios:
       - restart: {down: 1m, given: {a: on, b: on}}
       - alert: broken
       - sent: []
+
+  - name: a level alone cannot turn a member on past its group
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {a: hub>a, b: hub>b}
+      groups: {g: {members: [a, b], at_most: 1}}
+      rules: {r: {on: {event: go}, then: [fade: {entity: b, to: 50, over: 10s}]}}
+    given: {a: on, b: {state: off, brightness: 10}}
+    steps:
+      - {set: {b: {brightness: 50}}, refused: at most 1}
+      - emit: go
+      - advance: 1m
+      - alert: at most 1
+      - sent: []
+
+  - name: a deferred write that fell due in an outage is carried out
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {a: hub>a, b: hub>b}
+      groups: {g: {members: [a, b], at_most: 1, conflict: replace, gap: 1m}}
+    given: {a: on, b: off}
+    steps:
+      - set: {b: on}
+      - restart: 5m
+      - sent: [a: off, b: on]
+
+  - name: a retry does not go to a member after another has gone on at the wall
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {a: {id: hub>a, retry: 2}, b: hub>b}
+      groups: {g: {members: [a, b], at_most: 1}}
+      rules: {r: {on: {event: go}, then: [{turn_on: a, result: r}]}}
+    given: {a: off, b: off}
+    steps:
+      - devices: {a: deaf}
+      - emit: go
+      - sent: [a: on]
+      - report: {b: on}
+      - alert: the group g is broken
+      - devices: {a: obedient}
+      - advance: 1m
+      - expect: not a
+      - sent: []
+
+  - name: the gap counts from when a member that comes back is known to be off
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {a: hub>a, b: hub>b}
+      groups: {g: {members: [a, b], at_most: 1, gap: 1m}}
+    given: {a: on, b: off}
+    steps:
+      - report: {a: unavailable}
+      - {at: "12:10", report: {a: off}}
+      - set: {b: on}
+      - advance: 5m
+      - sent: [{b: on, at: "12:11"}]
+
+  - name: exactly with replace picks a member at the first start
+    house: |
+      switches: {z: {count: 3}}
+      groups: {g: {members: z, exactly: 1, conflict: replace}}
+    steps:
+      - expect: {z: [on, off, off]}
+
+  - name: a constraint that a reload adds is enforced
+    house: |
+      switches: {z: {count: 2}}
+      groups: {g: {members: z}}
+    steps:
+      - toggle: [z.0, z.1]
+      - reload: {edit: {"members: z": "members: z, at_most: 1, conflict: replace"}}
+      - expect: {z: [off, on]}
+
+  - name: a constraint holds on a dynamic group
+    house: |
+      switches: {a: {area: garden}, b: {area: garden}, c: {}}
+      groups: {g: {select: "entity.area == 'garden'", at_most: 1}}
+    steps:
+      - set: {a: on, c: on}
+      - {set: {b: on}, refused: at most 1}
+
+  - name: two same groups that share a member all follow
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {a: hub>a, b: hub>b, c: hub>c}
+      groups: {left: {members: [a, b], same: true}, right: {members: [b, c], same: true}}
+    given: {a: off, b: off, c: off}
+    steps:
+      - report: {a: on}
+      - sent: [b: on, c: on]
+
+  - name: same lets members round their levels
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {a: hub>a, b: hub>b}
+      groups: {g: {members: [a, b], same: true}}
+    given: {a: {brightness: 10}, b: {brightness: 10}}
+    steps:
+      - devices: {b: deaf}
+      - report: {a: {brightness: 50}}
+      - report: {b: {brightness: 49}}
+      - advance: 1m
+      - sent: [b: {brightness: 50}]

@@ -152,3 +152,29 @@ scenarios:
     steps:
       - set: {fan: on}
       - {at: "12:05", expect: not fan}
+
+  - name: a line that rises outranks a rule of the same round
+    house: |
+      switches: {fan: {}, quiet: {}}
+      keep: {fan: [{when: quiet, state: off}, {manual: 30m}, {state: off}]}
+      rules: {a: {when: quiet, then: [{turn_on: fan, result: r}]}}
+    steps:
+      - set: {quiet: on}
+      - expect: not fan
+
+  - name: a rule may write what a keep gave up earlier in the same reaction
+    house: |
+      switches: {fan: {}, quiet: {initial: on}}
+      keep: {fan: [{when: quiet, state: off}]}
+      rules: {a: {on: {event: go}, then: [turn_off: quiet, turn_on: fan]}}
+    steps:
+      - emit: go
+      - expect: fan
+
+  - name: one write that makes a keep line hold and contradicts it is undone
+    house: |
+      switches: {fan: {}, quiet: {}}
+      keep: {fan: [{when: quiet, state: off}]}
+    steps:
+      - set: {quiet: on, fan: on}
+      - expect: not fan

@@ -286,3 +286,130 @@ scenarios:
       - report: {freezer: -18}
       - restart: 1h
       - sent: [notify: silent]
+
+  - name: a wait for a time that passed in an outage ends at start, if within late
+    house: |
+      rules: {r: {on: {event: go}, then: [wait: {at: "13:00", late: 2h}, notify: over]}}
+    steps:
+      - emit: go
+      - restart: 2h
+      - sent: [notify: over]
+
+  - name: a wait whose timeout passed in an outage times out
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {door: hub>door}
+      rules: {r: {on: {event: go}, then: [{wait: door, timeout: 1m, then: [notify: came], else: [notify: gave up]}]}}
+    given: {door: off}
+    steps:
+      - emit: go
+      - restart: 2h
+      - sent: [notify: gave up]
+
+  - name: editing a rule's constraints does not restart its when
+    house: |
+      switches: {a: {initial: on}}
+      rules: {r: {when: {test: a, for: 10m}, if: "true", then: [notify: held]}}
+    steps:
+      - {at: "12:05", reload: {edit: {'"true"': "a"}}}
+      - advance: 1h
+      - sent: [{notify: held, at: "12:10"}]
+
+  - name: a timed branch that an edit adds does not restart the when
+    house: |
+      switches: {a: {initial: on}}
+      rules: {r: {when: {test: a, for: 10m}, then: [notify: held]}}
+    steps:
+      - {at: "12:05", reload: {edit: {"[notify: held]": "[{if: {test: a, for: 1m}, then: [notify: held]}]"}}}
+      - advance: 1h
+      - sent: [{notify: held, at: "12:10"}]
+
+  - name: a variable that is edited into a derived one drops its saved value
+    house: |
+      variables: {v: {initial: 1}}
+    steps:
+      - set: {v: 5}
+      - reload: {edit: {"initial: 1": "expr: 2 + 2"}}
+      - expect: {v: 4}
+
+  - name: a variable that is removed by mistake comes back with its value
+    house: |
+      variables: {v: {initial: 1}}
+    steps:
+      - set: {v: 5}
+      - reload: {edit: {"{v:": "{w:"}}
+      - restart: 1s
+      - reload: {edit: {"{w:": "{v:"}}
+      - expect: {v: 5}
+
+  - name: a rule disabled by hand stays so when it is edited
+    house: |
+      rules: {r: {on: {event: go}, then: [notify: old]}}
+    steps:
+      - rule: {r: disable}
+      - reload: {edit: {old: new}}
+      - emit: go
+      - sent: []
+
+  - name: a rule that is edited to be disabled is no longer set, and its run ends
+    house: |
+      switches: {a: {initial: on}}
+      rules: {r: {enabled: true, when: a, then: [delay: 1m, notify: late]}}
+    steps:
+      - reload: {edit: {"enabled: true": "enabled: false"}}
+      - alert: a run of r was cancelled
+      - expect: not isRuleSet('r')
+      - advance: 1h
+      - sent: []
+
+  - name: an off_after that a reload adds counts from when it went on
+    house: |
+      switches: {a: {name: A}}
+    steps:
+      - set: {a: on}
+      - {at: "12:30", reload: {edit: {"name: A": "off_after: 10m"}}}
+      - expect: not a
+
+  - name: a waiting request survives a reload of other rules, and gets 503 if its own is edited
+    house: |
+      rules:
+        a: {on: {request: /a}, then: [delay: 1m, respond: one]}
+        b: {on: {request: /b}, then: [delay: 1m, respond: two]}
+    steps:
+      - request: /a
+      - request: /b
+      - reload: {edit: {two: three}}
+      - alert: a run of b was cancelled
+      - response: {status: 503}
+      - advance: 1m
+      - response: one
+
+  - name: a waiting request whose rule is removed is not told that all went well
+    house: |
+      rules:
+        b: {on: {request: /b}, then: [delay: 1m, respond: two]}
+    steps:
+      - request: /b
+      - reload: {edit: {"  b:": "  c:"}}
+      - alert: a run of b was cancelled
+      - response: {status: 503}
+
+  - name: a result is still awaited after a reload
+    house: |
+      rules: {r: {on: {event: go}, then: [{http: "http://127.0.0.1/", result: r}, notify: "${{ r.value }}"]}}
+    steps:
+      - answer: {http: {value: 7, after: 5s}}
+      - emit: go
+      - reload: {}
+      - advance: 5s
+      - sent: [http: "http://127.0.0.1/", notify: 7]
+
+  - name: a fall in an outage does not run the rest of then before the reset
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {door: hub>door}
+      rules: {r: {when: door, then: [delay: 1m, notify: late], reset: [notify: shut]}}
+    given: {door: on}
+    steps:
+      - restart: {down: 1h, given: {door: off}}
+      - sent: [notify: shut]

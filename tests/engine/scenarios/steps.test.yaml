@@ -240,3 +240,47 @@ scenarios:
       - advance: 1m
       - expect: not z.1
       - alert: "was refused: closed"
+
+  - name: a replace that is refused by a rule leaves the other member on
+    house: |
+      switches: {z: {count: 2, initial: [on, off]}}
+      groups: {g: {members: z, at_most: 1, conflict: replace}}
+      rules: {guard: {on: {written: z.1, to: on}, then: [refuse: closed]}}
+    steps:
+      - {set: {z.1: on}, refused: closed}
+      - expect: {z: [on, off]}
+
+  - name: undoing a refused write does not break a group
+    house: |
+      switches: {z: {count: 2, initial: [on, off]}}
+      groups: {g: {members: z, at_most: 1}}
+      rules:
+        guard: {on: {written: z.0, to: off}, then: [refuse: stays on]}
+        swap: {on: {event: go}, then: [turn_off: z.0, turn_on: z.1]}
+    steps:
+      - emit: go
+      - expect: {z: [on, off]}
+      - alert: stays on
+
+  - name: a rule that was stopped as a runaway is not left set
+    house: |
+      switches: {a: {}, armed: {}}
+      rules: {flicker: {when: armed and not a, then: [turn_on: a], reset: [turn_off: a]}}
+    steps:
+      - set: {armed: on}
+      - alert: runaway
+      - set: {armed: off}
+      - expect: not isRuleSet('flicker')
+
+  - name: a rule that only watches a runaway keeps its waiting runs
+    house: |
+      variables: {n: {initial: 0}}
+      rules:
+        bystander: {on: [{changed: n}, {event: go}], mode: ignore, then: [delay: 1m, notify: done]}
+        loop: {on: {changed: n}, then: [script: n += 1]}
+    steps:
+      - emit: go
+      - set: {n: 1}
+      - alert: "in loop"
+      - advance: 1m
+      - sent: [notify: done]

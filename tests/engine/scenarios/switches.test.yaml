@@ -197,3 +197,29 @@ scenarios:
       - restart: {down: 1m, given: {relay: on}}
       - expect: pump
       - sent: []
+
+  - name: a bound switch that timed out while its hub was away turns its device off on its return
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {relay: hub>relay}
+      switches: {pump: {off_after: 5m, bind: relay}}
+    given: {relay: off}
+    steps:
+      - set: {pump: on}
+      - link: {hub: down}
+      - advance: 10m
+      - link: {hub: up}
+      - sent: [relay: on, relay: off]
+
+  - name: a bound dimmer does not argue with a device that rounds its level
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {a: hub>a}
+      switches: {d: {kind: dimmer, bind: a}}
+    given: {a: {brightness: 10}, d: {brightness: 10}}
+    steps:
+      - devices: {a: deaf}
+      - set: {d: {brightness: 50}}
+      - report: {a: {brightness: 49}}
+      - advance: 1m
+      - sent: [a: {brightness: 50}]

@@ -204,3 +204,20 @@ scenarios:
     steps:
       - advance: 3h
       - sent: [notify: beat, notify: beat, notify: beat]
+
+  - name: a window includes its start and not its end
+    house: |
+      rules: {r: {on: {event: go}, if: {between: ["12:30", "13:00"]}, then: [notify: in]}}
+    steps:
+      - emit: go
+      - {at: "12:30", emit: go}
+      - {at: "13:00", emit: go}
+      - sent: [{notify: in, at: "12:30"}]
+
+  - name: a schedule and a window agree at the instant that they share
+    house: |
+      conditions: {evening: {between: ["18:00", "22:00"]}}
+      rules: {a: {on: {at: ["18:00", "22:00"]}, if: evening, then: [notify: in]}}
+    steps:
+      - advance: 12h
+      - sent: [{notify: in, at: "18:00"}]
