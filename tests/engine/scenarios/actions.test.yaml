@@ -414,3 +414,72 @@ scenarios:
       - emit: go
       - advance: 1m
       - sent: [lamp: off, lamp: {brightness: 30, color_temp: 2700}]
+
+  - name: a duration that is negative or absurd is a fault, not a wait
+    house: |
+      rules: {r: {on: {event: go}, mode: parallel, then: [delay: "${{ trigger.data }}", notify: unreachable]}}
+    steps:
+      - emit: {event: go, data: -5s}
+      - alert: in r
+      - emit: {event: go, data: 99999999999999999999d}
+      - alert: in r
+      - advance: 1h
+      - sent: []
+
+  - name: a fade over no time goes straight to its end
+    house: |
+      switches: {d: {kind: dimmer}}
+      rules: {r: {on: {event: go}, then: [fade: {entity: d, to: 40, over: "${{ '0s' }}"}, notify: done]}}
+    steps:
+      - emit: go
+      - expect: {d.brightness: 40}
+      - sent: [notify: done]
+
+  - name: a fade that begins late catches up with where it should be
+    house: |
+      switches: {d: {kind: dimmer}}
+      rules: {r: {on: {at: "12:10", late: 1h}, then: [fade: {entity: d, from: 0, to: 100, over: 100m, since: "${{ trigger.due }}"}]}}
+    steps:
+      - restart: 40m
+      - expect: {d.brightness: 30}
+
+  - name: a fade of a number keeps to its step
+    house: |
+      switches: {n: {kind: number, min: 0, max: 10, step: 1}}
+      rules: {r: {on: {event: go}, then: [fade: {entity: n, attribute: state, to: 10, over: 1m, every: 7s}]}}
+    steps:
+      - emit: go
+      - advance: 1m
+      - expect: {n: 10}
+
+  - name: an outside write ends a fade even if it changes nothing
+    house: |
+      switches: {d: {kind: dimmer}}
+      rules: {r: {on: {event: go}, then: [fade: {entity: d, to: 100, over: 100s}]}}
+    steps:
+      - emit: go
+      - {at: "12:00:00.500", set: {d: off}}
+      - advance: 1h
+      - expect: not d
+
+  - name: stop ends a routine that runs in the background
+    house: |
+      routines: {blink: [repeat: {every: 1m, while: "true", then: [notify: beat]}]}
+      rules:
+        begin: {on: {event: go}, then: [run: {name: blink, background: true}]}
+        halt: {on: {event: halt}, then: [stop: blink]}
+    steps:
+      - emit: go
+      - {at: "12:01:30", emit: halt}
+      - advance: 1h
+      - sent: [notify: beat, notify: beat]
+
+  - name: a routine that calls itself has its own parameters each time
+    house: |
+      routines: {down: {parameters: [n], then: [{if: n > 0, then: [run: {name: down, with: {n: "${{ n - 1 }}"}}]}, delay: 1s, notify: "${{ n }}"]}}
+      rules: {r: {on: {event: go}, then: [run: {name: down, with: {n: 2}}]}}
+    steps:
+      - emit: go
+      - restart: 0s
+      - advance: 1m
+      - sent: [notify: 0, notify: 1, notify: 2]

@@ -220,3 +220,12 @@ scenarios:
       - emit: go
       - advance: 1m
       - sent: [a: on, b: on, {notify: "true", at: "12:00:03"}]
+
+  - name: alarm lets a when read the clock
+    house: |
+      switches: {a: {}}
+      rules: {r: {when: "alarm(60); a and time() - a.changed_at >= 120000", then: [notify: old]}}
+    steps:
+      - set: {a: on}
+      - advance: 1h
+      - sent: [{notify: old, at: "12:02"}]

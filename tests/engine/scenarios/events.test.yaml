@@ -179,3 +179,32 @@ scenarios:
       - request: /faulty
       - response: {status: 500}
       - alert: in faulty
+
+  - name: a request whose rule runs away is answered with an error
+    house: |
+      rules: {r: {on: {request: /go}, then: [repeat: {while: "true", then: [let: {x: 1}]}]}}
+    steps:
+      - request: /go
+      - alert: runaway
+      - response: {status: 500}
+
+  - name: a request that its constraints turn down goes to the next rule
+    house: |
+      rules:
+        a: {on: {request: /go}, if: trigger.query.n == "1", then: [respond: one]}
+        b: {on: {request: /go}, then: [respond: {status: 418, body: other}]}
+    steps:
+      - request: /go?n=1
+      - response: one
+      - request: /go
+      - response: {status: 418, body: other}
+
+  - name: hanging up on a queued rule lets the next request in
+    house: |
+      rules: {r: {on: {request: /go}, mode: queue, then: [delay: 1m, respond: "${{ trigger.query.n }}"]}}
+    steps:
+      - request: /go?n=1
+      - request: /go?n=2
+      - hang_up:
+      - advance: 1m
+      - response: "2"

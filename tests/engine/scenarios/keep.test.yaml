@@ -178,3 +178,10 @@ scenarios:
     steps:
       - set: {quiet: on, fan: on}
       - expect: not fan
+
+  - name: one member of a bank can be kept
+    house: |
+      switches: {z: {count: 2}}
+      keep: {z.1: [{state: on}]}
+    steps:
+      - expect: {z: [off, on]}

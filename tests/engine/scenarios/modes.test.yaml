@@ -152,3 +152,41 @@ scenarios:
       - emit: go
       - {at: "12:01", emit: go}
       - {at: "12:02", expect: {pump: on, valve: on}}
+
+  - name: a queue behind an unsaved request run goes on after a restart
+    house: |
+      rules: {r: {on: [{request: /go}, {event: go}], mode: queue, then: [delay: 1m, notify: "${{ trigger.kind }}"]}}
+    steps:
+      - request: /go
+      - emit: go
+      - restart: 1s
+      - advance: 1h
+      - sent: [notify: event]
+
+  - name: rules that stop each other in their finally come to rest
+    house: |
+      rules:
+        a: {on: {event: go}, then: [delay: 1m], finally: [stop: b, notify: a]}
+        b: {on: {event: go}, then: [delay: 2m], finally: [stop: a, notify: b]}
+    steps:
+      - emit: go
+      - advance: 1h
+      - sent: [notify: b, notify: a]
+
+  - name: a member that its own finally puts back begins again
+    house: |
+      variables: {jobs: {initial: [a]}}
+      rules: {r: {for_each: jobs, when: "true", then: [notify: begin, delay: 1h], finally: [script: "jobs = ['a']"]}}
+    steps:
+      - set: {jobs: []}
+      - sent: [notify: begin, notify: begin]
+
+  - name: a member that comes back during its finally begins again
+    house: |
+      variables: {jobs: {initial: [a]}}
+      rules: {r: {for_each: jobs, when: "true", then: [notify: begin, delay: 1h], finally: [delay: 1m]}}
+    steps:
+      - set: {jobs: []}
+      - set: {jobs: [a]}
+      - advance: 5m
+      - sent: [notify: begin, notify: begin]

@@ -413,3 +413,41 @@ scenarios:
     steps:
       - restart: {down: 1h, given: {door: off}}
       - sent: [notify: shut]
+
+  - name: a change found at start is judged by the time of day as it is now
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {door: hub>door}
+      conditions: {night: {between: ["22:00", "06:00"]}}
+      rules:
+        inline: {on: {changed: door}, if: {between: ["22:00", "06:00"]}, then: [notify: inline]}
+        named: {on: {changed: door}, if: night, then: [notify: named]}
+    given: {door: off}
+    steps:
+      - restart: {until: "23:00", given: {door: on}}
+      - sent: [notify: inline, notify: named]
+
+  - name: a when does not fire at start on a window that has closed meanwhile
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {door: hub>door}
+      rules: {r: {when: {all: [door, {between: ["11:00", "13:00"]}]}, then: [notify: unreachable]}}
+    given: {door: off}
+    steps:
+      - restart: {until: "15:00", given: {door: on}}
+      - sent: []
+
+  - name: a run that holds a device goes on when the device's adapter is removed
+    house: |
+      adapters: {hub: {type: simulated}, spare: {type: simulated}}
+      groups: {all_low: {select: entity.battery < 20}}
+      rules:
+        each_one: {for_each: all_low, on: {reported: item}, then: [delay: 1m, notify: "${{ item.id }}"]}
+        r: {on: {changed: all_low}, then: [delay: 1m, turn_off: trigger.entity, notify: done]}
+    given: {spare>a: {state: off, battery: 5}}
+    steps:
+      - report: {spare>a: on}
+      - reload: {edit: {", spare: {type: simulated}": ""}}
+      - advance: 1h
+      - expect: {len(all_low): 0}
+      - sent: [notify: done]

@@ -284,3 +284,48 @@ scenarios:
       - alert: "in loop"
       - advance: 1m
       - sent: [notify: done]
+
+  - name: the first refusal counts, and its rule's messages still go out
+    house: |
+      switches: {z: {count: 2}}
+      rules:
+        a: {on: {written: z}, then: [notify: telling, refuse: first reason]}
+        b: {on: {written: z}, then: [refuse: second reason]}
+    steps:
+      - {set: {z: on}, refused: first reason}
+      - expect: {sum(z): 0}
+      - sent: [notify: telling]
+
+  - name: refuse after a wait is a fault, and undoes nothing
+    house: |
+      variables: {n: {initial: 0}}
+      rules: {guard: {on: {written: n}, then: [delay: 1s, refuse: too late]}}
+    steps:
+      - set: {n: 1}
+      - advance: 1s
+      - alert: no write to refuse
+      - expect: {n: 1}
+
+  - name: a refused press is heard by nobody
+    house: |
+      switches: {b: {kind: button}}
+      rules:
+        a: {when: b, then: [notify: heard]}
+        guard: {on: {written: b}, then: [refuse: locked]}
+    steps:
+      - {press: b, refused: locked}
+      - sent: []
+      - expect: not b
+
+  - name: a refusal undoes a disable too
+    house: |
+      variables: {n: {initial: 0}}
+      rules:
+        a: {on: {written: n}, then: [disable: worker]}
+        guard: {on: {written: n}, then: [refuse: locked]}
+        worker: {on: {event: go}, then: [delay: 1m, notify: done]}
+    steps:
+      - emit: go
+      - {set: {n: 1}, refused: locked}
+      - advance: 1m
+      - sent: [notify: done]

@@ -221,3 +221,72 @@ scenarios:
     steps:
       - advance: 12h
       - sent: [{notify: in, at: "18:00"}]
+
+  - name: a window from the sun may run over midnight, or be empty in summer
+    start: 2027-06-21 00:00
+    house: |
+      home: {timezone: Europe/Berlin, latitude: 52.52, longitude: 13.40}
+      conditions: {evening: {between: [sunset, "01:00"]}, morning: {between: ["06:00", sunrise]}}
+    steps:
+      - expect: evening
+      - {at: "01:00", expect: not evening}
+      - {at: "07:00", expect: not morning}
+      - {at: "22:00", expect: evening}
+
+  - name: a window that begins in the daylight-saving gap opens at its end
+    timezone: Europe/Berlin
+    start: 2027-03-28 01:00
+    house: |
+      rules: {r: {when: {between: ["02:30", "03:30"]}, then: [notify: open], reset: [notify: shut]}}
+    steps:
+      - advance: 6h
+      - sent: [{notify: open, at: "03:00"}, {notify: shut, at: "03:30"}]
+
+  - name: a daily period keeps its time of day over daylight saving
+    timezone: Europe/Berlin
+    start: 2027-03-27 12:00
+    house: |
+      rules: {r: {on: {every: 1d, from: "07:00"}, then: [notify: beat]}}
+    steps:
+      - advance: 2d
+      - sent: [{notify: beat, at: Sun 07:00}, {notify: beat, at: Mon 07:00}]
+
+  - name: a clock that was years ahead does not silence a schedule once it is put right
+    house: |
+      rules: {r: {on: {at: "13:00"}, then: [notify: now]}}
+    steps:
+      - clock: 2037-01-13 12:00
+      - clock: 2027-01-13 12:00
+      - advance: 2h
+      - sent: [notify: now]
+
+  - name: a change of time zone moves schedules
+    house: |
+      home: {timezone: UTC}
+      rules: {r: {on: {at: "14:00"}, then: [notify: now]}}
+    steps:
+      - reload: {edit: {UTC: Europe/Berlin}}
+      - advance: 3h
+      - sent: [{notify: now, at: "14:00"}]
+
+  - name: a delay begun under an unset clock keeps its length when the clock is set
+    house: |
+      rules: {r: {on: {event: go}, then: [delay: 10m, notify: done]}}
+    steps:
+      - restart: {down: 5h, clock: 1970-01-01 00:00}
+      - emit: go
+      - advance: 1m
+      - clock: 2027-01-13 17:01
+      - advance: 1h
+      - sent: [{notify: done, at: "17:10"}]
+
+  - name: a time read from a device that was away just then fires if within late
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {wake: {id: hub>wake, kind: text}}
+      rules: {r: {on: {at: "${{ wake }}", late: 1h}, then: [notify: now]}}
+    given: {wake: "13:00"}
+    steps:
+      - {at: "12:59", report: {wake: unavailable}}
+      - {at: "13:01", report: {wake: "13:00"}}
+      - sent: [notify: now]
