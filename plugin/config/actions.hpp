@@ -139,6 +139,11 @@ struct Action {
   Place place;
   /// The local that gets `{ok, value, error}`.
   std::uint32_t result = kNone;
+  /// Runs if it fails.
+  BlockId otherwise = kNone;
+
+  /// Whether the reaction waits to hear how it went.
+  [[nodiscard]] bool is_checked() const { return result != kNone || otherwise != kNone; }
 };
 
 /// A list of actions.

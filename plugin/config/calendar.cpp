@@ -77,8 +77,12 @@ Millis parse_offset(std::string_view text) {
 }
 
 TimeOfDay parse_time(std::string_view text) {
-  if (const std::optional<Millis> clock = expr::parse_time_of_day(text)) return {.offset = *clock};
   const std::size_t sign = text.find_first_of("+-");
+  if (const std::optional<Millis> clock = expr::parse_time_of_day(text.substr(0, sign))) {
+    if (sign == npos) return {.offset = *clock};
+    const Millis moved = *clock + parse_offset(text.substr(sign));
+    return {.offset = moved - (expr::floor_div(moved, expr::kDay) * expr::kDay)};
+  }
   std::string name = expr::to_lower(expr::trim(text.substr(0, sign)));
   if (name == "civil_dawn" || name == "civil_dusk") name.erase(0, 6);
   const auto* event = std::ranges::find(kSunEvents, name);

@@ -33,7 +33,7 @@ struct TimeOfDay {
   Millis offset = 0;
 };
 
-/// `22:30`, `7:05:30 pm`, `sunset`, `dawn - 20m`.
+/// `22:30`, `7:05:30 pm`, `sunset`, `dawn - 20m`, `18:00 + 12m` (which wraps round midnight).
 TimeOfDay parse_time(std::string_view text);
 /// A duration that may have a sign.
 Millis parse_offset(std::string_view text);

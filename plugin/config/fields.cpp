@@ -30,8 +30,8 @@ Fields::Fields(const Node& node, const Shape& shape, Diagnostics& diagnostics)
     }
   }
   for (const Key& key : shape.keys) {
-    const Given* given = key.required ? find(key.name) : nullptr;
-    if (key.required && !faulty_ && (given == nullptr || (given->value->is_null() && given->value->text.empty()))) {
+    
+    if (key.required && !faulty_ && (*this)[key.name] == nullptr) {
       diagnostics.error(place_of(key.name), fmt::format("this {} needs {}", shape.name, in_quotes(key.name)));
     }
   }
@@ -50,6 +50,7 @@ void Fields::report_unknown(const Node::Entry& entry) {
     hint = key.find(':') == std::string::npos ? "inside braces a comma ends the value, so put the value in quotes"
                                               : "put a space after the colon";
   }
+  if (key.find(" ? ") != std::string::npos) hint = "YAML reads the colon of a ? b : c as a key's, so put it in quotes";
   diagnostics_.error(entry.key->place, "unknown key " + in_quotes(key), suggestion.hint(hint));
 }
 

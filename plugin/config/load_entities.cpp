@@ -129,6 +129,11 @@ void declare_switch(Reader& reader, const Node::Entry& entry) {
 void declare_device(Reader& reader, const Node::Entry& entry) {
   Loader& loader = reader.loader;
   const Node& node = *entry.value;
+  if (node.is_list()) {
+    report_wrong_type(node, "a device, like hub>lamp", loader.diagnostics);
+    loader.declare(reader.scope, *entry.key, {});
+    return;
+  }
   const Node* id_node = node.is_scalar() ? &node : node.find("id");
   std::string native = id_node != nullptr ? reader.text(id_node) : reader.scope.prefix + entry.key->text;
   AdapterId adapter = kNone;

@@ -36,14 +36,15 @@ void instantiate(Loader& loader, Scope& outer, const Node::Entry& entry);
 
 std::optional<fs::path> find_pack(Reader& reader, const Node& node) {
   const Loader& loader = reader.loader;
-  const std::string name = reader.text(&node);
-  if (name.empty()) return std::nullopt;
+  const std::optional<std::string> given = reader.given_text(&node);
+  if (!given) return std::nullopt;
+  const std::string& name = *given;
   std::vector<fs::path> places{loader.folder_of(node)};
   if (!name.starts_with('.'))
     places.insert(places.end(), loader.options.pack_folders.begin(), loader.options.pack_folders.end());
   for (const fs::path& place : places) {
     const fs::path folder = (place / name).lexically_normal();
-    if (loader.options.files.is_file(folder / "pack.yaml")) return folder;
+    if (!name.empty() && loader.options.files.is_file(folder / "pack.yaml")) return folder;
   }
   expr::Suggestion suggestion{name};
   std::error_code ignored;
@@ -175,16 +176,19 @@ class Parameters {
   }
 
   void check_requirements(Place instance) {
-    Reader reader{loader_, pack_};
     for (const Node* node : pack_.requirements->one_or_many()) {
+      Reader reader{loader_, pack_};
       const Fields fields = reader.fields(*node, "requirement");
       if (fields["test"] == nullptr) continue;
-      const std::optional<Value> verdict = reader.evaluate_now(reader.expression(*fields["test"]));
-      if (!verdict) {
-        loader_.error(fields["test"]->place, "this cannot be worked out from the parameters");
-      } else if (!expr::to_truth(*verdict)) {
-        loader_.error(outer_ != nullptr ? instance : node->place, reader.text(fields["message"]));
-      }
+      const ProgramId test = reader.expression(*fields["test"]);
+      const auto check = [reader, fields, test, blamed = outer_ != nullptr ? instance : node->place](bool with_lists) mutable {
+        const std::optional<Value> verdict = reader.evaluate_now(test, with_lists);
+        if (verdict && !expr::to_truth(*verdict)) reader.loader.error(blamed, reader.text(fields["message"]));
+        if (!verdict && with_lists) reader.loader.error(fields["test"]->place, "this cannot be worked out from the parameters");
+        return verdict.has_value();
+      };
+      // One that counts entities must wait until the lists have their members.
+      if (auto now = check; !now(false)) loader_.late_checks.emplace_back(check);
     }
   }
 

@@ -77,7 +77,7 @@ class RuleReader {
     rule_.mode = reader_.choice(fields, "mode", rule_.serves_requests ? Rule::Mode::parallel : Rule::Mode::restart);
 
     reader_.names.has_trigger = true;
-    if (const Node* constraint = fields["if"]) {
+    if (const Node* constraint = fields.given("if")) {
       rule_.constraint = std::make_shared<const Test>(TestReader{reader_, &rule_}.test(*constraint));
     }
     reader_.names.locals = &rule_.locals;
@@ -161,7 +161,7 @@ class RuleReader {
       rule_.when = std::make_shared<const Test>(tests.test(*fields.given("when")));
       return;
     }
-    if (fields["on"] == nullptr) {
+    if (fields["on"] == nullptr || fields["on"]->one_or_many().empty()) {
       if (!fields.is_faulty()) loader_.error(rule_.place, R"(this rule needs "when" or "on")");
       return;
     }

@@ -89,9 +89,10 @@ void read_tokens(Reader& reader, const Node* node) {
   Loader& loader = reader.loader;
   for (const auto& [key, value] : entries_of(node, loader.diagnostics)) {
     const Fields fields = reader.fields(*value, "token");
-    Access::Token token{key->text, reader.text(fields["token"]), read_scope(reader, fields)};
+    const std::optional<std::string> secret = reader.given_text(fields["token"]);
+    Access::Token token{key->text, secret.value_or(""), read_scope(reader, fields)};
     std::vector<Access::Token>& tokens = loader.house.access.tokens;
-    if (!token.secret.empty() && token.secret.size() < kShortestToken) {
+    if (secret && token.secret.size() < kShortestToken) {
       loader.error(fields["token"]->place, "a token needs at least 16 characters",
                    "`openssl rand -hex 16` makes a good one");
     } else if (std::ranges::find(tokens, token.secret, &Access::Token::secret) != tokens.end() &&
@@ -106,7 +107,8 @@ void read_tokens(Reader& reader, const Node* node) {
 
 void read_network(Reader& reader, const Node& node) {
   const Fields fields = reader.fields(node, "trusted network");
-  const std::string text = reader.text(fields["network"]);
+  const std::optional<std::string> given = reader.given_text(fields["network"]);
+  const std::string text = given.value_or("");
   const std::size_t slash = std::min(text.find('/'), text.size());
   const std::optional<Address> address = parse_address(text.substr(0, slash));
   const int width = text.find(':') == std::string::npos ? 32 : 128;
@@ -115,7 +117,7 @@ void read_network(Reader& reader, const Node& node) {
   if (slash < text.size() && std::from_chars(text.data() + slash + 1, end, bits).ptr != end) bits = -1;
   if (address && bits >= 0 && bits <= width) {
     reader.loader.house.access.trusted_networks.push_back({*address, bits + 128 - width, read_scope(reader, fields)});
-  } else if (!text.empty()) {
+  } else if (given) {
     reader.loader.error(node.place, in_quotes(text) + " is not a network", "write it like 192.168.1.0/24");
   }
 }
@@ -145,9 +147,10 @@ void read_outlets(Reader& reader) {
   Loader& loader = reader.loader;
   for (const auto& [name, entry] : reader.scope.section("notifiers")) {
     const Fields fields = reader.fields(*entry.value, "notifier");
-    Notifier notifier{name, reader.choice(fields, "type", Notifier::Type::webhook), reader.text(fields["url"]),
+    const std::optional<std::string> url = reader.given_text(fields["url"]);
+    Notifier notifier{name, reader.choice(fields, "type", Notifier::Type::webhook), url.value_or(""),
                       reader.text(fields["token"])};
-    if (!notifier.url.empty() && !is_web_address(notifier.url)) {
+    if (url && !is_web_address(notifier.url)) {
       loader.error(fields["url"]->place, "this address must start with http:// or https://");
     }
     loader.house.unloggable.add(notifier.token);

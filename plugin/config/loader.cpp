@@ -163,6 +163,7 @@ Loaded load_house(const fs::path& path, const LoadOptions& options) {
   open_house(loader, top, path);
   declare_all(loader, top);
   resolve_lists(loader);
+  for (const auto& check : loader.late_checks) check(true);
   for (Scope& scope : loader.scopes) bind_switches(loader, scope);
   read_rules(loader);
   for (Scope& scope : loader.scopes) {

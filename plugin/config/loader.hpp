@@ -120,9 +120,12 @@ struct Loader {
   /// For each adapter; null if its type is unknown.
   std::vector<const AdapterSchema*> schemas;
   std::optional<ByName<std::string>> secrets;
+  bool secrets_unreadable = false;
   std::vector<Usage> usages;
   std::map<VariableId, PendingList> pending_lists;
   int open_lists = 0;
+  /// Each is called with `true` once the lists have their members.
+  std::vector<std::function<bool(bool)>> late_checks;
   std::vector<Calls> rule_calls;
   std::vector<Calls> routine_calls;
 };

@@ -95,6 +95,7 @@ Action ActionReader::action(const Node& node, const std::string& path) {
   if (const Node* name = fields["result"]; name != nullptr && shape->name == "wait") result = local(*name);
   Action action{what(fields, path), node.place, result};
   if (const Node* name = fields["result"]) action.result = local(*name);
+  if (shape->find("result") != nullptr && shape->name != "wait") action.otherwise = block(fields["else"], path + "/else");
   return action;
 }
 

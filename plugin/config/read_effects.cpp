@@ -134,7 +134,7 @@ Field ActionReader::send_field(const Fields& fields, const Key& key) {
   const bool as_text = (key.is == Is::value && node.is_scalar() && key.name != "data") || key.name == "headers";
   Field field = reader_.literal(node, as_text || (key.is != Is::value && key.is != Is::named));
   if (field.is_constant() && field.is_given())
-    reader_.loader.attempt(node.place, [&] { to_key_type(key.is, key.detail, field.value); });
+    reader_.loader.attempt(node.place, [&] { check_range(key.name, to_key_type(key.is, key.detail, field.value)); });
   if (key.name == "url" && field.kind == Field::Kind::text) escape_after_host(field);
   return field;
 }
@@ -143,7 +143,7 @@ ActionReader::What ActionReader::send(const Fields& fields, SendKind kind) {
   std::vector<Field> parts;
   expr::Items keys;
   for (const Key& key : fields.shape().keys) {
-    if (fields[key.name] == nullptr || key.name == "result" || key.name == "adapter") continue;
+    if (fields[key.name] == nullptr || key.name == "result" || key.name == "else" || key.name == "adapter") continue;
     keys.emplace_back(key.name);
     parts.push_back(send_field(fields, key));
   }

@@ -76,7 +76,7 @@ Test TestReader::core(const Fields& fields, Place place) {
     fields.forbid({"from", "to", "by", "offset", "late", "adapter", "method"}, "belongs to an event");
   } else if (happening == "request") {
     loader.error(fields.place_of(happening), "only a rule's `on` can serve a request");
-  } else if (fields["linger"] == nullptr && fields["pulse"] == nullptr && fields["until"] == nullptr && !ends_latch_) {
+  } else if (fields["linger"] == nullptr && fields["pulse"] == nullptr && fields["until"] == nullptr && !instant_) {
     loader.error(fields.place_of(happening), "an event is over at once, so as a test it needs a `linger`",
                  "to react to it, put it under `on`");
   } else {
@@ -116,6 +116,13 @@ Test TestReader::sequence(Test inner, const Node& node) {
   return result;
 }
 
+Test TestReader::instant_test(const Node& node) {
+  const bool outer = std::exchange(instant_, true);
+  Test result = test(node);
+  instant_ = outer;
+  return result;
+}
+
 Test TestReader::with_options(Test inner, const Fields& fields) {
   if (const Value assumed = reader_.constant(fields, "unknown"); assumed.is_bool()) {
     inner = {.kind = Kind::assumed, .index = assumed.as_bool() ? 1U : 0U, .place = inner.place, .parts = {inner}};
@@ -131,13 +138,14 @@ Test TestReader::with_options(Test inner, const Fields& fields) {
     const bool brief = spell.one_of({"at_least", "less_than"}) == "less_than";
     inner = wrap(brief ? Kind::brief : Kind::held, std::move(inner),
                  reader_.typed(spell, brief ? "less_than" : "at_least"), node->place);
+    if (brief) spell.forbid({"restart_on"}, "is for at_least");
+    if (spell["at_least"] == nullptr && spell["less_than"] == nullptr && !spell.is_faulty()) reader_.loader.error(node->place, "this `for` has no duration");
+    if (const Node* restart = spell["restart_on"]) inner.parts.push_back(instant_test(*restart));
   }
   if (const Node* node = fields["until"]) {
     inner = wrap(Kind::until, std::move(inner), {}, node->place);
-    const bool outer = std::exchange(ends_latch_, true);
-    inner.parts.push_back(test(*node));
-    ends_latch_ = outer;
-  }
+    inner.parts.push_back(instant_test(*node));
+    }
   if (const Node* node = fields["pulse"]) {
     const Fields pulse = reader_.fields(*node, "pulse");
     inner = wrap(Kind::pulse, std::move(inner), reader_.typed(pulse, "length"), node->place);

@@ -32,6 +32,7 @@ ByName<std::string> read_secrets(Loader& loader) {
   for (const char* name : {"secrets.yaml", "secrets.yml"}) {
     if (!loader.options.files.is_file(loader.root / name)) continue;
     for (const Node* document : loader.yaml.read(loader.options.files, loader.root / name, true)) {
+      loader.secrets_unreadable |= document->kind == Node::Kind::broken;
       if (document->is_scalar() || document->is_list())
         loader.error(document->place, "secrets are a map of names and values");
       for (const auto& [key, value] : document->entries) {
@@ -109,12 +110,12 @@ Field Reader::expression_or_list(const Node& node) {
   return compose(Field::Kind::list, std::move(parts));
 }
 
-std::optional<Value> Reader::evaluate_now(ProgramId program) {
+std::optional<Value> Reader::evaluate_now(ProgramId program, bool with_lists) {
   const House& house = loader.house;
   const auto is_parameter = [&](const expr::Use& use) {
     const Slot slot = Slot::unpack(use.index);
     return use.kind == expr::Use::Kind::read && slot.kind == Slot::Kind::variable &&
-           house.variables[slot.index].kind == Variable::Kind::constant;
+           (house.variables[slot.index].kind == Variable::Kind::constant || (with_lists && house.variables[slot.index].kind == Variable::Kind::list));
   };
   if (house.programs[program].functions.empty() || !std::ranges::all_of(loader.usages[program].uses, is_parameter)) {
     return std::nullopt;
@@ -134,7 +135,7 @@ Value Reader::outside_value(const Node& node) {
     if (const auto found = loader.secrets->find(node.text); found != loader.secrets->end()) {
       value = found->second;
       loader.house.secrets.add(found->second);
-    } else {
+    } else if (!loader.secrets_unreadable) {
       loader.error(node.place, fmt::format("there is no secret {} in {}", in_quotes(node.text),
                                            (loader.root / "secrets.yaml").string()));
     }
@@ -225,7 +226,7 @@ Field Reader::entities(const Node& node) {
     for (const Node* item : node.items) parts.push_back(entities(*item));
     return compose(Field::Kind::list, std::move(parts));
   }
-  if (!node.is_scalar()) {
+  if (!node.is_scalar() || expr::parse_decimal(node.text)) {
     report_wrong_type(node, "an entity, or a list of them", loader.diagnostics);
     return {};
   }
@@ -261,10 +262,12 @@ Value Reader::constant(const Fields& fields, std::string_view key) {
   return constant(fields[key], row.is, row.detail);
 }
 
-std::string Reader::text(const Node* node) {
+std::optional<std::string> Reader::given_text(const Node* node) {
   const Value value = constant(node, Is::text);
-  return value.is_string() ? std::string{value.as_text()} : std::string{};
+  return value.is_string() ? std::optional{std::string{value.as_text()}} : std::nullopt;
 }
+
+std::string Reader::text(const Node* node) { return given_text(node).value_or(""); }
 
 bool Reader::flag(const Fields& fields, std::string_view key, bool otherwise) {
   const Value value = constant(fields, key);

@@ -40,6 +40,8 @@ class Reader {
   Value constant(const Node* node, Is type, std::string_view choices = {});
   Value constant(const Fields& fields, std::string_view key);
   std::string text(const Node* node);
+  /// Nothing if the key is absent or its fault has been reported, so that empty text can be told from that.
+  std::optional<std::string> given_text(const Node* node);
   bool flag(const Fields& fields, std::string_view key, bool otherwise);
   std::optional<std::size_t> count(const Fields& fields, std::string_view key, std::size_t least, std::size_t most);
   /// The position of the given word among the key's choices.
@@ -47,8 +49,8 @@ class Reader {
   Enum choice(const Fields& fields, std::string_view key, Enum otherwise) {
     return static_cast<Enum>(choice_index(fields, key).value_or(static_cast<std::size_t>(otherwise)));
   }
-  /// The value of a program that uses only parameters.
-  std::optional<Value> evaluate_now(ProgramId program);
+  /// The value of a program that uses only parameters, and perhaps fixed lists of entities.
+  std::optional<Value> evaluate_now(ProgramId program, bool with_lists = false);
 
   /// The symbol of the scope that a scalar names outright, if it does.
   [[nodiscard]] const Symbol* symbol_named(const Node& node) const;

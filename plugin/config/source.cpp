@@ -77,6 +77,10 @@ Place Sources::within(Origin origin, std::string_view value, std::size_t offset)
 void Secrets::add(std::string secret) {
   if (secret.size() < kShortestSecret || std::ranges::find(secrets_, secret) != secrets_.end()) return;
   if (std::string encoded = expr::percent_encode(secret); encoded != secret) secrets_.push_back(std::move(encoded));
+  // A message quotes only the start of a long text.
+  if (const std::string quoted = expr::in_quotes(secret); quoted.size() != secret.size() + 2) {
+    secrets_.push_back(quoted.substr(1, quoted.size() - 2));
+  }
   secrets_.push_back(std::move(secret));
   std::ranges::stable_sort(secrets_, std::greater{}, &std::string::size);
 }

@@ -26,6 +26,8 @@ class TestReader {
   Test core(const Fields& fields, Place place);
   Test with_options(Test inner, const Fields& fields);
   Test wrap(Test::Kind kind, Test inner, Field duration, Place place);
+  /// A test whose events need not last to have their effect, as in an `until`.
+  Test instant_test(const Node& node);
   Test sequence(Test inner, const Node& node);
   Test test_from(const Fields& fields, const Node& node);
 
@@ -42,8 +44,7 @@ class TestReader {
   Reader reader_;
   std::uint32_t* memories_ = nullptr;
   Rule* rule_ = nullptr;
-  /// Inside an `until`, where an event need not last to have its effect.
-  bool ends_latch_ = false;
+  bool instant_ = false;
 };
 
 }  // namespace lamplighter::config

@@ -75,7 +75,7 @@ struct Test {
     event,
     count,  ///< `index` rises within `duration`.
     after,  ///< The second part comes first, perhaps within `duration`.
-    held,   ///< `for`
+    held,   ///< `for`. A second part restarts the count.
     brief,  ///< `for: {less_than}`
     until,  ///< The second part ends it.
     pulse,  ///< With a `gap` it repeats, `index` times unless that is 0.

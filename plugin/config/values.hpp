@@ -42,6 +42,9 @@ expr::Value to_variable(VariableType type, const expr::Value& given);
 /// A value as a key's type wants it. A duration becomes milliseconds, and `texts` a list.
 expr::Value to_key_type(Is type, std::string_view choices, const expr::Value& given);
 
+/// Checks the range of an action's `qos` or `status`; any other key passes.
+void check_range(std::string_view key, const expr::Value& typed);
+
 std::string_view name_of(EntityKind kind);
 std::string_view name_of(VariableType type);
 

@@ -105,6 +105,15 @@ class Builder : public YAML::EventHandler {
     return {file_, static_cast<std::uint32_t>(std::min(static_cast<std::size_t>(std::max(mark.pos, 0)), text_.size()))};
   }
 
+  /// Where to start looking for the cause of an error: at the last scalar, or the bracket around it.
+  [[nodiscard]] std::size_t resume_point() const {
+    const auto flow = std::ranges::find_if(open_, [&](const Open& each) {
+      const std::string_view rest = text_.substr(each.node.place.offset);
+      return rest.starts_with('{') || rest.starts_with('[');
+    });
+    return flow == open_.end() ? last_good : flow->node.place.offset;
+  }
+
   std::vector<const Node*> documents;
   std::size_t last_good = 0;
 
@@ -253,6 +262,9 @@ void check_characters(std::string_view text, std::uint32_t file) {
          "is this a text file?");
   for (std::size_t at = text.find("\u00A0"); at != npos; at = text.find("\u00A0", at + 1)) {
     const std::size_t before = text.substr(0, at).find_last_not_of(" -");
+    if (at > 0 && text[at - 1] == ':' && text.substr(0, at).substr(text.rfind('\n', at) + 1).find_first_of("#\"'") == npos) {
+      refuse(at, "a no-break space follows this colon", "use an ordinary space");
+    }
     if (before == npos || text[before] == '\n') {
       refuse(at, "this line is indented with a no-break space", "use ordinary spaces; web pages often give these");
     }
@@ -298,6 +310,12 @@ std::uint64_t fingerprint(const Node* node) {
 }
 
 std::vector<const Node*> YamlReader::read(const Files& files, const fs::path& path, bool secret) {
+  // A pack that is used twice is read once.
+  if (const auto known = read_.find(path); known != read_.end()) return known->second;
+  return read_[path] = parse(files, path, secret);
+}
+
+std::vector<const Node*> YamlReader::parse(const Files& files, const fs::path& path, bool secret) {
   std::uint32_t file = kNone;
   try {
     file = sources_.add({path.string(), decode_text(files.read(path)), secret});
@@ -317,7 +335,7 @@ std::vector<const Node*> YamlReader::read(const Files& files, const fs::path& pa
   } catch (const Unreadable& unreadable) {
     why = unreadable.why;
   } catch (const YAML::Exception& error) {
-    why = explain_yaml_error(text, builder.place(error.mark), builder.last_good, secret ? "see the line" : error.msg);
+    why = explain_yaml_error(text, builder.place(error.mark), builder.resume_point(), secret ? "see the line" : error.msg);
   }
   diagnostics_.error(why.place, why.problem, why.hint);
   return {keep({.kind = Node::Kind::broken})};

@@ -65,6 +65,9 @@ class YamlReader {
   const Node* keep(Node node) { return &nodes_.emplace_back(std::move(node)); }
 
  private:
+  std::vector<const Node*> parse(const Files& files, const fs::path& path, bool secret);
+
+  std::map<fs::path, std::vector<const Node*>> read_;
   Sources& sources_;
   Diagnostics& diagnostics_;
   std::deque<Node> nodes_;

@@ -38,6 +38,10 @@ class TrapFinder {
     return std::nullopt;
   }
 
+  [[nodiscard]] bool is_open() const { return depth_ > 0; }
+  /// The outermost bracket or brace that was opened last.
+  const char* opener = nullptr;
+
  private:
   [[nodiscard]] bool blank_follows() const { return at_ + 1 == line_.size() || line_[at_ + 1] == ' '; }
 
@@ -45,7 +49,7 @@ class TrapFinder {
     const char byte = line_[at_];
     if (byte == '"' || byte == '\'') return quoted(byte);
     if (byte == '[' || byte == '{') {
-      ++depth_;
+      if (depth_++ == 0) opener = line_.data() + at_;
     } else if (depth_ > 0 && (byte == ']' || byte == '}')) {
       if (--depth_ == 0)
         return after_closer("a value that starts with a bracket is a YAML list or map, and ends with it");
@@ -56,6 +60,8 @@ class TrapFinder {
       ++keys_;
     } else if (byte == '@' || byte == '`' || byte == '%') {
       return Trap{at_, fmt::format("a value cannot start with {}", byte)};
+    } else if (const std::string_view rest = line_.substr(at_); byte == '!' && !rest.starts_with("!!") && !rest.starts_with("!secret ") && !rest.starts_with("!env ")) {
+      return Trap{at_, "YAML reads a ! that starts a value as a tag", "write `not` instead, or put the expression in quotes"};
     } else if (byte == '&' || byte == '!' || byte == '*') {
       at_ = std::min(line_.find_first_of(" ,]}", at_), line_.size()) - 1;
     } else if (byte != ' ' && byte != '\t' && !(byte == '-' && blank_follows()) && !(byte == ',' && depth_ > 0)) {
@@ -125,6 +131,9 @@ Diagnostic explain_yaml_error(std::string_view text, Place place, std::size_t la
       return {{place.file, static_cast<std::uint32_t>(start + trap->column)}, trap->problem, trap->hint};
     }
     start = end + 1;
+  }
+  if (finder.is_open()) {
+    return {{place.file, static_cast<std::uint32_t>(finder.opener - text.data())}, "this is never closed", "or a comma is missing inside it"};
   }
   if (message.find("flow not found") != npos) {
     return {place, "a bracket or brace before this point is never closed", "or a comma is missing"};

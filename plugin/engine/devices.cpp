@@ -322,7 +322,8 @@ void follow_binding(Core& core, const Occurrence& occurrence) {
   if (moved && !occurrence.came_back() && occurrence.after.available) {
     const Value setting = setting_of(core.facts(occurrence.subject), domain.kind == EntityKind::dimmer);
     if (has_setting(core.facts(spec.partner), setting)) return;
-    write(core, {{.entity = spec.partner, .value = setting}}, {.by = occurrence.by});
+    const Verdict verdict = write(core, {{.entity = spec.partner, .value = setting}}, {.by = occurrence.by}).verdict;
+    if (!verdict.ok()) core.alert("binding " + spec.name, fmt::format("{} was put back: {}", spec.name, verdict.reason), Severity::warning);
   }
   if (moved || occurrence.came_back()) push_binding(core, spec.partner);
 }

@@ -162,7 +162,7 @@ std::optional<Value> reactor_member(const Core& core, EntityId entity, std::stri
   return expr::freeze(Value::array(std::move(names)));
 }
 
-Value wall_time(Millis time) { return time == 0 ? Value{} : Value{time}; }
+Value wall_time(Millis time) { return time == 0 ? Value::unknown() : Value{time}; }
 
 Value one_attribute(std::string_view name, Value value) {
   return expr::freeze(Value::object({{name, std::move(value)}}));

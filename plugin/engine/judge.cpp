@@ -127,10 +127,7 @@ Truth Judge::timed(const Test& test) {
     // A first value is not a rise that counts.
     case Kind::count: result = count(test, memory, rose && before == Truth::no); break;
     case Kind::after: result = sequence(test, memory, rose); break;
-    case Kind::held:
-      if (rose) memory.since = core_.now();
-      result = is_true && ((!rose && memory.output == Truth::yes) || elapsed(memory.since, test.duration));
-      break;
+    case Kind::held: result = held(test, memory, rose); break;
     case Kind::brief:
       if (rose) memory.since = core_.now();
       result = fell ? core_.now() - memory.since < evaluation_.duration(test.duration)
@@ -145,6 +142,14 @@ Truth Judge::timed(const Test& test) {
     default: return linger(test, memory, fell);
   }
   return memory.input == Truth::unknown ? Truth::unknown : truth_from(result);
+}
+
+/// `since` is when the count began. `other` is whether it was being held at its start last time.
+bool Judge::held(const Test& test, Memory& memory, bool rose) {
+  const bool restarts = test.parts.size() > 1 && verdict(test.parts[1]) == Truth::yes;
+  const bool released = test.parts.size() > 1 && std::exchange(memory.other, truth_from(restarts)) == Truth::yes;
+  if (rose || (released && !restarts)) memory.since = core_.now();
+  return memory.input == Truth::yes && !restarts && ((!rose && memory.output == Truth::yes) || elapsed(memory.since, test.duration));
 }
 
 /// `marks` are the recent rises. Those that complete a count do not go towards the next.

@@ -41,6 +41,7 @@ class Judge {
   Truth window(const config::Test& test);
   Truth happening(const config::Test& test);
   Truth timed(const config::Test& test);
+  bool held(const config::Test& test, Memory& memory, bool rose);
   bool count(const config::Test& test, Memory& memory, bool rose);
   bool sequence(const config::Test& test, Memory& memory, bool rose);
   bool pulse(const config::Test& test, Memory& memory, bool rose);

@@ -50,7 +50,7 @@ void Runner::attempt(Body body) {
   try {
     body();
   } catch (const expr::Error& error) {
-    if (current.result != kNone && !steers(current)) {
+    if (current.is_checked() && !steers(current)) {
       finish({}, error.what());
     } else {
       const std::string message = core_.fault(current.place, core_.rule_of(instance_).name, error);
@@ -111,8 +111,8 @@ void Runner::resume(const Resumption& resumption) {
       case Waiting::Kind::fade: fade_step(); break;
       case Waiting::Kind::result:
         core_.ticket_holders.erase(ended.since);
-        store_result(resumption.result);
-        [[fallthrough]];
+        conclude(resumption.result);
+        break;
       default: next();
     }
   });
@@ -149,10 +149,17 @@ void Runner::store_result(const Value& result) {
   if (action().result != kNone) (*locals_)[action().result] = result;
 }
 
+void Runner::conclude(const Value& result) {
+  store_result(result);
+  enter(result["ok"].as_bool() ? kNone : action().otherwise);
+}
+
 void Runner::finish(const Value& value, const std::string& error) {
-  if (action().result != kNone) {
-    store_result(make_result(value, error));
-  } else if (!error.empty()) {
+  if (action().is_checked()) {
+    conclude(make_result(value, error));
+    return;
+  }
+  if (!error.empty()) {
     const std::string message = core_.fault(action().place, core_.rule_of(instance_).name, error);
     if (run_.failure.empty()) run_.failure = message;
   }

@@ -35,6 +35,7 @@ class Runner {
   void enter(BlockId block);
   void add_child(Task child);
   void store_result(const Value& result);
+  void conclude(const Value& result);
   /// Finishes an action that has an outcome. A failure that nobody looks at is recorded.
   void finish(const Value& value, const std::string& error = {});
   Truth judge_constraint(const config::Test& test);
@@ -52,7 +53,7 @@ class Runner {
   void perform(const config::action::Delay& delay);
   void perform(const config::action::Wait& wait);
   void end_wait(const config::action::Wait& wait, const Value& result);
-  /// A ticket for the outcome of this action, if it has a `result`; otherwise 0.
+  /// A ticket for the outcome of this action, if it is checked; otherwise 0.
   std::uint64_t ticket();
   void await(std::uint64_t ticket, std::uint32_t outstanding);
 

@@ -29,8 +29,7 @@ void check_publish(const Value& fields) {
       has_control_character(topic)) {
     throw Error{expr::in_quotes(topic) + " is not a topic to publish on"};
   }
-  if (const double qos = expr::to_number(fields["qos"]); qos < 0 || qos > 2) throw Error{"qos is 0, 1 or 2"};
-}
+  }
 
 Severity severity_named(const Value& level) {
   const std::vector<std::string_view> names = config::words_of("debug info warning error");
@@ -74,6 +73,7 @@ Value Runner::typed_fields(const config::action::Send& send, AdapterId& adapter)
       throw Error{fmt::format("the {} is unknown", key.name)};
     } else if (!value.is_null() || key.required) {
       fields.as_object().set(key.name, config::to_key_type(key.is, key.detail, value));
+      config::check_range(key.name, fields[key.name]);
     }
   }
   return expr::freeze(std::move(fields));
@@ -106,7 +106,6 @@ void Runner::perform(const config::action::Send& send) {
     refuse(text_of(fields["reason"]));
   } else if (send.kind == Kind::respond) {
     const double status = fields["status"].is_null() ? 200 : fields["status"].as_number();
-    if (status < 200 || status > 599) throw Error{"a status is from 200 to 599"};
     if (has_control_character(text_of(fields["content_type"]))) throw Error{"a content type is one line of text"};
     if (run_.firing.request != 0)
       respond(core_, run_.firing, static_cast<int>(status), fields["body"], text_of(fields["content_type"]));

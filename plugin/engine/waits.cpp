@@ -122,7 +122,7 @@ void Runner::end_wait(const action::Wait& wait, const Value& result) {
   enter(result["ok"].as_bool() ? wait.then : wait.otherwise);
 }
 
-std::uint64_t Runner::ticket() { return action().result == kNone ? 0 : core_.next_sequence(); }
+std::uint64_t Runner::ticket() { return action().is_checked() ? core_.next_sequence() : 0; }
 
 void Runner::await(std::uint64_t ticket, std::uint32_t outstanding) {
   core_.ticket_holders[ticket] = instance_;

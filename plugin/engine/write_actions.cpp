@@ -165,8 +165,7 @@ void Runner::fade_step() {
         Value::object({{"entity", course["entity"]}, {"from", from}, {"since", core_.state.counters.sequence}}));
   }
   if (going.empty() || (is_due && step == over)) {
-    store_result(make_result({}, going.empty() ? error : ""));
-    next();
+    conclude(make_result({}, going.empty() ? error : ""));
     return;
   }
   // `pass` is how far into the fade the next step is due.

@@ -16,6 +16,10 @@ namespace {
 
 using Status = Verdict::Status;
 
+/// A deferred write outlasts a restart of this long, with its catching up. A blind that was asked
+/// for hours ago must not start to move.
+constexpr Millis kShortOutage = 2 * expr::kMinute;
+
 bool turns_on(const Value& setting) { return expr::to_truth(setting["state"]); }
 
 bool awaits_adapter(const Core& core, EntityId entity) {
@@ -76,6 +80,9 @@ void release(Core& core, EntityId entity) {
   std::vector<Write> writes{write};
   Verdict verdict = core.facts(entity).available ? plan(core, writes, Planning::strict)
                                                  : Verdict{Status::refused, "it is unavailable"};
+  if (verdict.ok() && core.now() > pending.expires + hold.gap + kShortOutage) {
+    verdict = {Status::refused, "it was still waiting when the engine stopped, and that is too long ago"};
+  }
   if (verdict.ok() && hold.holds && hold.until == kNever && core.reached(pending.expires)) {
     verdict = {Status::refused, "another member of " + hold.group + " did not go off in time"};
   }

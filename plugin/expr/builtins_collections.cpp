@@ -251,6 +251,37 @@ Value sort_as_text(Call& call) {
   return Value::array(std::move(sorted));
 }
 
+/// Numbers come first, in order; then the rest, as text; then what is absent.
+int compare_keys(const Value& left, const Value& right) {
+  const auto rank = [](const Value& key) { return key.is_number() ? 0 : key.is_string() ? 1 : 2; };
+  if (rank(left) != rank(right)) return rank(left) - rank(right);
+  if (left.is_number()) return (left.as_number() > right.as_number() ? 1 : 0) - (left.as_number() < right.as_number() ? 1 : 0);
+  return left.is_string() ? compare_text(left.as_text(), right.as_text()) : 0;
+}
+
+Value sort_by_members(Call& call) {
+  Items items = call.items(0);
+  // The sort is stable, so sorting by the last name first leaves the first deciding.
+  for (std::size_t at = call.size(); at-- > 1;) {
+    const Value given = call.text(at);
+    const bool downwards = given.as_text().starts_with('-');
+    const Value name = given.as_text().substr(downwards ? 1 : 0);
+    std::vector<std::pair<Value, Value>> keyed;
+    for (Value& item : items) {
+      Value key = settle_deeply(read_member(item, name, call.host()), call.host(), call.budget());
+      if (key.is_bool() || key.is_container()) key = to_text(key);
+      call.budget().spend(16 + (key.is_string() ? key.as_text().size() : 0));
+      keyed.emplace_back(std::move(key), std::move(item));
+    }
+    merge_sort(keyed, [&](const auto& a, const auto& b) {
+      const bool flips = downwards && !a.first.is_absent() && !b.first.is_absent();
+      return compare_keys(a.first, b.first) * (flips ? -1 : 1) > 0;
+    });
+    for (std::size_t index = 0; index < items.size(); ++index) items[index] = std::move(keyed[index].second);
+  }
+  return Value::array(std::move(items));
+}
+
 Value reverse(Call& call) {
   const Items& items = call.items(0);
   return Value::array(Items{items.rbegin(), items.rend()});
@@ -298,6 +329,7 @@ constexpr auto kTable = std::to_array<Builtin>({
     {"arrayUnion", [](Call& call) { return combined(call, true); }},
     {"arrayExclusive", [](Call& call) { return combined(call, false); }},
     {"sort", sort_as_text},
+    {"sortBy", sort_by_members},
     {"reverse", reverse},
     {"shuffle", shuffle, Trait::draws},
 });

@@ -214,6 +214,7 @@ void Generator::assign_member(const Node& node) {
 
 void Generator::check_comparison(const Node& state, const Node& word) {
   if (!word.is_text() || !is_state_word(word.value.as_text())) return;
+  if (state.kind == Kind::unary && state.op == Op::logical_not) return check_comparison(state.child(0), word);
   const bool via_state =
       state.kind == Kind::member && state.child(1).is_text() && state.child(1).value.as_text() == "state";
   const std::optional<Outside> found = outside(via_state ? state.child(0) : state);

@@ -380,6 +380,14 @@ class Parser {
     if (accept(",")) node->names.push_back(variable_name());
     expect("in");
     node->children.push_back(expression());
+    const Node* filter = node->kind == Kind::each && accept("with") ? loop_part() : nullptr;
+    if (filter != nullptr) {
+      const Node* body = accept(":") ? loop_part() : named(Kind::name, node->names[0], node->offset);
+      // A filter that is unknown leaves the element out, as the test of `first` passes it by.
+      const Node* holds = make(Kind::lazy, filter->offset, {filter, literal(false, filter->offset)}, Op::if_present);
+      node->children.push_back(make(Kind::choice, filter->offset, {holds, body, literal({}, filter->offset)}));
+      return node;
+    }
     expect(node->kind == Kind::each ? ":" : "with");
     node->children.push_back(loop_part());
     if (node->kind == Kind::first) {

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "expr/convert.hpp"
 #include "expr/unicode.hpp"
 
 namespace lamplighter::expr {
@@ -38,7 +39,10 @@ void translate_escape(std::string& out, char letter, bool in_class) {
   constexpr std::string_view kPlain = "aeghijlmopqyzACEFGHIJKLMNOPQRTUVXYZ";
   if (letter == 's' && in_class) {
     out += kSpaces;
-  } else if ((letter == 's' || letter == 'S') && !in_class) {
+  } else if (letter == 'S' && in_class) {
+    out += R"(\x00-\x08\x0e-\x1f!-\x9f\xa1-\u167f\u1681-\u1fff\u200b-\u2027\u202a-\u202e\u2030-\u205e)";
+    out += R"(\u2060-\u2fff\u3001-\ufefe\uff00-)" "\U0010FFFF";
+  } else if (letter == 's' || letter == 'S') {
     out += letter == 's' ? "[" : "[^";
     out += kSpaces;
     out += ']';
@@ -50,8 +54,18 @@ void translate_escape(std::string& out, char letter, bool in_class) {
   }
 }
 
+constexpr std::size_t kPairSize = 12;
+
+/// The character that two `\u` escapes at the start of `text` make together, or 0.
+char32_t surrogate_pair(std::string_view text) {
+  if (text.size() < kPairSize || !text.starts_with("\\u") || !text.substr(6).starts_with("\\u")) return 0;
+  const auto high = static_cast<char32_t>(to_integer(leading_integer(text.substr(2, 4), 16)));
+  const auto low = static_cast<char32_t>(to_integer(leading_integer(text.substr(8, 4), 16)));
+  return high >> 10U == 0x36 && low >> 10U == 0x37 ? 0x10000 + ((high & 0x3FFU) << 10U) + (low & 0x3FFU) : 0;
+}
+
 /// Rewrites the places where the two dialects read the same text differently.
-std::string translate(std::string_view pattern) {
+std::string translate(std::string_view pattern, bool dot_matches_all) {
   std::string out;
   bool in_class = false;
   bool after_set = false;
@@ -62,6 +76,15 @@ std::string translate(std::string_view pattern) {
              std::string_view{"dDwWsS"}.find(pattern[where + 1]) != std::string_view::npos;
     };
     const bool follows_set = std::exchange(after_set, starts_set(at));
+    if (const char32_t character = surrogate_pair(pattern.substr(at)); character != 0) {
+      append_character(out, character);
+      at += kPairSize - 1;
+      continue;
+    }
+    if (byte == '.' && !in_class && !dot_matches_all) {
+      out += R"([^\n\r\u2028\u2029])";
+      continue;
+    }
     if (byte == '\\' && at + 1 < pattern.size()) {
       translate_escape(out, pattern[++at], in_class);
       continue;
@@ -110,7 +133,7 @@ Regex::Regex(std::string_view pattern, std::string_view flags) : compiled_{std::
   const std::unique_ptr<pcre2_compile_context, Release<pcre2_compile_context_free>> context{
       pcre2_compile_context_create(nullptr)};
   pcre2_set_newline(context.get(), PCRE2_NEWLINE_ANYCRLF);
-  const std::string translated = translate(pattern);
+  const std::string translated = translate(pattern, flags.find('s') != std::string_view::npos);
   int code = 0;
   PCRE2_SIZE offset = 0;
   compiled_->code.reset(

@@ -83,7 +83,7 @@ class Scanner {
       rest += sixtieths() * kSecond;
       if (take('.')) rest += fraction();
     }
-    skip(" ");
+    rest_ = trim_start(rest_);
     if (const std::string half = to_lower(word_ahead()); half == "am" || half == "pm") {
       require(hour <= 12);
       hour = (hour % 12) + (half == "pm" ? 12 : 0);

@@ -20,26 +20,32 @@ using Sent = Simulation::Sent;
 
 constexpr std::size_t kMostShown = 30;
 
-/// Scenarios are typed as loosely as houses: `on` is true, `5` is "5", and a map need only have
-/// the keys that matter if it is `partial`.
-bool is_as_expected(const Value& expected, const Value& actual, bool partial) {
-  if (expected.is_object() && actual.is_object()) {
-    return (partial || expected.members().size() == actual.members().size()) &&
-           std::ranges::all_of(expected.members(), [&](const expr::Member& member) {
-             return is_as_expected(member.value, actual[member.key.as_text()], partial);
-           });
+/// What is expected is typed by what it meets: an unquoted `on` matches true and the text "on", a
+/// quoted one only the text. A map need only have the keys that matter if it is `partial`.
+bool is_as_expected(const Node& expected, const Value& actual, bool partial) {
+  if (expected.is_map()) {
+    const auto fits = [&](const Node::Entry& entry) { return is_as_expected(*entry.value, actual[entry.key->text], partial); };
+    return actual.is_object() && (partial || expected.entries.size() == actual.members().size()) && std::ranges::all_of(expected.entries, fits);
   }
-  if (expected.is_array() && actual.is_array()) {
-    return std::ranges::equal(expected.items(), actual.items(),
-                              [&](const Value& a, const Value& b) { return is_as_expected(a, b, partial); });
+  if (expected.is_list()) {
+    return actual.is_array() && std::ranges::equal(expected.items, actual.items(), [&](const Node* item, const Value& value) { return is_as_expected(*item, value, partial); });
   }
-  if (actual.is_bool() && expected.is_string())
-    return config::parse_switch_word(expected.as_text()) == actual.as_bool();
-  if (actual.is_unknown())
-    return expected.is_string() && (expected.as_text() == "unknown" || expected.as_text() == "unavailable");
-  if (actual.is_string() && (expected.is_number() || expected.is_bool()))
-    return expr::to_text(expected) == actual.as_text();
-  return same_data(expected, actual);
+  if (actual.is_string()) return expected.is_scalar() && expected.text == actual.as_text();
+  if (actual.is_bool()) return expected.plain && config::parse_switch_word(expected.text) == actual.as_bool();
+  if (actual.is_unknown()) return expected.plain && (expected.text == "unknown" || expected.text == "unavailable");
+  return same_data(value_of(expected), actual);
+}
+
+/// An entry of `sent` has one key besides these.
+bool names_what_is_sent(const Node::Entry& entry) { return entry.key->text != "at" && entry.key->text != "within"; }
+
+bool is_as_sent(const Node& entry, const Sent& wanted, const Sent& got) {
+  const Node& given = *std::ranges::find_if(entry.entries, names_what_is_sent)->value;
+  if (wanted.what != got.what) return false;
+  if (got.is_command || !given.is_map()) {
+    return got.is_command ? same_data(wanted.value, got.value) : is_as_expected(given, got.value[wanted.value.members()[0].key.as_text()], true);
+  }
+  return is_as_expected(given, got.value, true);
 }
 
 std::string show(const Sent& sent) {
@@ -66,10 +72,9 @@ void Play::check_verdict(const engine::Verdict& verdict, const Node& step, const
 }
 
 Sent Play::expected_sent(const Node& node, Millis after) {
-  const auto is_what = [](const Node::Entry& entry) { return entry.key->text != "at" && entry.key->text != "within"; };
-  if (std::ranges::count_if(node.entries, is_what) != 1)
+  if (std::ranges::count_if(node.entries, names_what_is_sent) != 1)
     throw Failure{node.place, "each thing sent is one map, like {lamp: on} or {notify: text, at: 18:00}"};
-  const auto [key, value] = *std::ranges::find_if(node.entries, is_what);
+  const auto [key, value] = *std::ranges::find_if(node.entries, names_what_is_sent);
   const Node* time = node.find("at");
   Sent sent{.at = time != nullptr ? moment(*time, after) : engine::kNever, .what = key->text};
   const engine::Core& core = world_->engine().core();
@@ -99,7 +104,7 @@ void Play::check_sent(const Node& node) {
     const Sent& wanted = expected.emplace_back(expected_sent(*item, after - leeway));
     if (expected.size() > actual.size()) continue;
     const Sent& got = actual[expected.size() - 1];
-    matches = matches && wanted.what == got.what && is_as_expected(wanted.value, got.value, !got.is_command) &&
+    matches = matches && is_as_sent(*item, wanted, got) &&
               (wanted.at == engine::kNever || std::abs(wanted.at - got.at) <= leeway);
     // The next time of day is the first after this one, so that a list can run over several days.
     if (matches) after = got.at;
@@ -131,7 +136,7 @@ void Play::check_expectation(const Node& node) {
   for (const auto& [key, value] : node.entries) {
     const Value actual = evaluate(*key);
     const Value expected = actual.is_string() && value->is_scalar() ? Value{value->text} : value_of(*value);
-    if (is_as_expected(expected, actual, false)) continue;
+    if (is_as_expected(*value, actual, false)) continue;
     throw Failure{key->place, key->text + " is not as expected",
                   fmt::format("  expected: {}\n  actual:   {}\n", describe(expected), describe(actual))};
   }
@@ -158,7 +163,7 @@ void Play::check_response(const Node& node) {
   const Node* body = fields["body"];
   const bool is_data = body != nullptr && !body->is_scalar();
   const bool fits =
-      body == nullptr || (is_data ? is_as_expected(value_of(*body), engine::parse_payload(response.body), true)
+      body == nullptr || (is_data ? is_as_expected(*body, engine::parse_payload(response.body), true)
                                   : body->text == response.body);
   if (fits && status == std::to_string(response.status)) return;
   throw Failure{node.place, "the answer is not as expected",
