@@ -38,12 +38,12 @@ groups:
 variables:
   low:
     expr: |
-      local found = each device in batteries:
-        (level(device) < low_below) ?? false ? {name: device.name, level: level(device)} : null;
-      sort(found, $1.level != $2.level ? $1.level - $2.level : lower($1.name) < lower($2.name) ? -1 : 1)
+      local found = each device in batteries with level(device) < low_below:
+        {name: device.name, level: level(device)};
+      sortBy(found, "level", "name")
     description: The `name` and `level` of each low battery, lowest first.
   unread:
-    expr: 'sort(each device in batteries: isnull(level(device)) ? device.name : null)'
+    expr: 'sort(each device in batteries with isnull(level(device)): device.name)'
     description: The names of the devices that give no reading.
 
 rules:

@@ -65,15 +65,10 @@ rules:
         then: [turn_off: "${{ light }}"]
 
 functions:
-  # later("23:50", 15) is "00:05", and later("sunset - 20m", 5) is a quarter of an hour before sunset.
+  # A time takes one offset, so the delay is added to any that it has already.
   later:
-    parameters: [moment, delay]
+    parameters: [moment, minutes]
     expr: |
-      if match(moment, "^[0-9]") != null then
-        local clock = split(moment, ":");
-        local total = (int(clock[0]) * 60 + int(clock[1]) + delay) % 1440;
-        return format("{0:02d}:{1:02d}", floor(total / 60), total % 60)
-      endif;
-      local given = match(moment, "[+-](.*)", 1);
-      local offset = delay * 60000 + duration(trim(given ?? "0s")) * (match(moment, "-") == null ? 1 : -1);
+      local given = duration(trim(match(moment, "[+-](.*)", 1) ?? "0s"));
+      local offset = minutes * 60000 + (match(moment, "-") == null ? given : -given);
       match(moment, "^[^+-]+") + (offset < 0 ? "-" : "+") + str(abs(offset)) + "ms"
