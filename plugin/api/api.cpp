@@ -96,9 +96,17 @@ std::optional<HttpResponse> Api::serve_rule(const net::HttpRequest& request, con
   const auto [first, last] = house.routes.equal_range(path);
   if (first == last)
     return error_response(404, "there is nothing at " + expr::in_quotes(path) + "; the API is under /api/v1/");
-  if (std::none_of(first, last,
-                   [&](const auto& route) { return serves(house.rules[route.second], path, request.method); })) {
-    return error_response(405, "this path does not take " + request.method);
+  const auto is_served = [&, first = first, last = last](const std::string& method) {
+    return std::any_of(first, last, [&](const auto& route) { return serves(house.rules[route.second], path, method); });
+  };
+  if (!is_served(request.method)) {
+    std::string allowed;
+    for (const char* method : {"GET", "POST", "PUT", "PATCH", "DELETE"}) {
+      if (is_served(method)) allowed += (allowed.empty() ? "" : ", ") + std::string{method};
+    }
+    HttpResponse refusal = error_response(405, "this path does not take " + request.method);
+    refusal.headers.emplace_back("Allow", allowed);
+    return refusal;
   }
   net::Pairs headers = request.headers;
   std::erase_if(headers, [](const auto& header) {

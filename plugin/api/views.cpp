@@ -104,7 +104,8 @@ Value without_secrets(const Value& value, const config::Secrets& secrets) {
   if (!value.is_container()) return value;
   Value result = value.is_array() ? Value::array() : Value::object();
   for (const Value& item : value.items()) result.as_array().edit().push_back(without_secrets(item, secrets));
-  for (const auto& [key, member] : value.members()) result.as_object().set(key, without_secrets(member, secrets));
+  for (const auto& [key, member] : value.members())
+    result.as_object().set(without_secrets(key, secrets), without_secrets(member, secrets));
   return result;
 }
 

@@ -41,6 +41,7 @@ struct Fade {
     Field over;
     Field every;
     Field since;
+    Field late;
   };
   std::shared_ptr<const Course> course;
 };

@@ -30,7 +30,6 @@ Fields::Fields(const Node& node, const Shape& shape, Diagnostics& diagnostics)
     }
   }
   for (const Key& key : shape.keys) {
-    
     if (key.required && !faulty_ && (*this)[key.name] == nullptr) {
       diagnostics.error(place_of(key.name), fmt::format("this {} needs {}", shape.name, in_quotes(key.name)));
     }

@@ -181,10 +181,12 @@ class Parameters {
       const Fields fields = reader.fields(*node, "requirement");
       if (fields["test"] == nullptr) continue;
       const ProgramId test = reader.expression(*fields["test"]);
-      const auto check = [reader, fields, test, blamed = outer_ != nullptr ? instance : node->place](bool with_lists) mutable {
+      const auto check = [reader, fields, test,
+                          blamed = outer_ != nullptr ? instance : node->place](bool with_lists) mutable {
         const std::optional<Value> verdict = reader.evaluate_now(test, with_lists);
         if (verdict && !expr::to_truth(*verdict)) reader.loader.error(blamed, reader.text(fields["message"]));
-        if (!verdict && with_lists) reader.loader.error(fields["test"]->place, "this cannot be worked out from the parameters");
+        if (!verdict && with_lists)
+          reader.loader.error(fields["test"]->place, "this cannot be worked out from the parameters");
         return verdict.has_value();
       };
       // One that counts entities must wait until the lists have their members.

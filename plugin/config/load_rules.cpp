@@ -85,6 +85,11 @@ class RuleReader {
     rule_.then = actions.block(fields["then"], "then");
     rule_.reset = actions.block(fields["reset"], "reset");
     rule_.finally = actions.block(fields["finally"], "finally");
+    const bool may_be_busy = rule_.mode == Rule::Mode::queue || rule_.mode == Rule::Mode::ignore;
+    if (loader_.rule_calls[reader_.rule].refuses && may_be_busy && !rule_.serves_requests) {
+      loader_.error(fields.place_of("mode"), "in this mode a write would pass unchecked while a run waits",
+                    "refuse it in a rule of its own");
+    }
   }
 
   void read_keep(const Node& node) {

@@ -95,7 +95,8 @@ Action ActionReader::action(const Node& node, const std::string& path) {
   if (const Node* name = fields["result"]; name != nullptr && shape->name == "wait") result = local(*name);
   Action action{what(fields, path), node.place, result};
   if (const Node* name = fields["result"]) action.result = local(*name);
-  if (shape->find("result") != nullptr && shape->name != "wait") action.otherwise = block(fields["else"], path + "/else");
+  if (shape->find("result") != nullptr && shape->name != "wait")
+    action.otherwise = block(fields["else"], path + "/else");
   return action;
 }
 
@@ -169,18 +170,25 @@ ActionReader::What ActionReader::choose(const Fields& fields, const std::string&
 ActionReader::What ActionReader::repeat(const Fields& fields, const std::string& path) {
   action::Repeat::Loop loop{.times = reader_.typed(fields, "times"), .every = reader_.typed(fields, "every")};
   if (const Node* items = fields["for_each"]) loop.items = reader_.expression_or_list(*items);
-  if (fields["as"] != nullptr) {
-    loop.local = local(*fields["as"]);
-  } else if (fields["for_each"] != nullptr) {
-    loop.local = local({.text = "item"});
-  }
+  // The member has a slot of its own, and its name only inside the loop: it hides another of that
+  // name, and afterwards goes by one that no expression can spell.
+  std::vector<std::string>& locals = *reader_.names.locals;
+  const Node usual{.text = "item"};
+  const Node* member = fields["as"] == nullptr && fields["for_each"] != nullptr ? &usual : fields["as"];
+  const std::string name = member != nullptr ? expr::normalise_name(member->text) : "";
+  std::ranges::replace(locals, name, name + '@' + path);
+  if (member != nullptr) loop.local = local(*member);
   if (const Node* condition = fields["while"]) loop.condition = constraint(*condition);
   if (fields.one_of({"times", "for_each"}).empty() && !loop.condition && fields["every"] == nullptr &&
       !fields.is_faulty()) {
     reader_.loader.error(fields.place_of("repeat"), "a repeat needs times, while, for_each or every");
   }
-  return action::Repeat{std::make_shared<const action::Repeat::Loop>(std::move(loop)),
-                        block(fields["then"], path + "/then")};
+  const BlockId body = block(fields["then"], path + "/then");
+  if (member != nullptr) {
+    std::ranges::replace(locals, name + '@' + path, name);
+    locals[loop.local] = name + '@' + path;
+  }
+  return action::Repeat{std::make_shared<const action::Repeat::Loop>(std::move(loop)), body};
 }
 
 ActionReader::What ActionReader::parallel(const Fields& fields, const std::string& path) {

@@ -121,7 +121,8 @@ ActionReader::What ActionReader::fade(const Fields& fields) {
       .to = reader_.typed(fields, "to"),
       .over = reader_.typed(fields, "over"),
       .every = reader_.typed(fields, "every"),
-      .since = reader_.typed(fields, "since")};
+      .since = reader_.typed(fields, "since"),
+      .late = reader_.typed(fields, "late")};
   return action::Fade{std::make_shared<const action::Fade::Course>(std::move(course))};
 }
 

@@ -133,10 +133,12 @@ void TestReader::read_subjects(const Fields& fields, const Node& node, Event& ev
   }
   if (const Node* from = fields.given("from")) event.from = reader_.literal(*from, as_text);
   if (const Node* to = fields.given("to")) event.to = reader_.literal(*to, as_text);
-  const bool is_one_state = event.subjects.size() == 1 && event.subjects[0].attribute.empty() && event.subjects[0].entities.value.is_entity();
+  const bool is_one_state =
+      event.subjects.size() == 1 && event.subjects[0].attribute.empty() && event.subjects[0].entities.value.is_entity();
   const Entity* entity = is_one_state ? &house.entities[event.subjects[0].entities.value.as_entity()] : nullptr;
   for (const auto& [key, filter] : {std::pair{"from", &event.from}, {"to", &event.to}}) {
-    if (entity == nullptr || !*filter || !(*filter)->is_constant() || entity->domain->kind == EntityKind::button) continue;
+    if (entity == nullptr || !*filter || !(*filter)->is_constant() || entity->domain->kind == EntityKind::button)
+      continue;
     const Value& states = (*filter)->value;
     for (const Value& state : states.is_array() ? states.items() : expr::Items{states}) {
       reader_.loader.attempt(fields.given(key)->place, [&] { to_setting(*entity->domain, false, state); });

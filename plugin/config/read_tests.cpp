@@ -139,13 +139,14 @@ Test TestReader::with_options(Test inner, const Fields& fields) {
     inner = wrap(brief ? Kind::brief : Kind::held, std::move(inner),
                  reader_.typed(spell, brief ? "less_than" : "at_least"), node->place);
     if (brief) spell.forbid({"restart_on"}, "is for at_least");
-    if (spell["at_least"] == nullptr && spell["less_than"] == nullptr && !spell.is_faulty()) reader_.loader.error(node->place, "this `for` has no duration");
+    if (spell["at_least"] == nullptr && spell["less_than"] == nullptr && !spell.is_faulty())
+      reader_.loader.error(node->place, "this `for` has no duration");
     if (const Node* restart = spell["restart_on"]) inner.parts.push_back(instant_test(*restart));
   }
   if (const Node* node = fields["until"]) {
     inner = wrap(Kind::until, std::move(inner), {}, node->place);
     inner.parts.push_back(instant_test(*node));
-    }
+  }
   if (const Node* node = fields["pulse"]) {
     const Fields pulse = reader_.fields(*node, "pulse");
     inner = wrap(Kind::pulse, std::move(inner), reader_.typed(pulse, "length"), node->place);

@@ -115,7 +115,8 @@ std::optional<Value> Reader::evaluate_now(ProgramId program, bool with_lists) {
   const auto is_parameter = [&](const expr::Use& use) {
     const Slot slot = Slot::unpack(use.index);
     return use.kind == expr::Use::Kind::read && slot.kind == Slot::Kind::variable &&
-           (house.variables[slot.index].kind == Variable::Kind::constant || (with_lists && house.variables[slot.index].kind == Variable::Kind::list));
+           (house.variables[slot.index].kind == Variable::Kind::constant ||
+            (with_lists && house.variables[slot.index].kind == Variable::Kind::list));
   };
   if (house.programs[program].functions.empty() || !std::ranges::all_of(loader.usages[program].uses, is_parameter)) {
     return std::nullopt;

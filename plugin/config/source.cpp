@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "expr/encoding.hpp"
+#include "expr/json.hpp"
 #include "expr/unicode.hpp"
 
 namespace lamplighter::config {
@@ -77,6 +78,8 @@ Place Sources::within(Origin origin, std::string_view value, std::size_t offset)
 void Secrets::add(std::string secret) {
   if (secret.size() < kShortestSecret || std::ranges::find(secrets_, secret) != secrets_.end()) return;
   if (std::string encoded = expr::percent_encode(secret); encoded != secret) secrets_.push_back(std::move(encoded));
+  if (const std::string json = expr::to_json(secret); json.size() != secret.size() + 2)
+    secrets_.push_back(json.substr(1, json.size() - 2));
   // A message quotes only the start of a long text.
   if (const std::string quoted = expr::in_quotes(secret); quoted.size() != secret.size() + 2) {
     secrets_.push_back(quoted.substr(1, quoted.size() - 2));
@@ -144,11 +147,7 @@ std::vector<Diagnostic> Diagnostics::sorted() const {
 
 std::string Diagnostics::render(const Sources& sources, const Secrets& secrets) const {
   std::string out;
-  for (Diagnostic& diagnostic : sorted()) {
-    diagnostic.problem = secrets.redact(std::move(diagnostic.problem));
-    diagnostic.hint = secrets.redact(std::move(diagnostic.hint));
-    out += config::render(diagnostic, sources);
-  }
+  for (const Diagnostic& diagnostic : sorted()) out += secrets.redact(config::render(diagnostic, sources));
   if (dropped_ > 0) out += fmt::format("...and {} more\n", dropped_);
   return out;
 }

@@ -157,7 +157,8 @@ Value to_key_type(Is type, std::string_view choices, const Value& given) {
 
 void check_range(std::string_view key, const Value& typed) {
   if (key == "qos" && (typed.as_number() < 0 || typed.as_number() > 2)) throw Error{"qos is 0, 1 or 2"};
-  if (key == "status" && (typed.as_number() < 200 || typed.as_number() > 599)) throw Error{"a status is from 200 to 599"};
+  if (key == "status" && (typed.as_number() < 200 || typed.as_number() > 599))
+    throw Error{"a status is from 200 to 599"};
 }
 
 std::string_view name_of(EntityKind kind) {

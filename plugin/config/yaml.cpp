@@ -262,7 +262,8 @@ void check_characters(std::string_view text, std::uint32_t file) {
          "is this a text file?");
   for (std::size_t at = text.find("\u00A0"); at != npos; at = text.find("\u00A0", at + 1)) {
     const std::size_t before = text.substr(0, at).find_last_not_of(" -");
-    if (at > 0 && text[at - 1] == ':' && text.substr(0, at).substr(text.rfind('\n', at) + 1).find_first_of("#\"'") == npos) {
+    if (at > 0 && text[at - 1] == ':' &&
+        text.substr(0, at).substr(text.rfind('\n', at) + 1).find_first_of("#\"'") == npos) {
       refuse(at, "a no-break space follows this colon", "use an ordinary space");
     }
     if (before == npos || text[before] == '\n') {
@@ -335,7 +336,8 @@ std::vector<const Node*> YamlReader::parse(const Files& files, const fs::path& p
   } catch (const Unreadable& unreadable) {
     why = unreadable.why;
   } catch (const YAML::Exception& error) {
-    why = explain_yaml_error(text, builder.place(error.mark), builder.resume_point(), secret ? "see the line" : error.msg);
+    why = explain_yaml_error(text, builder.place(error.mark), builder.resume_point(),
+                             secret ? "see the line" : error.msg);
   }
   diagnostics_.error(why.place, why.problem, why.hint);
   return {keep({.kind = Node::Kind::broken})};

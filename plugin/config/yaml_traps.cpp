@@ -60,8 +60,10 @@ class TrapFinder {
       ++keys_;
     } else if (byte == '@' || byte == '`' || byte == '%') {
       return Trap{at_, fmt::format("a value cannot start with {}", byte)};
-    } else if (const std::string_view rest = line_.substr(at_); byte == '!' && !rest.starts_with("!!") && !rest.starts_with("!secret ") && !rest.starts_with("!env ")) {
-      return Trap{at_, "YAML reads a ! that starts a value as a tag", "write `not` instead, or put the expression in quotes"};
+    } else if (const std::string_view rest = line_.substr(at_);
+               byte == '!' && !rest.starts_with("!!") && !rest.starts_with("!secret ") && !rest.starts_with("!env ")) {
+      return Trap{at_, "YAML reads a ! that starts a value as a tag",
+                  "write `not` instead, or put the expression in quotes"};
     } else if (byte == '&' || byte == '!' || byte == '*') {
       at_ = std::min(line_.find_first_of(" ,]}", at_), line_.size()) - 1;
     } else if (byte != ' ' && byte != '\t' && !(byte == '-' && blank_follows()) && !(byte == ',' && depth_ > 0)) {
@@ -133,7 +135,9 @@ Diagnostic explain_yaml_error(std::string_view text, Place place, std::size_t la
     start = end + 1;
   }
   if (finder.is_open()) {
-    return {{place.file, static_cast<std::uint32_t>(finder.opener - text.data())}, "this is never closed", "or a comma is missing inside it"};
+    return {{place.file, static_cast<std::uint32_t>(finder.opener - text.data())},
+            "this is never closed",
+            "or a comma is missing inside it"};
   }
   if (message.find("flow not found") != npos) {
     return {place, "a bracket or brace before this point is never closed", "or a comma is missing"};

@@ -296,7 +296,6 @@ Hold hold_on(Core& core, const Write& write) {
   for (const GroupId id : groups_concerned(core, write.entity, kNone)) {
     const Group& group = core.house->groups[id];
     Millis ready = core.now();
-    hold.gap = std::max(hold.gap, group.gap);
     hold.patience = std::max(hold.patience, config::kConfirmWithin);
     if (is_member(core, group, write.entity)) hold_for_members(core, group, write.entity, hold, ready);
     if (severity(core, group, {&write, 1}, false) > severity(core, group, {&write, 1})) ready = kNever;

@@ -25,8 +25,6 @@ struct Hold {
   Millis until = kNever;
   /// How long it is worth waiting.
   Millis patience = 0;
-  /// The longest `gap` of its groups.
-  Millis gap = 0;
   std::string group;
 };
 Hold hold_on(Core& core, const Write& write);

@@ -29,6 +29,22 @@ EntityId Core::find_entity(const std::string& name) const {
   return found == entity_ids.end() || !state.entities[found->second].exists ? kNone : found->second;
 }
 
+std::optional<std::size_t> Core::position_in(VariableId list, EntityId entity) const {
+  const auto position = [&](const expr::Items& members) -> std::optional<std::size_t> {
+    const auto found = std::ranges::find(members, entity, &Value::as_entity);
+    return found == members.end() ? std::nullopt : std::optional{static_cast<std::size_t>(found - members.begin())};
+  };
+  std::optional<std::size_t> found = position(members_of(list));
+  for (const std::vector<Occurrence>* occurrences : {&happened, &agenda.occurrences}) {
+    for (std::size_t at = 0; !found && at < occurrences->size(); ++at) {
+      const Occurrence& change = (*occurrences)[at];
+      if (change.kind == Occurrence::Kind::variable && change.subject == list)
+        found = position(change.before.value.items());
+    }
+  }
+  return found;
+}
+
 Spending& Core::spending_of(RuleId rule) {
   Spending& spent = spending[rule];
   if (spent.step != step) spent = {.step = step};
@@ -60,7 +76,7 @@ void Core::notify_entity(EntityId entity) {
 
 void Core::set_timer(Watcher watcher, Millis at) {
   if (watcher.kind == Watcher::Kind::instance) {
-    timers.set(watcher, at, state.instances[watcher.index].rule, state.instances[watcher.index].key);
+    timers.set(watcher, at, state.instances[watcher.index].rule, state.instances[watcher.index].order);
   } else if (watcher.kind == Watcher::Kind::entity) {
     timers.set(watcher, at, 0, state.entities[watcher.index].id);
   } else {
@@ -100,7 +116,9 @@ void Core::alert(const std::string& key, const std::string& message, Severity se
   alerts.push_back(std::move(added));
 }
 
-void Core::post_message(const std::string& text) { alert(fmt::format("message {}", next_sequence()), text, Severity::info); }
+void Core::post_message(const std::string& text) {
+  alert(fmt::format("message {}", next_sequence()), text, Severity::info);
+}
 
 void Core::clear_alert(const std::string& key) {
   if (std::ranges::find(state.alerts[0], key, &Alert::key) == state.alerts[0].end()) return;

@@ -122,6 +122,11 @@ struct Core {
   std::vector<bool> unheard;
   bool starting = false;
   Millis started_at = 0;
+  /// While starting: the variables that rest on saved values, and the firings whose constraints do.
+  std::vector<bool> stale;
+  std::vector<std::pair<InstanceId, Value>> held_firings;
+  /// When several deadlines are overdue, each gets its own step, oldest first. This is that step's.
+  Millis horizon = kNever;
 
   std::unordered_map<std::string, EntityId> entity_ids;
   /// For each rule, in the order of their keys.
@@ -174,6 +179,12 @@ struct Core {
   [[nodiscard]] bool reached(Millis deadline) const {
     return deadline <= now() && !(starting && deadline <= started_at);
   }
+  /// Whether a reaction or schedule that is due at `deadline` goes on in this step. If not, it asks to.
+  bool takes_turn(Millis deadline, Millis& wake) const {
+    if (reached(deadline) && deadline <= horizon) return true;
+    if (reached(deadline) || deadline > now()) wake = std::min(wake, deadline);
+    return false;
+  }
   /// Brings `wake` forward to a deadline that is still to come.
   void wake_for(Millis deadline, Millis& wake) const {
     if (deadline > now()) wake = std::min(wake, deadline);
@@ -191,6 +202,8 @@ struct Core {
   [[nodiscard]] const expr::Items& members_of(VariableId list) const {
     return state.variables[list].facts.value.items();
   }
+  /// An entity's place in a list, or the one that it had if it has just left.
+  [[nodiscard]] std::optional<std::size_t> position_in(VariableId list, EntityId entity) const;
   Spending& spending_of(RuleId rule);
 
   /// Puts a watcher on the agenda.

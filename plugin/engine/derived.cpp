@@ -33,7 +33,7 @@ Value select(Evaluation& evaluation, VariableId id, Attention attention) {
     try {
       if (core.state.entities[entity].exists) verdict = evaluation.truth(evaluation.field(variable.source));
     } catch (const expr::Error& error) {
-      core.fault(variable.place, variable.name, error);
+      if (!evaluation.stale) core.fault(variable.place, variable.name, error);
     }
     const expr::Items& known = members.as_array().unfilled ? members.as_array().original.items() : members.items();
     const auto at = std::ranges::lower_bound(known, core.state.entities[entity].id, {}, id_of) - known.begin();
@@ -55,7 +55,8 @@ Value judge_condition(Evaluation& evaluation, VariableId id, const Attention& at
   Judge judge{evaluation, memories};
   judge.owner = core.house->variables[id].name;
   const Truth verdict = judge.follow(*core.house->variables[id].test, attention.inbox);
-  if (memories != core.state.variables[id].memories) core.state.variables.edit(id).memories = std::move(memories);
+  if (judge.should_remember() && memories != core.state.variables[id].memories)
+    core.state.variables.edit(id).memories = std::move(memories);
   return verdict == Truth::unknown ? Value::unknown() : Value{verdict == Truth::yes};
 }
 
@@ -78,8 +79,10 @@ void refresh(Core& core, VariableId id) {
     if (variable.kind == Kind::condition) value = judge_condition(evaluation, id, attention);
     if (variable.kind == Kind::selection) value = select(evaluation, id, std::move(attention));
   } catch (const expr::Error& error) {
-    core.fault(variable.place, variable.name, error);
+    if (!evaluation.stale) core.fault(variable.place, variable.name, error);
   }
+  if (core.stale[id] != evaluation.stale) core.notify({Cell::Kind::variable, id});
+  core.stale[id] = evaluation.stale;
   core.set_timer(evaluation.watcher, evaluation.wake);
   const std::size_t occurrences = core.agenda.occurrences.size();
   set_variable(core, id, value, {.by = core.latest_actor, .quiet = core.latest_is_quiet});

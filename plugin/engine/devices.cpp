@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/constraints.hpp"
 #include "engine/entity_view.hpp"
 #include "engine/writes.hpp"
 #include "expr/freeze.hpp"
@@ -86,6 +87,9 @@ void match_echo(Core& core, Occurrence& occurrence) {
     if (same_data(asked.is_null() ? occurrence.before.value : asked, occurrence.after.value)) {
       occurrence.by = unconfirmed.front().by;
       occurrence.uncommanded = false;
+    } else if (differs) {
+      // Somebody has done something else since, and a retry would undo it.
+      for (Pending& sent : core.state.entities.edit(entity).unconfirmed) sent.retries = 0;
     }
     return;
   }
@@ -133,7 +137,10 @@ bool command(Core& core, EntityId entity, Pending pending, Sequence write) {
   device.facts.touched = core.next_sequence();
   if (pending.by == Actor::outside) device.facts.disturbed = device.facts.touched;
   core.notify({Cell::Kind::entity, entity});
-  core.occur({.subject = entity, .write = write, .by = pending.by, .written = true,
+  core.occur({.subject = entity,
+              .write = write,
+              .by = pending.by,
+              .written = true,
               .before = device.facts,
               .after = device.facts,
               .data = pending.setting});
@@ -272,7 +279,10 @@ void wake_entity(Core& core, EntityId entity) {
     const bool is_latest = own.unconfirmed.size() == 1;
     // Many devices say nothing when told what they already are.
     const bool is_there = has_setting(own.facts, sent.setting);
-    if (!is_there && is_latest && sent.retries > 0 && own.facts.available && own.deferred.empty()) {
+    const auto is_broken = [&](GroupId group) { return core.breached.contains(group); };
+    const bool adds_to_breach =
+        expr::to_truth(sent.setting["state"]) && std::ranges::any_of(groups_concerned(core, entity, kNone), is_broken);
+    if (!is_there && is_latest && !adds_to_breach && sent.retries > 0 && own.facts.available && own.deferred.empty()) {
       --sent.retries;
       sent.expires = core.now() + spec.confirm_within;
       core.outcome.effects.emplace_back(Command{own.adapter, entity, sent.setting});
@@ -299,7 +309,8 @@ void push_binding(Core& core, EntityId virtual_switch) {
   const Value setting = setting_of(core.facts(virtual_switch), true);
   if (spec.domain->kind == EntityKind::button || is_heading_for(core, spec.partner, setting)) return;
   if (!core.facts(spec.partner).available && !core.starting) return;
-  if (const Verdict verdict = write(core, {{.entity = spec.partner, .value = setting}}, {}).verdict; !verdict.ok()) {
+  if (const Verdict verdict = write(core, {{.entity = spec.partner, .value = setting}}, {.is_binding = true}).verdict;
+      !verdict.ok()) {
     core.fault(spec.place, "the binding of " + spec.name, verdict.reason);
   }
 }
@@ -308,7 +319,7 @@ void follow_binding(Core& core, const Occurrence& occurrence) {
   const config::Entity& spec = core.spec(occurrence.subject);
   if (spec.partner == kNone) return;
   if (spec.is_virtual()) {
-    if (settings_differ(occurrence.before, occurrence.after)) push_binding(core, occurrence.subject);
+    if (occurrence.written) push_binding(core, occurrence.subject);
     return;
   }
   const config::Domain& domain = *core.spec(spec.partner).domain;
@@ -322,8 +333,11 @@ void follow_binding(Core& core, const Occurrence& occurrence) {
   if (moved && !occurrence.came_back() && occurrence.after.available) {
     const Value setting = setting_of(core.facts(occurrence.subject), domain.kind == EntityKind::dimmer);
     if (has_setting(core.facts(spec.partner), setting)) return;
-    const Verdict verdict = write(core, {{.entity = spec.partner, .value = setting}}, {.by = occurrence.by}).verdict;
-    if (!verdict.ok()) core.alert("binding " + spec.name, fmt::format("{} was put back: {}", spec.name, verdict.reason), Severity::warning);
+    const Verdict verdict =
+        write(core, {{.entity = spec.partner, .value = setting}}, {.by = occurrence.by, .is_binding = true}).verdict;
+    if (verdict.status == Verdict::Status::invalid)
+      core.alert("binding " + spec.name, fmt::format("{} was put back: {}", spec.name, verdict.reason),
+                 Severity::warning);
   }
   if (moved || occurrence.came_back()) push_binding(core, spec.partner);
 }

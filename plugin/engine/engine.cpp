@@ -59,14 +59,39 @@ void enforce(Core& core) {
   }
 }
 
+/// The writes and events that wait in `old`, as `next` numbers their subjects.
+std::vector<Occurrence> renumber_occurrences(const Core& old, const Core& next) {
+  std::vector<Occurrence> kept;
+  for (Occurrence occurrence : old.agenda.occurrences) {
+    occurrence.write = 0;
+    if (occurrence.kind == Occurrence::Kind::entity) {
+      occurrence.subject = next.find_entity(old.state.entities[occurrence.subject].id);
+    } else if (occurrence.kind == Occurrence::Kind::variable && old.house->variables[occurrence.subject].is_value()) {
+      occurrence.subject = id_in(next.house->variable_ids, old.house->variables[occurrence.subject].name);
+      if (occurrence.subject != kNone && !next.house->variables[occurrence.subject].is_value()) continue;
+    } else {
+      if (occurrence.kind == Occurrence::Kind::named || occurrence.kind == Occurrence::Kind::result)
+        kept.push_back(occurrence);
+      continue;
+    }
+    if (occurrence.subject != kNone) kept.push_back(std::move(occurrence));
+  }
+  return kept;
+}
+
 /// Has everything judged again, since any of it may have been passed by.
 void review(Core& core) {
-for (VariableId id = 0; id < core.state.variables.size(); ++id) {
+  for (VariableId id = 0; id < core.state.variables.size(); ++id) {
     const config::Variable& variable = core.house->variables[id];
     if (variable.is_computed()) core.mark({Watcher::Kind::variable, id}).whole = true;
     if (variable.rule != kNone) core.agenda.rosters.push_back(variable.rule);
   }
-  for (InstanceId id = 0; id < core.state.instances.size(); ++id) core.mark({Watcher::Kind::instance, id});
+  for (InstanceId id = 0; id < core.state.instances.size(); ++id) {
+    core.mark({Watcher::Kind::instance, id});
+    // An edit may have disabled it.
+    const Instance& instance = core.state.instances[id];
+    if (instance.is_set && !core.state.rules[instance.rule].enabled) forget_verdicts(core.state.instances.edit(id));
+  }
   for (EntityId id = 0; id < core.state.entities.size(); ++id) {
     // An entity with an `off_after` that is on from the first has been so since now.
     if (core.facts(id).is_on() && core.facts(id).switched_at == kLongAgo)
@@ -75,7 +100,7 @@ for (VariableId id = 0; id < core.state.variables.size(); ++id) {
   }
   refresh_variables(core);
   if (!core.starting) enforce(core);
-  }
+}
 
 }  // namespace
 
@@ -100,6 +125,7 @@ Engine::Engine(std::shared_ptr<const House> house, Options options) {
   core.unheard.resize(core.state.entities.size());
   core.awaited.resize(core.house->adapters.size());
   core.variable_attention.resize(core.house->variables.size());
+  core.stale.resize(core.house->variables.size());
   core.instances_of.resize(core.house->rules.size());
   core.spending.resize(core.house->rules.size());
   core.fired_at.resize(core.house->rules.size());
@@ -129,11 +155,13 @@ void Engine::preset(const std::string& name, const Value& value) {
 
 void Engine::review_everything(const std::function<void()>& first) {
   core_.replan = true;
+  core_.horizon = kLongAgo;
   play_step(core_, [&] {
     if (first) first();
     review(core_);
   });
   core_.replan = false;
+  core_.horizon = kNever;
 }
 
 const Outcome& Engine::start(Now now, const std::vector<Record>& saved) {
@@ -182,6 +210,7 @@ void Engine::catch_up(Now now) {
       (core_.now() >= core_.started_at + kCatchUp || std::ranges::none_of(core_.awaited, std::identity{})))
     finish_starting();
   while (core_.timers.next() <= core_.now()) {
+    core_.horizon = core_.timers.next();
     const Watcher watcher = core_.timers.pop();
     play_step(core_, [&] {
       if (watcher.kind == Watcher::Kind::entity) {
@@ -190,7 +219,8 @@ void Engine::catch_up(Now now) {
         core_.mark(watcher).whole = true;
       }
     });
-    }
+  }
+  core_.horizon = kNever;
 }
 
 const Outcome& Engine::step(Now now, const Input& input) {
@@ -204,7 +234,8 @@ const Outcome& Engine::step(Now now, const Input& input) {
 }
 
 /// Runs the old `finally` of each run whose new rule would not do the same, for it is the old one
-/// that knows what to put right. The other cancelled runs get theirs from the new house.
+/// that knows what to put right; it cannot wait, as its house is going. The other cancelled runs get theirs from the
+/// new house.
 void Engine::cancel_edited_runs(const House& next) {
   for (InstanceId id = 0; id < core_.state.instances.size(); ++id) {
     if (core_.state.instances[id].runs.empty()) continue;
@@ -216,6 +247,7 @@ void Engine::cancel_edited_runs(const House& next) {
     }
     report_cancelled(core_, rule.name);
     stop_all_runs(core_, id);
+    hurry_runs(core_, id);
   }
 }
 
@@ -249,7 +281,8 @@ void Engine::renumber_effects(const Core& old) {
 const Outcome& Engine::reload(Now now, std::shared_ptr<const House> house) {
   clear(core_.outcome);
   catch_up(now);
-  play_step(core_, [&] { cancel_edited_runs(*house); });
+  ++core_.step;
+  cancel_edited_runs(*house);
   const std::vector<Record> records = records_.all(core_);
   Engine next{std::move(house), {.limits = core_.limits}};
   Core& core = next.core_;
@@ -260,8 +293,13 @@ const Outcome& Engine::reload(Now now, std::shared_ptr<const House> house) {
   next.records_.inherit(std::move(records_));
   next.records_.restore(core, records, Records::Occasion::reload);
   next.renumber_effects(core_);
+  const std::vector<Occurrence> left_over = renumber_occurrences(core_, core);
   *this = std::move(next);
   review_everything();
+  // It is for the new rules to react to what the old ones did as they ended.
+  play_step(core_, [&] {
+    for (const Occurrence& occurrence : left_over) core_.occur(occurrence);
+  });
   catch_up(now);
   return core_.outcome;
 }

@@ -118,6 +118,7 @@ Value Evaluation::read(std::uint32_t slot) {
   switch (kind) {
     case Slot::Kind::variable:
       watch({Cell::Kind::variable, index});
+      stale |= core.starting && core.stale[index];
       return hypothesis != nullptr ? supposed(index) : core.state.variables[index].facts.current();
     case Slot::Kind::rule_variable: return core.state.instances[instance].variables[index];
     case Slot::Kind::local: return locals != nullptr ? (*locals)[index] : Value{};
@@ -152,8 +153,14 @@ const Value* Evaluation::supposed_attribute(EntityId entity, std::string_view na
   return write == hypothesis->writes.end() ? nullptr : write->value.as_object().find(name);
 }
 
+void Evaluation::note_read(EntityId entity, Cell::Kind kind) {
+  if (entity != unwatched) watch({kind, entity});
+  stale |= core.starting && core.unheard[entity] && !core.spec(entity).is_virtual() &&
+           core.awaited[core.state.entities[entity].adapter];
+}
+
 Value Evaluation::state_of(EntityId entity) {
-  if (entity != unwatched) watch({Cell::Kind::entity, entity});
+  note_read(entity);
   if (hypothesis == nullptr) return core.facts(entity).current();
   if (const Value* state = supposed_attribute(entity, "state")) return *state;
   return hypothesis->optimistic ? intended_state(core, entity) : core.facts(entity).current();
@@ -161,7 +168,7 @@ Value Evaluation::state_of(EntityId entity) {
 
 Value Evaluation::member_of(EntityId entity, std::string_view name) {
   if (name == "state" || name == "primary_value") return state_of(entity);
-  if (entity != unwatched) watch({name == "reported_at" ? Cell::Kind::entity_events : Cell::Kind::entity, entity});
+  note_read(entity, name == "reported_at" ? Cell::Kind::entity_events : Cell::Kind::entity);
   Value member = entity_member(core, entity, name);
   if (hypothesis == nullptr) return member;
   if (const Value* attribute = supposed_attribute(entity, name)) return *attribute;
@@ -198,6 +205,7 @@ Value Evaluation::match_entities(const Value& filter) {
   if (!filter.is_object() && !filter.is_null())
     throw Error{"matchEntities() needs an object, like {capability: \"dimming\"}"};
   watch(entity_list_cell(core));
+  stale |= core.starting;
   std::vector<EntityId> candidates;
   collect_entities(filter["group"], candidates);
   for (EntityId id = 0; filter["group"].is_null() && id < core.state.entities.size(); ++id) candidates.push_back(id);
@@ -227,8 +235,9 @@ Value Evaluation::answer(Query query, std::span<const Value> arguments) {
     case Query::sun_time: return sun_time_of(arguments);
     case Query::get_entity: {
       const EntityId entity = entity_from(arguments[0]);
+      stale |= entity == kNone && core.starting;
       if (entity == kNone) return {};
-      watch({Cell::Kind::entity, entity});
+      note_read(entity);
       if (hypothesis != nullptr)
         throw Error{"a `never` cannot use getEntity()", 0, "give the device a name, and use that"};
       return entity_object(core, entity);

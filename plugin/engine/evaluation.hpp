@@ -70,6 +70,8 @@ class Evaluation : public expr::Host {
   /// When the watcher must look again, whatever happens.
   Millis wake = kNever;
   bool may_read_clock = true;
+  /// Something that it read may be out of date, because the engine is still catching up.
+  bool stale = false;
   /// A selection hears of changes to the entity that it is judging without watching it.
   EntityId unwatched = kNone;
   Hypothesis* hypothesis = nullptr;
@@ -77,6 +79,7 @@ class Evaluation : public expr::Host {
   std::vector<Write> performed;
 
  private:
+  void note_read(EntityId entity, Cell::Kind kind = Cell::Kind::entity);
   Value supposed(VariableId id);
   [[nodiscard]] const Value* supposed_attribute(EntityId entity, std::string_view name) const;
   EntityId entity_from(const Value& value);

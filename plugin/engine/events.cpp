@@ -154,11 +154,7 @@ std::optional<std::size_t> Judge::position_in(const config::Subject& subject, co
     return !is_list && subject.variable == occurrence.subject ? std::optional<std::size_t>{0} : std::nullopt;
   }
   if (occurrence.kind != Occurrence::Kind::entity || (subject.variable != kNone && !is_list)) return std::nullopt;
-  if (is_list) {
-    const expr::Items& members = core_.members_of(subject.variable);
-    const auto found = std::ranges::find(members, occurrence.subject, &Value::as_entity);
-    return found == members.end() ? std::nullopt : std::optional{static_cast<std::size_t>(found - members.begin())};
-  }
+  if (is_list) return core_.position_in(subject.variable, occurrence.subject);
   const std::vector<EntityId> members = evaluation_.entities(subject.entities);
   const auto found = std::ranges::find(members, occurrence.subject);
   return found == members.end() ? std::nullopt : std::optional{static_cast<std::size_t>(found - members.begin())};
@@ -250,10 +246,7 @@ std::optional<Millis> Judge::due(const Event& event) {
     return std::nullopt;
   }
   const std::optional<Schedule> schedule = schedule_of(timing, event.kind == Kind::every);
-  if (!schedule) {
-    memory.marks.clear();
-    return std::nullopt;
-  }
+  if (!schedule) return std::nullopt;
   const bool keeps_beating = schedule->period > 0 && schedule->period <= expr::kHour;
   if (memory.since > wall + (keeps_beating ? 0 : kLongestSetBack)) memory.since = wall;
   // A schedule that is new, or has been changed, owes nothing for the past.
@@ -270,6 +263,7 @@ std::optional<Millis> Judge::due(const Event& event) {
     for (next = schedule->next_after(std::max(memory.since, wall - reach - 1)); next <= wall;
          next = schedule->next_after(next))
       latest = next;
+    if (latest && !core_.takes_turn(core_.clock.elapsed_at(*latest), evaluation_.wake)) return std::nullopt;
     memory.since = wall;
   }
   plan(next);

@@ -36,7 +36,7 @@ std::optional<std::vector<EntityId>> entities_named(const Core& core, const std:
 
 Verdict write_from_outside(Core& core, std::vector<Write> writes) {
   return write(core, std::move(writes), {.by = Actor::outside}).verdict;
-  }
+}
 
 Verdict take(Core& /*core*/, const input::Tick& /*tick*/) { return {}; }
 

@@ -42,7 +42,7 @@ Truth Judge::verdict(const Test& test) {
     return guarded(test);
   } catch (const expr::Error& error) {
     if (evaluation_.hypothesis != nullptr) throw;
-    core_.fault(test.place, owner, error);
+    if (!evaluation_.stale) core_.fault(test.place, owner, error);
     return Truth::unknown;
   }
 }
@@ -90,12 +90,14 @@ Truth Judge::combination(const Test& test) {
 }
 
 Truth Judge::window(const Test& test) {
-  if (core_.starting && test.memory != kNone) return memories_[test.memory].output;
   const std::optional<Schedule> schedule = schedule_of(*test.timing, false);
   if (!schedule || !core_.clock.is_set()) return Truth::unknown;
   const auto [open, changes] = schedule->window_at(core_.wall());
   core_.wake_for(core_.clock.elapsed_at(changes), evaluation_.wake);
-  if (test.memory != kNone) memories_[test.memory].output = truth_from(open);
+  // A window that opened or shut in an outage fell due then, like any timer.
+  if (test.memory != kNone && std::exchange(memories_[test.memory].output, truth_from(open)) != truth_from(open)) {
+    evaluation_.stale |= core_.starting;
+  }
   return truth_from(open);
 }
 
@@ -105,12 +107,14 @@ Truth Judge::happening(const Test& test) {
   const bool now =
       event.timing ? due(event).has_value() : current_ != nullptr && match(event, *current_, false).has_value();
   pulsed_ |= now;
+  saw_event_ |= now;
   return truth_from(now);
 }
 
 bool Judge::elapsed(Millis since, const config::Field& duration) {
   const Millis deadline = since + evaluation_.duration(duration);
   core_.wake_for(deadline, evaluation_.wake);
+  evaluation_.stale |= deadline <= core_.now() && !core_.reached(deadline);
   return core_.reached(deadline);
 }
 
@@ -149,7 +153,8 @@ bool Judge::held(const Test& test, Memory& memory, bool rose) {
   const bool restarts = test.parts.size() > 1 && verdict(test.parts[1]) == Truth::yes;
   const bool released = test.parts.size() > 1 && std::exchange(memory.other, truth_from(restarts)) == Truth::yes;
   if (rose || (released && !restarts)) memory.since = core_.now();
-  return memory.input == Truth::yes && !restarts && ((!rose && memory.output == Truth::yes) || elapsed(memory.since, test.duration));
+  return memory.input == Truth::yes && !restarts &&
+         ((!rose && memory.output == Truth::yes) || elapsed(memory.since, test.duration));
 }
 
 /// `marks` are the recent rises. Those that complete a count do not go towards the next.

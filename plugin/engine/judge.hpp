@@ -29,6 +29,9 @@ class Judge {
 
   [[nodiscard]] Memories& memories() const { return memories_; }
 
+  /// What was judged on stale values is judged again, so it must leave no mark; but an event comes once.
+  [[nodiscard]] bool should_remember() const { return !evaluation_.stale || saw_event_; }
+
   /// Names the owner in alerts.
   std::string_view owner;
   /// Occurrences up to this one are too early to count.
@@ -66,6 +69,7 @@ class Judge {
   /// The occurrence that events see in this pass over a test, and whether one of them matched.
   const Occurrence* current_ = nullptr;
   bool pulsed_ = false;
+  bool saw_event_ = false;
 };
 
 /// The name of the cell through which an occurrence of a name is delivered.

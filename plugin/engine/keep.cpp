@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
-#include "engine/devices.hpp"
+#include "engine/constraints.hpp"
 #include "engine/entity_view.hpp"
 #include "engine/writes.hpp"
 
@@ -41,13 +42,65 @@ std::uint32_t first_holding(const config::Rule& rule, Judge& judge, Memories& me
   return winner;
 }
 
+struct Winner {
+  std::uint32_t line = kNone;
+  Value wanted;
+};
+
+Winner find_winner(Evaluation& evaluation, Judge& judge, std::span<const std::uint32_t> inbox) {
+  Core& core = evaluation.core;
+  const config::Rule& rule = core.rule_of(evaluation.instance);
+  const std::uint32_t line = first_holding(rule, judge, judge.memories(), inbox);
+  try {
+    const Value state = line == kNone ? Value{} : evaluation.data(rule.lines[line].state);
+    if (state.is_absent()) return {line};
+    return {line, config::to_setting(domain_for_writes(core, rule.keeps), core.spec(rule.keeps).is_virtual(), state)};
+  } catch (const expr::Error& error) {
+    core.fault(rule.lines[line].place, rule.name, error);
+    return {line};
+  }
+}
+
+/// The winner as of now: an earlier write of this round may have changed it.
+Winner present_winner(Core& core, InstanceId id) {
+  const Instance& keep = core.state.instances[id];
+  if (!core.instance_attention[id].queued) return {keep.line, keep.wanted};
+  Evaluation evaluation{core, id};
+  Memories memories = keep.memories;
+  Judge judge{evaluation, memories};
+  judge.owner = core.rule_of(id).name;
+  return find_winner(evaluation, judge, {});
+}
+
+/// Whether the groups that refused a setting would now allow it. It watches all that they depend on.
+bool has_room(Evaluation& evaluation, EntityId entity, const Value& setting) {
+  Core& core = evaluation.core;
+  for (const GroupId id : groups_concerned(core, entity, kNone)) {
+    const config::Group& group = core.house->groups[id];
+    for (const Value& member : core.members_of(group.members)) evaluation.state_of(member.as_entity());
+    if (group.never == kNone) continue;
+    const std::array<Write, 1> write{{{.entity = entity, .value = setting}}};
+    Hypothesis hypothesis{write};
+    Evaluation supposing{core};
+    supposing.watcher = evaluation.watcher;
+    supposing.hypothesis = &hypothesis;
+    try {
+      supposing.run(group.never);
+    } catch (const expr::Error&) {
+      return false;  // The group reports its own faults.
+    }
+  }
+  std::vector<Write> writes{{.entity = entity, .value = setting}};
+  return plan(core, writes, Planning::write).ok();
+}
+
 }  // namespace
 
-std::string keep_objection(const Core& core, EntityId entity, const Value& setting) {
+std::string keep_objection(Core& core, EntityId entity, const Value& setting) {
   const RuleId id = core.spec(entity).keep;
   if (id == kNone) return {};
   const config::Rule& rule = core.house->rules[id];
-  const Instance& keep = core.state.instances[core.instances_of[id].front()];
+  const Winner keep = present_winner(core, core.instances_of[id].front());
   if (manual_above(rule, keep.line) != nullptr || !contradicts(keep.wanted, setting)) return {};
   return fmt::format("{} is kept by the line at {}", core.name_of(entity),
                      core.house->sources.cite(rule.lines[keep.line].place));
@@ -57,7 +110,7 @@ void note_manual(Core& core, EntityId entity) {
   const RuleId rule = core.spec(entity).keep;
   if (rule == kNone) return;
   const InstanceId id = core.instances_of[rule].front();
-  const config::KeepLine* manual = manual_above(core.house->rules[rule], core.state.instances[id].line);
+  const config::KeepLine* manual = manual_above(core.house->rules[rule], present_winner(core, id).line);
   if (manual == nullptr) return;
   try {
     const Millis until = core.now() + Evaluation{core, id}.duration(manual->manual);
@@ -72,20 +125,10 @@ Value judge_keep(Evaluation& evaluation, Judge& judge, std::span<const std::uint
   Core& core = evaluation.core;
   const InstanceId id = evaluation.instance;
   const config::Rule& rule = core.rule_of(id);
-  const config::Entity& entity = core.spec(rule.keeps);
-  const std::uint32_t line = first_holding(rule, judge, judge.memories(), inbox);
-  Value wanted;
-  try {
-    if (line != kNone) wanted = evaluation.data(rule.lines[line].state);
-    wanted = wanted.is_absent() ? Value{}
-                                : config::to_setting(domain_for_writes(core, rule.keeps), entity.is_virtual(), wanted);
-  } catch (const expr::Error& error) {
-    core.fault(rule.lines[line].place, rule.name, error);
-    wanted.reset();
-  }
-
+  const auto [line, wanted] = find_winner(evaluation, judge, inbox);
   const Instance& keep = core.state.instances[id];
-  // `verdict` is unknown until the winner has been applied after a start.
+  // `verdict` is unknown until the winner has been applied after a start, and false while a group
+  // holds it back.
   bool apply =
       line != keep.line || !same_data(wanted, keep.wanted) || (keep.verdict == Truth::unknown && !core.starting);
   if (apply) {
@@ -93,6 +136,10 @@ Value judge_keep(Evaluation& evaluation, Judge& judge, std::span<const std::uint
     edited.line = line;
     edited.wanted = wanted;
     edited.verdict = core.starting ? Truth::unknown : Truth::yes;
+  }
+  if (keep.verdict == Truth::no && !wanted.is_null() && has_room(evaluation, rule.keeps, wanted)) {
+    core.state.instances.edit(id).verdict = Truth::yes;
+    apply = true;
   }
   evaluation.watch({Cell::Kind::entity_events, rule.keeps});
   for (const std::uint32_t position : inbox) {
@@ -123,6 +170,9 @@ void apply_keep(Core& core, InstanceId id, const Value& setting) {
   if (const Verdict verdict = write(core, {{.entity = rule.keeps, .value = setting}}, {.is_keep = true}).verdict;
       !verdict.ok()) {
     core.fault(place, rule.name, verdict.reason);
+    if (verdict.status != Verdict::Status::refused) return;
+    core.state.instances.edit(id).verdict = Truth::no;
+    core.mark({Watcher::Kind::instance, id});
   }
 }
 

@@ -9,7 +9,7 @@
 namespace lamplighter::engine {
 
 /// Why `keep` refuses somebody else's write; empty if it does not.
-std::string keep_objection(const Core& core, EntityId entity, const Value& setting);
+std::string keep_objection(Core& core, EntityId entity, const Value& setting);
 
 /// Somebody else has set the entity. That stands for a while if a `manual` line outranks the winner.
 void note_manual(Core& core, EntityId entity);

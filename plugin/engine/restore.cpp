@@ -83,6 +83,7 @@ class Records::Restorer {
       if (facts.touched == 0) facts = core_.facts(entity);
       const bool is_level = spec.domain->kind == config::EntityKind::dimmer;
       facts.value = config::to_setting(*spec.domain, true, facts.value)["state"];
+      if (spec.domain->kind == config::EntityKind::button) facts.value = false;
       if (!is_level || facts.attributes.is_null()) facts.attributes = core_.facts(entity).attributes;
     }
     std::vector<Pending> unconfirmed = decoder_.pending(saved["unconfirmed"]);

@@ -24,8 +24,8 @@ void hand_to(Core& core, Watcher watcher, std::uint32_t position) {
   const bool is_selection = watcher.kind == Watcher::Kind::variable &&
                             core.house->variables[watcher.index].kind == config::Variable::Kind::selection;
   attention.whole = true;
-  if (!is_selection && (attention.inbox.empty() || attention.inbox.back() != position))
-    attention.inbox.push_back(position);
+  const auto at = std::ranges::lower_bound(attention.inbox, position);
+  if (!is_selection && (at == attention.inbox.end() || *at != position)) attention.inbox.insert(at, position);
 }
 
 /// Puts an occurrence in the inbox of everything that listens for it.
@@ -46,13 +46,6 @@ void deliver(Core& core, std::uint32_t position) {
       to_cell(Cell{Cell::Kind::entity_events, occurrence.subject});
       for (const VariableId list : core.spec(occurrence.subject).lists)
         to_cell(Cell{Cell::Kind::variable_events, list});
-      for (const VariableId list : core.house->selections) {
-        const Cell cell{Cell::Kind::variable_events, list};
-        const expr::Items& members = core.members_of(list);
-        if (core.watchers.is_watched(cell) &&
-            std::ranges::find(members, occurrence.subject, &Value::as_entity) != members.end())
-          to_cell(cell);
-      }
       break;
     case Kind::variable: to_cell(Cell{Cell::Kind::variable_events, occurrence.subject}); break;
     case Kind::named: to_cell(core.watchers.find_named(event_cell_name(occurrence.subject, occurrence.name))); break;
@@ -69,6 +62,18 @@ void deliver(Core& core, std::uint32_t position) {
     case Kind::hangup: to_holder(core.request_holders); break;
     case Kind::run:
     case Kind::run_reset: to_rule(occurrence.subject); break;
+  }
+}
+
+/// A selection's members are known only once it has been refreshed, so its listeners hear later.
+void deliver_to_selections(Core& core, std::uint32_t position) {
+  const Occurrence& occurrence = core.happened[position];
+  for (const VariableId list : core.house->selections) {
+    const Cell cell{Cell::Kind::variable_events, list};
+    if (occurrence.kind != Kind::entity || !core.watchers.is_watched(cell) ||
+        !core.position_in(list, occurrence.subject))
+      continue;
+    core.watchers.for_each_of(cell, [&](Watcher watcher) { hand_to(core, watcher, position); });
   }
 }
 
@@ -99,8 +104,10 @@ void prepare(Core& core) {
   std::uint32_t first = 0;
   for (int pass = 0; pass < kMostFollowUps; ++pass) {
     refresh_variables(core);
-    for (std::uint32_t position = first; position < core.happened.size(); ++position)
+    for (std::uint32_t position = first; position < core.happened.size(); ++position) {
+      deliver_to_selections(core, position);
       follow_up(core, core.happened[position]);
+    }
     release_deferred(core);
     refresh_variables(core);
     for (const RuleId rule : std::exchange(core.agenda.rosters, {})) sync_roster(core, rule);
@@ -128,7 +135,7 @@ void react(Core& core) {
   std::ranges::sort(affected, [&](InstanceId a, InstanceId b) {
     const Instance& left = core.state.instances[a];
     const Instance& right = core.state.instances[b];
-    return std::tie(left.rule, left.key) < std::tie(right.rule, right.key);
+    return std::tie(left.rule, left.order) < std::tie(right.rule, right.order);
   });
   for (const InstanceId id : affected) judge_instance(core, id, jobs);
   release_buttons(core);

@@ -20,20 +20,26 @@ Value plain_trigger(const Core& core, const config::Rule& rule, const char* kind
 }
 
 /// Constraints are read once, at the firing, so they are not watched and may read the clock.
-bool passes(Core& core, InstanceId id, const Value& trigger) {
+bool passes(Core& core, const Job& job) {
+  const InstanceId id = job.instance;
   const config::Rule& rule = core.rule_of(id);
   if (!rule.constraint) return true;
   Evaluation evaluation{core, id};
-  evaluation.trigger = trigger;
+  evaluation.trigger = job.firing.trigger;
   Memories none;
   Judge judge{evaluation, none};
   judge.owner = rule.name;
-  return judge.follow(*rule.constraint, {}) == Truth::yes;
+  const Truth verdict = judge.follow(*rule.constraint, {});
+  // What one hub found on catching up waits for the others. A person's write or request does not.
+  if (evaluation.stale && job.is_from_device) core.held_firings.emplace_back(id, job.firing.trigger);
+  return verdict == Truth::yes && !(evaluation.stale && job.is_from_device);
 }
 
 /// Adds the jobs that a rule's `when` or `on` calls for, before its constraints are considered.
-void judge_triggers(Core& core, InstanceId id, Judge& judge, std::span<const std::uint32_t> inbox,
+void judge_triggers(Evaluation& evaluation, Judge& judge, std::span<const std::uint32_t> inbox,
                     std::vector<Job>& jobs) {
+  Core& core = evaluation.core;
+  const InstanceId id = evaluation.instance;
   const config::Rule& rule = core.rule_of(id);
   for (const config::Test& test : rule.tracked) judge.follow(test, inbox);
   const auto first = std::ssize(jobs);
@@ -43,6 +49,7 @@ void judge_triggers(Core& core, InstanceId id, Judge& judge, std::span<const std
       if (match.occurrence != nullptr) {
         job.order = match.occurrence->sequence;
         job.write = match.occurrence->written ? match.occurrence->write : 0;
+        job.is_from_device = match.occurrence->kind == Occurrence::Kind::entity && !match.occurrence->written;
         if (event.kind == config::Event::Kind::request) job.firing.request = match.occurrence->ticket;
       }
       // One occurrence fires a rule once, however many of its events it matches.
@@ -55,12 +62,16 @@ void judge_triggers(Core& core, InstanceId id, Judge& judge, std::span<const std
   }
   if (rule.on.size() > 1)
     std::stable_sort(jobs.begin() + first, jobs.end(), [](const Job& a, const Job& b) { return a.order < b.order; });
+  std::erase_if(core.held_firings, [&](const auto& held) {
+    if (held.first == id && !core.starting) jobs.push_back({.instance = id, .firing = {held.second}});
+    return held.first == id && !core.starting;
+  });
   if (!rule.when) return;
 
   const Truth verdict = judge.follow(*rule.when, inbox);
   const Instance& instance = core.state.instances[id];
-  // A new rule waits for the devices' present values before it acts for the first time.
-  if (verdict == Truth::unknown || (instance.verdict == Truth::unknown && core.starting)) return;
+  // No rule acts on a mix of saved and present values, and a new one waits for the start.
+  if (verdict == Truth::unknown || evaluation.stale || (instance.verdict == Truth::unknown && core.starting)) return;
   if (verdict == Truth::no && instance.is_set) jobs.push_back({.kind = Job::Kind::reset, .instance = id});
   if (verdict == instance.verdict) return;
   core.state.instances.edit(id).verdict = verdict;
@@ -114,6 +125,19 @@ std::string key_of(const Core& core, const Value& item) {
   return item.is_entity() ? std::string{plain.as_text()} : expr::to_json(plain);
 }
 
+std::string order_of(std::string_view key) {
+  constexpr std::size_t kWidth = 12;
+  std::string order;
+  for (std::string_view rest = key; !rest.empty();) {
+    const std::size_t digits = std::min(rest.find_first_not_of("0123456789"), rest.size());
+    if (digits > 0 && digits < kWidth) order.append(kWidth - digits, '0');
+    order += rest.substr(0, std::max<std::size_t>(digits, 1));
+    rest.remove_prefix(std::max<std::size_t>(digits, 1));
+  }
+  // `07` and `7` are still two.
+  return order == key ? order : order + '\0' + std::string{key};
+}
+
 void free_instance(Core& core, InstanceId id) {
   const Watcher watcher{Watcher::Kind::instance, id};
   core.set_timer(watcher, kNever);
@@ -138,25 +162,28 @@ void judge_instance(Core& core, InstanceId id, std::vector<Job>& jobs) {
   evaluation.may_read_clock = rule.uses_alarm;
   core.watchers.begin(evaluation.watcher);
 
+  const auto first = std::ssize(jobs);
   if (instance.life == Life::active && core.state.rules[instance.rule].enabled) {
-    const auto first = std::ssize(jobs);
     Memories memories = instance.memories;
     Judge judge{evaluation, memories};
     judge.owner = rule.name;
     if (rule.keeps == kNone) {
-      judge_triggers(core, id, judge, inbox, jobs);
+      judge_triggers(evaluation, judge, inbox, jobs);
     } else if (Value setting = judge_keep(evaluation, judge, inbox); !setting.is_null()) {
       jobs.push_back({.kind = Job::Kind::keep, .instance = id, .firing = {std::move(setting)}});
     }
-    if (memories != instance.memories) core.state.instances.edit(id).memories = std::move(memories);
-    const auto fails = [&](const Job& job) {
-      return job.kind == Job::Kind::fire && !passes(core, id, job.firing.trigger);
-    };
+    if (judge.should_remember() && memories != instance.memories)
+      core.state.instances.edit(id).memories = std::move(memories);
+    const auto fails = [&](const Job& job) { return job.kind == Job::Kind::fire && !passes(core, job); };
     jobs.erase(std::remove_if(jobs.begin() + first, jobs.end(), fails), jobs.end());
   }
   add_orders(core, id, inbox, jobs);
-  for (Resumption& over : judge_waits(evaluation, inbox))
-    jobs.push_back({.kind = Job::Kind::resume, .instance = id, .resumption = std::move(over)});
+  auto timed = first;
+  for (Resumption& over : judge_waits(evaluation, inbox)) {
+    const auto at = over.is_timed ? jobs.begin() + timed++ : jobs.end();
+    jobs.insert(at, {.kind = Job::Kind::resume, .instance = id, .resumption = std::move(over)});
+  }
+  if (!instance.queue.empty() && !core.starting) jobs.push_back({.kind = Job::Kind::drain, .instance = id});
   core.set_timer(evaluation.watcher, evaluation.wake);
   // The next round reuses its memory.
   inbox.clear();
@@ -167,9 +194,8 @@ void do_job(Core& core, Job job) {
   const InstanceId id = job.instance;
   const RuleId rule = core.state.instances[id].rule;
   Spending& spent = core.spending_of(rule);
-  if (std::exchange(spent.last_round, core.round) != core.round && ++spent.rounds > core.limits.rounds) {
-    stop_runaway(core, rule, "it set itself off again and again in one step");
-  }
+  const std::size_t occurrences = core.agenda.occurrences.size();
+  const bool was_set = core.state.instances[id].is_set;
   const bool may_start =
       !spent.stopped && core.state.rules[rule].enabled && core.state.instances[id].life == Life::active;
   if (job.kind == Job::Kind::resume) {
@@ -181,11 +207,18 @@ void do_job(Core& core, Job job) {
   } else if (may_start && job.kind == Job::Kind::keep) {
     apply_keep(core, id, job.firing.trigger);
     refresh_variables(core);
-  } else if (may_start) {
+  } else if (may_start && job.kind == Job::Kind::reset) {
     set_flag(core, id, false);
     start_reset(core, id);
   }
   drain_queue(core, id);
+  // A rule that only listens to a runaway is no part of it.
+  const bool caused_more = core.agenda.occurrences.size() > occurrences || core.state.instances[id].is_set != was_set ||
+                           core.instance_attention[id].queued;
+  if (caused_more && std::exchange(spent.last_round, core.round) != core.round &&
+      ++spent.rounds >= core.limits.rounds) {
+    stop_runaway(core, rule, "it set itself off again and again in one step");
+  }
 }
 
 InstanceId add_instance(Core& core, RuleId id, std::string key, Value item) {
@@ -203,10 +236,11 @@ InstanceId add_instance(Core& core, RuleId id, std::string key, Value item) {
               .key = std::move(key),
               .item = std::move(item),
               .memories = Memories(rule.memories + rule.lines.size())};
+  instance.order = order_of(instance.key);
   for (const config::RuleVariable& variable : rule.variables) instance.variables.push_back(variable.initial);
   std::vector<InstanceId>& siblings = core.instances_of[id];
-  const auto key_at = [&](InstanceId each) -> const std::string& { return core.state.instances[each].key; };
-  siblings.insert(std::ranges::upper_bound(siblings, instance.key, {}, key_at), added);
+  const auto key_at = [&](InstanceId each) -> const std::string& { return core.state.instances[each].order; };
+  siblings.insert(std::ranges::upper_bound(siblings, instance.order, {}, key_at), added);
   core.mark({Watcher::Kind::instance, added});
   return added;
 }
@@ -230,6 +264,7 @@ void sync_roster(Core& core, RuleId id) {
       core.state.instances.edit(each).life = stays ? Life::active : Life::leaving;
       core.mark({Watcher::Kind::instance, each});
       if (!stays) set_flag(core, each, false);
+      forget_verdicts(core.state.instances.edit(each));
       if (!stays) stop_all_runs(core, each);
     }
     if (!stays && core.state.instances[each].runs.empty()) {
@@ -250,7 +285,7 @@ void index_instances(Core& core) {
   }
   for (std::vector<InstanceId>& siblings : core.instances_of) {
     std::ranges::sort(siblings, {},
-                      [&](InstanceId each) -> const std::string& { return core.state.instances[each].key; });
+                      [&](InstanceId each) -> const std::string& { return core.state.instances[each].order; });
   }
 }
 

@@ -8,7 +8,7 @@ namespace lamplighter::engine {
 
 /// Something that a round's judging has found to do.
 struct Job {
-  enum class Kind : std::uint8_t { fire, reset, resume, keep, hang_up };
+  enum class Kind : std::uint8_t { fire, reset, resume, keep, hang_up, drain };
 
   Kind kind = Kind::fire;
   InstanceId instance = kNone;
@@ -19,6 +19,7 @@ struct Job {
   Sequence write = 0;
   /// A `when` rose, as opposed to an event or an order to run.
   bool sets = false;
+  bool is_from_device = false;
   Resumption resumption;
 };
 

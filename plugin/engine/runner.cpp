@@ -74,6 +74,7 @@ void Runner::advance() {
     const bool too_long = spent.actions > core_.limits.actions;
     if (!too_long && spent.instructions <= core_.limits.instructions) continue;
     core_.active.back().stopping = true;
+    run_.failure = "the rule was stopped as a runaway";
     stop_runaway(core_, rule,
                  too_long ? "it ran too many actions without waiting" : "its expressions ran for too long");
   }

@@ -12,6 +12,7 @@ namespace {
 using Mode = config::Rule::Mode;
 using Part = Run::Part;
 
+constexpr const char* kStopped = "the rule was stopped";
 constexpr std::size_t kMostRuns = 1'000;
 /// Runs that start or stop other runs use the native stack.
 constexpr std::size_t kDeepestNesting = 16;
@@ -54,7 +55,7 @@ void carry_out(Core& core, InstanceId id, Run run, Sequence write, bool stopping
   core.active.pop_back();
   core.outcome.rules.push_back(core.state.instances[id].rule);
   if (run.tasks.empty()) {
-    answer(core, run.firing, run.failure.empty() ? 204 : 500, run.failure);
+    answer(core, run.firing, run.failure.empty() ? 204 : run.failure == kStopped ? 503 : 500, run.failure);
     if (core.state.instances[id].life == Instance::Life::leaving)
       core.agenda.rosters.push_back(core.state.instances[id].rule);
     return;
@@ -95,16 +96,19 @@ bool has_room(Core& core, InstanceId id) {
   return false;
 }
 
+void clear_queue(Core& core, InstanceId id) {
+  if (!core.state.instances[id].queue.empty()) {
+    for (Firing& firing : std::exchange(core.state.instances.edit(id).queue, {})) answer(core, firing, 503, kStopped);
+  }
+}
+
 void set_enabled(Core& core, RuleId id, bool enabled) {
   if (core.state.rules[id].enabled == enabled) return;
   core.state.rules.edit(id).enabled = enabled;
   core.notify({Cell::Kind::rule, id});
   core.outcome.rules.push_back(id);
   for (const InstanceId each : core.instances_of[id]) {
-    Instance& instance = core.state.instances.edit(each);
-    instance.verdict = Truth::unknown;
-    instance.is_set = false;
-    std::ranges::fill(instance.memories, Memory{});
+    forget_verdicts(core.state.instances.edit(each));
     core.mark({Watcher::Kind::instance, each});
     if (!enabled) stop_all_runs(core, each);
   }
@@ -128,10 +132,11 @@ bool fire(Core& core, InstanceId id, Firing firing, Sequence write) {
     if (!has_room(core, id)) return false;
   }
   core.fired_at[core.state.instances[id].rule] = core.wall();
-  const bool must_queue =
-      rule.mode == Mode::queue &&
-      (has_run(core, id, Part::then) || has_run(core, id, Part::finally) || !core.state.instances[id].queue.empty());
-  if (must_queue) {
+  // A new run must not begin while the last one's `finally` is still tidying up.
+  const bool takes_turns = rule.mode == Mode::queue || rule.mode == Mode::restart;
+  if (takes_turns &&
+      (has_run(core, id, Part::then) || has_run(core, id, Part::finally) || !core.state.instances[id].queue.empty())) {
+    if (rule.mode == Mode::restart) clear_queue(core, id);
     if (firing.request != 0) core.request_holders[firing.request] = id;
     core.state.instances.edit(id).queue.push_back(std::move(firing));
   } else {
@@ -143,7 +148,7 @@ bool fire(Core& core, InstanceId id, Firing firing, Sequence write) {
 void start_reset(Core& core, InstanceId id) {
   const config::Rule& rule = core.rule_of(id);
   if (rule.reset == kNone) return;
-  if (!core.state.instances[id].queue.empty()) core.state.instances.edit(id).queue.clear();
+  clear_queue(core, id);
   stop_runs(core, id, [](const Run& run) { return run.part != Part::background; });
   if (has_room(core, id)) start(core, id, Part::reset, {}, first_task(rule, rule.reset), 0);
 }
@@ -165,6 +170,7 @@ void stop_runs(Core& core, InstanceId id, const std::function<bool(const Run&)>&
   for (const Sequence each : stopped) {
     std::optional<Run> run = take_run(core, id, each);
     if (!run) continue;
+    if (run->failure.empty()) run->failure = kStopped;
     if (core.active.size() < kDeepestNesting) {
       carry_out(core, id, std::move(*run), 0, true);
       continue;
@@ -180,10 +186,7 @@ void stop_runs(Core& core, InstanceId id, const std::function<bool(const Run&)>&
 }
 
 void stop_all_runs(Core& core, InstanceId id) {
-  if (!core.state.instances[id].queue.empty()) {
-    for (Firing& firing : std::exchange(core.state.instances.edit(id).queue, {}))
-      answer(core, firing, 503, "the rule was stopped");
-  }
+  clear_queue(core, id);
   stop_runs(core, id, [](const Run& /*run*/) { return true; });
 }
 
@@ -212,6 +215,21 @@ void index_runs(Core& core, InstanceId id) {
     for (const Task& task : run.tasks) {
       if (task.waiting.kind == Waiting::Kind::result) core.ticket_holders[task.waiting.since] = id;
     }
+  }
+}
+
+void forget_verdicts(Instance& instance) {
+  instance.verdict = Truth::unknown;
+  instance.is_set = false;
+  std::ranges::fill(instance.memories, Memory{});
+}
+
+void hurry_runs(Core& core, InstanceId id) {
+  const std::vector<Run>& runs = core.state.instances[id].runs;
+  for (std::size_t left = kMostRuns * 10; left > 0 && !runs.empty() && !core.refusal; --left) {
+    const auto waits_itself = [](const Task& task) { return task.waiting.kind != Waiting::Kind::children; };
+    const Task& task = *std::ranges::find_if(runs.front().tasks, waits_itself);
+    resume(core, id, {runs.front().id, task.id, make_result({}, "the rule was edited")});
   }
 }
 

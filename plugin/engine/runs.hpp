@@ -27,6 +27,8 @@ struct Resumption {
   std::uint32_t task = 0;
   /// `{ok, value, error}`, for the waits that have an outcome.
   Value result;
+  /// Its time ran out, which comes before whatever else happens at that moment.
+  bool is_timed = false;
 };
 /// Looks at what an instance's runs are waiting for.
 std::vector<Resumption> judge_waits(Evaluation& evaluation, std::span<const std::uint32_t> inbox);
@@ -38,6 +40,11 @@ void drain_queue(Core& core, InstanceId id);
 void index_runs(Core& core, InstanceId id);
 /// The first task of a run of a block, with empty locals.
 Task first_task(const config::Rule& rule, BlockId block);
+
+/// Makes an instance judge as if it were new.
+void forget_verdicts(Instance& instance);
+/// Takes an instance's runs to their ends without waiting for anything.
+void hurry_runs(Core& core, InstanceId id);
 
 /// Stops a rule for the rest of this step, and says why.
 void stop_runaway(Core& core, RuleId id, const std::string& why);

@@ -29,7 +29,7 @@ void check_publish(const Value& fields) {
       has_control_character(topic)) {
     throw Error{expr::in_quotes(topic) + " is not a topic to publish on"};
   }
-  }
+}
 
 Severity severity_named(const Value& level) {
   const std::vector<std::string_view> names = config::words_of("debug info warning error");
@@ -87,9 +87,9 @@ void Runner::refuse(const std::string& reason) {
     return;
   }
   if (active.write == 0)
-    throw Error{"there is no write to refuse (" + reason + ')', 0,
-                "a write can be refused only before any wait"};
-  if (core_.replays == core_.limits.refusals) throw Error{"too many writes were refused in one step, so this one stands"};
+    throw Error{"there is no write to refuse (" + reason + ')', 0, "a write can be refused only before any wait"};
+  if (core_.replays == core_.limits.refusals)
+    throw Error{"too many writes were refused in one step, so this one stands"};
   core_.refusal = Refusal{active.write, reason, std::move(active.messages)};
 }
 

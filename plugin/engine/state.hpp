@@ -158,6 +158,8 @@ struct Instance {
   Life life = Life::free;
   RuleId rule = kNone;
   std::string key;
+  /// The key with its numbers padded, so that `cells.2` sorts before `cells.10`.
+  std::string order;
   Value item;
   /// The last known verdict of its `when`.
   Truth verdict = Truth::unknown;

@@ -10,7 +10,11 @@ namespace {
 class Checkpoint {
  public:
   explicit Checkpoint(Core& core)
-      : core_{core}, counters_{core.state.counters}, effects_{core.outcome.effects.size()}, breached_{core.breached} {
+      : core_{core},
+        counters_{core.state.counters},
+        effects_{core.outcome.effects.size()},
+        breached_{core.breached},
+        held_firings_{core.held_firings} {
     for_each_part([](auto& part) { part.begin_recording(); });
   }
 
@@ -24,9 +28,11 @@ class Checkpoint {
     for_each_part([](auto& part) { part.end_recording(true); });
     core_.state.counters = counters_;
     core_.breached = std::move(breached_);
+    core_.held_firings = std::move(held_firings_);
     core_.outcome.effects.resize(effects_);
     for (const InstanceId id : core_.agenda.instances) core_.instance_attention[id] = {};
-    for (; !core_.agenda.variables.empty(); core_.agenda.variables.pop()) core_.variable_attention[core_.agenda.variables.top().second] = {.whole = false};
+    for (; !core_.agenda.variables.empty(); core_.agenda.variables.pop())
+      core_.variable_attention[core_.agenda.variables.top().second] = {.whole = false};
     core_.agenda = {};
     if (std::exchange(core_.instances_came_or_went, false)) index_instances(core_);
     for (const InstanceId id : instances) index_runs(core_, id);
@@ -52,6 +58,7 @@ class Checkpoint {
   Counters counters_;
   std::size_t effects_;
   std::set<GroupId> breached_;
+  std::vector<std::pair<InstanceId, Value>> held_firings_;
 };
 
 void attempt(Core& core, const std::function<void()>& begin) {

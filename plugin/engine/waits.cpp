@@ -55,9 +55,8 @@ std::optional<Value> judge_wait(Evaluation& evaluation, const Task& task, Waitin
   }
   if (waiting.kind == Kind::result) result = count_results(core, waiting, inbox);
   if (waiting.kind == Kind::fade && is_interrupted(evaluation, task)) result = Value{};
-  if (!result && core.reached(waiting.deadline))
+  if (!result && core.takes_turn(waiting.deadline, evaluation.wake))
     result = make_result({}, waiting.kind == Kind::result ? "a restart interrupted it" : "timed out");
-  if (!result) core.wake_for(waiting.deadline, evaluation.wake);
   return result;
 }
 
@@ -75,7 +74,7 @@ std::vector<Resumption> judge_waits(Evaluation& evaluation, std::span<const std:
       evaluation.locals = &run.tasks[locals_owner(run, index)].locals;
       Waiting waiting = task.waiting;
       if (std::optional<Value> result = judge_wait(evaluation, task, waiting, inbox)) {
-        over.push_back({run.id, task.id, std::move(*result)});
+        over.push_back({run.id, task.id, std::move(*result), core.reached(waiting.deadline)});
       } else if (waiting.outstanding != task.waiting.outstanding || waiting.memories != task.waiting.memories) {
         core.state.instances.edit(evaluation.instance).runs[at].tasks[index].waiting = std::move(waiting);
       }

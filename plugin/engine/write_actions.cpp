@@ -33,6 +33,16 @@ double fade_start(const Core& core, EntityId entity, const std::string& attribut
   return present.as_number();
 }
 
+/// The nearest value that the attribute can take.
+double fade_level(const Core& core, EntityId entity, const std::string& attribute, double exact) {
+  const config::Domain& domain = *core.spec(entity).domain;
+  if (attribute == "state" && domain.step > 0) {
+    const double origin = std::isfinite(domain.min) ? domain.min : 0;
+    return origin + (std::round((exact - origin) / domain.step) * domain.step);
+  }
+  return attribute == "state" || attribute.starts_with("setpoint") ? std::round(exact * 10) / 10 : std::round(exact);
+}
+
 }  // namespace
 
 void Runner::commit(std::vector<Write> writes, std::vector<std::pair<std::uint32_t, Value>> rule_variables, bool force,
@@ -90,20 +100,30 @@ void Runner::perform(const action::Script& script) {
 }
 
 void Runner::perform(const action::Snapshot& snapshot) {
+  const auto drop = [&](EntityId entity) {
+    std::erase_if(core_.state.entities.edit(entity).snapshots,
+                  [&](const Snapshot& each) { return each.name == snapshot.name; });
+  };
   std::vector<Write> writes;
   for (const EntityId entity : evaluation_.entities(snapshot.entities)) {
     const std::vector<Snapshot>& taken = core_.state.entities[entity].snapshots;
     const auto found = std::ranges::find(taken, snapshot.name, &Snapshot::name);
     if (snapshot.restores && found != taken.end()) {
-      if (core_.facts(entity).disturbed < found->taken) writes.push_back({.entity = entity, .value = found->setting});
-      std::erase_if(core_.state.entities.edit(entity).snapshots,
-                    [&](const Snapshot& each) { return each.name == snapshot.name; });
+      if (core_.facts(entity).disturbed < found->taken) {
+        writes.push_back({.entity = entity, .value = found->setting});
+      } else {
+        drop(entity);
+      }
     } else if (!snapshot.restores && found == taken.end() && core_.facts(entity).available) {
       Snapshot added{snapshot.name, present_setting(core_, entity), core_.next_sequence()};
       core_.state.entities.edit(entity).snapshots.push_back(std::move(added));
     }
   }
-  commit(std::move(writes), {}, false);
+  commit(writes, {}, false);
+  // What could not be put back keeps its snapshot for another try.
+  for (const Write& write : writes) {
+    if (core_.facts(write.entity).available && is_heading_for(core_, write.entity, write.value)) drop(write.entity);
+  }
 }
 
 /// The cursor's `items` hold the course, and `began` its start.
@@ -133,16 +153,20 @@ void Runner::perform(const action::Fade& fade) {
 }
 
 void Runner::fade_step() {
-  const std::string& attribute = std::get<action::Fade>(action().what).course->attribute;
+  const action::Fade::Course& given = *std::get<action::Fade>(action().what).course;
+  const std::string& attribute = given.attribute;
   const Value plan = cursor().items;
   const auto over = static_cast<Millis>(plan["over"].as_number());
   const auto every = static_cast<Millis>(plan["every"].as_number());
   const Millis gone = core_.now() - cursor().began;
+  if (given.late.is_given() && gone - over > std::max(evaluation_.duration(given.late), expr::kSecond)) {
+    conclude(make_result({}, "its end passed too long ago"));
+    return;
+  }
   const Millis step = gone >= over ? over : gone - (gone % every);
   const bool is_due = cursor().pass <= step && (cursor().pass == 0 || core_.reached(cursor().began + step));
-  const double precision = attribute == "state" || attribute.starts_with("setpoint") ? 10 : 1;
-
   expr::Items going;
+  std::string missed;
   std::string error = plan["entities"].items().empty() ? "" : "somebody else took over";
   for (const Value& course : plan["entities"].items()) {
     if (!course["entity"].is_entity()) continue;
@@ -150,11 +174,11 @@ void Runner::fade_step() {
     if (static_cast<double>(core_.facts(entity).touched) > course["since"].as_number()) continue;
     const double from = course["from"].as_number();
     const double to = plan["to"].as_number();
-    const double level =
-        step == over
-            ? to
-            : std::round((from + (to - from) * static_cast<double>(step) / static_cast<double>(over)) * precision) /
-                  precision;
+    const double level = step == over
+                             ? to
+                             : fade_level(core_, entity, attribute,
+                                          from + ((to - from) * static_cast<double>(step) / static_cast<double>(over)));
+    if (is_due && step == over && !core_.facts(entity).available) missed = core_.name_of(entity) + " is unavailable";
     // A device that is away for a step or two joins in again when it is back.
     if (is_due && core_.facts(entity).available) {
       const Verdict verdict =
@@ -164,6 +188,7 @@ void Runner::fade_step() {
     going.push_back(
         Value::object({{"entity", course["entity"]}, {"from", from}, {"since", core_.state.counters.sequence}}));
   }
+  if (!missed.empty()) throw expr::Error{missed};
   if (going.empty() || (is_due && step == over)) {
     conclude(make_result({}, going.empty() ? error : ""));
     return;

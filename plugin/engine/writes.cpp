@@ -16,10 +16,6 @@ namespace {
 
 using Status = Verdict::Status;
 
-/// A deferred write outlasts a restart of this long, with its catching up. A blind that was asked
-/// for hours ago must not start to move.
-constexpr Millis kShortOutage = 2 * expr::kMinute;
-
 bool turns_on(const Value& setting) { return expr::to_truth(setting["state"]); }
 
 bool awaits_adapter(const Core& core, EntityId entity) {
@@ -45,6 +41,30 @@ void set_switch(Core& core, EntityId entity, const Pending& pending, Sequence wr
   after.touched = core.next_sequence();
   commit_facts(core, occurrence);
   core.occur(std::move(occurrence));
+}
+
+/// A bound switch and its device are one thing, so what holds for either must judge a write to both.
+void include_partners(const Core& core, std::vector<Write>& writes) {
+  for (std::size_t at = 0, count = writes.size(); at < count; ++at) {
+    const EntityId partner = writes[at].entity == kNone ? kNone : core.spec(writes[at].entity).partner;
+    if (partner == kNone || (core.spec(partner).keep == kNone && groups_concerned(core, partner, kNone).empty()))
+      continue;
+    const Value& state = writes[at].value["state"];
+    if (state.is_null() || !core.facts(partner).available || same_data(intended_state(core, partner), state)) continue;
+    if (!core.spec(partner).is_virtual()) {
+      writes.push_back({.entity = partner, .value = writes[at].value});
+    } else if (core.facts(writes[at].entity).available) {
+      // The binding commands the device, once the switch has been allowed to go.
+      const bool has_level =
+          core.spec(partner).domain->kind == config::EntityKind::dimmer && writes[at].value["brightness"].is_number();
+      writes[at] = {.entity = partner, .value = has_level ? writes[at].value["brightness"] : state};
+    }
+  }
+}
+
+const Refusal* refusal_of(const Core& core, Sequence write) {
+  const auto found = std::ranges::find(core.refused, write, &Refusal::write);
+  return found == core.refused.end() ? nullptr : &*found;
 }
 
 /// Returns whether the write had to wait.
@@ -80,9 +100,6 @@ void release(Core& core, EntityId entity) {
   std::vector<Write> writes{write};
   Verdict verdict = core.facts(entity).available ? plan(core, writes, Planning::strict)
                                                  : Verdict{Status::refused, "it is unavailable"};
-  if (verdict.ok() && core.now() > pending.expires + hold.gap + kShortOutage) {
-    verdict = {Status::refused, "it was still waiting when the engine stopped, and that is too long ago"};
-  }
   if (verdict.ok() && hold.holds && hold.until == kNever && core.reached(pending.expires)) {
     verdict = {Status::refused, "another member of " + hold.group + " did not go off in time"};
   }
@@ -91,11 +108,15 @@ void release(Core& core, EntityId entity) {
     schedule_entity(core, entity, hold.until);
     return;
   }
+  const Sequence id = ++core.writes_made;
+  if (const Refusal* refusal = refusal_of(core, id)) verdict = {Status::invalid, refusal->reason};
   const std::vector<std::uint64_t> tickets = pending.tickets;
   if (!verdict.ok()) {
-    core.resolve(tickets, fmt::format("a write to {} was given up: {}", core.name_of(entity), verdict.reason),
+    core.resolve(tickets,
+                 fmt::format("a write to {} was {}: {}", core.name_of(entity),
+                             verdict.status == Status::invalid ? "refused" : "given up", verdict.reason),
                  "write " + core.name_of(entity));
-  } else if (!apply(core, entity, std::move(pending), 0)) {
+  } else if (!apply(core, entity, std::move(pending), id)) {
     core.resolve(tickets, {}, {});
   }
   schedule_entity(core, entity);
@@ -137,6 +158,8 @@ void set_variable(Core& core, VariableId id, const Value& value, Occurrence caus
   if (!differs && !cause.written) return;
   cause.kind = Occurrence::Kind::variable;
   cause.subject = id;
+  // From its first write on, it no longer follows its `initial`.
+  if (!differs && before.touched == 0) core.state.variables.edit(id).facts.touched = core.next_sequence();
   cause.before = cause.after = before;
   if (differs) {
     cause.after.available = !value.is_unknown();
@@ -169,14 +192,21 @@ void spread_value(const std::vector<EntityId>& entities, const Value& value, std
 
 Written write(Core& core, std::vector<Write> writes, const Writer& writer) {
   const Sequence id = ++core.writes_made;
-  if (const auto refusal = std::ranges::find(core.refused, id, &Refusal::write); refusal != core.refused.end()) {
-    return {{Status::invalid, refusal->reason}};
-  }
+  if (const Refusal* refusal = refusal_of(core, id)) return {{Status::invalid, refusal->reason}};
   Written result{normalise(core, writes)};
+  const auto is_bound = [&](const Write& write) {
+    return write.entity != kNone && core.spec(write.entity).partner != kNone;
+  };
+  if (result.verdict.ok() && !writer.is_binding && std::ranges::any_of(writes, is_bound)) {
+    if (!writer.is_keep) include_partners(core, writes);
+    result.verdict = normalise(core, writes);
+  }
   if (!result.verdict.ok()) return result;
   std::erase_if(writes, [&](const Write& write) {
     if (write.entity == kNone) return false;
     std::string reason = writer.is_keep ? "" : keep_objection(core, write.entity, write.value);
+    if (reason.empty() && is_bound(write) && !writer.is_binding && !writer.is_keep)
+      reason = keep_objection(core, core.spec(write.entity).partner, write.value);
     if (!core.facts(write.entity).available && !awaits_adapter(core, write.entity))
       reason = core.name_of(write.entity) + " is unavailable";
     if (!reason.empty() && result.verdict.ok()) result.verdict = {Status::refused, reason};

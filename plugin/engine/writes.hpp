@@ -11,6 +11,8 @@ struct Writer {
   Actor by = Actor::rule;
   /// The entity's own `keep`, which no line of it refuses.
   bool is_keep = false;
+  /// One side of a binding following the other.
+  bool is_binding = false;
   bool force = false;
   /// Gets a result for each write that does not come true at once.
   std::uint64_t ticket = 0;

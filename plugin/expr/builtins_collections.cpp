@@ -255,7 +255,8 @@ Value sort_as_text(Call& call) {
 int compare_keys(const Value& left, const Value& right) {
   const auto rank = [](const Value& key) { return key.is_number() ? 0 : key.is_string() ? 1 : 2; };
   if (rank(left) != rank(right)) return rank(left) - rank(right);
-  if (left.is_number()) return (left.as_number() > right.as_number() ? 1 : 0) - (left.as_number() < right.as_number() ? 1 : 0);
+  if (left.is_number())
+    return (left.as_number() > right.as_number() ? 1 : 0) - (left.as_number() < right.as_number() ? 1 : 0);
   return left.is_string() ? compare_text(left.as_text(), right.as_text()) : 0;
 }
 

@@ -263,16 +263,20 @@ void Generator::call_outside(const Node& node) {
     return;
   }
   const std::string problem = "unknown function " + in_quotes(node.name);
-  if (environment_ != nullptr && scopes_.find(Space::function, node.name).places.empty()) {
-    Suggestion suggestion{node.name};
+  Suggestion suggestion{node.name};
+  const bool is_defined = !scopes_.find(Space::function, node.name).places.empty();
+  if (!is_defined) {
     scopes_.suggest(Space::function, suggestion);
-    environment_->suggest_functions(suggestion);
+    if (environment_ != nullptr) environment_->suggest_functions(suggestion);
     for (const Builtin& builtin : builtins()) suggestion.consider(builtin.name);
+  }
+  if (environment_ != nullptr && !is_defined) {
     report(problem, node.offset, suggestion.hint());
     expressions(node.children);
     depth_ -= count;
   }
   emit({.op = Op::fail, .c = constant(problem)}, 1, node.offset);
+  constant(suggestion.hint());
 }
 
 void Generator::call_builtin(const Node& node, std::uint32_t index) {

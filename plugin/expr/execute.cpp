@@ -271,7 +271,7 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
           top[-1] = std::move(sorted);
           break;
         }
-        case Op::fail: throw Error{std::string{program->constants[now.c].as_text()}};
+        case Op::fail: throw Error{to_text(program->constants[now.c]), 0, to_text(program->constants[now.c + 1])};
         case Op::finish: {
           Value result = std::move(top[-1]);
           while (top != slots) (--top)->reset();

@@ -61,7 +61,7 @@ enum class Op : std::uint8_t {
   call_shared,   // b: count, c: function  arguments.. -> result
   call_builtin,  // b: count, c: built-in  arguments.. -> result
   sort,          // c: comparing function        array -> array
-  fail,          // c: constant with the message
+  fail,          // c: constant with the message, and after it the hint
   finish,        //                              value -> (returns it)
 };
 // clang-format on

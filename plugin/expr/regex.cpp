@@ -41,7 +41,8 @@ void translate_escape(std::string& out, char letter, bool in_class) {
     out += kSpaces;
   } else if (letter == 'S' && in_class) {
     out += R"(\x00-\x08\x0e-\x1f!-\x9f\xa1-\u167f\u1681-\u1fff\u200b-\u2027\u202a-\u202e\u2030-\u205e)";
-    out += R"(\u2060-\u2fff\u3001-\ufefe\uff00-)" "\U0010FFFF";
+    out += R"(\u2060-\u2fff\u3001-\ufefe\uff00-)"
+           "\U0010FFFF";
   } else if (letter == 's' || letter == 'S') {
     out += letter == 's' ? "[" : "[^";
     out += kSpaces;

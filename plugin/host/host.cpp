@@ -110,8 +110,11 @@ std::string Host::reload() {
   try {
     house = load();
     // An editor or a copy that fails halfway leaves an empty file, which must not stop the heating.
-    const auto is_empty = [](const config::House& each) { return each.entities.empty() && each.variables.empty() && each.rules.empty(); };
-    if (is_empty(*house) && !is_empty(engine_.house())) throw std::runtime_error{"the house is now empty; restart if that is meant"};
+    const auto is_empty = [](const config::House& each) {
+      return each.entities.empty() && each.variables.empty() && each.rules.empty();
+    };
+    if (is_empty(*house) && !is_empty(engine_.house()))
+      throw std::runtime_error{"the house is now empty; restart if that is meant"};
   } catch (const std::runtime_error& error) {
     const std::string_view report = error.what();
     submit(input::Alert{"reload", "the edited house was not loaded, and the old one runs on: " +

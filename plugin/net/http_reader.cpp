@@ -67,7 +67,11 @@ class HttpReader::ParserFor final : public Parser, http::basic_parser<IsRequest>
   void on_field_impl(http::field /*field*/, Text name, Text value, error_code& /*error*/) override {
     message.headers.emplace_back(expr::to_lower(name), expr::repair_utf8(value));
   }
-  void on_header_impl(error_code& /*error*/) override {}
+  void on_header_impl(error_code& error) override {
+    // Such a body has no known end, and would be taken for the next request.
+    if (IsRequest && find_value(message.headers, "transfer-encoding") != nullptr && !this->chunked())
+      error = http::error::bad_transfer_encoding;
+  }
   void on_body_init_impl(const boost::optional<std::uint64_t>& /*length*/, error_code& /*error*/) override {}
   std::size_t on_body_impl(Text body, error_code& /*error*/) override {
     message.body.append(body.data(), body.size());

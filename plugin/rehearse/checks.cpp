@@ -24,11 +24,17 @@ constexpr std::size_t kMostShown = 30;
 /// quoted one only the text. A map need only have the keys that matter if it is `partial`.
 bool is_as_expected(const Node& expected, const Value& actual, bool partial) {
   if (expected.is_map()) {
-    const auto fits = [&](const Node::Entry& entry) { return is_as_expected(*entry.value, actual[entry.key->text], partial); };
-    return actual.is_object() && (partial || expected.entries.size() == actual.members().size()) && std::ranges::all_of(expected.entries, fits);
+    const auto fits = [&](const Node::Entry& entry) {
+      return is_as_expected(*entry.value, actual[entry.key->text], partial);
+    };
+    return actual.is_object() && (partial || expected.entries.size() == actual.members().size()) &&
+           std::ranges::all_of(expected.entries, fits);
   }
   if (expected.is_list()) {
-    return actual.is_array() && std::ranges::equal(expected.items, actual.items(), [&](const Node* item, const Value& value) { return is_as_expected(*item, value, partial); });
+    return actual.is_array() &&
+           std::ranges::equal(expected.items, actual.items(), [&](const Node* item, const Value& value) {
+             return is_as_expected(*item, value, partial);
+           });
   }
   if (actual.is_string()) return expected.is_scalar() && expected.text == actual.as_text();
   if (actual.is_bool()) return expected.plain && config::parse_switch_word(expected.text) == actual.as_bool();
@@ -43,7 +49,8 @@ bool is_as_sent(const Node& entry, const Sent& wanted, const Sent& got) {
   const Node& given = *std::ranges::find_if(entry.entries, names_what_is_sent)->value;
   if (wanted.what != got.what) return false;
   if (got.is_command || !given.is_map()) {
-    return got.is_command ? same_data(wanted.value, got.value) : is_as_expected(given, got.value[wanted.value.members()[0].key.as_text()], true);
+    return got.is_command ? same_data(wanted.value, got.value)
+                          : is_as_expected(given, got.value[wanted.value.members()[0].key.as_text()], true);
   }
   return is_as_expected(given, got.value, true);
 }
@@ -162,9 +169,8 @@ void Play::check_response(const Node& node) {
   const std::string status = fields["status"] != nullptr ? fields["status"]->text : "200";
   const Node* body = fields["body"];
   const bool is_data = body != nullptr && !body->is_scalar();
-  const bool fits =
-      body == nullptr || (is_data ? is_as_expected(*body, engine::parse_payload(response.body), true)
-                                  : body->text == response.body);
+  const bool fits = body == nullptr || (is_data ? is_as_expected(*body, engine::parse_payload(response.body), true)
+                                                : body->text == response.body);
   if (fits && status == std::to_string(response.status)) return;
   throw Failure{node.place, "the answer is not as expected",
                 fmt::format("  expected: {} {}\n  actual:   {} {}\n", status,

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <fstream>
 
 namespace lamplighter::store {
 namespace {
@@ -33,7 +34,20 @@ int check_format(Database& database) {
   return version;
 }
 
+/// A backup that is put in place after a crash finds the old database's log beside it, which SQLite
+/// would play into it. Only a backup has a header that says it keeps no log.
+void set_aside_foreign_log(const fs::path& file) {
+  constexpr std::size_t kLogFlag = 18;
+  std::array<char, kLogFlag + 1> header{};
+  if (!std::ifstream{file, std::ios::binary}.read(header.data(), header.size()) || header[kLogFlag] != 1) return;
+  std::error_code ignored;
+  if (!fs::exists(file.string() + "-wal", ignored)) return;
+  fs::rename(file.string() + "-wal", file.string() + "-wal.old", ignored);
+  fs::remove(file.string() + "-shm", ignored);
+}
+
 std::vector<engine::Record> read_records(const fs::path& file) {
+  set_aside_foreign_log(file);
   // With no log, and the folder locked, the file can be read without making any other: that works
   // on a full or read-only disk too.
   Database database{file, fs::exists(file.string() + "-wal") ? Database::Mode::read : Database::Mode::frozen};

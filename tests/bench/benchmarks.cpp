@@ -12,7 +12,9 @@ namespace {
 using expr::Value;
 
 config::LoadOptions options() {
-  return {.adapters = adapters::schemas_of(adapters::shipped_adapters()), .pack_folders = {test::source_path("rules")}, .zone = expr::Zone{}};
+  return {.adapters = adapters::schemas_of(adapters::shipped_adapters()),
+          .pack_folders = {test::source_path("rules")},
+          .zone = expr::Zone{}};
 }
 
 /// One sensor, one fan and one rule, `count` times.
@@ -52,7 +54,9 @@ void report_and_echo(benchmark::State& state) {
   using engine::Reading;
   engine::Engine engine{config::load_house("house.yaml", thermostats(state.range(0))).house, {}};
   const engine::Now now{1'800'000'000'000, 0};
-  const auto report = [](const char* id, Value value) -> engine::Input { return engine::input::Report{{{id, Reading::Kind::live, std::move(value)}}}; };
+  const auto report = [](const char* id, Value value) -> engine::Input {
+    return engine::input::Report{{{id, Reading::Kind::live, std::move(value)}}};
+  };
   const std::array inputs{report("hub>t0", 30), report("hub>f0", true), report("hub>t0", 20), report("hub>f0", false)};
   engine.start(now);
   engine.step(now, inputs[3]);
@@ -65,7 +69,8 @@ void report_and_echo(benchmark::State& state) {
 
 void simulated_year(benchmark::State& state) {
   while (state.KeepRunning()) {
-    const auto results = rehearse::run_scenarios(test::source_path("examples/ordinary-house"), {.load = options(), .filter = "year"});
+    const auto results =
+        rehearse::run_scenarios(test::source_path("examples/ordinary-house"), {.load = options(), .filter = "year"});
     if (results.size() != 1 || !results[0].failure.empty()) state.SkipWithError("the scenario did not pass");
   }
 }
@@ -76,9 +81,13 @@ void simulated_year(benchmark::State& state) {
 int main(int argc, char** argv) {
   using namespace lamplighter;
   for (const expr::Value& line : test::read_cases("expression-bench.jsonl")) {
-    benchmark::RegisterBenchmark(fmt::format("expression/{}", line["name"].as_text()).c_str(), expression, line)->Unit(benchmark::kMicrosecond);
+    benchmark::RegisterBenchmark(fmt::format("expression/{}", line["name"].as_text()).c_str(), expression, line)
+        ->Unit(benchmark::kMicrosecond);
   }
-  benchmark::RegisterBenchmark("report_and_echo", report_and_echo)->Arg(100)->Arg(10'000)->Unit(benchmark::kMicrosecond);
+  benchmark::RegisterBenchmark("report_and_echo", report_and_echo)
+      ->Arg(100)
+      ->Arg(10'000)
+      ->Unit(benchmark::kMicrosecond);
   benchmark::RegisterBenchmark("load", load)->Arg(1'000)->Arg(10'000)->Unit(benchmark::kMillisecond);
   benchmark::RegisterBenchmark("simulated_year", simulated_year)->Unit(benchmark::kMillisecond);
   benchmark::Initialize(&argc, argv);

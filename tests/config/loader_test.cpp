@@ -50,16 +50,18 @@ TEST_CASE("a file loads the same however it was saved") {
   const std::string expected = R"({"küche":true,"gruß":"a\n💡"})";
   const std::string crlf = replaced(clean, "\n", "\r\n");
   for (const std::string& saved :
-       {clean, "\uFEFF" + clean, crlf, replaced(clean, "\n", "\r"), as_utf16("\uFEFF" + crlf, false), as_utf16("\uFEFF" + clean, true),
-        as_utf16(clean, false), "%YAML 1.2\n---\n" + clean + "...\n", replaced(clean, "rules:", "---\n---\nrules:"),
-        "groups:\nkeep: {}\npacks: ~\nhome:\n" + clean, clean.substr(0, clean.size() - 1), replaced(clean, "when: küche", "when: ku\u0308che"),
+       {clean, "\uFEFF" + clean, crlf, replaced(clean, "\n", "\r"), as_utf16("\uFEFF" + crlf, false),
+        as_utf16("\uFEFF" + clean, true), as_utf16(clean, false), "%YAML 1.2\n---\n" + clean + "...\n",
+        replaced(clean, "rules:", "---\n---\nrules:"), "groups:\nkeep: {}\npacks: ~\nhome:\n" + clean,
+        clean.substr(0, clean.size() - 1), replaced(clean, "when: küche", "when: ku\u0308che"),
         replaced(clean, "  küche", "  ku\u0308che"), replaced(clean, "when: ", "when:\t")}) {
     CHECK(outcome_of(saved) == expected);
   }
 }
 
 TEST_CASE("the place decides the type") {
-  CHECK(outcome_of(R"(
+  CHECK(
+      outcome_of(R"(
 switches:
   mode: {kind: select, options: [off, no, 22:30, 1.0, true], initial: 1.0}
   code: {kind: text, initial: 007}
@@ -68,7 +70,8 @@ variables:
   any: {initial: [off, no, 22:30, 010, 1e3, true, ~, "5", 1_000]}
   text: {type: text, initial: 1.50}
   number: {type: number, initial: "12"}
-)") == R"({"code":"007","lamp":true,"mode":"1.0","any":["off","no","22:30","010",1000,true,null,"5","1_000"],"number":12,"text":"1.50"})");
+)") ==
+      R"({"code":"007","lamp":true,"mode":"1.0","any":["off","no","22:30","010",1000,true,null,"5","1_000"],"number":12,"text":"1.50"})");
 }
 
 TEST_CASE("anchors and merge keys apply, and a key of its own wins") {
@@ -84,7 +87,9 @@ switches:
 
 TEST_CASE("a folder is merged, without its scenarios, secrets, packs and hidden files") {
   LoadOptions options = test::load_options();
-  options.environment = [](const std::string& name) { return name == "LEVEL" ? std::optional<std::string>{"7"} : std::nullopt; };
+  options.environment = [](const std::string& name) {
+    return name == "LEVEL" ? std::optional<std::string>{"7"} : std::nullopt;
+  };
   CHECK(outcome_of(test::load_files({{"a.yaml", "variables: {a: {initial: !secret word}}"},
                                      {"deep/er/B.YML", "variables: {b: {type: number, initial: !env LEVEL}}"},
                                      {"packs.yaml", "packs: {one: {use: ./mine, with: {n: 1}}, two: ./mine}"},
@@ -108,7 +113,8 @@ TEST_CASE("an error shows its place, its line, a caret and a suggestion") {
 
 TEST_CASE("hostile files are refused at a stated limit") {
   std::string bomb = "x-0: &a0 [1, 1, 1, 1, 1, 1, 1, 1]\n";
-  for (int level = 1; level < 20; ++level) bomb += fmt::format("x-{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}]\n", level, level - 1);
+  for (int level = 1; level < 20; ++level)
+    bomb += fmt::format("x-{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}]\n", level, level - 1);
   CHECK_CONTAINS(outcome_of(bomb), "aliases expand to more than 1,000,000 values");
   CHECK_CONTAINS(outcome_of("x-a: &a [*a]"), "this alias is inside its own anchor");
   CHECK(outcome_of("x-a: " + std::string(99, '[') + std::string(99, ']')) == "{}");
@@ -123,7 +129,8 @@ void add_expectations(const fs::path& file, std::vector<std::pair<std::string, s
   for (std::string line; std::getline(lines, line);) {
     if (!line.starts_with("# expect ")) continue;
     const std::size_t space = line.find(' ', 9);
-    expected.emplace_back(fmt::format("{}:{}: error: ", file.string(), line.substr(9, space - 9)), line.substr(space + 1));
+    expected.emplace_back(fmt::format("{}:{}: error: ", file.string(), line.substr(9, space - 9)),
+                          line.substr(space + 1));
   }
 }
 
@@ -143,7 +150,8 @@ TEST_CASE("each faulty house gives just the errors that its comments expect") {
     CHECK(loaded.errors == expected.size());
     for (const auto& [start, part] : expected) {
       bool found = false;
-      for (std::size_t at = loaded.report.find(start); at != std::string::npos; at = loaded.report.find(start, at + 1)) {
+      for (std::size_t at = loaded.report.find(start); at != std::string::npos;
+           at = loaded.report.find(start, at + 1)) {
         const std::string error = loaded.report.substr(at, loaded.report.find("\n/", at) - at);
         // The quoted line must not stand in for the message.
         const std::size_t hint = std::min(error.find("\n      = "), error.size());

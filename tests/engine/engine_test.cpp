@@ -13,7 +13,8 @@ TEST_CASE("the engine's scenarios pass") { test::check_scenarios(test::source_pa
 
 TEST_CASE("an input evaluates only what depends on it") {
   std::string text = "switches: {s: {count: 200}, out: {}}\nrules:\n";
-  for (int index = 0; index < 200; ++index) text += fmt::format("  r{0}: {{when: s.{0} and s.0, then: [toggle: out]}}\n", index);
+  for (int index = 0; index < 200; ++index)
+    text += fmt::format("  r{0}: {{when: s.{0} and s.0, then: [toggle: out]}}\n", index);
   Engine engine{test::house_from(text), {}};
   engine.start(kStart);
   const auto rules_evaluated = [&](const char* name) {

@@ -86,7 +86,8 @@ Input any_write(Digits digits) {
     case 1: return input::Perform{fmt::format("s.{}", digits.below(8)), "toggle"};
     case 2: return input::Write{{{"limit", digits.below(3)}}};
     default:
-      return input::Write{{{"order", expr::freeze(Value::object({{"how", digits.below(2)}, {"limit", digits.below(3)}, {"states", list}}))}}};
+      return input::Write{{{"order", expr::freeze(Value::object(
+                                         {{"how", digits.below(2)}, {"limit", digits.below(3)}, {"states", list}}))}}};
   }
 }
 
@@ -106,7 +107,8 @@ TEST_CASE("no sequence of writes breaks a group constraint") {
       const Outcome outcome = engine.step({test::kEvening, 0}, any_write(Digits{choice}));
       const std::string after = test::values_of(engine);
       const auto is_witness = [](const Effect& effect) { return std::get<Log>(effect).text == "witness: broken"; };
-      if (!expr::to_truth(engine.evaluate(holds)) || std::ranges::any_of(outcome.effects, is_witness)) return "broken in " + after;
+      if (!expr::to_truth(engine.evaluate(holds)) || std::ranges::any_of(outcome.effects, is_witness))
+        return "broken in " + after;
       if (!outcome.verdict.ok() && before != after) return "a refused write changed " + after;
       refusals += outcome.verdict.ok() ? 0U : 1U;
       reached.insert(after.substr(0, after.find("\"busy")));
@@ -178,20 +180,41 @@ const std::vector<Definition>& busy_house() {
       {"conditions", "lasting", {"test: motion", "for: 4s", "linger: 9s"}},
       {"groups", "water", {"members: [zones, valve]", "at_most: 1", "conflict: replace", "gap: 2s"}},
       {"groups", "lit", {"select: entity.state === true"}},
-      {"keep", "fan", {"- {when: {between: [18:02, 18:03]}, state: off}\n    - {manual: 20s}\n    - {when: lasting, state: on}"}},
+      {"keep",
+       "fan",
+       {"- {when: {between: [18:02, 18:03]}, state: off}\n    - {manual: 20s}\n    - {when: lasting, state: on}"}},
       {"functions", "note", {"parameters: [what]", "expr: push(trail, what, 12)"}},
-      {"routines", "blink", {"parameters: {times: 2}", "then: [repeat: {times: '${{ times }}', every: 3s, then: [toggle: b]}]"}},
+      {"routines",
+       "blink",
+       {"parameters: {times: 2}", "then: [repeat: {times: '${{ times }}', every: 3s, then: [toggle: b]}]"}},
       {"rules", "first", {"on: {reported: bell}", "if: a", "then: [turn_off: a, script: note('first')]"}},
-      {"rules", "second", {"on: {reported: bell}", "if: not a", "then: [{set: {a: on, n: '${{ randomInt(0, 9) }}'}}, script: note('second')]"}},
+      {"rules",
+       "second",
+       {"on: {reported: bell}", "if: not a",
+        "then: [{set: {a: on, n: '${{ randomInt(0, 9) }}'}}, script: note('second')]"}},
       {"rules", "guard", {"on: {written: n}", "if: n == 7", "then: [refuse: not seven]"}},
-      {"rules", "hall", {"when: {test: motion, linger: 6s}", "if: dark", "then: [fade: {entity: lamp, to: 90, over: 9s, every: 3s}]", "reset: [turn_off: lamp]"}},
-      {"rules", "thrice", {"when: {changed: a, count: {times: 3, within: 30s}, pulse: 2s}", "then: [{run: blink}, notify: thrice]", "mode: queue"}},
-      {"rules", "each_lit", {"for_each: lit", "when: {test: item, for: 5s}", "variables: {seen: {initial: 0}}",
-                             "then: [script: seen += 1; note(item.name + seen), delay: 7s]", "finally: [script: note('left')]"}},
-      {"rules", "water", {"on: {changed: mix}", "mode: parallel",
-                          "then: [{let: {was: trigger.from}}, {parallel: [[{turn_on: 'zones[n % 3]', result: r}, script: note(r.ok)],"
-                          " [{wait: {test: lamp, for: 2s, timeout: 8s}, else: [script: note(was)]}]]}, toggle: valve]"}},
-      {"rules", "beat", {"on: {every: 15s}", "then: [{script: 'odd.list = [0 / 0, -1 / 0, unknown]; note(str(odd.list) + odd.$)'}, snapshot: lamp, delay: 5s, restore: lamp]"}},
+      {"rules",
+       "hall",
+       {"when: {test: motion, linger: 6s}", "if: dark", "then: [fade: {entity: lamp, to: 90, over: 9s, every: 3s}]",
+        "reset: [turn_off: lamp]"}},
+      {"rules",
+       "thrice",
+       {"when: {changed: a, count: {times: 3, within: 30s}, pulse: 2s}", "then: [{run: blink}, notify: thrice]",
+        "mode: queue"}},
+      {"rules",
+       "each_lit",
+       {"for_each: lit", "when: {test: item, for: 5s}", "variables: {seen: {initial: 0}}",
+        "then: [script: seen += 1; note(item.name + seen), delay: 7s]", "finally: [script: note('left')]"}},
+      {"rules",
+       "water",
+       {"on: {changed: mix}", "mode: parallel",
+        "then: [{let: {was: trigger.from}}, {parallel: [[{turn_on: 'zones[n % 3]', result: r}, script: note(r.ok)],"
+        " [{wait: {test: lamp, for: 2s, timeout: 8s}, else: [script: note(was)]}]]}, toggle: valve]"}},
+      {"rules",
+       "beat",
+       {"on: {every: 15s}",
+        "then: [{script: 'odd.list = [0 / 0, -1 / 0, unknown]; note(str(odd.list) + odd.$)'}, snapshot: lamp, delay: "
+        "5s, restore: lamp]"}},
       {"rules", "pause", {"when: {test: n > 7, until: n < 2}", "then: [disable: hall]", "reset: [enable: hall]"}},
   };
   return definitions;
@@ -201,7 +224,8 @@ const std::vector<Definition>& busy_house() {
 std::shared_ptr<const House> dealt_house(std::uint64_t seed) {
   expr::Random random{seed};
   const auto shuffled = [&](auto list) {
-    for (std::size_t left = list.size(); left > 1 && seed != 0; --left) std::swap(list[left - 1], list[random.next() % left]);
+    for (std::size_t left = list.size(); left > 1 && seed != 0; --left)
+      std::swap(list[left - 1], list[random.next() % left]);
     return list;
   };
   std::map<std::string, std::map<std::uint64_t, std::string>> sections;
@@ -259,8 +283,11 @@ class Trial {
 
  private:
   void catch_up() {
-    engine_.step(now_, input::Report{{{"hub>lamp", Reading::Kind::sync, false}, {"hub>fan", Reading::Kind::sync, false}, {"hub>valve", Reading::Kind::sync, false},
-                                      {"hub>motion", Reading::Kind::sync, false}, {"hub>lux", Reading::Kind::sync, 10}}});
+    engine_.step(now_, input::Report{{{"hub>lamp", Reading::Kind::sync, false},
+                                      {"hub>fan", Reading::Kind::sync, false},
+                                      {"hub>valve", Reading::Kind::sync, false},
+                                      {"hub>motion", Reading::Kind::sync, false},
+                                      {"hub>lux", Reading::Kind::sync, 10}}});
     engine_.step(now_, input::Link{"hub"});
   }
 
@@ -271,7 +298,9 @@ class Trial {
       case 1: return input::Write{{{"n", digits.below(10)}}};
       case 2: return input::Perform{digits.among({"a", "b", "fan", "zones.0", "zones.2", "valve"}), "toggle"};
       case 3: return input::Report{{{"hub>lux", Reading::Kind::live, digits.among<Value>({5, 50, Value::unknown()})}}};
-      case 4: return input::Report{{{digits.among({"hub>lamp", "hub>fan", "hub>valve", "hub>new"}), Reading::Kind::live, state}}};
+      case 4:
+        return input::Report{
+            {{digits.among({"hub>lamp", "hub>fan", "hub>valve", "hub>new"}), Reading::Kind::live, state}}};
       case 5: return input::Report{{{"hub>motion", Reading::Kind::live, state}}};
       default: return echo();
     }
@@ -282,7 +311,9 @@ class Trial {
     input::Report report;
     for (const char* id : {"hub>lamp", "hub>fan", "hub>valve"}) {
       const std::vector<Pending>& sent = engine_.core().state.entities[engine_.core().find_entity(id)].unconfirmed;
-      if (!sent.empty()) report.readings.push_back({id, Reading::Kind::live, sent[0].setting["state"], expr::freeze(Value::object({{"brightness", sent[0].setting["brightness"]}}))});
+      if (!sent.empty())
+        report.readings.push_back({id, Reading::Kind::live, sent[0].setting["state"],
+                                   expr::freeze(Value::object({{"brightness", sent[0].setting["brightness"]}}))});
     }
     return report;
   }
@@ -292,7 +323,8 @@ class Trial {
     std::string out = outcome.verdict.ok() ? "" : fmt::format("{}\n", static_cast<int>(outcome.verdict.status));
     for (const Effect& effect : outcome.effects) {
       if (const auto* command = std::get_if<Command>(&effect)) {
-        out += fmt::format("{} {} {}\n", now_.wall, engine_.core().name_of(command->entity), expr::to_json(command->setting));
+        out += fmt::format("{} {} {}\n", now_.wall, engine_.core().name_of(command->entity),
+                           expr::to_json(command->setting));
       } else if (const auto* outgoing = std::get_if<Outgoing>(&effect)) {
         out += fmt::format("{} {}\n", now_.wall, expr::to_json(outgoing->fields));
       }
@@ -306,11 +338,13 @@ class Trial {
 };
 
 /// Feeds both the same inputs; `disturb` may do anything to the second that should not matter.
-std::string first_difference(Trial plain, Trial other, const Choices& choices, const std::function<void(Trial&, std::uint16_t)>& disturb) {
+std::string first_difference(Trial plain, Trial other, const Choices& choices,
+                             const std::function<void(Trial&, std::uint16_t)>& disturb) {
   for (const std::uint16_t choice : choices) {
     disturb(other, choice);
     const std::string expected = plain.take(choice);
-    if (const std::string actual = other.take(choice); actual != expected) return fmt::format("expected\n{}\nbut got\n{}", expected, actual);
+    if (const std::string actual = other.take(choice); actual != expected)
+      return fmt::format("expected\n{}\nbut got\n{}", expected, actual);
   }
   return {};
 }
@@ -318,7 +352,8 @@ std::string first_difference(Trial plain, Trial other, const Choices& choices, c
 TEST_CASE("the order of files and keys changes no result") {
   const Trial plain{dealt_house(0)};
   test::check_property(40, [&](const Choices& choices) {
-    return first_difference(plain, Trial{dealt_house(choices.empty() ? 1U : choices[0] + 1U)}, choices, [](Trial&, std::uint16_t) {});
+    return first_difference(plain, Trial{dealt_house(choices.empty() ? 1U : choices[0] + 1U)}, choices,
+                            [](Trial&, std::uint16_t) {});
   });
 }
 
@@ -344,7 +379,8 @@ TEST_CASE("reloading the same rules from rearranged files changes no later outpu
 TEST_CASE("a copy of an engine goes its own way") {
   const Trial plain{dealt_house(0)};
   test::check_property(20, [&](const Choices& choices) {
-    return first_difference(plain, plain, choices, [](Trial& trial, std::uint16_t choice) { Trial{trial}.take(choice ^ 0x5555U); });
+    return first_difference(plain, plain, choices,
+                            [](Trial& trial, std::uint16_t choice) { Trial{trial}.take(choice ^ 0x5555U); });
   });
 }
 

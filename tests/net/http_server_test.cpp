@@ -11,7 +11,9 @@ using namespace std::chrono_literals;
 class Bench {
  public:
   explicit Bench(HttpLimits limits)
-      : server_{loop_, "127.0.0.1", 0, [](const HttpRequest& request, const auto& exchange) { exchange->reply({.body = request.body}); }, limits} {}
+      : server_{loop_, "127.0.0.1", 0,
+                [](const HttpRequest& request, const auto& exchange) { exchange->reply({.body = request.body}); },
+                limits} {}
 
   /// All that the server sends until it closes the connection.
   std::string converse(const std::string& text) {
@@ -24,10 +26,11 @@ class Bench {
   }
 
   std::shared_ptr<Stream> open() {
-    std::shared_ptr<Stream> stream = connect(loop_, {"127.0.0.1", server_.port()}, {}, [this](const std::string& error) {
-      CHECK(error.empty());
-      loop_.stop();
-    });
+    std::shared_ptr<Stream> stream =
+        connect(loop_, {"127.0.0.1", server_.port()}, {}, [this](const std::string& error) {
+          CHECK(error.empty());
+          loop_.stop();
+        });
     loop_.run();
     return stream;
   }
@@ -55,7 +58,9 @@ TEST_CASE("a body is taken up to the limit, and not past it") {
   Bench bench{{.largest_body = 4}};
   CHECK_CONTAINS(bench.converse("PUT / HTTP/1.0\r\nContent-Length: 4\r\n\r\nabcd"), "\r\n\r\nabcd");
   CHECK_CONTAINS(bench.converse("PUT / HTTP/1.0\r\nContent-Length: 5\r\n\r\nabcde"), "HTTP/1.1 413");
-  CHECK_CONTAINS(bench.converse("PUT / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n3\r\ndef\r\n0\r\n\r\n"), "HTTP/1.1 413");
+  CHECK_CONTAINS(
+      bench.converse("PUT / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n3\r\ndef\r\n0\r\n\r\n"),
+      "HTTP/1.1 413");
 }
 
 TEST_CASE("one connection too many is told so") {

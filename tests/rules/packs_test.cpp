@@ -28,9 +28,11 @@ TEST_CASE("Lights Out finds the fewest presses for every known board, or that th
   CHECK(boards.size() == 84);
   for (const Value& board : boards) {
     INFO(expr::to_json(board));
-    rehearse::Simulation game{test::house_from(fmt::format("packs: {{game: {{use: lights_out, with: {{rows: {}, columns: {}}}}}}}",
-                                                           board["rows"].as_number(), board["columns"].as_number())),
-                              test::kEvening, {}};
+    rehearse::Simulation game{
+        test::house_from(fmt::format("packs: {{game: {{use: lights_out, with: {{rows: {}, columns: {}}}}}}}",
+                                     board["rows"].as_number(), board["columns"].as_number())),
+        test::kEvening,
+        {}};
     game.start();
     const auto send = [&](const Value& value) { return game.apply(engine::input::Write{{{"LightsOutGame", value}}}); };
     const engine::Verdict loaded = send(Value::joined("load:", board["board"].as_text()));

@@ -15,7 +15,8 @@ inline constexpr expr::Millis kEvening = 1'799'863'200'000;
 /// The shipped adapters and packs, in UTC, with nothing in the environment.
 config::LoadOptions load_options();
 /// Loads a house from texts, by file name, without touching the disk.
-config::Loaded load_files(const std::map<std::string, std::string>& files, config::LoadOptions options = load_options());
+config::Loaded load_files(const std::map<std::string, std::string>& files,
+                          config::LoadOptions options = load_options());
 /// Throws with the errors if it does not load.
 std::shared_ptr<const config::House> house_from(const std::string& text);
 

@@ -115,6 +115,7 @@ scenarios:
       - press: garden.start
       - {at: "12:05", reload: {edit: {"durations: 20m": "durations: 30m"}}}
       - alert: was cancelled
+      - sent: [lawn: on, {lawn: off, at: "12:05"}]
       - expect: {lawn: off, garden.running: false, garden.unclosed: []}
       - {reload: {edit: {"durations: 30m": "durations: [5m, 5m]"}}, refused: one duration for each valve}
       - {reload: {edit: {"durations: 30m": "durations: 3h"}}, refused: shorter than max_open}

@@ -69,14 +69,11 @@ rules:
     on: {at: "${{ wake_time }}", offset: "-${{ fade_for }}", days: "${{ days }}", late: "${{ fade_for }}"}
     if: (light.brightness ?? 0) <= start_brightness and (only_if ?? true)
     then:
-      - parallel:
-          # After an outage that lasted well past the alarm, the last step is no longer wanted.
-          - - delay: ${{ max(trigger.due + duration(fade_for) - time(), 0) + duration("15m") }}ms
-            - stop:
-          - fade:
-              entity: ${{ light }}
-              from: ${{ start_brightness }}
-              to: ${{ end_brightness }}
-              over: ${{ fade_for }}
-              every: ${{ step_every }}
-              since: ${{ trigger.due }}
+      - fade:
+          entity: ${{ light }}
+          from: ${{ start_brightness }}
+          to: ${{ end_brightness }}
+          over: ${{ fade_for }}
+          every: ${{ step_every }}
+          since: ${{ trigger.due }}
+          late: 15m   # after a longer outage, the last step is no longer wanted

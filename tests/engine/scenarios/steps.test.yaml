@@ -260,7 +260,7 @@ scenarios:
     steps:
       - emit: go
       - expect: {z: [on, off]}
-      - alert: stays on
+      - alert: [stays on, refused by the group g]
 
   - name: a rule that was stopped as a runaway is not left set
     house: |

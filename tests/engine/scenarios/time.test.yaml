@@ -96,7 +96,7 @@ scenarios:
     steps:
       - restart: 45m
       - restart: 1m
-      - sent: [notify: beat, notify: 25]
+      - sent: [notify: 25, notify: beat]   # they fell due at 12:20 and 12:40
 
   - name: a new house owes nothing for the past
     house: |
