@@ -20,8 +20,8 @@ rules:
     on: {at: 12:00, late: 6h}
     then:
       - set:
-          lamp_on: 18:${{ format("{0:02d}", randomInt(0, 29)) }}
-          lamp_off: 22:${{ randomInt(30, 59) }}
+          lamp_on: 18:00 + ${{ randomInt(0, 29) }}m
+          lamp_off: 22:30 + ${{ randomInt(0, 29) }}m
 
   look_lived_in:
     when:

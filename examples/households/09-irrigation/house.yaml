@@ -27,13 +27,15 @@ rules:
           for_each: valves
           as: valve
           then:
-            - {turn_on: valve, result: opened}   # a result waits for the valve's report
-            - if: opened.ok
-              then: [delay: "${{ valve.needs }}"]
-            - {turn_off: valve, result: closed}
-            - if: not (opened.ok and closed.ok)
-              then:
-                - notify: 'The ${{ valve.name }} valve did not ${{ opened.ok ? "close" : "open" }}.'
+            - turn_on: valve
+              else:   # having an else, it waits for the valve's report
+                - turn_off: valve
+                - notify: The ${{ valve.name }} valve did not open.
+                - stop:
+            - delay: ${{ valve.needs }}
+            - turn_off: valve
+              else:
+                - notify: The ${{ valve.name }} valve did not close.
                 - stop:
 
   rained_off:

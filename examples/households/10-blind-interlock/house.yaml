@@ -23,6 +23,5 @@ rules:
         then:
           - turn_off: motor
         else:
-          - {turn_on: "${{ trigger.value }}", result: moved}
-          - if: not moved.ok
-            then: [notify: The blind refused to move.]
+          - turn_on: ${{ trigger.value }}
+            else: [notify: The blind refused to move.]

@@ -21,18 +21,18 @@ variables:
 rules:
   shed_one:
     when:
-      all:
-        - {test: meter > 7000 and any(loads), unknown: false, for: 10s}
-        - not: {written: loads, linger: 10s}   # each switching restarts the count
+      test: meter > 7000 and any(loads)
+      unknown: false
+      for: {at_least: 10s, restart_on: {written: loads}}
     then:
       - script: unshift(shed, (first load in loads with load).name)
       - turn_off: ${{ shed[0] }}
 
   bring_one_back:
     when:
-      all:
-        - {test: room_for_next, unknown: false, for: 60s}
-        - not: {written: loads, linger: 60s}
+      test: room_for_next
+      unknown: false
+      for: {at_least: 60s, restart_on: {written: loads}}
     then:
       - turn_on: ${{ shed[0] }}
       - script: shift(shed)
