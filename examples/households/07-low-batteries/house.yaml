@@ -17,11 +17,11 @@ groups:
 variables:
   low:
     expr: |
-      local weak = each device in batteries: (device.battery ?? 100) < 20 ? device : null;
+      local weak = each device in batteries with device.battery < 20;
       each device in sort(weak, $1.battery - $2.battery or ($1.name < $2.name ? -1 : 1)):
         device.name + " " + device.battery
   silent:
-    expr: 'sort(each device in batteries: device.available ? null : device.name)'
+    expr: 'sort(each device in batteries with not device.available: device.name)'
 
 rules:
   battery_list:
