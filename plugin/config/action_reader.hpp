@@ -33,7 +33,7 @@ class ActionReader {
   What wait(const Fields& fields, const std::string& path);
   What let(const Fields& fields);
   What run(const Fields& fields);
-  What stop(const Node* node);
+  What stop(const Fields& fields);
   [[nodiscard]] RoutineId routine_named(std::string_view name) const;
   /// Sets the rule or routine that a name means.
   void find_runnable(const Node& node, action::Control& control);

@@ -109,7 +109,7 @@ struct Run {
 
 /// Something done to a rule or a routine. A `stop` with neither ends the reaction that it is in.
 struct Control {
-  enum class Order : std::uint8_t { run, run_reset, stop, enable, disable };
+  enum class Order : std::uint8_t { run, run_reset, stop, enable, disable, stop_then, stop_reset };
   Order order = Order::stop;
   RuleId rule = kNone;
   RoutineId routine = kNone;

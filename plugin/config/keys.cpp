@@ -328,7 +328,7 @@ const std::vector<Shape>& action_shapes() {
         {"background", Is::boolean, "Do not wait for the routine."},
         {"part", Is::choice, "Which of a rule's reactions.", "then reset"}},
        "name"},
-      {"stop", {{"stop", Is::text, "Ends this reaction; or, with a name, the runs of that rule or routine."}}},
+      {"stop", {{"name", Is::text, "Ends the runs of a rule or routine. Without a name, it ends this reaction."}, {"part", Is::choice, "Only this one of a rule's reactions.", "then reset"}}, "name"},
       {"enable", {{"enable", Is::text, "Enables a rule."}}},
       {"disable", {{"disable", Is::text, "Disables a rule, and stops its runs."}}},
       {"script", {{"script", Is::expression, "Runs an expression that may assign variables."}, kResult, kElse}},

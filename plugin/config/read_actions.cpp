@@ -119,7 +119,7 @@ ActionReader::What ActionReader::what(const Fields& fields, const std::string& p
   if (name == "wait") return wait(fields, path);
   if (name == "let") return let(fields);
   if (name == "run") return run(fields);
-  if (name == "stop") return stop(fields["stop"]);
+  if (name == "stop") return stop(fields);
   if (name == "delay") return action::Delay{reader_.typed(fields, "for"), reader_.choice(fields, "from", 0) == 1};
   if (name == "enable" || name == "disable") {
     return action::Control{name == "enable" ? Order::enable : Order::disable, reader_.rule_named(*fields.given(name))};
@@ -281,11 +281,14 @@ ActionReader::What ActionReader::run(const Fields& fields) {
   return run;
 }
 
-ActionReader::What ActionReader::stop(const Node* node) {
+ActionReader::What ActionReader::stop(const Fields& fields) {
+  const Node* node = fields["name"];
   action::Control control;
   if (node != nullptr && !(node->is_scalar() && guess_scalar(*node).is_bool() && guess_scalar(*node).as_bool())) {
     find_runnable(*node, control);
   }
+  if (node == nullptr || control.routine != kNone) fields.forbid({"part"}, "is for a rule");
+  if (fields["part"] != nullptr) control.order = reader_.choice(fields, "part", 0) == 0 ? Order::stop_then : Order::stop_reset;
   return control;
 }
 

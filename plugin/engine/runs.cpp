@@ -249,6 +249,12 @@ Verdict control_rule(Core& core, RuleId id, config::action::Control::Order order
     set_enabled(core, id, order == Order::enable);
   } else if (order == Order::stop) {
     for (const InstanceId each : core.instances_of[id]) stop_all_runs(core, each);
+  } else if (order == Order::stop_then || order == Order::stop_reset) {
+    const Part part = order == Order::stop_then ? Part::then : Part::reset;
+    for (const InstanceId each : core.instances_of[id]) {
+      if (part == Part::then) clear_queue(core, each);
+      stop_runs(core, each, [part](const Run& run) { return run.part == part; });
+    }
   } else if (core.state.rules[id].enabled) {
     core.occur({.kind = order == Order::run ? Occurrence::Kind::run : Occurrence::Kind::run_reset, .subject = id});
   } else {

@@ -54,3 +54,16 @@ scenarios:
       - emit: go
       - restart: 14m1s
       - expect: {lamp.brightness: 10}
+
+  - name: stop can end just one of a rule's reactions
+    house: |
+      switches: {door: {}}
+      rules:
+        watch: {when: door, then: [delay: 1m, notify: opened], reset: [delay: 1m, notify: closed]}
+        hush: {on: {event: hush}, then: [stop: {name: watch, part: reset}]}
+    steps:
+      - set: {door: on}
+      - emit: hush
+      - {at: "12:05", set: {door: off}}
+      - emit: hush
+      - {at: "12:10", sent: [notify: opened]}
