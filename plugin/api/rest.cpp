@@ -80,7 +80,7 @@ Value value_to_set(const RestCall& call) {
   if (call.request.body.empty() && in_query == nullptr)
     throw expr::Error{"give the value as ?value=, or as a JSON body"};
   if (call.request.body.empty()) return *in_query;
-  const Value body = body_of(call.request, true);
+  Value body = body_of(call.request, true);
   if (!is_form(call.request) || expr::trim_start(call.request.body).starts_with('{') || !body.is_object()) return body;
   if (body["value"].is_null()) throw expr::Error{"the form has no field named value"};
   return body["value"];

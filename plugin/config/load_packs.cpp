@@ -43,7 +43,7 @@ std::optional<fs::path> find_pack(Reader& reader, const Node& node) {
   if (!name.starts_with('.'))
     places.insert(places.end(), loader.options.pack_folders.begin(), loader.options.pack_folders.end());
   for (const fs::path& place : places) {
-    const fs::path folder = (place / name).lexically_normal();
+    fs::path folder = (place / name).lexically_normal();
     if (!name.empty() && loader.options.files.is_file(folder / "pack.yaml")) return folder;
   }
   expr::Suggestion suggestion{name};

@@ -288,7 +288,8 @@ ActionReader::What ActionReader::stop(const Fields& fields) {
     find_runnable(*node, control);
   }
   if (node == nullptr || control.routine != kNone) fields.forbid({"part"}, "is for a rule");
-  if (fields["part"] != nullptr) control.order = reader_.choice(fields, "part", 0) == 0 ? Order::stop_then : Order::stop_reset;
+  if (fields["part"] != nullptr)
+    control.order = reader_.choice(fields, "part", 0) == 0 ? Order::stop_then : Order::stop_reset;
   return control;
 }
 

@@ -73,8 +73,9 @@ ProgramId Reader::compile(std::string_view source, Origin origin, std::span<cons
     const std::string_view problem = error.what();
     if (loader.incomplete && problem.starts_with("unknown ")) continue;
     const bool early_trigger = problem == R"(unknown name "trigger")";
-    loader.error(loader.house.sources.within(origin, source, error.offset), error.what(),
-                 early_trigger ? "only the `if` and the actions of a rule have a trigger" : error.hint);
+    loader.error(
+        loader.house.sources.within(origin, source, error.offset), error.what(),
+        early_trigger ? "only a rule's `if` and actions have a trigger, and not in their timed tests" : error.hint);
   }
   if (!compiled.errors.empty()) compiled.program.functions.clear();
   compiled.program.origin = id;
@@ -104,6 +105,7 @@ ProgramId Reader::expression(const Node& node, std::span<const std::string> para
 Field Reader::expression_or_list(const Node& node) {
   if (!node.is_list()) return {.kind = Field::Kind::expression, .program = expression(node)};
   std::vector<Field> parts;
+  parts.reserve(node.items.size());
   for (const Node* item : node.items) {
     parts.push_back(item->is_scalar() && item->plain ? expression_or_list(*item) : literal(*item));
   }
@@ -193,6 +195,7 @@ Field Reader::literal(const Node& node, bool as_text) {
   if (node.kind == Node::Kind::broken) return {};
   if (!node.is_list() && !node.is_map()) return scalar(node, as_text);
   std::vector<Field> parts;
+  parts.reserve(node.items.size());
   expr::Items keys;
   for (const Node* item : node.items) parts.push_back(literal(*item, as_text));
   for (const auto& [key, value] : node.entries) {
@@ -224,6 +227,7 @@ Field Reader::typed(const Fields& fields, std::string_view key) {
 Field Reader::entities(const Node& node) {
   if (node.is_list()) {
     std::vector<Field> parts;
+    parts.reserve(node.items.size());
     for (const Node* item : node.items) parts.push_back(entities(*item));
     return compose(Field::Kind::list, std::move(parts));
   }
@@ -313,7 +317,9 @@ void Reader::unknown_name(const Node& node, std::string_view what) {
 }
 
 RuleId Reader::rule_named(const Node& node) {
+  const std::size_t errors = loader.diagnostics.error_count();
   const std::string name = expr::normalise_name(text(&node));
+  if (loader.diagnostics.error_count() != errors) return kNone;
   const RuleId id = id_in(loader.house.rule_ids, scope.prefix + name);
   if (id == kNone) loader.unknown(node.place, "rule", name, loader.house.rule_ids, scope.prefix);
   return id;

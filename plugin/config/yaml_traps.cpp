@@ -78,7 +78,8 @@ class TrapFinder {
     for (++at_; at_ < line_.size(); ++at_) {
       if (quote == '\'' && line_.substr(at_).starts_with("''")) {
         ++at_;
-      } else if (quote == '"' && line_[at_] == '\\' && ++at_ < line_.size()) {
+      } else if (quote == '"' && line_[at_] == '\\' && at_ + 1 < line_.size()) {
+        ++at_;
         if (std::string_view{"0abtnvfre \"/\\N_LPxuU"}.find(line_[at_]) != npos) continue;
         return Trap{at_ - 1, "inside double quotes, YAML takes a backslash for its own",
                     "use single quotes around the value"};

@@ -1,8 +1,8 @@
 #include <date/tz.h>
 
 // Version 3.0.1 of ptz.h uses this name unqualified, which C++20's own makes ambiguous.
-namespace Posix {      // NOLINT(readability-identifier-naming)
-using date::hh_mm_ss;  // NOLINT(misc-unused-using-decls)
+namespace Posix {
+using date::hh_mm_ss;
 }
 #include <date/ptz.h>
 

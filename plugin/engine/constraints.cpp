@@ -293,17 +293,21 @@ Hold hold_on(Core& core, const Write& write) {
   Hold hold;
   if (may_be_on(core, write.entity) && expr::to_truth(intended_state(core, write.entity))) return hold;
   Millis latest = core.now();
-  for (const GroupId id : groups_concerned(core, write.entity, kNone)) {
-    const Group& group = core.house->groups[id];
-    Millis ready = core.now();
-    hold.patience = std::max(hold.patience, config::kConfirmWithin);
-    if (is_member(core, group, write.entity)) hold_for_members(core, group, write.entity, hold, ready);
-    if (severity(core, group, {&write, 1}, false) > severity(core, group, {&write, 1})) ready = kNever;
-    if (ready <= latest) continue;
-    latest = ready;
-    hold.holds = true;
-    hold.until = ready;
-    hold.group = group.name;
+  // A device waits for as long as its switch must.
+  const config::Entity& spec = core.spec(write.entity);
+  for (const EntityId entity : {write.entity, spec.is_virtual() ? kNone : spec.partner}) {
+    if (entity == kNone) continue;
+    const Write own{.entity = entity, .value = write.value};
+    for (const GroupId id : groups_concerned(core, entity, kNone)) {
+      const Group& group = core.house->groups[id];
+      Millis ready = core.now();
+      hold.patience = std::max(hold.patience, config::kConfirmWithin);
+      if (is_member(core, group, entity)) hold_for_members(core, group, entity, hold, ready);
+      if (severity(core, group, {&own, 1}, false) > severity(core, group, {&own, 1})) ready = kNever;
+      if (ready <= latest) continue;
+      latest = ready;
+      hold = {true, ready, hold.patience, group.name};
+    }
   }
   return hold;
 }

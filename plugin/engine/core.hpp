@@ -103,7 +103,7 @@ struct Refusal {
 /// A machine holds only scratch memory, so a copy of the engine gets a new one.
 struct SpareMachine : expr::Machine {
   SpareMachine() = default;
-  SpareMachine(const SpareMachine& /*other*/) {}
+  SpareMachine(const SpareMachine& /*other*/) : SpareMachine{} {}
   SpareMachine& operator=(const SpareMachine& /*other*/) { return *this; }
   ~SpareMachine() = default;
 };
@@ -122,11 +122,13 @@ struct Core {
   std::vector<bool> unheard;
   bool starting = false;
   Millis started_at = 0;
-  /// While starting: the variables that rest on saved values, and the firings whose constraints do.
+  /// The variables that rest on what is out of date, and the firings whose constraints did at the start.
   std::vector<bool> stale;
   std::vector<std::pair<InstanceId, Value>> held_firings;
   /// When several deadlines are overdue, each gets its own step, oldest first. This is that step's.
   Millis horizon = kNever;
+  /// The house is about to be replaced, so its runs cannot wait for anything.
+  bool hurried = false;
 
   std::unordered_map<std::string, EntityId> entity_ids;
   /// For each rule, in the order of their keys.
@@ -177,9 +179,9 @@ struct Core {
   Sequence next_sequence() { return ++state.counters.sequence; }
   /// What fell due in an outage waits until the adapters have caught up.
   [[nodiscard]] bool reached(Millis deadline) const {
-    return deadline <= now() && !(starting && deadline <= started_at);
+    return deadline <= now() && (!starting || deadline > started_at);
   }
-  /// Whether a reaction or schedule that is due at `deadline` goes on in this step. If not, it asks to.
+  /// Whether something that is due at `deadline` goes on in this step. If not, it asks to.
   bool takes_turn(Millis deadline, Millis& wake) const {
     if (reached(deadline) && deadline <= horizon) return true;
     if (reached(deadline) || deadline > now()) wake = std::min(wake, deadline);

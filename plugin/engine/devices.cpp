@@ -292,6 +292,7 @@ void wake_entity(Core& core, EntityId entity) {
                                           expr::format_duration(spec.confirm_within));
     core.resolve(sent.tickets, is_there ? "" : error, is_latest ? "command " + core.name_of(entity) : "");
     own.unconfirmed.erase(own.unconfirmed.begin());
+    core.notify({Cell::Kind::entity, entity});
     core.occur({.subject = entity, .quiet = true, .before = own.facts, .after = own.facts});
   }
   if (spec.off_after > 0 && own.facts.is_on() && !own.timed_out &&

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/codec.hpp"
 #include "engine/constraints.hpp"
 #include "engine/derived.hpp"
 #include "engine/devices.hpp"
@@ -69,6 +70,8 @@ std::vector<Occurrence> renumber_occurrences(const Core& old, const Core& next) 
     } else if (occurrence.kind == Occurrence::Kind::variable && old.house->variables[occurrence.subject].is_value()) {
       occurrence.subject = id_in(next.house->variable_ids, old.house->variables[occurrence.subject].name);
       if (occurrence.subject != kNone && !next.house->variables[occurrence.subject].is_value()) continue;
+    } else if (occurrence.kind == Occurrence::Kind::run || occurrence.kind == Occurrence::Kind::run_reset) {
+      occurrence.subject = id_in(next.house->rule_ids, old.house->rules[occurrence.subject].name);
     } else {
       if (occurrence.kind == Occurrence::Kind::named || occurrence.kind == Occurrence::Kind::result)
         kept.push_back(occurrence);
@@ -77,6 +80,17 @@ std::vector<Occurrence> renumber_occurrences(const Core& old, const Core& next) 
     if (occurrence.subject != kNone) kept.push_back(std::move(occurrence));
   }
   return kept;
+}
+
+void carry_held_firings(const Core& old, Core& next) {
+  for (const auto& [instance, trigger] : old.held_firings) {
+    const RuleId rule = id_in(next.house->rule_ids, old.rule_of(instance).name);
+    if (rule == kNone || next.house->rules[rule].when_hash != old.rule_of(instance).when_hash) continue;
+    for (const InstanceId each : next.instances_of[rule]) {
+      if (next.state.instances[each].key != old.state.instances[instance].key) continue;
+      next.held_firings.emplace_back(each, Decoder{next}.value(Encoder{old}.value(trigger)));
+    }
+  }
 }
 
 /// Has everything judged again, since any of it may have been passed by.
@@ -90,7 +104,7 @@ void review(Core& core) {
     core.mark({Watcher::Kind::instance, id});
     // An edit may have disabled it.
     const Instance& instance = core.state.instances[id];
-    if (instance.is_set && !core.state.rules[instance.rule].enabled) forget_verdicts(core.state.instances.edit(id));
+    if (instance.is_set && !core.state.rules[instance.rule].enabled) forget_verdicts(core, id);
   }
   for (EntityId id = 0; id < core.state.entities.size(); ++id) {
     // An entity with an `off_after` that is on from the first has been so since now.
@@ -193,7 +207,6 @@ void Engine::finish_starting() {
       const AdapterId adapter = core_.state.entities[entity].adapter;
       if (adapter != kNone && late[adapter] && core_.unheard[entity]) make_unavailable(core_, entity);
     }
-    core_.occur({.kind = Occurrence::Kind::start});
   });
 }
 
@@ -206,9 +219,9 @@ void Engine::catch_up(Now now) {
   if (core_.clock.advance(core_.state.counters, now)) {
     review_everything();
   }
-  if (core_.starting &&
-      (core_.now() >= core_.started_at + kCatchUp || std::ranges::none_of(core_.awaited, std::identity{})))
-    finish_starting();
+  const bool is_ready = core_.starting && (core_.now() >= core_.started_at + kCatchUp ||
+                                           std::ranges::none_of(core_.awaited, std::identity{}));
+  if (is_ready) finish_starting();
   while (core_.timers.next() <= core_.now()) {
     core_.horizon = core_.timers.next();
     const Watcher watcher = core_.timers.pop();
@@ -221,6 +234,12 @@ void Engine::catch_up(Now now) {
     });
   }
   core_.horizon = kNever;
+  if (!is_ready) return;
+  play_step(core_, [&] {
+    core_.occur({.kind = Occurrence::Kind::start});
+    for (const auto& [instance, trigger] : core_.held_firings) core_.mark({Watcher::Kind::instance, instance});
+  });
+  core_.held_firings.clear();
 }
 
 const Outcome& Engine::step(Now now, const Input& input) {
@@ -282,6 +301,7 @@ const Outcome& Engine::reload(Now now, std::shared_ptr<const House> house) {
   clear(core_.outcome);
   catch_up(now);
   ++core_.step;
+  core_.hurried = true;
   cancel_edited_runs(*house);
   const std::vector<Record> records = records_.all(core_);
   Engine next{std::move(house), {.limits = core_.limits}};
@@ -294,6 +314,7 @@ const Outcome& Engine::reload(Now now, std::shared_ptr<const House> house) {
   next.records_.restore(core, records, Records::Occasion::reload);
   next.renumber_effects(core_);
   const std::vector<Occurrence> left_over = renumber_occurrences(core_, core);
+  carry_held_firings(core_, core);
   *this = std::move(next);
   review_everything();
   // It is for the new rules to react to what the old ones did as they ended.

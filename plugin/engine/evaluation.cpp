@@ -118,7 +118,7 @@ Value Evaluation::read(std::uint32_t slot) {
   switch (kind) {
     case Slot::Kind::variable:
       watch({Cell::Kind::variable, index});
-      stale |= core.starting && core.stale[index];
+      stale |= core.stale[index];
       return hypothesis != nullptr ? supposed(index) : core.state.variables[index].facts.current();
     case Slot::Kind::rule_variable: return core.state.instances[instance].variables[index];
     case Slot::Kind::local: return locals != nullptr ? (*locals)[index] : Value{};

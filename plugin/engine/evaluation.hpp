@@ -70,7 +70,7 @@ class Evaluation : public expr::Host {
   /// When the watcher must look again, whatever happens.
   Millis wake = kNever;
   bool may_read_clock = true;
-  /// Something that it read may be out of date, because the engine is still catching up.
+  /// Something that it read may be out of date, because an adapter or an overdue timer has not had its turn.
   bool stale = false;
   /// A selection hears of changes to the entity that it is judging without watching it.
   EntityId unwatched = kNone;

@@ -113,9 +113,9 @@ Truth Judge::happening(const Test& test) {
 
 bool Judge::elapsed(Millis since, const config::Field& duration) {
   const Millis deadline = since + evaluation_.duration(duration);
-  core_.wake_for(deadline, evaluation_.wake);
-  evaluation_.stale |= deadline <= core_.now() && !core_.reached(deadline);
-  return core_.reached(deadline);
+  const bool is_over = core_.takes_turn(deadline, evaluation_.wake);
+  evaluation_.stale |= !is_over && deadline <= core_.now();
+  return is_over;
 }
 
 /// Every option holds its input's last known verdict while that is unknown.

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "engine/constraints.hpp"
 #include "engine/entity_view.hpp"
@@ -75,12 +74,17 @@ Winner present_winner(Core& core, InstanceId id) {
 /// Whether the groups that refused a setting would now allow it. It watches all that they depend on.
 bool has_room(Evaluation& evaluation, EntityId entity, const Value& setting) {
   Core& core = evaluation.core;
-  for (const GroupId id : groups_concerned(core, entity, kNone)) {
+  std::vector<Write> writes{{.entity = entity, .value = setting}};
+  include_partners(core, writes);
+  std::set<GroupId> groups;
+  for (const Write& write : writes) {
+    for (const GroupId id : groups_concerned(core, write.entity, kNone)) groups.insert(id);
+  }
+  for (const GroupId id : groups) {
     const config::Group& group = core.house->groups[id];
     for (const Value& member : core.members_of(group.members)) evaluation.state_of(member.as_entity());
     if (group.never == kNone) continue;
-    const std::array<Write, 1> write{{{.entity = entity, .value = setting}}};
-    Hypothesis hypothesis{write};
+    Hypothesis hypothesis{writes};
     Evaluation supposing{core};
     supposing.watcher = evaluation.watcher;
     supposing.hypothesis = &hypothesis;
@@ -90,7 +94,6 @@ bool has_room(Evaluation& evaluation, EntityId entity, const Value& setting) {
       return false;  // The group reports its own faults.
     }
   }
-  std::vector<Write> writes{{.entity = entity, .value = setting}};
   return plan(core, writes, Planning::write).ok();
 }
 
@@ -126,6 +129,9 @@ Value judge_keep(Evaluation& evaluation, Judge& judge, std::span<const std::uint
   const InstanceId id = evaluation.instance;
   const config::Rule& rule = core.rule_of(id);
   const auto [line, wanted] = find_winner(evaluation, judge, inbox);
+  evaluation.watch({Cell::Kind::entity_events, rule.keeps});
+  // A timer that is overdue will bring it back here in this same moment.
+  if (evaluation.stale && !core.starting) return {};
   const Instance& keep = core.state.instances[id];
   // `verdict` is unknown until the winner has been applied after a start, and false while a group
   // holds it back.
@@ -141,7 +147,6 @@ Value judge_keep(Evaluation& evaluation, Judge& judge, std::span<const std::uint
     core.state.instances.edit(id).verdict = Truth::yes;
     apply = true;
   }
-  evaluation.watch({Cell::Kind::entity_events, rule.keeps});
   for (const std::uint32_t position : inbox) {
     const Occurrence& occurrence = core.happened[position];
     if (occurrence.kind != Occurrence::Kind::entity || occurrence.subject != rule.keeps) continue;

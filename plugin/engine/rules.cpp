@@ -31,8 +31,9 @@ bool passes(Core& core, const Job& job) {
   judge.owner = rule.name;
   const Truth verdict = judge.follow(*rule.constraint, {});
   // What one hub found on catching up waits for the others. A person's write or request does not.
-  if (evaluation.stale && job.is_from_device) core.held_firings.emplace_back(id, job.firing.trigger);
-  return verdict == Truth::yes && !(evaluation.stale && job.is_from_device);
+  const bool holds = core.starting && evaluation.stale && job.is_from_device;
+  if (holds) core.held_firings.emplace_back(id, job.firing.trigger);
+  return verdict == Truth::yes && !holds;
 }
 
 /// Adds the jobs that a rule's `when` or `on` calls for, before its constraints are considered.
@@ -62,10 +63,12 @@ void judge_triggers(Evaluation& evaluation, Judge& judge, std::span<const std::u
   }
   if (rule.on.size() > 1)
     std::stable_sort(jobs.begin() + first, jobs.end(), [](const Job& a, const Job& b) { return a.order < b.order; });
-  std::erase_if(core.held_firings, [&](const auto& held) {
-    if (held.first == id && !core.starting) jobs.push_back({.instance = id, .firing = {held.second}});
-    return held.first == id && !core.starting;
-  });
+  if (!core.held_firings.empty() && !core.starting && core.horizon == kNever) {
+    for (const auto& [instance, trigger] : core.held_firings) {
+      if (instance == id) jobs.push_back({.instance = id, .firing = {trigger}});
+    }
+    drop_held_firings(core, id);
+  }
   if (!rule.when) return;
 
   const Truth verdict = judge.follow(*rule.when, inbox);
@@ -264,7 +267,7 @@ void sync_roster(Core& core, RuleId id) {
       core.state.instances.edit(each).life = stays ? Life::active : Life::leaving;
       core.mark({Watcher::Kind::instance, each});
       if (!stays) set_flag(core, each, false);
-      forget_verdicts(core.state.instances.edit(each));
+      forget_verdicts(core, each);
       if (!stays) stop_all_runs(core, each);
     }
     if (!stays && core.state.instances[each].runs.empty()) {

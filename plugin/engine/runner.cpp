@@ -221,6 +221,11 @@ void Runner::begin_pass(const action::Repeat& repeat) {
 }
 
 void Runner::end_pass(const action::Repeat& repeat) {
+  // A loop that waits for the world to change would never see it.
+  if (core_.hurried && cursor().items.is_null()) {
+    next();
+    return;
+  }
   const config::Field& every = repeat.loop->every;
   const Millis beat = every.is_given() && has_more(cursor())
                           ? cursor().began + std::max<Millis>(evaluation_.duration(every), 1)

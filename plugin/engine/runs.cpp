@@ -108,7 +108,7 @@ void set_enabled(Core& core, RuleId id, bool enabled) {
   core.notify({Cell::Kind::rule, id});
   core.outcome.rules.push_back(id);
   for (const InstanceId each : core.instances_of[id]) {
-    forget_verdicts(core.state.instances.edit(each));
+    forget_verdicts(core, each);
     core.mark({Watcher::Kind::instance, each});
     if (!enabled) stop_all_runs(core, each);
   }
@@ -133,7 +133,8 @@ bool fire(Core& core, InstanceId id, Firing firing, Sequence write) {
   }
   core.fired_at[core.state.instances[id].rule] = core.wall();
   // A new run must not begin while the last one's `finally` is still tidying up.
-  const bool takes_turns = rule.mode == Mode::queue || rule.mode == Mode::restart;
+  // But a write can be refused only now.
+  const bool takes_turns = rule.mode == Mode::queue || (rule.mode == Mode::restart && (!rule.can_refuse || write == 0));
   if (takes_turns &&
       (has_run(core, id, Part::then) || has_run(core, id, Part::finally) || !core.state.instances[id].queue.empty())) {
     if (rule.mode == Mode::restart) clear_queue(core, id);
@@ -218,7 +219,13 @@ void index_runs(Core& core, InstanceId id) {
   }
 }
 
-void forget_verdicts(Instance& instance) {
+void drop_held_firings(Core& core, InstanceId id) {
+  std::erase_if(core.held_firings, [&](const auto& held) { return held.first == id; });
+}
+
+void forget_verdicts(Core& core, InstanceId id) {
+  drop_held_firings(core, id);
+  Instance& instance = core.state.instances.edit(id);
   instance.verdict = Truth::unknown;
   instance.is_set = false;
   std::ranges::fill(instance.memories, Memory{});
@@ -229,7 +236,8 @@ void hurry_runs(Core& core, InstanceId id) {
   for (std::size_t left = kMostRuns * 10; left > 0 && !runs.empty() && !core.refusal; --left) {
     const auto waits_itself = [](const Task& task) { return task.waiting.kind != Waiting::Kind::children; };
     const Task& task = *std::ranges::find_if(runs.front().tasks, waits_itself);
-    resume(core, id, {runs.front().id, task.id, make_result({}, "the rule was edited")});
+    resume(core, id,
+           {runs.front().id, task.id, make_result({}, task.waiting.kind == Waiting::Kind::result ? "" : "timed out")});
   }
 }
 

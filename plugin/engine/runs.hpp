@@ -42,7 +42,8 @@ void index_runs(Core& core, InstanceId id);
 Task first_task(const config::Rule& rule, BlockId block);
 
 /// Makes an instance judge as if it were new.
-void forget_verdicts(Instance& instance);
+void forget_verdicts(Core& core, InstanceId id);
+void drop_held_firings(Core& core, InstanceId id);
 /// Takes an instance's runs to their ends without waiting for anything.
 void hurry_runs(Core& core, InstanceId id);
 

@@ -158,13 +158,14 @@ void Runner::fade_step() {
   const Value plan = cursor().items;
   const auto over = static_cast<Millis>(plan["over"].as_number());
   const auto every = static_cast<Millis>(plan["every"].as_number());
-  const Millis gone = core_.now() - cursor().began;
+  const Millis gone = core_.hurried ? over : core_.now() - cursor().began;
   if (given.late.is_given() && gone - over > std::max(evaluation_.duration(given.late), expr::kSecond)) {
     conclude(make_result({}, "its end passed too long ago"));
     return;
   }
   const Millis step = gone >= over ? over : gone - (gone % every);
-  const bool is_due = cursor().pass <= step && (cursor().pass == 0 || core_.reached(cursor().began + step));
+  const bool is_due =
+      cursor().pass <= step && (cursor().pass == 0 || core_.hurried || core_.reached(cursor().began + step));
   expr::Items going;
   std::string missed;
   std::string error = plan["entities"].items().empty() ? "" : "somebody else took over";

@@ -43,23 +43,20 @@ void set_switch(Core& core, EntityId entity, const Pending& pending, Sequence wr
   core.occur(std::move(occurrence));
 }
 
-/// A bound switch and its device are one thing, so what holds for either must judge a write to both.
-void include_partners(const Core& core, std::vector<Write>& writes) {
-  for (std::size_t at = 0, count = writes.size(); at < count; ++at) {
-    const EntityId partner = writes[at].entity == kNone ? kNone : core.spec(writes[at].entity).partner;
-    if (partner == kNone || (core.spec(partner).keep == kNone && groups_concerned(core, partner, kNone).empty()))
-      continue;
-    const Value& state = writes[at].value["state"];
-    if (state.is_null() || !core.facts(partner).available || same_data(intended_state(core, partner), state)) continue;
-    if (!core.spec(partner).is_virtual()) {
-      writes.push_back({.entity = partner, .value = writes[at].value});
-    } else if (core.facts(writes[at].entity).available) {
-      // The binding commands the device, once the switch has been allowed to go.
-      const bool has_level =
-          core.spec(partner).domain->kind == config::EntityKind::dimmer && writes[at].value["brightness"].is_number();
-      writes[at] = {.entity = partner, .value = has_level ? writes[at].value["brightness"] : state};
-    }
-  }
+/// Drops the writes to what is unavailable or kept, and returns the reason for the first.
+Verdict leave_out_impossible(Core& core, std::vector<Write>& writes, const Writer& writer) {
+  Verdict verdict;
+  std::erase_if(writes, [&](const Write& write) {
+    if (write.entity == kNone) return false;
+    std::string reason = writer.is_keep ? "" : keep_objection(core, write.entity, write.value);
+    const EntityId partner = writer.is_binding || writer.is_keep ? kNone : core.spec(write.entity).partner;
+    if (reason.empty() && partner != kNone) reason = keep_objection(core, partner, write.value);
+    if (!core.facts(write.entity).available && !awaits_adapter(core, write.entity))
+      reason = core.name_of(write.entity) + " is unavailable";
+    if (!reason.empty() && verdict.ok()) verdict = {Status::refused, reason};
+    return !reason.empty();
+  });
+  return verdict;
 }
 
 const Refusal* refusal_of(const Core& core, Sequence write) {
@@ -98,6 +95,7 @@ void release(Core& core, EntityId entity) {
   core.state.entities.edit(entity).deferred.clear();
   const Hold hold = turns_on(pending.setting) ? hold_on(core, write) : Hold{};
   std::vector<Write> writes{write};
+  include_partners(core, writes);
   Verdict verdict = core.facts(entity).available ? plan(core, writes, Planning::strict)
                                                  : Verdict{Status::refused, "it is unavailable"};
   if (verdict.ok() && hold.holds && hold.until == kNever && core.reached(pending.expires)) {
@@ -179,6 +177,19 @@ bool apply(Core& core, EntityId entity, Pending pending, Sequence write) {
   return false;
 }
 
+void include_partners(const Core& core, std::vector<Write>& writes) {
+  for (std::size_t at = 0, count = writes.size(); at < count; ++at) {
+    const EntityId partner = writes[at].entity == kNone ? kNone : core.spec(writes[at].entity).partner;
+    if (partner == kNone || groups_concerned(core, partner, kNone).empty()) continue;
+    const Value& state = writes[at].value["state"];
+    if (state.is_null() || !core.facts(partner).available || same_data(intended_state(core, partner), state)) continue;
+    if (std::ranges::find(writes, partner, &Write::entity) != writes.end()) continue;
+    Value setting =
+        core.spec(partner).is_virtual() ? expr::freeze(Value::object({{"state", state}})) : writes[at].value;
+    writes.push_back({.entity = partner, .value = std::move(setting)});
+  }
+}
+
 void spread_value(const std::vector<EntityId>& entities, const Value& value, std::vector<Write>& writes) {
   if (value.is_array() && value.items().size() != entities.size()) {
     throw expr::Error{fmt::format("there are {} values for {} entities", value.items().size(), entities.size())};
@@ -194,25 +205,10 @@ Written write(Core& core, std::vector<Write> writes, const Writer& writer) {
   const Sequence id = ++core.writes_made;
   if (const Refusal* refusal = refusal_of(core, id)) return {{Status::invalid, refusal->reason}};
   Written result{normalise(core, writes)};
-  const auto is_bound = [&](const Write& write) {
-    return write.entity != kNone && core.spec(write.entity).partner != kNone;
-  };
-  if (result.verdict.ok() && !writer.is_binding && std::ranges::any_of(writes, is_bound)) {
-    if (!writer.is_keep) include_partners(core, writes);
-    result.verdict = normalise(core, writes);
-  }
   if (!result.verdict.ok()) return result;
-  std::erase_if(writes, [&](const Write& write) {
-    if (write.entity == kNone) return false;
-    std::string reason = writer.is_keep ? "" : keep_objection(core, write.entity, write.value);
-    if (reason.empty() && is_bound(write) && !writer.is_binding && !writer.is_keep)
-      reason = keep_objection(core, core.spec(write.entity).partner, write.value);
-    if (!core.facts(write.entity).available && !awaits_adapter(core, write.entity))
-      reason = core.name_of(write.entity) + " is unavailable";
-    if (!reason.empty() && result.verdict.ok()) result.verdict = {Status::refused, reason};
-    return !reason.empty();
-  });
+  result.verdict = leave_out_impossible(core, writes, writer);
   const std::size_t asked = writes.size();
+  if (!writer.is_binding) include_partners(core, writes);
   if (Verdict verdict = plan(core, writes, Planning::write); !verdict.ok()) return {std::move(verdict)};
 
   core.latest_actor = writer.by;

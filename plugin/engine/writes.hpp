@@ -31,6 +31,9 @@ Written write(Core& core, std::vector<Write> writes, const Writer& writer);
 /// Converts each value to what its target takes. Of two writes to one target, the later stands.
 Verdict normalise(Core& core, std::vector<Write>& writes);
 
+/// A bound switch and its device are one thing, so the groups of either judge a write to both.
+void include_partners(const Core& core, std::vector<Write>& writes);
+
 /// Adds the writes for a value given to several entities: a list has one for each, and null in it
 /// leaves that one alone. Throws expr::Error.
 void spread_value(const std::vector<EntityId>& entities, const Value& value, std::vector<Write>& writes);

@@ -271,6 +271,8 @@ Value sort_by_members(Call& call) {
     for (Value& item : items) {
       Value key = settle_deeply(read_member(item, name, call.host()), call.host(), call.budget());
       if (key.is_bool() || key.is_container()) key = to_text(key);
+      // Hubs often send numbers as text.
+      if (const auto number = key.is_string() ? parse_decimal(key.as_text()) : std::nullopt) key = *number;
       call.budget().spend(16 + (key.is_string() ? key.as_text().size() : 0));
       keyed.emplace_back(std::move(key), std::move(item));
     }

@@ -29,7 +29,7 @@ inline bool advance(Value* loop, Value* variables, bool keyed) {
 
 /// Replaces `left` with the result of `and` or `or`, given that `left` did not decide it.
 inline void join_logic(Value& left, Value& right, Truth deciding, Host& host) {
-  if (!left.is_unknown() || truth_of(right, host) == deciding) left = std::move(right);
+  if (!left.is_unknown() || truth_of(right, host) == deciding) left = right;
   right.reset();
 }
 

@@ -64,7 +64,7 @@ net::HttpRequest notification(const config::Notifier& notifier, const Value& fie
 
 }  // namespace
 
-void Outbox::send(const engine::Outgoing& outgoing, const config::House& house, OnDone done) {
+void Outbox::send(const engine::Outgoing& outgoing, const config::House& house, const OnDone& done) {
   try {
     switch (outgoing.kind) {
       case Kind::http: http(outgoing.fields, done); break;
@@ -104,7 +104,7 @@ void Outbox::start_queued() {
   }
 }
 
-void Outbox::fetch(net::HttpRequest request, net::FetchOptions options, OnDone done) {
+void Outbox::fetch(net::HttpRequest request, net::FetchOptions options, const OnDone& done) {
   const auto start = [this, request = std::move(request), options = std::move(options),
                       done](const std::function<void()>& release) {
     return std::make_shared<net::Fetch>(
@@ -118,7 +118,7 @@ void Outbox::fetch(net::HttpRequest request, net::FetchOptions options, OnDone d
   enqueue(start, done);
 }
 
-void Outbox::http(const Value& fields, OnDone done) {
+void Outbox::http(const Value& fields, const OnDone& done) {
   const Value& body = fields["body"];
   net::HttpRequest request{.method = body.is_null() ? "GET" : "POST", .target = text_of(fields["url"])};
   if (!fields["method"].is_null()) request.method = text_of(fields["method"]);
@@ -135,7 +135,7 @@ void Outbox::http(const Value& fields, OnDone done) {
         "Authorization", "Basic " + expr::base64_encode(text_of(fields["user"]) + ':' + text_of(fields["password"])));
   }
   const net::Trust trust{fields["verify"].is_null() || fields["verify"].as_bool(), text_of(fields["ca_file"])};
-  fetch(std::move(request), {.timeout = timeout_of(fields, 10 * expr::kSecond), .trust = trust}, std::move(done));
+  fetch(std::move(request), {.timeout = timeout_of(fields, 10 * expr::kSecond), .trust = trust}, done);
 }
 
 void Outbox::notify(const engine::Outgoing& outgoing, const config::House& house, OnDone done) {
@@ -170,7 +170,7 @@ void Outbox::notify(const engine::Outgoing& outgoing, const config::House& house
   count({}, {});
 }
 
-void Outbox::exec(const Value& fields, const config::House& house, OnDone done) {
+void Outbox::exec(const Value& fields, const config::House& house, const OnDone& done) {
   const auto program = house.executables.find(fields["program"].as_text());
   if (program == house.executables.end()) throw expr::Error{"that program is no longer listed"};
   std::vector<std::string> arguments{program->second};

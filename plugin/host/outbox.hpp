@@ -21,7 +21,7 @@ class Outbox {
   Outbox(net::Loop& loop, FindAdapter find_adapter) : loop_{loop}, find_adapter_{std::move(find_adapter)} {}
 
   /// `house` is the one that the effect came from. `done` is called once.
-  void send(const engine::Outgoing& outgoing, const config::House& house, OnDone done);
+  void send(const engine::Outgoing& outgoing, const config::House& house, const OnDone& done);
   [[nodiscard]] bool is_idle() const { return running_.empty() && queue_.empty(); }
 
  private:
@@ -30,10 +30,10 @@ class Outbox {
 
   void enqueue(Job job, const OnDone& done);
   void start_queued();
-  void fetch(net::HttpRequest request, net::FetchOptions options, OnDone done);
-  void http(const expr::Value& fields, OnDone done);
+  void fetch(net::HttpRequest request, net::FetchOptions options, const OnDone& done);
+  void http(const expr::Value& fields, const OnDone& done);
   void notify(const engine::Outgoing& outgoing, const config::House& house, OnDone done);
-  void exec(const expr::Value& fields, const config::House& house, OnDone done);
+  void exec(const expr::Value& fields, const config::House& house, const OnDone& done);
   void to_adapter(std::string_view name, const engine::Outgoing& outgoing, OnDone done);
 
   net::Loop& loop_;

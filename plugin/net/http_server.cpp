@@ -58,7 +58,7 @@ class HttpServer::Connection final : public Exchange, public std::enable_shared_
     text += "\r\n";
     if (has_body && !is_head_) text += response.body;
     close_after(limits_.transfer_time);
-    send(std::move(text));
+    send(text);
   }
 
   void on_hang_up(std::function<void()> action) override {
@@ -99,7 +99,7 @@ class HttpServer::Connection final : public Exchange, public std::enable_shared_
     });
   }
 
-  void send(std::string text) {
+  void send(std::string_view text) {
     queued_ += text;
     if (std::exchange(writing_, true)) return;
     stream_->write(std::exchange(queued_, {}), [self = shared_from_this()](const std::string& error) {

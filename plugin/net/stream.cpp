@@ -134,9 +134,9 @@ class Socket final : public Stream, public std::enable_shared_from_this<Socket> 
 
 }  // namespace
 
-std::shared_ptr<Stream> connect(Loop& loop, const Endpoint& endpoint, const Trust& trust, Stream::OnDone done) {
+std::shared_ptr<Stream> connect(Loop& loop, const Endpoint& endpoint, const Trust& trust, const Stream::OnDone& done) {
   auto socket = std::make_shared<Socket>(tcp::socket{loop.context()});
-  socket->connect(endpoint, trust, std::move(done));
+  socket->connect(endpoint, trust, done);
   return socket;
 }
 

@@ -46,7 +46,7 @@ struct Endpoint {
 };
 
 /// Starts connecting. The stream can be closed at once, and used after `done` reports no error.
-std::shared_ptr<Stream> connect(Loop& loop, const Endpoint& endpoint, const Trust& trust, Stream::OnDone done);
+std::shared_ptr<Stream> connect(Loop& loop, const Endpoint& endpoint, const Trust& trust, const Stream::OnDone& done);
 
 class Listener {
  public:

@@ -83,7 +83,7 @@ routines:
         then:
           - refuse: >-
               "${{ bad }}" is not a cell from 0 to ${{ len(cells) - 1 }},
-              nor one of start, reset, hint, solve, undo and load:
+              nor one of start, reset, hint, solve, undo and load:BOARD
       - script: 'play(each entry in entries: int(entry))'
 
   load:

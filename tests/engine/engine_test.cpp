@@ -41,6 +41,25 @@ TEST_CASE("an idle house asks for no wake-up and has nothing to save") {
   CHECK_FALSE(engine.has_unsaved());
 }
 
+TEST_CASE("saved device values stand until the adapter has caught up, or for 30 seconds") {
+  const auto house = test::house_from("adapters: {hub: {type: simulated}}\ndevices: {lux: hub>lux}");
+  Engine first{house, {}};
+  first.start(kStart);
+  first.step(kStart, input::Report{{{"hub>lux", Reading::Kind::live, 12}}});
+  const std::vector<Record> saved = first.take_unsaved();
+
+  Engine silent{house, {}};
+  silent.start(kStart, saved);
+  Engine empty = silent;
+  silent.step({kStart.wall + 29'999, 29'999}, input::Link{"hub", false});
+  CHECK(test::values_of(silent) == R"({"lux":12})");
+  CHECK(silent.wake_at() == 30'000);
+  silent.step({kStart.wall + 30'000, 30'000}, input::Tick{});
+  CHECK(test::values_of(silent) == R"({"lux":null})");
+  empty.step(kStart, input::Link{"hub", true});
+  CHECK(test::values_of(empty) == R"({"lux":null})");
+}
+
 TEST_CASE("what is not to be saved never reaches the store") {
   Engine engine{test::house_from("variables: {v: {persist: false}}\nswitches: {s: {persist: false}}"), {}};
   engine.start(kStart);

@@ -17,8 +17,7 @@ groups:
 variables:
   low:
     expr: |
-      local weak = each device in batteries with device.battery < 20;
-      each device in sort(weak, $1.battery - $2.battery or ($1.name < $2.name ? -1 : 1)):
+      each device in sortBy(batteries, "battery", "name") with device.battery < 20:
         device.name + " " + device.battery
   silent:
     expr: 'sort(each device in batteries with not device.available: device.name)'
