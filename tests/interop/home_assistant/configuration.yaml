@@ -1,0 +1,33 @@
+homeassistant:
+  time_zone: UTC
+  unit_system: metric
+  country: DE
+
+demo:
+
+input_boolean:
+  motion: {name: Motion}
+  guests: {name: Guests}
+input_number:
+  lux: {name: Lux, min: 0, max: 1000, step: 0.5, mode: box, unit_of_measurement: lx}
+input_select:
+  mode: {name: Mode, options: [home, away, night]}
+input_text:
+  note: {name: Note}
+input_button:
+  bell: {name: Bell}
+
+scene:
+  - {id: evening, name: Evening, entities: {input_boolean.guests: "on"}}
+
+script:
+  double:
+    sequence:
+      - variables: {answer: {doubled: "{{ number * 2 }}"}}
+      - {stop: done, response_variable: answer}
+
+template:
+  - binary_sensor:
+      - {name: Hall motion, unique_id: hall_motion, device_class: motion, state: "{{ is_state('input_boolean.motion', 'on') }}"}
+    sensor:
+      - {name: Hall lux, unique_id: hall_lux, device_class: illuminance, unit_of_measurement: lx, state: "{{ states('input_number.lux') }}"}
