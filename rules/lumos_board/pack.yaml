@@ -1,0 +1,68 @@
+description: |
+  Lumos, the board game, after the design by Ameya Patil and Yi Cai.
+  Wizards locked in cells open their locks, the arcs of the rim, with deflected light.
+
+parameters:
+  path: {type: text, default: /lumos, description: The game's routes are below this.}
+  turns: {type: integer, default: 20, min: 1, max: 100, description: After so many the most set arcs win.}
+  turn_time: {type: duration, default: 2m, description: The time that a player has to arrange pieces.}
+  reveal_time: {type: duration, default: 8s, description: How long the revealed board stays frozen.}
+  lobby_time: {type: duration, default: 30m, description: A lobby in which nothing happens for this long is emptied.}
+  absent_after: {type: integer, default: 2, min: 1, description: A bot stands in after so many turns without a move.}
+  bot_tries: {type: integer, default: 24, min: 1, max: 200, description: The changes that an adept bot weighs.}
+
+  mirrors: {type: integer, default: 2, min: 0, max: 6}
+  lenses: {type: integer, default: 2, min: 0, max: 6}
+  prisms: {type: integer, default: 1, min: 0, max: 6}
+
+  # Lengths are in radii of the board.
+  dark_radius: {type: number, default: 0.2, min: 0.05, max: 0.5}
+  grey_radius: {type: number, default: 0.4, min: 0.05, max: 0.7}
+  piece_size: {type: number, default: 0.26, min: 0.1, max: 0.4, description: The length of each surface.}
+  beam_width: {type: number, default: 0.24, min: 0.01, max: 1}
+  rays: {type: integer, default: 11, min: 2, max: 41, description: How many parallel rays make the beam.}
+  focal_length: {type: number, default: 0.24, min: 0.05, max: 2}
+  refractive_index: {type: number, default: 1.5, min: 1.2, max: 2.5, description: "A prism's, for green light."}
+  dispersion: {type: number, default: 0.03, min: 0, max: 0.1, description: Less for red and more for blue.}
+  max_bounces: {type: integer, default: 24, min: 1, max: 100, description: A ray that would meet more surfaces is lost.}
+
+requires:
+  - test: match(path, "^(/[\\w-]+)+$") != null
+    message: path must be like /lumos or /games/lumos.
+  - test: mirrors + lenses + prisms > 0
+    message: A player needs at least one piece.
+  - test: dark_radius <= grey_radius
+    message: grey_radius cannot be less than dark_radius.
+  - test: beam_width <= 2 * dark_radius
+    message: The beam cannot be wider than the dark centre that it comes from.
+
+switches:
+  arcs: {count: 60, description: "The rim, clockwise from three o'clock. An arc that is set is on."}
+
+variables:
+  phase: {initial: lobby, description: "lobby, placing, revealed or over"}
+  turn: {initial: 0, description: Counts from 1.}
+  deadline: {initial: null, description: When this phase ends at the latest.}
+  owners: {initial: [], description: "For each arc, the seat that it was dealt to."}
+  score_sheet: {initial: [], description: "For each turn so far, every seat's score after it."}
+  last_reveal: {initial: null, description: "The latest turn's pieces and beam, and what that did to the arcs."}
+  outcome: {initial: null, description: "The winning seats, and why they won."}
+
+  # The secrets. The beam's direction is not among them: it is drawn only at the reveal.
+  seats: {initial: [], private: true, description: "Who plays, clockwise."}
+  layouts: {initial: [], private: true, description: "For each seat, the pieces that stand in its sector."}
+
+  lit: {expr: "each arc in arcs: arc.state", description: "The arcs, as a list of true and false."}
+  scores:
+    expr: "each player, seat in seats: len(each owner, arc in owners with owner == seat and lit[arc])"
+    description: "For each seat, how many of its arcs are set."
+  colours:
+    expr: '["#ffb52e", "#35c8ff", "#ff5d8f", "#5fe08a", "#b18cff", "#f2efe4"]'
+    description: "For each seat, its colour on screens and lamps."
+
+rules:
+  no_cheating:
+    on:
+      written: [arcs, phase, turn, deadline, owners, score_sheet, last_reveal, outcome, seats, layouts]
+      by: outside
+    then: [refuse: "Only the game changes this. Moves go to ${{ path }}."]

@@ -1,0 +1,40 @@
+/**
+ * What the pack's feeds and routes give. Lengths are in radii of the board, and angles in degrees clockwise.
+ *
+ * @typedef {"mirror" | "lens" | "prism"} Kind
+ * @typedef {{x: number, y: number}} Point
+ * @typedef {{kind: Kind, x: number, y: number, angle: number, seat?: number}} Piece
+ * @typedef {{from: number, to: number}} Sector
+ * @typedef {{colour: string, points: [number, number][], deflected: boolean, arc: number | null}} Trail
+ * @typedef {{direction: number, trails: Trail[], set: number[], reset: number[]}} Beam
+ * @typedef {Beam & {turn: number, at: number, pieces: Piece[]}} Reveal
+ * @typedef {Beam & {chances: number[], gains: number[], problem: string | null}} Trial
+ * @typedef {{name: string, bot: string | null, ready: boolean, score: number, away: boolean, yours: boolean}} Seat
+ * @typedef {{seat: number, sector: Sector, pieces: Piece[]}} Hand
+ *
+ * @typedef {object} Setup The feed `board`.
+ * @property {string} path
+ * @property {number} turns
+ * @property {Record<Kind, number>} kit
+ * @property {string[]} colours
+ * @property {number} piece_size
+ * @property {number} beam_width
+ * @property {number} dark_radius
+ * @property {number} grey_radius
+ *
+ * @typedef {object} Table The feed `table`.
+ * @property {"lobby" | "placing" | "revealed" | "over"} phase
+ * @property {number} turn
+ * @property {number | null} deadline
+ * @property {number[]} owners
+ * @property {boolean[]} lit
+ * @property {Seat[]} seats
+ * @property {Hand | null} hand
+ * @property {Reveal | null} reveal
+ * @property {number[][]} score_sheet
+ * @property {{winners: number[], by: string} | null} outcome
+ *
+ * @typedef {(move: string, body?: object) => Promise<unknown>} Send Makes a move, and shows the reason if it is refused.
+ */
+
+export {};
