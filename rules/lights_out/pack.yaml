@@ -41,6 +41,13 @@ variables:
     description: The game as it stands. The cells show it.
   history: {initial: [], description: The presses that can be undone.}
 
+feeds:
+  puzzle:
+    description: All that the view draws.
+    expr: |
+      {rows: rows, columns: columns, pattern: pattern, lights: board, status: status, moves: moves,
+       solution: solution, can_undo: len(history) > 0}
+
 rules:
   # `written`, not `changed`: the same value twice is two presses.
   obey:

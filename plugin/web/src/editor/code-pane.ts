@@ -1,0 +1,53 @@
+import { setDiagnostics } from "@codemirror/lint";
+import { EditorView } from "@codemirror/view";
+import { checker, offsetOf, type Problem, toDiagnostic } from "./checker";
+import type { Draft } from "./draft";
+import { editorRoot } from "./look";
+
+/** CodeMirror, showing one draft at a time with the loader's problems marked in it. */
+export class CodePane {
+  readonly #view: EditorView;
+  #draft: Draft | null = null;
+  #marked: Problem[] | null = null;
+
+  constructor(host: Element) {
+    this.#view = new EditorView({
+      ...editorRoot(host),
+      dispatchTransactions: (transactions, view) => {
+        view.update(transactions);
+        for (const transaction of transactions) this.#draft?.apply(transaction);
+        if (transactions.some((transaction) => transaction.docChanged)) checker.checkSoon();
+      },
+    });
+  }
+
+  /** Catches up with the draft and the checker. */
+  show(draft: Draft): void {
+    const view = this.#view;
+    if (draft.state !== view.state) {
+      const isSameFile = draft === this.#draft;
+      const { scrollTop } = view.scrollDOM;
+      this.#draft = draft;
+      this.#marked = null;
+      view.setState(draft.state);
+      if (isSameFile) view.scrollDOM.scrollTop = scrollTop;
+      else view.dispatch({ effects: EditorView.scrollIntoView(view.state.selection.main.head, { y: "center" }) });
+    }
+    // While a check is out of date, the old marks move along with the text.
+    if (!checker.isCurrent || checker.problems === this.#marked) return;
+    this.#marked = checker.problems;
+    const here = checker.problems.filter((problem) => problem.file === draft.path);
+    const diagnostics = here.map((problem) => toDiagnostic(view.state.doc, problem));
+    view.dispatch(setDiagnostics(view.state, diagnostics));
+  }
+
+  goTo(line: number, column?: number): void {
+    const anchor = offsetOf(this.#view.state.doc, line, column);
+    this.#view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    this.#view.focus();
+  }
+
+  destroy(): void {
+    this.#view.destroy();
+  }
+}

@@ -1,0 +1,121 @@
+/** One file as it is being edited. */
+
+import { isolateHistory } from "@codemirror/commands";
+import { ChangeSet, EditorState, type Extension, type Text, type Transaction } from "@codemirror/state";
+import { hasStatus, send } from "../link/rest";
+import { decode, describeForm, editorText, encode, type FileText, withChanges } from "./file-text";
+
+/** What is on disk. `etag` is null if there is no such file. */
+export interface Stored {
+  file: FileText;
+  etag: string | null;
+}
+
+export const NO_FILE: Stored = { file: decode(new Uint8Array()), etag: null };
+
+function address(path: string): string {
+  return `api/v1/file?path=${encodeURIComponent(path)}`;
+}
+
+export async function fetchStored(path: string): Promise<Stored> {
+  try {
+    const reply = await send(address(path));
+    // A proxy that compresses marks the tag as weak.
+    const etag = reply.headers.get("ETag")?.replace(/^W\//, "") ?? null;
+    return { file: decode(new Uint8Array(await reply.arrayBuffer())), etag };
+  } catch (error) {
+    if (hasStatus(error, 404)) return NO_FILE;
+    throw error;
+  }
+}
+
+export class Draft {
+  state: EditorState;
+  /** The version on disk, if somebody else has changed the file under unsaved edits. */
+  conflict: Stored | null = null;
+  isSaving = false;
+  #file: FileText;
+  /** The edits that `#file` does not have yet. */
+  #changes: ChangeSet;
+  #etag: string | null;
+  #savedText: Text;
+
+  constructor(
+    readonly path: string,
+    stored: Stored,
+    extensions: Extension,
+  ) {
+    this.state = EditorState.create({ doc: editorText(stored.file.raw), extensions });
+    this.#file = stored.file;
+    this.#changes = ChangeSet.empty(this.state.doc.length);
+    this.#etag = stored.etag;
+    this.#savedText = this.state.doc;
+  }
+
+  get isNew(): boolean {
+    return this.#etag === null;
+  }
+
+  get isEdited(): boolean {
+    return !this.state.doc.eq(this.#savedText);
+  }
+
+  get isFaithful(): boolean {
+    return this.#file.isFaithful;
+  }
+
+  get form(): string {
+    return describeForm(this.#file);
+  }
+
+  apply(transaction: Transaction): void {
+    this.state = transaction.state;
+    this.#changes = this.#changes.compose(transaction.changes);
+  }
+
+  /** Takes the version on disk. Undo brings back what was here before. */
+  adopt(stored: Stored): void {
+    const text = editorText(stored.file.raw);
+    this.state = this.state.update({
+      changes: { from: 0, to: this.state.doc.length, insert: text },
+      selection: { anchor: Math.min(this.state.selection.main.head, text.length) },
+      annotations: isolateHistory.of("full"),
+    }).state;
+    this.#file = stored.file;
+    this.#changes = ChangeSet.empty(text.length);
+    this.#etag = stored.etag;
+    this.#savedText = this.state.doc;
+    this.conflict = null;
+  }
+
+  /** Looks at the disk again. An edit made elsewhere is taken over, or if there are edits here too, is a conflict. */
+  async refresh(): Promise<void> {
+    const etag = this.#etag;
+    const stored = await fetchStored(this.path);
+    if (this.isSaving || etag !== this.#etag) return;
+    if (stored.etag === etag) this.conflict = null;
+    else if (this.isEdited && editorText(stored.file.raw) !== this.state.doc.toString()) this.conflict = stored;
+    else this.adopt(stored);
+  }
+
+  /** Saves over the version that was loaded, or over `theirs`. If the disk has any other, that becomes the conflict. */
+  async save(theirs?: Stored): Promise<void> {
+    const text = this.state.doc;
+    this.#file = withChanges(this.#file, this.#changes, text);
+    this.#changes = ChangeSet.empty(text.length);
+    const etag = theirs ? theirs.etag : this.#etag;
+    const headers: HeadersInit = etag === null ? { "If-None-Match": "*" } : { "If-Match": etag };
+    this.isSaving = true;
+    try {
+      const reply = await send(address(this.path), { method: "PUT", headers, body: encode(this.#file) });
+      this.#etag = (await reply.json()).etag;
+      this.#savedText = text;
+      this.conflict = null;
+    } catch (error) {
+      if (!hasStatus(error, 412)) throw error;
+      this.conflict = await fetchStored(this.path);
+    } finally {
+      this.isSaving = false;
+    }
+  }
+}

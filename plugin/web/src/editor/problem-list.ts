@@ -1,0 +1,49 @@
+import { html, nothing, type TemplateResult } from "lit";
+import { customElement } from "lit/decorators.js";
+import { PageElement } from "../widgets/element";
+import { plural } from "../widgets/format";
+import { icon } from "../widgets/icons";
+import { checker, type Problem } from "./checker";
+import { placeLink } from "./place-link";
+
+const MOST_SHOWN = 100;
+
+function problemItem(problem: Problem): TemplateResult {
+  return html`<li class=${problem.severity}>
+    <span role="img" aria-label=${problem.severity}>${icon("alert")}</span>
+    <div>
+      <p>${problem.message}</p>
+      ${problem.hint ? html`<p class="muted">${problem.hint}</p>` : nothing}
+      ${placeLink(problem)}
+    </div>
+  </li>`;
+}
+
+function summary(): string {
+  if (checker.failure) return `Not checked: ${checker.failure}`;
+  if (!checker.isCurrent) return "Checking…";
+  const errors = checker.errors.length;
+  const warnings = checker.problems.length - errors;
+  const counts = [errors > 0 && plural(errors, "error"), warnings > 0 && plural(warnings, "warning")];
+  return counts.filter(Boolean).join(", ") || "None found";
+}
+
+/** What the loader says of the whole house, with the unsaved edits. */
+@customElement("ll-problems")
+export class ProblemList extends PageElement {
+  constructor() {
+    super();
+    this.follow(checker.changed);
+  }
+
+  protected override render(): TemplateResult {
+    const tone = checker.errors.length > 0 ? "bad" : "good";
+    return html`<section class="panel card" aria-label="Problems">
+      <header>
+        <h2>Problems</h2>
+        <span role="status" aria-busy=${!checker.isCurrent} class=${checker.isCurrent ? tone : "muted"}>${summary()}</span>
+      </header>
+      <ul>${checker.problems.slice(0, MOST_SHOWN).map(problemItem)}</ul>
+    </section>`;
+  }
+}

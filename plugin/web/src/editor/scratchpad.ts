@@ -1,0 +1,92 @@
+import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { EditorView, keymap, placeholder } from "@codemirror/view";
+import { html, type TemplateResult } from "lit";
+import { customElement, state } from "lit/decorators.js";
+import { api, reasonOf } from "../link/rest";
+import { topic } from "../link/topics";
+import { PageElement } from "../widgets/element";
+import { shorten } from "../widgets/format";
+import { completeExpression } from "./completion";
+import { editorRoot, look } from "./look";
+
+const SHORTEST_INTERVAL_MS = 300;
+const LONGEST_ANSWER = 10_000;
+
+/** Kept across visits to the page. */
+let expression = "";
+
+function spell(value: unknown): string {
+  const line = JSON.stringify(value ?? null);
+  return shorten(line.length > 60 ? JSON.stringify(value, null, 2) : line, LONGEST_ANSWER);
+}
+
+/** Evaluates an expression on the running house, again whenever it or the house changes. */
+@customElement("ll-scratchpad")
+export class Scratchpad extends PageElement {
+  @state() private answer = { text: "", isError: false };
+  #view: EditorView | null = null;
+  #isBusy = false;
+  #isStale = false;
+
+  constructor() {
+    super();
+    const evaluate = (): boolean => {
+      void this.#evaluate();
+      return false;
+    };
+    this.follow(topic("entities"), evaluate);
+    this.follow(topic("variables"), evaluate);
+  }
+
+  protected override render(): TemplateResult {
+    return html`<section class="panel card" aria-label="Scratchpad">
+      <header><h2>Scratchpad</h2></header>
+      <div class="expression"></div>
+      <output class=${this.answer.isError ? "bad" : ""}>${this.answer.text}</output>
+    </section>`;
+  }
+
+  protected override firstUpdated(): void {
+    this.#view = new EditorView({
+      ...editorRoot(this.querySelector(".expression") as Element),
+      doc: expression,
+      extensions: [
+        look,
+        history(),
+        placeholder("An expression, on live state"),
+        autocompletion({ override: [completeExpression], icons: false }),
+        keymap.of([{ key: "Tab", run: acceptCompletion }, ...defaultKeymap, ...historyKeymap]),
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({ "aria-label": "Expression" }),
+        EditorView.updateListener.of((update) => {
+          expression = update.state.doc.toString();
+          if (update.docChanged) void this.#evaluate();
+        }),
+      ],
+    });
+    void this.#evaluate();
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#view?.destroy();
+  }
+
+  async #evaluate(): Promise<void> {
+    this.#isStale = true;
+    if (this.#isBusy) return;
+    this.#isBusy = true;
+    while (this.#isStale && this.isConnected) {
+      await new Promise((resolve) => setTimeout(resolve, SHORTEST_INTERVAL_MS));
+      this.#isStale = false;
+      try {
+        const reply = expression.trim() && (await api<{ value: unknown }>("POST", "eval", { expr: expression }));
+        this.answer = { text: reply ? spell(reply.value) : "", isError: false };
+      } catch (error) {
+        this.answer = { text: reasonOf(error), isError: true };
+      }
+    }
+    this.#isBusy = false;
+  }
+}

@@ -1,0 +1,48 @@
+/** The behaviour of the editor on one file. */
+
+import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { bracketMatching } from "@codemirror/language";
+import { nextDiagnostic } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
+import { EditorState, type Extension } from "@codemirror/state";
+import {
+  EditorView,
+  highlightActiveLine,
+  highlightActiveLineGutter,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
+import { completeYaml } from "./completion";
+import { look } from "./look";
+
+/** `kind` is the schema's definition for the top of the file. */
+export function yamlEditing(path: string, kind: string, isReadOnly: boolean): Extension {
+  return [
+    yaml(),
+    look,
+    lineNumbers(),
+    history(),
+    search({ top: true }),
+    bracketMatching(),
+    highlightActiveLine(),
+    highlightActiveLineGutter(),
+    highlightSpecialChars(),
+    autocompletion({ override: [completeYaml(kind)], icons: false }),
+    keymap.of([
+      { key: "Tab", run: acceptCompletion },
+      { key: "F8", run: nextDiagnostic },
+      indentWithTab,
+      ...defaultKeymap,
+      ...searchKeymap,
+      ...historyKeymap,
+    ]),
+    EditorState.readOnly.of(isReadOnly),
+    EditorView.contentAttributes.of({
+      "aria-label": `Text of ${path}`,
+      "aria-description": "Tab indents. To leave, press Escape and then Tab.",
+    }),
+  ];
+}

@@ -1,0 +1,95 @@
+import "../widgets/relative-time";
+import { html, nothing, type TemplateResult } from "lit";
+import { customElement, property, state } from "lit/decorators.js";
+import type { Entity } from "../link/protocol";
+import { topic } from "../link/topics";
+import { redirect, route } from "../shell/router";
+import { PageElement } from "../widgets/element";
+import { titleOf } from "../widgets/format";
+import { icon } from "../widgets/icons";
+import { mainControl, settingField, settingsOf } from "./controls";
+import { attributeText, iconOf, stateText } from "./describe";
+import { HOUR } from "./history-graph";
+
+const SPANS: [title: string, span: number][] = [
+  ["Hour", HOUR],
+  ["Day", 24 * HOUR],
+  ["Week", 7 * 24 * HOUR],
+];
+
+function choice(title: string, isChosen: boolean, choose: () => void): TemplateResult {
+  return html`<button class="small" aria-pressed=${isChosen} @click=${choose}>${title}</button>`;
+}
+
+/** All about one entity: every control, its history and its attributes. */
+@customElement("ll-entity-dialog")
+export class EntityDialog extends PageElement {
+  @property({ attribute: false }) entityId = "";
+  @state() private graphKey = "";
+  @state() private span = 24 * HOUR;
+
+  constructor() {
+    super();
+    this.follow(topic("entities"), (replaced) => replaced?.has(this.entityId) ?? true);
+  }
+
+  protected override firstUpdated(): void {
+    this.querySelector("dialog")?.showModal();
+  }
+
+  protected override render(): TemplateResult {
+    const entity = topic("entities").values.get(this.entityId);
+    const close = () => this.querySelector("dialog")?.close();
+    return html`<dialog
+      aria-labelledby="entity-title" @close=${() => route()[1] === this.entityId && redirect("home")}
+      @mousedown=${(event: Event) => event.target === event.currentTarget && close()}
+    >
+      <div class="sheet ${entity?.state === true ? "lit" : ""}">
+        <header>
+          <span class="emblem">${icon(entity ? iconOf(entity) : "question")}</span>
+          <div>
+            <h2 id="entity-title">${entity?.name ?? this.entityId}</h2>
+            <p class="muted">${entity ? stateText(entity) : "This house has no such entity."}</p>
+          </div>
+          ${entity ? mainControl(this.entityId, entity) : nothing}
+          <button class="bare" aria-label="Close" autofocus @click=${close}>${icon("close")}</button>
+        </header>
+        ${entity ? html`${this.#settings(entity)}${this.#history(entity)}${this.#facts(entity)}` : nothing}
+        <ll-refusal></ll-refusal>
+      </div>
+    </dialog>`;
+  }
+
+  #settings(entity: Entity): unknown {
+    return settingsOf(entity).map(
+      (each) => html`<div class="setting"><span>${each.title}</span>${settingField(this.entityId, entity, each)}</div>`,
+    );
+  }
+
+  #history(entity: Entity): unknown {
+    if (entity.history.length === 0) return nothing;
+    const key = entity.history.includes(this.graphKey) ? this.graphKey : entity.history[0];
+    const keys = entity.history.map((each) => choice(titleOf(each), each === key, () => (this.graphKey = each)));
+    return html`<section aria-label="History">
+      <div class="choices">
+        <span role="group" aria-label="Value">${keys.length > 1 ? keys : html`<h3>History</h3>`}</span>
+        <span role="group" aria-label="Period">
+          ${SPANS.map(([title, span]) => choice(title, span === this.span, () => (this.span = span)))}
+        </span>
+      </div>
+      <ll-graph detailed .entityId=${this.entityId} .entity=${entity} .key=${key} .span=${this.span}></ll-graph>
+    </section>`;
+  }
+
+  #facts(entity: Entity): TemplateResult {
+    const fact = (title: string, value: unknown) => html`<dt>${title}</dt><dd>${value}</dd>`;
+    const by = entity.changed_by && (entity.changed_by === "rule" ? ", by a rule" : ", from outside");
+    return html`<dl>
+      ${fact("In rules", html`<code>${entity.ref}</code>`)}
+      ${entity.ref === this.entityId ? nothing : fact("Id", html`<code>${this.entityId}</code>`)}
+      ${entity.area ? fact("Area", entity.area) : nothing}
+      ${entity.changed_at ? fact("Changed", html`<ll-time .at=${entity.changed_at}></ll-time>${by}`) : nothing}
+      ${Object.keys(entity.attributes).map((key) => fact(titleOf(key), attributeText(entity, key)))}
+    </dl>`;
+  }
+}

@@ -1,0 +1,105 @@
+import { html, nothing, type PropertyValues } from "lit";
+import { customElement, property, state } from "lit/decorators.js";
+import { connection } from "../link/connection";
+import type { Entity } from "../link/protocol";
+import { reasonOf } from "../link/rest";
+import { PageElement } from "../widgets/element";
+import { formatNumber, formatTime } from "../widgets/format";
+import { unitOf, wordFor } from "./describe";
+import { fetchHistory, type Sample } from "./history";
+import { plot } from "./plot";
+
+export const HOUR = 3_600_000;
+const SHORTEST_AXIS_MS = 60_000;
+
+/** The past of one value of an entity, carried on with its live changes. With `detailed`, it has labels. */
+@customElement("ll-graph")
+export class HistoryGraph extends PageElement {
+  @property({ attribute: false }) entityId = "";
+  @property({ attribute: false }) entity!: Entity;
+  @property({ attribute: false }) key = "state";
+  @property({ attribute: false }) span = 24 * HOUR;
+  @property({ type: Boolean }) detailed = false;
+  @state() private samples: Sample[] | null = null;
+  @state() private failure = "";
+  #latestLoad = 0;
+
+  constructor() {
+    super();
+    // What happened while this page was offline is only in the server's history.
+    this.follow(connection.statusChanged, () => {
+      if (connection.status === "online") void this.#load();
+      return false;
+    });
+  }
+
+  get #points(): number {
+    return this.detailed ? 300 : 60;
+  }
+
+  get #present(): unknown {
+    return this.key === "state" ? this.entity.state : this.entity.attributes[this.key];
+  }
+
+  protected override willUpdate(changed: PropertyValues<this>): void {
+    if (changed.has("entityId") || changed.has("key") || changed.has("span")) {
+      this.samples = null;
+      void this.#load();
+    }
+    this.#appendPresent();
+  }
+
+  #appendPresent(): void {
+    if (!this.samples) return;
+    const present = this.#present;
+    const isKnown = this.entity.available && (typeof present === "number" || typeof present === "boolean");
+    const value = isKnown ? Number(present) : null;
+    if (value === this.samples.at(-1)?.[1]) return;
+    this.samples.push([connection.now(), value]);
+    // The server thins the samples out again.
+    if (this.samples.length % (4 * this.#points) === 0) void this.#load();
+  }
+
+  async #load(): Promise<void> {
+    const load = ++this.#latestLoad;
+    const isWanted = (): boolean => this.isConnected && load === this.#latestLoad;
+    const query = { id: this.entityId, key: this.key, span: this.span, points: this.#points };
+    try {
+      const samples = await fetchHistory(query, isWanted);
+      if (!isWanted()) return;
+      this.samples = samples;
+      this.failure = "";
+    } catch (error) {
+      if (isWanted()) this.failure = reasonOf(error);
+    }
+  }
+
+  protected override render(): unknown {
+    const now = connection.now();
+    const samples = this.samples ?? [];
+    // A history that is shorter than the span gets the whole width.
+    const first = samples.find(([, value]) => value !== null)?.[0] ?? now;
+    const from = Math.max(now - this.span, Math.min(first, now - SHORTEST_AXIS_MS));
+    const isBinary = typeof this.#present === "boolean";
+    const drawn = plot(samples, from, now, isBinary ? [0, 1] : undefined);
+    if (!drawn) {
+      const note = this.failure || (this.samples ? "Nothing has been recorded in this time." : "Loading…");
+      return this.detailed ? html`<p class="muted">${note}</p>` : nothing;
+    }
+    const [lowest, highest] = [drawn.lowest, drawn.highest].map((value) =>
+      isBinary ? wordFor(this.entity, value === 1) : formatNumber(value, unitOf(this.entity, this.key)),
+    );
+    const picture = html`<svg
+      viewBox="0 0 100 100" preserveAspectRatio="none" role="img"
+      aria-label="History of ${this.entity.name}: between ${lowest} and ${highest}"
+    ><path class="area" d=${drawn.area} /><path class="line" d=${drawn.line} /></svg>`;
+    if (!this.detailed) return picture;
+    return html`
+      <div class="levels" aria-hidden="true">
+        <span>${highest}</span>${lowest === highest ? nothing : html`<span>${lowest}</span>`}
+      </div>
+      ${picture}
+      <div class="times"><span>${formatTime(from)}</span><span>now</span></div>
+    `;
+  }
+}

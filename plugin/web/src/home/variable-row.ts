@@ -1,0 +1,64 @@
+import "../widgets/field";
+import { html, nothing } from "lit";
+import { customElement, property } from "lit/decorators.js";
+import { connection } from "../link/connection";
+import type { Variable } from "../link/protocol";
+import { setVariable } from "../link/rest";
+import { topic } from "../link/topics";
+import { attempt } from "../shell/refusals";
+import { PageElement } from "../widgets/element";
+import { formatValue, shorten } from "../widgets/format";
+import { toggle } from "../widgets/parts";
+
+/** Longer values are shown cut short, and cannot be edited here. */
+const LONGEST_EDITABLE = 2000;
+
+/** What is typed is JSON if it can be read so, and otherwise text. A variable of type `text` takes it as it is. */
+function parse(text: string, variable: Variable): unknown {
+  try {
+    return variable.type === "text" ? text : JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** The text that `parse` turns back into the value: text has quotes only where it would pass for something else. */
+function spell(variable: Variable): string {
+  const { value } = variable;
+  if (value === null) return "";
+  const isPlain = typeof value === "string" && parse(value, variable) === value;
+  return isPlain ? value : JSON.stringify(value);
+}
+
+@customElement("ll-variable")
+export class VariableRow extends PageElement {
+  @property({ attribute: false }) name = "";
+
+  constructor() {
+    super();
+    this.follow(topic("variables"), (replaced) => replaced?.has(this.name) ?? true);
+    this.follow(connection.statusChanged);
+  }
+
+  protected override render(): unknown {
+    const variable = topic("variables").values.get(this.name);
+    if (!variable) return nothing;
+    const note = variable.description ?? (variable.expr ? `= ${shorten(variable.expr, 200)}` : "");
+    return html`<div class="variable" role="group" aria-label=${this.name}>
+      <div><code>${this.name}</code><small title=${note}>${note}</small></div>
+      ${this.#value(variable)}
+    </div>`;
+  }
+
+  #value(variable: Variable): unknown {
+    const text = spell(variable);
+    const fitsField = text.length <= LONGEST_EDITABLE && !/[\r\n]/.test(text);
+    if (!variable.writable || !connection.may("control") || !fitsField) {
+      return html`<code class="value" title=${formatValue(variable.value, 1000)}>${formatValue(variable.value)}</code>`;
+    }
+    const write = (value: unknown) => attempt(`${this.name} was not changed.`, () => setVariable(this.name, value));
+    if (typeof variable.value === "boolean") return toggle(this.name, variable.value, write, false);
+    const commit = (typed: string) => write(parse(typed, variable));
+    return html`<ll-field label=${this.name} .value=${text} .commit=${commit}></ll-field>`;
+  }
+}

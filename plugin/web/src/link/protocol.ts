@@ -1,0 +1,121 @@
+/** The shapes that the server sends on the live feed. */
+
+import type { Permission } from "../pack-client";
+
+export interface Entity {
+  ref: string;
+  name: string;
+  area: string | null;
+  kind: "binary" | "dimmer" | "button" | "select" | "number" | "text" | null;
+  class: string | null;
+  state: unknown;
+  available: boolean;
+  unit: string | null;
+  writable: boolean;
+  changed_at: number | null;
+  changed_by: string | null;
+  history: string[];
+  attributes: Record<string, unknown>;
+}
+
+export interface Variable {
+  name: string;
+  value: unknown;
+  expr: string;
+  type: "any" | "text" | "number" | "boolean" | "list" | "object";
+  writable: boolean;
+  description: string | null;
+}
+
+export interface Rule {
+  name: string;
+  enabled: boolean;
+  state: boolean | null;
+  instances: number;
+  waiting: number;
+  last_fired: number | null;
+  next_timer: number | null;
+  description: string | null;
+  source: string;
+}
+
+export interface Alert {
+  id: string;
+  severity: "debug" | "info" | "warning" | "error";
+  message: string;
+  at: number;
+  count: number;
+}
+
+export interface Pack {
+  pack: string;
+  description: string | null;
+  view: string | null;
+  style: string | null;
+  feeds: string[];
+}
+
+export interface TestNode {
+  kind: string;
+  text: string;
+  source: string;
+  verdict: boolean | null;
+  values: Record<string, unknown>;
+  deadline: number | null;
+  error?: string;
+  parts: TestNode[];
+}
+
+export interface Wait {
+  for: string;
+  text: string;
+  source: string;
+  deadline: number | null;
+}
+
+export interface Run {
+  part: string;
+  started: number;
+  waits: Wait[];
+}
+
+export interface RuleInstance {
+  set: boolean;
+  next_timer: number | null;
+  parts: { label: string; tree: TestNode }[];
+  runs: Run[];
+}
+
+/** Each topic, and the type of its values. */
+export interface TopicValues {
+  entities: Entity;
+  variables: Variable;
+  rules: Rule;
+  alerts: Alert;
+  packs: Pack;
+  [feeds: `feeds:${string}`]: unknown;
+  [rule: `rule:${string}`]: RuleInstance;
+}
+
+export interface Welcome {
+  type: "welcome";
+  permission: Permission;
+  viewer: string;
+  viewer_key: string;
+  time: number;
+  timezone: string;
+}
+
+export interface Update {
+  type: "update";
+  time: number;
+  snapshot?: Record<string, Record<string, unknown>>;
+  changes?: Record<string, Record<string, unknown>>;
+}
+
+export type ServerMessage =
+  | Welcome
+  | Update
+  | { type: "refused"; status: number; error: string }
+  | { type: "pong"; time: number }
+  | { type: "error"; error: string };

@@ -1,0 +1,70 @@
+import { html, nothing, type TemplateResult } from "lit";
+import { customElement, property, state } from "lit/decorators.js";
+import { connection } from "../link/connection";
+import type { Rule } from "../link/protocol";
+import { api } from "../link/rest";
+import { topic } from "../link/topics";
+import { attempt } from "../shell/refusals";
+import { PageElement } from "../widgets/element";
+import { compareNames, formatTime, titleOf } from "../widgets/format";
+import { icon } from "../widgets/icons";
+import { emptyState, toggle } from "../widgets/parts";
+import { sourceLink } from "../widgets/source-link";
+import { ruleInstance } from "./rule-instance";
+import { isKeep, statusOf } from "./rule-status";
+
+const INSTANCES_AT_A_TIME = 20;
+
+/** One rule, live. Its `name` is fixed for the element's life. */
+@customElement("ll-rule")
+export class RuleDetail extends PageElement {
+  @property({ attribute: false }) name = "";
+  @state() private shownInstances = INSTANCES_AT_A_TIME;
+
+  protected override willUpdate(): void {
+    if (this.hasUpdated) return;
+    this.follow(topic("rules"), (replaced) => replaced?.has(this.name) ?? true);
+    this.follow(topic(`rule:${this.name}`));
+  }
+
+  protected override render(): TemplateResult {
+    const rule = topic("rules").values.get(this.name);
+    if (!rule) return emptyState("There is no such rule", this.name);
+    const instances = [...topic(`rule:${this.name}`).values].sort(([one], [other]) => compareNames(one, other));
+    const hidden = instances.length - this.shownInstances;
+    const showMore = () => (this.shownInstances += INSTANCES_AT_A_TIME);
+    return html`
+      <header>
+        <div>
+          <h2>${this.name}</h2>
+          ${rule.description ? html`<p>${rule.description}</p>` : nothing}
+        </div>
+        ${isKeep(this.name) ? nothing : this.#actions(rule)}
+      </header>
+      <p class="facts">
+        <span class="status"><span class="lamp ${statusOf(rule)}"></span>${titleOf(statusOf(rule))}</span>
+        ${rule.last_fired ? html`<span>Fired <ll-time .at=${rule.last_fired}></ll-time></span>` : nothing}
+        ${rule.next_timer ? html`<span>Next timer: ${formatTime(rule.next_timer)}</span>` : nothing}
+        ${sourceLink(rule.source)}
+      </p>
+      ${instances.slice(0, this.shownInstances).map(([key, instance]) => ruleInstance(key, instance))}
+      ${hidden > 0 ? html`<button @click=${showMore}>Show more (${hidden} left)</button>` : nothing}
+      ${rule.instances === 0 ? html`<p class="muted">Its <code>for_each</code> has no members.</p>` : nothing}
+    `;
+  }
+
+  #actions(rule: Rule): TemplateResult {
+    const ask = (verb: string) =>
+      attempt(`Could not ${verb} ${this.name}.`, () =>
+        api("POST", `rule/${encodeURIComponent(this.name)}/${verb}`, {}),
+      );
+    const mayControl = connection.may("control");
+    return html`<div class="actions">
+      <button ?disabled=${!mayControl || !rule.enabled} @click=${() => ask("run")}>${icon("play")}Run</button>
+      <button ?disabled=${!mayControl || rule.waiting === 0} @click=${() => ask("stop")}>${icon("stop")}Stop</button>
+      <label class="beside">
+        ${toggle("Enabled", rule.enabled, (on) => ask(on ? "enable" : "disable"), !connection.may("admin"))} Enabled
+      </label>
+    </div>`;
+  }
+}

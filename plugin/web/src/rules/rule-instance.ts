@@ -1,0 +1,40 @@
+/** Draws one instance of a rule: its conditions, and the reactions that are waiting. */
+
+import { html, nothing, type TemplateResult } from "lit";
+import type { RuleInstance, Run, Wait } from "../link/protocol";
+import { titleOf } from "../widgets/format";
+import { sourceLink } from "../widgets/source-link";
+import { countdown, testTree } from "./test-tree";
+
+function waitItem(wait: Wait): TemplateResult {
+  return html`<div class="wait">
+    ${wait.text ? html`<code>${wait.text}</code>` : html`<span>for its ${wait.for}</span>`}
+    ${countdown(wait.deadline, wait.for === "goal" || wait.for === "result" ? "gives up" : "goes on")}
+    ${sourceLink(wait.source)}
+  </div>`;
+}
+
+function runItem(run: Run): TemplateResult {
+  return html`<li>
+    <p><em>${run.part}</em> <span class="muted">started <ll-time .at=${run.started}></ll-time></span></p>
+    ${run.waits.map(waitItem)}
+  </li>`;
+}
+
+function part(label: string, content: TemplateResult): TemplateResult {
+  return html`<div class="part" role="group" aria-label=${label}><h4>${label}</h4>${content}</div>`;
+}
+
+/** `key` is the member that it is for, or empty in a rule without `for_each`. */
+export function ruleInstance(key: string, instance: RuleInstance): TemplateResult {
+  return html`<section class="instance card" aria-label=${key || "Conditions and reactions"}>
+    ${key ? html`<h3><span class="lamp ${instance.set ? "set" : "idle"}"></span>${key}</h3>` : nothing}
+    ${instance.parts.map(({ label, tree }) => part(titleOf(label), html`<ul class="tree">${testTree(tree)}</ul>`))}
+    ${part(
+      "Waiting",
+      instance.runs.length > 0
+        ? html`<ul class="runs">${instance.runs.map(runItem)}</ul>`
+        : html`<p class="muted">No reaction is under way.</p>`,
+    )}
+  </section>`;
+}

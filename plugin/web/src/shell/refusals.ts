@@ -1,0 +1,51 @@
+/** Tells the person why something that they asked for did not happen. */
+
+import { html, nothing, type TemplateResult } from "lit";
+import { customElement } from "lit/decorators.js";
+import { reasonOf } from "../link/rest";
+import { Signal } from "../link/signal";
+import { PageElement } from "../widgets/element";
+import { icon } from "../widgets/icons";
+import { routeChanged } from "./router";
+
+let latest: { title: string; reason: string } | null = null;
+const changed = new Signal();
+
+function show(refusal: typeof latest): void {
+  latest = refusal;
+  changed.emit();
+}
+
+routeChanged.listen(() => show(null));
+
+/** Says whether `write` succeeded. If not, its reason stays under `title` until the next attempt or page. */
+export async function attempt(title: string, write: () => Promise<unknown>): Promise<boolean> {
+  show(null);
+  try {
+    await write();
+    return true;
+  } catch (error) {
+    show({ title, reason: reasonOf(error) });
+    return false;
+  }
+}
+
+/** A modal dialog needs one of its own, since it makes the rest of the page inert. */
+@customElement("ll-refusal")
+export class Refusal extends PageElement {
+  constructor() {
+    super();
+    this.follow(changed);
+  }
+
+  protected override render(): TemplateResult {
+    const note = latest
+      ? html`<div class="refusal">
+          ${icon("alert")}
+          <p><strong>${latest.title}</strong> ${latest.reason}</p>
+          <button class="bare" aria-label="Dismiss" @click=${() => show(null)}>${icon("close")}</button>
+        </div>`
+      : nothing;
+    return html`<div role="alert">${note}</div>`;
+  }
+}

@@ -1,0 +1,28 @@
+/** Small pieces that several pages use. */
+
+import { html, type TemplateResult } from "lit";
+import { icon } from "./icons";
+
+/** It shows `isOn` and nothing else: a click only asks for the change. */
+export function toggle(label: string, isOn: boolean, ask: (on: boolean) => unknown, disabled: boolean): TemplateResult {
+  return html`<button
+    class="toggle" role="switch" aria-label=${label} aria-checked=${isOn} ?disabled=${disabled}
+    @click=${() => ask(!isOn)}
+  ></button>`;
+}
+
+export function searchBox(label: string, search: (query: string) => void): TemplateResult {
+  return html`<label class="search">
+    ${icon("search")}
+    <input
+      type="search" aria-label=${label} placeholder=${label} autocomplete="off" spellcheck="false"
+      @input=${(event: Event) => search((event.target as HTMLInputElement).value)}
+    />
+  </label>`;
+}
+
+export function emptyState(title: string, advice: unknown): TemplateResult {
+  return html`<div class="empty"><h2>${title}</h2><p>${advice}</p></div>`;
+}
+
+export const loading = html`<p class="loading" role="status">Loading…</p>`;
