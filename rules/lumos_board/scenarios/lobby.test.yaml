@@ -8,7 +8,8 @@ scenarios:
       - expect:
           "[phase, turn]": [placing, 1]
           'each seat in table("ada").seats: [seat.name, seat.bot, seat.yours]':
-            [[Ada, null, true], [Altair, novice, false], [Ben, null, false], [Vega, adept, false], [Rigel, adept, false]]
+            [[Ada, null, true], [Altair, novice, false], [Ben, null, false],
+             [Vega, adept, false], [Rigel, adept, false]]
           "each seat in 0..4: len(each owner in owners with owner == seat)": [12, 12, 12, 12, 12]
           "equal(owners, each arc in 0..59: arc % 5)": false
           'table("ben").hand.sector': {from: 144, to: 216}

@@ -47,7 +47,8 @@ scenarios:
       - request: {<<: *place, viewer: ben, body: {pieces: [{kind: lens, x: 0, y: -0.3, angle: 90}]}}
       - request:
           <<: *place
-          body: {pieces: [&on_the_ring {kind: lens, x: 0.25, y: 0.2, angle: 45}, {kind: mirror, x: 0, y: 0.535, angle: 0}]}
+          body:
+            pieces: [&on_the_ring {kind: lens, x: 0.25, y: 0.2, angle: 45}, {kind: mirror, x: 0, y: 0.535, angle: 0}]
       - request: {<<: *place, body: {pieces: [*on_the_ring, {kind: mirror, x: 0, y: 0.525, angle: 0}]}}
         refused: The grey ring takes only one of your pieces.
 

@@ -131,7 +131,12 @@ export class Board {
       ...seats.map(({ name }, seat) => {
         const transform = `translate(${polar(0.72, (seat + 0.5) * span)}) rotate(${-this.#rotation})`;
         const size = Math.min(72, 720 / name.length);
-        return svg("text", { class: "name", transform, "font-size": size, "--colour": colours[seat] }, name);
+        const isInTheWay = phase === "placing" && seat === home;
+        return svg(
+          "text",
+          { class: isInTheWay ? "name faint" : "name", transform, "font-size": size, "--colour": colours[seat] },
+          name,
+        );
       }),
     );
     this.#arcs.forEach((element, arc) => {
@@ -140,7 +145,7 @@ export class Board {
       const transform = `translate(${polar(1.052, (arc + 0.5) * ARC)}) rotate(${-this.#rotation})`;
       const isOwn = owner === home;
       element.classList.toggle("own", isOwn);
-      element.style.setProperty("--colour", colours[owner] ?? colours[arc % Math.max(1, seats.length)]);
+      element.style.setProperty("--colour", colours[owner] ?? colours[arc % (seats.length || colours.length)]);
       element.replaceChildren(
         svg("title", {}, owner === undefined ? `Arc ${arc}` : `Arc ${arc}, ${seats[owner].name}'s`),
         svg("path", { class: "halo", d: band(1.012, 1.092, from, to) }),
@@ -169,7 +174,7 @@ export class Board {
   showForecast(trial, { owners, lit }) {
     const bars = (trial?.chances ?? []).flatMap((chance, arc) => {
       if (chance === 0) return [];
-      const d = band(0.99 - 0.16 * Math.sqrt(chance), 0.995, arc * ARC + 1.8, (arc + 1) * ARC - 1.8);
+      const d = band(0.99 - 0.16 * Math.sqrt(chance), 0.995, arc * ARC + 2.2, (arc + 1) * ARC - 2.2);
       return svg("path", { d, class: lit[arc] ? "loss" : "gain", "--colour": this.#setup.colours[owners[arc]] });
     });
     this.#forecast.replaceChildren(...bars);

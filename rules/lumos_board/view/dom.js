@@ -50,7 +50,7 @@ export function button(label, click, attributes = {}) {
   return html("button", { type: "button", click, ...attributes }, label);
 }
 
-/** Leaves the same text alone, so that screen readers do not repeat it. @param {Element} element @param {string} text */
+/** Spares screen readers from repeating the same text. @param {Element} element @param {string} text */
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }

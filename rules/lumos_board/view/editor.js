@@ -34,6 +34,7 @@ export class Editor {
   #setup;
   #tray;
   #forPiece;
+  #knob;
   /** @type {HTMLInputElement} */
   #aim = html("input", { type: "range", step: 0.5, input: () => this.#draft?.aim(this.#aim.valueAsNumber) });
   #outlook = html("p", { class: "outlook" });
@@ -42,6 +43,7 @@ export class Editor {
   constructor(board, setup) {
     this.#board = board;
     this.#setup = setup;
+    this.#knob = this.#makeKnob();
     const kinds = /** @type {Kind[]} */ (Object.keys(setup.kit)).filter((kind) => setup.kit[kind] > 0);
     this.#tray = kinds.map((kind) => this.#slot(kind));
     this.#forPiece = [
@@ -56,7 +58,7 @@ export class Editor {
       html("div", { class: "row" }, ...this.#forPiece),
       html("label", { class: "aim" }, "Test beam", this.#aim),
       this.#outlook,
-      button("Ready", () => this.#draft?.ready(), { class: "main" }),
+      button("Ready", () => this.#draft?.ready(), { class: "primary" }),
     );
     board.element.addEventListener("pointerdown", (event) => this.#aimAt(event));
   }
@@ -70,7 +72,10 @@ export class Editor {
       this.#drawnTrial = null;
       this.#selected = -1;
       this.#board.showForecast(null, table);
-      this.#outlook.replaceChildren();
+      this.#drawOutlook(
+        table.seats.map(() => 0),
+        table,
+      );
     }
     this.element.hidden = !draft;
     this.#board.element.classList.toggle("editing", Boolean(draft));
@@ -91,15 +96,17 @@ export class Editor {
     const kinds = String(draft.pieces.map((piece) => piece.kind));
     if (kinds !== this.#drawnKinds) {
       this.#drawnKinds = kinds;
-      layer.replaceChildren(...draft.pieces.map((piece, place) => this.#movable(piece, place, draft.seat)));
+      layer.replaceChildren(...draft.pieces.map((piece, place) => this.#movable(piece, place, draft.seat)), this.#knob);
     }
     draft.pieces.forEach((piece, place) => {
       const element = layer.children[place];
       element.setAttribute("transform", transformOf(piece));
-      element.classList.toggle("selected", place === this.#selected);
       element.classList.toggle("illegal", place === this.#selected && Boolean(draft.trial?.problem));
     });
-    for (const control of this.#forPiece) control.disabled = !draft.pieces[this.#selected];
+    const selected = draft.pieces[this.#selected];
+    for (const control of this.#forPiece) control.disabled = !selected;
+    this.#knob.classList.toggle("shown", Boolean(selected));
+    if (selected) this.#knob.setAttribute("transform", transformOf(selected));
   }
 
   /** @param {Trial} trial @param {Table} table */
@@ -108,14 +115,19 @@ export class Editor {
     new Light(this.#board.light, trial.trails, this.#setup);
     this.#board.point(trial.direction);
     this.#board.showForecast(trial, table);
-    const gains = trial.gains.map((gain, seat) =>
+    this.#drawOutlook(trial.gains, table);
+  }
+
+  /** @param {number[]} gains @param {Table} table */
+  #drawOutlook(gains, table) {
+    const chips = gains.map((gain, seat) =>
       html(
         "span",
         { class: seat === this.#draft?.seat ? "gain own" : "gain", "--colour": this.#setup.colours[seat] },
         `${table.seats[seat].name} ${gain < 0 ? "−" : "+"}${Math.abs(gain).toFixed(1)}`,
       ),
     );
-    this.#outlook.replaceChildren(html("small", {}, "If the beam comes your way, on average:"), ...gains);
+    this.#outlook.replaceChildren(html("small", {}, "If the beam comes your way, on average:"), ...chips);
   }
 
   /** @param {Kind} kind */
@@ -151,38 +163,52 @@ export class Editor {
     return { kind, element, count };
   }
 
-  /** @param {Piece} first @param {number} place @param {number} seat */
-  #movable(first, place, seat) {
-    const element = drawPiece(first, seat, this.#setup);
-    const arm = this.#setup.piece_size * UNIT * 0.5 + 70;
-    const knob = svg(
-      "g",
-      { class: "knob" },
-      svg("circle", { class: "orbit", r: arm }),
-      svg("circle", { class: "grip", cy: arm, r: 14 }),
-      svg("circle", { class: "button", cy: arm, r: 34 }),
-      svg("path", { class: "arrow", d: `M15 ${arm + 6}a16 16 0 1 1 -1 -15m2 -13v14h-14` }),
-    );
-    element.append(knob);
+  /** @param {Piece} piece @param {number} place @param {number} seat */
+  #movable(piece, place, seat) {
+    const element = drawPiece(piece, seat, this.#setup);
     element.setAttribute("tabindex", "0");
     element.setAttribute("role", "button");
-    element.setAttribute("aria-label", `Your ${first.kind}. Arrow keys move it, Q and E turn it, Delete puts it back.`);
+    element.setAttribute("aria-label", `Your ${piece.kind}. Arrow keys move it, Q and E turn it, Delete puts it back.`);
     element.addEventListener("focus", () => this.#select(place));
     element.addEventListener("keydown", (event) => this.#obeyKey(event));
     element.addEventListener("pointerdown", (event) => {
-      const piece = this.#draft?.pieces[place];
-      if (!piece) return;
-      event.stopPropagation();
       this.#select(place);
-      const start = this.#board.locate(event);
-      const isTurning = event.composedPath().includes(knob);
-      this.#dragPiece(event, place, (point) =>
-        isTurning
-          ? { ...piece, angle: Math.round(piece.angle + bearing(piece, point) - bearing(piece, start)) }
-          : shifted(piece, point.x - start.x, point.y - start.y),
-      );
+      this.#grab(event, (held, from, to) => shifted(held, to.x - from.x, to.y - from.y));
     });
     return element;
+  }
+
+  /** The handle that turns the selected piece. It lies above all pieces, so that none can cover it. */
+  #makeKnob() {
+    const arm = this.#setup.piece_size * UNIT * 0.5 + 80;
+    /** @param {PointerEvent} event */
+    const pointerdown = (event) =>
+      this.#grab(event, (held, from, to) => ({
+        ...held,
+        angle: Math.round(held.angle + bearing(held, to) - bearing(held, from)),
+      }));
+    return svg(
+      "g",
+      { class: "knob", pointerdown },
+      svg("circle", { class: "orbit", r: arm }),
+      svg("circle", { class: "grip", cy: arm, r: 24 }),
+      svg("circle", { class: "button", cy: arm, r: 38 }),
+      svg("path", { class: "arrow", d: `M16 ${arm + 8}a18 18 0 1 1 -1 -17m2 -14v15h-15` }),
+    );
+  }
+
+  /**
+   * Starts a drag of the selected piece.
+   *
+   * @param {PointerEvent} press
+   * @param {(held: Piece, from: Point, to: Point) => Piece} moved
+   */
+  #grab(press, moved) {
+    const held = this.#draft?.pieces[this.#selected];
+    if (!held) return;
+    press.stopPropagation();
+    const from = this.#board.locate(press);
+    this.#dragPiece(press, this.#selected, (to) => moved(held, from, to));
   }
 
   /** @param {number} place */

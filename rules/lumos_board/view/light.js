@@ -31,7 +31,7 @@ export class Light {
     layer.replaceChildren(...this.#drawn.map(({ element }) => element));
   }
 
-  /** Shows the light up to a distance from the centre, and gives the arcs that it has reached. @param {number} distance */
+  /** Shows the light as far as it has come, and gives the arcs that it has reached. @param {number} distance */
   travel(distance) {
     return this.#drawn.flatMap(({ arc, start, length, element, flare }) => {
       const hasLanded = distance >= start + length;

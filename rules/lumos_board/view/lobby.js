@@ -11,7 +11,7 @@ export function makeLobby(client, send) {
   name.value = client.storage.get("name") ?? "";
   const join = html("button", {}, "Join");
   const bots = ["novice", "adept"].map((level) => button(`Add ${level} bot`, () => send("bot", { level })));
-  const start = button("Start", () => send("start"), { class: "main" });
+  const start = button("Start", () => send("start"), { class: "primary" });
   let isSeated = false;
 
   /** @param {SubmitEvent} event */
@@ -37,8 +37,8 @@ export function makeLobby(client, send) {
     for (const control of [name, join, ...bots]) control.disabled = seats.length === 6;
     const hasPeople = seats.some((seat) => seat.bot === null);
     start.disabled = hasPeople && !isSeated;
-    start.classList.toggle("main", isSeated);
-    join.classList.toggle("main", !isSeated);
+    start.classList.toggle("primary", isSeated);
+    join.classList.toggle("primary", !isSeated);
     setText(start, !hasPeople ? "Watch bots play" : seats.length === 1 && isSeated ? "Start against a bot" : "Start");
   }
 

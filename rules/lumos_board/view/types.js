@@ -34,7 +34,7 @@
  * @property {number[][]} score_sheet
  * @property {{winners: number[], by: string} | null} outcome
  *
- * @typedef {(move: string, body?: object) => Promise<unknown>} Send Makes a move, and shows the reason if it is refused.
+ * @typedef {(move: string, body?: object) => Promise<unknown>} Send Makes a move, or shows why not.
  */
 
 export {};

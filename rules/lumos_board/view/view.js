@@ -36,9 +36,9 @@ class Page {
   #seats = html("ol", { class: "seats", "aria-label": "Seats" });
   #chart = html("div");
   #curtain = html("div", { class: "curtain" });
-  #next = button("Next turn", () => this.#send("next"), { class: "main" });
-  #back = button("I'm back", () => this.#send("back"), { class: "main" });
-  #again = button("Play again", () => this.#send("new"), { class: "main" });
+  #next = button("Next turn", () => this.#send("next"), { class: "primary" });
+  #back = button("I'm back", () => this.#send("back"), { class: "primary" });
+  #again = button("Play again", () => this.#send("new"), { class: "primary" });
   #leave = button("Leave my seat to a bot", () => this.#confirm("leave", "Leave this game?"), { class: "quiet" });
   #end = button("End this game", () => this.#confirm("new", "End this game?"), { class: "quiet" });
   #ticker = setInterval(() => this.#showClock(), 250);
@@ -129,7 +129,7 @@ class Page {
       };
       this.#curtain.replaceChildren(
         html("p", {}, `Pass the screen to ${name}`),
-        button(`I am ${name}`, lift, { class: "main" }),
+        button(`I am ${name}`, lift, { class: "primary" }),
       );
     } else if (hand && isEditing) {
       const link = { client, setup, changed: () => this.#refresh(), complain: this.#complain };

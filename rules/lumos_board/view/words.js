@@ -8,7 +8,7 @@ const LIST = new Intl.ListFormat("en-GB");
 
 /** @param {number} count */
 function arcs(count) {
-  return count === 1 ? "1 arc" : `${count} arcs`;
+  return count === 1 ? "1 arc" : `${count}\u00a0arcs`;
 }
 
 /** @param {Reveal} reveal */
@@ -56,9 +56,11 @@ export function describe(table, setup, isBeamInFlight) {
 export function howToPlay(setup) {
   const points = [
     "The arcs with keyholes are your locks. Light them all to win.",
-    "Each turn the centre fires one beam, in any direction. Light that a piece has deflected sets an arc, whoever owns it. Direct light puts it out.",
-    "Place your pieces in your own sector, in secret: none in the dark centre, and only one on the grey ring. They stay from turn to turn.",
-    "Drag a piece to move it, and its knob to turn it. Touch the floor to aim the test beam. Solid bars at the rim show what you are likely to set, and hollow ones what is likely to go out.",
+    "Each turn the centre fires one beam, in any direction.",
+    "Light that a piece has deflected sets an arc, whoever owns it. Direct light puts it out.",
+    "Place your pieces in your own sector, in secret: none in the dark centre, and only one on the grey ring.",
+    "Drag a piece to move it, and its knob to turn it. Touch the floor to aim the test beam.",
+    "Solid bars at the rim show what your pieces are likely to set, and hollow ones what may go out.",
     `After ${setup.turns} turns, the most set arcs win.`,
   ];
   const list = html("ul", {}, ...points.map((point) => html("li", {}, point)));
