@@ -66,4 +66,5 @@ functions:
       end
 
 variables:
-  most: {private: true, persist: false, initial: {columns: 21, rows: 15, windows: 16, torches: 16}}
+  # Chosen so that the light of the fullest room is drawn within the instructions that one evaluation may run.
+  most: {private: true, persist: false, initial: {columns: 19, rows: 13, windows: 16, torches: 16}}

@@ -36,6 +36,24 @@ def greedy_count(room):
         needs = [max(0, need - gain) for need, gain in zip(needs, best)]
 
 
+def tries_to_optimum(room, optimum, generator):
+    """How often a player must move one torch to its best place, from random layouts, to light the room."""
+    needs, gains = room.problem()
+    tries = itertools.count(1)
+    while True:
+        layout, lack, stuck = generator.sample(room.floor, optimum), None, 0
+        while stuck < optimum:
+            del layout[0]
+            dark = [(seat, rest) for seat, need in enumerate(needs)
+                    if (rest := need - sum(gains[cell][seat] for cell in layout)) > 0]
+            least, best = min((sum(max(0, rest - gains[cell][seat]) for seat, rest in dark), cell)
+                              for cell in room.floor if cell not in layout)
+            layout.append(best)
+            lack, stuck, count = least, stuck + 1 if least == lack else 0, next(tries)
+            if lack == 0:
+                return count
+
+
 class Solver(unittest.TestCase):
     def test_it_agrees_with_trying_every_layout(self):
         generator = random.Random(8)
@@ -118,6 +136,10 @@ class Library(Case):
             self.assertLess(len(easier.students), len(harder.students))
         # The obvious way to play is enough on the first floor, and nowhere above it.
         self.assertEqual([greedy_count(room) == plan["optimum"] for plan, room in shipped], [True] * 4 + [False] * 8)
+        generator = random.Random(8)
+        tries = [sum(tries_to_optimum(room, plan["optimum"], generator)
+                     for plan, room in shipped if plan["floor"] == floor for _ in range(10)) for floor in (1, 2, 3)]
+        self.assertTrue(all(upper > 2 * lower for lower, upper in itertools.pairwise(tries)), tries)
 
     def test_an_illegal_move_gives_400_with_the_reason_and_changes_nothing(self):
         before = self.play("go 4 5")

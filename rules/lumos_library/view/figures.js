@@ -1,6 +1,6 @@
 /** People and torches, each drawn round the origin. `time` is in seconds, and stands still if motion is unwanted. */
 
-import { arc, box, moved, noise, oval, pick, shape, write } from "./brush.js";
+import { arc, box, moved, noise, oval, shape, write } from "./brush.js";
 
 /** @typedef {import("./brush.js").Brush} Brush @typedef {import("./feeds.js").Student} Student */
 
@@ -73,7 +73,7 @@ export function drawLibrarian(brush, time, facing) {
 /** Reading if lit, and dozing in the dark if not. @param {Brush} brush @param {Student} student @param {number} time */
 export function drawStudent(brush, { letter, lit }, time) {
   const seed = letter.charCodeAt(0);
-  const [skin, hair] = [pick(SKINS, seed, 1), pick(HAIRS, seed, 2)];
+  const [skin, hair] = [SKINS[seed % SKINS.length], HAIRS[(5 * seed) % HAIRS.length]];
   box(brush, JUMPERS[seed % JUMPERS.length], -0.23, 0.02, 0.46, 0.33, [0.18, 0.18, 0.1, 0.1]);
 
   moved(brush, 0, lit ? -0.11 : -0.06 + Math.sin(time * 1.5 + seed) * 0.012, () => {
@@ -100,7 +100,7 @@ export function drawStudent(brush, { letter, lit }, time) {
  * A ring that closes at the threshold. Its pale part is what the carried torch would add.
  * @param {Brush} brush @param {Student} student @param {number} threshold @param {number} time
  * @param {number} filled How much of the ring is drawn, which lags behind the student's light.
- * @param {boolean} hasRoom Whether cells are large enough for figures.
+ * @param {boolean} hasRoom Whether cells are large enough for numbers.
  */
 export function drawGauge(brush, { letter, light, preview, lit, agrees }, threshold, time, filled, hasRoom) {
   const promised = Math.min(1, (light + preview) / threshold);
@@ -109,13 +109,15 @@ export function drawGauge(brush, { letter, light, preview, lit, agrees }, thresh
   if (!lit) arc(brush, promised === 1 ? "#ffffff" : "#b9bdea", 0.034, 0, 0, 0.44, 0, promised);
   arc(brush, lit ? "#86e29b" : "#ffb638", 0.07, 0, 0, 0.44, 0, filled);
 
-  const size = hasRoom ? 0.135 : 0.2;
+  const size = hasRoom ? 0.15 : 0.21;
   oval(brush, agrees ? "#1f7a45" : agrees === false ? "#a8302f" : "#0e0b1c", -0.36, -0.35, size);
   write(brush, "#fff", letter, -0.36, -0.35, size * 1.45);
   if (lit) return;
   if (hasRoom) {
-    box(brush, "#0e0b1c", -0.2, 0.3, 0.4, 0.25, 0.12);
-    write(brush, "#ffcf7a", String(light), 0, 0.425, 0.2);
+    const figures = preview ? `${light}+${preview}` : String(light);
+    const width = 0.14 + 0.13 * figures.length;
+    box(brush, "#0e0b1c", -width / 2, 0.31, width, 0.27, 0.135);
+    write(brush, promised === 1 ? "#fff" : "#ffcf7a", figures, 0, 0.445, 0.215);
   }
   const age = (time * 0.35 + noise(letter.charCodeAt(0))) % 1;
   write(brush, `rgb(214 218 255 / ${Math.sin(age * Math.PI)})`, "z", 0.36 + age * 0.15, -0.36 - age * 0.3, 0.26);

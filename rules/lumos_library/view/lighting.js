@@ -6,11 +6,11 @@ import { SPOTS, symbolAt } from "./feeds.js";
 /** @typedef {import("./feeds.js").Feeds} Feeds */
 
 // Red, green and blue for each unit of light. What is carried looks fainter, since it does not count.
-const TORCH = [1.5, 1.02, 0.56];
-const CARRIED = [0.72, 0.56, 0.4];
-const DAY = { morning: [1.5, 1.5, 1.35], noon: [1.4, 1.45, 1.5], evening: [2.3, 1.3, 0.9], night: [0, 0, 0] };
+const TORCH = [1.3, 0.92, 0.54];
+const CARRIED = [0.66, 0.52, 0.38];
+const DAY = { morning: [1.7, 1.7, 1.7], noon: [1.4, 1.5, 1.7], evening: [2.5, 1.3, 1.2], night: [0, 0, 0] };
 /** Just enough to make out the furniture where there is no light at all. */
-const GLOOM = [0.15, 0.16, 0.31];
+const GLOOM = [0.17, 0.18, 0.35];
 
 /** A picture with one pixel for each spot, which the browser smooths as it scales it up. */
 export class Lighting {
@@ -52,7 +52,7 @@ export class Lighting {
       const channel = at % 3;
       const pixel = ((at - channel) / 3) * 4;
       gap = Math.max(gap, Math.abs(this.#wanted[at] - light));
-      shade.data[pixel + channel] = 255 * (1 - (1 - GLOOM[channel]) * Math.exp(-1.05 * light));
+      shade.data[pixel + channel] = 255 * (1 - (1 - GLOOM[channel]) * Math.exp(-1.05 * light ** 1.25));
       bloom.data[pixel + channel] = 150 * (1 - Math.exp(-0.11 * light * light));
       shade.data[pixel + 3] = bloom.data[pixel + 3] = 255;
     }

@@ -17,8 +17,7 @@ function stars(count) {
 /** @param {HTMLElement} header @param {Feeds} feeds */
 export function showHeader(header, { scene, game }) {
   const used = game.torches.length;
-  const reading = game.students.filter(({ lit }) => lit).length;
-  refill(header, [scene, game.number, game.optimum, used, reading], () => {
+  refill(header, [scene, game.number, game.optimum, used], () => {
     const flames = Array.from({ length: Math.max(used, game.optimum) }, (_, index) =>
       make(index >= game.optimum ? "i.over" : index < used ? "i.used" : "i"),
     );
@@ -39,18 +38,37 @@ export function showHeader(header, { scene, game }) {
   });
 }
 
-/** The hint, or else a refusal or the result. @param {HTMLElement} notice @param {Feeds} feeds @param {string} refusal */
+/** @param {import("./feeds.js").Result} result @param {number} optimum */
+function verdict({ torches: used, score }, optimum) {
+  const praise = used < optimum ? "That is under the optimum!" : "That is the optimum.";
+  const remark = used > optimum ? `It can be done with ${torches(optimum)}.` : praise;
+  return make("p", {}, make("b", {}, `Everyone can read. ${score} points.`), " ", remark);
+}
+
+/** @param {import("./feeds.js").Game} game */
+function answer({ students, talking_to, chairs }) {
+  const student = students.find(({ letter }) => letter === talking_to);
+  if (!student) return null;
+  if (!student.agrees) return `${student.letter} will not move.`;
+  return `${student.letter} will move${chairs.length ? ". Pick a numbered chair." : ", but no other table has room."}`;
+}
+
+/**
+ * The first there is of a refusal, a student's answer, the result and the hint.
+ * @param {HTMLElement} notice @param {Feeds} feeds @param {string} refusal
+ */
 export function showNotice(notice, { scene, game }, refusal) {
   const { result, optimum } = game;
+  const news = refusal || answer(game);
   notice.classList.toggle("won", Boolean(result));
-  refill(notice, [scene.hint, result, optimum, refusal], () => {
-    const reason = make("p.refusal", {}, refusal);
-    if (!result) return [refusal ? reason : make("p", {}, scene.hint ?? "Give every student enough light to read by.")];
-    const over = result.torches - optimum;
-    const verdict =
-      over > 0 ? `It can be done with ${torches(optimum)}.` : over < 0 ? "Under the optimum!" : "That is the optimum.";
-    const words = make("p", {}, make("b", {}, `Everyone can read. ${result.score} points.`), " ", verdict);
-    return [stars(result.stars), refusal ? reason : words, commandButton("button.primary", "next", "Next room")];
+  refill(notice, [scene.hint, result, optimum, news], () => {
+    const words = news && make(refusal ? "p.refusal" : "p", {}, news);
+    if (!result) return [words || make("p", {}, scene.hint ?? "Give every student enough light to read by.")];
+    return [
+      stars(result.stars),
+      words || verdict(result, optimum),
+      commandButton("button.primary", "next", "Next room"),
+    ];
   });
 }
 

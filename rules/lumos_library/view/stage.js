@@ -52,6 +52,10 @@ export class Stage {
       this.#fit();
     } else if (before) {
       this.#librarian.facing = Math.sign(game.librarian.x - before.game.librarian.x) || this.#librarian.facing;
+      // A cheer goes through the room when its last student wakes.
+      for (const figure of game.result && !before.game.result ? this.#students.values() : []) {
+        figure.wokeAt = performance.now() + 45 * (figure.x + figure.y);
+      }
     }
     this.#request();
   }
@@ -135,7 +139,7 @@ export class Stage {
       drawStudent(brush, student, time);
       oval(brush, `rgb(18 16 52 / ${gloom})`, 0, 0, 0.44);
       drawGauge(brush, student, threshold, time, figure.filled, hasRoom);
-      if (awakeFor < SPARKS_MS && !calm.matches) drawSparks(brush, awakeFor / SPARKS_MS);
+      if (awakeFor >= 0 && awakeFor < SPARKS_MS && !calm.matches) drawSparks(brush, awakeFor / SPARKS_MS);
     });
   }
 

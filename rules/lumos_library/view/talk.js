@@ -35,7 +35,7 @@ export function showTalk(layer, { scene, game }) {
     const line = lines[(student.letter.charCodeAt(0) + game.number) % lines.length];
     const bubble = make("p.bubble", {}, make("b", {}, subjectOf(student.letter)), line);
     bubble.classList.toggle("yes", student.agrees === true);
-    bubble.classList.toggle("below", student.y <= 3);
+    bubble.classList.toggle("below", student.y <= 2 || (game.librarian.y < student.y && student.y > 3));
     bubble.classList.toggle("leftwards", student.x > scene.map[0].length / 2);
     const chairs = game.chairs.map((chair, index) => {
       const label = `Chair ${index + 1}, at column ${chair.x}, row ${chair.y}`;
