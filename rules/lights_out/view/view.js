@@ -19,19 +19,19 @@ const WORDS = {
   classic: {
     title: "Lights Out",
     rules: "Each window switches itself and its neighbours. Put them all out, and the house can sleep.",
-    won: "All dark. Good night!",
+    won: "Good night!",
   },
   merlin: {
     title: "Magic Square",
     rules: "A corner switches its quarter, an edge its side, and the centre a cross. Light all but the centre.",
-    won: "The square is complete!",
+    won: "Magic!",
   },
 };
 
 /** @param {Puzzle} puzzle */
-function progress({ status, pattern, lights, moves }) {
+function progress({ status, lights, moves }) {
   if (status === "idle") return "Ready when you are.";
-  if (status === "won") return `${WORDS[pattern].won} Won in ${moves} ${moves === 1 ? "move" : "moves"}.`;
+  if (status === "won") return `Won in ${moves} ${moves === 1 ? "move" : "moves"}.`;
   const lit = lights.filter(Boolean).length;
   return lit === 1 ? "1 window is lit." : `${lit} windows are lit.`;
 }
@@ -80,7 +80,9 @@ export default function mount(element, client) {
   const house = createHouse(send);
   const counter = make("p", "moves", make("span", "", "Moves"), " ", moves);
   const panel = make("div", "panel", counter, status, make("div", "buttons", start, hint, undo), refusal);
-  const scene = make("div", "scene", make("div", "stars"), make("div", "moon"), make("div", "street", house.element));
+  const street = make("div", "street", house.element);
+  const cheer = make("p", "cheer");
+  const scene = make("div", "scene", make("div", "stars"), make("div", "moon"), street, cheer);
   element.className = "lights-out";
   element.hidden = true;
   element.append(make("header", "", title, rules), scene, panel);
@@ -91,6 +93,7 @@ export default function mount(element, client) {
     element.dataset.status = puzzle.status;
     title.textContent = WORDS[puzzle.pattern].title;
     rules.textContent = WORDS[puzzle.pattern].rules;
+    cheer.textContent = puzzle.status === "won" ? WORDS[puzzle.pattern].won : "";
     moves.textContent = String(puzzle.moves);
     status.textContent = progress(puzzle);
     start.textContent = { idle: "Start", playing: "Start again", won: "Start another" }[puzzle.status];

@@ -3,7 +3,7 @@
 import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
-import { bracketMatching } from "@codemirror/language";
+import { bracketMatching, indentService } from "@codemirror/language";
 import { nextDiagnostic } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension } from "@codemirror/state";
@@ -18,10 +18,19 @@ import {
 import { completeYaml } from "./completion";
 import { look } from "./look";
 
+/** A new line starts under the one before, or further in after a key whose value is yet to come. */
+const indentation = indentService.of((context, position) => {
+  const before = context.state.sliceDoc(context.state.doc.lineAt(position).from, position);
+  if (before.trim() === "") return undefined;
+  const opensBlock = /^[^#]*:( +[|>][-+]?)? *$/.test(before);
+  return opensBlock ? before.search(/[^ -]/) + 2 : before.search(/\S/);
+});
+
 /** `kind` is the schema's definition for the top of the file. */
 export function yamlEditing(path: string, kind: string, isReadOnly: boolean): Extension {
   return [
     yaml(),
+    indentation,
     look,
     lineNumbers(),
     history(),

@@ -47,6 +47,8 @@ export class EntityTile extends PageElement {
     const graph = entity.history.includes(key)
       ? html`<ll-graph .entityId=${this.entityId} .entity=${entity} .key=${key}></ll-graph>`
       : nothing;
-    return html`${graph}${setting ? settingField(this.entityId, entity, setting) : nothing}`;
+    if (!setting) return graph;
+    const caption = setting.key === "setpoint" ? html`<small>Set to</small>` : nothing;
+    return html`${graph}<div class="foot">${caption}${settingField(this.entityId, entity, setting)}</div>`;
   }
 }

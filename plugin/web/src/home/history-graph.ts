@@ -81,7 +81,7 @@ export class HistoryGraph extends PageElement {
     const first = samples.find(([, value]) => value !== null)?.[0] ?? now;
     const from = Math.max(now - this.span, Math.min(first, now - SHORTEST_AXIS_MS));
     const isBinary = typeof this.#present === "boolean";
-    const drawn = plot(samples, from, now, isBinary ? [0, 1] : undefined);
+    const drawn = plot(samples, from, now, isBinary ? [0, 1] : []);
     if (!drawn) {
       const note = this.failure || (this.samples ? "Nothing has been recorded in this time." : "Loading…");
       return this.detailed ? html`<p class="muted">${note}</p>` : nothing;

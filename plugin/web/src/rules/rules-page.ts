@@ -1,6 +1,6 @@
 import "./rule-detail";
 import "./rule-row";
-import { html, nothing } from "lit";
+import { html, nothing, type PropertyValues } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import { keyed } from "lit/directives/keyed.js";
 import { topic } from "../link/topics";
@@ -21,10 +21,19 @@ export class RulesPage extends PageElement {
     this.follow(topic("rules"), (replaced) => replaced === null);
   }
 
+  protected override updated(changed: PropertyValues<this>): void {
+    const back = this.querySelector<HTMLElement>(".back");
+    // On a narrow screen the rule has just replaced the list, and the link that had the focus.
+    if (!changed.has("selected") || !back?.offsetParent) return;
+    scrollTo(0, 0);
+    back.focus();
+  }
+
   protected override render(): unknown {
     const rules = topic("rules");
     if (!rules.isLoaded) return loading;
-    const all = [...rules.values.keys()].sort(compareNames);
+    const isOfPack = (name: string): number => Number(name.includes("."));
+    const all = [...rules.values.keys()].sort((a, b) => isOfPack(a) - isOfPack(b) || compareNames(a, b));
     if (all.length === 0) return emptyState("There are no rules yet", "They appear here as you add them to the house.");
     const matches = matcher(this.query);
     const found = all.filter((name) => matches(`${name} ${rules.values.get(name)?.description ?? ""}`));

@@ -28,11 +28,13 @@ export function countdown(deadline: number | null, verb: string): unknown {
 }
 
 export function testTree(node: TestNode): TemplateResult {
-  const caption = CAPTIONS.get(node.kind) ?? node.kind;
+  // A line of a `keep` comes as an `all` with its own text.
+  const caption = node.kind === "all" && node.text ? "" : (CAPTIONS.get(node.kind) ?? node.kind);
   // The text of an option may begin with its own word, as in `linger: 2m`.
   const text = caption ? node.text.replace(new RegExp(`^${node.kind}\\b:? ?`), "") : node.text;
   const values = Object.entries(node.values ?? {}).map(
-    ([name, value]) => html`<span class="chip reading">${name} <b>${formatValue(value, 80)}</b></span>`,
+    ([name, value]) =>
+      html`<span class="chip reading">${name === text ? "is" : name} <b>${formatValue(value, 80)}</b></span>`,
   );
   const isSchedule = node.kind === "event" || node.kind === "between";
   return html`<li>

@@ -1,9 +1,12 @@
 /** Light or dark: as the address says, or the person chose, or the system is set. */
 
+import { Signal } from "../link/signal";
 import { recall, remember } from "../link/storage";
 
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 let chosen = new URLSearchParams(location.search).get("theme") ?? recall("theme");
+
+export const themeChanged = new Signal();
 
 export function isDark(): boolean {
   return chosen === "dark" || (chosen !== "light" && systemIsDark.matches);
@@ -11,6 +14,7 @@ export function isDark(): boolean {
 
 export function applyTheme(): void {
   document.documentElement.dataset.theme = isDark() ? "dark" : "light";
+  themeChanged.emit();
 }
 
 /** Switching back to what the system has follows the system again. */

@@ -9,7 +9,7 @@ import { plural } from "../widgets/format";
 import { icon } from "../widgets/icons";
 import { logOut } from "./login";
 import { linkTo, route, routeChanged } from "./router";
-import { isDark, switchTheme } from "./theme";
+import { isDark, switchTheme, themeChanged } from "./theme";
 
 function tab(title: unknown, ...target: string[]): TemplateResult {
   const isCurrent = target.every((part, index) => route()[index] === part);
@@ -21,6 +21,7 @@ export class TopBar extends PageElement {
   constructor() {
     super();
     this.follow(routeChanged);
+    this.follow(themeChanged);
     this.follow(connection.statusChanged);
     this.follow(topic("packs"));
     this.follow(topic("alerts"));
@@ -41,7 +42,7 @@ export class TopBar extends PageElement {
         ${packsWithViews().map(({ instance, title }) => tab(title, "pack", instance))}
       </nav>
       ${connection.may("control") ? nothing : html`<span class="chip">Read only</span>`}
-      <button class="bare" aria-label=${themeLabel} title=${themeLabel} @click=${this.#switchTheme}>
+      <button class="bare" aria-label=${themeLabel} title=${themeLabel} @click=${switchTheme}>
         ${icon(isDark() ? "sun" : "moon")}
       </button>
       ${
@@ -58,10 +59,5 @@ export class TopBar extends PageElement {
     if (!current || !tabs) return;
     tabs.scrollLeft = current.offsetLeft - (tabs.clientWidth - current.offsetWidth) / 2;
     document.title = `${current.textContent?.replace(/^Home\d+$/, "Home")} · Lamplighter`;
-  }
-
-  #switchTheme(): void {
-    switchTheme();
-    this.requestUpdate();
   }
 }

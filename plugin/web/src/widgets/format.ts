@@ -10,7 +10,7 @@ export const compareNames = new Intl.Collator(undefined, { numeric: true, sensit
 
 export function formatNumber(value: number, unit?: string | null): string {
   const digits = (Math.abs(value) < 1 ? smallNumbers : numbers).format(value);
-  return unit ? `${digits}${unit === "%" ? "" : "\u00a0"}${unit}` : digits;
+  return unit ? `${digits}${unit === "%" || unit === "°" ? "" : "\u00a0"}${unit}` : digits;
 }
 
 export function shorten(text: string, limit: number): string {
