@@ -2,11 +2,14 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "config/load.hpp"
 #include "engine/engine.hpp"
+#include "engine/series.hpp"
+#include "net/http.hpp"
 
 namespace lamplighter::net {
 class Loop;
@@ -16,6 +19,8 @@ namespace lamplighter::adapters {
 
 using engine::Millis;
 using expr::Value;
+
+using OnResponse = std::function<void(net::HttpResponse)>;
 
 /// All that an adapter can do to the program around it.
 class Port {
@@ -30,6 +35,32 @@ class Port {
   /// For reading. The reference is good until the adapter returns.
   [[nodiscard]] virtual const engine::Engine& engine() const = 0;
   virtual void log(engine::Severity severity, const std::string& text) = 0;
+
+  using OnVerdict = std::function<void(const engine::Verdict&)>;
+  /// For what a person does through the adapter. `done` hears of a refusal at once, and of a change
+  /// when it is on disk. It may be called after the adapter is gone.
+  virtual void write(engine::Input input, const OnVerdict& done) {
+    submit(std::move(input));
+    done({});
+  }
+  /// Hands a request to the rule that serves its path, with no check of who is asking.
+  virtual void request(const net::HttpRequest& /*request*/, const OnResponse& done) {
+    done(net::error_response(501, "this program serves no requests"));
+  }
+  /// Reads the recorded values of an entity's state or attribute.
+  virtual void history(const engine::SeriesQuery& /*query*/, const engine::OnSamples& done) { done({}); }
+  /// The program only wants to know what the hub has, and another may be running the house. The
+  /// adapter must change nothing there.
+  [[nodiscard]] virtual bool is_survey() const { return false; }
+};
+
+/// An HTTP request for an adapter that serves a path of its own.
+struct Visit {
+  const net::HttpRequest& request;
+  /// Applies the house's access rules, with a token from the path if there is one. Gives the refusal, if any.
+  std::function<std::optional<net::HttpResponse>(const std::string* token, config::Permission needed)> admit;
+  /// It may be kept, and called later.
+  OnResponse reply;
 };
 
 /// The bridge to one hub. It reports its devices, then submits a Link; when it loses the hub it
@@ -52,11 +83,16 @@ class Adapter {
   virtual void send(const engine::Outgoing& outgoing, OnSent done) = 0;
   /// Called after each step, for adapters that show the house to their hub.
   virtual void observe(const engine::Outcome& /*outcome*/) {}
+  /// For a type with a `path`.
+  virtual void serve(const Visit& visit) { visit.reply(net::error_response(404, "there is nothing here")); }
 };
 
 struct AdapterType {
   config::AdapterSchema schema;
   std::function<std::unique_ptr<Adapter>(const config::Adapter& settings, Port& port, net::Loop& loop)> create;
+  /// The path of the server below which it answers, such as `/iss`. A house that has no adapter of
+  /// such a type gets one with no settings.
+  std::string_view path;
 };
 
 /// The adapters that ship with the program. Another program may add its own to a copy.

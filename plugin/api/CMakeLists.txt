@@ -1,2 +1,15 @@
-lamplighter_layer(api access.cpp api.cpp rest.cpp views.cpp)
+lamplighter_layer(api
+  access.cpp
+  api.cpp
+  files.cpp
+  live.cpp
+  live_views.cpp
+  metrics.cpp
+  openapi.cpp
+  pages.cpp
+  rest.cpp
+  subscriptions.cpp
+  viewer.cpp
+  views.cpp
+  workshop_routes.cpp)
 target_link_libraries(lamplighter_api PUBLIC Lamplighter::engine Lamplighter::net)

@@ -91,13 +91,18 @@ bool is_loopback(const std::string& address) {
   return parsed && (parsed == config::parse_address("::1") || contains(v4, *parsed));
 }
 
+std::optional<net::HttpResponse> check_host(const net::HttpRequest& request, const config::Access& access,
+                                            const Site& site) {
+  const std::string host = header(request, "host");
+  if (is_our_host(host, access, site)) return std::nullopt;
+  return error_response(403,
+                        "this server is not known as " + expr::in_quotes(host) + "; list the name under access: hosts");
+}
+
 std::optional<net::HttpResponse> identify(const net::HttpRequest& request, const std::string* query_token,
                                           const config::Access& access, const Site& site, Caller& caller) {
+  if (auto refusal = check_host(request, access, site)) return refusal;
   const std::string host = header(request, "host");
-  if (!is_our_host(host, access, site))
-    return error_response(
-        403, "this server is not known as " + expr::in_quotes(host) + "; list the name under access: hosts");
-
   const std::string origin = page_origin(request);
   const std::string relation = header(request, "sec-fetch-site");
   if (std::ranges::find(access.origins, origin) != access.origins.end()) {

@@ -26,6 +26,10 @@ struct Caller {
   std::string origin;
 };
 
+/// A refusal, if the request calls this server by a name that is not its own.
+std::optional<net::HttpResponse> check_host(const net::HttpRequest& request, const config::Access& access,
+                                            const Site& site);
+
 /// Works out who is calling. A refusal is for a foreign Host, a foreign web page or a wrong token.
 std::optional<net::HttpResponse> identify(const net::HttpRequest& request, const std::string* query_token,
                                           const config::Access& access, const Site& site, Caller& caller);

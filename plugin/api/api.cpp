@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "api/metrics.hpp"
+#include "api/pages.hpp"
 #include "api/rest.hpp"
+#include "api/viewer.hpp"
 #include "expr/encoding.hpp"
 #include "expr/freeze.hpp"
 #include "expr/unicode.hpp"
@@ -15,13 +18,30 @@ using net::HttpResponse;
 
 constexpr std::string_view kPrefix = "/api/v1/";
 
-void send(net::Exchange& exchange, HttpResponse response, const std::string& origin) {
-  response.headers.emplace_back("Cache-Control", "no-store");
-  response.headers.emplace_back("X-Content-Type-Options", "nosniff");
-  // What a rule answers may hold a client's own text, and must never run as this server's page.
-  response.headers.emplace_back("Content-Security-Policy", "sandbox; default-src 'none'; style-src 'unsafe-inline'");
-  if (!origin.empty()) response.headers.emplace_back("Access-Control-Allow-Origin", origin);
-  exchange.reply(std::move(response));
+/// An exchange with somebody who is not on a connection of the server's.
+class Relayed final : public net::Exchange {
+ public:
+  explicit Relayed(OnResponse done) : done_{std::move(done)} {}
+  void reply(HttpResponse response) override { done_(std::move(response)); }
+  void on_hang_up(std::function<void()> /*action*/) override {}
+
+ private:
+  OnResponse done_;
+};
+
+struct Target {
+  /// As it was sent, and decoded.
+  std::string_view raw_path;
+  std::string path;
+  net::Pairs query;
+};
+
+Target split_target(std::string_view target) {
+  const std::string_view path = target.substr(0, target.find('?'));
+  std::optional<net::Pairs> query = net::parse_query(target.substr(std::min(path.size() + 1, target.size())));
+  std::optional<std::string> decoded = expr::percent_decode(path);
+  if (!query || !decoded) throw expr::Error{"the address has a bad % escape, or is not UTF-8"};
+  return {path, std::move(*decoded), std::move(*query)};
 }
 
 /// Each is decoded after splitting, so an id may hold an encoded slash.
@@ -47,6 +67,42 @@ bool serves(const config::Rule& rule, const std::string& path, const std::string
 
 }  // namespace
 
+Api::Api(Backend& backend, Site site, Workshop* workshop)
+    : backend_{backend}, site_{std::move(site)}, workshop_{workshop} {
+  if (workshop != nullptr) live_.emplace(*workshop, site_, [&backend] { return backend.wall_time(); });
+}
+
+void Api::send(net::Exchange& exchange, HttpResponse response, const std::string& origin) {
+  response.headers.emplace_back("Cache-Control", "no-store");
+  response.headers.emplace_back("X-Content-Type-Options", "nosniff");
+  // What a rule answers may hold a client's own text, and must never run as this server's page.
+  response.headers.emplace_back("Content-Security-Policy", "sandbox; default-src 'none'; style-src 'unsafe-inline'");
+  if (!origin.empty()) response.headers.emplace_back("Access-Control-Allow-Origin", origin);
+  exchange.reply(std::move(response));
+}
+
+std::optional<HttpResponse> Api::admit(const net::HttpRequest& request, const std::string* token,
+                                       Permission needed) const {
+  const std::size_t mark = request.target.find('?');
+  const net::Pairs query =
+      net::parse_query(mark == std::string::npos ? "" : request.target.substr(mark + 1)).value_or(net::Pairs{});
+  Caller caller;
+  const auto refusal = identify(request, token != nullptr ? token : net::find_value(query, "token"),
+                                backend_.engine().house().access, site_, caller);
+  return refusal ? refusal : authorise(request, caller, needed);
+}
+
+void Api::handle_admitted(const net::HttpRequest& request, const OnResponse& done) {
+  std::optional<HttpResponse> response;
+  try {
+    Target target = split_target(request.target);
+    response = serve_rule(request, target.path, std::move(target.query), {std::make_shared<Relayed>(done)});
+  } catch (const expr::Error& error) {
+    response = error_response(400, error.what());
+  }
+  if (response) done(std::move(*response));
+}
+
 void Api::handle(const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange) {
   Caller caller;
   std::optional<HttpResponse> response;
@@ -63,35 +119,52 @@ void Api::handle(const net::HttpRequest& request, const std::shared_ptr<net::Exc
 std::optional<HttpResponse> Api::route(const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange,
                                        Caller& caller) {
   const config::House& house = backend_.engine().house();
-  const std::string_view target = request.target;
-  const std::string_view path = target.substr(0, target.find('?'));
-  std::optional<net::Pairs> query = net::parse_query(target.substr(std::min(path.size() + 1, target.size())));
-  const std::optional<std::string> whole_path = expr::percent_decode(path);
-  if (!query || !whole_path) return error_response(400, "the address has a bad % escape, or is not UTF-8");
-  if (auto refusal = identify(request, net::find_value(*query, "token"), house.access, site_, caller)) return refusal;
-  std::erase_if(*query, [](const auto& parameter) { return parameter.first == "token"; });
+  auto [path, whole_path, query] = split_target(request.target);
+  if (workshop_ != nullptr && is_page(path)) {
+    // Another site may link to a page. Which may frame it, the page's own policy says.
+    if (auto refusal = check_host(request, house.access, site_)) return refusal;
+    exchange->reply(serve_page(request, whole_path, house, workshop_->places().pages));
+    return std::nullopt;
+  }
+  if (auto refusal = identify(request, net::find_value(query, "token"), house.access, site_, caller)) return refusal;
+  std::erase_if(query, [](const auto& parameter) { return parameter.first == "token"; });
+  if (live_ && path == "/api/v1/live") return live_->accept(request, *exchange);
+  if (live_ && path == "/metrics") {
+    if (auto refusal = authorise(request, caller, Permission::read)) return refusal;
+    return HttpResponse{
+        200,
+        {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}},
+        metrics_text(backend_.engine().core(), workshop_->totals(), live_->size(), backend_.save_problem().empty())};
+  }
   if (request.method == "OPTIONS" && !caller.origin.empty()) {
     return HttpResponse{204,
                         {{"Access-Control-Allow-Methods", "GET, PUT, POST, PATCH, DELETE"},
-                         {"Access-Control-Allow-Headers", "Authorization, Content-Type"}}};
+                         {"Access-Control-Allow-Headers", "Authorization, Content-Type, X-Viewer-Key"}}};
   }
 
   if (!path.starts_with(kPrefix)) {
     if (auto refusal =
-            authorise(request, caller, house.routes.contains(*whole_path) ? Permission::control : Permission::read))
+            authorise(request, caller, house.routes.contains(whole_path) ? Permission::control : Permission::read))
       return refusal;
-    return serve_rule(request, *whole_path, *query, {exchange, caller.origin});
+    return serve_rule(request, whole_path, std::move(query), {exchange, caller.origin});
   }
-  const RestCall call{backend_, request, caller,
-                      split_path(path.substr(kPrefix.size())).value_or(std::vector<std::string>{}), std::move(*query)};
-  auto [response, wrote] = answer_rest(call);
+  const RestCall call{
+      backend_,
+      request,
+      caller,
+      split_path(path.substr(kPrefix.size())).value_or(std::vector<std::string>{}),
+      std::move(query),
+      workshop_,
+      [exchange, origin = caller.origin](HttpResponse late) { send(*exchange, std::move(late), origin); }};
+  auto [response, wrote, is_deferred] = answer_rest(call);
+  if (is_deferred) return std::nullopt;
   if (!wrote) return std::move(response);
   reply_when_saved({exchange, caller.origin}, std::move(response), true);
   return std::nullopt;
 }
 
-std::optional<HttpResponse> Api::serve_rule(const net::HttpRequest& request, const std::string& path,
-                                            const net::Pairs& query, Waiting waiting) {
+std::optional<HttpResponse> Api::serve_rule(const net::HttpRequest& request, const std::string& path, net::Pairs query,
+                                            Waiting waiting) {
   const config::House& house = backend_.engine().house();
   const auto [first, last] = house.routes.equal_range(path);
   if (first == last)
@@ -108,16 +181,22 @@ std::optional<HttpResponse> Api::serve_rule(const net::HttpRequest& request, con
     refusal.headers.emplace_back("Allow", allowed);
     return refusal;
   }
+  const std::string* key = net::find_value(request.headers, "x-viewer-key");
+  if (key == nullptr) key = net::find_value(query, "viewer_key");
+  const Value viewer = key == nullptr ? Value{} : Value{viewer_of(*key)};
+  std::erase_if(query, [](const auto& parameter) { return parameter.first == "viewer_key"; });
   net::Pairs headers = request.headers;
   std::erase_if(headers, [](const auto& header) {
-    return header.first.ends_with("authorization") || header.first == "cookie" || header.first == "referer";
+    return header.first.ends_with("authorization") || header.first == "cookie" || header.first == "referer" ||
+           header.first == "x-viewer-key";
   });
   const Value details = expr::freeze(Value::object({{"method", request.method},
                                                     {"path", path},
                                                     {"query", object_from(query)},
                                                     {"headers", object_from(headers)},
                                                     {"body", body_of(request, false)},
-                                                    {"address", request.address}}));
+                                                    {"address", request.address},
+                                                    {"viewer", viewer}}));
   const std::uint64_t id = ++requests_;
   const std::shared_ptr<net::Exchange> exchange = waiting.exchange;
   waiting_[id] = std::move(waiting);

@@ -6,6 +6,8 @@
 #include <unordered_map>
 
 #include "api/access.hpp"
+#include "api/live.hpp"
+#include "api/workshop.hpp"
 #include "engine/engine.hpp"
 #include "net/http_server.hpp"
 
@@ -31,14 +33,30 @@ class Backend {
   virtual std::string reload() = 0;
 };
 
-/// Answers HTTP requests: the REST routes, and the paths that rules serve.
+/// Answers HTTP requests: the REST routes, the paths that rules serve, and with a Workshop, the
+/// pages and their live feed.
 class Api {
  public:
-  Api(Backend& backend, Site site) : backend_{backend}, site_{std::move(site)} {}
+  Api(Backend& backend, Site site, Workshop* workshop = nullptr);
 
   void handle(const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange);
   /// Passes on a rule's answer. `wrote` says whether its step changed anything.
   void deliver(const engine::Response& response, bool wrote);
+  /// For a path that rules serve, from a caller who has been admitted some other way.
+  void handle_admitted(const net::HttpRequest& request, const OnResponse& done);
+  /// For a request that somebody else answers: the refusal, if the access rules give one.
+  [[nodiscard]] std::optional<net::HttpResponse> admit(const net::HttpRequest& request, const std::string* token,
+                                                       Permission needed) const;
+  /// Adds the headers that every reply but a page has.
+  static void send(net::Exchange& exchange, net::HttpResponse response, const std::string& origin = {});
+
+  void observe(const engine::Outcome& outcome) {
+    if (live_) live_->observe(outcome);
+  }
+  /// The engine has a new house.
+  void begin_again() {
+    if (live_) live_->begin_again();
+  }
 
  private:
   struct Waiting {
@@ -49,11 +67,13 @@ class Api {
   std::optional<net::HttpResponse> route(const net::HttpRequest& request,
                                          const std::shared_ptr<net::Exchange>& exchange, Caller& caller);
   std::optional<net::HttpResponse> serve_rule(const net::HttpRequest& request, const std::string& path,
-                                              const net::Pairs& query, Waiting waiting);
+                                              net::Pairs query, Waiting waiting);
   void reply_when_saved(Waiting waiting, net::HttpResponse response, bool wrote);
 
   Backend& backend_;
   Site site_;
+  Workshop* workshop_;
+  std::optional<Live> live_;
   std::unordered_map<std::uint64_t, Waiting> waiting_;
   std::uint64_t requests_ = 0;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "api/routes.hpp"
+#include "api/viewer.hpp"
 #include "engine/entity_view.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
@@ -20,11 +22,6 @@ namespace input = engine::input;
 constexpr int kDeepestBody = 64;
 
 const engine::Core& core_of(const RestCall& call) { return call.backend.engine().core(); }
-
-RestAnswer json(const RestCall& call, const Value& value) {
-  const Value shown = without_secrets(value, core_of(call).house->secrets);
-  return {{200, {{"Content-Type", "application/json"}}, expr::to_json(shown, {}, SIZE_MAX)}};
-}
 
 /// Applies an input, and answers with `view` of the state after its step.
 template <class View>
@@ -139,16 +136,23 @@ RestAnswer one_entity(const RestCall& call) {
                                : change(call, input::Perform{name, call.path[3], arguments_of(call)}, view);
 }
 
+bool may_see(const RestCall& call, engine::RuleId id) {
+  return !core_of(call).house->rules[id].is_private || call.caller.permission == Permission::admin;
+}
+
 RestAnswer list_rules(const RestCall& call) {
   expr::Items list;
-  for (const auto& [name, id] : core_of(call).house->rule_ids) list.push_back(view_rule(core_of(call), id));
+  for (const auto& [name, id] : core_of(call).house->rule_ids) {
+    if (may_see(call, id)) list.push_back(view_rule(core_of(call), id));
+  }
   return json(call, Value::array(std::move(list)));
 }
 
 RestAnswer one_rule(const RestCall& call) {
   const config::House& house = *core_of(call).house;
   const engine::RuleId id = config::id_in(house.rule_ids, call.path[1]);
-  if (id == kNone) return unknown("rule", call.path[1], house.rule_ids, [](auto /*id*/) { return true; });
+  if (id == kNone || !may_see(call, id))
+    return unknown("rule", call.path[1], house.rule_ids, [&](auto other) { return may_see(call, other); });
   const auto view = [&] { return view_rule(core_of(call), id); };
   if (call.path.size() == 2) return json(call, view());
   return change(call, input::Control{call.path[1], config::order_named(call.path[2])}, view);
@@ -175,50 +179,59 @@ RestAnswer reload(const RestCall& call) {
   return errors.empty() ? json(call, Value::object({{"reloaded", true}})) : RestAnswer{error_response(400, errors)};
 }
 
-struct Route {
-  /// `*` is any one segment.
-  std::string_view pattern;
-  std::string_view methods;
-  Permission needs;
-  RestAnswer (*answer)(const RestCall&);
-};
-
-constexpr std::string_view kRead = "GET HEAD";
-constexpr std::string_view kWrite = "GET PUT POST";
+RestAnswer new_viewer(const RestCall& call) {
+  const std::string key = new_viewer_key();
+  return json(call, Value::object({{"viewer", viewer_of(key)}, {"viewer_key", key}}));
+}
 
 constexpr auto kRoutes = std::to_array<Route>({
-    {"alive", kRead, Permission::none, alive},
+    {"alive", kRead, Permission::none, alive, "Whether the server is there"},
     {"systime", kRead, Permission::read,
-     [](const RestCall& call) { return json(call, view_time(core_of(call), call.backend.wall_time())); }},
-    {"variables", kRead, Permission::read, list_variables},
-    {"variable *", kRead, Permission::read, one_variable},
-    {"variable * set", kWrite, Permission::control, one_variable},
-    {"entities", kRead, Permission::read, list_entities},
-    {"entity *", kRead, Permission::read, one_entity},
-    {"entity * attribute *", kRead, Permission::read, one_entity},
-    {"entity * perform *", kWrite, Permission::control, one_entity},
-    {"rules", kRead, Permission::read, list_rules},
-    {"rule *", kRead, Permission::read, one_rule},
-    {"rule * run", kWrite, Permission::control, one_rule},
-    {"rule * reset", kWrite, Permission::control, one_rule},
-    {"rule * stop", kWrite, Permission::control, one_rule},
-    {"rule * enable", kWrite, Permission::admin, one_rule},
-    {"rule * disable", kWrite, Permission::admin, one_rule},
-    {"event *", kWrite, Permission::control, emit},
-    {"alerts", kRead, Permission::read, [](const RestCall& call) { return json(call, view_alerts(core_of(call))); }},
-    {"alerts", "DELETE", Permission::control, dismiss_alerts},
-    {"alert *", "DELETE", Permission::control, dismiss_alerts},
-    {"reload", kWrite, Permission::admin, reload},
+     [](const RestCall& call) { return json(call, view_time(core_of(call), call.backend.wall_time())); },
+     "The server's clock"},
+    {"variables", kRead, Permission::read, list_variables, "All variables"},
+    {"variable {name}", kRead, Permission::read, one_variable, "One variable"},
+    {"variable {name} set", kWrite, Permission::control, one_variable, "Write a variable", "value"},
+    {"entities", kRead, Permission::read, list_entities, "All switches and devices"},
+    {"entity {id}", kRead, Permission::read, one_entity, "One entity, or the members of a bank or group"},
+    {"entity {id} attribute {attribute}", kRead, Permission::read, one_entity, "One attribute"},
+    {"entity {id} perform {action}", kWrite, Permission::control, one_entity,
+     "Perform an action, such as turn_on, toggle or set", "value"},
+    {"rules", kRead, Permission::read, list_rules, "All rules"},
+    {"rule {name}", kRead, Permission::read, one_rule, "One rule"},
+    {"rule {name} run", kWrite, Permission::control, one_rule, "Start a rule's reaction"},
+    {"rule {name} reset", kWrite, Permission::control, one_rule, "Start a rule's reset"},
+    {"rule {name} stop", kWrite, Permission::control, one_rule, "End a rule's runs"},
+    {"rule {name} enable", kWrite, Permission::admin, one_rule, "Enable a rule"},
+    {"rule {name} disable", kWrite, Permission::admin, one_rule, "Disable a rule"},
+    {"event {name}", kWrite, Permission::control, emit, "Emit an event, with the body or query as its data"},
+    {"alerts", kRead, Permission::read, [](const RestCall& call) { return json(call, view_alerts(core_of(call))); },
+     "The alert list"},
+    {"alerts", "DELETE", Permission::control, dismiss_alerts, "Dismiss all alerts"},
+    {"alert {id}", "DELETE", Permission::control, dismiss_alerts, "Dismiss one alert"},
+    {"reload", kWrite, Permission::admin, reload, "Load the house's files again"},
+    {"viewer", kRead, Permission::read, new_viewer,
+     "A new viewer and its key, for a pack that tells its players apart"},
+    {"openapi.json", kRead, Permission::read, [](const RestCall& call) { return json(call, openapi_document()); },
+     "This description"},
 });
 
 bool matches(std::string_view pattern, const std::vector<std::string>& path) {
   if (path.empty() || !pattern.starts_with(path[0])) return false;
   return std::ranges::equal(config::words_of(pattern), path, [](std::string_view word, const std::string& segment) {
-    return word == "*" || word == segment;
+    return word.starts_with('{') || word == segment;
   });
 }
 
 }  // namespace
+
+std::span<const Route> house_routes() { return kRoutes; }
+
+RestAnswer json(const RestCall& call, const Value& value) {
+  return {{200,
+           {{"Content-Type", "application/json"}},
+           expr::to_json(core_of(call).house->secrets.masked(value), {}, SIZE_MAX)}};
+}
 
 Value object_from(const net::Pairs& pairs) {
   Value object = Value::object();
@@ -245,7 +258,9 @@ Value body_of(const net::HttpRequest& request, bool strict) {
 
 RestAnswer answer_rest(const RestCall& call) {
   std::string allowed;
-  for (const Route& route : kRoutes) {
+  const std::span<const Route> further = call.workshop != nullptr ? workshop_routes() : std::span<const Route>{};
+  for (std::size_t at = 0; at < kRoutes.size() + further.size(); ++at) {
+    const Route& route = at < kRoutes.size() ? kRoutes[at] : further[at - kRoutes.size()];
     if (!matches(route.pattern, call.path)) continue;
     const std::vector<std::string_view> methods = config::words_of(route.methods);
     if (std::ranges::find(methods, call.request.method) != methods.end()) {

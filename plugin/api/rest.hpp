@@ -16,12 +16,17 @@ struct RestCall {
   /// After the prefix, decoded.
   std::vector<std::string> path;
   net::Pairs query;
+  Workshop* workshop = nullptr;
+  /// For an answer that comes later.
+  OnResponse reply;
 };
 
 struct RestAnswer {
   net::HttpResponse response;
   /// The response must wait until the change is on disk.
   bool wrote = false;
+  /// There is none yet: it goes to the call's `reply`.
+  bool is_deferred = false;
 };
 
 /// Throws expr::Error for a bad value.

@@ -29,7 +29,7 @@ Value view_variable(const Core& core, engine::VariableId id) {
                         {"since", time_or_null(facts.changed_at)},
                         {"index", id},
                         {"type", name_of(variable.type)},
-                        {"writable", !variable.is_computed()},
+                        {"writable", !variable.is_computed() && !variable.is_read_only},
                         {"description", text_or_null(variable.description)}});
 }
 
@@ -98,15 +98,6 @@ Value view_time(const Core& core, Millis wall) {
                         {"engine_time", wall}});
 }
 
-Value without_secrets(const Value& value, const config::Secrets& secrets) {
-  if (secrets.empty()) return value;
-  if (value.is_string()) return secrets.redact(std::string{value.as_text()});
-  if (!value.is_container()) return value;
-  Value result = value.is_array() ? Value::array() : Value::object();
-  for (const Value& item : value.items()) result.as_array().edit().push_back(without_secrets(item, secrets));
-  for (const auto& [key, member] : value.members())
-    result.as_object().set(without_secrets(key, secrets), without_secrets(member, secrets));
-  return result;
-}
+Value without_secrets(const Value& value, const config::Secrets& secrets) { return secrets.masked(value); }
 
 }  // namespace lamplighter::api

@@ -20,6 +20,15 @@ std::vector<fs::path> find_pack_folders() {
   return folders;
 }
 
+/// `LAMPLIGHTER_PAGES`; or else those of an installed program, or beside one that has just been built.
+fs::path find_pages() {
+  if (const char* given = std::getenv("LAMPLIGHTER_PAGES")) return given;
+  std::error_code ignored;
+  const fs::path folder = fs::read_symlink("/proc/self/exe", ignored).parent_path();
+  const fs::path installed = folder.parent_path() / "share/lamplighter/pages";
+  return fs::is_directory(installed, ignored) ? installed : folder / "pages";
+}
+
 /// `ADDRESS:PORT`, `[IPV6]:PORT` or just a port.
 void parse_listen(const std::string& text, RunOptions& options) {
   const std::size_t colon = text.rfind(':');
@@ -87,12 +96,24 @@ class Program {
   }
 
   void add_checks() {
-    command("check", "Report every error in a house or a pack", [this] { return check(installation_, houses_); })
-        ->add_option("HOUSE", houses_, "A house, or a pack's folder")
+    CLI::App* sub = command("check", "Report every error in a house or a pack",
+                            [this] { return check(installation_, houses_, flag_); });
+    sub->add_option("HOUSE", houses_, "A house, or a pack's folder")->required()->type_name("");
+    sub->add_flag("--online", flag_, "Also ask the hubs whether they have each device");
+    command("entities", "List the devices that a house's hubs offer, ready to paste",
+            [this] { return entities(installation_, file_); })
+        ->add_option("HOUSE", file_, "The house's folder or file")
         ->required()
         ->type_name("");
-    CLI::App* sub = command("test", "Run the scenarios of a house or a pack on a simulated clock",
-                            [this] { return test(installation_, houses_, text_, file_); });
+    sub = command("examine", "", [this] {
+            return examine(installation_, run_.house, run_.data, text_, file_);
+          })->group("");
+    sub->add_option("HOUSE", run_.house)->required();
+    sub->add_option("DATA", run_.data)->required();
+    sub->add_option("TASK", text_)->required();
+    sub->add_option("DETAILS", file_)->required();
+    sub = command("test", "Run the scenarios of a house or a pack on a simulated clock",
+                  [this] { return test(installation_, houses_, text_, file_); });
     sub->add_option("HOUSE", houses_, "A house, a pack's folder, or one .test.yaml file")->required()->type_name("");
     sub->add_option("--only", text_, "Run only the scenarios with this in their names");
     sub->add_option("--junit", file_, "Also write the results as JUnit XML")->type_name("FILE");
@@ -140,7 +161,7 @@ class Program {
 
 int main(int argc, char** argv, std::vector<adapters::AdapterType> adapters) {
   try {
-    return Program{{find_pack_folders(), std::move(adapters)}}.main(argc, argv);
+    return Program{{find_pack_folders(), std::move(adapters), find_pages()}}.main(argc, argv);
   } catch (const std::runtime_error& error) {
     const std::string_view message = error.what();
     // A report from the loader has its own headings.

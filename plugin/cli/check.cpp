@@ -17,13 +17,14 @@ std::string counted(std::size_t count, std::string_view one, std::string_view ma
 
 }  // namespace
 
-int check(const Installation& installation, const std::vector<fs::path>& houses) {
+int check(const Installation& installation, const std::vector<fs::path>& houses, bool online) {
   int status = kFine;
   for (const fs::path& path : houses) {
     const config::Loaded loaded = config::load_house(path, installation.load_options());
     fmt::print(stderr, "{}", loaded.report);
-    if (!loaded.house) {
-      fmt::print(stderr, "{}: {}\n", path.string(), counted(loaded.errors, "error", "errors"));
+    const std::size_t errors = loaded.house && online ? check_online(installation, loaded.house) : loaded.errors;
+    if (errors > 0) {
+      fmt::print(stderr, "{}: {}\n", path.string(), counted(errors, "error", "errors"));
       status = kFault;
       continue;
     }
@@ -40,7 +41,7 @@ int test(const Installation& installation, const std::vector<fs::path>& houses, 
          const fs::path& junit) {
   const rehearse::TestOptions options{
       .load = installation.load_options(), .filter = filter, .progress = [](const rehearse::ScenarioResult& result) {
-        fmt::print("{} {}\n{}", result.failure.empty() ? "ok  " : "FAIL", result.name, result.failure);
+        fmt::print("{} {}\n{}{}", result.failure.empty() ? "ok  " : "FAIL", result.name, result.shown, result.failure);
       }};
   std::vector<rehearse::ScenarioResult> results;
   for (const fs::path& path : houses) {
@@ -59,10 +60,14 @@ int test(const Installation& installation, const std::vector<fs::path>& houses, 
   return passed == std::ssize(results) ? kFine : kFault;
 }
 
+std::string json_schema(const Installation& installation) {
+  return config::json_schema(installation.load_options().adapters, rehearse::scenario_shapes());
+}
+
 int schema(const Installation& installation, bool as_markdown) {
   const std::vector<config::AdapterSchema> adapters = installation.load_options().adapters;
-  fmt::print("{}", as_markdown ? config::keys_as_markdown(adapters, rehearse::scenario_shapes())
-                               : config::json_schema(adapters));
+  fmt::print("{}",
+             as_markdown ? config::keys_as_markdown(adapters, rehearse::scenario_shapes()) : json_schema(installation));
   return kFine;
 }
 

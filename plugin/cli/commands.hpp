@@ -20,6 +20,7 @@ inline constexpr int kWrongUsage = 2;
 struct Installation {
   std::vector<fs::path> pack_folders;
   std::vector<adapters::AdapterType> adapters;
+  fs::path pages;
 
   [[nodiscard]] config::LoadOptions load_options() const {
     return {.adapters = adapters::schemas_of(adapters), .pack_folders = pack_folders};
@@ -35,7 +36,13 @@ struct RunOptions {
 };
 
 int run(const Installation& installation, const RunOptions& options);
-int check(const Installation& installation, const std::vector<fs::path>& houses);
+int check(const Installation& installation, const std::vector<fs::path>& houses, bool online = false);
+/// Prints an error for each device that its hub does not have, and returns how many.
+std::size_t check_online(const Installation& installation, const std::shared_ptr<const config::House>& house);
+int entities(const Installation& installation, const fs::path& path);
+/// See api::Workshop::examine.
+int examine(const Installation& installation, const fs::path& house, const fs::path& data, const std::string& task,
+            const fs::path& details);
 int test(const Installation& installation, const std::vector<fs::path>& houses, const std::string& filter,
          const fs::path& junit);
 int eval(const Installation& installation, const std::string& expression, const fs::path& house);
@@ -44,6 +51,7 @@ int eval_lines();
 int init(const fs::path& folder);
 int backup(const fs::path& house, const fs::path& data, const fs::path& target);
 int schema(const Installation& installation, bool as_markdown);
+std::string json_schema(const Installation& installation);
 
 /// The whole program, for a `main` that may add adapters of its own.
 int main(int argc, char** argv, std::vector<adapters::AdapterType> adapters);

@@ -20,8 +20,16 @@ int run(const Installation& installation, const RunOptions& options) {
     if (running && signal != SIGHUP) running->shut_down();
   });
   const fs::path data = options.data.empty() ? host::default_data_folder(options.house) : options.data;
-  host::Host& host = running.emplace(loop, host::Options{options.house, data, options.address, options.port,
-                                                         installation.load_options(), installation.adapters});
+  host::Host& host =
+      running.emplace(loop, host::Options{options.house,
+                                          data,
+                                          options.address,
+                                          options.port,
+                                          installation.load_options(),
+                                          installation.adapters,
+                                          installation.pages,
+                                          {"/proc/self/exe", "examine", "--", options.house.string(), data.string()},
+                                          [&] { return json_schema(installation); }});
   host.start();
   const bool is_v6 = options.address.find(':') != std::string::npos;
   host::log(engine::Severity::info, fmt::format("running {}, listening on http://{}:{}", options.house.string(),

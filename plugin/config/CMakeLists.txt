@@ -10,12 +10,14 @@ lamplighter_layer(config
   link.cpp
   load_entities.cpp
   load_groups.cpp
+  load_listings.cpp
   load_packs.cpp
   load_rules.cpp
   load_settings.cpp
   load_variables.cpp
   loader.cpp
   names.cpp
+  patterns.cpp
   read_actions.cpp
   read_effects.cpp
   read_events.cpp

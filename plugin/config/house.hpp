@@ -19,6 +19,8 @@ namespace lamplighter::config {
 /// The part before `>` in the id of a virtual switch.
 inline constexpr std::string_view kVirtual = "virtual";
 inline constexpr Millis kConfirmWithin = 15 * expr::kSecond;
+/// The part after `>` in the id of the entity that shows an adapter's health.
+inline constexpr std::string_view kHealth = "system";
 
 struct Adapter {
   std::string name;
@@ -31,6 +33,10 @@ struct Adapter {
   std::vector<std::string> topics;
   /// The hub's own events that rules listen for.
   std::vector<std::string> events;
+  /// It is connected to a hub, and the engine shows how that goes as an entity.
+  bool shows_health = false;
+  /// Otherwise it only shows the house to others.
+  bool has_devices = true;
 };
 
 /// A virtual switch, or a device that the house names.
@@ -57,6 +63,9 @@ struct Entity {
   std::vector<VariableId> lists;
   /// The constraints that a write to it may break.
   std::vector<GroupId> groups;
+
+  /// Only rules may write it.
+  bool is_read_only = false;
 
   [[nodiscard]] bool is_virtual() const { return adapter == kNone; }
   [[nodiscard]] std::string_view native_id() const { return std::string_view{id}.substr(id.find('>') + 1); }
@@ -95,6 +104,9 @@ struct Variable {
   /// Everything that it is worked out from has a lower rank.
   std::uint32_t rank = 0;
   std::vector<GroupId> groups;
+
+  /// Only rules may write it.
+  bool is_read_only = false;
 
   [[nodiscard]] bool is_computed() const { return kind >= Kind::derived; }
   [[nodiscard]] bool is_entity_list() const { return kind == Kind::list || kind == Kind::selection; }
@@ -148,6 +160,10 @@ struct Rule {
   bool uses_trigger = false;
   bool serves_requests = false;
   bool can_refuse = false;
+  /// False in a pack with `journal: false`.
+  bool persist = true;
+  /// Only admins may see it or give it orders.
+  bool is_private = false;
   std::shared_ptr<const Test> when;
   std::vector<Event> on;
   std::shared_ptr<const Test> constraint;
@@ -222,6 +238,15 @@ struct Location {
 template <class T>
 using ByName = std::map<std::string, T, std::less<>>;
 
+struct PackInstance {
+  /// Such as `game`.
+  std::string name;
+  std::string description;
+  std::string folder;
+  /// Each takes the viewer.
+  ByName<ProgramId> feeds;
+};
+
 /// A checked house. Nothing in it changes after loading, and the order of its lists comes from
 /// names alone, never from the order of files or keys.
 struct House {
@@ -261,6 +286,7 @@ struct House {
   Secrets secrets;
   /// Those and the values from `!env`: kept out of logs and error messages.
   Secrets unloggable;
+  std::vector<PackInstance> packs;
 
   /// Where a fault at run time lies; `otherwise` if it is not in an expression.
   [[nodiscard]] Place place_of(const expr::Error& error, Place otherwise) const {

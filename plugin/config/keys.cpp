@@ -16,6 +16,7 @@ Keys operator+(Keys first, const Keys& second) {
 }
 
 constexpr Key kDescription{"description", Is::text, "A note for people."};
+constexpr Key kReadOnly{"read_only", Is::boolean, "Only rules may write it: no dashboard, REST or MQTT client."};
 constexpr Key kResult{"result", Is::text, "Wait for the outcome, and keep `{ok, value, error}` under this name."};
 constexpr Key kElse{"else", Is::actions, "Wait for the outcome, and run these if it failed."};
 constexpr Key kForce{"force", Is::boolean, "Send the command even if the device is in that state already."};
@@ -31,6 +32,7 @@ Keys section_keys() {
       {"devices", Is::named, "Real devices, by the names that rules use.", "device"},
       {"switches", Is::named, "Virtual switches and banks of them.", "switch"},
       {"variables", Is::named, "Stored and derived values.", "variable"},
+      {"constants", Is::named, "Values with names, which never change. They may be made from a pack's parameters."},
       {"conditions", Is::named, "Tests with names, for use in any expression.", "test"},
       {"groups", Is::named, "Lists of entities, and constraints on them.", "group"},
       {"rules", Is::named, "What happens when.", "rule"},
@@ -55,6 +57,7 @@ Keys entity_keys() {
       {"step", Is::number, "The state of a `number` is `min` plus a multiple of this."},
       {"off_after", Is::duration, "Turn it off when it has been on this long."},
       {"attributes", Is::named, "Fixed attributes of your own, such as `{rating: 2000}`."},
+      kReadOnly,
       kDescription,
   };
 }
@@ -148,6 +151,7 @@ const std::vector<Shape>& shapes() {
         kVariableType,
         {"persist", Is::boolean, "With `false`, it is not saved."},
         {"private", Is::boolean, "Hides it from all but admins."},
+        kReadOnly,
         {"offer_as", Is::text, "In a pack: a top-level name that it also has."},
         kDescription}},
       {"group",
@@ -175,6 +179,7 @@ const std::vector<Shape>& shapes() {
         {"for_each", Is::expression, "A group or list: the rule has one instance for each member."},
         {"as", Is::text, "The member's name. By default `item`."},
         {"enabled", Is::boolean, "With `false`, it starts disabled."},
+        {"private", Is::boolean, "Only admins may see it, run it or stop it. Its `request` is open all the same."},
         kDescription}},
       {"rule variable",
        {{"initial", Is::value, "Its first value. Each instance of the rule has its own."},
@@ -219,8 +224,11 @@ const std::vector<Shape>& shapes() {
         kDescription},
        "use"},
       {"pack", Keys{{"parameters", Is::named, "What the pack's user can choose.", "parameter"},
-                    {"requires", Is::shapes, "Checks on the parameters together.", "requirement"}} +
+                    {"requires", Is::shapes, "Checks on the parameters together.", "requirement"},
+                    {"feeds", Is::named, "What the pack's view is shown.", "feed"},
+                    {"journal", Is::boolean, "With `false`, what its rules do is neither saved nor recorded."}} +
                    section_keys()},
+      {"feed", {{"expr", Is::expression, "Its value for one `viewer`.", {}, true}, kDescription}, "expr"},
       {"parameter",
        {{"type", Is::choice, "What it takes. An `entity` may also be a variable or a condition.",
          "any text number integer boolean duration time choice list object entity entities"},

@@ -31,6 +31,7 @@ enum class Is : std::uint8_t {
   shapes,       ///< A list of those.
   named,        ///< A map from names to that shape, or to any value if `detail` is empty.
   named_lists,  ///< A map from names to lists of that shape.
+  names,        ///< For an adapter: patterns for things of the house, of the kinds that `detail` lists.
 };
 
 struct Key {

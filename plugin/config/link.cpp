@@ -63,6 +63,8 @@ class Linker {
     for (const Use& use : uses) {
       if (use.kind == Use::Kind::call) program.needs_working_copies |= house_.programs[use.index].needs_working_copies;
       if (usage.variable != kNone) inputs_[usage.variable].push_back(use);
+      if (usage.rule != kNone && asks(use, expr::Query::refuse)) loader_.rule_calls[usage.rule].refuses = true;
+      if (usage.routine != kNone && asks(use, expr::Query::refuse)) loader_.routine_calls[usage.routine].refuses = true;
       if (usage.rule != kNone && use.kind == Use::Kind::read && Slot::unpack(use.index).kind == Slot::Kind::trigger) {
         house_.rules[usage.rule].uses_trigger = true;
       }
@@ -82,7 +84,7 @@ class Linker {
       report(expr::in_quotes(usage.computes) + " is derived from itself", "");
     }
     if (usage.purity == Purity::script) return;
-    if (use.kind == Use::Kind::write || asks(use, expr::Query::perform_action)) {
+    if (use.kind == Use::Kind::write || asks(use, expr::Query::perform_action) || asks(use, expr::Query::refuse)) {
       report("only a script can change anything", "to compare, write ==; for a temporary value, use `local`");
     }
     if (usage.purity != Purity::watched) return;

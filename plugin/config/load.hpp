@@ -23,6 +23,9 @@ struct AdapterSchema {
   /// Checks of what the tables cannot say. They throw expr::Error.
   std::function<void(const Value& settings)> check;
   std::function<void(const Value& settings, const Entity& device)> check_device;
+  /// See config::Adapter.
+  bool shows_health = false;
+  bool has_devices = true;
 };
 
 struct LoadOptions {
@@ -47,6 +50,13 @@ struct Loaded {
   std::size_t errors = 0;
   /// The folders whose changes call for a reload.
   std::vector<fs::path> folders;
+  /// What `report` says, for a program to read.
+  struct Finding {
+    std::string file;
+    Position position;
+    Diagnostic diagnostic;
+  };
+  std::vector<Finding> findings;
 };
 
 /// Loads a house from a folder or a file, or a pack's folder as a house of its own.

@@ -42,6 +42,7 @@ std::shared_ptr<const Domain> read_domain(Reader& reader, const Fields& fields, 
 Entity read_entity(Reader& reader, const Node& key, const Fields& fields, EntityKind usual) {
   Entity entity{
       .name = reader.scope.prefix + key.text, .place = key.place, .domain = read_domain(reader, fields, usual)};
+  entity.is_read_only = reader.flag(fields, "read_only", false);
   Value details = Value::object();
   const Value attributes = reader.constant(fields, "attributes");
   for (const auto& [name, value] : attributes.members()) details.as_object().set(name, value);
@@ -98,7 +99,7 @@ void declare_switch(Reader& reader, const Node::Entry& entry) {
     loader.declare(reader.scope, *entry.key, {Symbol::Kind::entity, make("", initial)});
     return;
   }
-  const std::optional<std::size_t> count = reader.count(fields, "count", 1, kLargestBank);
+  const std::optional<std::size_t> count = reader.count(fields, "count", 0, kLargestBank);
   if (!count || loader.house.entities.size() > kMostEntities) {
     if (count) loader.error(entry.key->place, "a house has at most 500,000 entities");
     loader.declare(reader.scope, *entry.key, {});
@@ -146,8 +147,9 @@ void declare_device(Reader& reader, const Node::Entry& entry) {
     adapter = reader.adapter(node.find("adapter"), entry.key->place, false);
   }
   const AdapterSchema* schema = adapter == kNone ? nullptr : loader.schemas[adapter];
-  if (schema == nullptr || native.empty()) {
-    if (schema != nullptr) loader.error(node.place, "this device has no id");
+  if (schema == nullptr || native.empty() || !schema->has_devices) {
+    if (schema != nullptr)
+      loader.error(node.place, native.empty() ? "this device has no id" : "that adapter has no devices");
     loader.declare(reader.scope, *entry.key, {});
     return;
   }

@@ -113,6 +113,7 @@ void declare_groups(Loader& loader, Scope& scope) {
     const VariableId id = loader.add_variable({.name = scope.prefix + name,
                                                .place = entry.key->place,
                                                .kind = selects ? Variable::Kind::selection : Variable::Kind::list,
+                                               .persist = scope.keeps_journal,
                                                .initial = expr::freeze(Value::array())});
     loader.declare(scope, *entry.key, {Symbol::Kind::variable, id});
     if (const Node* members = entry.value->find("members"); members != nullptr && !selects) {

@@ -106,6 +106,9 @@ class Parameters {
       if (!loader_.check_name(*entry.key)) continue;
       loader_.declare(pack_, *entry.key, parameter(entry, with != nullptr ? with->find(name) : nullptr, instance));
     }
+    if (loader_.diagnostics.error_count() != errors) return;
+    declare_constants(loader_, pack_);
+    declare_functions(loader_, pack_);
     if (pack_.requirements != nullptr && loader_.diagnostics.error_count() == errors) check_requirements(instance);
   }
 
@@ -132,10 +135,7 @@ class Parameters {
     Value value = read_argument(reader, uses_default ? *fallback : *given, type, domain_of(inside, fields, type));
     if (value.is_unknown()) return {};
     pack_.hash = combine(pack_.hash, fingerprint(expr::to_json(value, {}, SIZE_MAX)));
-    if (!value.is_container()) return {.kind = Symbol::Kind::constant, .constant = value};
-    return {Symbol::Kind::variable,
-            loader_.add_variable(
-                {.name = pack_.prefix + entry.key->text, .kind = Variable::Kind::constant, .initial = value})};
+    return constant_symbol(loader_, pack_.prefix + entry.key->text, value);
   }
 
   Symbol entities(const std::string& name, const Node* given, bool many) {
@@ -181,16 +181,22 @@ class Parameters {
       const Fields fields = reader.fields(*node, "requirement");
       if (fields["test"] == nullptr) continue;
       const ProgramId test = reader.expression(*fields["test"]);
-      const auto check = [reader, fields, test,
+      const Field message = reader.typed(fields, "message");
+      const auto check = [reader, fields, test, message,
                           blamed = outer_ != nullptr ? instance : node->place](bool with_lists) mutable {
         const std::optional<Value> verdict = reader.evaluate_now(test, with_lists);
-        if (verdict && !expr::to_truth(*verdict)) reader.loader.error(blamed, reader.text(fields["message"]));
-        if (!verdict && with_lists)
+        if (verdict && !expr::to_truth(*verdict)) {
+          const auto run = [&](ProgramId program) {
+            return reader.evaluate_now(program, with_lists).value_or(Value{});
+          };
+          reader.loader.error(blamed, expr::to_text(fill_in(message, run, std::identity{})));
+        }
+        if (!verdict && with_lists && reader.loader.diagnostics.error_count() == 0)
           reader.loader.error(fields["test"]->place, "this cannot be worked out from the parameters");
         return verdict.has_value();
       };
-      // One that counts entities must wait until the lists have their members.
-      if (auto now = check; !now(false)) loader_.late_checks.emplace_back(check);
+      // One that counts entities or calls a function must wait until those have been read.
+      if (auto now = check; !message.is_constant() || !now(false)) loader_.late_checks.emplace_back(check);
     }
   }
 
@@ -232,17 +238,26 @@ void instantiate(Loader& loader, Scope& outer, const Node::Entry& entry) {
                  "does one use itself?");
     return;
   }
-  Scope& pack = loader.scopes.emplace_back(Scope{.prefix = outer.prefix + key.text + '.', .depth = outer.depth + 1});
+  Scope& pack = loader.scopes.emplace_back(
+      Scope{.prefix = outer.prefix + key.text + '.', .depth = outer.depth + 1, .keeps_journal = outer.keeps_journal});
   gather(loader, pack, files_below(loader, *folder), shape_named("pack"));
   const std::size_t errors = loader.diagnostics.error_count();
   Parameters{loader, pack, &outer}.bind(fields["with"], key.place);
   // With a bad parameter, the pack's own files would seem to be full of faults.
   if (loader.diagnostics.error_count() != errors) {
     pack.sections.clear();
+    pack.functions.clear();
     return;
   }
   outer.names[key.text].kind = Symbol::Kind::pack;
   outer.packs[key.text] = &pack;
+  pack.instance = static_cast<std::uint32_t>(loader.house.packs.size());
+  const bool has_description = pack.description != nullptr && pack.description->is_scalar();
+  loader.house.packs.push_back({outer.prefix + key.text,
+                                fields["description"] != nullptr ? fields["description"]->text
+                                : has_description                ? pack.description->text
+                                                                 : "",
+                                folder->string()});
   declare_all(loader, pack);
 }
 
@@ -276,7 +291,9 @@ void open_lone_pack(Loader& loader, Scope& scope, const fs::path& folder) {
   gather(loader, scope, files_below(loader, folder), shape_named("pack"));
   const std::size_t errors = loader.diagnostics.error_count();
   Parameters{loader, scope, nullptr}.bind(node_from(loader, loader.options.parameters), {});
-  if (loader.diagnostics.error_count() != errors) scope.sections.clear();
+  if (loader.diagnostics.error_count() == errors) return;
+  scope.sections.clear();
+  scope.functions.clear();
 }
 
 }  // namespace lamplighter::config

@@ -51,8 +51,10 @@ void read_routine(Loader& loader, Scope& scope, const Node& node, RoutineId id) 
   Reader reader{loader, scope};
   reader.names.locals = &routine.locals;
   reader.names.has_trigger = true;
+  const std::size_t first = loader.usages.size();
   routine.body =
       ActionReader{reader, nullptr, id, loader.routine_calls[id]}.block(reader.fields(node, "routine")["then"], "then");
+  for (std::size_t program = first; program < loader.usages.size(); ++program) loader.usages[program].routine = id;
 }
 
 class RuleReader {
@@ -66,6 +68,7 @@ class RuleReader {
     const Fields fields = reader_.fields(node, "rule");
     rule_.description = reader_.text(fields["description"]);
     rule_.enabled = reader_.flag(fields, "enabled", true);
+    rule_.is_private = reader_.flag(fields, "private", false);
     for (const char* key : {"when", "on", "for_each"})
       rule_.memory_hash = combine(rule_.memory_hash, fingerprint(fields[key]));
     rule_.finally_hash = combine(reader_.scope.hash, fingerprint(fields["finally"]));
@@ -127,6 +130,7 @@ class RuleReader {
     rule_.roster = loader_.add_variable({.name = rule_.name,
                                          .place = members->place,
                                          .kind = Variable::Kind::roster,
+                                         .persist = rule_.persist,
                                          .hash = fingerprint(members),
                                          .rule = reader_.rule});
     Reader roster{loader_, reader_.scope, Purity::watched};
@@ -209,7 +213,10 @@ void find_definitions(Loader& loader, Scope& scope, ByName<Definition>& definiti
     }
   }
   for (const auto& [name, entry] : scope.section("routines")) {
-    if (check_rule_name(loader, *entry.key)) declare_routine(loader, scope, entry);
+    if (!check_rule_name(loader, *entry.key)) continue;
+    declare_routine(loader, scope, entry);
+    if (const auto starter = starter_for(loader, loader.house.routines.back(), *entry.key))
+      definitions.try_emplace(scope.prefix + starter->key->text, Definition{&scope, *starter});
   }
 }
 
@@ -226,6 +233,7 @@ void read_rules(Loader& loader) {
     house.rules.push_back({.name = name,
                            .prefix = scope.prefix,
                            .place = definition.entry.key->place,
+                           .persist = scope.keeps_journal,
                            .keeps = definition.keeps,
                            .memory_hash = scope.hash});
     loader.rule_calls.push_back({.hash = combine(scope.hash, fingerprint(definition.entry.value))});

@@ -60,6 +60,8 @@ void read_adapter(Reader& reader, const Node::Entry& entry) {
     shape.keys.insert(shape.keys.end(), schema->keys.begin(), schema->keys.end());
     adapter.settings = read_adapter_keys(reader, Fields{*entry.value, shape, loader.diagnostics}, schema->keys);
     adapter.carries_messages = schema->carries_messages;
+    adapter.shows_health = schema->shows_health;
+    adapter.has_devices = schema->has_devices;
     if (schema->check && loader.diagnostics.error_count() == errors) {
       loader.attempt(entry.key->place, [&] { schema->check(adapter.settings); });
     }
@@ -171,6 +173,11 @@ Value read_adapter_keys(Reader& reader, const Fields& fields, const std::vector<
   for (const Key& key : keys) {
     const Node* node = fields[key.name];
     if (node == nullptr) continue;
+    if (key.is == Is::names) {
+      reader.loader.listings.push_back({node, key.detail, reader.constant(node, Is::texts)});
+      settings.as_object().set(key.name, reader.loader.listings.back().patterns);
+      continue;
+    }
     if (key.is != Is::expression) {
       settings.as_object().set(key.name, reader.constant(node, key.is, key.detail));
       continue;

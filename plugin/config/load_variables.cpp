@@ -1,4 +1,4 @@
-// Variables, named conditions and functions.
+// Variables, constants, named conditions, functions and feeds.
 
 #include <algorithm>
 
@@ -19,6 +19,8 @@ void declare_variable(Reader& reader, const Node::Entry& entry) {
       .persist = reader.flag(fields, "persist", true),
       .is_private = reader.flag(fields, "private", false),
       .hash = combine(reader.scope.hash, fingerprint(fields["expr"]))};
+  variable.is_read_only = reader.flag(fields, "read_only", false);
+  if (variable.is_computed() && !reader.scope.keeps_journal) variable.persist = false;
   std::tie(variable.type, variable.initial) = read_initial(reader, fields);
   if (const std::string alias = expr::normalise_name(reader.text(fields["offer_as"])); !alias.empty()) {
     if (loader.check_name({.place = fields["offer_as"]->place, .text = alias})) variable.alias = alias;
@@ -64,19 +66,57 @@ void declare_variables(Loader& loader, Scope& scope) {
     const VariableId id = loader.add_variable({.name = scope.prefix + name,
                                                .place = entry.key->place,
                                                .kind = Variable::Kind::condition,
+                                               .persist = scope.keeps_journal,
                                                .hash = combine(scope.hash, fingerprint(entry.value))});
     loader.declare(scope, *entry.key, {Symbol::Kind::variable, id});
   }
+}
+
+void declare_constants(Loader& loader, Scope& scope) {
+  // All are read before any is declared, so that none can depend on the order of their names.
+  std::vector<std::pair<const Node*, Value>> constants;
+  for (const auto& [name, entry] : scope.section("constants")) {
+    if (loader.check_name(*entry.key))
+      constants.emplace_back(entry.key, Reader{loader, scope}.constant(entry.value, Is::value));
+  }
+  for (const auto& [key, value] : constants)
+    loader.declare(scope, *key, constant_symbol(loader, scope.prefix + key->text, value));
+}
+
+Symbol constant_symbol(Loader& loader, const std::string& name, const Value& value) {
+  if (!value.is_container()) return {.kind = Symbol::Kind::constant, .constant = value};
+  return {Symbol::Kind::variable,
+          loader.add_variable({.name = name, .kind = Variable::Kind::constant, .initial = value})};
+}
+
+void declare_functions(Loader& loader, Scope& scope) {
   for (const auto& [name, entry] : scope.section("functions")) {
     if (loader.check_name(*entry.key))
       scope.functions[name] = loader.house.function_ids[scope.prefix + name] = loader.reserve_program();
+  }
+  for (const auto& [name, entry] : scope.section("feeds")) {
+    if (!loader.check_name(*entry.key)) continue;
+    if (scope.functions.contains(name)) {
+      loader.error(entry.key->place, expr::in_quotes(name) + " is both a feed and a function");
+      continue;
+    }
+    const ProgramId id = scope.functions[name] = loader.house.function_ids[scope.prefix + name] =
+        loader.reserve_program();
+    if (scope.instance != kNone) loader.house.packs[scope.instance].feeds[name] = id;
   }
 }
 
 void read_variables(Loader& loader, Scope& scope) {
   for (const auto& [name, id] : scope.functions) {
-    Reader reader{loader, scope, Purity::script};
-    read_function(reader, *scope.section("functions").at(name).value, id);
+    const auto function = scope.section("functions").find(name);
+    if (function != scope.section("functions").end()) {
+      Reader reader{loader, scope, Purity::script};
+      read_function(reader, *function->second.value, id);
+    } else {
+      Reader reader{loader, scope, Purity::watched};
+      if (const Node* body = reader.fields(*scope.section("feeds").at(name).value, "feed")["expr"])
+        reader.expression(*body, std::vector<std::string>{"viewer"}, id);
+    }
   }
   for (const char* section : {"variables", "conditions"}) {
     for (const auto& [name, entry] : scope.section(section)) {

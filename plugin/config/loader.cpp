@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "config/reader.hpp"
 #include "expr/lexer.hpp"
 #include "expr/unicode.hpp"
 
@@ -22,7 +23,12 @@ void merge_document(Loader& loader, Scope& scope, const Node& document, const Sh
   if (fields.is_faulty()) scope.incomplete = loader.incomplete = true;
   for (const Key& key : shape.keys) {
     const Node* section = fields[key.name];
-    if (section == nullptr || key.name == "description") continue;
+    if (section == nullptr) continue;
+    if (key.name == "description" || key.name == "journal") {
+      const Node*& kept = key.name == "journal" ? scope.journal : scope.description;
+      if (kept == nullptr || loader.house.sources.file(section->place.file).path.ends_with("pack.yaml")) kept = section;
+      continue;
+    }
     if (key.name == "requires") {
       if (scope.requirements != nullptr) loader.error(fields.place_of(key.name), "a pack has one `requires` list");
       scope.requirements = section;
@@ -56,6 +62,8 @@ void open_house(Loader& loader, Scope& scope, const fs::path& path) {
   }
   gather(loader, scope, sources, shape_named("house"));
   read_settings(loader, scope);
+  declare_constants(loader, scope);
+  declare_functions(loader, scope);
 }
 
 }  // namespace
@@ -151,6 +159,8 @@ std::vector<fs::path> files_below(Loader& loader, const fs::path& folder) {
 }
 
 void declare_all(Loader& loader, Scope& scope) {
+  const Value journal = Reader{loader, scope}.constant(scope.journal, Is::boolean);
+  if (journal.is_bool() && !journal.as_bool()) scope.keeps_journal = false;
   declare_entities(loader, scope);
   declare_variables(loader, scope);
   declare_groups(loader, scope);
@@ -163,7 +173,7 @@ Loaded load_house(const fs::path& path, const LoadOptions& options) {
   open_house(loader, top, path);
   declare_all(loader, top);
   resolve_lists(loader);
-  for (const auto& check : loader.late_checks) check(true);
+
   for (Scope& scope : loader.scopes) bind_switches(loader, scope);
   read_rules(loader);
   for (Scope& scope : loader.scopes) {
@@ -171,10 +181,20 @@ Loaded load_house(const fs::path& path, const LoadOptions& options) {
     read_groups(loader, scope);
   }
   link(loader);
+  for (const auto& check : loader.late_checks) check(true);
+  check_listings(loader);
 
   Loaded loaded{.report = loader.diagnostics.render(loader.house.sources, loader.house.unloggable),
                 .errors = loader.diagnostics.error_count(),
                 .folders = std::move(loader.folders)};
+  for (Diagnostic& each : loader.diagnostics.sorted()) {
+    const House& house = loader.house;
+    const bool has_place = each.place.file != kNone;
+    each.problem = house.unloggable.redact(each.problem);
+    each.hint = house.unloggable.redact(each.hint);
+    loaded.findings.push_back({has_place ? house.sources.file(each.place.file).path : "",
+                               has_place ? house.sources.position(each.place) : Position{}, each});
+  }
   if (loaded.errors == 0) loaded.house = std::make_shared<const House>(std::move(loader.house));
   return loaded;
 }

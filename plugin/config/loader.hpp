@@ -43,6 +43,12 @@ struct Scope {
   ByName<RoutineId> routines;
   /// One of its files could not be read, so an unknown name may well be defined there.
   bool incomplete = false;
+  // Of a pack.
+  const Node* description = nullptr;
+  const Node* journal = nullptr;
+  bool keeps_journal = true;
+  /// Its place in House::packs.
+  std::uint32_t instance = kNone;
 
   [[nodiscard]] const ByName<Node::Entry>& section(std::string_view name) const;
   /// Follows dots into packs.
@@ -67,6 +73,7 @@ struct Loader {
     RuleId rule = kNone;
     /// The name of a rule's derived variable.
     std::string computes;
+    RoutineId routine = kNone;
   };
   /// A list whose members have not been looked up yet.
   struct PendingList {
@@ -79,6 +86,13 @@ struct Loader {
     std::uint64_t hash = 0;
     std::set<RoutineId> routines;
     bool refuses = false;
+  };
+
+  /// The value of an adapter's key that lists things of the house.
+  struct Listing {
+    const Node* node = nullptr;
+    std::string_view kinds;
+    Value patterns;
   };
 
   explicit Loader(const LoadOptions& given) : options{given} {}
@@ -124,10 +138,11 @@ struct Loader {
   std::vector<Usage> usages;
   std::map<VariableId, PendingList> pending_lists;
   int open_lists = 0;
-  /// Each is called with `true` once the lists have their members.
+  /// Each is called with `true` once the lists have their members and the functions their bodies.
   std::vector<std::function<bool(bool)>> late_checks;
   std::vector<Calls> rule_calls;
   std::vector<Calls> routine_calls;
+  std::vector<Listing> listings;
 };
 
 /// Merges the YAML files into `scope`, checking their top-level keys against `shape`.
@@ -155,6 +170,9 @@ void read_groups(Loader& loader, Scope& scope);
 
 // load_variables.cpp
 void declare_variables(Loader& loader, Scope& scope);
+void declare_constants(Loader& loader, Scope& scope);
+Symbol constant_symbol(Loader& loader, const std::string& name, const Value& value);
+void declare_functions(Loader& loader, Scope& scope);
 void read_variables(Loader& loader, Scope& scope);
 
 // load_packs.cpp
@@ -163,6 +181,11 @@ void open_lone_pack(Loader& loader, Scope& scope, const fs::path& folder);
 
 // load_rules.cpp
 void read_rules(Loader& loader);
+
+// load_listings.cpp
+void check_listings(Loader& loader);
+/// The definition of the rule that starts a routine, if an adapter lists that.
+std::optional<Node::Entry> starter_for(Loader& loader, const Routine& routine, const Node& key);
 
 // link.cpp
 void link(Loader& loader);

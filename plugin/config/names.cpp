@@ -11,8 +11,8 @@ namespace {
 using expr::Binding;
 
 constexpr auto kTriggerMembers = std::to_array<std::string_view>(
-    {"kind", "at", "name", "entity", "index", "value", "from", "to", "by", "data", "due", "topic", "payload", "method",
-     "path", "query", "headers", "body", "address"});
+    {"kind", "at",    "name",    "entity", "index", "value", "from",    "to",   "by",      "data",
+     "due",  "topic", "payload", "method", "path",  "query", "headers", "body", "address", "viewer"});
 
 constexpr auto kSwitchMembers = std::to_array<std::string_view>(
     {"state",         "name",      "area",         "unit",          "kind",         "options",     "min",
@@ -29,7 +29,7 @@ Binding slot(Slot::Kind kind, std::size_t index, std::string_view read_only = {}
 std::string_view read_only_reason(Variable::Kind kind) {
   switch (kind) {
     case Variable::Kind::stored: return {};
-    case Variable::Kind::constant: return "a parameter";
+    case Variable::Kind::constant: return "a parameter or constant";
     case Variable::Kind::derived: return "derived";
     case Variable::Kind::condition: return "a condition";
     default: return "a list of entities";
@@ -82,7 +82,7 @@ Binding Names::bind(const Symbol& symbol) const {
   if (symbol.kind == Symbol::Kind::variable) return bind_variable(loader_->house, symbol.index);
   if (symbol.kind == Symbol::Kind::pack) return {.kind = Binding::Kind::prefix, .read_only = "a pack"};
   if (symbol.kind == Symbol::Kind::constant) {
-    return {.kind = Binding::Kind::constant, .constant = symbol.constant, .read_only = "a parameter"};
+    return {.kind = Binding::Kind::constant, .constant = symbol.constant, .read_only = "a parameter or constant"};
   }
   return slot(Slot::Kind::local, 0);
 }
@@ -105,7 +105,9 @@ Binding Names::find(std::string_view name) const {
 }
 
 std::optional<std::uint32_t> Names::find_function(std::string_view name) const {
-  const ProgramId id = id_in(scope_->functions, name);
+  const ProgramId id = name.find('.') == std::string_view::npos
+                           ? id_in(scope_->functions, name)
+                           : id_in(loader_->house.function_ids, scope_->prefix + std::string{name});
   return id == kNone ? std::nullopt : std::optional{id};
 }
 

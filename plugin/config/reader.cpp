@@ -21,6 +21,7 @@ class LoadingHost : public expr::LoneHost {
  public:
   explicit LoadingHost(const House& house) : LoneHost{0, house.zone, 0}, house_{house} {}
   Value read(std::uint32_t slot) override { return house_.variables[Slot::unpack(slot).index].initial; }
+  const expr::Program& function(std::uint32_t index) override { return house_.programs[index]; }
   Millis now() override { throw expr::Error{"there is no clock while loading"}; }
 
  private:
@@ -114,15 +115,20 @@ Field Reader::expression_or_list(const Node& node) {
 
 std::optional<Value> Reader::evaluate_now(ProgramId program, bool with_lists) {
   const House& house = loader.house;
-  const auto is_parameter = [&](const expr::Use& use) {
-    const Slot slot = Slot::unpack(use.index);
-    return use.kind == expr::Use::Kind::read && slot.kind == Slot::Kind::variable &&
-           (house.variables[slot.index].kind == Variable::Kind::constant ||
-            (with_lists && house.variables[slot.index].kind == Variable::Kind::list));
+  std::set<ProgramId> seen;
+  const std::function<bool(ProgramId)> is_fixed = [&](ProgramId id) {
+    const auto is_parameter = [&](const expr::Use& use) {
+      if (use.kind == expr::Use::Kind::call)
+        return with_lists && loader.diagnostics.error_count() == 0 && is_fixed(use.index);
+      const Slot slot = Slot::unpack(use.index);
+      return use.kind == expr::Use::Kind::read && slot.kind == Slot::Kind::variable &&
+             (house.variables[slot.index].kind == Variable::Kind::constant ||
+              (with_lists && house.variables[slot.index].kind == Variable::Kind::list));
+    };
+    return !seen.insert(id).second ||
+           (!house.programs[id].functions.empty() && std::ranges::all_of(loader.usages[id].uses, is_parameter));
   };
-  if (house.programs[program].functions.empty() || !std::ranges::all_of(loader.usages[program].uses, is_parameter)) {
-    return std::nullopt;
-  }
+  if (!is_fixed(program)) return std::nullopt;
   try {
     LoadingHost host{house};
     return loader.machine.run(house.programs[program], host);
@@ -327,13 +333,14 @@ RuleId Reader::rule_named(const Node& node) {
 
 AdapterId Reader::adapter(const Node* node, Place place, bool for_messages) {
   const std::vector<Adapter>& adapters = loader.house.adapters;
-  const auto fits = [&](const Adapter& each) { return each.carries_messages || !for_messages; };
+  const auto fits = [&](const Adapter& each) { return for_messages ? each.carries_messages : each.has_devices; };
   if (const std::string name = text(node); !name.empty()) {
     const AdapterId id = id_in(loader.adapter_ids, name);
     if (id == kNone) {
       loader.unknown(node->place, "adapter", name, loader.adapter_ids);
     } else if (!fits(adapters[id]) && loader.schemas[id] != nullptr) {
-      loader.error(node->place, fmt::format("the adapter {} is no MQTT broker", in_quotes(name)));
+      loader.error(node->place,
+                   fmt::format("the adapter {} is no {}", in_quotes(name), for_messages ? "MQTT broker" : "hub"));
     }
     return id;
   }

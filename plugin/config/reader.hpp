@@ -49,7 +49,8 @@ class Reader {
   Enum choice(const Fields& fields, std::string_view key, Enum otherwise) {
     return static_cast<Enum>(choice_index(fields, key).value_or(static_cast<std::size_t>(otherwise)));
   }
-  /// The value of a program that uses only parameters, and perhaps fixed lists of entities.
+  /// The value of a program that uses only parameters and constants; `with_lists`, also fixed lists of
+  /// entities and functions that use no more than that.
   std::optional<Value> evaluate_now(ProgramId program, bool with_lists = false);
 
   /// The symbol of the scope that a scalar names outright, if it does.

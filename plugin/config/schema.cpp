@@ -31,6 +31,7 @@ Value schema_of(const Key& key) {
     case Is::boolean: return of_types("boolean string null");
     case Is::texts:
     case Is::times:
+    case Is::names:
     case Is::targets: return one_or_many(scalar());
     case Is::value: return Value::object();
     case Is::choice: {
@@ -106,6 +107,7 @@ std::string type_in_words(const Key& key) {
       words += fmt::format("{}`{}`", words.empty() ? "" : ", ", word);
     return words;
   }
+  if (key.is == Is::names) return "name or list";
   if (key.is == Is::named) return detail.empty() ? "map" : "map of " + detail;
   if (key.is == Is::named_lists) return "map of lists of " + detail;
   if (key.is == Is::shape || key.is == Is::shapes) return (key.is == Is::shapes ? "list of " : "") + detail;
@@ -128,15 +130,18 @@ std::string table(std::string_view heading, const std::vector<Key>& keys, std::s
 
 }  // namespace
 
-std::string json_schema(const std::vector<AdapterSchema>& adapters) {
+std::string json_schema(const std::vector<AdapterSchema>& adapters, const std::vector<Shape>& scenario_shapes) {
+  std::vector<Shape> all = shapes();
+  all.insert(all.end(), scenario_shapes.begin(), scenario_shapes.end());
   Value definitions = Value::object({{"action", action_schema()}});
-  for (const Shape& shape : shapes()) {
+  for (const Shape& shape : all) {
     std::vector<Key> keys = shape.keys;
     for (const AdapterSchema& adapter : adapters) {
       if (shape.name == "adapter" || shape.name == "device")
         add_missing(keys, shape.name == "adapter" ? adapter.keys : adapter.device_keys);
     }
     if (shape.name == "house") add_missing(keys, shape_named("pack").keys);
+    if (shape.name == "house" && !scenario_shapes.empty()) add_missing(keys, scenario_shapes.front().keys);
     const Key* main = shape.shorthand.empty() ? nullptr : shape.find(shape.shorthand);
     definitions.as_object().set(
         shape.name, main == nullptr ? map_schema(keys)

@@ -8,8 +8,8 @@
 /// The table of keys in other forms.
 namespace lamplighter::config {
 
-/// For completion and checking in an editor. It covers a house's files and a pack's.
-std::string json_schema(const std::vector<AdapterSchema>& adapters);
+/// For completion and checking in an editor. It covers a house's files, a pack's, and scenarios.
+std::string json_schema(const std::vector<AdapterSchema>& adapters, const std::vector<Shape>& scenario_shapes = {});
 
 /// The manual's reference page.
 std::string keys_as_markdown(const std::vector<AdapterSchema>& adapters, const std::vector<Shape>& scenario_shapes);

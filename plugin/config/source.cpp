@@ -98,6 +98,17 @@ std::string Secrets::redact(std::string text) const {
   return text;
 }
 
+expr::Value Secrets::masked(const expr::Value& value) const {
+  using expr::Value;
+  if (empty()) return value;
+  if (value.is_string()) return redact(std::string{value.as_text()});
+  if (!value.is_container()) return value;
+  Value result = value.is_array() ? Value::array() : Value::object();
+  for (const Value& item : value.items()) result.as_array().edit().push_back(masked(item));
+  for (const auto& [key, member] : value.members()) result.as_object().set(masked(key), masked(member));
+  return result;
+}
+
 std::string render(const Diagnostic& diagnostic, const Sources& sources) {
   const Place place = diagnostic.place;
   std::string out = fmt::format("{}{}{}: {}\n", sources.cite(place), place.file == kNone ? "" : ": ",

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "expr/value.hpp"
+
 namespace lamplighter::config {
 
 /// "No such thing", for any index.
@@ -62,6 +64,8 @@ class Secrets {
   void add(std::string secret);
   /// Text under four bytes cannot be told from ordinary text, and is left alone.
   [[nodiscard]] std::string redact(std::string text) const;
+  /// With every text in it redacted.
+  [[nodiscard]] expr::Value masked(const expr::Value& value) const;
   [[nodiscard]] bool empty() const { return secrets_.empty(); }
 
  private:

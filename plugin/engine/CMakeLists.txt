@@ -10,6 +10,7 @@ lamplighter_layer(engine
   evaluation.cpp
   events.cpp
   inputs.cpp
+  inspect.cpp
   judge.cpp
   keep.cpp
   restore.cpp
@@ -20,6 +21,7 @@ lamplighter_layer(engine
   save.cpp
   schedule.cpp
   send_actions.cpp
+  series.cpp
   steps.cpp
   sun.cpp
   waits.cpp

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "engine/constraints.hpp"
@@ -36,10 +37,33 @@ bool settings_differ(const Facts& before, const Facts& after) {
   });
 }
 
+/// A lamp shows the nearest colour that it can, at whatever brightness it has.
+bool is_near_colour(std::string_view shown, std::string_view wanted) {
+  constexpr double kTolerance = 0.3;
+  const auto channels = [](std::string_view text) {
+    std::array<double, 3> levels{};
+    for (std::size_t at = 0; at < 3; ++at) levels[at] = expr::leading_integer(text.substr(1 + (2 * at), 2), 16);
+    const double most = std::max({levels[0], levels[1], levels[2], 1.0});
+    for (double& level : levels) level /= most;
+    return levels;
+  };
+  const auto is_hex = [](std::string_view text) { return text.size() == 7 && text[0] == '#'; };
+  if (!is_hex(shown) || !is_hex(wanted)) return shown == wanted;
+  return std::ranges::equal(channels(shown), channels(wanted),
+                            [](double a, double b) { return std::abs(a - b) <= kTolerance; });
+}
+
 bool is_button(const Core& core, EntityId entity) {
-  const Value& device_class = core.facts(entity).attributes["class"];
-  return core.spec(entity).domain->kind == EntityKind::button ||
-         (device_class.is_string() && device_class.as_text() == "button");
+  return core.spec(entity).domain->kind == EntityKind::button || is_of_class(core, entity, "button") ||
+         is_of_class(core, entity, "scene");
+}
+
+/// How long a command waits for its echo. A blind says that it is there when it is.
+Millis patience_with(const Core& core, EntityId entity) {
+  const Millis stated = core.spec(entity).confirm_within;
+  const bool is_slow = stated == config::kConfirmWithin && is_of_class(core, entity, "cover") &&
+                       core.house->adapters[core.state.entities[entity].adapter].shows_health;
+  return is_slow ? 2 * expr::kMinute : stated;
 }
 
 Value merged(const Value& attributes, const Value& update) {
@@ -84,7 +108,12 @@ void match_echo(Core& core, Occurrence& occurrence) {
   if (echoed == last) {
     // A light on its way to a level reports the levels in between.
     const Value& asked = unconfirmed.front().setting["state"];
-    if (same_data(asked.is_null() ? occurrence.before.value : asked, occurrence.after.value)) {
+    const Value& position = unconfirmed.front().setting["position"];
+    // So does a cover, which is open from the start of opening to the end of closing.
+    const bool is_travelling =
+        is_of_class(core, entity, "cover") && (same_data(occurrence.before.value, occurrence.after.value) ||
+                                               (expr::to_truth(position) && occurrence.after.is_on()));
+    if (is_travelling || same_data(asked.is_null() ? occurrence.before.value : asked, occurrence.after.value)) {
       occurrence.by = unconfirmed.front().by;
       occurrence.uncommanded = false;
     } else if (differs) {
@@ -106,6 +135,25 @@ void match_echo(Core& core, Occurrence& occurrence) {
   core.clear_alert("command " + core.name_of(entity));
 }
 
+/// A device that is there already will send no echo, and its next report must not pass for one.
+void drop_fulfilled(Core& core, EntityId entity) {
+  EntityState& own = core.state.entities.edit(entity);
+  while (!own.unconfirmed.empty() && has_setting(own.facts, own.unconfirmed.front().setting)) {
+    core.resolve(own.unconfirmed.front().tickets, {}, {});
+    own.unconfirmed.erase(own.unconfirmed.begin());
+  }
+}
+
+/// What was on its way when a hub dropped out may never have arrived, so the latest goes again.
+void repeat_lost_command(Core& core, EntityId entity) {
+  EntityState& own = core.state.entities.edit(entity);
+  for (; own.unconfirmed.size() > 1; own.unconfirmed.erase(own.unconfirmed.begin()))
+    core.resolve(own.unconfirmed.front().tickets, "a later command to " + core.name_of(entity) + " overtook it", {});
+  drop_fulfilled(core, entity);
+  if (!own.unconfirmed.empty())
+    core.outcome.effects.emplace_back(Command{own.adapter, entity, own.unconfirmed.front().setting});
+}
+
 void note_listing_change(Core& core) {
   if (const std::optional<Cell> cell = core.watchers.find_named(kEntityListCell)) core.notify(*cell);
 }
@@ -123,8 +171,12 @@ bool has_setting(const Facts& facts, const Value& setting) {
   return facts.available && std::ranges::all_of(setting.members(), [&](const expr::Member& wanted) {
            const std::string_view name = wanted.key.as_text();
            const Value& value = name == "state" ? facts.value : facts.attributes[name];
+           // A fan has only a few speeds.
+           const double slack = name == "speed" ? expr::to_number(facts.attributes["speed_step"]) : tolerance_of(name);
            if (value.is_number() && wanted.value.is_number())
-             return std::abs(value.as_number() - wanted.value.as_number()) <= tolerance_of(name);
+             return std::abs(value.as_number() - wanted.value.as_number()) <= slack;
+           if (name == "color" && value.is_string() && wanted.value.is_string())
+             return is_near_colour(value.as_text(), wanted.value.as_text());
            // What a device never reports cannot be waited for.
            return value.is_null() || same_data(value, wanted.value);
          });
@@ -153,7 +205,9 @@ bool command(Core& core, EntityId entity, Pending pending, Sequence write) {
     return same_data(name == "state" ? device.facts.value : device.facts.attributes[name], wanted.value) &&
            std::ranges::none_of(device.unconfirmed, contradicts);
   };
-  if (!pending.force && !is_press && std::ranges::all_of(pending.setting.members(), is_there)) return false;
+  const bool is_guess = expr::to_truth(device.facts.attributes["guessed"]) && device.unconfirmed.empty();
+  if (!pending.force && !is_press && !is_guess && std::ranges::all_of(pending.setting.members(), is_there))
+    return false;
   core.outcome.effects.emplace_back(Command{device.adapter, entity, pending.setting});
   if (is_press) return false;
 
@@ -166,7 +220,7 @@ bool command(Core& core, EntityId entity, Pending pending, Sequence write) {
     core.resolve(device.unconfirmed.front().tickets, "later commands to " + core.name_of(entity) + " overtook it", {});
     device.unconfirmed.erase(device.unconfirmed.begin());
   }
-  pending.expires = core.now() + spec.confirm_within;
+  pending.expires = core.now() + patience_with(core, entity);
   pending.retries = spec.retries;
   device.unconfirmed.push_back(std::move(pending));
   schedule_entity(core, entity);
@@ -246,7 +300,29 @@ void take_reading(Core& core, const Reading& reading) {
   if (occurrence.came_back() && core.state.entities[entity].timed_out)
     core.state.entities.edit(entity).timed_out = false;
   commit_facts(core, occurrence);
+  const EntityState& own = core.state.entities[entity];
+  if (occurrence.came_back() && !own.unconfirmed.empty() && core.house->adapters[own.adapter].shows_health)
+    repeat_lost_command(core, entity);
   core.occur(std::move(occurrence));
+}
+
+void give_up_command(Core& core, EntityId entity, const Value& setting, const std::string& reason) {
+  std::vector<Pending>& unconfirmed = core.state.entities.edit(entity).unconfirmed;
+  const auto sent =
+      std::ranges::find_if(unconfirmed, [&](const Pending& each) { return same_data(each.setting, setting); });
+  const std::string& name = core.name_of(entity);
+  const std::string error =
+      reason.empty() ? "a later command to " + name + " overtook it"
+                     : core.house->unloggable.redact(fmt::format("a command to {} failed: {}", name, reason));
+  const std::string alert_key = reason.empty() ? "" : "command " + name;
+  if (sent == unconfirmed.end()) return core.resolve({}, error, alert_key);
+  if (sent->retries > 0 && sent + 1 == unconfirmed.end()) return;
+  core.resolve(sent->tickets, error, alert_key);
+  unconfirmed.erase(sent);
+  drop_fulfilled(core, entity);
+  core.notify({Cell::Kind::entity, entity});
+  core.occur({.subject = entity, .quiet = true, .before = core.facts(entity), .after = core.facts(entity)});
+  schedule_entity(core, entity);
 }
 
 void make_unavailable(Core& core, EntityId entity) {
@@ -284,12 +360,12 @@ void wake_entity(Core& core, EntityId entity) {
         expr::to_truth(sent.setting["state"]) && std::ranges::any_of(groups_concerned(core, entity, kNone), is_broken);
     if (!is_there && is_latest && !adds_to_breach && sent.retries > 0 && own.facts.available && own.deferred.empty()) {
       --sent.retries;
-      sent.expires = core.now() + spec.confirm_within;
+      sent.expires = core.now() + patience_with(core, entity);
       core.outcome.effects.emplace_back(Command{own.adapter, entity, sent.setting});
       break;
     }
     const std::string error = fmt::format("{} did not confirm a command within {}", core.name_of(entity),
-                                          expr::format_duration(spec.confirm_within));
+                                          expr::format_duration(patience_with(core, entity)));
     core.resolve(sent.tickets, is_there ? "" : error, is_latest ? "command " + core.name_of(entity) : "");
     own.unconfirmed.erase(own.unconfirmed.begin());
     core.notify({Cell::Kind::entity, entity});

@@ -11,6 +11,7 @@ bool command(Core& core, EntityId entity, Pending pending, Sequence write);
 /// Takes in what a hub says. A device that is new is added.
 void take_reading(Core& core, const Reading& reading);
 EntityId add_device(Core& core, const std::string& id);
+void give_up_command(Core& core, EntityId entity, const Value& setting, const std::string& reason);
 void make_unavailable(Core& core, EntityId entity);
 
 /// Stamps `occurrence.after` with when and by whom it changed, stores it, and tells its readers.

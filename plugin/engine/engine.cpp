@@ -330,17 +330,15 @@ std::optional<Millis> Engine::wake_at() const {
   return deadline == kNever ? std::nullopt : std::optional{core_.clock.steady_at(deadline)};
 }
 
-Value Engine::evaluate(const expr::Program& program) {
-  const expr::Random random = core_.state.counters.random;
-  Evaluation evaluation{core_};
-  try {
-    Value value = evaluation.settled(core_.machine.run(program, evaluation, {}, core_.limits.instructions));
-    core_.state.counters.random = random;
-    return value;
-  } catch (const expr::Error&) {
-    core_.state.counters.random = random;
-    throw;
-  }
+Value Engine::evaluate(const expr::Program& program) { return evaluate(program, {}, {}).value; }
+
+Engine::Evaluated Engine::evaluate(const expr::Program& program, std::span<const Value> arguments,
+                                   std::string_view prefix) {
+  Inspection inspection{core_};
+  inspection.prefix = prefix;
+  Evaluated result{inspection.settled(core_.machine.run(program, inspection, arguments, core_.limits.instructions))};
+  if (!inspection.is_open_ended) result.basis = std::move(inspection.seen);
+  return result;
 }
 
 }  // namespace lamplighter::engine

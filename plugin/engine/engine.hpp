@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/core.hpp"
+#include "engine/inspect.hpp"
 #include "engine/records.hpp"
 
 namespace lamplighter::engine {
@@ -47,6 +48,8 @@ class Engine {
   [[nodiscard]] bool has_unsaved() const { return records_.has_changes(core_); }
   /// What has to be stored to bring the store up to date.
   std::vector<Record> take_unsaved() { return records_.take_changes(core_); }
+  /// The same, but without devices that no rule reads: a large hub would otherwise keep the disk busy.
+  std::vector<Record> take_unsaved_in_use() { return records_.take_changes(core_, true); }
 
   [[nodiscard]] const House& house() const { return *core_.house; }
   /// For reading the state.
@@ -55,6 +58,18 @@ class Engine {
   /// Evaluates an expression of the house's on the present state, changing nothing. Entities in
   /// the result become their states. Throws expr::Error.
   Value evaluate(const expr::Program& program);
+
+  struct Evaluated {
+    Value value;
+    /// What it read. Nothing if that is not all that it depends on.
+    std::optional<std::vector<Glimpse>> basis;
+  };
+  /// The same for a program with parameters, at the place of a pack with this prefix.
+  Evaluated evaluate(const expr::Program& program, std::span<const Value> arguments, std::string_view prefix);
+  /// How the tests and events of a rule's instance stand. It changes nothing.
+  std::vector<std::pair<std::string, Finding>> inspect(InstanceId instance) {
+    return inspect_instance(core_, instance);
+  }
 
  private:
   void catch_up(Now now);

@@ -44,6 +44,11 @@ constexpr auto kByClass = std::to_array<ClassFacet>({
     {"cover", {"cover", "state", "state"}},
     {"climate", {"hvac_control", "mode", "state"}},
     {"button", {"button", "state", "state"}},
+    {"scene", {"button", "state", "state"}},
+    {"leak", {"binary_sensor", "state", "state"}},
+    {"smoke", {"binary_sensor", "state", "state"}},
+    {"co", {"binary_sensor", "state", "state"}},
+    {"connection", {"binary_sensor", "state", "state"}},
     {"temperature", {"temperature_sensor", "value", "state"}},
     {"humidity", {"humidity_sensor", "value", "state"}},
     {"illuminance", {"light_sensor", "value", "state"}},
@@ -196,6 +201,11 @@ Value entity_member(const Core& core, EntityId entity, std::string_view name) {
                                                                                                           : attribute;
 }
 
+bool is_of_class(const Core& core, EntityId entity, std::string_view device_class) {
+  const Value& reported = core.facts(entity).attributes["class"];
+  return reported.is_string() && reported.as_text() == device_class;
+}
+
 Value entity_object(const Core& core, EntityId entity) {
   Value object = Value::object();
   const auto add = [&](std::string_view name) { object.as_object().set(name, entity_member(core, entity, name)); };
@@ -273,7 +283,7 @@ const config::Domain& domain_for_writes(const Core& core, EntityId entity) {
 }
 
 Value toggled(const Core& core, EntityId entity) {
-  if (core.spec(entity).domain->kind == EntityKind::button) return true;
+  if (core.spec(entity).domain->kind == EntityKind::button || is_of_class(core, entity, "scene")) return true;
   const Value state = intended_state(core, entity);
   if (!state.is_bool() && !state.is_unknown()) {
     throw expr::Error{fmt::format("{} is {}, which cannot be toggled", core.name_of(entity), expr::describe(state))};

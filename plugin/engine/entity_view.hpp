@@ -14,6 +14,9 @@ std::span<const std::string_view> settable_attributes();
 /// `lamp.name`: frozen; null if there is no such member.
 Value entity_member(const Core& core, EntityId entity, std::string_view name);
 
+/// By what its hub says.
+bool is_of_class(const Core& core, EntityId entity, std::string_view device_class);
+
 /// What `getEntity()` gives: Reactor's members, then the flat ones. Frozen.
 Value entity_object(const Core& core, EntityId entity);
 

@@ -233,6 +233,7 @@ Value Evaluation::answer(Query query, std::span<const Value> arguments) {
   switch (query) {
     case Query::match_entities: return match_entities(arguments[0]);
     case Query::sun_time: return sun_time_of(arguments);
+    case Query::refuse: throw Refused{expr::to_text(settled(expr::freeze(arguments[0])))};
     case Query::get_entity: {
       const EntityId entity = entity_from(arguments[0]);
       stale |= entity == kNone && core.starting;
@@ -252,8 +253,9 @@ Value Evaluation::answer(Query query, std::span<const Value> arguments) {
     }
     case Query::alarm: {
       const double seconds = expr::to_number(expr::settle(arguments[0], *this));
-      if (!(seconds >= 0.01 && seconds < 1e9)) throw Error{"alarm() needs a number of seconds, at least 0.01"};
-      wake = std::min(wake, core.now() + expr::to_integer(seconds * 1000));
+      if (!(seconds > 0 && seconds < 1e9)) throw Error{"alarm() needs a number of seconds above 0"};
+      // Never early, or what waits for that moment would have to ask again.
+      wake = std::min(wake, core.now() + std::max<Millis>(expr::to_integer(std::ceil((seconds * 1000) - 1e-6)), 1));
       return {};
     }
     default: return ask_about_rule(query, arguments[0]);

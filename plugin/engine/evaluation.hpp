@@ -14,6 +14,11 @@ struct Write {
   Value value;
 };
 
+/// What `refuse()` throws, to end a script with nothing done.
+struct Refused : expr::Error {
+  using Error::Error;
+};
+
 /// The house as it would be after some writes.
 struct Hypothesis {
   /// Entities, with settings, and variables.

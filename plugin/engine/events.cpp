@@ -113,6 +113,7 @@ std::vector<Judge::Match> Judge::matches(const Event& event, std::span<const std
         found.push_back({std::move(*trigger), &occurrence});
     }
   } catch (const expr::Error& error) {
+    if (!reports_faults) throw;
     core_.fault(event.place, owner, error);
   }
   return found;

@@ -1,5 +1,7 @@
 #include "engine/inputs.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "engine/devices.hpp"
@@ -7,6 +9,7 @@
 #include "engine/judge.hpp"
 #include "engine/runs.hpp"
 #include "engine/writes.hpp"
+#include "expr/freeze.hpp"
 #include "expr/unicode.hpp"
 
 namespace lamplighter::engine {
@@ -35,6 +38,12 @@ std::optional<std::vector<EntityId>> entities_named(const Core& core, const std:
 }
 
 Verdict write_from_outside(Core& core, std::vector<Write> writes) {
+  for (const Write& each : writes) {
+    const bool is_entity = each.entity != kNone;
+    if (is_entity ? core.spec(each.entity).is_read_only : core.house->variables[each.variable].is_read_only)
+      return {Status::invalid, (is_entity ? core.name_of(each.entity) : core.house->variables[each.variable].name) +
+                                   ": only rules may write it"};
+  }
   return write(core, std::move(writes), {.by = Actor::outside}).verdict;
 }
 
@@ -75,12 +84,27 @@ Verdict take(Core& core, const input::Report& report) {
 Verdict take(Core& core, const input::Link& link) {
   const AdapterId adapter = adapter_named(core, link.adapter);
   if (adapter == kNone) return not_found("adapter", link.adapter);
+  const std::string health = link.adapter + '>' + std::string{config::kHealth};
+  const bool shows_health = core.house->adapters[adapter].shows_health;
+  if (shows_health) {
+    const Value problem = link.problem.empty() ? Value{} : Value{core.house->unloggable.redact(link.problem)};
+    take_reading(core,
+                 {health, Reading::Kind::sync, link.up,
+                  expr::freeze(Value::object(
+                      {{"name", link.adapter}, {"class", "connection"}, {"read_only", true}, {"problem", problem}}))});
+  }
   // Until an adapter has first caught up, the saved values stand.
   if (!link.up && core.awaited[adapter]) return {};
   core.awaited[adapter] = false;
   for (EntityId entity = 0; entity < core.state.entities.size(); ++entity) {
-    if (core.state.entities[entity].adapter == adapter && (!link.up || core.unheard[entity]))
-      make_unavailable(core, entity);
+    const EntityState& device = core.state.entities[entity];
+    if (device.adapter != adapter || (link.up && !core.unheard[entity]) || (shows_health && device.id == health))
+      continue;
+    if (link.up && shows_health && entity < core.house->entities.size() && core.facts(entity).value.is_unknown()) {
+      core.log(Severity::warning, fmt::format("{} has no device {}; `lamplighter check --online` suggests one",
+                                              link.adapter, expr::in_quotes(core.spec(entity).native_id())));
+    }
+    make_unavailable(core, entity);
   }
   return {};
 }
@@ -129,6 +153,12 @@ Verdict take(Core& core, const input::Result& result) {
 Verdict take(Core& core, const input::Control& control) {
   const RuleId rule = id_in(core.house->rule_ids, control.rule);
   return rule == kNone ? not_found("rule", control.rule) : control_rule(core, rule, control.order);
+}
+
+Verdict take(Core& core, const input::Failure& failure) {
+  if (const EntityId entity = core.find_entity(failure.id); entity != kNone)
+    give_up_command(core, entity, failure.setting, failure.reason);
+  return {};
 }
 
 Verdict take(Core& core, const input::Alert& alert) {

@@ -41,7 +41,7 @@ Truth Judge::verdict(const Test& test) {
   try {
     return guarded(test);
   } catch (const expr::Error& error) {
-    if (evaluation_.hypothesis != nullptr) throw;
+    if (evaluation_.hypothesis != nullptr || !reports_faults) throw;
     if (!evaluation_.stale) core_.fault(test.place, owner, error);
     return Truth::unknown;
   }

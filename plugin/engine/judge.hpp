@@ -36,6 +36,8 @@ class Judge {
   std::string_view owner;
   /// Occurrences up to this one are too early to count.
   Sequence after = 0;
+  /// Otherwise an expression that fails is thrown, and raises no alert.
+  bool reports_faults = true;
 
  private:
   Truth verdict(const config::Test& test);

@@ -77,6 +77,8 @@ struct Report {
 struct Link {
   std::string adapter;
   bool up = true;
+  /// Why it is down.
+  std::string problem;
 };
 
 struct Emit {
@@ -98,7 +100,7 @@ struct Message {
 /// is a refusal or the client hangs up.
 struct Request {
   std::uint64_t id = 0;
-  /// A frozen object: `method`, `path`, `query`, `headers`, `body`, `address`.
+  /// A frozen object: `method`, `path`, `query`, `headers`, `body`, `address`, `viewer`.
   Value details;
 };
 
@@ -125,10 +127,20 @@ struct Alert {
   std::string message;
 };
 
+/// A Command will not come true.
+struct Failure {
+  /// `adapter>id`.
+  std::string id;
+  Value setting;
+  /// Empty if it was never sent, because a later one took its place.
+  std::string reason;
+};
+
 }  // namespace input
 
-using Input = std::variant<input::Tick, input::Write, input::Perform, input::Report, input::Link, input::Emit,
-                           input::Message, input::Request, input::Hangup, input::Result, input::Control, input::Alert>;
+using Input =
+    std::variant<input::Tick, input::Write, input::Perform, input::Report, input::Link, input::Emit, input::Message,
+                 input::Request, input::Hangup, input::Result, input::Control, input::Alert, input::Failure>;
 
 /// Asks a device for a state. It may be sent at once: sending it twice does no harm.
 struct Command {

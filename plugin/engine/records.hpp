@@ -24,8 +24,9 @@ class Records {
 
   /// Whether take_changes() may give anything.
   [[nodiscard]] bool has_changes(const Core& core) const;
-  /// The records that differ from those given before.
-  std::vector<Record> take_changes(Core& core);
+  /// The records that differ from those given before. If `sparing`, devices that the house neither
+  /// names nor reads are left out of the store, until a call that is not.
+  std::vector<Record> take_changes(Core& core, bool sparing = false);
   /// Everything, also what is never stored, for the engine that takes over at a reload.
   [[nodiscard]] std::vector<Record> all(const Core& core) const;
 
@@ -37,6 +38,7 @@ class Records {
   /// The values of variables and switches that the house has lost, in case it gets them back.
   std::vector<Record> orphans_;
   std::vector<Record> unsaved_orphans_;
+  std::set<EntityId> spared_;
   /// The wall clock's place on the engine's own time line, as last stored.
   Millis stored_skew_ = 0;
 };

@@ -188,6 +188,7 @@ void judge_instance(Core& core, InstanceId id, std::vector<Job>& jobs) {
   }
   if (!instance.queue.empty() && !core.starting) jobs.push_back({.kind = Job::Kind::drain, .instance = id});
   core.set_timer(evaluation.watcher, evaluation.wake);
+  if (evaluation.wake != kNever) core.outcome.rules.push_back(instance.rule);
   // The next round reuses its memory.
   inbox.clear();
   if (attention.inbox.empty()) attention.inbox = std::move(inbox);

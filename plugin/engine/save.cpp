@@ -53,6 +53,21 @@ Record entity_record(const Core& core, EntityId id) {
   return record;
 }
 
+/// Whether any rule could miss a device's last state after a restart.
+bool is_in_use(const Core& core, EntityId id) {
+  const EntityState& entity = core.state.entities[id];
+  const auto has_it = [&](VariableId selection) {
+    const auto id_of = [&](const Value& member) -> const std::string& {
+      return core.state.entities[member.as_entity()].id;
+    };
+    return std::ranges::binary_search(core.members_of(selection), entity.id, {}, id_of);
+  };
+  return id < core.house->entities.size() || !entity.unconfirmed.empty() || !entity.deferred.empty() ||
+         !entity.snapshots.empty() || core.watchers.is_watched({Cell::Kind::entity, id}) ||
+         core.watchers.is_watched({Cell::Kind::entity_events, id}) ||
+         std::ranges::any_of(core.house->selections, has_it);
+}
+
 Record variable_record(const Core& core, VariableId id) {
   const config::Variable& variable = core.house->variables[id];
   const VariableState& state = core.state.variables[id];
@@ -122,7 +137,7 @@ bool Records::has_changes(const Core& core) const {
          state.counters.skew != stored_skew_;
 }
 
-std::vector<Record> Records::take_changes(Core& core) {
+std::vector<Record> Records::take_changes(Core& core, bool sparing) {
   State& state = core.state;
   std::vector<Record> changes;
   const auto add = [&](Record record) {
@@ -136,15 +151,25 @@ std::vector<Record> Records::take_changes(Core& core) {
   };
   for (std::string& key : std::exchange(core.dropped_records, {})) add({std::move(key)});
   for (Record& orphan : std::exchange(unsaved_orphans_, {})) add(std::move(orphan));
-  for (const EntityId id : state.entities.take_unsaved())
-    add(core.spec(id).persist ? entity_record(core, id) : Record{"entity/" + state.entities[id].id});
+  std::vector<EntityId> entities = state.entities.take_unsaved();
+  if (!sparing) entities.insert(entities.end(), spared_.begin(), spared_.end());
+  for (const EntityId id : entities) {
+    const bool is_spared = sparing && !is_in_use(core, id);
+    if (is_spared) {
+      spared_.insert(id);
+    } else {
+      spared_.erase(id);
+    }
+    add(core.spec(id).persist && !is_spared ? entity_record(core, id) : Record{"entity/" + state.entities[id].id});
+  }
   for (const VariableId id : state.variables.take_unsaved()) {
     const config::Variable& variable = core.house->variables[id];
     add(variable.persist ? variable_record(core, id) : Record{variable_record_key(variable)});
   }
   for (const RuleId id : state.rules.take_unsaved()) add(rule_record(core, id));
   for (const InstanceId id : state.instances.take_unsaved()) {
-    if (state.instances[id].life != Instance::Life::free) add(instance_record(core, id, false));
+    if (state.instances[id].life == Instance::Life::free) continue;
+    add(core.rule_of(id).persist ? instance_record(core, id, false) : Record{instance_record_key(core, id)});
   }
   if (!state.alerts.take_unsaved().empty()) add(alerts_record(core));
   if (!changes.empty() || state.counters.skew != stored_skew_) changes.push_back(counters_record(core));

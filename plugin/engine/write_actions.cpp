@@ -84,7 +84,14 @@ void Runner::perform(const action::Write& write) {
 
 void Runner::perform(const action::Script& script) {
   evaluation_.performed.clear();
-  const Value value = evaluation_.run(script.program);
+  Value value;
+  try {
+    value = evaluation_.run(script.program);
+  } catch (const Refused& refused) {
+    refuse(refused.what());
+    next();
+    return;
+  }
   std::vector<Write> writes = std::move(evaluation_.performed);
   std::vector<std::pair<std::uint32_t, Value>> rule_variables;
   for (const expr::Assignment& assignment : core_.machine.assignments()) {

@@ -131,6 +131,12 @@ Verdict normalise(Core& core, std::vector<Write>& writes) {
           throw expr::Error{"it is worked out from other values, and cannot be set"};
         write.value = config::to_variable(variable.type, write.value);
       } else {
+        if (expr::to_truth(core.facts(write.entity).attributes["read_only"])) throw expr::Error{"it can only be read"};
+        if (write.value.is_bool() && is_of_class(core, write.entity, "climate") &&
+            core.facts(write.entity).value.is_string()) {
+          if (write.value.as_bool()) throw expr::Error{"set it to a mode, such as heat"};
+          write.value = "off";
+        }
         write.value = config::to_setting(domain_for_writes(core, write.entity), core.spec(write.entity).is_virtual(),
                                          write.value);
       }

@@ -21,6 +21,7 @@ constexpr auto kHouseBuiltins = std::to_array<Builtin>({
     {"performAction", ask, Builtin::Trait::changes, Query::perform_action},
     {"alarm", ask, Builtin::Trait::pure, Query::alarm},
     {"sunTime", ask, Builtin::Trait::pure, Query::sun_time},
+    {"refuse", ask, Builtin::Trait::changes, Query::refuse},
 });
 
 }  // namespace

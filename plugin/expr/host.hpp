@@ -20,6 +20,7 @@ enum class Query : std::uint8_t {
   perform_action,
   alarm,
   sun_time,
+  refuse,
 };
 
 /// All that a running expression can see beyond its own variables. Every value that a host gives

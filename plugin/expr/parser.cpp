@@ -296,7 +296,15 @@ class Parser {
     if (token.is("{")) return elements(make(Kind::object, token.offset), "}");
     if (is_keyword(token.text)) return statement(token);
     if (const Node* added = added_statement(token)) return added;
-    if (accept("(")) return elements(named(Kind::call, token.text, token.offset), ")");
+    // A function of a pack has dots in its name.
+    std::string name = token.text;
+    std::size_t ahead = 0;
+    for (; peek(ahead).is(".") && peek(ahead + 1).kind == Token::Kind::word; ahead += 2)
+      name += '.' + peek(ahead + 1).text;
+    if (peek(ahead).is("(")) {
+      at_ += ahead + 1;
+      return elements(named(Kind::call, name, token.offset), ")");
+    }
     return named(Kind::name, token.text, token.offset);
   }
 

@@ -36,11 +36,10 @@ Host::Host(net::Loop& loop, Options options)
       options_{with_schemas(std::move(options))},
       folder_watch_{loop, [this] { reload(); }},
       engine_{load(), {.seed = fresh_seed()}},
-      api_{*this, {api::is_loopback(options_.address), machine_name()}},
+      api_{*this, {api::is_loopback(options_.address), machine_name()}, this},
       server_{loop, options_.address, options_.port,
               [this](const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange) {
-                if (stopping_) return exchange->reply(net::error_response(503, "the server is stopping"));
-                api_.handle(request, exchange);
+                serve(request, exchange);
               }},
       store_{options_.data},
       saver_{loop, store_, engine_,
@@ -48,6 +47,8 @@ Host::Host(net::Loop& loop, Options options)
                if (problem.empty()) log(Severity::info, "saving works again");
                submit(input::Alert{"store", problem});
              }},
+      history_{loop, saver_},
+      examiner_{loop, options_.examiner},
       outbox_{loop,
               [this](std::string_view name) {
                 const auto found = adapters_.find(name);
@@ -57,6 +58,16 @@ Host::Host(net::Loop& loop, Options options)
       alarm_{loop} {}
 
 Host::~Host() { stopping_ = true; }
+
+void Host::serve(const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange) {
+  if (stopping_) return exchange->reply(net::error_response(503, "the server is stopping"));
+  const std::string_view path = std::string_view{request.target}.substr(0, request.target.find_first_of("/?", 1));
+  const auto owner = std::ranges::find(by_path_, path, &decltype(by_path_)::value_type::first);
+  if (owner == by_path_.end()) return api_.handle(request, exchange);
+  owner->second->serve(
+      {request, [&](const std::string* token, config::Permission needed) { return api_.admit(request, token, needed); },
+       [exchange](net::HttpResponse response) { api::Api::send(*exchange, std::move(response)); }});
+}
 
 std::shared_ptr<const config::House> Host::load() {
   config::Loaded loaded = config::load_house(options_.house, options_.load);
@@ -86,6 +97,8 @@ void Host::start() {
 void Host::connect_adapters() {
   std::map<std::string, Connected, std::less<>> earlier = std::exchange(adapters_, {});
   by_id_.clear();
+  by_path_.clear();
+  unasked_.clear();
   for (const config::Adapter& settings : engine_.house().adapters) {
     Connected& connected = adapters_[settings.name] = {settings};
     if (const auto old = earlier.find(settings.name); old != earlier.end()) {
@@ -100,8 +113,18 @@ void Host::connect_adapters() {
                                         [](const adapters::AdapterType& each) { return each.schema.type; });
     if (!connected.adapter) connected.adapter = type->create(settings, *this, loop_);
     by_id_.push_back(connected.adapter.get());
+    if (!type->path.empty()) by_path_.emplace_back(type->path, by_id_.back());
+  }
+  earlier.clear();
+  for (const adapters::AdapterType& type : options_.adapters) {
+    if (type.path.empty() || std::ranges::count(by_path_, type.path, &decltype(by_path_)::value_type::first) > 0)
+      continue;
+    by_path_.emplace_back(type.path, unasked_.emplace_back(type.create({}, *this, loop_)).get());
+    unasked_.back()->attach();
   }
   for (adapters::Adapter* adapter : by_id_) adapter->attach();
+  history_.attach(engine_.core());
+  api_.begin_again();
 }
 
 std::string Host::reload() {
@@ -136,6 +159,20 @@ engine::Verdict Host::apply(const engine::Input& input) {
   return drive([&]() -> const engine::Outcome& { return engine_.step(read_clocks(), input); });
 }
 
+void Host::write(engine::Input input, const OnVerdict& done) {
+  using Status = engine::Verdict::Status;
+  if (stopping_ || !saver_.problem().empty())
+    return done({Status::busy, stopping_ ? "the server is stopping" : saver_.problem()});
+  if (driving_) return Port::write(std::move(input), done);
+  const engine::Verdict verdict = apply(input);
+  if (!verdict.ok()) return done(verdict);
+  saver_.when_saved([done](const std::string& error) {
+    done(error.empty()
+             ? engine::Verdict{}
+             : engine::Verdict{Status::busy, "the change was made, but would not survive a restart: " + error});
+  });
+}
+
 void Host::submit(engine::Input input) {
   if (stopping_) return;
   if (driving_ || !backlog_.empty()) {
@@ -163,11 +200,14 @@ engine::Verdict Host::drive(const std::function<const engine::Outcome&()>& step)
 }
 
 void Host::carry_out(const engine::Outcome& outcome) {
+  ++totals_.steps;
   for (const engine::Effect& effect : outcome.effects) {
     if (const auto* command = std::get_if<engine::Command>(&effect)) {
+      ++totals_.commands;
       const std::string& id = engine_.core().state.entities[command->entity].id;
       by_id_[command->adapter]->command(id.substr(id.find('>') + 1), command->setting);
     } else if (const auto* outgoing = std::get_if<engine::Outgoing>(&effect)) {
+      ++totals_.effects;
       send_when_saved(*outgoing);
     } else if (const auto* response = std::get_if<engine::Response>(&effect)) {
       api_.deliver(*response, !outcome.variables.empty() || !outcome.entities.empty() ||
@@ -177,6 +217,8 @@ void Host::carry_out(const engine::Outcome& outcome) {
     }
   }
   for (adapters::Adapter* adapter : by_id_) adapter->observe(outcome);
+  history_.observe(engine_.core(), outcome);
+  api_.observe(outcome);
 }
 
 /// If the step cannot be saved, the effect leaves all the same: an alarm that might be repeated
@@ -217,6 +259,7 @@ void Host::log(Severity severity, const std::string& text) {
 
 void Host::shut_down() {
   if (std::exchange(stopping_, true)) return;
+  history_.flush();
   saver_.finish();
   stop_when_idle(kGlancesAtShutdown);
 }

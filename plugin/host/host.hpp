@@ -8,6 +8,8 @@
 
 #include "adapters/adapter.hpp"
 #include "api/api.hpp"
+#include "host/examiner.hpp"
+#include "host/history.hpp"
 #include "host/outbox.hpp"
 #include "host/saver.hpp"
 #include "host/system.hpp"
@@ -24,13 +26,19 @@ struct Options {
   /// Its `adapters` are filled in from the list below.
   config::LoadOptions load;
   std::vector<adapters::AdapterType> adapters = adapters::shipped_adapters();
+  /// The folder of the dashboard's bundled pages.
+  std::filesystem::path pages;
+  /// For the editor: see Examiner. Without it, drafts cannot be checked.
+  std::vector<std::string> examiner;
+  /// For the editor's completion.
+  std::function<std::string()> schema;
 };
 
 /// Where a house's state is kept unless the user says otherwise: in a hidden folder of its own.
 std::filesystem::path default_data_folder(const std::filesystem::path& house);
 
 /// Runs a house for real: joins the engine to the clocks, the store, the adapters and the server.
-class Host final : api::Backend, adapters::Port {
+class Host final : api::Backend, api::Workshop, adapters::Port {
  public:
   /// Loads the house, opens the store and listens. Throws std::runtime_error with all that is wrong.
   Host(net::Loop& loop, Options options);
@@ -58,6 +66,23 @@ class Host final : api::Backend, adapters::Port {
   void when_saved(std::function<void(const std::string&)> done) override { saver_.when_saved(std::move(done)); }
   void submit(engine::Input input) override;
   void log(engine::Severity severity, const std::string& text) override;
+  void write(engine::Input input, const OnVerdict& done) override;
+  void request(const net::HttpRequest& request, const adapters::OnResponse& done) override {
+    api_.handle_admitted(request, done);
+  }
+  void history(const engine::SeriesQuery& query, const engine::OnSamples& done) override {
+    history_.read(query, wall_time(), done);
+  }
+  [[nodiscard]] Places places() const override { return {options_.house, options_.pages}; }
+  [[nodiscard]] net::Loop& loop() const override { return loop_; }
+  engine::Engine& inspected() override { return engine_; }
+  [[nodiscard]] Totals totals() const override { return totals_; }
+  [[nodiscard]] std::string schema() const override { return options_.schema ? options_.schema() : "{}"; }
+  void examine(const std::string& task, const std::string& details, const api::OnResponse& done) override {
+    examiner_.examine(task, details, done);
+  }
+
+  void serve(const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange);
 
   /// Throws std::runtime_error.
   std::shared_ptr<const config::House> load();
@@ -77,6 +102,8 @@ class Host final : api::Backend, adapters::Port {
   net::HttpServer server_;
   store::Store store_;
   Saver saver_;
+  History history_;
+  Examiner examiner_;
   Outbox outbox_;
   ClockWatch clock_watch_;
   net::Timer alarm_;
@@ -84,6 +111,10 @@ class Host final : api::Backend, adapters::Port {
   std::map<std::string, Connected, std::less<>> adapters_;
   /// In the order of the house's adapters.
   std::vector<adapters::Adapter*> by_id_;
+  /// For each type with a path of which the house has no adapter.
+  std::vector<std::unique_ptr<adapters::Adapter>> unasked_;
+  std::vector<std::pair<std::string_view, adapters::Adapter*>> by_path_;
+  Totals totals_;
   std::deque<engine::Input> backlog_;
   bool driving_ = false;
   bool stopping_ = false;

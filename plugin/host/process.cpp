@@ -19,7 +19,7 @@ namespace {
 constexpr int kGlanceMs = 20;
 
 /// Returns 0 or an error number.
-int spawn(std::vector<std::string>& arguments, int output, int errors, pid_t& child) {
+int spawn(std::vector<std::string>& arguments, Process::Environment kind, int output, int errors, pid_t& child) {
   std::vector<char*> argv;
   argv.reserve(arguments.size() + 1);
   for (std::string& argument : arguments) argv.push_back(argument.data());
@@ -40,7 +40,8 @@ int spawn(std::vector<std::string>& arguments, int output, int errors, pid_t& ch
   sigfillset(&all);
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-  const int problem = posix_spawn(&child, argv[0], &files, &attributes, argv.data(), environment.data());
+  const int problem = posix_spawn(&child, argv[0], &files, &attributes, argv.data(),
+                                  kind == Process::Environment::bare ? environment.data() : environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   return problem;
@@ -83,8 +84,8 @@ void watch(pid_t child, std::array<pollfd, 2>& pipes, std::chrono::milliseconds 
   }
 }
 
-Process::Ending run(std::vector<std::string> arguments, std::chrono::milliseconds timeout,
-                    const std::atomic<bool>& abandoned) {
+Process::Ending run(std::vector<std::string> arguments, Process::Environment environment,
+                    std::chrono::milliseconds timeout, const std::atomic<bool>& abandoned) {
   Process::Ending ending;
   for (const std::string& argument : arguments) {
     if (argument.find('\0') != std::string::npos) return {.problem = "an argument has a NUL character in it"};
@@ -94,7 +95,7 @@ Process::Ending run(std::vector<std::string> arguments, std::chrono::millisecond
   pid_t child = 0;
   const int problem = pipe2(output.data(), O_CLOEXEC) != 0 || pipe2(errors.data(), O_CLOEXEC) != 0
                           ? errno
-                          : spawn(arguments, output[1], errors[1], child);
+                          : spawn(arguments, environment, output[1], errors[1], child);
   close(output[1]);
   close(errors[1]);
   std::array<pollfd, 2> pipes{{{output[0], POLLIN, 0}, {errors[0], POLLIN, 0}}};
@@ -110,13 +111,14 @@ Process::Ending run(std::vector<std::string> arguments, std::chrono::millisecond
 }  // namespace
 
 Process::Process(net::Loop& loop, std::vector<std::string> arguments, std::chrono::milliseconds timeout,
-                 std::function<void(Ending)> done)
-    : thread_{
-          [&loop, arguments = std::move(arguments), timeout, abandoned = abandoned_, done = std::move(done)]() mutable {
-            loop.post([abandoned, done = std::move(done), ending = run(std::move(arguments), timeout, *abandoned)] {
+                 std::function<void(Ending)> done, Environment environment)
+    : thread_{[&loop, arguments = std::move(arguments), environment, timeout, abandoned = abandoned_,
+               done = std::move(done)]() mutable {
+        loop.post(
+            [abandoned, done = std::move(done), ending = run(std::move(arguments), environment, timeout, *abandoned)] {
               if (!*abandoned) done(ending);
             });
-          }} {}
+      }} {}
 
 Process::~Process() {
   *abandoned_ = true;

@@ -11,8 +11,7 @@
 
 namespace lamplighter::host {
 
-/// Runs a program without a shell and without this process's environment. Destroying it kills the
-/// program and whatever that has started.
+/// Runs a program without a shell. Destroying it kills the program and whatever that has started.
 class Process {
  public:
   struct Ending {
@@ -25,10 +24,12 @@ class Process {
   };
 
   static constexpr std::size_t kMostOutput = 1U << 20U;
+  /// This process's own environment may hold secrets.
+  enum class Environment : std::uint8_t { bare, inherited };
 
   /// `arguments` start with the program's path. `done` is called on the loop.
   Process(net::Loop& loop, std::vector<std::string> arguments, std::chrono::milliseconds timeout,
-          std::function<void(Ending)> done);
+          std::function<void(Ending)> done, Environment environment = Environment::bare);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();

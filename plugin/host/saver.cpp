@@ -41,8 +41,9 @@ void Saver::when_saved(OnSaved done) {
   });
 }
 
-std::vector<engine::Record> Saver::gather() {
-  for (engine::Record& record : engine_.take_unsaved()) unwritten_[std::move(record.key)] = std::move(record.json);
+std::vector<engine::Record> Saver::gather(bool is_last) {
+  for (engine::Record& record : is_last ? engine_.take_unsaved() : engine_.take_unsaved_in_use())
+    unwritten_[std::move(record.key)] = std::move(record.json);
   std::vector<engine::Record> records;
   records.reserve(unwritten_.size());
   for (const auto& [key, json] : unwritten_) records.push_back({key, json});
@@ -53,7 +54,7 @@ void Saver::commit() {
   if (busy_) return;
   timer_.cancel();
   committing_ = std::exchange(waiting_, {});
-  std::vector<engine::Record> records = gather();
+  std::vector<engine::Record> records = gather(false);
   busy_ = true;
   if (records.empty() && proven_) {
     committed({});
@@ -90,11 +91,42 @@ std::string Saver::write(const std::vector<engine::Record>& records) {
   }
 }
 
+std::string Saver::run(const Job& job) {
+  try {
+    store_.use(job);
+    return {};
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+void Saver::in_background(Job job, OnSaved done) {
+  after_jobs_.push_back(std::move(done));
+  {
+    const std::lock_guard lock{mutex_};
+    jobs_.push_back(std::move(job));
+  }
+  wake_.notify_one();
+}
+
 void Saver::work() {
   std::unique_lock lock{mutex_};
   while (true) {
-    wake_.wait(lock, [this] { return stopping_ || batch_; });
+    wake_.wait(lock, [this] { return stopping_ || batch_ || !jobs_.empty(); });
     if (stopping_) return;
+    if (!batch_) {
+      const Job job = std::move(jobs_.front());
+      jobs_.pop_front();
+      lock.unlock();
+      loop_.post([this, alive = alive_, error = run(job)] {
+        if (!*alive) return;
+        const OnSaved done = std::move(after_jobs_.front());
+        after_jobs_.pop_front();
+        if (done) done(error);
+      });
+      lock.lock();
+      continue;
+    }
     const std::vector<engine::Record> records =
         std::exchange(batch_, std::nullopt).value_or(std::vector<engine::Record>{});
     lock.unlock();
@@ -109,8 +141,9 @@ void Saver::finish() {
   stop_worker();
   timer_.cancel();
   busy_ = true;
-  const std::vector<engine::Record> records = gather();
+  const std::vector<engine::Record> records = gather(true);
   problem_ = records.empty() ? "" : write(records);
+  for (const Job& job : std::exchange(jobs_, {})) run(job);
   for (std::vector<OnSaved>* list : {&committing_, &waiting_}) {
     for (const OnSaved& done : std::exchange(*list, {})) done(problem_);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -30,6 +31,10 @@ class Saver {
   void save_soon();
   /// Saves at once, and then calls `done` on the loop, in the order of asking.
   void when_saved(OnSaved done);
+  using Job = std::function<void(store::Database&)>;
+  /// Runs `job` on the saver's thread, after those before it, and then `done` on the loop. The job may
+  /// hold no expr::Value.
+  void in_background(Job job, OnSaved done = {});
   /// Saves what is left on the calling thread, and calls all who wait. Nothing may follow it.
   void finish();
 
@@ -38,9 +43,10 @@ class Saver {
 
  private:
   void commit();
-  std::vector<engine::Record> gather();
+  std::vector<engine::Record> gather(bool is_last);
   void committed(const std::string& error);
   std::string write(const std::vector<engine::Record>& records);
+  std::string run(const Job& job);
   void work();
   void stop_worker();
 
@@ -53,6 +59,8 @@ class Saver {
   std::map<std::string, std::string> unwritten_;
   std::vector<OnSaved> waiting_;
   std::vector<OnSaved> committing_;
+  /// One for each job that is not over.
+  std::deque<OnSaved> after_jobs_;
   std::string problem_;
   bool busy_ = false;
   /// The first commit is made even if it is empty, to find out whether the folder can be written.
@@ -63,6 +71,7 @@ class Saver {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::optional<std::vector<engine::Record>> batch_;
+  std::deque<Job> jobs_;
   bool stopping_ = false;
   std::thread worker_;
 };

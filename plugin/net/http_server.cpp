@@ -65,11 +65,18 @@ class HttpServer::Connection final : public Exchange, public std::enable_shared_
     if (phase_ == Phase::handling) on_hang_up_ = std::move(action);
   }
 
+  std::shared_ptr<Stream> take_over() override {
+    if (phase_ != Phase::handling || reading_ || writing_ || !buffer_.empty()) return nullptr;
+    std::shared_ptr<Stream> stream = std::move(stream_);
+    close();
+    return stream;
+  }
+
   void close() {
     const std::shared_ptr<Connection> self = shared_from_this();
     phase_ = Phase::closed;
     timer_.cancel();
-    stream_->close();
+    if (stream_) stream_->close();
     const std::shared_ptr<Shared> server = server_.lock();
     if (server) server->connections.erase(self);
     if (const std::function<void()> action = std::exchange(on_hang_up_, nullptr); action && server) action();

@@ -20,6 +20,9 @@ class Exchange {
   virtual void reply(HttpResponse response) = 0;
   /// Called if the client leaves before the reply.
   virtual void on_hang_up(std::function<void()> action) = 0;
+  /// Instead of a reply: takes the connection away from the server, for another protocol. Null if
+  /// the client has not waited for the reply.
+  virtual std::shared_ptr<Stream> take_over() { return nullptr; }
 };
 
 struct HttpLimits {

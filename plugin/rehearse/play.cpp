@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "config/reader.hpp"
+#include "engine/judge.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "expr/time_text.hpp"
@@ -139,7 +140,16 @@ void Play::step(const Node& node) {
   place_ = node.place;
   if (const Node* time = node.find("at")) advance_to(*time);
   const std::string_view key = action_of(node);
-  check_verdict(key.empty() ? Verdict{} : act(key, *node.find(key)), node, node.find("refused"));
+  Verdict verdict = key.empty() ? Verdict{} : act(key, *node.find(key));
+  std::vector<engine::Response>& responses = world_->responses;
+  if (key == "request" && node.find("refused") != nullptr && !responses.empty() &&
+      responses.back().request == requests_ && responses.back().status >= 400) {
+    const Value body = engine::parse_payload(responses.back().body);
+    verdict = {Verdict::Status::invalid,
+               body["error"].is_string() ? expr::to_text(body["error"]) : responses.back().body};
+    responses.pop_back();
+  }
+  check_verdict(verdict, node, node.find("refused"));
 }
 
 Verdict Play::act(std::string_view key, const Node& node) {
@@ -157,6 +167,9 @@ Verdict Play::act(std::string_view key, const Node& node) {
     check_sent(node);
   } else if (key == "expect") {
     check_expectation(node);
+  } else if (key == "show") {
+    for (const Node* each : node.one_or_many())
+      shown_ += world_->house().secrets.redact(fmt::format("  {}: {}\n", each->text, expr::to_json(evaluate(*each))));
   } else if (key == "response") {
     check_response(node);
   } else if (key == "alert") {
@@ -289,12 +302,14 @@ Verdict Play::request(const Fields& fields) {
     headers.as_object().set(name->text, value->text);
   world_->unanswered.insert(++requests_);
   Verdict verdict = world_->apply(input::Request{
-      requests_, expr::freeze(Value::object({{"method", expr::to_upper(text_of(fields["method"], "GET"))},
-                                             {"path", path},
-                                             {"query", std::move(query)},
-                                             {"headers", std::move(headers)},
-                                             {"body", value_or_null(fields["body"])},
-                                             {"address", text_of(fields["address"], "127.0.0.1")}}))});
+      requests_, expr::freeze(Value::object(
+                     {{"method", expr::to_upper(text_of(fields["method"], "GET"))},
+                      {"path", path},
+                      {"query", std::move(query)},
+                      {"headers", std::move(headers)},
+                      {"body", value_or_null(fields["body"])},
+                      {"address", text_of(fields["address"], "127.0.0.1")},
+                      {"viewer", fields["viewer"] != nullptr ? Value{fields["viewer"]->text} : Value{}}}))});
   if (!verdict.ok()) world_->unanswered.erase(requests_);
   return verdict;
 }

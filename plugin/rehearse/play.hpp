@@ -37,6 +37,7 @@ class Play {
 
   /// Returns the failure, ready to print, or "".
   std::string run(const Node& scenario);
+  [[nodiscard]] const std::string& shown() const { return shown_; }
 
  private:
   /// Ends the scenario.
@@ -89,6 +90,7 @@ class Play {
   /// When `sent` was last checked.
   Millis checked_ = 0;
   std::uint64_t requests_ = 0;
+  std::string shown_;
 };
 
 /// A node as plain data.

@@ -46,7 +46,9 @@ void run_file(const fs::path& file, const fs::path& house, const TestOptions& op
     ScenarioResult result{file.string(), script.sources.position(scenario->place).line, scenario->find("name")->text};
     if (result.name.find(options.filter) == std::string::npos) continue;
     const auto began = std::chrono::steady_clock::now();
-    result.failure = Play{script, house, options, cache}.run(*scenario);
+    Play play{script, house, options, cache};
+    result.failure = play.run(*scenario);
+    result.shown = play.shown();
     result.took = std::chrono::steady_clock::now() - began;
     add(std::move(result));
   }

@@ -18,6 +18,8 @@ struct ScenarioResult {
   /// Ready to print; empty if it passed.
   std::string failure;
   std::chrono::duration<double> took{};
+  /// What its `show` steps gave, ready to print.
+  std::string shown;
 };
 
 struct TestOptions {

@@ -43,6 +43,16 @@ class Database {
   std::unique_ptr<sqlite3, Close> handle_;
 };
 
+/// One that is not committed is rolled back when its database is closed, which an Error leads to.
+class Transaction {
+ public:
+  explicit Transaction(Database& database) : database_{database} { database.execute("BEGIN IMMEDIATE"); }
+  void commit() const { database_.execute("COMMIT"); }
+
+ private:
+  Database& database_;
+};
+
 class Statement {
  public:
   Statement(Database& database, const std::string& sql);
@@ -52,6 +62,7 @@ class Statement {
   /// Returns whether there is a row.
   bool step();
   [[nodiscard]] std::string text(int column) const;
+  [[nodiscard]] std::int64_t integer(int column) const;
 
  private:
   struct Finalize {

@@ -19,6 +19,9 @@ constexpr int kApplicationId = 0x4C616D70;
 /// Entry N takes the database from version N to N + 1. Released entries never change.
 constexpr std::array<const char*, kFormatVersion> kMigrations{
     "CREATE TABLE state (key TEXT PRIMARY KEY NOT NULL, value TEXT NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE series (id INTEGER PRIMARY KEY, entity TEXT NOT NULL, key TEXT NOT NULL, UNIQUE (entity, key));"
+    "CREATE TABLE history (series INTEGER NOT NULL, slot INTEGER NOT NULL, at INTEGER NOT NULL, value REAL,"
+    " PRIMARY KEY (series, slot)) WITHOUT ROWID",
 };
 
 /// The format version; 0 for a database with nothing in it.
@@ -133,14 +136,19 @@ Database& Store::open_for_writing() {
 }
 
 void Store::write(const std::vector<engine::Record>& records) {
-  try {
-    Database& database = open_for_writing();
-    database.execute("BEGIN IMMEDIATE");
+  use([&](Database& database) {
+    const Transaction transaction{database};
     Statement put{database, "INSERT OR REPLACE INTO state (key, value) VALUES (?, ?)"};
     Statement drop{database, "DELETE FROM state WHERE key = ?"};
     for (const engine::Record& record : records)
       (record.json.empty() ? drop.with({record.key}) : put.with({record.key, record.json})).step();
-    database.execute("COMMIT");
+    transaction.commit();
+  });
+}
+
+void Store::use(const std::function<void(Database&)>& job) {
+  try {
+    job(open_for_writing());
   } catch (const Error& error) {
     // Closing rolls back, and the next try finds the disk as it is by then.
     database_.reset();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -10,7 +11,7 @@
 namespace lamplighter::store {
 
 /// The version of the schema and of the records in it.
-inline constexpr int kFormatVersion = 1;
+inline constexpr int kFormatVersion = 2;
 inline constexpr const char* kFileName = "state.db";
 
 /// The saved state in one data folder, which it holds against other processes for as long as it
@@ -30,6 +31,8 @@ class Store {
 
   /// All or nothing, and on the disk when it returns. After an Error it may be tried again.
   void write(const std::vector<engine::Record>& records);
+  /// For the tables other than the state's. Throws Error.
+  void use(const std::function<void(Database&)>& job);
 
  private:
   class Lock {

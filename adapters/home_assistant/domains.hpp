@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "adapters/kit/values.hpp"
+
+/// Home Assistant's domains in our terms (domains.cpp), and our commands in its (services.cpp).
+namespace lamplighter::adapters::hass {
+
+inline std::string_view domain_of(std::string_view entity_id) { return entity_id.substr(0, entity_id.find('.')); }
+
+struct Description {
+  /// Null while it is on its way from one state to another.
+  Value state;
+  Attributes attributes;
+};
+
+/// `raw` are the entity's own attributes.
+Description describe(std::string_view entity_id, std::string_view state, const Value& raw);
+
+/// Its state is the time at which it was last pressed.
+bool is_pressed_domain(std::string_view domain);
+
+struct ServiceCall {
+  std::string domain;
+  std::string service;
+  /// An object, or null.
+  Value data;
+};
+
+/// Throws expr::Error if the entity takes no such setting.
+std::vector<ServiceCall> calls_for(std::string_view entity_id, const Value& raw, const Value& setting);
+
+}  // namespace lamplighter::adapters::hass

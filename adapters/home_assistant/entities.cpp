@@ -1,0 +1,149 @@
+#include "adapters/home_assistant/entities.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "expr/time_text.hpp"
+
+namespace lamplighter::adapters::hass {
+namespace {
+
+using engine::Reading;
+
+/// A button's state is the time of its last press. One that comes back after a restart is an old
+/// time, so a press is one that is the time of the change itself.
+bool is_fresh_time(const std::string& state, const Value& changed_at) {
+  constexpr double kSlack = 2 * expr::kSecond;
+  const std::optional<expr::Millis> pressed = expr::parse_date_time(state, expr::Zone{});
+  return pressed && changed_at.is_number() &&
+         std::abs(static_cast<double>(*pressed) - (changed_at.as_number() * expr::kSecond)) < kSlack;
+}
+
+std::map<std::string, Value> by_id(const Value& list, const char* key) {
+  std::map<std::string, Value> rows;
+  for (const Value& row : list.items()) rows[text_of(row[key])] = row;
+  return rows;
+}
+
+const Value& row_of(const std::map<std::string, Value>& rows, const Value& id) {
+  static const Value none;
+  const auto found = id.is_string() ? rows.find(text_of(id)) : rows.end();
+  return found == rows.end() ? none : found->second;
+}
+
+}  // namespace
+
+std::vector<Reading> Entities::apply(const Value& event) {
+  std::vector<Reading> readings;
+  for (const auto& [key, whole] : event["a"].members()) {
+    const std::string id{key.as_text()};
+    if (id.find('.') == std::string::npos || !whole["s"].is_string()) continue;
+    Entry& entry = entries_[id];
+    entry.state = text_of(whole["s"]);
+    entry.raw = expr::freeze(whole["a"]);
+    entry.is_present = true;
+    readings.push_back(show(id, entry, Reading::Kind::sync));
+  }
+  for (const auto& [key, diff] : event["c"].members()) {
+    if (const auto found = entries_.find(key.as_text()); found != entries_.end())
+      readings.push_back(change(found->first, found->second, diff));
+  }
+  for (const Value& id : event["r"].items()) {
+    if (entries_.erase(text_of(id)) > 0) readings.push_back({text_of(id), Reading::Kind::removed});
+  }
+  return readings;
+}
+
+Reading Entities::change(const std::string& id, Entry& entry, const Value& diff) {
+  const Value& added = diff["+"];
+  const bool was_known = entry.state != "unavailable" && entry.state != "unknown";
+  if (added["s"].is_string()) entry.state = text_of(added["s"]);
+  if (!added["a"].is_null() || !diff["-"]["a"].is_null()) {
+    Value raw = entry.raw.is_object() ? expr::working_copy(entry.raw) : Value::object();
+    for (const auto& [name, value] : added["a"].members()) raw.as_object().set(name, value);
+    for (const Value& name : diff["-"]["a"].items()) raw.as_object().erase(text_of(name));
+    entry.raw = expr::freeze(std::move(raw));
+  }
+  // A value that follows none is the entity coming back, and no report.
+  const bool is_live =
+      is_pressed_domain(domain_of(id)) ? added["s"].is_string() && is_fresh_time(entry.state, added["lc"]) : was_known;
+  return show(id, entry, is_live ? Reading::Kind::live : Reading::Kind::sync);
+}
+
+Reading Entities::show(const std::string& id, Entry& entry, Reading::Kind kind) const {
+  auto [state, attributes] = describe(id, entry.state, entry.raw);
+  if (const auto place = places_.find(id); place != places_.end()) {
+    attributes.add_all(place->second);
+  }
+  if (state.is_null()) {
+    state = entry.shown_state;
+  } else if (!state.is_unknown()) {
+    entry.shown_state = state;
+  }
+  if (state.is_unknown()) {
+    // Its attributes vanish with it, and the groups that select by them must keep it.
+    Attributes lasting{entry.shown};
+    for (const char* name : {"name", "class", "unit"}) {
+      if (lasting[name].is_null()) lasting.add(name, attributes[name]);
+    }
+    entry.shown = lasting.put("area", attributes["area"]).put("labels", attributes["labels"]).take();
+    return {id, kind, state, entry.shown};
+  }
+  // A light that is off keeps the look that it will come back with.
+  if (is_text(attributes["class"], "light") && !expr::to_truth(state)) {
+    for (const char* name : {"brightness", "color_temp", "color"}) attributes.add(name, entry.shown[name]);
+  }
+  entry.shown = attributes.remove_rest_of(entry.shown).take();
+  Attributes shown{entry.shown};
+  // These may be left in the engine from an earlier run.
+  for (const char* name : {"guessed", "moving", "area", "labels", "read_only"}) shown.put(name, entry.shown[name]);
+  return {id, kind, state, shown.take()};
+}
+
+std::vector<Reading> Entities::place(const Registries& registries) {
+  const std::map<std::string, Value> areas = by_id(registries.areas, "area_id");
+  const std::map<std::string, Value> labels = by_id(registries.labels, "label_id");
+  const std::map<std::string, Value> devices = by_id(registries.devices, "id");
+  std::map<std::string, Value, std::less<>> places;
+  for (const Value& row : registries.entities["entities"].items()) {
+    const Value& device = row_of(devices, row["di"]);
+    const Value& parent = row_of(devices, device["parent_device_id"]);
+    const Value& area = row["ai"].is_string()           ? row["ai"]
+                        : device["area_id"].is_string() ? device["area_id"]
+                                                        : parent["area_id"];
+    std::set<std::string> names;
+    for (const Value* ids : {&row["lb"], &device["labels"]}) {
+      for (const Value& id : ids->items())
+        names.insert(text_of(row_of(labels, id).is_null() ? id : row_of(labels, id)["name"]));
+    }
+    Attributes place;
+    place.add("area", row_of(areas, area)["name"]);
+    if (!names.empty()) place.add("labels", Value::array(expr::Items{names.begin(), names.end()}));
+    if (!place.empty()) places[text_of(row["ei"])] = place.take();
+  }
+  std::swap(places, places_);
+  std::vector<Reading> readings;
+  for (auto& [id, entry] : entries_) {
+    const auto in = [&, &id = id](const auto& all) { return all.contains(id) ? all.at(id) : Value{}; };
+    if (entry.is_present && !same_data(in(places), in(places_)))
+      readings.push_back(show(id, entry, Reading::Kind::sync));
+  }
+  return readings;
+}
+
+void Entities::begin_again() {
+  std::erase_if(entries_, [](auto& each) { return !each.second.is_present; });
+  for (auto& [id, entry] : entries_) entry.is_present = false;
+}
+
+bool Entities::has(std::string_view id) const {
+  const auto found = entries_.find(id);
+  return found != entries_.end() && found->second.is_present;
+}
+
+Value Entities::raw(std::string_view id) const {
+  const auto found = entries_.find(id);
+  return found == entries_.end() ? Value{} : found->second.raw;
+}
+
+}  // namespace lamplighter::adapters::hass

@@ -1,0 +1,114 @@
+// The adapter's keys, and the joining of its session to a WebSocket.
+
+#include "adapters/home_assistant/home_assistant.hpp"
+
+#include <algorithm>
+
+#include "adapters/home_assistant/session.hpp"
+#include "adapters/kit/uplink.hpp"
+#include "expr/unicode.hpp"
+#include "net/websocket.hpp"
+
+namespace lamplighter::adapters {
+namespace {
+
+/// A snapshot or a registry is one message, however large the house.
+constexpr std::size_t kLargestMessage = 64U << 20U;
+
+net::Url socket_url(const Value& settings) {
+  net::Url url = checked_url(settings, "http https ws wss");
+  if (url.target.ends_with('/')) url.target.pop_back();
+  if (!url.target.ends_with("/websocket")) url.target += "/api/websocket";
+  return url;
+}
+
+class HomeAssistantAdapter final : public Adapter {
+ public:
+  HomeAssistantAdapter(const config::Adapter& adapter, Port& port, net::Loop& loop)
+      : name_{adapter.name},
+        port_{port},
+        loop_{loop},
+        url_{socket_url(adapter.settings)},
+        trust_{trust_from(adapter.settings)},
+        uplink_{name_,
+                "Home Assistant at " + url_.authority,
+                port,
+                loop,
+                {.connect = [this] { connect(); },
+                 .disconnect = [this] { disconnect(); },
+                 .wake = [this] { keep_time(); }}},
+        session_{name_, std::string{expr::trim(text_of(adapter.settings["token"]))}, uplink_, [this](std::string text) {
+                   if (socket_) socket_->send(std::move(text));
+                 }} {}
+  ~HomeAssistantAdapter() override { disconnect(); }
+
+  void attach() override {
+    session_.listen_for(std::ranges::find(port_.engine().house().adapters, name_, &config::Adapter::name)->events);
+    uplink_.start();
+  }
+
+  void command(const std::string& id, const Value& setting) override {
+    session_.command(id, setting, read_time().steady);
+  }
+
+  void send(const engine::Outgoing& outgoing, OnSent done) override {
+    if (!uplink_.is_up()) return done({}, uplink_.not_connected());
+    session_.send(outgoing, std::move(done), read_time().steady);
+  }
+
+ private:
+  void connect() {
+    net::WebSocket::Events events{.message =
+                                      [this](std::string_view text) {
+                                        if (uplink_.is_open()) session_.on_text(text, read_time().steady);
+                                        keep_time();
+                                      },
+                                  .closed = [this](const std::string& why) { uplink_.lost(why, cure_for(why)); }};
+    socket_ = std::make_unique<net::WebSocket>(loop_, url_, trust_, kLargestMessage, std::move(events));
+    session_.on_connecting(read_time().steady);
+    keep_time();
+  }
+
+  void disconnect() {
+    socket_.reset();
+    session_.on_disconnected();
+  }
+
+  void keep_time() { uplink_.wake_at(session_.on_time(read_time().steady)); }
+
+  std::string name_;
+  Port& port_;
+  net::Loop& loop_;
+  net::Url url_;
+  net::Trust trust_;
+  Uplink uplink_;
+  hass::Session session_;
+  std::unique_ptr<net::WebSocket> socket_;
+};
+
+}  // namespace
+
+AdapterType home_assistant_type() {
+  using config::Is;
+  return {{.type = "home_assistant",
+           .keys = {{"url",
+                     Is::text,
+                     "Its address, such as `http://homeassistant.local:8123`; or that of its WebSocket.",
+                     {},
+                     true},
+                    {"token", Is::text, "A long-lived access token.", {}, true},
+                    kCaFileKey,
+                    kVerifyKey},
+           .check = [](const Value& settings) { socket_url(settings); },
+           .check_device =
+               [](const Value& /*settings*/, const config::Entity& device) {
+                 if (device.native_id().find('.') == std::string_view::npos && device.native_id() != config::kHealth)
+                   throw expr::Error{expr::in_quotes(device.native_id()) + " is not an entity id like light.hall"};
+               },
+           .shows_health = true},
+          [](const config::Adapter& settings, Port& port, net::Loop& loop) {
+            return std::make_unique<HomeAssistantAdapter>(settings, port, loop);
+          }};
+}
+
+}  // namespace lamplighter::adapters

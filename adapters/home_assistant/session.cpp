@@ -1,0 +1,265 @@
+#include "adapters/home_assistant/session.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "expr/unicode.hpp"
+
+namespace lamplighter::adapters::hass {
+namespace {
+
+using engine::kNever;
+using expr::kSecond;
+
+constexpr Millis kQuietBeforePing = 20 * kSecond;
+constexpr Millis kQuietBeforeLoss = 35 * kSecond;
+constexpr Millis kAnswerTime = 60 * kSecond;
+constexpr Millis kPoll = 500;
+/// Changes to the registries come in bursts.
+constexpr Millis kRereadDelay = 500;
+/// After a restart, some integrations take minutes to bring their entities back.
+constexpr Millis kForgetAfter = 5 * expr::kMinute;
+constexpr std::size_t kMostAsked = 10'000;
+constexpr int kDeepestMessage = 64;
+
+Attributes message_of(const char* type) { return std::move(Attributes{}.add("type", type)); }
+
+}  // namespace
+
+Session::Session(std::string name, std::string token, Reporter& reporter, Send send)
+    : name_{std::move(name)}, token_{std::move(token)}, reporter_{reporter}, send_{std::move(send)} {}
+
+void Session::listen_for(const std::vector<std::string>& events) {
+  wanted_events_ = {events.begin(), events.end()};
+  if (entity_subscription_ != 0) subscribe_events();
+}
+
+void Session::on_connecting(Millis now) {
+  phase_ = Phase::logging_in;
+  now_ = heard_at_ = now;
+  has_pinged_ = false;
+}
+
+void Session::on_disconnected() {
+  phase_ = Phase::down;
+  last_id_ = entity_subscription_ = 0;
+  event_subscriptions_.clear();
+  is_reading_registries_ = false;
+  poll_at_ = reread_at_ = forget_at_ = kNever;
+  for (const auto& [id, asked] : std::exchange(asked_, {}))
+    asked.done({}, "the connection was lost before it answered");
+}
+
+std::int64_t Session::ask(Attributes message, OnResult done) {
+  const std::int64_t id = ++last_id_;
+  if (done) asked_[id] = {std::move(done), now_ + kAnswerTime};
+  send_(expr::to_json(message.add("id", id).take()));
+  return id;
+}
+
+void Session::on_text(std::string_view text, Millis now) {
+  if (phase_ == Phase::down) return;
+  now_ = heard_at_ = now;
+  has_pinged_ = false;
+  try {
+    const Value frame = expr::parse_json(text, kDeepestMessage);
+    if (!frame.is_container()) throw expr::Error{"it is no JSON object"};
+    if (frame.is_object()) take(frame);
+    for (const Value& message : frame.items()) take(message);
+  } catch (const expr::Error& error) {
+    // A diff may have been lost with it, so what we hold can no longer be trusted.
+    reporter_.lost(std::string{"it sent a malformed message: "} + error.what(), Cure::time);
+  }
+}
+
+void Session::take(const Value& message) {
+  const std::string type = text_of(message["type"]);
+  const std::int64_t id = expr::to_integer(expr::to_number(number_of(message["id"])));
+  if (type == "auth_required" && phase_ == Phase::logging_in) {
+    send_(expr::to_json(Value::object({{"type", "auth"}, {"access_token", token_}})));
+  } else if (type == "auth_invalid") {
+    reporter_.lost("it refused the token: " + text_of(message["message"]), Cure::token);
+  } else if (type == "auth_ok" && phase_ == Phase::logging_in) {
+    phase_ = Phase::waiting;
+    ask(std::move(message_of("supported_features").add("features", Value::object({{"coalesce_messages", 1}}))));
+    ask_if_running();
+  } else if (type == "event") {
+    take_event(id, message["event"]);
+  } else if (auto asked = type == "result" ? asked_.extract(id) : decltype(asked_)::node_type{}) {
+    const Value& error = message["error"];
+    asked.mapped().done(message["result"],
+                        expr::to_truth(message["success"])
+                            ? ""
+                            : fmt::format("{} ({})", text_of(error["message"]), text_of(error["code"])));
+  }
+}
+
+void Session::take_event(std::int64_t id, const Value& event) {
+  if (id == entity_subscription_ && id != 0) {
+    reporter_.report(entities_.apply(event));
+    if (std::exchange(phase_, Phase::up) == Phase::up) return;
+    forget_at_ = now_ + kForgetAfter;
+    reporter_.caught_up();
+    return;
+  }
+  const std::string type = text_of(event["event_type"]);
+  const auto subscription = event_subscriptions_.find(type);
+  if (subscription != event_subscriptions_.end() && subscription->second == id) {
+    reporter_.submit(engine::input::Emit{type, expr::freeze(event["data"]), name_});
+  } else if (type.ends_with("_registry_updated") || type.starts_with("service_re")) {
+    reread_at_ = std::min(reread_at_, now_ + kRereadDelay);
+  }
+}
+
+void Session::ask_if_running() {
+  ask(message_of("get_config"), [this](const Value& config, const std::string& error) {
+    if (phase_ != Phase::waiting) return;
+    if (!error.empty()) return reporter_.lost("it did not give its state: " + error, Cure::time);
+    if (expr::to_truth(config["recovery_mode"])) return reporter_.lost("it is in recovery mode", Cure::settings);
+    if (!is_text(config["state"], "RUNNING")) {
+      poll_at_ = now_ + kPoll;
+      return;
+    }
+    phase_ = Phase::listing;
+    entities_.begin_again();
+    for (const char* event : {"area_registry_updated", "label_registry_updated", "device_registry_updated",
+                              "entity_registry_updated", "service_registered", "service_removed"}) {
+      ask(std::move(message_of("subscribe_events").add("event_type", event)));
+    }
+    read_registries();
+  });
+}
+
+/// A list that it will not give leaves entities without an area, and nothing worse.
+void Session::read_registries() {
+  struct Gathering {
+    Registries registries;
+    int left = 5;
+  };
+  is_reading_registries_ = true;
+  const auto gathering = std::make_shared<Gathering>();
+  const auto fetch = [&](const char* type, const std::function<void(const Value&)>& keep) {
+    ask(message_of(type), [this, gathering, type, keep](const Value& result, const std::string& error) {
+      if (phase_ == Phase::down) return;
+      if (!error.empty()) reporter_.complain(type, error);
+      keep(result);
+      if (--gathering->left == 0) registries_read(gathering->registries);
+    });
+  };
+  Registries& lists = gathering->registries;
+  fetch("config/area_registry/list", [&lists](const Value& result) { lists.areas = result; });
+  fetch("config/label_registry/list", [&lists](const Value& result) { lists.labels = result; });
+  fetch("config/device_registry/list", [&lists](const Value& result) { lists.devices = result; });
+  fetch("config/entity_registry/list_for_display", [&lists](const Value& result) { lists.entities = result; });
+  fetch("get_services", [this](const Value& result) {
+    answering_.clear();
+    for (const auto& [domain, services] : result.members()) {
+      for (const auto& [name, service] : services.members()) {
+        if (service["response"].is_object()) answering_.insert(fmt::format("{}.{}", domain.as_text(), name.as_text()));
+      }
+    }
+  });
+}
+
+void Session::registries_read(const Registries& registries) {
+  is_reading_registries_ = false;
+  reporter_.report(entities_.place(registries));
+  if (entity_subscription_ != 0) return;
+  subscribe_events();
+  entity_subscription_ =
+      ask(message_of("subscribe_entities"), [this](const Value& /*result*/, const std::string& error) {
+        if (!error.empty() && phase_ != Phase::down)
+          reporter_.lost("it did not list its entities: " + error, Cure::time);
+      });
+}
+
+void Session::subscribe_events() {
+  std::erase_if(event_subscriptions_, [&](const auto& each) {
+    if (wanted_events_.contains(each.first)) return false;
+    ask(std::move(message_of("unsubscribe_events").add("subscription", each.second)));
+    return true;
+  });
+  for (const std::string& event : wanted_events_) {
+    if (event_subscriptions_.contains(event)) continue;
+    const auto check = [this, event](const Value& /*result*/, const std::string& error) {
+      if (phase_ == Phase::down) return;
+      const char* advice =
+          error.find("unauthorized") == std::string::npos ? "" : "; the token must be an administrator's";
+      reporter_.submit(engine::input::Alert{
+          fmt::format("adapter {} {}", name_, event),
+          error.empty() ? ""
+                        : fmt::format("{}: cannot listen for {}: {}{}", name_, expr::in_quotes(event), error, advice)});
+    };
+    event_subscriptions_[event] = ask(std::move(message_of("subscribe_events").add("event_type", event)), check);
+  }
+}
+
+Millis Session::on_time(Millis now) {
+  if (phase_ == Phase::down) return kNever;
+  now_ = now;
+  const auto is_due = [&](Millis& time) { return time <= now && std::exchange(time, kNever) != kNever; };
+  if (now >= heard_at_ + kQuietBeforeLoss || (phase_ == Phase::logging_in && now >= heard_at_ + kQuietBeforePing)) {
+    reporter_.lost(phase_ == Phase::logging_in ? "no answer within 20s" : "it stopped answering", Cure::time);
+    return kNever;
+  }
+  if (now >= heard_at_ + kQuietBeforePing && !std::exchange(has_pinged_, true)) ask(message_of("ping"));
+  if (is_due(poll_at_)) ask_if_running();
+  if (!is_reading_registries_ && is_due(reread_at_)) read_registries();
+  if (is_due(forget_at_)) reporter_.keep_only([&](std::string_view id) { return entities_.has(id); });
+  while (!asked_.empty() && asked_.begin()->second.deadline <= now)
+    asked_.extract(asked_.begin()).mapped().done({}, "no answer within 60s");
+  return std::min({heard_at_ + (has_pinged_ ? kQuietBeforeLoss : kQuietBeforePing), poll_at_,
+                   is_reading_registries_ ? kNever : reread_at_, forget_at_,
+                   asked_.empty() ? kNever : asked_.begin()->second.deadline});
+}
+
+void Session::call(const ServiceCall& service, const Value& entities, OnResult done) {
+  if (asked_.size() >= kMostAsked) return done({}, "10,000 calls are waiting for it already");
+  Attributes message = message_of("call_service");
+  message.add("domain", service.domain).add("service", service.service).add("service_data", service.data);
+  if (!entities.is_null()) message.add("target", Value::object({{"entity_id", entities}}));
+  if (answering_.contains(service.domain + '.' + service.service)) message.add("return_response", true);
+  ask(std::move(message), std::move(done));
+}
+
+void Session::command(const std::string& id, const Value& setting, Millis now) {
+  if (phase_ != Phase::up) return;
+  now_ = now;
+  const auto refuse = [this, id, setting](const Value& /*result*/, const std::string& error) {
+    if (!error.empty() && phase_ == Phase::up) reporter_.give_up(id, setting, error);
+  };
+  try {
+    for (const ServiceCall& service : calls_for(id, entities_.raw(id), setting)) call(service, id, refuse);
+  } catch (const expr::Error& error) {
+    refuse({}, error.what());
+  }
+}
+
+void Session::send(const engine::Outgoing& outgoing, Adapter::OnSent done, Millis now) {
+  now_ = now;
+  const Value& fields = outgoing.fields;
+  const auto answer = [done](const Value& result, const std::string& error) {
+    done(expr::freeze(result["response"]), error);
+  };
+  if (outgoing.kind == engine::Outgoing::Kind::notify) {
+    const std::string to = text_of(fields["to"]);
+    const std::string entity = to.starts_with("notify.") ? to : "notify." + to;
+    Attributes data;
+    data.add("message", fields["message"]).add("title", fields["title"]);
+    if (entities_.has(entity)) return call({"notify", "send_message", data.take()}, entity, answer);
+    return call({"notify", entity.substr(entity.find('.') + 1), data.add("data", fields["data"]).take()}, {}, answer);
+  }
+  const std::string service = text_of(fields["service"]);
+  const std::size_t dot = service.find('.');
+  if (dot == std::string::npos) return done({}, expr::in_quotes(service) + " is not a service like light.turn_on");
+  // It would skip an entity that it does not have, and report success.
+  for (const Value& id : fields["entity"].items()) {
+    if (!entities_.has(id.as_text())) return done({}, fmt::format("{} has no entity {}", name_, expr::describe(id)));
+  }
+  call({service.substr(0, dot), service.substr(dot + 1), fields["data"]}, fields["entity"], answer);
+}
+
+}  // namespace lamplighter::adapters::hass

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "adapters/adapter.hpp"
+
+namespace lamplighter::adapters {
+
+/// What may cure the loss of a hub.
+enum class Cure : std::uint8_t {
+  time,      ///< It may be back at any moment.
+  settings,  ///< Somebody has to mend a password, a certificate or an address.
+  token,     ///< The same, and the hub bans those who keep trying.
+};
+
+/// Whom a hub's protocol tells what it learns. The protocol itself has no socket and no clock.
+class Reporter {
+ public:
+  Reporter() = default;
+  Reporter(const Reporter&) = delete;
+  Reporter& operator=(const Reporter&) = delete;
+  virtual ~Reporter() = default;
+
+  /// The readings have the hub's own ids, without the adapter's name.
+  virtual void report(std::vector<engine::Reading> readings) = 0;
+  /// Removes the devices that the engine knows of, and the hub no longer lists.
+  virtual void keep_only(const std::function<bool(std::string_view id)>& is_listed) = 0;
+  virtual void submit(engine::Input input) = 0;
+  /// A command will not come true. With no reason, a later one has taken its place.
+  virtual void give_up(const std::string& id, const Value& setting, const std::string& reason) = 0;
+  /// All devices have been reported.
+  virtual void caught_up() = 0;
+  /// The connection is of no more use, and is closed once the caller has returned.
+  virtual void lost(const std::string& problem, Cure cure) = 0;
+  /// Something is wrong with one message or command. Repeats about one subject are not logged.
+  virtual void complain(const std::string& subject, const std::string& problem) = 0;
+};
+
+}  // namespace lamplighter::adapters

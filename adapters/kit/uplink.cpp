@@ -1,0 +1,141 @@
+#include "adapters/kit/uplink.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "adapters/kit/values.hpp"
+
+namespace lamplighter::adapters {
+namespace {
+
+using engine::Severity;
+using std::chrono::milliseconds;
+
+constexpr Millis kFirstPause = 250;
+constexpr Millis kLongestPause = 15 * expr::kSecond;
+constexpr Millis kPauseForToken = 10 * expr::kMinute;
+/// A connection that lasted less than this does not end the back-off.
+constexpr Millis kSteady = 10 * expr::kSecond;
+constexpr Millis kComplaintPause = 10 * expr::kMinute;
+constexpr std::size_t kMostComplaints = 200;
+
+template <class Clock>
+Millis read() {
+  return std::chrono::duration_cast<milliseconds>(Clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+engine::Now read_time() { return {read<std::chrono::system_clock>(), read<std::chrono::steady_clock>()}; }
+
+Uplink::Uplink(std::string name, std::string hub, Port& port, net::Loop& loop, Hooks hooks)
+    : name_{std::move(name)}, hub_{std::move(hub)}, port_{port}, hooks_{std::move(hooks)}, retry_{loop}, alarm_{loop} {}
+
+void Uplink::start() {
+  if (!std::exchange(started_, true)) connect();
+}
+
+void Uplink::connect() {
+  open_ = true;
+  hooks_.connect();
+}
+
+void Uplink::wake_at(Millis steady) {
+  if (steady >= alarm_at_ || !open_) return;
+  alarm_at_ = steady;
+  alarm_.start(milliseconds{std::max<Millis>(steady - read_time().steady, 0)}, [this] {
+    alarm_at_ = engine::kNever;
+    hooks_.wake();
+  });
+}
+
+void Uplink::report(std::vector<engine::Reading> readings) {
+  if (readings.empty()) return;
+  for (engine::Reading& reading : readings) reading.id.insert(0, name_ + '>');
+  submit(engine::input::Report{std::move(readings)});
+}
+
+void Uplink::keep_only(const std::function<bool(std::string_view id)>& is_listed) {
+  const auto& entities = port_.engine().core().state.entities;
+  const std::string prefix = name_ + '>';
+  std::vector<engine::Reading> gone;
+  for (auto id = static_cast<engine::EntityId>(port_.engine().house().entities.size()); id < entities.size(); ++id) {
+    if (!entities[id].exists || !entities[id].id.starts_with(prefix)) continue;
+    std::string native = entities[id].id.substr(prefix.size());
+    if (native != config::kHealth && !is_listed(native))
+      gone.push_back({std::move(native), engine::Reading::Kind::removed});
+  }
+  report(std::move(gone));
+}
+
+void Uplink::submit(engine::Input input) {
+  if (open_) port_.submit(std::move(input));
+}
+
+void Uplink::give_up(const std::string& id, const Value& setting, const std::string& reason) {
+  submit(engine::input::Failure{name_ + '>' + id, setting, reason});
+}
+
+void Uplink::caught_up() {
+  if (!open_ || std::exchange(up_, true)) return;
+  up_since_ = read_time().steady;
+  port_.log(Severity::info, fmt::format("{}: connected to {}", name_, hub_));
+  problem_.clear();
+  port_.submit(engine::input::Alert{"adapter " + name_});
+  port_.submit(engine::input::Link{name_, true});
+}
+
+void Uplink::lost(const std::string& problem, Cure cure) {
+  if (!std::exchange(open_, false)) return;
+  alarm_.cancel();
+  alarm_at_ = engine::kNever;
+  const bool was_up = std::exchange(up_, false);
+  if (was_up && read_time().steady - up_since_ >= kSteady) pause_ = 0;
+  pause_ = std::clamp(pause_ * 2, kFirstPause, kLongestPause);
+  retry_.start({}, [this, pause = cure == Cure::token ? kPauseForToken : pause_] {
+    retry_.start(milliseconds{pause}, [this] { connect(); });
+    hooks_.disconnect();
+  });
+  const std::string earlier = std::exchange(problem_, problem);
+  if (earlier == problem) return;
+  const std::string message = fmt::format("{}: {} {}: {}", name_, was_up ? "lost" : "no connection to", hub_, problem);
+  if (cure != Cure::time) {
+    port_.submit(engine::input::Alert{"adapter " + name_, message});
+  } else if (earlier.empty()) {
+    port_.log(Severity::warning, message);
+  }
+  port_.submit(engine::input::Link{name_, false, problem});
+}
+
+void Uplink::complain(const std::string& subject, const std::string& problem) {
+  const Millis now = read_time().steady;
+  std::erase_if(complaints_, [&](const auto& each) { return each.second + kComplaintPause < now; });
+  if (complaints_.size() < kMostComplaints && complaints_.try_emplace(subject, now).second)
+    port_.log(Severity::warning, fmt::format("{}: {}: {}", name_, subject, problem));
+}
+
+net::Url checked_url(const Value& settings, std::string_view schemes) {
+  const std::vector<std::string_view> allowed = config::words_of(schemes);
+  const std::string text = text_of(settings["url"]);
+  if (std::ranges::none_of(allowed, [&](std::string_view each) { return text.starts_with(std::string{each} + "://"); }))
+    throw expr::Error{fmt::format("the url must start with {}:// or {}://", allowed[0], allowed[1])};
+  if (const std::string file = text_of(settings["ca_file"]); !file.empty() && !file.starts_with('/'))
+    throw expr::Error{"the ca_file needs its full path"};
+  try {
+    return net::parse_url(text);
+  } catch (const std::runtime_error& error) {
+    throw expr::Error{error.what()};
+  }
+}
+
+net::Trust trust_from(const Value& settings) {
+  return {settings["verify"].is_null() || settings["verify"].as_bool(), text_of(settings["ca_file"])};
+}
+
+Cure cure_for(std::string_view connection_error) {
+  return connection_error.find("certificate") == std::string_view::npos ? Cure::time : Cure::settings;
+}
+
+}  // namespace lamplighter::adapters

@@ -1,0 +1,122 @@
+// A device whose topics and payloads the house spells out.
+
+#include "adapters/mqtt/device.hpp"
+#include "expr/unicode.hpp"
+
+namespace lamplighter::adapters::mqtt {
+namespace {
+
+class TopicDevice final : public Device {
+ public:
+  explicit TopicDevice(const config::Entity& entity)
+      : settings_{entity.settings},
+        wants_text_{entity.domain->wants_text() || entity.domain->kind == config::EntityKind::button},
+        value_{settings_["value"], {"payload", "topic"}},
+        command_{settings_["command"], {"state", "setting"}} {
+    for (const char* key : {"topic", "availability_topic"}) {
+      if (settings_[key].is_string()) traits.topics.push_back(text_of(settings_[key]));
+    }
+    traits.takes_commands = settings_["command_topic"].is_string();
+    traits.is_assumed = settings_["topic"].is_null();
+    traits.is_button = entity.domain->kind == config::EntityKind::button;
+    Attributes description{describe_as(text_of(settings_["class"]), traits.takes_commands)};
+    if (!settings_["initial"].is_null()) {
+      traits.initial = config::to_setting(*entity.domain, false, settings_["initial"])["state"];
+    } else if (traits.is_assumed || traits.is_button) {
+      const config::Domain& domain = *entity.domain;
+      traits.initial = !domain.options.empty()                     ? Value{domain.options.front()}
+                       : wants_text_                               ? Value{""}
+                       : domain.kind == config::EntityKind::number ? Value{0}
+                                                                   : Value{false};
+    }
+    traits.description = description.take();
+  }
+
+  News hear(Delivery& delivery) override {
+    const Message& message = delivery.message;
+    if (is_text(settings_["availability_topic"], message.topic)) {
+      if (const std::optional<bool> online = presence(delivery.payload())) return {.online = online};
+      if (!is_text(settings_["topic"], message.topic) && !message.payload.empty())
+        throw expr::Error{expr::describe(delivery.payload()) + " is neither online nor offline"};
+      if (!is_text(settings_["topic"], message.topic)) return {};
+    }
+    // Somebody has cleared a retained message.
+    if (message.payload.empty()) return {.state = traits.is_button ? Value{} : Value::unknown()};
+    News news = value_ ? value_.read(delivery.payload(), message.topic) : read_plain(delivery);
+    news.state = state_from(news.state);
+    if (news.is_report && delivery.payload().is_object()) news.attributes.add("raw", delivery.payload());
+    return news;
+  }
+
+  std::vector<Message> command(const Value& setting, const Value& last) override {
+    if (!traits.takes_commands) throw expr::Error{"it has no command_topic"};
+    const Value& state = setting["state"].is_null() ? last : setting["state"];
+    Value payload = state.is_bool() ? word_for(state.as_bool()) : state;
+    if (command_) {
+      payload = command_({or_unknown(state), setting});
+    } else if (setting.members().size() > 1 || setting["state"].is_null()) {
+      payload = Attributes{setting}.put("state", payload).take();
+    }
+    if (payload.is_absent()) throw expr::Error{"its `command` gave nothing to send"};
+    return {{text_of(settings_["command_topic"]), payload.is_string() ? text_of(payload) : expr::to_json(payload)}};
+  }
+
+ private:
+  static std::optional<bool> presence(const Value& payload) {
+    const std::string word = expr::to_lower(text_of(payload.is_object() ? payload["state"] : payload));
+    if (word == "online" || word == "true" || word == "1") return true;
+    if (word == "offline" || word == "false" || word == "0") return false;
+    return std::nullopt;
+  }
+
+  News read_plain(Delivery& delivery) const {
+    const Value& payload = delivery.payload();
+    const std::string& text = delivery.message.payload;
+    if (!payload.is_object()) {
+      if (payload.is_array() || (!wants_text_ && text.starts_with('{')))
+        throw expr::Error{"the payload is no state, and no JSON object: " + expr::describe(payload)};
+      return {.state = wants_text_ && !payload.is_string() ? Value{text} : or_unknown(payload), .is_report = true};
+    }
+    const Value* state = payload.as_object().find("state");
+    if (state == nullptr && !traits.is_button)
+      throw expr::Error{"the payload has no \"state\"; say what to read with `value`"};
+    News news{.state = state != nullptr ? or_unknown(*state) : Value{}, .is_report = true};
+    for (const auto& [name, value] : payload.members()) {
+      if (is_free_name(name.as_text()) && !value.is_container()) news.attributes.put(name.as_text(), value);
+    }
+    return news;
+  }
+
+  [[nodiscard]] Value word_for(bool on) const {
+    const Value& given = settings_[on ? "payload_on" : "payload_off"];
+    return given.is_null() ? Value{on ? "ON" : "OFF"} : given;
+  }
+
+  [[nodiscard]] Value state_from(const Value& given) const {
+    if (given.is_absent() || wants_text_) return given;
+    for (const bool on : {true, false}) {
+      const Value& word = settings_[on ? "payload_on" : "payload_off"];
+      if (word.is_string() && word.as_text() == text_of(given)) return on;
+    }
+    if (!given.is_string()) return given;
+    if (Value state = switch_state(given); !state.is_null()) return state;
+    if (Value number = number_of(given); !number.is_null()) return number;
+    const std::string word = expr::to_lower(expr::trim(given.as_text()));
+    const bool is_nothing =
+        word.empty() || word == "unknown" || word == "unavailable" || word == "nan" || word == "none";
+    return is_nothing ? Value::unknown() : given;
+  }
+
+  Value settings_;
+  bool wants_text_;
+  Formula value_;
+  Formula command_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_topic_device(const config::Entity& entity) {
+  return std::make_unique<TopicDevice>(entity);
+}
+
+}  // namespace lamplighter::adapters::mqtt

@@ -1,0 +1,137 @@
+#include "api/files.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "config/files.hpp"
+#include "expr/json.hpp"
+#include "expr/unicode.hpp"
+#include "net/crypto.hpp"
+
+namespace lamplighter::api {
+namespace {
+
+namespace fs = std::filesystem;
+using expr::Value;
+using net::error_response;
+
+constexpr std::size_t kLongestPath = 1'000;
+constexpr std::size_t kMostEntries = 50'000;
+
+bool is_plain_yaml(const fs::path& relative) {
+  const auto is_visible = [](const fs::path& part) { return !part.empty() && !part.string().starts_with('.'); };
+  return relative.is_relative() && config::is_yaml_file(relative) &&
+         expr::to_lower(relative.stem().string()) != "secrets" && std::ranges::all_of(relative, is_visible);
+}
+
+net::HttpResponse out_of_bounds(const std::string& path) {
+  return error_response(403, expr::in_quotes(path) + " is not a YAML file of the house that may be edited");
+}
+
+/// Returns 0, or an error number.
+int replace_file(const fs::path& file, const std::string& bytes) {
+  std::error_code ignored;
+  fs::create_directories(file.parent_path(), ignored);
+  const fs::path draft = file.parent_path() / (".draft-" + net::random_hex(8));
+  const int descriptor = open(draft.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+  if (descriptor < 0) return errno;
+  if (struct stat old{}; stat(file.c_str(), &old) == 0) {
+    std::ignore = fchown(descriptor, old.st_uid, old.st_gid);
+    fchmod(descriptor, old.st_mode);
+  }
+  errno = ENOSPC;
+  const bool is_written = write(descriptor, bytes.data(), bytes.size()) == std::ssize(bytes) && fsync(descriptor) == 0;
+  const int problem = is_written && rename(draft.c_str(), file.c_str()) == 0 ? 0 : errno;
+  close(descriptor);
+  if (problem != 0) fs::remove(draft, ignored);
+  const int folder = open(file.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  fsync(folder);
+  close(folder);
+  return problem;
+}
+
+}  // namespace
+
+fs::path folder_of_house(const fs::path& house) {
+  return config::Files{}.is_folder(house) ? house : house.has_parent_path() ? house.parent_path() : ".";
+}
+
+std::string path_in_house(const fs::path& house, const fs::path& file) {
+  if (file.empty()) return {};
+  const fs::path relative =
+      fs::absolute(file).lexically_normal().lexically_relative(fs::absolute(folder_of_house(house)).lexically_normal());
+  return expr::repair_utf8(relative.empty() || *relative.begin() == ".." ? fs::absolute(file).string()
+                                                                         : relative.string());
+}
+
+bool is_editable(const fs::path& house, const std::string& path) {
+  if (path.size() > kLongestPath || path.find('\0') != std::string::npos || !is_plain_yaml(path)) return false;
+  const fs::path folder = folder_of_house(house);
+  if (folder != house && path != house.filename() &&
+      fs::path{path}.replace_extension() != house.stem().string() + ".test")
+    return false;
+  std::error_code problem;
+  const fs::path real = fs::weakly_canonical(folder / path, problem);
+  if (problem || !is_plain_yaml(real.lexically_relative(fs::canonical(folder, problem)))) return false;
+  return !fs::equivalent(real, folder / "secrets.yaml", problem) &&
+         !fs::equivalent(real, folder / "secrets.yml", problem) &&
+         (fs::is_regular_file(real, problem) || !fs::exists(fs::symlink_status(real, problem)));
+}
+
+Value list_files(const fs::path& house) {
+  const fs::path folder = folder_of_house(house);
+  std::set<std::string> paths;
+  std::error_code problem;
+  std::size_t seen = 0;
+  for (fs::recursive_directory_iterator entry{folder, fs::directory_options::skip_permission_denied, problem};
+       !problem && entry != fs::recursive_directory_iterator{} && ++seen < kMostEntries; entry.increment(problem)) {
+    if (folder != house || entry->path().filename().string().starts_with('.')) entry.disable_recursion_pending();
+    if (std::string path = path_in_house(house, entry->path()); is_editable(house, path)) paths.insert(std::move(path));
+  }
+  expr::Items list;
+  for (const std::string& path : paths) {
+    const std::uintmax_t size = fs::file_size(folder / path, problem);
+    if (!problem) list.push_back(Value::object({{"path", path}, {"size", size}}));
+  }
+  return Value::array(std::move(list));
+}
+
+net::HttpResponse read_file(const fs::path& house, const std::string& path) {
+  if (!is_editable(house, path)) return out_of_bounds(path);
+  const fs::path file = folder_of_house(house) / path;
+  if (!config::Files{}.is_file(file)) return error_response(404, "there is no file " + expr::in_quotes(path));
+  try {
+    std::string bytes = config::Files{}.read(file);
+    return {200, {{"Content-Type", "application/octet-stream"}, {"ETag", entity_tag(bytes)}}, std::move(bytes)};
+  } catch (const std::runtime_error& error) {
+    return error_response(500, error.what());
+  }
+}
+
+net::HttpResponse write_file(const fs::path& house, const std::string& path, const net::HttpRequest& request) {
+  net::HttpResponse present = read_file(house, path);
+  if (present.status != 200 && present.status != 404) return present;
+  const std::string* expected = net::find_value(request.headers, "if-match");
+  if (expected == nullptr && net::find_value(request.headers, "if-none-match") == nullptr)
+    return error_response(428,
+                          "say which version this replaces with If-Match, or send If-None-Match: * for a new file");
+  // A proxy that compresses marks the tag as weak.
+  const bool holds = expected == nullptr ? present.status == 404
+                                         : present.status == 200 && expected->ends_with(entity_tag(present.body));
+  if (!holds) return error_response(412, expr::in_quotes(path) + " has been changed elsewhere");
+  std::error_code ignored;
+  if (const int problem =
+          replace_file(fs::weakly_canonical(fs::absolute(folder_of_house(house) / path), ignored), request.body);
+      problem != 0)
+    return error_response(503, "cannot write " + path + ": " + std::generic_category().message(problem));
+  return {
+      200, {{"Content-Type", "application/json"}}, expr::to_json(Value::object({{"etag", entity_tag(request.body)}}))};
+}
+
+std::string entity_tag(std::string_view bytes) { return '"' + net::sha256(bytes).substr(0, 32) + '"'; }
+
+}  // namespace lamplighter::api

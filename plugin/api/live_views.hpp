@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+
+#include "engine/engine.hpp"
+
+/// The state in the shapes that the live feed adds to those of the REST API.
+namespace lamplighter::api {
+
+/// Who is looking, and from where.
+struct Onlooker {
+  bool is_admin = false;
+  std::filesystem::path house;
+};
+
+/// Without `raw` and Reactor's members, which would be most of its size.
+expr::Value live_entity(const engine::Core& core, engine::EntityId id);
+expr::Value live_rule(const engine::Core& core, engine::RuleId id, const Onlooker& onlooker);
+expr::Value live_packs(const config::House& house);
+/// For each of a rule's instances, how its tests stand and what its runs wait for.
+expr::Value rule_details(engine::Engine& engine, engine::RuleId id, const Onlooker& onlooker);
+
+}  // namespace lamplighter::api

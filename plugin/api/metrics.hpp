@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "api/workshop.hpp"
+
+namespace lamplighter::api {
+
+/// In Prometheus's text format. What is unknown or private has no sample.
+std::string metrics_text(const engine::Core& core, const Workshop::Totals& totals, std::size_t live_clients,
+                         bool is_saving);
+
+}  // namespace lamplighter::api

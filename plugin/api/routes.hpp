@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "api/rest.hpp"
+
+/// The table of REST routes, which also gives the OpenAPI description.
+namespace lamplighter::api {
+
+struct Route {
+  /// Its segments, with spaces between. One in braces stands for any.
+  std::string_view pattern;
+  std::string_view methods;
+  Permission needs;
+  RestAnswer (*answer)(const RestCall&);
+  std::string_view summary;
+  /// The names of its query parameters.
+  std::string_view parameters = {};
+};
+
+inline constexpr std::string_view kRead = "GET HEAD";
+inline constexpr std::string_view kWrite = "GET PUT POST";
+
+/// In rest.cpp.
+std::span<const Route> house_routes();
+/// In workshop_routes.cpp. They need a Workshop.
+std::span<const Route> workshop_routes();
+
+/// With every secret masked.
+RestAnswer json(const RestCall& call, const Value& value);
+Value openapi_document();
+
+}  // namespace lamplighter::api

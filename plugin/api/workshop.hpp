@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "engine/engine.hpp"
+#include "engine/series.hpp"
+#include "net/http.hpp"
+
+namespace lamplighter::api {
+
+using OnResponse = std::function<void(net::HttpResponse)>;
+
+/// What the dashboard needs from the program, beyond a Backend. Without one, the server has only
+/// the routes that read and drive the house.
+class Workshop {
+ public:
+  struct Places {
+    /// A folder, or one file.
+    std::filesystem::path house;
+    /// The bundled pages.
+    std::filesystem::path pages;
+  };
+  struct Totals {
+    std::uint64_t steps = 0;
+    std::uint64_t commands = 0;
+    std::uint64_t effects = 0;
+  };
+
+  Workshop() = default;
+  Workshop(const Workshop&) = delete;
+  Workshop& operator=(const Workshop&) = delete;
+  virtual ~Workshop() = default;
+
+  [[nodiscard]] virtual Places places() const = 0;
+  [[nodiscard]] virtual net::Loop& loop() const = 0;
+  /// For evaluating and inspecting, which leave its state as it is.
+  virtual engine::Engine& inspected() = 0;
+  [[nodiscard]] virtual Totals totals() const = 0;
+  [[nodiscard]] virtual std::string schema() const = 0;
+  virtual void history(const engine::SeriesQuery& query, const engine::OnSamples& done) = 0;
+  /// Does a `task` such as `check` or `test` on the house's files, off the loop. `details` is a JSON
+  /// object, whose `files` are drafts to use instead.
+  virtual void examine(const std::string& task, const std::string& details, const OnResponse& done) = 0;
+};
+
+}  // namespace lamplighter::api

@@ -1,0 +1,55 @@
+// What the server starts to work on the editor's drafts. It prints the JSON of the reply.
+
+#include <fmt/core.h>
+
+#include "api/files.hpp"
+#include "cli/commands.hpp"
+#include "expr/json.hpp"
+#include "expr/unicode.hpp"
+#include "rehearse/scenarios.hpp"
+
+namespace lamplighter::cli {
+namespace {
+
+using expr::Value;
+
+Value diagnostics_of(const config::Loaded& loaded, const fs::path& house) {
+  expr::Items list;
+  for (const config::Loaded::Finding& each : loaded.findings) {
+    list.push_back(Value::object({{"file", api::path_in_house(house, each.file)},
+                                  {"line", each.position.line},
+                                  {"column", each.position.column},
+                                  {"severity", each.diagnostic.is_warning ? "warning" : "error"},
+                                  {"message", expr::repair_utf8(each.diagnostic.problem)},
+                                  {"hint", expr::repair_utf8(each.diagnostic.hint)}}));
+  }
+  return Value::array(std::move(list));
+}
+
+Value results_of(const config::LoadOptions& options, const fs::path& house) {
+  expr::Items list;
+  for (const rehearse::ScenarioResult& result : rehearse::run_scenarios(house, {.load = options})) {
+    list.push_back(Value::object({{"file", api::path_in_house(house, result.file)},
+                                  {"line", result.line},
+                                  {"name", result.name},
+                                  {"failure", expr::repair_utf8(result.failure)}}));
+  }
+  return Value::array(std::move(list));
+}
+
+}  // namespace
+
+int examine(const Installation& installation, const fs::path& house, const fs::path& /*data*/, const std::string& task,
+            const fs::path& details) {
+  config::LoadOptions options = installation.load_options();
+  const Value given = expr::parse_json(options.files.read(details));
+  for (const auto& [path, text] : given["files"].members())
+    options.files.overlay(api::folder_of_house(house) / path.as_text(), std::string{text.as_text()});
+  const config::Loaded loaded = config::load_house(house, options);
+  const Value answer = Value::object({{"diagnostics", diagnostics_of(loaded, house)}});
+  if (task == "test") answer.as_object().set("results", loaded.house ? results_of(options, house) : Value::array());
+  fmt::print("{}", expr::to_json(answer));
+  return kFine;
+}
+
+}  // namespace lamplighter::cli

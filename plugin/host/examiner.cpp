@@ -1,0 +1,43 @@
+#include "host/examiner.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "expr/unicode.hpp"
+
+namespace lamplighter::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kMostRunning = 2;
+constexpr auto kPatience = 2min;
+
+}  // namespace
+
+Examiner::Running::Running(const std::string& details) : descriptor{memfd_create("drafts", MFD_CLOEXEC)} {
+  if (descriptor >= 0 && write(descriptor, details.data(), details.size()) != std::ssize(details))
+    close(std::exchange(descriptor, -1));
+}
+
+Examiner::Running::~Running() { close(descriptor); }
+
+void Examiner::examine(const std::string& task, const std::string& details, const api::OnResponse& done) {
+  if (command_.empty()) return done(net::error_response(501, "this program cannot examine drafts"));
+  if (running_.size() >= kMostRunning) return done(net::error_response(429, "two drafts are being examined already"));
+  const auto running = running_.emplace(running_.end(), details);
+  std::vector<std::string> arguments = command_;
+  arguments.insert(arguments.end(), {task, fmt::format("/proc/{}/fd/{}", getpid(), running->descriptor)});
+  const auto finish = [this, running, done](const Process::Ending& ending) {
+    running_.erase(running);
+    if (ending.problem.empty()) return done({200, {{"Content-Type", "application/json"}}, ending.output});
+    const std::string why = expr::repair_utf8(expr::trim(ending.errors));
+    done(ending.status == 1 ? net::error_response(400, why)
+                            : net::error_response(500, "it could not be examined: " + ending.problem));
+  };
+  running->process =
+      std::make_unique<Process>(loop_, std::move(arguments), kPatience, finish, Process::Environment::inherited);
+}
+
+}  // namespace lamplighter::host

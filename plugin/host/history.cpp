@@ -1,0 +1,98 @@
+#include "host/history.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "host/log.hpp"
+
+namespace lamplighter::host {
+namespace {
+
+using namespace std::chrono_literals;
+using engine::Millis;
+using engine::Sample;
+
+constexpr auto kGathering = 5min;
+constexpr std::size_t kMostSeries = 1'000;
+/// Past this many unwritten samples of one series, each minute has just one.
+constexpr std::size_t kMostInDetail = 60;
+
+std::vector<Sample> within(const std::vector<Sample>& all, const engine::SeriesQuery& query, Millis now) {
+  const auto first = std::ranges::lower_bound(all, query.from, {}, &Sample::at);
+  const auto last = std::max(first, std::ranges::upper_bound(all, query.to, {}, &Sample::at));
+  std::vector<Sample> samples;
+  if (first != all.begin() && query.from <= std::min(now, query.to))
+    samples.push_back({query.from, (first - 1)->value});
+  samples.insert(samples.end(), first, last);
+  const std::size_t most = std::max<std::size_t>(query.most_points, 2);
+  if (samples.size() <= most) return samples;
+  std::vector<Sample> thinned(most);
+  for (std::size_t at = 0; at < most; ++at) thinned[at] = samples[at * (samples.size() - 1) / (most - 1)];
+  return thinned;
+}
+
+}  // namespace
+
+void History::attach(const engine::Core& core) {
+  series_.assign(core.house->entities.size(), {});
+  count_ = 0;
+  // A device's saved value is not known to hold until it reports.
+  for (engine::EntityId id = 0; id < series_.size(); ++id) {
+    if (!core.unheard[id] || core.spec(id).is_virtual()) sample(core, id);
+  }
+}
+
+void History::observe(const engine::Core& core, const engine::Outcome& outcome) {
+  for (const engine::EntityId id : outcome.entities) {
+    if (id < series_.size()) sample(core, id);
+  }
+}
+
+void History::sample(const engine::Core& core, engine::EntityId entity) {
+  std::vector<Series>& own = series_[entity];
+  for (const std::string_view key :
+       count_ < kMostSeries ? engine::series_of(core, entity) : std::vector<std::string_view>{}) {
+    if (std::ranges::find(own, key, &Series::key) != own.end()) continue;
+    own.push_back({key});
+    if (++count_ == kMostSeries) log(engine::Severity::info, "1,000 values have a history, and further ones get none");
+  }
+  if (!core.clock.is_set()) return;
+  const engine::Facts& facts = core.facts(entity);
+  for (Series& series : own) {
+    const expr::Value& shown = series.key == "state" ? facts.value : facts.attributes[series.key];
+    const std::optional<double> value =
+        facts.available && shown.is_number() ? std::optional{shown.as_number()} : std::nullopt;
+    if (std::exchange(series.last, value) == value) continue;
+    latest_ = core.wall();
+    std::vector<Sample>& list = unwritten_[{core.state.entities[entity].id, std::string{series.key}}];
+    const bool is_crowded = list.size() >= kMostInDetail && list.back().at / expr::kMinute == latest_ / expr::kMinute;
+    if (is_crowded) list.pop_back();
+    list.push_back({latest_, value});
+    if (!timer_.is_running()) timer_.start(kGathering, [this] { flush(); });
+  }
+}
+
+void History::flush() {
+  timer_.cancel();
+  if (unwritten_.empty()) return;
+  saver_.in_background([samples = std::exchange(unwritten_, {}), prunes = !std::exchange(has_pruned_, true),
+                        now = latest_](store::Database& database) {
+    store::add_samples(database, samples);
+    if (prunes) store::drop_dead_series(database, now);
+  });
+}
+
+void History::read(const engine::SeriesQuery& query, Millis now, const engine::OnSamples& done) {
+  const auto recent = unwritten_.find({query.entity, query.key});
+  const auto stored = std::make_shared<std::vector<Sample>>();
+  saver_.in_background(
+      [stored, query](store::Database& database) { *stored = store::read_series(database, query.entity, query.key); },
+      [stored, query, now, done,
+       fresh = recent == unwritten_.end() ? std::vector<Sample>{} : recent->second](const std::string& /*error*/) {
+        stored->insert(stored->end(), fresh.begin(), fresh.end());
+        std::ranges::stable_sort(*stored, {}, &Sample::at);
+        done(within(*stored, query, now));
+      });
+}
+
+}  // namespace lamplighter::host

@@ -1,0 +1,73 @@
+#include "host/survey.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "net/loop.hpp"
+
+namespace lamplighter::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kPatience = 40s;
+
+class Surveyor final : public adapters::Port {
+ public:
+  Surveyor(net::Loop& loop, const std::shared_ptr<const config::House>& house) : loop_{loop}, engine_{house, {}} {}
+
+  void submit(engine::Input input) override {
+    if (const auto* link = std::get_if<engine::input::Link>(&input);
+        link != nullptr && awaited.erase(link->adapter) > 0) {
+      offers[link->adapter].problem = link->up ? "" : engine_.house().unloggable.redact(link->problem);
+      if (awaited.empty()) loop_.stop();
+    }
+    if (const auto* report = std::get_if<engine::input::Report>(&input)) {
+      for (const engine::Reading& reading : report->readings) take(reading);
+    }
+  }
+  [[nodiscard]] const engine::Engine& engine() const override { return engine_; }
+  void log(engine::Severity /*severity*/, const std::string& /*text*/) override {}
+  [[nodiscard]] bool is_survey() const override { return true; }
+
+  std::map<std::string, Offer> offers;
+  std::set<std::string> awaited;
+
+ private:
+  void take(const engine::Reading& reading) {
+    const std::size_t mark = reading.id.find('>');
+    auto& devices = offers[reading.id.substr(0, mark)].devices;
+    if (reading.kind == engine::Reading::Kind::removed) {
+      devices.erase(reading.id.substr(mark + 1));
+    } else {
+      devices.try_emplace(reading.id.substr(mark + 1), Offer::Device{reading.state, reading.attributes});
+    }
+  }
+
+  net::Loop& loop_;
+  engine::Engine engine_;
+};
+
+}  // namespace
+
+std::map<std::string, Offer> survey(const std::shared_ptr<const config::House>& house,
+                                    const std::vector<adapters::AdapterType>& types) {
+  net::Loop loop;
+  Surveyor surveyor{loop, house};
+  std::vector<std::unique_ptr<adapters::Adapter>> running;
+  for (const config::Adapter& adapter : house->adapters) {
+    if (!adapter.has_devices) continue;
+    const auto type =
+        std::ranges::find(types, adapter.type, [](const adapters::AdapterType& each) { return each.schema.type; });
+    surveyor.offers.try_emplace(adapter.name);
+    surveyor.awaited.insert(adapter.name);
+    running.push_back(type->create(adapter, surveyor, loop));
+  }
+  for (const std::unique_ptr<adapters::Adapter>& adapter : running) adapter->attach();
+  net::Timer deadline{loop};
+  deadline.start(kPatience, [&] { loop.stop(); });
+  if (!surveyor.awaited.empty()) loop.run();
+  return surveyor.offers;
+}
+
+}  // namespace lamplighter::host
