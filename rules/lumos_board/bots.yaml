@@ -79,6 +79,5 @@ functions:
     parameters: [pieces]
     expr: |
       local spare = [];
-      each owned, kind in kit():
-        spare = concat(spare, filled(owned - len(each piece in pieces with piece.kind == kind), kind));
+      each owned, kind in kit: spare = concat(spare, filled(owned - count_of(kind, pieces), kind));
       spare

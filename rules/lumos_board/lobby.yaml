@@ -1,5 +1,8 @@
 # The routes that gather a table and break it up. Each answers with the table as its caller may see it.
 
+constants:
+  bot_names: [Altair, Vega, Rigel, Mira, Deneb, Spica]
+
 rules:
   look:
     on: {request: "${{ path }}", method: GET}
@@ -9,101 +12,65 @@ rules:
   join:
     on: {request: "${{ path }}/join", method: POST}
     then:
-      - run: need_a_free_seat
-      - let: {name: 'typeof(given(trigger).name) == "string" ? trim(given(trigger).name) : ""'}
-      - if: 'len(name) == 0 or len(name) > 16 or match(name, "[\\x00-\\x1f]") != null'
-        then: [refuse: "Give a name of 1 to 16 characters, on one line."]
-      - if: is_taken(name)
-        then: [refuse: "${{ name }} has a seat already."]
-      - script: "push(seats, {name: name, viewer: trigger.viewer, bot: null, ready: false, idle: 0})"
-      - run: show_the_table
+      - script: |
+          local given = body_of(trigger);
+          local name = typeof(given.name) == "string" ? trim(given.name) : "";
+          need_a_free_seat();
+          need(len(name) > 0 and len(name) <= 16 and match(name, "[\\x00-\\x1f]") == null,
+               "Give a name of 1 to 16 characters, on one line.");
+          need(not is_taken(name), name + " has a seat already.");
+          push(seats, {name: name, viewer: trigger.viewer, bot: null, ready: false, idle: 0})
+      - respond: ${{ table(trigger.viewer) }}
 
   add_bot:
     on: {request: "${{ path }}/bot", method: POST}
     then:
-      - run: need_a_free_seat
-      - let: {level: 'given(trigger).level ?? "adept"'}
-      - if: not contains(["novice", "adept"], level)
-        then: [refuse: A bot's level is novice or adept.]
-      - script: seat_a_bot(level)
-      - run: show_the_table
+      - script: |
+          local level = body_of(trigger).level ?? "adept";
+          need_a_free_seat();
+          need(contains(["novice", "adept"], level), "A bot's level is novice or adept.");
+          seat_a_bot(level)
+      - respond: ${{ table(trigger.viewer) }}
 
-  # In the lobby the seat goes. In a game a bot takes it over.
+  # In the lobby the seat goes, and anybody may remove a bot. In a game a bot takes the seat over.
   leave:
     on: {request: "${{ path }}/leave", method: POST}
     then:
-      - run: need_a_viewer
-      - let: {seat: "given(trigger).seat ?? seats_of(trigger.viewer)[0]"}
-      - if: not (phase == "lobby" and is_seat(seat) and seats[seat].bot != null)
-        then: [run: {name: need_to_hold, with: {seat: "${{ seat }}"}}]
-      - if: phase == "lobby"
-        then: [script: "remove(seats, seat)"]
-        else: [script: "seats[seat] = merge(seats[seat], {viewer: null, bot: 'adept'})"]
-      - run: show_the_table
+      - script: |
+          local seat = body_of(trigger).seat ?? seats_of(trigger.viewer)[0];
+          local bots = each player, number in seats with player.bot != null: number;
+          if phase != "lobby" or not contains(bots, seat) then need_to_hold(trigger.viewer, seat) endif;
+          if phase == "lobby" then remove(seats, seat) else change_seat(seat, {viewer: null, bot: "adept"}) endif
+      - respond: ${{ table(trigger.viewer) }}
 
   start:
     on: {request: "${{ path }}/start", method: POST}
     then:
-      - run: need_the_lobby
-      - if: len(present) > 0 and len(seats_of(trigger.viewer)) == 0
-        then: [refuse: Only a player can start this game.]
-      - let: {wanted: "given(trigger).seats ?? max(2, len(seats))"}
-      - if: not contains(max(2, len(seats))..6, wanted)
-        then: [refuse: "seats must be a whole number from ${{ max(2, len(seats)) }} to 6."]
       - script: |
+          local fewest = max(2, len(seats));
+          local wanted = body_of(trigger).seats ?? fewest;
+          need(phase == "lobby", "The game has begun.");
+          need(len(present) == 0 or len(seats_of(trigger.viewer)) > 0, "Only a player can start this game.");
+          need(contains(fewest..6, wanted), format("seats must be a whole number from {} to 6.", fewest));
           while len(seats) < wanted: seat_a_bot("adept");
           deal()
-      - run: show_the_table
+      - respond: ${{ table(trigger.viewer) }}
 
   new_game:
     on: {request: "${{ path }}/new", method: POST}
     then:
-      - run: need_a_viewer
-      - if: phase == "lobby"
-        then: [refuse: The lobby is open already.]
-      - if: phase != "over" and len(arrayDifference(present, seats_of(trigger.viewer))) > 0
-        then: [refuse: Others are still playing.]
-      - script: clear_the_board()
+      - script: |
+          need(phase != "lobby", "The lobby is open already.");
+          need(phase == "over" or len(arrayDifference(present, seats_of(trigger.viewer))) == 0,
+               "Others are still playing.");
+          clear_the_board()
       - turn_off: arcs
-      - run: show_the_table
-
-routines:
-  show_the_table:
-    - respond: ${{ table(trigger.viewer) }}
-
-  need_a_viewer:
-    - if: trigger.viewer == null
-      then: [refuse: "Send a viewer key. GET /api/v1/viewer gives you one."]
-    - if: trigger.body and typeof(trigger.body) != "object"
-      then: [refuse: The body must be a JSON object.]
-
-  need_the_lobby:
-    - run: need_a_viewer
-    - if: phase != "lobby"
-      then: [refuse: The game has begun.]
-
-  need_a_free_seat:
-    - run: need_the_lobby
-    - if: len(seats) == 6
-      then: [refuse: All six seats are taken.]
-
-  need_to_hold:
-    parameters: [seat]
-    then:
-      - if: len(seats_of(trigger.viewer)) == 0
-        then: [refuse: You have no seat in this game.]
-      - if: not contains(seats_of(trigger.viewer), seat)
-        then: [refuse: That seat is not yours.]
+      - respond: ${{ table(trigger.viewer) }}
 
 functions:
-  given:
-    description: A request's JSON object, which may be left out.
-    parameters: [request]
-    expr: request.body or {}
-
-  is_seat:
-    parameters: [seat]
-    expr: contains(0..5, seat) and seat < len(seats)
+  need_a_free_seat: |
+    need(phase == "lobby", "The game has begun.");
+    need(len(seats) < 6, "All six seats are taken.")
 
   is_taken:
     parameters: [name]
@@ -112,5 +79,5 @@ functions:
   seat_a_bot:
     parameters: [level]
     expr: |
-      local name = first name in ["Altair", "Vega", "Rigel", "Mira", "Deneb", "Spica"] with not is_taken(name);
+      local name = first name in bot_names with not is_taken(name);
       push(seats, {name: name, viewer: null, bot: level, ready: false, idle: 0})

@@ -34,11 +34,10 @@ functions:
       local arc = null;
       while true: do
         local hit = first_hit(ray, surfaces);
-        local distance = hit ? hit.distance : distance_to_rim(ray);
-        local x = ray.x + distance * ray.dx;
-        local y = ray.y + distance * ray.dy;
+        local x = ray.x + hit.distance * ray.dx;
+        local y = ray.y + hit.distance * ray.dy;
         push(points, [x, y]);
-        if not hit then arc = arc_at(x, y); break endif;
+        if hit.surface == null then arc = arc_at(x, y); break endif;
         if ray.bounces == max_bounces then break endif;
         if ray.colour == "white" and hit.surface.kind == "prism" then
           each colour in ["red", "green", "blue"]: follow(bent(ray, hit.surface, x, y, colour), surfaces, trails);
@@ -49,14 +48,14 @@ functions:
       push(trails, {colour: ray.colour, points: points, deflected: ray.bounces > 0, arc: arc})
 
   first_hit:
-    description: The nearest surface ahead of a ray, with its distance; or null.
+    description: The nearest surface ahead of a ray, which is null for the rim, and its distance.
     parameters: [ray, surfaces]
     expr: |
       local dx = ray.dx;
       local dy = ray.dy;
       local line = ray.x * dy - ray.y * dx;
       local half = piece_size / 2;
-      local nearest = null;
+      local nearest = {surface: null, distance: distance_to_rim(ray)};
       each surface in surfaces: do
         local aside = abs(surface.x * dy - surface.y * dx - line);   # from the ray's line to the surface's middle
         if aside > half then continue endif;
@@ -64,9 +63,7 @@ functions:
         if aside >= half * abs(across) then continue endif;
         local distance = ((surface.x - ray.x) * surface.uy - (surface.y - ray.y) * surface.ux) / across;
         # The surface that the ray has just left is no distance away, give or take rounding.
-        if distance > 1e-9 and (nearest == null or distance < nearest.distance) then
-          nearest = {surface: surface, distance: distance}
-        endif
+        if distance > 1e-9 and distance < nearest.distance then nearest = {surface: surface, distance: distance} endif
       done;
       nearest
 

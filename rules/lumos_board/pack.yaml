@@ -36,33 +36,26 @@ requires:
   - test: beam_width <= 2 * dark_radius
     message: The beam cannot be wider than the dark centre that it comes from.
 
+constants:
+  colours: ["#ffb52e", "#35c8ff", "#ff5d8f", "#5fe08a", "#b18cff", "#f2efe4"]
+
 switches:
-  arcs: {count: 60, description: "The rim, clockwise from three o'clock. An arc that is set is on."}
+  arcs: {count: 60, read_only: true, description: "The rim, clockwise from three o'clock. An arc that is set is on."}
 
 variables:
-  phase: {initial: lobby, description: "lobby, placing, revealed or over"}
-  turn: {initial: 0, description: Counts from 1.}
-  deadline: {initial: null, description: When this phase ends at the latest.}
-  owners: {initial: [], description: "For each arc, the seat that it was dealt to."}
-  score_sheet: {initial: [], description: "For each turn so far, every seat's score after it."}
-  last_reveal: {initial: null, description: "The latest turn's pieces and beam, and what that did to the arcs."}
-  outcome: {initial: null, description: "The winning seats, and why they won."}
+  phase: {initial: lobby, read_only: true, description: "lobby, placing, revealed or over"}
+  turn: {initial: 0, read_only: true, description: Counts from 1.}
+  deadline: {initial: null, read_only: true, description: When this phase ends at the latest.}
+  owners: {initial: [], read_only: true, description: "For each arc, the seat that it was dealt to."}
+  score_sheet: {initial: [], read_only: true, description: "For each turn so far, every seat's score after it."}
+  last_reveal: {initial: null, read_only: true, description: "The latest turn's pieces, its beam, and what that did."}
+  outcome: {initial: null, read_only: true, description: "The winning seats, and why they won."}
 
   # The secrets. The beam's direction is not among them: it is drawn only at the reveal.
-  seats: {initial: [], private: true, description: "Who plays, clockwise."}
-  layouts: {initial: [], private: true, description: "For each seat, the pieces that stand in its sector."}
+  seats: {initial: [], read_only: true, private: true, description: "Who plays, clockwise."}
+  layouts: {initial: [], read_only: true, private: true, description: "For each seat, the pieces in its sector."}
 
   lit: {expr: "each arc in arcs: arc.state", description: "The arcs, as a list of true and false."}
   scores:
     expr: "each player, seat in seats: len(each owner, arc in owners with owner == seat and lit[arc])"
     description: "For each seat, how many of its arcs are set."
-  colours:
-    expr: '["#ffb52e", "#35c8ff", "#ff5d8f", "#5fe08a", "#b18cff", "#f2efe4"]'
-    description: "For each seat, its colour on screens and lamps."
-
-rules:
-  no_cheating:
-    on:
-      written: [arcs, phase, turn, deadline, owners, score_sheet, last_reveal, outcome, seats, layouts]
-      by: outside
-    then: [refuse: "Only the game changes this. Moves go to ${{ path }}."]

@@ -1,34 +1,14 @@
 # Where pieces may stand. Each `..._problem` gives the reason why not, or null.
 
-functions:
-  kit:
-    description: How many pieces of each kind a player has.
-    expr: "{mirror: mirrors, lens: lenses, prism: prisms}"
-
+constants:
+  kit: {mirror: "${{ mirrors }}", lens: "${{ lenses }}", prism: "${{ prisms }}"}
   # The room that a piece needs around it. With it, neighbours' pieces do not touch across a border either.
-  clearance: "0.01"
+  clearance: 0.01
 
-  # For what a client sent, which may be anything.
-  form_problem:
-    parameters: [pieces]
-    expr: |
-      if not isArray(pieces) then return "Give pieces, a list of {kind, x, y, angle}." endif;
-      if len(pieces) > sum(values(kit())) then return format("You have only {} pieces.", sum(values(kit()))) endif;
-      define is_piece(piece) typeof(piece) == "object" and contains(keys(kit()), piece.kind);
-      define is_spot(piece) is_number(piece.x) and is_number(piece.y) and is_number(piece.angle);
-      define is_loose(piece) piece.x == null and piece.y == null and piece.angle == null;
-      if not all(each piece in pieces: is_piece(piece)) then
-        return "A piece's kind is mirror, lens or prism."
-      endif;
-      if not all(each piece in pieces: is_spot(piece) or is_loose(piece)) then
-        return "A piece has the numbers x, y and angle, or none of them."
-      endif;
-      first owned, kind in kit() with len(each piece in pieces with piece.kind == kind) > owned:
-        format("Your set has only {} of the kind {}.", owned, kind)
-
-  is_number:
-    parameters: [value]
-    expr: typeof(value) == "number" and abs(value) < 1e6
+functions:
+  count_of:
+    parameters: [kind, pieces]
+    expr: len(each piece in pieces with piece.kind == kind)
 
   layout_problem:
     parameters: [seat, pieces]
@@ -45,10 +25,10 @@ functions:
       local start = towards(sector.from);
       local finish = towards(sector.to);
       each surface in surfaces: each point in ends_of(surface): do
-        if hypot(point.x, point.y) > 1 - clearance() then
+        if hypot(point.x, point.y) > 1 - clearance then
           return format("The {} must lie inside the rim.", piece.kind)
         endif;
-        if min(start.x * point.y - start.y * point.x, point.x * finish.y - point.y * finish.x) < clearance() then
+        if min(start.x * point.y - start.y * point.x, point.x * finish.y - point.y * finish.x) < clearance then
           return format("The {} must lie wholly in your own sector.", piece.kind)
         endif
       done;
@@ -69,8 +49,8 @@ functions:
   overlap:
     parameters: [piece, other]
     expr: |
-      hypot(piece.x - other.x, piece.y - other.y) < 1.2 * piece_size + 2 * clearance() and
-        min(each a in surfaces_of(piece): each b in surfaces_of(other): gap_between(a, b)) < 2 * clearance()
+      hypot(piece.x - other.x, piece.y - other.y) < 1.2 * piece_size + 2 * clearance and
+        min(each a in surfaces_of(piece): each b in surfaces_of(other): gap_between(a, b)) < 2 * clearance
 
   # A piece dropped on the sector at random, all spots being equally likely. It may not be allowed there.
   thrown:

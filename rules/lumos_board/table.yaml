@@ -4,7 +4,7 @@ feeds:
   board:
     description: What does not change during a game.
     expr: |
-      {path: path, turns: turns, kit: kit(), colours: colours, piece_size: piece_size, beam_width: beam_width,
+      {path: path, turns: turns, kit: kit, colours: colours, piece_size: piece_size, beam_width: beam_width,
        dark_radius: dark_radius, grey_radius: grey_radius}
 
   table:

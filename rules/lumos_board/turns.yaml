@@ -32,10 +32,11 @@ conditions:
     test: phase == "lobby" and len(seats) > 0
     for: {at_least: "${{ lobby_time }}", restart_on: {changed: seats}}
 
-# Any client may start a rule by hand, which skips its `when`. So each of these looks again before it acts.
+# An admin can still start a private rule by hand, which skips its `when`. So each looks again before it acts.
 rules:
   # Bots think one at a time, each in a step of its own, so the house is never held up for long.
   bot_moves:
+    private: true
     for_each: 0..5
     as: seat
     when: {test: "contains(bots_to_move, seat)", for: "${{ 50 * (seat + 1) }}ms"}
@@ -44,6 +45,7 @@ rules:
         then: [script: "layouts[seat] = bot_layout(seat); seats[seat].ready = true"]
 
   reveal:
+    private: true
     when: placing_is_over
     then:
       - if: placing_is_over
@@ -56,18 +58,24 @@ rules:
               if outcome then enter("over", null) else enter("revealed", duration(reveal_time)) endif
 
   next_turn:
+    private: true
     when: reveal_is_over
     then:
       - if: reveal_is_over
         then: [script: begin_turn()]
 
   empty_the_lobby:
+    private: true
     when: lobby_is_stale
     then:
       - if: lobby_is_stale
         then: [script: "seats = []"]
 
 functions:
+  change_seat:
+    parameters: [seat, changes]
+    expr: seats[seat] = merge(seats[seat], changes)
+
   enter:
     parameters: [next_phase, milliseconds]
     expr: |

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import shutil
 import unittest
 
@@ -13,6 +14,7 @@ MOSQUITTO = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin")
 needs_mosquitto = unittest.skipUnless(MOSQUITTO and shutil.which("mosquitto_sub"), "needs Mosquitto and its clients")
 
 TOKEN = "a-token-for-the-players"
+ADMIN_TOKEN = "a-token-for-the-owner"
 WHOLE_SET = [{"kind": kind} for kind in ("prism", "mirror", "mirror", "lens", "lens")]
 ADAS_LENS = {"kind": "lens", "x": 0, "y": 0.7, "angle": 90}
 # In the second seat's half. Each number has digits that nothing else would have.
@@ -122,11 +124,18 @@ class WithABroker(Case):
         broker = self.start_broker()
         server = self.start(house() + f"""
 adapters: {{broker: {{type: mqtt, url: "mqtt://127.0.0.1:1883", expose: "*", discovery: true}}}}
-access: {{tokens: {{players: {{token: {TOKEN}, scope: control}}}}}}
+access:
+  tokens:
+    players: {{token: {TOKEN}, scope: control}}
+    owner: {{token: {ADMIN_TOKEN}, scope: admin}}
 """)
         broker.wait_for("lamplighter/variable/game.phase", "lobby")
         ada, ben = Player(server, TOKEN), Player(server, TOKEN)
-        rules = [rule["name"] for rule in ada.request("GET", "rules").json]
+        admin = Player(server, ADMIN_TOKEN)
+        rules, variables = ([item["name"] for item in admin.request("GET", route).json]
+                            for route in ("rules", "variables"))
+        names = ["game.arcs.0", *variables, *rules]
+        self.assertLessEqual({"game.layouts", "game.reveal"}, set(names))
         topics = ["entities", "variables", "rules", "alerts", "packs", "feeds:game", *(f"rule:{n}" for n in rules)]
         live = LiveFeed(ada, topics)
         self.addCleanup(live.close)
@@ -145,18 +154,13 @@ access: {{tokens: {{players: {{token: {TOKEN}, scope: control}}}}}}
                 self.assertEqual(ada.attempt(move, seat=1, pieces=[]).status, 400)
                 self.assertEqual(broker.move(ada.key, move, seat=1, pieces=[])["status"], 400)
             broker.move(ada.key, "back")
-            variables = [variable["name"] for variable in ada.request("GET", "variables").json]
-            names = {"variable": ["game.layouts", "game.seats", *variables], "rule": rules}
             # The program's own list of routes, so that one which is added later is tried too.
             for route, methods in ada.request("GET", "openapi.json").json["paths"].items():
-                if "get" in methods and not any(method in methods for method in ("post", "put")):
-                    route = route if route.startswith(("/api/", "/metrics", "/lumos")) else route.lstrip("/")
-                    head, brace, tail = route.partition("{")
-                    kind = head.strip("/").rpartition("/")[2]
-                    known = names.get(kind, ["game.arcs.0", *names["variable"], *rules])
-                    for name in known if brace else [""]:
-                        ada.request("GET", head + name + tail.partition("}")[2].replace("{", "").replace("}", ""))
+                if "get" in methods and "post" not in methods:
+                    for name in names if "{" in route else [""]:
+                        ada.request("GET", "/api/v1" + re.sub(r"\{\w+\}", name, route))
             ada.request("GET", "/metrics")
+            self.assertIn(ada.request("POST", "rule/game.reveal/run").status, (403, 404))
             ada.request("POST", "eval", {"expr": "game.layouts"})
             ada.table()
             late = LiveFeed(ada, topics)

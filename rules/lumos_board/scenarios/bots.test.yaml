@@ -27,7 +27,7 @@ scenarios:
           steps:
             - advance: 1s
             - expect: |
-                all(each pieces, seat in layouts:
-                  len(pieces) > 0 and form_problem(pieces) == null and layout_problem(seat, pieces) == null)
+                all(each pieces, seat in layouts: len(pieces) > 0 and layout_problem(seat, pieces) == null and
+                  count_of("mirror", pieces) <= 2 and count_of("lens", pieces) <= 2 and count_of("prism", pieces) <= 1)
             - advance: 7300ms
       - expect: phase == "over" and sum(arcs) > 0 and sum(scores) == sum(arcs)

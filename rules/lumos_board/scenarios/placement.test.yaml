@@ -128,6 +128,8 @@ scenarios:
       - response: {body: {direction: 90, set: [46, 45, 44, 43], reset: [], problem: null}}
       - request: {<<: *test, body: {direction: 90, pieces: [{<<: *mirror, y: 0.1}]}}
       - response: {body: {problem: Nothing may stand in the dark centre.}}
+      - request: {<<: *test, body: {direction: 90, pieces: [{<<: *mirror, y: 1.05}]}}
+      - response: {body: {problem: The mirror must lie inside the rim., set: []}}
       - {request: {<<: *test, body: {direction: 181}}, refused: from 0 to 180 degrees}
       - {request: {<<: *test, body: {direction: up}}, refused: from 0 to 180 degrees}
       - expect: {sum(arcs): 0, "layouts[0]": [*mirror]}

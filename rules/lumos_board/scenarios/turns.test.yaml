@@ -38,11 +38,14 @@ scenarios:
       - *ada_joins
       - *ben_joins
       - *start
-      - {set: {arcs.7: on}, refused: Only the game changes this.}
-      - {set: {phase: over}, refused: Only the game changes this.}
-      - {set: {owners: []}, refused: Only the game changes this.}
+      - {set: {arcs.7: on}, refused: only rules may write it}
+      - {set: {phase: over}, refused: only rules may write it}
+      - {set: {owners: []}, refused: only rules may write it}
       - rule: {reveal: run, next_turn: run, bot_moves: run, empty_the_lobby: run}
       - expect: {phase: placing, turn: 1, sum(arcs): 0, layouts: [[], []], len(seats): 2}
+      - rule: {reveal: stop, next_turn: stop}
+      - advance: 2m8s
+      - expect: {phase: placing, turn: 2}
 
   - name: the next turn begins early when everybody has seen enough
     steps:

@@ -6,6 +6,9 @@
 /** @import {PackClient} from "lamplighter" */
 /** @import {Hand, Kind, Piece, Setup, Table, Trial} from "./types.js" */
 
+/** The pause between two test beams, in which the server is free for the rest of the house. */
+const REST_MS = 25;
+
 export class Draft {
   /** @type {Trial | null} The server's latest word on these pieces. */
   trial = null;
@@ -137,6 +140,7 @@ export class Draft {
       this.trial = await this.#request("test", { pieces, direction: this.direction }).catch(() => null);
       if (this.trial?.problem === null) this.#lastLegal = pieces;
       if (!this.#isClosed) this.#link.changed();
+      await new Promise((resume) => setTimeout(resume, REST_MS));
     }
     this.#isAsking = false;
   }
