@@ -40,7 +40,7 @@ class Action:
 
 
 class Vera:
-    """`like_openluup` chooses openLuup's dialect over a real hub's.
+    """`like_openluup` chooses openLuup's dialect over a real hub's. A `hurried` hub ignores MinimumDelay.
 
     `actions` and `requests` list what clients have sent. Further faults are attributes:
       numbers       "text" sends every number as text, and "bare" every whole number as one, values included
@@ -48,8 +48,8 @@ class Vera:
       deaf          the numbers of devices whose jobs fail
     """
 
-    def __init__(self, devices=None, like_openluup=False, temperature_format="C"):
-        self.like_openluup, self.temperature_format = like_openluup, temperature_format
+    def __init__(self, devices=None, like_openluup=False, temperature_format="C", hurried=False):
+        self.like_openluup, self.temperature_format, self.hurried = like_openluup, temperature_format, hurried
         self.rooms, self.scenes, self.devices = dict(vera.ROOMS), vera.scenes(), {}
         self.mode, self.delayed_mode = 1, None
         self.numbers, self.slow_jobs, self.deaf = None, False, set()
@@ -280,7 +280,8 @@ class Vera:
         self._polled_version = since
         self._changed.notify_all()
         self._changed.wait_for(lambda: interrupted() or has_news(), timeout)
-        self._changed.wait_for(interrupted, began + minimum_delay / 1000 - time.monotonic())
+        if not self.hurried:
+            self._changed.wait_for(interrupted, began + minimum_delay / 1000 - time.monotonic())
         self.open_polls -= 1
         if self._life != life:
             return [HANG_UP if self.like_openluup else EMPTY]
