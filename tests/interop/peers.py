@@ -1,5 +1,6 @@
 """Runs a real Home Assistant and a real Mosquitto, in a network that has only loopback."""
 
+import contextlib
 import ctypes
 import fcntl
 import functools
@@ -13,6 +14,7 @@ import socket
 import struct
 import subprocess
 import sys
+import threading
 import time
 import urllib.parse
 
@@ -111,6 +113,45 @@ class Mosquitto(Process):
     def publish(self, topic, payload, retain=False):
         subprocess.run(["mosquitto_pub", "-h", "127.0.0.1", "-p", str(self.port), "-q", "1", "-t", topic, "-m", payload,
                         *(["-r"] if retain else [])], check=True, timeout=PATIENCE)
+
+
+class Relay:
+    """Passes connections on to a port, until it is closed and cuts them all."""
+
+    def __init__(self, target, port=0):
+        self._target = target
+        self._listener = socket.create_server(("127.0.0.1", port), reuse_port=True)
+        self._connections = []
+        self.port = self._listener.getsockname()[1]
+        self._acceptor = threading.Thread(target=self._accept, daemon=True)
+        self._acceptor.start()
+
+    def _accept(self):
+        with contextlib.suppress(OSError):
+            while True:
+                pair = [self._listener.accept()[0], socket.create_connection(("127.0.0.1", self._target))]
+                self._connections += pair
+                for ends in (pair, pair[::-1]):
+                    threading.Thread(target=self._copy, args=ends, daemon=True).start()
+
+    @staticmethod
+    def _copy(source, sink):
+        with contextlib.suppress(OSError):
+            while data := source.recv(65536):
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
+
+    @staticmethod
+    def _cut(handle):
+        with handle, contextlib.suppress(OSError):
+            handle.shutdown(socket.SHUT_RDWR)
+
+    def close(self):
+        if self._acceptor.is_alive():
+            self._cut(self._listener)
+            self._acceptor.join()
+            for connection in self._connections:
+                self._cut(connection)
 
 
 class Refused(AssertionError):

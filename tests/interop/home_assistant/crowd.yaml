@@ -1,0 +1,2 @@
+# The test of a large house fills this in.
+{}
