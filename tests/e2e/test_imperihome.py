@@ -297,6 +297,7 @@ class HubDevicesTest(IssCase):
         first, second, third = (sample["date"] for sample in samples)
         self.assertTrue(first < second < third and began - 1000 < third < time.time() * 1000 + 1000, samples)
         self.assertEqual(self.history("warmth", "value", second, third - 1), samples[1:2])
+        self.assertEqual(self.history("warmth", "Value", second + 1, third - 1), [{"date": second + 1, "value": 21}])
         self.assertEqual(self.history("warmth", "Value", 0, first - 1), [])
         self.assertEqual([[sample["value"] for sample in self.history(*series)]
                           for series in [("mains", "ConsoTotal"), ("thermostat", "curtemp")]], [[1830.04], [19.5]])
@@ -307,7 +308,9 @@ class HubDevicesTest(IssCase):
         self.hub.wait_until_followed()
         self.measure(4)
         later = self.history("warmth", "Value")
-        self.assertEqual((later[:3], later[-1]["value"]), (samples, 4))
+        last_of_each_minute = list({sample["date"] // 60_000: sample for sample in samples}.values())
+        self.assertEqual([sample for sample in later if sample["date"] <= third], last_of_each_minute)
+        self.assertEqual(later[-1]["value"], 4)
 
     def test_just_the_graphable_params_have_a_history(self):
         for name, device in self.devices().items():
