@@ -21,9 +21,6 @@ rules:
           as: move
           then:
             - script: play(replace(lower(trim(move)), "\\s+", " ", "g"))
-              result: played
-            - if: not played.ok
-              then: [refuse: "${{ played.error }}"]
             - script: keep_best()
       - emit: obeyed
 
@@ -36,10 +33,10 @@ rules:
       - if: moves
         then:
           - set: {command: "${{ str(moves) }}"}
-            result: played
-          - if: not played.ok
-            then: [refuse: "${{ played.error }}"]
-          - wait: {event: obeyed}
+            result: written
+          - if: not written.ok
+            then: [refuse: "${{ written.error }}"]
+          - wait: {event: obeyed}   # the moves are made in the next round
             timeout: 1s
       - respond: "${{ merge(report(), {picture: picture()}) }}"
 
@@ -70,6 +67,6 @@ functions:
         when form == "room N": enter_number(int(words[1]))
         when form == "next": enter_number(room_number() % len(catalogue) + 1)
         when form == "restart": enter(plan)
-        else err(format("{:q} is not one of up, down, left, right, go X Y, walk X Y, place, remove X Y, " +
-                        "ask A, seat A X Y, room N, next and restart.", substr(move, 0, 40)))
+        else refuse(format("{:q} is not one of up, down, left, right, go X Y, walk X Y, place, remove X Y, " +
+                           "ask A, seat A X Y, room N, next and restart.", substr(move, 0, 40)))
       end

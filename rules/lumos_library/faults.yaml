@@ -1,6 +1,10 @@
 # What can be wrong with a room that somebody has written. Each function gives the first fault as text, or null.
 # A room without one can be won, since a torch can stand beside every student.
 
+constants:
+  # Chosen so that the light of the fullest room is drawn within the instructions that one evaluation may run.
+  most: {columns: 19, rows: 13, windows: 16, torches: 16}
+
 functions:
   fault_among:
     parameters: [plans]
@@ -44,27 +48,25 @@ functions:
         local text = case
           when x > most.columns or y > most.rows:
             format("a map has at most {} rows and {} columns.", most.rows, most.columns)
-          when not contains("#w=th.@" + alphabet(), symbol): format("{:q} is not one of # w = t h . @ and A to Z.", symbol)
-          when seen[symbol] > 1 and contains("@" + alphabet(), symbol): format("there is a second {}.", symbol)
+          when not contains("#w=th.@" + alphabet, symbol):
+            format("{:q} is not one of # w = t h . @ and A to Z.", symbol)
+          when seen[symbol] > 1 and contains("@" + alphabet, symbol): format("there is a second {}.", symbol)
           when symbol == "w" and seen.w > most.windows: format("a map has at most {} windows.", most.windows)
-          when contains("h" + alphabet(), symbol) and not any(each side in sides({x: x, y: y}): at(grid, side) == "t"):
+          when contains("h" + alphabet, symbol) and not any(each side in sides({x: x, y: y}): at(grid, side) == "t"):
             "this chair is not beside a table."
         end;
         if text != null then return fault({x: x, y: y}, text) endif
       done;
       if not ("@" in seen) then return "the map has no @ for the librarian." endif;
 
-      local seated = cells_of(grid, alphabet());
+      local seated = cells_of(grid, alphabet);
       local steps = flood(grid, cells_of(grid, "@")[0], ".");
       local cut_off = first cell in seated with count(each side in sides(cell): at(steps, side)) == 0;
       local absent = arrayDifference(agree, each cell in seated: at(grid, cell))[0];
       case
         when len(seated) == 0: "the map has no student."
-        when len(seated) > most.torches: fault(seated[most.torches], format("a map has at most {} students.", most.torches))
+        when len(seated) > most.torches:
+          fault(seated[most.torches], format("a map has at most {} students.", most.torches))
         when cut_off != null: fault(cut_off, format("the librarian cannot get to {}.", at(grid, cut_off)))
         when absent != null: format("agree has {:q}, who is not on the map.", absent)
       end
-
-variables:
-  # Chosen so that the light of the fullest room is drawn within the instructions that one evaluation may run.
-  most: {private: true, persist: false, initial: {columns: 19, rows: 13, windows: 16, torches: 16}}

@@ -1,4 +1,4 @@
-# Walking, and putting torches down. An illegal move ends in err(), which the player gets as the reason.
+# Walking, and putting torches down.
 
 rules:
   stroll:
@@ -30,7 +30,7 @@ functions:
       if student_at(goal) == null then need_floor(goal) endif;
       local steps = flood(room.grid, goal, ".@");
       local here = librarian;
-      if at(steps, here) == null then err(format("There is no way to {}.", where(goal))) endif;
+      if at(steps, here) == null then refuse(format("There is no way to {}.", where(goal))) endif;
       route = [];
       while at(steps, here) > 0: do
         here = first side in sides(here) with at(steps, side) === at(steps, here) - 1;
@@ -45,10 +45,10 @@ functions:
     parameters: [cell]
     expr: |
       local symbol = at(room.grid, cell) ?? " ";
-      if symbol == " " then err(format("The room has no {}.", where(cell))) endif;
+      if symbol == " " then refuse(format("The room has no {}.", where(cell))) endif;
       if not contains(".@", symbol) then
         local thing = {"#": "wall", "w": "window", "=": "bookshelf", "t": "table"}[symbol] ?? "chair";
-        err(format("A {} is in the way.", thing))
+        refuse(format("A {} is in the way.", thing))
       endif
 
   torch_at:
@@ -56,11 +56,11 @@ functions:
     expr: 'first torch, index in torches with equal(torch, cell): index'
 
   place_torch: |
-    if torch_at(librarian) != null then err("A torch stands here already.") endif;
-    if len(torches) >= most.torches then err(format("All {} torches are placed. Take one back.", most.torches)) endif;
+    if torch_at(librarian) != null then refuse("A torch stands here already.") endif;
+    if len(torches) >= most.torches then refuse(format("All {} torches are placed.", most.torches)) endif;
     push(torches, librarian)
 
   remove_torch:
     parameters: [cell]
     expr: |
-      remove(torches, torch_at(cell) ?? err(format("There is no torch at {}.", where(cell))))
+      remove(torches, torch_at(cell) ?? refuse(format("There is no torch at {}.", where(cell))))

@@ -1,17 +1,14 @@
 # The one model of light. It judges the students, and the view draws its values.
 # A point is {x, y}, in cells. A cell's centre has whole numbers.
 
-variables:
+constants:
   # Each window glows with `power`. A point is in a sunbeam, and gets `beam`, if the first
   # thing on its way to `sun` is a window. East is to the right, and south is down.
   skies:
-    private: true
-    persist: false
-    initial:
-      morning: {power: 160, beam: 60, sun: {x: 6, y: 3}}
-      noon: {power: 240, beam: 80, sun: {x: 1, y: 4}}
-      evening: {power: 80, beam: 45, sun: {x: -8, y: 4}}
-      night: null
+    morning: {power: 160, beam: 60, sun: {x: 6, y: 3}}
+    noon: {power: 240, beam: 80, sun: {x: 1, y: 4}}
+    evening: {power: 80, beam: 45, sun: {x: -8, y: 4}}
+    night: null
 
 functions:
   torchlight_at:

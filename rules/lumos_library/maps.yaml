@@ -4,6 +4,9 @@
 #   t  table       h  empty chair A  to Z: a student on a chair
 #   .  floor       @  floor, where the librarian starts
 
+constants:
+  alphabet: ABCDEFGHIJKLMNOPQRSTUVWXYZ
+
 functions:
   survey:
     parameters: [written]
@@ -22,11 +25,9 @@ functions:
         obstacles: each row in grid: each symbol in row: contains("#w= ", symbol) and symbol,
         start: cells_of(grid, "@")[0],
         windows: cells_of(grid, "w"),
-        chairs: cells_of(grid, "h" + alphabet()),
-        students: sortBy(each cell in cells_of(grid, alphabet()): {letter: at(grid, cell), chair: cell}, "letter")
+        chairs: cells_of(grid, "h" + alphabet),
+        students: sortBy(each cell in cells_of(grid, alphabet): {letter: at(grid, cell), chair: cell}, "letter")
       }
-
-  alphabet: '"ABCDEFGHIJKLMNOPQRSTUVWXYZ"'
 
   # The symbols as grid[y][x]. A margin of outside makes rows and columns count from 1, and stops every walk and ray.
   grid_of:

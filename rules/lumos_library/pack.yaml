@@ -26,19 +26,21 @@ parameters:
   penalty: {type: integer, default: 20, min: 0, description: Taken off for each torch over it.}
 
 requires:
+  - test: fault_among(rooms) == null
+    message: ${{ fault_among(rooms) }}
   - test: torch_power >= 5 * threshold
     message: torch_power must be five times the threshold, so that a torch beside a student is enough.
 
 variables:
   # The game as it stands. Only commands change it. A cell is {x, y}: its column and row, from 1.
-  plan: {private: true, description: "The room being played, as it was written."}
-  librarian: {private: true, description: The librarian's cell.}
-  route: {private: true, initial: [], description: The cells still to be walked.}
-  torches: {private: true, initial: [], description: The cells of the placed torches.}
-  answers: {private: true, initial: {}, description: "By letter, whether each student who was asked agreed."}
-  seats: {private: true, initial: {}, description: "By letter, the chairs of the students who were moved."}
-  talking_to: {private: true, description: The letter of the student who has just been asked.}
-  fewest: {private: true, initial: {}, description: "By name, the fewest torches that have lit each room."}
+  plan: {private: true, read_only: true, description: "The room being played, as it was written."}
+  librarian: {private: true, read_only: true, description: The librarian's cell.}
+  route: {private: true, read_only: true, initial: [], description: The cells still to be walked.}
+  torches: {private: true, read_only: true, initial: [], description: The cells of the placed torches.}
+  answers: {private: true, read_only: true, initial: {}, description: "By letter, whether those who were asked agreed."}
+  seats: {private: true, read_only: true, initial: {}, description: "By letter, the chairs of those who were moved."}
+  talking_to: {private: true, read_only: true, description: The letter of the student who has just been asked.}
+  fewest: {private: true, read_only: true, initial: {}, description: "By room, the fewest torches that have lit it."}
 
   catalogue:
     private: true
@@ -73,6 +75,6 @@ functions:
     parameters: [number]
     expr: |
       if number < 1 or number > len(catalogue) then
-        err(format("There is no room {}. They go from 1 to {}.", number, len(catalogue)))
+        refuse(format("There is no room {}. They go from 1 to {}.", number, len(catalogue)))
       endif;
       enter(catalogue[number - 1])

@@ -129,6 +129,12 @@ scenarios:
       - set: {command: "room 12, next"}
       - expect: {room_number(): 1}
 
+  - name: nobody can write the game's state but by playing
+    steps:
+      - {set: {fewest: {The Stacks: 0}}, refused: fewest}
+      - {set: {torches: [{x: 4, y: 5}]}, refused: torches}
+      - expect: {total: 0, status: dark}
+
   - name: the scoring can be changed, and never goes below nothing
     with: {points: 10, bonus: 1, penalty: 6}
     steps:
@@ -145,8 +151,7 @@ scenarios:
                       "#########"]
       - request: {path: /read, method: POST, body: remove 4 5}
       - response: {body: {status: dark}}
-      - request: {path: /read, query: {command: "place, left, left"}}
-      - response: {status: 400, body: {error: A wall is in the way.}}
+      - {request: {path: /read, query: {command: "place, left, left"}}, refused: A wall is in the way.}
       - request: /read
       - response: {body: {torches: []}}
 

@@ -19,7 +19,8 @@ functions:
   student_called:
     parameters: [letter]
     expr: |
-      (first student in students with student.letter == letter) ?? err(format("There is no student {} here.", letter))
+      (first student in students with student.letter == letter)
+        ?? refuse(format("There is no student {} here.", letter))
 
   # The first time takes a walk to their chair.
   ask:
@@ -27,7 +28,7 @@ functions:
     expr: |
       local student = student_called(letter);
       if student.agrees == null and abs(student.x - librarian.x) + abs(student.y - librarian.y) > 1 then
-        err(format("No shouting in the library. Walk up to {} first.", letter))
+        refuse(format("No shouting in the library. Walk up to {} first.", letter))
       endif;
       answers[letter] = contains(room.agree, letter);
       talking_to = letter
@@ -46,10 +47,10 @@ functions:
       local agrees = student_called(letter).agrees;
       define among(chairs) any(each other in chairs: equal(other, chair));
       case
-        when agrees == null: err(format("Ask {} first.", letter))
-        when not agrees: err(format("{} does not want to move.", letter))
-        when not among(room.chairs): err(format("There is no chair at {}.", where(chair)))
-        when student_at(chair) != null: err(format("{} is sitting there.", student_at(chair).letter))
-        when not among(chairs_for(letter)): err(format("{} agreed to another table, not another chair.", letter))
+        when agrees == null: refuse(format("Ask {} first.", letter))
+        when not agrees: refuse(format("{} does not want to move.", letter))
+        when not among(room.chairs): refuse(format("There is no chair at {}.", where(chair)))
+        when student_at(chair) != null: refuse(format("{} is sitting there.", student_at(chair).letter))
+        when not among(chairs_for(letter)): refuse(format("{} agreed to another table, not another chair.", letter))
       end;
       seats[letter] = chair

@@ -2,10 +2,12 @@
 
 import functools
 import itertools
+import json
 import random
 import unittest
 
-from harness import ROOT, Case
+from broker import Broker
+from harness import ROOT, Case, wait_until
 from lumos_library_solver import THRESHOLD, Room, cover, fewest_torches
 
 # Moves that save a torch, for each room in which somebody agrees. The pack judges whether they are legal.
@@ -144,7 +146,8 @@ class Library(Case):
     def test_an_illegal_move_gives_400_with_the_reason_and_changes_nothing(self):
         before = self.play("go 4 5")
         for command, reason in [("place, up", "A table is in the way."), ("remove", "no torch at column 4, row 5"),
-                                ("next, seat D 4 4", "Ask D first."), ("fly", '"fly" is not one of up, down')]:
+                                ("next, seat D 4 4", "Ask D first."), ("fly", '"fly" is not one of up, down'),
+                                ("left, right, " * 50 + "left", "at most 100 moves")]:
             with self.subTest(command):
                 self.assert_error(self.server.request("POST", "/library", {"command": command}), 400, reason)
                 self.assert_error(self.server.request("PUT", "variable/library.command/set", command), 400, reason)
@@ -160,3 +163,36 @@ class Library(Case):
         self.assertEqual(self.server.call("/library"), before)
         self.assertEqual(self.play("go 9 3, place")["result"]["score"], 150)
         self.assertEqual(self.server.value("library.total"), 250)
+
+
+class OwnHouses(Case):
+    def test_check_names_the_room_row_and_column_of_a_bad_map(self):
+        self.write((ROOT / "examples/lumos-library/house.yaml").read_text().replace("#..th.=...#", "#..th.=.%.#"))
+        done = self.command("check", self.house, status=1)
+        self.assertRegex(done.stdout + done.stderr, r'house.yaml:\d+:\d+: error: .*"The Attic": row 4, column 9: "%"')
+
+    def test_it_is_played_over_mqtt_alone(self):
+        broker = Broker()
+        self.addCleanup(broker.close)
+        player = broker.client("lamplighter/#")
+        self.start(f"""
+            adapters: {{broker: {{type: mqtt, url: "{broker.url}", expose: library.*}}}}
+            packs: {{library: lumos_library}}
+        """)
+
+        def wait_for(variable, payload):
+            wait_until(lambda: payload in player.payloads(f"lamplighter/variable/library.{variable}"),
+                       lambda: f"{variable} to be {payload} among {player.heard}")
+
+        def ask(name, command):
+            player.publish("lamplighter/request/library", {"id": name, "body": {"command": command}})
+            return json.loads(player.wait_for(f"lamplighter/reply/{name}")[0])
+
+        wait_for("status", "dark")
+        player.publish("lamplighter/variable/library.command/set", "go 4 5, place")
+        wait_for("status", "lit")
+        self.assertEqual(ask("illegal", "up"), {"status": 400, "body": {"error": "A table is in the way."}})
+        game = ask("legal", "room 4, go 12 9, seat Z 10 4, go 5 7, place, go 9 3, place")["body"]
+        self.assertEqual(game["result"], {"torches": 2, "score": 150, "stars": 4})
+        wait_for("total", "250")
+        self.assertEqual([message for message in player.heard if '"agree"' in message.payload], [])

@@ -27,7 +27,10 @@ export function refill(element, facts, build) {
   element.replaceChildren(...build());
 }
 
-/** A button that sends `command`; input.js listens for it. @param {string} selector @param {string} command @param {string} text */
+/**
+ * A button that sends `command`; input.js listens for it.
+ * @param {string} selector @param {string} command @param {string} text
+ */
 export function commandButton(selector, command, text, label = text) {
   return make(selector, { type: "button", "data-command": command, "aria-label": label }, text);
 }

@@ -42,7 +42,7 @@ export class Lighting {
     for (const canvas of [this.shade, this.bloom]) Object.assign(canvas, { width, height });
   }
 
-  /** Moves the picture this share of the way to the latest values. Says whether it has arrived. @param {number} share */
+  /** Goes this share of the way to the latest values, and says whether it has arrived. @param {number} share */
   approach(share) {
     const [shade, bloom] = [this.shade, this.bloom].map(({ width, height }) => new ImageData(width, height));
     let gap = 0;

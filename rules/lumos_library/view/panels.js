@@ -97,14 +97,18 @@ export function showStudents(section, { game: { students, threshold } }) {
   });
 }
 
-/** The library from outside: a window for each room, which glows once it has been lit. @param {HTMLElement} nav @param {Feeds} feeds */
+/**
+ * The library from outside: a window for each room, which glows once it has been lit.
+ * @param {HTMLElement} nav @param {Feeds} feeds
+ */
 export function showFloors(nav, { floors: { rooms, total }, game }) {
   refill(nav, [rooms, game.number], () => {
     const storeys = [...new Set(rooms.map(({ floor }) => floor))].map((floor) => {
       const windows = rooms
         .filter((room) => room.floor === floor)
         .map(({ number, name, best }) => {
-          const label = `Room ${number}, ${name}${best ? `: best ${best.score} points, with ${torches(best.torches)}` : ""}`;
+          const record = best ? `: best ${best.score} points, with ${torches(best.torches)}` : "";
+          const label = `Room ${number}, ${name}${record}`;
           const button = commandButton(
             best ? "button.window.lit" : "button.window",
             `room ${number}`,

@@ -115,7 +115,8 @@ function wall(brush, { x, y, near }) {
   for (let course = 0; course < 3; course++) {
     const joints = (course + y) % 2 ? [-0.5, 0, 0.5] : [-0.52, -0.25, 0.25, 0.52];
     for (let stone = 1; stone < joints.length; stone++) {
-      const colour = `hsl(262 9% ${53 + noise(course, y, Math.round(2 * x + joints[stone] + joints[stone - 1])) * 12}%)`;
+      const middle = Math.round(2 * x + joints[stone] + joints[stone - 1]);
+      const colour = `hsl(262 9% ${53 + noise(course, y, middle) * 12}%)`;
       const left = joints[stone - 1] + 0.015;
       box(brush, colour, left, course / 3 - 0.485, joints[stone] - 0.015 - left, 0.3, 0.02);
     }

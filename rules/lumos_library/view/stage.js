@@ -166,7 +166,10 @@ function cover(brush, { map }, picture, blend) {
   brush.globalCompositeOperation = "source-over";
 }
 
-/** Moves `figure` towards `goal`, and gives the distance left. @param {Cell} figure @param {Cell} goal @param {number} share */
+/**
+ * Moves `figure` towards `goal`, and gives the distance left.
+ * @param {Cell} figure @param {Cell} goal @param {number} share
+ */
 function glide(figure, goal, share) {
   figure.x += (goal.x - figure.x) * share;
   figure.y += (goal.y - figure.y) * share;
