@@ -1,0 +1,28 @@
+# One switch for each L of the house's map, row by row. A game with a map of its own uses the same
+# switches, as far as they go.
+
+switches:
+  lights:
+    count: ${{ len(split(map, "L")) - 1 }}
+    bind: lamps
+    persist: false
+
+variables:
+  occupied_lights:
+    expr: 'sort(each robot in robots: robot.light)'
+    private: true
+
+rules:
+  light_up:
+    for_each: 'each light, number in lights: number'
+    as: number
+    when: contains(occupied_lights, number)
+    then: [turn_on: "${{ lights[number] }}"]
+    reset: [turn_off: "${{ lights[number] }}"]
+
+functions:
+  # The number of the light in a body's cell, or null.
+  light_at:
+    parameters: [maze, body]
+    expr: |
+      if maze.cells[body.cell_z][body.cell_x] == "L" then maze.lights[cell_name(body.cell_x, body.cell_z)] endif

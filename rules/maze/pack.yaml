@@ -1,0 +1,62 @@
+description: |
+  A 3D maze whose robots are driven by web requests, after LitDev's SB Maze.
+
+# The world, by subject:
+#
+#   map.yaml         reading a map           objectives.yaml  the five objectives and their timers
+#   games.yaml       games and settings      lights.yaml      the L cells as switches
+#   players.yaml     joining and leaving     commands.yaml    what `set` takes, and what `get` tells
+#   motion.yaml      legs, and the clock     routes.yaml      the web requests
+#   robots.yaml      steering and walls      feeds.yaml       what the view sees
+#   yetis.yaml       how Yetis wander        sight.yaml       what is straight ahead
+#
+# Nothing is saved: after a restart, each player begins again with their next request.
+journal: false
+
+parameters:
+  map:
+    type: text
+    description: One line for each row. A space is a wall, X is open, Y a Yeti, L a light, and a to d are pictures.
+    default: |
+      XXXLXXX XXb
+      X     X X X
+      X aXX XXL X
+      L   X     X
+      XXX XXYXX X
+      X X   X XXX
+      X XXL X   X
+      X   X XXd L
+      cXXXX   XXY
+  speed: {type: number, default: 1, min: 0.1, max: 50, description: Multiplies every speed.}
+  max_frequency:
+    type: number
+    default: 60
+    min: 1
+    max: 1000
+    description: Requests a second for each player. Faster ones are slowed.
+  objective:
+    type: choice
+    options: [none, visit_all, tag, hunt_yetis, avoid_yetis]
+    default: none
+    description: What the players try to do.
+  wall: {type: text, default: brick, description: "A texture's name, or a data: URL of an image."}
+  floor: {type: text, default: tiles, description: The same for the floor.}
+  ceiling: {type: text, default: wood, description: The same for the ceiling.}
+  lamps:
+    type: entities
+    default: []
+    description: Real lamps to keep in step with the L cells, one for each, row by row.
+  path:
+    type: text
+    default: /apps/maze3D
+    description: Where the routes are. A second instance needs its own.
+  max_players: {type: integer, default: 64, min: 1, max: 200, description: In all games together.}
+  max_games: {type: integer, default: 8, min: 1, max: 32, description: Games that have players or settings.}
+  forget_after:
+    type: duration
+    default: 2m
+    description: A player who has sent no request for this long is removed.
+
+requires:
+  - test: settings_problem(house_settings()) == null
+    message: ${{ settings_problem(house_settings()) }}
