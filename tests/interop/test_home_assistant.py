@@ -130,8 +130,8 @@ class ServiceTest(HomeAssistantCase):
         self.hass.call("persistent_notification.dismiss_all")
         outcome = self.act("notify: {message: The door is open., title: Door, to: hass>persistent_notification}")
         self.assertTrue(outcome["ok"], outcome)
-        self.assertEqual([(each["title"], each["message"]) for each in self.hass.command("persistent_notification/get")],
-                         [("Door", "The door is open.")])
+        notice, = self.hass.command("persistent_notification/get")
+        self.assertEqual((notice["title"], notice["message"]), ("Door", "The door is open."))
 
     def test_notify_to_nobody_fails(self):
         self.assertIn("pigeon", self.act("notify: {message: Hello, to: hass>pigeon}")["error"])
@@ -184,6 +184,12 @@ class AccessTest(HomeAssistantCase):
         self.write_hub()
         self.server.call("reload")
         self.expect("hass>system", state=True)
+
+    def test_the_key_to_a_camera_is_not_passed_on(self):
+        key = self.hass.entity("camera.demo_camera")["attributes"]["access_token"]
+        server = self.serve()
+        self.expect("hass>camera.demo_camera", state="streaming")
+        self.assertNotIn(key, server.get("entity/hass>camera.demo_camera").text)
 
     def test_a_user_who_is_no_administrator_lacks_only_events(self):
         user, token = self.hass.add_user("lodger")

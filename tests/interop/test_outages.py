@@ -74,7 +74,13 @@ class OutageTest(HomeAssistantCase):
         self.expect_all_caught_up()
         self.assertEqual(self.server.log.count("hass: lost"), 1, self.server.log)
 
+    def test_a_clean_restart_of_home_assistant(self):
+        self.serve_watchful_house("stopped")
+        self.restart_home_assistant(self.hass.stop)
+
     def test_home_assistant_is_killed(self):
+        # It restores only entities that are in its saved registry, which it first writes after ten quiet seconds.
+        self.hass.wait_until((self.hass.folder / ".storage/core.entity_registry").exists, "the registry to be saved")
         self.serve_watchful_house("killed")
         self.hass.call("homeassistant.save_persistent_states")
         # None of this is saved, so the times of earlier presses come back, and the helper's earlier state.
@@ -86,10 +92,6 @@ class OutageTest(HomeAssistantCase):
         self.server.set("fired", [])
         self.restart_home_assistant(self.hass.kill)
         self.expect_in_hass("input_boolean.guests", "on")
-
-    def test_home_assistant_is_stopped(self):
-        self.serve_watchful_house("stopped")
-        self.restart_home_assistant(self.hass.stop)
 
     def test_the_broker_is_killed_and_loses_what_it_retained(self):
         self.serve_watchful_house("forgotten")
