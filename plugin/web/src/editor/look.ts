@@ -13,7 +13,7 @@ const theme = EditorView.theme({
   ".cm-content": { padding: "8px 0", caretColor: "var(--accent)" },
   ".cm-line": { padding: "0 10px" },
   ".cm-placeholder": { color: "var(--muted)" },
-  ".cm-gutters": { border: "none", background: "var(--surface)", color: "var(--edge)" },
+  ".cm-gutters": { border: "none", background: "var(--surface)", color: "var(--muted)" },
   ".cm-lineNumbers .cm-gutterElement": { paddingLeft: "14px" },
   ".cm-activeLine": { background: wash("--flame", 9) },
   ".cm-activeLineGutter": { background: "none", color: "var(--accent)" },

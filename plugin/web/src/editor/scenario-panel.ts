@@ -6,11 +6,19 @@ import { icon } from "../widgets/icons";
 import { runScenarios, type ScenarioResult } from "./checker";
 import { placeLink } from "./place-link";
 
+/** A failure is written for a terminal. Here a link to the step stands for its path and its excerpt of the file. */
+function failureDetails({ failure, file, line }: ScenarioResult): TemplateResult {
+  const [prefix = "", path = "", stepLine] = /^(.*?):(\d+):\d+: error: /.exec(failure) ?? [];
+  const lines = failure.slice(prefix.length).split("\n");
+  const text = lines.filter((each) => !/^ *\d* \| /.test(each)).join("\n");
+  return html`<pre>${text.trim()}</pre>${placeLink({ file, line: path.endsWith(file) ? Number(stepLine) : line })}`;
+}
+
 function resultItem(result: ScenarioResult): TemplateResult {
   const { name, failure } = result;
   return html`<li class=${failure ? "error" : "passed"}>
     <span role="img" aria-label=${failure ? "failed" : "passed"}>${icon(failure ? "close" : "check")}</span>
-    <div><p>${name}</p>${failure ? html`<pre>${failure}</pre>${placeLink(result)}` : nothing}</div>
+    <div><p>${name}</p>${failure ? failureDetails(result) : nothing}</div>
   </li>`;
 }
 

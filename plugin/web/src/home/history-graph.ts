@@ -10,7 +10,7 @@ import { fetchHistory, type Sample } from "./history";
 import { plot } from "./plot";
 
 export const HOUR = 3_600_000;
-const SHORTEST_AXIS_MS = 60_000;
+const SHORTEST_AXIS_MS = 1000;
 
 /** The past of one value of an entity, carried on with its live changes. With `detailed`, it has labels. */
 @customElement("ll-graph")

@@ -8,7 +8,8 @@ import type { PackClient, RequestOptions } from "../pack-client";
 
 function followFeed(instance: string, name: string, listener: (value: unknown) => void, left: AbortSignal): () => void {
   const known = topic("packs").values.get(instance)?.feeds ?? [];
-  if (!known.includes(name)) throw new Error(`${instance} has no feed "${name}". It has: ${known.join(", ")}`);
+  if (!known.includes(name))
+    throw new Error(`${instance} has no feed "${name}". It has: ${known.join(", ") || "none"}`);
   const feeds = topic(`feeds:${instance}`);
   let isFirst = true;
   let isStopped = false;

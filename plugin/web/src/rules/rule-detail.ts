@@ -32,11 +32,13 @@ export class RuleDetail extends PageElement {
     if (!rule) return emptyState("There is no such rule", this.name);
     const instances = [...topic(`rule:${this.name}`).values].sort(([one], [other]) => compareNames(one, other));
     const hidden = instances.length - this.shownInstances;
+    const unsent = rule.instances - instances.length;
     const showMore = () => (this.shownInstances += INSTANCES_AT_A_TIME);
     return html`
       <header>
         <div>
           <h2>${this.name}</h2>
+          ${isKeep(this.name) ? html`<p>The first line that holds decides its state.</p>` : nothing}
           ${rule.description ? html`<p>${rule.description}</p>` : nothing}
         </div>
         ${isKeep(this.name) ? nothing : this.#actions(rule)}
@@ -47,8 +49,9 @@ export class RuleDetail extends PageElement {
         ${rule.next_timer ? html`<span>Next timer: ${formatTime(rule.next_timer)}</span>` : nothing}
         ${sourceLink(rule.source)}
       </p>
-      ${instances.slice(0, this.shownInstances).map(([key, instance]) => ruleInstance(key, instance))}
+      ${instances.slice(0, this.shownInstances).map(([key, instance]) => ruleInstance(key, instance, !isKeep(this.name)))}
       ${hidden > 0 ? html`<button @click=${showMore}>Show more (${hidden} left)</button>` : nothing}
+      ${hidden <= 0 && instances.length > 0 && unsent > 0 ? html`<p class="muted">${unsent} more are not shown.</p>` : nothing}
       ${rule.instances === 0 ? html`<p class="muted">Its <code>for_each</code> has no members.</p>` : nothing}
     `;
   }

@@ -22,19 +22,18 @@ function runItem(run: Run): TemplateResult {
 }
 
 function part(label: string, content: TemplateResult): TemplateResult {
-  return html`<div class="part" role="group" aria-label=${label}><h4>${label}</h4>${content}</div>`;
+  return html`<div class="part" role="group" aria-label=${label}><span class="label">${label}</span>${content}</div>`;
 }
 
 /** `key` is the member that it is for, or empty in a rule without `for_each`. */
-export function ruleInstance(key: string, instance: RuleInstance): TemplateResult {
+export function ruleInstance(key: string, instance: RuleInstance, hasReactions: boolean): TemplateResult {
+  const runs =
+    instance.runs.length > 0
+      ? html`<ul class="runs">${instance.runs.map(runItem)}</ul>`
+      : html`<p class="muted">No reaction is under way.</p>`;
   return html`<section class="instance card" aria-label=${key || "Conditions and reactions"}>
     ${key ? html`<h3><span class="lamp ${instance.set ? "set" : "idle"}"></span>${key}</h3>` : nothing}
     ${instance.parts.map(({ label, tree }) => part(titleOf(label), html`<ul class="tree">${testTree(tree)}</ul>`))}
-    ${part(
-      "Waiting",
-      instance.runs.length > 0
-        ? html`<ul class="runs">${instance.runs.map(runItem)}</ul>`
-        : html`<p class="muted">No reaction is under way.</p>`,
-    )}
+    ${hasReactions ? part("Waiting", runs) : nothing}
   </section>`;
 }

@@ -8,8 +8,11 @@ import { icon } from "../widgets/icons";
 
 /** What a kind of test is called, where its own word is not enough. */
 const CAPTIONS = new Map(
-  Object.entries({ all: "all of", any: "any of", one: "exactly one of", expression: "", event: "" }),
+  Object.entries({ all: "all of", any: "any of", one: "exactly one of", expression: "", event: "", between: "" }),
 );
+
+/** A window is also judged at midnight, so its deadline need not be its edge. */
+const DEADLINE_VERBS = new Map(Object.entries({ event: "next", between: "judged again", expression: "judged again" }));
 
 function verdictMark(node: TestNode): TemplateResult {
   if (node.kind === "event" && node.verdict !== true) {
@@ -30,13 +33,11 @@ export function countdown(deadline: number | null, verb: string): unknown {
 export function testTree(node: TestNode): TemplateResult {
   // A line of a `keep` comes as an `all` with its own text.
   const caption = node.kind === "all" && node.text ? "" : (CAPTIONS.get(node.kind) ?? node.kind);
-  // The text of an option may begin with its own word, as in `linger: 2m`.
-  const text = caption ? node.text.replace(new RegExp(`^${node.kind}\\b:? ?`), "") : node.text;
+  const text = node.kind === "expression" ? node.text : node.text.replace(/^\{(.*)\}$/, "$1");
   const values = Object.entries(node.values ?? {}).map(
     ([name, value]) =>
       html`<span class="chip reading">${name === text ? "is" : name} <b>${formatValue(value, 80)}</b></span>`,
   );
-  const isSchedule = node.kind === "event" || node.kind === "between";
   return html`<li>
     <div class="test">
       ${verdictMark(node)}
@@ -44,7 +45,7 @@ export function testTree(node: TestNode): TemplateResult {
         ${caption ? html`<em>${caption}</em>` : nothing}
         ${text ? html`<code title=${node.source}>${text}</code>` : nothing}
         ${values}
-        ${countdown(node.deadline, isSchedule ? "next" : "ends")}
+        ${countdown(node.deadline, DEADLINE_VERBS.get(node.kind) ?? "ends")}
         ${node.error ? html`<p class="bad">${node.error}</p>` : nothing}
       </div>
     </div>
