@@ -15,8 +15,9 @@ import tempfile
 import threading
 import typing
 import unittest
+import urllib.parse
 
-from harness import PATIENCE, wait_until
+from harness import PATIENCE, Case, wait_until
 
 CONNECT, PUBLISH, PUBACK, SUBSCRIBE, UNSUBSCRIBE = 1, 3, 4, 8, 10
 
@@ -133,6 +134,12 @@ class Client:
         self._publish(topic, payload, retain)
         self.flush()
 
+    def publish_all(self, messages):
+        """Each is (topic, payload). They go without a pause."""
+        for topic, payload in messages:
+            self._publish(topic, payload, False)
+        self.flush()
+
     def flush(self):
         """Returns when all that the broker had for this client has come."""
         self._ask(UNSUBSCRIBE << 4 | 2, b"\0\1" + _counted("never subscribed to"))
@@ -217,3 +224,113 @@ class Broker:
     def retained(self, topic_filter):
         with Client(self.open_port, topic_filter) as client:
             return {message.topic: message.payload for message in client.heard if message.retained}
+
+
+ECHO = """
+    rules:
+      echo:
+        on: {mqtt: ping}
+        then: [publish: {topic: pong, payload: "${{ trigger.payload }}"}]
+    """
+WATCH = """
+    variables:
+      changes: {initial: []}
+      reports: {initial: []}
+    rules:
+      note_change:
+        on: {changed: watched}
+        then: [script: 'push(changes, [trigger.name, trigger.value])']
+      note_report:
+        on: {reported: watched}
+        then: [script: 'push(reports, [trigger.name, trigger.value])']
+    """
+
+
+class BrokerCase(Case):
+    """Each test has a `broker`, which the house calls `hub`, and on it a `client` that hears everything."""
+
+    def setUp(self):
+        super().setUp()
+        self.broker = Broker()
+        self.addCleanup(self.broker.close)
+        self.client = self.broker.client("#")
+        self._pings = 0
+
+    def write_hub(self, devices=None, **adapter):
+        """`devices` maps each name to an id, or to the keys of a device on the broker."""
+        devices = {name: keys if isinstance(keys, str) else {"adapter": "hub", **keys}
+                   for name, keys in (devices or {}).items()}
+        self.write(json.dumps({"adapters": {"hub": {"type": "mqtt", "url": self.broker.url, **adapter}},
+                               "devices": {"health": "hub>system", **devices},
+                               "groups": {"watched": {"members": list(devices) or ["health"]}}}), "hub.yaml")
+
+    def serve(self, devices=None, house=None, **adapter):
+        """Starts the program, which notes each event of `devices`, and waits until it has caught up."""
+        self.write_hub(devices, **adapter)
+        self.write(ECHO, "echo.yaml")
+        if devices:
+            self.write(WATCH, "watch.yaml")
+        self.run_again(house)
+
+    def run_again(self, house=None):
+        self.server = self.start(house)
+        self.server.wait_for_log("hub: connected to")
+        self.settle()
+
+    def restart_broker(self, retained=None):
+        connections = self.server.log.count("hub: connected to")
+        self.broker.stop()
+        self.expect("health", state=False)
+        self.broker.start(retained)
+        self.client = self.broker.client("#")
+        self.server.wait_for_log("hub: connected to", connections + 1)
+        self.settle()
+
+    def settle(self):
+        """Returns when the program has handled all that `client` has published, and `client` has heard the outcome."""
+        self._pings += 1
+        self.client.publish("ping", self._pings)
+        wait_until(lambda: str(self._pings) in self.client.payloads("pong"), lambda: f"a pong:\n{self.server.log}")
+
+    def say(self, topic, payload, retain=False):
+        self.client.publish(topic, payload, retain)
+        self.settle()
+
+    def sent(self, topic):
+        self.settle()
+        return self.client.payloads(topic)
+
+    def sent_json(self, topic):
+        return [json.loads(payload) for payload in self.sent(topic)]
+
+    def evaluate(self, expression):
+        return self.server.call("eval", {"expr": expression})["value"]
+
+    def exists(self, entity):
+        return self.server.get(f"entity/{urllib.parse.quote(entity, safe='')}").status == 200
+
+    def shown(self, entity, members):
+        source = f"getEntity({json.dumps(entity)})" if ">" in entity else entity
+        return dict(zip(members, self.evaluate("[%s]" % ", ".join(f'{source}["{each}"]' for each in members))))
+
+    def assert_shows(self, entity, **members):
+        # As JSON, since Python takes True for 1.
+        self.assertEqual(json.dumps(self.shown(entity, members)), json.dumps(members), entity)
+
+    def expect(self, entity, **members):
+        wait_until(lambda: self.shown(entity, members) == members,
+                   lambda: f"{entity} to show {members}, not {self.shown(entity, members)}:\n{self.server.log}")
+
+    def take(self, variable):
+        """The `changes` or `reports` since they were last taken."""
+        self.settle()
+        noted = self.server.value(variable)
+        self.server.set(variable, [])
+        return noted
+
+    def assert_no_event(self):
+        self.assertEqual((self.take("changes"), self.take("reports")), ([], []))
+
+    def order(self, entity, setting):
+        """`setting` is a state, or a map of attributes."""
+        self.server.call(f"entity/{entity}/perform/set", setting if isinstance(setting, dict) else {"value": setting})
