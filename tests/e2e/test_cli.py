@@ -9,7 +9,7 @@ import xml.etree.ElementTree as ElementTree
 
 from harness import ROOT, Case, in_own_network
 
-COMMANDS = ["run", "check", "test", "eval", "init", "backup", "schema"]
+COMMANDS = ["run", "check", "entities", "test", "eval", "init", "backup", "schema"]
 
 HOUSE = """
     switches:
@@ -96,6 +96,11 @@ class Scenarios(Case):
         for part in ("ok   the door lights the lamp", "FAIL wrong on", "house.test.yaml:8:", "visits < 2",
                      "1 passed, 1 failed"):
             self.assertIn(part, output)
+
+    def test_show_prints_values_and_checks_nothing(self):
+        self.write("scenarios: [{name: a look, steps: [show: lamp, set: {door: on}, show: [lamp, visits < 2]]}]",
+                   "house.test.yaml")
+        self.assertIn("  lamp: false\n  lamp: true\n  visits < 2: false\n", self.command("test", "house").stdout)
 
     def test_only_chooses_by_name_and_choosing_none_is_a_fault(self):
         self.assertIn("1 passed, 0 failed", self.command("test", "house", "--only", "lights").stdout)

@@ -9,6 +9,7 @@ import shutil
 import sqlite3
 import threading
 
+from faulty_home_assistant import TOKEN, FaultyHomeAssistant, compressed
 from harness import Case, wait_until
 
 HOUSE = """
@@ -143,6 +144,51 @@ class Restarts(StoreCase):
         clock = self.start(arguments=[self.folder / "clock.yaml", "--listen", "127.0.0.1:0"])
         wait_until(lambda: clock.value("ticks") > 30, "a second and a half to pass")
         self.assertTrue(self.files() == before, "the data folder has changed")
+
+
+class WhatIsSpared(StoreCase):
+    def saved(self):
+        with contextlib.closing(sqlite3.connect(f"{self.database.as_uri()}?mode=ro", uri=True)) as database:
+            return dict(database.execute("SELECT key, value FROM state"))
+
+    def test_a_device_that_nothing_names_or_reads_is_saved_only_at_the_end(self):
+        hub = FaultyHomeAssistant({f"sensor.{name}": compressed("1") for name in ("named", "read", "chatty")})
+        self.addCleanup(hub.close)
+        server = self.start(f"""
+            adapters: {{hass: {{type: home_assistant, url: "{hub.url}", token: {TOKEN}}}}}
+            devices: {{named: hass>sensor.named}}
+            variables: {{copy: {{expr: 'getEntity("hass>sensor." + suffix)?.state'}}, suffix: {{initial: read}}}}
+        """)
+        server.wait_for_value("copy", 1)
+        for name in ("chatty", "read", "named"):
+            hub.report(f"sensor.{name}", "47.25")
+
+        def holders():
+            return {key.partition(".")[2] for key, value in self.saved().items()
+                    if key.startswith("entity/") and '"value":47.25' in value}
+
+        wait_until(lambda: "named" in holders(), "the reports to be saved")
+        self.assertEqual(holders(), {"named", "read"})
+        server.stop()
+        self.assertEqual(holders(), {"named", "read", "chatty"})
+
+    def test_a_pack_without_a_journal_leaves_no_record(self):
+        self.write("""
+            journal: false
+            switches: {cells: {count: 2, persist: false}}
+            variables: {score: {initial: 0, persist: false}, double: {expr: 2 * score}}
+            conditions: {idle: {test: score > 0, for: 1h}}
+            groups: {lit: {select: entity.state == true}}
+            rules: {play: {for_each: cells, when: item, then: [script: score += 1, delay: 1h]}}
+        """, "arcade/pack.yaml")
+        self.write("packs: {arcade: ./arcade}", "games.yaml")
+        server = self.start()
+        server.perform("arcade.cells", "turn_on")
+        server.set("note", "kept")
+        self.assertEqual((server.value("arcade.double"), server.waiting("arcade.play")), (4, 2))
+        server.stop()
+        self.assertIn("variable/note", self.saved())
+        self.assertEqual([key for key in self.saved() if "arcade" in key], [])
 
 
 class UnusableFiles(StoreCase):
