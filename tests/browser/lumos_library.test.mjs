@@ -1,0 +1,110 @@
+/** The library game, played in the dashboard by keyboard, mouse and touch. */
+
+import assert from "node:assert/strict";
+import { browserTest, eventually, PHONE, waitUntil } from "./harness.mjs";
+
+const HOUSE = "packs: {library: lumos_library}";
+
+async function openLibrary({ start, open }, { house = HOUSE, command, options } = {}) {
+  const server = await start(house);
+  if (command) await server.set("library.command", command);
+  const page = await open(server, "#/pack/library", options);
+  const board = page.getByRole("application");
+  await board.waitFor();
+  const rows = async () => (await server.call("/library")).picture;
+
+  /** Where a cell's centre is on the board. */
+  const position = async (x, y) => {
+    const size = (await board.boundingBox()).height / (await rows()).length;
+    return { position: { x: (x - 0.5) * size, y: (y - 0.5) * size } };
+  };
+  /** The sum of red, green and blue at a cell's centre. */
+  const brightness = async (x, y) =>
+    page.locator("canvas").evaluate(
+      (canvas, [x, y, rows]) => {
+        const size = canvas.height / rows;
+        const [red, green, blue] = canvas.getContext("2d").getImageData((x - 0.5) * size, (y - 0.5) * size, 1, 1).data;
+        return red + green + blue;
+      },
+      [x, y, (await rows()).length],
+    );
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  const notice = (text) => page.locator(".library").getByRole("status").getByText(text).waitFor();
+  const meter = (letter) => page.getByRole("meter", { name: `Student ${letter}` }).getAttribute("aria-valuenow");
+  const standsAt = (x, y) => page.getByRole("application", { name: `column ${x}, row ${y}.` }).waitFor();
+  return { server, page, board, position, brightness, press, notice, meter, standsAt };
+}
+
+browserTest("a level is finished by keyboard, across a restart of the server", async (scene) => {
+  const { server, page, press, notice, meter, standsAt } = await openLibrary(scene);
+  await press("ArrowLeft");
+  await notice("A wall is in the way.");
+  await press("ArrowRight", "Space");
+  await eventually(() => meter("A"), "69");
+  await press("Backspace", "ArrowUp", "ArrowUp");
+  await standsAt(3, 5);
+  assert.equal(await meter("A"), "0");
+
+  await server.restart("SIGKILL");
+  await server.set("library.command", "right");
+  await standsAt(4, 5);
+  await press("Space");
+  await notice("Everyone can read. 100 points.");
+  await page.getByRole("button", { name: "Room 1, The Reading Nook: best 100 points, with 1 torch" }).waitFor();
+  await press("Enter");
+  await page.getByRole("heading", { name: "The Card Catalogue" }).waitFor();
+});
+
+browserTest("a click takes a torch back, and its light and its shadow go with it", async (scene) => {
+  const { board, position, brightness, meter } = await openLibrary(scene, {
+    command: "room 2, go 5 3, place, go 10 6",
+  });
+  // Both are about two cells from the torch, and the second is behind a shelf.
+  await waitUntil(async () => (await brightness(5, 5)) > 400, "the floor by the torch to be bright");
+  const [lit, shaded] = [await brightness(5, 5), await brightness(7, 2)];
+  assert.ok(lit > 2 * shaded, `${lit} in the light, and ${shaded} in the shadow`);
+  assert.equal(await meter("D"), "100");
+
+  await board.click(await position(5, 3));
+  await eventually(() => meter("D"), "0");
+  await waitUntil(async () => (await brightness(5, 5)) < lit / 2, "the floor to go dark");
+  assert.equal(await brightness(7, 2), shaded);
+});
+
+browserTest("on a phone, taps move a student and get under the optimum", async (scene) => {
+  const { page, board, position, notice, standsAt } = await openLibrary(scene, { options: PHONE });
+  await page.getByRole("button", { name: "Room 4, The Common Room" }).tap();
+  await standsAt(7, 9);
+  await board.tap(await position(8, 7));
+  await notice("M will not move.");
+  await board.tap(await position(12, 9));
+  await notice("Z will move.");
+  await page.getByRole("button", { name: "at column 10, row 4" }).tap();
+
+  await board.tap(await position(9, 3));
+  await board.tap(await position(9, 3));
+  await board.tap(await position(6, 7));
+  await standsAt(6, 7);
+  await page.getByRole("button", { name: "Walk left" }).tap();
+  await page.getByRole("button", { name: "Place torch" }).tap();
+  await notice("150 points");
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
+});
+
+browserTest("a room of the house's own is played with its text left as text, and with motion", async (scene) => {
+  const room = { name: "<b>Den</b>", floor: 4, optimum: 1, agree: ["A"], hint: "<img src=x>", map: "tA@..ht\n......." };
+  const { server, page, press, notice } = await openLibrary(scene, {
+    house: JSON.stringify({ packs: { library: { use: "lumos_library", with: { rooms: [room] } } } }),
+    command: "room 13",
+    options: { reducedMotion: "no-preference" },
+  });
+  await page.getByRole("heading", { name: "<b>Den</b>" }).waitFor();
+  await notice("<img src=x>");
+  await press("ArrowLeft");
+  await notice("A will move.");
+  await press("1", "ArrowRight", "Space");
+  await notice("100 points");
+  assert.equal((await server.call("/library")).picture[0], "th.*.At");
+});
