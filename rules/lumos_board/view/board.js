@@ -13,10 +13,18 @@ function gradient(tag, id, stops) {
   return svg(tag, { id }, ...stops.map(([offset, colour]) => svg("stop", { offset, "stop-color": colour })));
 }
 
-function paints() {
+/** @param {string[]} colours */
+function paints(colours) {
   return svg(
     "defs",
     {},
+    ...colours.map((colour, seat) =>
+      gradient("radialGradient", `halo-${seat}`, [
+        [0.2, `${colour}b0`],
+        [0.6, `${colour}38`],
+        [1, `${colour}00`],
+      ]),
+    ),
     gradient("radialGradient", "floor", [
       [0.2, "#232a52"],
       [1, "#11152e"],
@@ -91,7 +99,7 @@ export class Board {
     this.element = svg(
       "svg",
       { class: "board", viewBox: "-1130 -1130 2260 2260", role: "group", "aria-label": "The board" },
-      paints(),
+      paints(setup.colours),
       svg("circle", { r: 1118, fill: "#080a18", stroke: "url(#brass)", "stroke-width": 18 }),
       this.#world,
     );
@@ -148,7 +156,7 @@ export class Board {
       element.style.setProperty("--colour", colours[owner] ?? colours[arc % (seats.length || colours.length)]);
       element.replaceChildren(
         svg("title", {}, owner === undefined ? `Arc ${arc}` : `Arc ${arc}, ${seats[owner].name}'s`),
-        svg("path", { class: "halo", d: band(1.012, 1.092, from, to) }),
+        svg("circle", { class: "halo", r: 100, transform, fill: `url(#halo-${owner ?? 0})` }),
         svg("path", { class: "stone", d: band(1.012, isOwn ? 1.092 : 1.066, from, to) }),
         ...(isOwn ? [svg("path", { class: "lock", d: KEYHOLE, transform })] : []),
         ...(isOwn ? [svg("path", { class: "spark", d: SPARK, transform })] : []),

@@ -61,6 +61,10 @@ export class Editor {
       button("Ready", () => this.#draft?.ready(), { class: "primary" }),
     );
     board.element.addEventListener("pointerdown", (event) => this.#aimAt(event));
+    // Otherwise Chromium takes a quick drag for a fling, and swallows the next tap.
+    for (const element of [board.element, ...this.#tray.map((slot) => slot.element)]) {
+      element.addEventListener("touchmove", (event) => this.#draft && event.preventDefault(), { passive: false });
+    }
   }
 
   /** Shows a draft, or with null lets go of the board. @param {Draft | null} draft @param {Table} table */
