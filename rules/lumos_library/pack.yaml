@@ -49,6 +49,7 @@ variables:
   room:
     private: true
     expr: survey(plan ?? catalogue[0])
+    description: The room being played, with its map worked out.
 
 rules:
   # At the first start, and when the room being played has been edited or removed.

@@ -11,6 +11,9 @@ const CARRIED = [0.66, 0.52, 0.38];
 const DAY = { morning: [1.7, 1.7, 1.7], noon: [1.4, 1.5, 1.7], evening: [2.5, 1.3, 1.2], night: [0, 0, 0] };
 /** Just enough to make out the furniture where there is no light at all. */
 const GLOOM = [0.17, 0.18, 0.35];
+// By the steps between two spots: how much one counts in the other's blur, and how much of its light a wall catches.
+const BLUR = [1, 0.45, 0.2, 0, 0, 0, 0];
+const CAUGHT = [0, 0.53, 0.33, 0.2, 0.12, 0.08, 0.05];
 
 /** A picture with one pixel for each spot, which the browser smooths as it scales it up. */
 export class Lighting {
@@ -74,12 +77,12 @@ function soften(lights, isSolid, width) {
       for (let right = -reach; right <= reach; right++) {
         const [column, other] = [(spot % width) + right, spot + down * width + right];
         if (column < 0 || column >= width || isSolid[other] !== false) continue;
-        const weight = 0.45 ** (Math.abs(right) + Math.abs(down));
-        sum += lights[other] * weight;
-        weights += weight;
-        brightest = Math.max(brightest, lights[other] * weight ** 0.6);
+        const steps = Math.abs(right) + Math.abs(down);
+        sum += lights[other] * BLUR[steps];
+        weights += BLUR[steps];
+        brightest = Math.max(brightest, lights[other] * CAUGHT[steps]);
       }
     }
-    return isSolid[spot] ? brightest * 0.85 : sum / weights;
+    return isSolid[spot] ? brightest : sum / weights;
   });
 }
