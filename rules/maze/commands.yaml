@@ -8,6 +8,7 @@ variables:
 
 rules:
   obey:
+    private: true
     on: {written: command}
     then:
       - let:

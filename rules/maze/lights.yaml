@@ -14,6 +14,7 @@ variables:
 
 rules:
   light_up:
+    private: true
     for_each: 'each light, number in lights: number'
     as: number
     when: contains(occupied_lights, number)

@@ -23,7 +23,7 @@ export class Flight {
 
   /** Goes to where the whole maze is in view. @param {Maze} maze @param {number} aspect The screen's. */
   survey({ width, depth }, aspect) {
-    const distance = 1.25 * Math.max(depth + 2, (width + 2) / Math.max(aspect, 0.85)) + 1;
+    const distance = 1.25 * Math.max(depth + 2, (width + 2) / Math.max(aspect, 1.1)) + 1;
     const z = (depth - 1) / 2 - distance * 0.44;
     this.eye = { x: (width - 1) / 2, z, angle: 0, height: distance * 0.92, pitch: -66 };
   }

@@ -74,8 +74,11 @@ export function drawPlan(canvas, maze, { robots, yetis, lit, visited }, withName
     if (withNames) {
       const font = `600 ${13 * devicePixelRatio}px system-ui, sans-serif`;
       Object.assign(pen, { font, textAlign: "center", fillStyle: "#fff", strokeStyle: "#141821", lineWidth: 4 });
-      pen.strokeText(shownName(robot.name), 0, -radius - 4);
-      pen.fillText(shownName(robot.name), 0, -radius - 4);
+      const name = shownName(robot.name);
+      const [[x], half] = [onCanvas(robot), pen.measureText(name).width / 2];
+      const inwards = Math.max(half - x, 0) - Math.max(x + half - canvas.width, 0);
+      pen.strokeText(name, inwards, -radius - 4);
+      pen.fillText(name, inwards, -radius - 4);
     }
     pen.rotate(robot.angle * RADIANS);
     pen.scale(radius, radius);

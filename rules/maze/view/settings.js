@@ -9,7 +9,7 @@ import { Maze } from "./world.js";
 /** @typedef {{name: string, game: string}} Who */
 
 const SURFACES = /** @type {const} */ (["wall", "floor", "ceiling"]);
-const LEGEND = "Space: wall · X: open · Y: Yeti · L: light · a to d: pictures. Players start top left, facing down.";
+const LEGEND = "Space: wall · X: open · Y: Yeti · L: light · a to d: pictures. The start is top left.";
 
 /** @param {string} label @param {HTMLElement} control */
 function field(label, control) {

@@ -116,7 +116,7 @@ class Page {
       lit: this.#lit,
       visited: this.#visited,
     };
-    if (!this.#isMapLarge) this.#scene?.draw(frame, elapsed);
+    if (!this.#isMapLarge && !this.#settings.element.open) this.#scene?.draw(frame, elapsed);
     drawPlan(this.#plan, this.#maze, frame, this.#isMapLarge);
     this.#scoreboard.tick(now);
   }
