@@ -4,7 +4,7 @@
 
 constants:
   # In milliseconds: how much lateness a player may make up for, and how long a request may be held.
-  slack: 100
+  slack: 250
   longest_hold: 30000
 
 variables:
