@@ -85,7 +85,7 @@ export function attributeText(entity: Entity, key: string): string {
   return typeof value === "string" ? shorten(value, 500) : formatValue(value, 500);
 }
 
-export function wordFor(entity: Entity, isOn: boolean): string {
+function wordFor(entity: Entity, isOn: boolean): string {
   return (WORDS.get(entity.class ?? "") ?? ["On", "Off"])[isOn ? 0 : 1];
 }
 

@@ -5,7 +5,7 @@ import type { Entity } from "../link/protocol";
 import { reasonOf } from "../link/rest";
 import { PageElement } from "../widgets/element";
 import { formatNumber, formatTime } from "../widgets/format";
-import { unitOf, wordFor } from "./describe";
+import { unitOf } from "./describe";
 import { fetchHistory, type Sample } from "./history";
 import { plot } from "./plot";
 
@@ -52,8 +52,7 @@ export class HistoryGraph extends PageElement {
   #appendPresent(): void {
     if (!this.samples) return;
     const present = this.#present;
-    const isKnown = this.entity.available && (typeof present === "number" || typeof present === "boolean");
-    const value = isKnown ? Number(present) : null;
+    const value = this.entity.available && typeof present === "number" ? present : null;
     if (value === this.samples.at(-1)?.[1]) return;
     this.samples.push([connection.now(), value]);
     // The server thins the samples out again.
@@ -80,14 +79,13 @@ export class HistoryGraph extends PageElement {
     // A history that is shorter than the span gets the whole width.
     const first = samples.find(([, value]) => value !== null)?.[0] ?? now;
     const from = Math.max(now - this.span, Math.min(first, now - SHORTEST_AXIS_MS));
-    const isBinary = typeof this.#present === "boolean";
-    const drawn = plot(samples, from, now, isBinary ? [0, 1] : []);
+    const drawn = plot(samples, from, now);
     if (!drawn) {
       const note = this.failure || (this.samples ? "Nothing has been recorded in this time." : "Loading…");
       return this.detailed ? html`<p class="muted">${note}</p>` : nothing;
     }
     const [lowest, highest] = [drawn.lowest, drawn.highest].map((value) =>
-      isBinary ? wordFor(this.entity, value === 1) : formatNumber(value, unitOf(this.entity, this.key)),
+      formatNumber(value, unitOf(this.entity, this.key)),
     );
     const picture = html`<svg
       viewBox="0 0 100 100" preserveAspectRatio="none" role="img"

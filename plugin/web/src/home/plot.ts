@@ -11,10 +11,10 @@ export interface Plot {
 const MARGIN = 8;
 
 /** Draws steps, since a value holds until the next, with gaps where it was unknown. Null if it never was known. */
-export function plot(samples: Sample[], from: number, to: number, alsoShow: number[] = []): Plot | null {
+export function plot(samples: Sample[], from: number, to: number): Plot | null {
   const known = samples.flatMap(([, value]) => value ?? []);
   if (known.length === 0) return null;
-  const [lowest, highest] = [Math.min(...known, ...alsoShow), Math.max(...known, ...alsoShow)];
+  const [lowest, highest] = [Math.min(...known), Math.max(...known)];
   const x = (time: number): string => (100 * Math.min(1, Math.max(0, (time - from) / (to - from)))).toFixed(2);
   const y = (value: number): string => {
     const share = highest === lowest ? 0.5 : (value - lowest) / (highest - lowest);
