@@ -8,7 +8,8 @@ const HOUSE = "packs: {library: lumos_library}";
 async function openLibrary({ start, open }, { house = HOUSE, command, options } = {}) {
   const server = await start(house);
   if (command) await server.set("library.command", command);
-  const page = await open(server, "#/pack/library", options);
+  // A small window, since the tests draw without a graphics card.
+  const page = await open(server, "#/pack/library", { viewport: { width: 900, height: 660 }, ...options });
   const board = page.getByRole("application");
   await board.waitFor();
   const rows = async () => (await server.call("/library")).picture;
