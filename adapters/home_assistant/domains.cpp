@@ -92,6 +92,7 @@ Value read_climate(std::string_view state, const Value& raw, Attributes& flat) {
       .add("activity", raw["hvac_action"])
       .add("fan_mode", raw["fan_mode"])
       .add("preset", raw["preset_mode"]);
+  flat.add("fan_modes", raw["fan_modes"]);
   for (const auto& [ours, theirs] : {std::pair{"temperature", "current_temperature"},
                                      {"humidity", "current_humidity"},
                                      {"setpoint", "temperature"},

@@ -19,6 +19,14 @@ bool is_fresh_time(const std::string& state, const Value& changed_at) {
          std::abs(static_cast<double>(*pressed) - (changed_at.as_number() * expr::kSecond)) < kSlack;
 }
 
+/// A camera's attributes hold a token that shows its picture to anybody. `raw` is not frozen yet.
+Value without_keys(const Value& raw) {
+  for (const char* key : {"access_token", "entity_picture", "entity_picture_local"}) {
+    if (raw.is_object()) raw.as_object().erase(key);
+  }
+  return expr::freeze(raw);
+}
+
 std::map<std::string, Value> by_id(const Value& list, const char* key) {
   std::map<std::string, Value> rows;
   for (const Value& row : list.items()) rows[text_of(row[key])] = row;
@@ -40,7 +48,7 @@ std::vector<Reading> Entities::apply(const Value& event) {
     if (id.find('.') == std::string::npos || !whole["s"].is_string()) continue;
     Entry& entry = entries_[id];
     entry.state = text_of(whole["s"]);
-    entry.raw = expr::freeze(whole["a"]);
+    entry.raw = without_keys(whole["a"]);
     entry.is_present = true;
     readings.push_back(show(id, entry, Reading::Kind::sync));
   }
@@ -62,7 +70,7 @@ Reading Entities::change(const std::string& id, Entry& entry, const Value& diff)
     Value raw = entry.raw.is_object() ? expr::working_copy(entry.raw) : Value::object();
     for (const auto& [name, value] : added["a"].members()) raw.as_object().set(name, value);
     for (const Value& name : diff["-"]["a"].items()) raw.as_object().erase(text_of(name));
-    entry.raw = expr::freeze(std::move(raw));
+    entry.raw = without_keys(raw);
   }
   // A value that follows none is the entity coming back, and no report.
   const bool is_live =

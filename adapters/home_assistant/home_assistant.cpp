@@ -14,6 +14,7 @@ namespace {
 
 /// A snapshot or a registry is one message, however large the house.
 constexpr std::size_t kLargestMessage = 64U << 20U;
+constexpr Millis kUsualTimeout = 20 * expr::kSecond;
 
 net::Url socket_url(const Value& settings) {
   net::Url url = checked_url(settings, "http https ws wss");
@@ -37,7 +38,10 @@ class HomeAssistantAdapter final : public Adapter {
                 {.connect = [this] { connect(); },
                  .disconnect = [this] { disconnect(); },
                  .wake = [this] { keep_time(); }}},
-        session_{name_, std::string{expr::trim(text_of(adapter.settings["token"]))}, uplink_, [this](std::string text) {
+        session_{name_, std::string{expr::trim(text_of(adapter.settings["token"]))},
+                 adapter.settings["timeout"].is_null() ? kUsualTimeout
+                                                       : expr::to_integer(adapter.settings["timeout"].as_number()),
+                 uplink_, [this](std::string text) {
                    if (socket_) socket_->send(std::move(text));
                  }} {}
   ~HomeAssistantAdapter() override { disconnect(); }
@@ -90,25 +94,32 @@ class HomeAssistantAdapter final : public Adapter {
 
 AdapterType home_assistant_type() {
   using config::Is;
-  return {{.type = "home_assistant",
-           .keys = {{"url",
-                     Is::text,
-                     "Its address, such as `http://homeassistant.local:8123`; or that of its WebSocket.",
-                     {},
-                     true},
-                    {"token", Is::text, "A long-lived access token.", {}, true},
-                    kCaFileKey,
-                    kVerifyKey},
-           .check = [](const Value& settings) { socket_url(settings); },
-           .check_device =
-               [](const Value& /*settings*/, const config::Entity& device) {
-                 if (device.native_id().find('.') == std::string_view::npos && device.native_id() != config::kHealth)
-                   throw expr::Error{expr::in_quotes(device.native_id()) + " is not an entity id like light.hall"};
-               },
-           .shows_health = true},
-          [](const config::Adapter& settings, Port& port, net::Loop& loop) {
-            return std::make_unique<HomeAssistantAdapter>(settings, port, loop);
-          }};
+  return {
+      {.type = "home_assistant",
+       .keys = {{"url",
+                 Is::text,
+                 "Its address, such as `http://homeassistant.local:8123`; or that of its WebSocket.",
+                 {},
+                 true},
+                {"token", Is::text, "A long-lived access token.", {}, true},
+                {"timeout", Is::duration, "For logging in, and the silence after which it is pinged. By default 20s."},
+                kCaFileKey,
+                kVerifyKey},
+       .check =
+           [](const Value& settings) {
+             socket_url(settings);
+             if (settings["timeout"].is_number() && settings["timeout"].as_number() < 100)
+               throw expr::Error{"the timeout is at least 100ms"};
+           },
+       .check_device =
+           [](const Value& /*settings*/, const config::Entity& device) {
+             if (device.native_id().find('.') == std::string_view::npos && device.native_id() != config::kHealth)
+               throw expr::Error{expr::in_quotes(device.native_id()) + " is not an entity id like light.hall"};
+           },
+       .shows_health = true},
+      [](const config::Adapter& settings, Port& port, net::Loop& loop) {
+        return std::make_unique<HomeAssistantAdapter>(settings, port, loop);
+      }};
 }
 
 }  // namespace lamplighter::adapters

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "expr/time_text.hpp"
 #include "expr/unicode.hpp"
 
 namespace lamplighter::adapters::hass {
@@ -14,8 +15,6 @@ namespace {
 using engine::kNever;
 using expr::kSecond;
 
-constexpr Millis kQuietBeforePing = 20 * kSecond;
-constexpr Millis kQuietBeforeLoss = 35 * kSecond;
 constexpr Millis kAnswerTime = 60 * kSecond;
 constexpr Millis kPoll = 500;
 /// Changes to the registries come in bursts.
@@ -29,8 +28,12 @@ Attributes message_of(const char* type) { return std::move(Attributes{}.add("typ
 
 }  // namespace
 
-Session::Session(std::string name, std::string token, Reporter& reporter, Send send)
-    : name_{std::move(name)}, token_{std::move(token)}, reporter_{reporter}, send_{std::move(send)} {}
+Session::Session(std::string name, std::string token, Millis timeout, Reporter& reporter, Send send)
+    : name_{std::move(name)},
+      token_{std::move(token)},
+      timeout_{timeout},
+      reporter_{reporter},
+      send_{std::move(send)} {}
 
 void Session::listen_for(const std::vector<std::string>& events) {
   wanted_events_ = {events.begin(), events.end()};
@@ -99,8 +102,10 @@ void Session::take(const Value& message) {
 
 void Session::take_event(std::int64_t id, const Value& event) {
   if (id == entity_subscription_ && id != 0) {
+    // First, since rules may answer the snapshot with commands.
+    const bool was_up = std::exchange(phase_, Phase::up) == Phase::up;
     reporter_.report(entities_.apply(event));
-    if (std::exchange(phase_, Phase::up) == Phase::up) return;
+    if (was_up) return;
     forget_at_ = now_ + kForgetAfter;
     reporter_.caught_up();
     return;
@@ -200,19 +205,22 @@ void Session::subscribe_events() {
 Millis Session::on_time(Millis now) {
   if (phase_ == Phase::down) return kNever;
   now_ = now;
+  const Millis ping_at = heard_at_ + timeout_;
+  const Millis lost_at = ping_at + (timeout_ * 3 / 4);
   const auto is_due = [&](Millis& time) { return time <= now && std::exchange(time, kNever) != kNever; };
-  if (now >= heard_at_ + kQuietBeforeLoss || (phase_ == Phase::logging_in && now >= heard_at_ + kQuietBeforePing)) {
-    reporter_.lost(phase_ == Phase::logging_in ? "no answer within 20s" : "it stopped answering", Cure::time);
+  if (now >= lost_at || (phase_ == Phase::logging_in && now >= ping_at)) {
+    reporter_.lost(
+        phase_ == Phase::logging_in ? "no answer within " + expr::format_duration(timeout_) : "it stopped answering",
+        Cure::time);
     return kNever;
   }
-  if (now >= heard_at_ + kQuietBeforePing && !std::exchange(has_pinged_, true)) ask(message_of("ping"));
+  if (now >= ping_at && !std::exchange(has_pinged_, true)) ask(message_of("ping"));
   if (is_due(poll_at_)) ask_if_running();
   if (!is_reading_registries_ && is_due(reread_at_)) read_registries();
   if (is_due(forget_at_)) reporter_.keep_only([&](std::string_view id) { return entities_.has(id); });
   while (!asked_.empty() && asked_.begin()->second.deadline <= now)
     asked_.extract(asked_.begin()).mapped().done({}, "no answer within 60s");
-  return std::min({heard_at_ + (has_pinged_ ? kQuietBeforeLoss : kQuietBeforePing), poll_at_,
-                   is_reading_registries_ ? kNever : reread_at_, forget_at_,
+  return std::min({has_pinged_ ? lost_at : ping_at, poll_at_, is_reading_registries_ ? kNever : reread_at_, forget_at_,
                    asked_.empty() ? kNever : asked_.begin()->second.deadline});
 }
 

@@ -18,7 +18,8 @@ class Session {
  public:
   using Send = std::function<void(std::string text)>;
 
-  Session(std::string name, std::string token, Reporter& reporter, Send send);
+  /// After a silence of `timeout` it pings, and soon after that gives up.
+  Session(std::string name, std::string token, Millis timeout, Reporter& reporter, Send send);
 
   /// The hub's events that rules listen for.
   void listen_for(const std::vector<std::string>& events);
@@ -51,6 +52,7 @@ class Session {
 
   std::string name_;
   std::string token_;
+  Millis timeout_;
   Reporter& reporter_;
   Send send_;
   Entities entities_;

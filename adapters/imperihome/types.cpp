@@ -120,7 +120,10 @@ void add_fixed_params(const Core& core, engine::EntityId id, std::string_view ty
   const auto member = [&](const char* name) { return engine::entity_member(core, id, name); };
   const Value state = member("state");
   if (type == "DevSwitch") params.push_back(param("pulseable", core.spec(id).off_after > 0));
-  if (type == "DevScene" && core.facts(id).changed_at != 0) params.push_back(param("LastRun", member("changed_at")));
+  const Value last_run = member(core.spec(id).is_virtual() ? "changed_at" : "reported_at");
+  if (type == "DevScene" && last_run.is_number()) params.push_back(param("LastRun", last_run));
+  if (type == "DevThermostat" && member("fan_modes").is_array())
+    params.push_back(param("availablefanmodes", choices_of(member("fan_modes"))));
   if (type == "DevMultiSwitch")
     params = {param("Value", choice_text(state)), param("Choices", choices_of(member("options")))};
   if (type == "DevThermostat") params.push_back(param("availablemodes", choices_of(member("options"))));

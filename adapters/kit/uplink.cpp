@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "adapters/kit/values.hpp"
+#include "engine/devices.hpp"
 
 namespace lamplighter::adapters {
 namespace {
@@ -34,7 +35,14 @@ Uplink::Uplink(std::string name, std::string hub, Port& port, net::Loop& loop, H
     : name_{std::move(name)}, hub_{std::move(hub)}, port_{port}, hooks_{std::move(hooks)}, retry_{loop}, alarm_{loop} {}
 
 void Uplink::start() {
-  if (!std::exchange(started_, true)) connect();
+  if (std::exchange(started_, true)) return;
+  connect();
+  // The entity of its health is there from the start, though not yet known.
+  if (!port_.is_survey())
+    report({{std::string{config::kHealth},
+             engine::Reading::Kind::sync,
+             {},
+             Attributes{}.add("name", name_).add("class", "connection").add("read_only", true).take()}});
 }
 
 void Uplink::connect() {
@@ -76,6 +84,28 @@ void Uplink::submit(engine::Input input) {
 
 void Uplink::give_up(const std::string& id, const Value& setting, const std::string& reason) {
   submit(engine::input::Failure{name_ + '>' + id, setting, reason});
+}
+
+std::vector<std::pair<std::string, Value>> Uplink::unconfirmed() const {
+  const auto& entities = port_.engine().core().state.entities;
+  std::vector<std::pair<std::string, Value>> commands;
+  for (engine::EntityId id = 0; id < entities.size(); ++id) {
+    const engine::EntityState& each = entities[id];
+    if (!each.unconfirmed.empty() && each.id.starts_with(name_ + '>'))
+      commands.emplace_back(each.id.substr(name_.size() + 1), each.unconfirmed.back().setting);
+  }
+  return commands;
+}
+
+void Uplink::worked_through(const std::string& id) {
+  const engine::Core& core = port_.engine().core();
+  const engine::EntityId entity = core.find_entity(name_ + '>' + id);
+  if (entity == config::kNone) return;
+  const std::vector<engine::Pending> sent = core.state.entities[entity].unconfirmed;
+  if (sent.empty() || !engine::has_setting(core.facts(entity), sent.back().setting)) return;
+  for (const engine::Pending& each : sent) {
+    if (!engine::has_setting(core.facts(entity), each.setting)) give_up(id, each.setting, {});
+  }
 }
 
 void Uplink::caught_up() {

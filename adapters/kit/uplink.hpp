@@ -40,6 +40,8 @@ class Uplink final : public Reporter {
   void keep_only(const std::function<bool(std::string_view id)>& is_listed) override;
   void submit(engine::Input input) override;
   void give_up(const std::string& id, const Value& setting, const std::string& reason) override;
+  [[nodiscard]] std::vector<std::pair<std::string, Value>> unconfirmed() const override;
+  void worked_through(const std::string& id) override;
   void caught_up() override;
   void lost(const std::string& problem, Cure cure) override;
   void complain(const std::string& subject, const std::string& problem) override;

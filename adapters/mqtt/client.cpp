@@ -141,9 +141,13 @@ std::pair<std::string, Cure> explain(int code, int system_error, const Handle& h
   if (handle.parting_reason != 0)
     return {std::string{"it closed the connection: "} + mosquitto_reason_string(handle.parting_reason), Cure::time};
   if (!handle.logged.empty())
-    return {"TLS failed: " + handle.logged, mentions("ertificate") ? Cure::settings : Cure::time};
+    return {"TLS failed: " + handle.logged, mentions("ertificate") || mentions("key") ? Cure::settings : Cure::time};
   switch (code) {
-    case MOSQ_ERR_ERRNO: return {std::generic_category().message(system_error), Cure::time};
+    case MOSQ_ERR_ERRNO:
+      // The library has only this number for an alert from TLS.
+      if (system_error == EPROTO)
+        return {"it ended the TLS session; it may want a client certificate (cert_file and key_file)", Cure::settings};
+      return {std::generic_category().message(system_error), Cure::time};
     case MOSQ_ERR_EAI: return {"cannot find the host", Cure::time};
     case MOSQ_ERR_CONN_LOST:
     case MOSQ_ERR_NO_CONN: return {"it closed the connection", Cure::time};

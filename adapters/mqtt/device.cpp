@@ -12,22 +12,54 @@ namespace {
 
 constexpr std::int64_t kInstructions = 1'000'000;
 
+/// One step down at the start of `rest`, which loses it: `.a`, `?.a`, `["a"]` or `[0]`.
+std::optional<std::string> take_step(std::string_view& rest) {
+  std::string_view text = rest.substr(rest.starts_with("?.") || rest.starts_with("?[") ? 1 : 0);
+  std::size_t end = 1;
+  if (text.starts_with('.')) {
+    for (std::size_t next = end; end < text.size() && expr::continues_name(expr::next_character(text, next));)
+      end = next;
+    rest = text.substr(end);
+    return std::string{text.substr(1, end - 1)};
+  }
+  if (!text.starts_with('[') || (end = text.find(']')) == std::string_view::npos) return std::nullopt;
+  const std::string_view inner = expr::trim(text.substr(1, end - 1));
+  const bool is_quoted = inner.size() >= 2 && (inner.front() == '"' || inner.front() == '\'') &&
+                         inner.find(inner.front(), 1) == inner.size() - 1;
+  if (!is_quoted && (inner.empty() || !std::ranges::all_of(inner, expr::is_digit))) return std::nullopt;
+  rest = text.substr(end + 1);
+  return std::string{is_quoted ? inner.substr(1, inner.size() - 2) : inner};
+}
+
 /// Each `payload.a.b` in an expression.
 std::vector<std::vector<std::string>> payload_paths(std::string_view source) {
   constexpr std::string_view kStart = "payload";
   std::vector<std::vector<std::string>> paths;
-  for (std::size_t at = source.find(kStart); at != std::string_view::npos; at = source.find(kStart, at)) {
+  for (std::size_t at = source.find(kStart); at != std::string_view::npos; at = source.find(kStart)) {
+    source.remove_prefix(at + kStart.size());
     std::vector<std::string>& path = paths.emplace_back();
-    for (at += kStart.size(); at < source.size() && source[at] == '.';) {
-      const std::size_t start = ++at;
-      for (std::size_t next = at; at < source.size() && expr::continues_name(expr::next_character(source, next));)
-        at = next;
-      path.emplace_back(source.substr(start, at - start));
-    }
-    if (path.empty() && source.substr(at).starts_with("[\"") && source.find('"', at + 2) != std::string_view::npos)
-      path.emplace_back(source.substr(at + 2, source.find('"', at + 2) - at - 2));
+    while (std::optional<std::string> step = take_step(source)) path.push_back(std::move(*step));
   }
   return paths;
+}
+
+/// The member or element at a step; null if there is none.
+const Value& inside(const Value& value, const std::string& step) {
+  const double index = value.is_array() ? expr::parse_decimal(step).value_or(-1) : -1;
+  return index >= 0 && index < static_cast<double>(value.items().size())
+             ? value.items()[static_cast<std::size_t>(index)]
+             : value[step];
+}
+
+/// Puts unknown where a path leaves a value that is not frozen.
+void fill_gap(Value value, const std::vector<std::string>& path) {
+  for (const std::string& step : path) {
+    const double index = expr::parse_decimal(step).value_or(-1);
+    if (inside(value, step).is_null() && value.is_object()) value.as_object().set(step, Value::unknown());
+    if (inside(value, step).is_null() && value.is_array() && index >= 0 && index < 1'000)
+      value.as_array().edit().resize(static_cast<std::size_t>(index) + 1, Value::unknown());
+    value = inside(value, step);
+  }
 }
 
 bool has_null(const Value& value) {
@@ -79,20 +111,29 @@ Value Formula::operator()(std::initializer_list<Value> arguments) const {
 }
 
 News Formula::read(const Value& payload, const std::string& topic) const {
-  const Value given = has_null(payload) ? expr::freeze(with_unknowns(payload)) : payload;
+  Value given = has_null(payload) ? expr::freeze(with_unknowns(payload)) : payload;
   const auto is_there = [&](const std::vector<std::string>& path) {
     const Value* value = &given;
-    for (const std::string& name : path) value = value->is_unknown() ? value : &(*value)[name];
+    for (const std::string& step : path) value = value->is_unknown() ? value : &inside(*value, step);
     return !value->is_null();
   };
-  if (!paths_.empty() && std::ranges::none_of(paths_, is_there)) {
-    if (!given.is_object()) throw expr::Error{"the payload is not a JSON object: " + expr::describe(payload)};
+  const auto present = static_cast<std::size_t>(std::ranges::count_if(paths_, is_there));
+  if (present == 0 && !paths_.empty()) {
+    if (!given.is_container()) throw expr::Error{"the payload is not a JSON object: " + expr::describe(payload)};
     return {};
   }
-  const Value result = (*this)({given, topic});
-  News news{.state = result.is_object() ? result["state"] : result, .is_report = !result.is_null()};
+  const bool is_partial = present < paths_.size();
+  if (is_partial) {
+    given = with_unknowns(given);
+    for (const std::vector<std::string>& path : paths_) fill_gap(given, path);
+  }
+  const Value result = (*this)({expr::freeze(given), topic});
+  // What rests on a member that this message lacks is not in this message.
+  const auto is_said = [&](const Value& value) { return !is_partial || !value.is_unknown(); };
+  const Value& state = result.is_object() ? result["state"] : result;
+  News news{.state = is_said(state) ? state : Value{}, .is_report = !result.is_null() && is_said(result)};
   for (const auto& [name, value] : result.members()) {
-    if (is_free_name(name.as_text())) news.attributes.put(name.as_text(), value);
+    if (is_free_name(name.as_text()) && is_said(value)) news.attributes.put(name.as_text(), value);
   }
   return news;
 }

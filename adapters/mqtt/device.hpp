@@ -68,6 +68,8 @@ class Device {
   virtual News hear(Delivery& delivery) = 0;
   /// `state` is the device's last known one.
   virtual std::vector<Message> command(const Value& setting, const Value& state) = 0;
+  /// The connection is gone, so messages will be missed.
+  virtual void lose_track() {}
 
   Traits traits;
 };

@@ -51,8 +51,9 @@ void Devices::take_up_saved(Entry& entry, Now now) const {
         entry.definition["settings"]["initial"].is_null()) {
       entry.unreported.add("guessed", true);
     }
-  } else if (saved->facts.available || traits.takes_commands || traits.is_button) {
-    entry.state = saved->facts.value;
+  } else {
+    entry.known = saved->facts.value;
+    if (saved->facts.available || traits.takes_commands || traits.is_button) entry.state = entry.known;
     entry.heard_at = now.steady - std::max<Millis>(now.wall - std::max(saved->reported_at, saved->facts.changed_at), 0);
   }
 }
@@ -197,7 +198,7 @@ void Devices::tell(Entry& entry, Delivery& delivery, Now now, std::vector<Readin
   if (speaks && !traits.is_relayed) entry.offline.clear();
   if (!news.state.is_null() || speaks) {
     // An old message that says what was known does not make the device any fresher.
-    const bool is_known = message.retained && entry.expire_after > 0 && same_data(entry.state, news.state);
+    const bool is_known = message.retained && entry.expire_after > 0 && same_data(entry.known, news.state);
     if (!is_known) note_heard(entry, now.steady);
     entry.is_heard = true;
     entry.has_spoken |= !message.retained;
@@ -205,6 +206,7 @@ void Devices::tell(Entry& entry, Delivery& delivery, Now now, std::vector<Readin
   }
   const bool has_news =
       !news.state.is_null() || !news.attributes.empty() || speaks || was_offline != !entry.offline.empty();
+  if (!news.state.is_absent()) entry.known = news.state;
   if (!news.state.is_null()) entry.state = std::move(news.state);
   entry.unreported.add_all(news.attributes.take());
   if (!is_open_ || !has_news) return;
@@ -252,12 +254,17 @@ void Devices::open(Now now) {
   for (auto& [id, entry] : entries_) introduce(entry, now, readings);
   reporter_.report(std::move(readings));
   list_zigbee(now);
+  if (!zigbee_base_.empty() && zigbee_list_.is_null())
+    reporter_.complain(zigbee_base_ + "/bridge/devices", "the broker has no list of Zigbee devices yet");
 }
 
 void Devices::close() {
   is_open_ = false;
   zigbee_messages_.clear();
-  for (auto& [id, entry] : entries_) entry.is_heard = entry.has_spoken = false;
+  for (auto& [id, entry] : entries_) {
+    entry.is_heard = entry.has_spoken = false;
+    entry.device->lose_track();
+  }
 }
 
 void Devices::command(const std::string& id, const Value& setting) {

@@ -38,6 +38,8 @@ class Devices {
     Value definition;
     bool is_zigbee = false;
     Value state = Value::unknown();
+    /// The last state that was known, also once it has expired.
+    Value known;
     Attributes unreported;
     /// The topics that say that it is offline.
     std::set<std::string> offline;

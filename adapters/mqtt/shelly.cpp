@@ -102,13 +102,15 @@ class FirstShelly final : public Shelly {
              expr::to_json(Value::object({{"turn", "on"}, {"brightness", from_percent(setting["brightness"], 100)}}))}};
   }
 
+  void lose_track() override { count_ = {}; }
+
  private:
   /// The last event is sent again and again, so only a new count is a press.
   News read_press(Delivery& delivery) {
     const Value count = delivery.object()["event_cnt"];
     const Value earlier = std::exchange(count_, count);
     const std::string event = text_of(delivery.object()["event"]);
-    if (event.empty() || same_data(earlier, count) || delivery.is_answer) return {};
+    if (event.empty() || same_data(earlier, count) || (delivery.is_answer && earlier.is_null())) return {};
     const char* word = event == "S"     ? "single"
                        : event == "SS"  ? "double"
                        : event == "SSS" ? "triple"

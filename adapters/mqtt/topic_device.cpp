@@ -11,6 +11,8 @@ class TopicDevice final : public Device {
   explicit TopicDevice(const config::Entity& entity)
       : settings_{entity.settings},
         wants_text_{entity.domain->wants_text() || entity.domain->kind == config::EntityKind::button},
+        is_binary_{!wants_text_ && (entity.domain->is_binary() || !settings_["payload_on"].is_null() ||
+                                    !settings_["payload_off"].is_null())},
         value_{settings_["value"], {"payload", "topic"}},
         command_{settings_["command"], {"state", "setting"}} {
     for (const char* key : {"topic", "availability_topic"}) {
@@ -44,6 +46,11 @@ class TopicDevice final : public Device {
     if (message.payload.empty()) return {.state = traits.is_button ? Value{} : Value::unknown()};
     News news = value_ ? value_.read(delivery.payload(), message.topic) : read_plain(delivery);
     news.state = state_from(news.state);
+    const bool is_bit = news.state.is_number() && (news.state.as_number() == 0 || news.state.as_number() == 1);
+    if (is_binary_ && is_bit) news.state = expr::to_truth(news.state);
+    if (is_binary_ && news.state.is_string())
+      news.state = config::to_variable(config::VariableType::boolean, news.state);
+    if (is_binary_ && news.state.is_number()) throw expr::Error{expr::describe(news.state) + " is neither on nor off"};
     if (news.is_report && delivery.payload().is_object()) news.attributes.add("raw", delivery.payload());
     return news;
   }
@@ -109,6 +116,7 @@ class TopicDevice final : public Device {
 
   Value settings_;
   bool wants_text_;
+  bool is_binary_;
   Formula value_;
   Formula command_;
 };

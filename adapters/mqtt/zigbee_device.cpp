@@ -51,7 +51,7 @@ struct Feature {
   }
 
   [[nodiscard]] Value read(const Value& value, const Value& colour_mode) const {
-    if (attribute == "brightness") return to_percent(value, full());
+    if (attribute == "brightness" || attribute == "speed") return to_percent(value, full());
     if (attribute == "color_temp") return reciprocal_million(value);
     if (attribute == "color") {
       const bool by_hue = is_text(colour_mode, "hs") || value["x"].is_null();
@@ -67,7 +67,7 @@ struct Feature {
   }
 
   [[nodiscard]] Value write(const Value& value) const {
-    if (attribute == "brightness") return from_percent(value, full());
+    if (attribute == "brightness" || attribute == "speed") return from_percent(value, full());
     if (attribute == "color_temp") return reciprocal_million(value);
     if (attribute == "color") {
       const auto [red, green, blue] = rgb_of(value);

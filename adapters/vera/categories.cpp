@@ -87,6 +87,7 @@ Value read_thermostat(const Device& device, Attributes& flat) {
   flat.add("setpoint", by_mode.is_null() ? setpoint("TemperatureSetpoint1") : by_mode)
       .add("setpoint_low", heat)
       .add("setpoint_high", cool);
+  if (!device.variable("HVAC_FanOperatingMode1", "Mode").empty()) flat.add("fan_modes", our_words(kFanModes));
   flat.add("options", our_words(kHeatingModes))
       .add("fan_mode", our_word(kFanModes, device.variable("HVAC_FanOperatingMode1", "Mode")));
   return mode;
@@ -100,7 +101,8 @@ Value read_state(const Device& device, const Category& category, Attributes& fla
     case Kind::keypad: flat.add("read_only", true); return number.is_null() ? Value{text} : number;
     case Kind::alarm:
       flat.add("class", alarm_class(device)).add("armed", truth_of(device.variable("SecuritySensor1", "Armed")));
-      flat.add("last_trip", scaled(device.variable("SecuritySensor1", "LastTrip"), 1'000));
+      if (const Value time = scaled(device.variable("SecuritySensor1", "LastTrip"), 1'000); expr::to_truth(time))
+        flat.add("last_trip", time);
       return truth_of(text);
     case Kind::light:
     case Kind::cover:

@@ -150,11 +150,28 @@ void Session::take_status(const Value& reply) {
   poll_at_ = now_ + (whole ? 0 : kBetweenPolls);
   is_shaky_ = whole && is_up_;
   reporter_.report(hub_.take_status(reply, whole));
-  if (!whole) return;
+  if (!whole) return settle_commands(reply);
   const bool was_up = std::exchange(is_up_, true);
   reporter_.report(hub_.survey(!was_up));
   reporter_.keep_only([&](std::string_view id) { return hub_.has(id); });
   reporter_.caught_up();
+  // A hub that reloads forgets the jobs that it had accepted.
+  for (const auto& [id, setting] : was_up ? reporter_.unconfirmed() : std::vector<std::pair<std::string, Value>>{}) {
+    if (std::ranges::count(jobs_, id, &Job::id) == 0) command(id, setting);
+  }
+}
+
+/// On and then off between two polls shows only as the state's variable being listed again.
+void Session::settle_commands(const Value& reply) {
+  const auto is_state = [](const Value& each) {
+    return is_text(each["variable"], "Status") || is_text(each["variable"], "LoadLevelStatus");
+  };
+  for (const Value& device : reply["devices"].items()) {
+    const std::string id = text_of(number_of(device["id"]));
+    const auto is_waiting = [&](const Job& job) { return job.id == id && !job.has_begun; };
+    if (std::ranges::any_of(device["states"].items(), is_state) && std::ranges::none_of(jobs_, is_waiting))
+      reporter_.worked_through(id);
+  }
 }
 
 void Session::begin_again(const std::string& problem, Cure cure) {

@@ -48,6 +48,7 @@ class Session {
   void ask_next();
   void take_poll(const net::HttpResponse& response, const std::string& error);
   void take_status(const Value& reply);
+  void settle_commands(const Value& reply);
   /// Reads everything again, as after a Luup reload. Only if that fails too is the hub lost.
   void begin_again(const std::string& problem, Cure cure = Cure::time);
   void enqueue(Job job);

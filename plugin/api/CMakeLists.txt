@@ -12,4 +12,4 @@ lamplighter_layer(api
   viewer.cpp
   views.cpp
   workshop_routes.cpp)
-target_link_libraries(lamplighter_api PUBLIC Lamplighter::engine Lamplighter::net)
+target_link_libraries(lamplighter_api PUBLIC Lamplighter::net Lamplighter::store)

@@ -131,6 +131,7 @@ std::optional<HttpResponse> Api::route(const net::HttpRequest& request, const st
   if (live_ && path == "/api/v1/live") return live_->accept(request, *exchange);
   if (live_ && path == "/metrics") {
     if (auto refusal = authorise(request, caller, Permission::read)) return refusal;
+    if (request.method != "GET" && request.method != "HEAD") return error_response(405, "this route takes GET, HEAD");
     return HttpResponse{
         200,
         {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}},

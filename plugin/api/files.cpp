@@ -120,8 +120,9 @@ net::HttpResponse write_file(const fs::path& house, const std::string& path, con
     return error_response(428,
                           "say which version this replaces with If-Match, or send If-None-Match: * for a new file");
   // A proxy that compresses marks the tag as weak.
-  const bool holds = expected == nullptr ? present.status == 404
-                                         : present.status == 200 && expected->ends_with(entity_tag(present.body));
+  const bool holds = expected == nullptr
+                         ? present.status == 404
+                         : present.status == 200 && (*expected == "*" || expected->ends_with(entity_tag(present.body)));
   if (!holds) return error_response(412, expr::in_quotes(path) + " has been changed elsewhere");
   std::error_code ignored;
   if (const int problem =

@@ -18,6 +18,8 @@ using expr::Value;
 constexpr std::size_t kMostClients = 128;
 constexpr std::size_t kLargestMessage = 64U << 10U;
 constexpr auto kHelloTime = 10s;
+/// Messages in a row from a client that does not read the answers.
+constexpr int kMostUnread = 1'000;
 constexpr auto kBetweenUpdates = 30ms;
 /// A client whose updates are costly to make gets them less often, and so at most this share of the loop's time.
 constexpr int kRestPerWork = 10;
@@ -38,6 +40,10 @@ class Live::Client {
                  .closed = [this](const std::string& /*why*/) { leave(); },
                  .drained = [this] { update_soon(); }}} {
     timer_.start(kHelloTime, [this] { leave(); });
+    const std::size_t mark = request_.target.find('?');
+    const net::Pairs query =
+        net::parse_query(mark == std::string::npos ? "" : request_.target.substr(mark + 1)).value_or(net::Pairs{});
+    if (const std::string* token = net::find_value(query, "token")) token_ = *token;
   }
 
   void observe(const engine::Outcome& outcome) {
@@ -103,6 +109,8 @@ class Live::Client {
   }
 
   void hear(std::string_view text) {
+    unread_ = socket_.is_drained() ? 0 : unread_ + 1;
+    if (unread_ > kMostUnread) return leave();
     try {
       const Value message = expr::parse_json(text, 8);
       const std::string type = expr::to_text(message["type"]);
@@ -144,6 +152,7 @@ class Live::Client {
   Permission permission_ = Permission::none;
   std::optional<Subscriptions> subscriptions_;
   bool is_owed_ = false;
+  int unread_ = 0;
   net::Timer timer_;
   net::WebSocket socket_;
 };

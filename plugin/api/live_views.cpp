@@ -50,7 +50,7 @@ Value view_finding(const Core& core, const engine::Finding& finding, const Onloo
   Items parts;
   for (const engine::Finding& part : finding.parts) parts.push_back(view_finding(core, part, onlooker));
   Value view = Value::object({{"kind", finding.kind},
-                              {"text", finding.text},
+                              {"text", is_hidden && finding.kind != "expression" ? "" : finding.text},
                               {"source", cite(core, finding.place, onlooker)},
                               {"verdict", is_hidden || finding.verdict == engine::Truth::unknown
                                               ? Value{}

@@ -7,6 +7,7 @@
 #include "engine/engine.hpp"
 #include "engine/series.hpp"
 #include "net/http.hpp"
+#include "store/why.hpp"
 
 namespace lamplighter::api {
 
@@ -40,6 +41,8 @@ class Workshop {
   [[nodiscard]] virtual Totals totals() const = 0;
   [[nodiscard]] virtual std::string schema() const = 0;
   virtual void history(const engine::SeriesQuery& query, const engine::OnSamples& done) = 0;
+  using OnStories = std::function<void(const std::vector<store::Story>&)>;
+  virtual void ask(const store::Question& question, const OnStories& done) = 0;
   /// Does a `task` such as `check` or `test` on the house's files, off the loop. `details` is a JSON
   /// object, whose `files` are drafts to use instead.
   virtual void examine(const std::string& task, const std::string& details, const OnResponse& done) = 0;

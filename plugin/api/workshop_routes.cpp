@@ -1,4 +1,4 @@
-// The routes behind the dashboard's graphs and editor.
+// The routes behind the dashboard's graphs, timelines and editor.
 
 #include <array>
 
@@ -52,6 +52,31 @@ RestAnswer history(const RestCall& call) {
   return {.is_deferred = true};
 }
 
+RestAnswer why(const RestCall& call) {
+  const config::House& house = call.backend.engine().house();
+  const std::string at = parameter(call, "at", "");
+  if (!at.empty()) store::parse_moment(at, call.backend.wall_time(), house.zone);
+  store::Question question;
+  try {
+    question = store::make_question(house, call.path[1], at, call.backend.wall_time(),
+                                    call.caller.permission == Permission::admin);
+  } catch (const expr::Error& error) {
+    return {error_response(404, error.what() + (error.hint.empty() ? "" : "; " + error.hint))};
+  }
+  const engine::Millis count = number_parameter(call, "last", 0);
+  if (count < 0 || count > 200) throw expr::Error{"last is up to 200"};
+  question.count = static_cast<std::size_t>(count);
+  call.workshop->ask(
+      question, [reply = call.reply, subject = question.subject](const std::vector<store::Story>& stories) {
+        expr::Items list;
+        for (const store::Story& story : stories) list.push_back(store::story_as_value(story));
+        reply({200,
+               {{"Content-Type", "application/json"}},
+               expr::to_json(Value::object({{"subject", subject}, {"events", Value::array(std::move(list))}}))});
+      });
+  return {.is_deferred = true};
+}
+
 RestAnswer examine(const RestCall& call) {
   const Value details = call.request.body.empty() ? Value::object() : body_of(call.request, true);
   if (!details.is_object() || !(details["files"].is_object() || details["files"].is_null()))
@@ -102,6 +127,8 @@ RestAnswer names(const RestCall& call) {
 constexpr auto kRoutes = std::to_array<Route>({
     {"history {entity}", kRead, Permission::read, history, "The past of an entity's numeric state or attribute",
      "key from to points"},
+    {"why {name}", kRead, Permission::read, why,
+     "Why an entity, a variable or a rule is as it is; with `last`, its timeline", "at last"},
     {"files", kRead, Permission::admin, [](const RestCall& call) { return json(call, list_files(house_of(call))); },
      "The house's files"},
     {"file", kRead, Permission::admin,
@@ -113,6 +140,8 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"check", "POST", Permission::admin, examine,
      "The errors of the house, with the drafts under `files` in place of its own"},
     {"test", "POST", Permission::admin, examine, "Run the scenarios, with the drafts under `files`"},
+    {"replay", "POST", Permission::admin, examine,
+     "What the drafts under `files` would have sent otherwise, `since` a time"},
     {"eval", "POST", Permission::admin, evaluate, "Evaluate `expr` on the present state"},
     {"schema", kRead, Permission::admin,
      [](const RestCall& call) {

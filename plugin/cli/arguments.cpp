@@ -54,6 +54,7 @@ class Program {
     add_run();
     add_checks();
     add_eval();
+    add_past();
     add_tools();
   }
 
@@ -132,6 +133,33 @@ class Program {
     });
   }
 
+  void add_past() {
+    constexpr const char* kData = "The data folder, if `run` was given one";
+    CLI::App* sub = command("why", "Say why an entity, a variable or a rule changed, or did not",
+                            [this] { return why(installation_, past_, text_, count_); });
+    sub->add_option("NAME", text_, "An entity, a variable or a rule")->required()->type_name("");
+    sub->add_option("HOUSE", past_.house, "The house's folder or file; by default the present folder")->type_name("");
+    sub->add_option("--at", past_.until, "Such as 18:04, \"2027-01-13 18:04:20\", or 2h for so long ago")
+        ->type_name("TIME");
+    sub->add_option("--last", count_, "List so many of its latest events instead")
+        ->type_name("N")
+        ->check(CLI::Range(1, 10'000));
+    sub->add_option("--data", past_.data, kData)->type_name("DIR");
+    sub = command("replay", "Feed the journal to the house as its files are now, and list what would differ",
+                  [this] { return replay(installation_, past_, flag_); });
+    sub->add_option("HOUSE", past_.house, "The house's folder or file")->required()->type_name("");
+    sub->add_option("--since", past_.since, "A time, or how long ago; by default 7d")->type_name("TIME");
+    sub->add_option("--until", past_.until, "By default now")->type_name("TIME");
+    sub->add_option("--data", past_.data, "The data folder of the house that ran")->type_name("DIR");
+    sub->add_flag("--export", flag_, "Print that stretch as a scenario instead");
+    sub = command("verify", "Search for a way to break the house's invariants",
+                  [this] { return verify(installation_, file_, budget_, text_, seed_); });
+    sub->add_option("HOUSE", file_, "A house, or a pack's folder")->required()->type_name("");
+    sub->add_option("--budget", budget_, "The time for all of them; by default 20s")->type_name("DURATION");
+    sub->add_option("--only", text_, "Just the invariant of this name")->type_name("NAME");
+    sub->add_option("--seed", seed_, "For the random walks; by default 1")->type_name("N");
+  }
+
   void add_tools() {
     command("init", "Start a new house with an example rule and its scenario", [this] { return init(file_); })
         ->add_option("DIR", file_, "A folder that has no house in it yet")
@@ -151,6 +179,10 @@ class Program {
   CLI::App app_{"Lamplighter: a home-automation rule engine that plugs in beside your hubs.", "lamplighter"};
   std::function<int()> action_;
   RunOptions run_;
+  PastOptions past_;
+  std::string budget_ = "20s";
+  std::uint64_t seed_ = 1;
+  std::size_t count_ = 0;
   std::vector<fs::path> houses_;
   fs::path file_;
   std::string text_;
@@ -162,6 +194,9 @@ class Program {
 int main(int argc, char** argv, std::vector<adapters::AdapterType> adapters) {
   try {
     return Program{{find_pack_folders(), std::move(adapters), find_pages()}}.main(argc, argv);
+  } catch (const expr::Error& error) {
+    std::cerr << "error: " << error.what() << (error.hint.empty() ? "" : "; ") << error.hint << '\n';
+    return kFault;
   } catch (const std::runtime_error& error) {
     const std::string_view message = error.what();
     // A report from the loader has its own headings.

@@ -20,7 +20,9 @@ std::string counted(std::size_t count, std::string_view one, std::string_view ma
 int check(const Installation& installation, const std::vector<fs::path>& houses, bool online) {
   int status = kFine;
   for (const fs::path& path : houses) {
-    const config::Loaded loaded = config::load_house(path, installation.load_options());
+    config::LoadOptions options = installation.load_options();
+    options.lints = true;
+    const config::Loaded loaded = config::load_house(path, options);
     fmt::print(stderr, "{}", loaded.report);
     const std::size_t errors = loaded.house && online ? check_online(installation, loaded.house) : loaded.errors;
     if (errors > 0) {

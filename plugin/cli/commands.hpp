@@ -25,6 +25,12 @@ struct Installation {
   [[nodiscard]] config::LoadOptions load_options() const {
     return {.adapters = adapters::schemas_of(adapters), .pack_folders = pack_folders};
   }
+  /// Throws std::runtime_error with the report.
+  [[nodiscard]] std::shared_ptr<const config::House> load(const fs::path& house) const {
+    config::Loaded loaded = config::load_house(house, load_options());
+    if (!loaded.house) throw std::runtime_error{loaded.report};
+    return std::move(loaded.house);
+  }
 };
 
 struct RunOptions {
@@ -35,6 +41,21 @@ struct RunOptions {
   bool verbose = false;
 };
 
+/// Which journal, and what stretch of it.
+struct PastOptions {
+  fs::path house = ".";
+  fs::path data;
+  std::string since = "7d";
+  /// Empty for now.
+  std::string until;
+};
+
+/// `count` asks for so many of the latest events, instead of those that explain the moment `until`.
+int why(const Installation& installation, const PastOptions& options, const std::string& name, std::size_t count);
+int replay(const Installation& installation, const PastOptions& options, bool as_scenario);
+expr::Value replay_as_value(const std::shared_ptr<const config::House>& house, const PastOptions& options);
+int verify(const Installation& installation, const fs::path& path, const std::string& budget, const std::string& only,
+           std::uint64_t seed);
 int run(const Installation& installation, const RunOptions& options);
 int check(const Installation& installation, const std::vector<fs::path>& houses, bool online = false);
 /// Prints an error for each device that its hub does not have, and returns how many.

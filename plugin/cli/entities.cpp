@@ -67,10 +67,9 @@ std::string remark_on(const host::Offer::Device& device) {
 }  // namespace
 
 int entities(const Installation& installation, const fs::path& path) {
-  const config::Loaded loaded = config::load_house(path, installation.load_options());
-  if (!loaded.house) throw std::runtime_error{loaded.report};
-  const config::House& house = *loaded.house;
-  const std::map<std::string, host::Offer> offers = ask_hubs(installation, loaded.house);
+  const std::shared_ptr<const config::House> loaded = installation.load(path);
+  const config::House& house = *loaded;
+  const std::map<std::string, host::Offer> offers = ask_hubs(installation, loaded);
   if (offers.empty()) throw std::runtime_error{path.string() + " has no adapter for a hub"};
   std::set<std::string> taken;
   for (const auto* names : {&house.entity_ids, &house.variable_ids}) {

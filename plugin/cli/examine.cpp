@@ -1,6 +1,7 @@
 // What the server starts to work on the editor's drafts. It prints the JSON of the reply.
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "api/files.hpp"
 #include "cli/commands.hpp"
@@ -39,15 +40,22 @@ Value results_of(const config::LoadOptions& options, const fs::path& house) {
 
 }  // namespace
 
-int examine(const Installation& installation, const fs::path& house, const fs::path& /*data*/, const std::string& task,
+int examine(const Installation& installation, const fs::path& house, const fs::path& data, const std::string& task,
             const fs::path& details) {
+  // The house that runs comes first.
+  std::ignore = nice(10);
   config::LoadOptions options = installation.load_options();
   const Value given = expr::parse_json(options.files.read(details));
   for (const auto& [path, text] : given["files"].members())
     options.files.overlay(api::folder_of_house(house) / path.as_text(), std::string{text.as_text()});
+  options.lints = true;
   const config::Loaded loaded = config::load_house(house, options);
   const Value answer = Value::object({{"diagnostics", diagnostics_of(loaded, house)}});
   if (task == "test") answer.as_object().set("results", loaded.house ? results_of(options, house) : Value::array());
+  if (task == "replay" && loaded.house) {
+    const std::string since = given["since"].is_null() ? PastOptions{}.since : expr::to_text(given["since"]);
+    answer.as_object().set("replay", replay_as_value(loaded.house, {house, data, since}));
+  }
   fmt::print("{}", expr::to_json(answer));
   return kFine;
 }

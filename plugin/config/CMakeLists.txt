@@ -6,10 +6,13 @@ lamplighter_layer(config
   field.cpp
   fields.cpp
   files.cpp
+  footprint.cpp
   keys.cpp
   link.cpp
+  lint.cpp
   load_entities.cpp
   load_groups.cpp
+  load_invariants.cpp
   load_listings.cpp
   load_packs.cpp
   load_rules.cpp

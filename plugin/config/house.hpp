@@ -67,6 +67,9 @@ struct Entity {
   /// Only rules may write it.
   bool is_read_only = false;
 
+  /// False for a switch of a pack with `journal: false`.
+  bool is_journaled = true;
+
   [[nodiscard]] bool is_virtual() const { return adapter == kNone; }
   [[nodiscard]] std::string_view native_id() const { return std::string_view{id}.substr(id.find('>') + 1); }
 };
@@ -107,6 +110,8 @@ struct Variable {
 
   /// Only rules may write it.
   bool is_read_only = false;
+
+  bool is_journaled = true;
 
   [[nodiscard]] bool is_computed() const { return kind >= Kind::derived; }
   [[nodiscard]] bool is_entity_list() const { return kind == Kind::list || kind == Kind::selection; }
@@ -247,6 +252,29 @@ struct PackInstance {
   ByName<ProgramId> feeds;
 };
 
+/// Something that must never be so.
+struct Invariant {
+  std::string name;
+  /// Its `never` and `for`, in words.
+  std::string text;
+  Place place;
+  /// True while it is broken.
+  VariableId condition = kNone;
+  bool has_duration = false;
+  /// Those that the condition reads, however indirectly.
+  std::vector<EntityId> entities;
+  /// For `verify`: whether the inputs are listed, each perhaps with its values; and first values.
+  bool lists_inputs = false;
+  ByName<Value> inputs;
+  ByName<Value> given;
+};
+
+struct Journal {
+  bool is_on = true;
+  Millis most_age = 14 * expr::kDay;
+  std::size_t most_bytes = 200'000'000;
+};
+
 /// A checked house. Nothing in it changes after loading, and the order of its lists comes from
 /// names alone, never from the order of files or keys.
 struct House {
@@ -287,6 +315,12 @@ struct House {
   /// Those and the values from `!env`: kept out of logs and error messages.
   Secrets unloggable;
   std::vector<PackInstance> packs;
+  /// It is a pack that has been loaded by itself.
+  bool is_pack = false;
+  std::vector<Invariant> invariants;
+  Journal journal;
+  /// Those from `!secret` that it uses.
+  ByName<std::string> secrets_by_name;
 
   /// Where a fault at run time lies; `otherwise` if it is not in an expression.
   [[nodiscard]] Place place_of(const expr::Error& error, Place otherwise) const {

@@ -63,8 +63,10 @@ class Linker {
     for (const Use& use : uses) {
       if (use.kind == Use::Kind::call) program.needs_working_copies |= house_.programs[use.index].needs_working_copies;
       if (usage.variable != kNone) inputs_[usage.variable].push_back(use);
-      if (usage.rule != kNone && asks(use, expr::Query::refuse)) loader_.rule_calls[usage.rule].refuses = true;
-      if (usage.routine != kNone && asks(use, expr::Query::refuse)) loader_.routine_calls[usage.routine].refuses = true;
+      if (usage.rule != kNone && asks(use, expr::Query::refuse))
+        loader_.rule_calls[usage.rule].refuses_in_script = true;
+      if (usage.routine != kNone && asks(use, expr::Query::refuse))
+        loader_.routine_calls[usage.routine].refuses_in_script = true;
       if (usage.rule != kNone && use.kind == Use::Kind::read && Slot::unpack(use.index).kind == Slot::Kind::trigger) {
         house_.rules[usage.rule].uses_trigger = true;
       }
@@ -85,7 +87,9 @@ class Linker {
     }
     if (usage.purity == Purity::script) return;
     if (use.kind == Use::Kind::write || asks(use, expr::Query::perform_action) || asks(use, expr::Query::refuse)) {
-      report("only a script can change anything", "to compare, write ==; for a temporary value, use `local`");
+      report("only a script can change anything", use.kind == Use::Kind::write || asks(use, expr::Query::perform_action)
+                                                      ? "to compare, write ==; for a temporary value, use `local`"
+                                                      : "");
     }
     if (usage.purity != Purity::watched) return;
     if (use.kind == Use::Kind::clock && !uses_alarm) {
@@ -160,16 +164,17 @@ class Linker {
 
   void link_rule(RuleId id) {
     Rule& rule = house_.rules[id];
-    const Loader::Calls& own = loader_.rule_calls[id];
+    Loader::Calls& own = loader_.rule_calls[id];
     rule.hash = own.hash;
-    rule.can_refuse = own.refuses;
+    rule.can_refuse = own.refuses || own.refuses_in_script;
     std::set<RoutineId> seen = own.routines;
     for (std::vector<RoutineId> open{seen.begin(), seen.end()}; !open.empty();) {
       const Loader::Calls& called = loader_.routine_calls[open.back()];
       open.pop_back();
       rule.hash += called.hash;
       rule.finally_hash += called.hash;
-      rule.can_refuse |= called.refuses;
+      rule.can_refuse |= called.refuses || called.refuses_in_script;
+      own.refuses_in_script |= called.refuses_in_script;
       rule.uses_trigger = true;
       for (const RoutineId next : called.routines) {
         if (seen.insert(next).second) open.push_back(next);

@@ -40,6 +40,8 @@ struct LoadOptions {
   /// For a pack that is loaded by itself: an object with its parameters. The entities that they
   /// name are made up, as devices of an adapter named `simulated`.
   Value parameters;
+  /// Also warn of what is probably not meant: see lint.hpp.
+  bool lints = false;
 };
 
 struct Loaded {

@@ -191,7 +191,7 @@ class Parameters {
           };
           reader.loader.error(blamed, expr::to_text(fill_in(message, run, std::identity{})));
         }
-        if (!verdict && with_lists && reader.loader.diagnostics.error_count() == 0)
+        if (!verdict && with_lists && reader.loader.is_sound)
           reader.loader.error(fields["test"]->place, "this cannot be worked out from the parameters");
         return verdict.has_value();
       };
@@ -285,6 +285,7 @@ void open_lone_pack(Loader& loader, Scope& scope, const fs::path& folder) {
   static const AdapterSchema simulated{.type = "simulated", .carries_messages = true};
   loader.house.zone = loader.options.zone ? *loader.options.zone : system_zone();
   loader.house.location = Location{};
+  loader.house.is_pack = true;
   loader.house.adapters.push_back({.name = "simulated", .type = "simulated", .carries_messages = true});
   loader.adapter_ids["simulated"] = 0;
   loader.schemas.push_back(&simulated);

@@ -89,10 +89,14 @@ class RuleReader {
     rule_.reset = actions.block(fields["reset"], "reset");
     rule_.finally = actions.block(fields["finally"], "finally");
     const bool may_be_busy = rule_.mode == Rule::Mode::queue || rule_.mode == Rule::Mode::ignore;
-    if (loader_.rule_calls[reader_.rule].refuses && may_be_busy && !rule_.serves_requests) {
-      loader_.error(fields.place_of("mode"), "in this mode a write would pass unchecked while a run waits",
-                    "refuse it in a rule of its own");
-    }
+    if (!may_be_busy || rule_.serves_requests) return;
+    loader_.late_checks.emplace_back(
+        [&loader = loader_, id = reader_.rule, place = fields.place_of("mode")](bool /*with_lists*/) {
+          if (loader.rule_calls[id].refuses || loader.rule_calls[id].refuses_in_script)
+            loader.error(place, "in this mode a write would pass unchecked while a run waits",
+                         "refuse it in a rule of its own");
+          return true;
+        });
   }
 
   void read_keep(const Node& node) {

@@ -1,9 +1,11 @@
-// The sections that only the house itself has: home, adapters, access, notifiers and programs.
+// The sections that only the house itself has: home, adapters, access, journal, notifiers and programs.
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "config/reader.hpp"
+#include "expr/convert.hpp"
 #include "expr/freeze.hpp"
 #include "expr/unicode.hpp"
 
@@ -102,6 +104,7 @@ void read_tokens(Reader& reader, const Node* node) {
       loader.error(fields["token"]->place, "two holders have this token");
     }
     loader.house.secrets.add(token.secret);
+    loader.house.secrets_by_name.try_emplace("token " + token.name, token.secret);
     loader.house.unloggable.add(token.secret);
     tokens.push_back(std::move(token));
   }
@@ -143,6 +146,19 @@ void read_access(Reader& reader) {
     }
     access.origins.push_back(std::move(origin));
   }
+}
+
+void read_journal(Reader& reader) {
+  if (reader.scope.journal == nullptr) return;
+  const Fields fields = reader.fields(*std::exchange(reader.scope.journal, nullptr), "journal");
+  Journal& journal = reader.loader.house.journal;
+  journal.is_on = reader.flag(fields, "enabled", true);
+  if (const Value age = reader.constant(fields, "days"); age.is_number()) {
+    if (age.as_number() <= 0 || age.as_number() > 3'650)
+      reader.loader.error(fields["days"]->place, "the journal keeps up to 3,650 days");
+    journal.most_age = expr::to_integer(age.as_number() * expr::kDay);
+  }
+  if (const auto size = reader.count(fields, "megabytes", 1, 2'000)) journal.most_bytes = *size * 1'000'000;
 }
 
 void read_outlets(Reader& reader) {
@@ -197,6 +213,7 @@ void read_settings(Loader& loader, Scope& scope) {
   read_home(reader);
   for (const auto& [name, entry] : scope.section("adapters")) read_adapter(reader, entry);
   read_access(reader);
+  read_journal(reader);
   read_outlets(reader);
 }
 

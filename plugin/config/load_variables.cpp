@@ -79,8 +79,12 @@ void declare_constants(Loader& loader, Scope& scope) {
     if (loader.check_name(*entry.key))
       constants.emplace_back(entry.key, Reader{loader, scope}.constant(entry.value, Is::value));
   }
-  for (const auto& [key, value] : constants)
+  for (const auto& [key, value] : constants) {
+    // A plain one is folded into expressions, and is a variable only for those that come after loading.
+    if (!value.is_container())
+      loader.add_variable({.name = scope.prefix + key->text, .kind = Variable::Kind::constant, .initial = value});
     loader.declare(scope, *key, constant_symbol(loader, scope.prefix + key->text, value));
+  }
 }
 
 Symbol constant_symbol(Loader& loader, const std::string& name, const Value& value) {
@@ -100,9 +104,7 @@ void declare_functions(Loader& loader, Scope& scope) {
       loader.error(entry.key->place, expr::in_quotes(name) + " is both a feed and a function");
       continue;
     }
-    const ProgramId id = scope.functions[name] = loader.house.function_ids[scope.prefix + name] =
-        loader.reserve_program();
-    if (scope.instance != kNone) loader.house.packs[scope.instance].feeds[name] = id;
+    scope.functions[name] = loader.house.function_ids[scope.prefix + name] = loader.reserve_program();
   }
 }
 
@@ -113,6 +115,7 @@ void read_variables(Loader& loader, Scope& scope) {
       Reader reader{loader, scope, Purity::script};
       read_function(reader, *function->second.value, id);
     } else {
+      if (scope.instance != kNone) loader.house.packs[scope.instance].feeds[name] = id;
       Reader reader{loader, scope, Purity::watched};
       if (const Node* body = reader.fields(*scope.section("feeds").at(name).value, "feed")["expr"])
         reader.expression(*body, std::vector<std::string>{"viewer"}, id);

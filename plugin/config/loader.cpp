@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "config/lint.hpp"
 #include "config/reader.hpp"
 #include "expr/lexer.hpp"
 #include "expr/unicode.hpp"
@@ -161,9 +162,16 @@ std::vector<fs::path> files_below(Loader& loader, const fs::path& folder) {
 void declare_all(Loader& loader, Scope& scope) {
   const Value journal = Reader{loader, scope}.constant(scope.journal, Is::boolean);
   if (journal.is_bool() && !journal.as_bool()) scope.keeps_journal = false;
+  House& house = loader.house;
+  const auto first_entity = std::ssize(house.entities);
+  const auto first_variable = std::ssize(house.variables);
   declare_entities(loader, scope);
   declare_variables(loader, scope);
   declare_groups(loader, scope);
+  for (auto each = house.entities.begin() + first_entity; each != house.entities.end(); ++each)
+    each->is_journaled = scope.keeps_journal || !each->is_virtual();
+  for (auto each = house.variables.begin() + first_variable; each != house.variables.end(); ++each)
+    each->is_journaled = scope.keeps_journal;
   declare_packs(loader, scope);
 }
 
@@ -179,10 +187,14 @@ Loaded load_house(const fs::path& path, const LoadOptions& options) {
   for (Scope& scope : loader.scopes) {
     read_variables(loader, scope);
     read_groups(loader, scope);
+    read_invariants(loader, scope);
   }
   link(loader);
+  loader.is_sound = loader.diagnostics.error_count() == 0;
   for (const auto& check : loader.late_checks) check(true);
   check_listings(loader);
+  if (loader.diagnostics.error_count() == 0) link_invariants(loader.house);
+  if (loader.diagnostics.error_count() == 0 && options.lints) lint(loader.house, loader.diagnostics);
 
   Loaded loaded{.report = loader.diagnostics.render(loader.house.sources, loader.house.unloggable),
                 .errors = loader.diagnostics.error_count(),

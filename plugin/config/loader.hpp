@@ -86,6 +86,8 @@ struct Loader {
     std::uint64_t hash = 0;
     std::set<RoutineId> routines;
     bool refuses = false;
+    /// It calls `refuse()`, which is known only after linking.
+    bool refuses_in_script = false;
   };
 
   /// The value of an adapter's key that lists things of the house.
@@ -140,6 +142,8 @@ struct Loader {
   int open_lists = 0;
   /// Each is called with `true` once the lists have their members and the functions their bodies.
   std::vector<std::function<bool(bool)>> late_checks;
+  /// There was no error up to the late checks, so every function can be run.
+  bool is_sound = false;
   std::vector<Calls> rule_calls;
   std::vector<Calls> routine_calls;
   std::vector<Listing> listings;
@@ -181,6 +185,10 @@ void open_lone_pack(Loader& loader, Scope& scope, const fs::path& folder);
 
 // load_rules.cpp
 void read_rules(Loader& loader);
+
+// load_invariants.cpp
+void read_invariants(Loader& loader, Scope& scope);
+void link_invariants(House& house);
 
 // load_listings.cpp
 void check_listings(Loader& loader);

@@ -125,7 +125,9 @@ void Names::suggest_names(expr::Suggestion& suggestion) const {
 }
 
 void Names::suggest_functions(expr::Suggestion& suggestion) const {
-  for (const auto& [name, id] : scope_->functions) suggestion.consider(name);
+  for (const auto& [name, id] : loader_->house.function_ids) {
+    if (name.starts_with(scope_->prefix)) suggestion.consider(std::string_view{name}.substr(scope_->prefix.size()));
+  }
 }
 
 std::string Names::qualify(expr::Query query, std::string_view name) const {

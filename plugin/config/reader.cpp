@@ -118,8 +118,7 @@ std::optional<Value> Reader::evaluate_now(ProgramId program, bool with_lists) {
   std::set<ProgramId> seen;
   const std::function<bool(ProgramId)> is_fixed = [&](ProgramId id) {
     const auto is_parameter = [&](const expr::Use& use) {
-      if (use.kind == expr::Use::Kind::call)
-        return with_lists && loader.diagnostics.error_count() == 0 && is_fixed(use.index);
+      if (use.kind == expr::Use::Kind::call) return loader.is_sound && is_fixed(use.index);
       const Slot slot = Slot::unpack(use.index);
       return use.kind == expr::Use::Kind::read && slot.kind == Slot::Kind::variable &&
              (house.variables[slot.index].kind == Variable::Kind::constant ||
@@ -144,6 +143,7 @@ Value Reader::outside_value(const Node& node) {
     if (const auto found = loader.secrets->find(node.text); found != loader.secrets->end()) {
       value = found->second;
       loader.house.secrets.add(found->second);
+      loader.house.secrets_by_name.insert(*found);
     } else if (!loader.secrets_unreadable) {
       loader.error(node.place, fmt::format("there is no secret {} in {}", in_quotes(node.text),
                                            (loader.root / "secrets.yaml").string()));

@@ -11,6 +11,7 @@ lamplighter_layer(engine
   events.cpp
   inputs.cpp
   inspect.cpp
+  invariants.cpp
   judge.cpp
   keep.cpp
   restore.cpp
@@ -24,6 +25,7 @@ lamplighter_layer(engine
   series.cpp
   steps.cpp
   sun.cpp
+  trace.cpp
   waits.cpp
   watchers.cpp
   write_actions.cpp

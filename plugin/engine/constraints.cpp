@@ -7,6 +7,7 @@
 
 #include "engine/entity_view.hpp"
 #include "engine/keep.hpp"
+#include "engine/trace.hpp"
 #include "engine/writes.hpp"
 #include "expr/freeze.hpp"
 
@@ -327,6 +328,8 @@ void mend(Core& core, GroupId id, EntityId cause) {
     Planner planner{core, writes};
     planner.spared = cause;
     planner.replace(group, true);
+    const Because because{core,
+                          trace_link(core, group.place, [&] { return "the group " + group.name + " was put right"; })};
     write(core, writes, {});
   }
   const std::string key = "group " + group.name;
@@ -363,6 +366,9 @@ void align(Core& core, GroupId id, EntityId leader, bool came_back) {
       writes.push_back({.entity = entity, .value = std::move(wanted)});
   }
   if (writes.empty()) return;
+  const Because because{core, trace_link(core, group.place, [&] {
+                          return fmt::format("the group {} follows {}", group.name, core.name_of(leader));
+                        })};
   if (const Verdict verdict = write(core, std::move(writes), {}).verdict; !verdict.ok()) {
     core.alert("same " + group.name, fmt::format("the members of {} differ: {}", group.name, verdict.reason));
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/trace.hpp"
 #include "expr/freeze.hpp"
 #include "expr/unicode.hpp"
 
@@ -84,9 +85,10 @@ void Core::set_timer(Watcher watcher, Millis at) {
   }
 }
 
-void Core::occur(Occurrence occurrence) {
+NoteId Core::occur(Occurrence occurrence) {
   occurrence.sequence = next_sequence();
-  agenda.occurrences.push_back(std::move(occurrence));
+  if (is_tracing) occurrence.note = trace_occurrence(*this, occurrence);
+  return agenda.occurrences.emplace_back(std::move(occurrence)).note;
 }
 
 void Core::resolve(const std::vector<std::uint64_t>& tickets, const std::string& error, const std::string& alert_key) {

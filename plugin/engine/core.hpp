@@ -49,6 +49,9 @@ struct Occurrence {
   std::string name;
   /// A result's ticket, or a request.
   std::uint64_t ticket = 0;
+  /// The setting of the command that a report answers.
+  Value echoed;
+  NoteId note = kNone;
 
   [[nodiscard]] bool came_back() const { return after.available && !before.available; }
 };
@@ -138,6 +141,8 @@ struct Core {
   std::vector<std::string> dropped_records;
   std::set<EntityId> deferring;
   std::set<GroupId> breached;
+  /// Positions in the house's invariants.
+  std::set<std::uint32_t> broken;
   /// Who waits for each ticket, and who serves each request.
   std::unordered_map<std::uint64_t, InstanceId> ticket_holders;
   std::unordered_map<std::uint64_t, InstanceId> request_holders;
@@ -171,6 +176,14 @@ struct Core {
   std::uint64_t open_request = 0;
   /// The clock or zone may have moved, so schedules must not rely on the times that they worked out.
   bool replan = true;
+  bool is_tracing = false;
+  /// The note that explains what is happening, and the action that is doing it.
+  NoteId cause = kNone;
+  Place acting_at;
+  /// The latest note of this step about each entity and variable, by its cell.
+  std::unordered_map<std::uint64_t, NoteId> latest_notes;
+  /// How each instance's tests stood when that was last noted.
+  std::unordered_map<InstanceId, std::uint64_t> noted_verdicts;
   Outcome outcome;
   SpareMachine machine;
 
@@ -214,7 +227,8 @@ struct Core {
   /// Tells all who read an entity that it has changed.
   void notify_entity(EntityId entity);
   void set_timer(Watcher watcher, Millis at);
-  void occur(Occurrence occurrence);
+  /// Returns its note.
+  NoteId occur(Occurrence occurrence);
   /// Tells those who wait for `tickets` how it went. With none, a failure becomes an alert.
   void resolve(const std::vector<std::uint64_t>& tickets, const std::string& error, const std::string& alert_key);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/judge.hpp"
+#include "engine/trace.hpp"
 #include "engine/writes.hpp"
 #include "expr/freeze.hpp"
 
@@ -72,12 +73,15 @@ void refresh(Core& core, VariableId id) {
   } else {
     evaluation.wake = core.timers.of(evaluation.watcher);
   }
+  Trail trail;
+  const bool traces = core.is_tracing && variable.is_journaled;
+  if (traces) evaluation.trail = &trail;
   Value value = Value::unknown();
   try {
     if (variable.kind == Kind::derived) value = config::to_variable(variable.type, evaluation.data(variable.source));
     if (variable.kind == Kind::roster) value = evaluation.field(variable.source);
     if (variable.kind == Kind::condition) value = judge_condition(evaluation, id, attention);
-    if (variable.kind == Kind::selection) value = select(evaluation, id, std::move(attention));
+    if (variable.kind == Kind::selection) value = select(evaluation, id, std::exchange(attention, {}));
   } catch (const expr::Error& error) {
     if (!evaluation.stale) core.fault(variable.place, variable.name, error);
   }
@@ -85,6 +89,16 @@ void refresh(Core& core, VariableId id) {
   core.stale[id] = evaluation.stale;
   core.set_timer(evaluation.watcher, evaluation.wake);
   const std::size_t occurrences = core.agenda.occurrences.size();
+  NoteId cause =
+      traces
+          ? latest_cause(core, trail, variable.kind == Kind::condition ? attention.inbox : std::vector<std::uint32_t>{})
+          : kNone;
+  if (traces && variable.is_value()) {
+    trace_counts(core, speaker_of(variable), trail, cause);
+    if (!same_data(value, core.state.variables[id].facts.current(), true))
+      cause = trace_finding(core, speaker_of(variable), Note::Kind::link, "was worked out", trail, cause);
+  }
+  const Because because{core, cause};
   set_variable(core, id, value, {.by = core.latest_actor, .quiet = core.latest_is_quiet});
   if (variable.kind == Kind::roster && core.agenda.occurrences.size() > occurrences)
     core.agenda.rosters.push_back(variable.rule);

@@ -8,6 +8,7 @@
 
 #include "engine/constraints.hpp"
 #include "engine/entity_view.hpp"
+#include "engine/trace.hpp"
 #include "engine/writes.hpp"
 #include "expr/freeze.hpp"
 #include "expr/time_text.hpp"
@@ -115,6 +116,7 @@ void match_echo(Core& core, Occurrence& occurrence) {
                                                (expr::to_truth(position) && occurrence.after.is_on()));
     if (is_travelling || same_data(asked.is_null() ? occurrence.before.value : asked, occurrence.after.value)) {
       occurrence.by = unconfirmed.front().by;
+      occurrence.echoed = unconfirmed.front().setting;
       occurrence.uncommanded = false;
     } else if (differs) {
       // Somebody has done something else since, and a retry would undo it.
@@ -123,6 +125,7 @@ void match_echo(Core& core, Occurrence& occurrence) {
     return;
   }
   occurrence.by = echoed->by;
+  occurrence.echoed = echoed->setting;
   occurrence.uncommanded = false;
   const auto count = echoed - unconfirmed.begin() + 1;
   std::vector<Pending>& list = core.state.entities.edit(entity).unconfirmed;
@@ -189,13 +192,13 @@ bool command(Core& core, EntityId entity, Pending pending, Sequence write) {
   device.facts.touched = core.next_sequence();
   if (pending.by == Actor::outside) device.facts.disturbed = device.facts.touched;
   core.notify({Cell::Kind::entity, entity});
-  core.occur({.subject = entity,
-              .write = write,
-              .by = pending.by,
-              .written = true,
-              .before = device.facts,
-              .after = device.facts,
-              .data = pending.setting});
+  const NoteId note = core.occur({.subject = entity,
+                                  .write = write,
+                                  .by = pending.by,
+                                  .written = true,
+                                  .before = device.facts,
+                                  .after = device.facts,
+                                  .data = pending.setting});
 
   const auto is_there = [&](const expr::Member& wanted) {
     const std::string_view name = wanted.key.as_text();
@@ -205,10 +208,13 @@ bool command(Core& core, EntityId entity, Pending pending, Sequence write) {
     return same_data(name == "state" ? device.facts.value : device.facts.attributes[name], wanted.value) &&
            std::ranges::none_of(device.unconfirmed, contradicts);
   };
-  const bool is_guess = expr::to_truth(device.facts.attributes["guessed"]) && device.unconfirmed.empty();
-  if (!pending.force && !is_press && !is_guess && std::ranges::all_of(pending.setting.members(), is_there))
+
+  if (!pending.force && !is_press && !is_in_doubt(core, entity, pending.setting) &&
+      std::ranges::all_of(pending.setting.members(), is_there)) {
+    if (note != kNone) core.outcome.notes[note].text += ", but was so already";
     return false;
-  core.outcome.effects.emplace_back(Command{device.adapter, entity, pending.setting});
+  }
+  core.outcome.effects.emplace_back(Command{device.adapter, entity, pending.setting, note});
   if (is_press) return false;
 
   // Two commands that ask the same have one echo between them.
@@ -297,6 +303,7 @@ void take_reading(Core& core, const Reading& reading) {
   occurrence.reported = live && after.available;
   if (occurrence.reported) core.state.entities.edit(entity).reported_at = core.wall();
   if (after.available) match_echo(core, occurrence);
+  if (!occurrence.echoed.is_null()) core.outcome.echoes.push_back(entity);
   if (occurrence.came_back() && core.state.entities[entity].timed_out)
     core.state.entities.edit(entity).timed_out = false;
   commit_facts(core, occurrence);
@@ -315,6 +322,7 @@ void give_up_command(Core& core, EntityId entity, const Value& setting, const st
       reason.empty() ? "a later command to " + name + " overtook it"
                      : core.house->unloggable.redact(fmt::format("a command to {} failed: {}", name, reason));
   const std::string alert_key = reason.empty() ? "" : "command " + name;
+  if (!reason.empty()) trace_write(core, entity, setting, Note::Kind::failed, "failed: " + reason, true);
   if (sent == unconfirmed.end()) return core.resolve({}, error, alert_key);
   if (sent->retries > 0 && sent + 1 == unconfirmed.end()) return;
   core.resolve(sent->tickets, error, alert_key);
@@ -361,11 +369,17 @@ void wake_entity(Core& core, EntityId entity) {
     if (!is_there && is_latest && !adds_to_breach && sent.retries > 0 && own.facts.available && own.deferred.empty()) {
       --sent.retries;
       sent.expires = core.now() + patience_with(core, entity);
-      core.outcome.effects.emplace_back(Command{own.adapter, entity, sent.setting});
+      core.outcome.effects.emplace_back(
+          Command{own.adapter, entity, sent.setting,
+                  trace_write(core, entity, sent.setting, Note::Kind::link, "was tried again", true)});
       break;
     }
     const std::string error = fmt::format("{} did not confirm a command within {}", core.name_of(entity),
                                           expr::format_duration(patience_with(core, entity)));
+    if (!is_there)
+      trace_write(core, entity, sent.setting, Note::Kind::failed,
+                  "was never confirmed: no report came within " + expr::format_duration(patience_with(core, entity)),
+                  true);
     core.resolve(sent.tickets, is_there ? "" : error, is_latest ? "command " + core.name_of(entity) : "");
     own.unconfirmed.erase(own.unconfirmed.begin());
     core.notify({Cell::Kind::entity, entity});
@@ -374,6 +388,10 @@ void wake_entity(Core& core, EntityId entity) {
   if (spec.off_after > 0 && own.facts.is_on() && !own.timed_out &&
       core.reached(own.facts.switched_at + spec.off_after)) {
     own.timed_out = true;
+    const Because because{core, trace_link(core, spec.place, [&] {
+                            return fmt::format("{} had been on for its off_after of {}", spec.name,
+                                               expr::format_duration(spec.off_after));
+                          })};
     if (const Verdict verdict = write(core, {{.entity = entity, .value = false}}, {}).verdict; !verdict.ok()) {
       core.fault(spec.place, "the off_after of " + spec.name, verdict.reason);
     }
@@ -386,6 +404,7 @@ void push_binding(Core& core, EntityId virtual_switch) {
   const Value setting = setting_of(core.facts(virtual_switch), true);
   if (spec.domain->kind == EntityKind::button || is_heading_for(core, spec.partner, setting)) return;
   if (!core.facts(spec.partner).available && !core.starting) return;
+  const Because because{core, trace_link(core, spec.place, [&] { return "it is bound to " + spec.name; })};
   if (const Verdict verdict = write(core, {{.entity = spec.partner, .value = setting}}, {.is_binding = true}).verdict;
       !verdict.ok()) {
     core.fault(spec.place, "the binding of " + spec.name, verdict.reason);

@@ -32,6 +32,8 @@ void clear(Outcome& outcome) {
   outcome.entities.clear();
   outcome.variables.clear();
   outcome.rules.clear();
+  outcome.echoes.clear();
+  outcome.notes.clear();
 }
 
 /// The effect of a `publish`, `http` or the like may have been lost with the process, and nobody
@@ -283,7 +285,10 @@ void Engine::renumber_effects(const Core& old) {
       return command->entity == kNone;
     }
     auto* outgoing = std::get_if<Outgoing>(&effect);
-    if (outgoing != nullptr) outgoing->place = {};
+    if (outgoing != nullptr) {
+      outgoing->place = {};
+      outgoing->note = kNone;
+    }
     return outgoing != nullptr && outgoing->adapter != kNone &&
            (outgoing->adapter = adapter_now(outgoing->adapter)) == kNone;
   });
@@ -309,6 +314,7 @@ const Outcome& Engine::reload(Now now, std::shared_ptr<const House> house) {
   core.state.counters = core_.state.counters;
   core.clock = core_.clock;
   core.starting = core_.starting;
+  core.is_tracing = core_.is_tracing;
   core.started_at = core_.started_at;
   next.records_.inherit(std::move(records_));
   next.records_.restore(core, records, Records::Occasion::reload);

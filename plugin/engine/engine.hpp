@@ -52,6 +52,12 @@ class Engine {
   std::vector<Record> take_unsaved_in_use() { return records_.take_changes(core_, true); }
 
   [[nodiscard]] const House& house() const { return *core_.house; }
+  /// The whole state, for `resume`: also what is never stored, but nothing of a pack with `journal: false`.
+  [[nodiscard]] std::vector<Record> snapshot() const { return records_.all(core_, true); }
+  /// Whether Outcomes have notes.
+  void set_tracing(bool on) { core_.is_tracing = on; }
+  /// For a replay: what the random generator's state was.
+  void set_random(std::uint64_t state) { core_.state.counters.random.state = state; }
   /// For reading the state.
   [[nodiscard]] const Core& core() const { return core_; }
 

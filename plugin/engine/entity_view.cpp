@@ -201,6 +201,20 @@ Value entity_member(const Core& core, EntityId entity, std::string_view name) {
                                                                                                           : attribute;
 }
 
+bool is_in_use(const Core& core, EntityId id) {
+  const EntityState& entity = core.state.entities[id];
+  const auto has_it = [&](VariableId selection) {
+    const auto id_of = [&](const Value& member) -> const std::string& {
+      return core.state.entities[member.as_entity()].id;
+    };
+    return std::ranges::binary_search(core.members_of(selection), entity.id, {}, id_of);
+  };
+  return id < core.house->entities.size() || !entity.unconfirmed.empty() || !entity.deferred.empty() ||
+         !entity.snapshots.empty() || core.watchers.is_watched({Cell::Kind::entity, id}) ||
+         core.watchers.is_watched({Cell::Kind::entity_events, id}) ||
+         std::ranges::any_of(core.house->selections, has_it);
+}
+
 bool is_of_class(const Core& core, EntityId entity, std::string_view device_class) {
   const Value& reported = core.facts(entity).attributes["class"];
   return reported.is_string() && reported.as_text() == device_class;
@@ -270,7 +284,18 @@ Value intended_attribute(const Core& core, EntityId entity, std::string_view nam
 
 Value intended_state(const Core& core, EntityId entity) { return intended_attribute(core, entity, "state"); }
 
+bool is_in_doubt(const Core& core, EntityId entity, const Value& setting) {
+  const EntityState& own = core.state.entities[entity];
+  if (own.facts.attributes.is_null() || !own.unconfirmed.empty()) return false;
+  const Value& position = own.facts.attributes["position"];
+  return expr::to_truth(own.facts.attributes["guessed"]) ||
+         (position.is_number() && position.as_number() < 100 && expr::to_truth(setting["state"]) &&
+          setting["position"].is_null() && is_of_class(core, entity, "cover") &&
+          core.house->adapters[own.adapter].shows_health);
+}
+
 bool is_heading_for(const Core& core, EntityId entity, const Value& setting) {
+  if (expr::to_truth(core.facts(entity).attributes["guessed"]) && is_in_doubt(core, entity, setting)) return false;
   return std::ranges::all_of(setting.members(), [&](const expr::Member& wanted) {
     return same_data(intended_attribute(core, entity, wanted.key.as_text()), wanted.value);
   });

@@ -14,6 +14,9 @@ std::span<const std::string_view> settable_attributes();
 /// `lamp.name`: frozen; null if there is no such member.
 Value entity_member(const Core& core, EntityId entity, std::string_view name);
 
+/// Whether the house names a device, or any rule reads or commands it.
+bool is_in_use(const Core& core, EntityId id);
+
 /// By what its hub says.
 bool is_of_class(const Core& core, EntityId entity, std::string_view device_class);
 
@@ -30,6 +33,9 @@ Value action_setting(const Core& core, EntityId entity, std::string_view action,
 /// The state that an entity will have once its pending commands come true.
 Value intended_state(const Core& core, EntityId entity);
 Value intended_attribute(const Core& core, EntityId entity, std::string_view name);
+/// Whether a device needs a command though its state is the one asked for: that is only a guess, or
+/// it is a cover that is part open.
+bool is_in_doubt(const Core& core, EntityId entity, const Value& setting);
 bool is_heading_for(const Core& core, EntityId entity, const Value& setting);
 
 /// What the house says an entity takes. A device of no stated kind whose state is text takes

@@ -119,6 +119,7 @@ Value Evaluation::read(std::uint32_t slot) {
     case Slot::Kind::variable:
       watch({Cell::Kind::variable, index});
       stale |= core.stale[index];
+      if (trail != nullptr) trail->read({Cell::Kind::variable, index});
       return hypothesis != nullptr ? supposed(index) : core.state.variables[index].facts.current();
     case Slot::Kind::rule_variable: return core.state.instances[instance].variables[index];
     case Slot::Kind::local: return locals != nullptr ? (*locals)[index] : Value{};
@@ -161,6 +162,7 @@ void Evaluation::note_read(EntityId entity, Cell::Kind kind) {
 
 Value Evaluation::state_of(EntityId entity) {
   note_read(entity);
+  if (trail != nullptr) trail->read({Cell::Kind::entity, entity});
   if (hypothesis == nullptr) return core.facts(entity).current();
   if (const Value* state = supposed_attribute(entity, "state")) return *state;
   return hypothesis->optimistic ? intended_state(core, entity) : core.facts(entity).current();
@@ -169,6 +171,7 @@ Value Evaluation::state_of(EntityId entity) {
 Value Evaluation::member_of(EntityId entity, std::string_view name) {
   if (name == "state" || name == "primary_value") return state_of(entity);
   note_read(entity, name == "reported_at" ? Cell::Kind::entity_events : Cell::Kind::entity);
+  if (trail != nullptr) trail->read({Cell::Kind::entity, entity}, name);
   Value member = entity_member(core, entity, name);
   if (hypothesis == nullptr) return member;
   if (const Value* attribute = supposed_attribute(entity, name)) return *attribute;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/core.hpp"
+#include "engine/trail.hpp"
 
 namespace lamplighter::engine {
 
@@ -80,6 +81,8 @@ class Evaluation : public expr::Host {
   /// A selection hears of changes to the entity that it is judging without watching it.
   EntityId unwatched = kNone;
   Hypothesis* hypothesis = nullptr;
+  /// While the engine is tracing.
+  Trail* trail = nullptr;
   /// What `performAction` asked for.
   std::vector<Write> performed;
 

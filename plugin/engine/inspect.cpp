@@ -39,6 +39,7 @@ class Inspector {
       finding.text = core_.house->programs[given.index].source;
       name_values(inspection, finding);
     }
+    finding.is_private |= given.kind == Test::Kind::rule && core_.house->rules[given.index].is_private;
     finding.is_private |= std::ranges::any_of(finding.parts, &Finding::is_private);
     if (std::ranges::any_of(finding.parts, [&](const Finding& part) { return has_deadline(part, finding.deadline); }))
       finding.deadline = 0;
@@ -70,6 +71,10 @@ class Inspector {
     } catch (const expr::Error& error) {
       finding.error = error.what();
     }
+    const auto is_private = [&](const Glimpse& each) {
+      return each.cell.kind == Cell::Kind::variable && core_.house->variables[each.cell.index].is_private;
+    };
+    finding.is_private = inspection.seen.size() == kMostGlimpses || std::ranges::any_of(inspection.seen, is_private);
     if (inspection.wake != kNever) finding.deadline = core_.clock.wall_at(inspection.wake);
   }
 
@@ -95,7 +100,7 @@ class Inspector {
       const bool is_entity = glimpse.cell.kind == Cell::Kind::entity;
       const config::Variable* variable = is_entity ? nullptr : &core_.house->variables[glimpse.cell.index];
       if (variable != nullptr && variable->is_entity_list()) continue;
-      finding.is_private |= variable != nullptr && variable->is_private;
+
       std::string name = is_entity ? core_.name_of(glimpse.cell.index) : variable->name;
       if (!glimpse.member.empty()) name += '.' + glimpse.member;
       finding.values.emplace_back(std::move(name), inspection.settled(glimpse.value));

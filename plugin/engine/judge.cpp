@@ -39,7 +39,14 @@ Truth Judge::follow(const Test& test, std::span<const std::uint32_t> inbox) {
 
 Truth Judge::verdict(const Test& test) {
   try {
-    return guarded(test);
+    Trail* trail = evaluation_.trail;
+    if (trail == nullptr) return guarded(test);
+    const std::size_t first = trail->reads.size();
+    const Truth result = guarded(test);
+    // An event makes two passes, and the second is how things stand.
+    std::erase_if(trail->verdicts, [&](const Trail::Verdict& earlier) { return earlier.test == &test; });
+    trail->verdicts.push_back({&test, result, first, trail->reads.size()});
+    return result;
   } catch (const expr::Error& error) {
     if (evaluation_.hypothesis != nullptr || !reports_faults) throw;
     if (!evaluation_.stale) core_.fault(test.place, owner, error);
@@ -126,6 +133,7 @@ Truth Judge::timed(const Test& test) {
   const bool is_true = memory.input == Truth::yes;
   const bool rose = is_true && before != Truth::yes;
   const bool fell = memory.input == Truth::no && before == Truth::yes;
+  if (evaluation_.trail != nullptr && (rose || fell)) note_count(test, memory, rose);
   bool result = false;
   switch (test.kind) {
     // A first value is not a rise that counts.
@@ -146,6 +154,14 @@ Truth Judge::timed(const Test& test) {
     default: return linger(test, memory, fell);
   }
   return memory.input == Truth::unknown ? Truth::unknown : truth_from(result);
+}
+
+void Judge::note_count(const Test& test, const Memory& memory, bool rose) {
+  const bool begins = rose ? test.kind == Kind::held || test.kind == Kind::pulse : test.kind == Kind::linger;
+  const bool breaks = !rose && test.kind == Kind::held && memory.output != Truth::yes;
+  if (begins || breaks)
+    evaluation_.trail->counts.push_back(
+        {&test, evaluation_.duration(test.duration), breaks ? core_.now() - memory.since : -1});
 }
 
 /// `since` is when the count began. `other` is whether it was being held at its start last time.

@@ -46,6 +46,7 @@ class Judge {
   Truth window(const config::Test& test);
   Truth happening(const config::Test& test);
   Truth timed(const config::Test& test);
+  void note_count(const config::Test& test, const Memory& memory, bool rose);
   bool held(const config::Test& test, Memory& memory, bool rose);
   bool count(const config::Test& test, Memory& memory, bool rose);
   bool sequence(const config::Test& test, Memory& memory, bool rose);

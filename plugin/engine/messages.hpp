@@ -142,12 +142,37 @@ using Input =
     std::variant<input::Tick, input::Write, input::Perform, input::Report, input::Link, input::Emit, input::Message,
                  input::Request, input::Hangup, input::Result, input::Control, input::Alert, input::Failure>;
 
+/// A position in an Outcome's notes.
+using NoteId = std::uint32_t;
+
+/// Something that happened, or did not, and why. See trace.hpp.
+struct Note {
+  /// The numbers are stored. A `link` is only told as the cause of another.
+  enum class Kind : std::uint8_t { link, changed, commanded, failed, fired, blocked, counting };
+
+  Kind kind = Kind::link;
+  /// The name of an entity, a variable or a rule.
+  std::string subject;
+  /// A clause, such as "lamp went on".
+  std::string text;
+  config::Place place;
+  NoteId cause = kNone;
+  /// By which the notes of later steps can refer to it.
+  std::string key;
+  /// With no `cause`: the key of the subject's earlier note that is.
+  std::string earlier;
+  bool is_private = false;
+  /// Wall time.
+  Millis at = 0;
+};
+
 /// Asks a device for a state. It may be sent at once: sending it twice does no harm.
 struct Command {
   AdapterId adapter = kNone;
   EntityId entity = kNone;
   /// An object of `state` and attributes.
   Value setting;
+  NoteId note = kNone;
 };
 
 /// An effect that must not happen twice, so the driver sends it only once its step is saved.
@@ -162,6 +187,7 @@ struct Outgoing {
   /// The action's keys, typed. A `call` has its devices' own ids under `entity`.
   Value fields;
   config::Place place;
+  NoteId note = kNone;
 };
 
 struct Response {
@@ -199,6 +225,10 @@ struct Outcome {
   std::vector<EntityId> entities;
   std::vector<VariableId> variables;
   std::vector<RuleId> rules;
+  /// The devices whose reports answered a command.
+  std::vector<EntityId> echoes;
+  /// Only while the engine is tracing.
+  std::vector<Note> notes;
 };
 
 /// A piece of saved state. With no JSON, it is to be deleted.

@@ -28,7 +28,7 @@ class Records {
   /// names nor reads are left out of the store, until a call that is not.
   std::vector<Record> take_changes(Core& core, bool sparing = false);
   /// Everything, also what is never stored, for the engine that takes over at a reload.
-  [[nodiscard]] std::vector<Record> all(const Core& core) const;
+  [[nodiscard]] std::vector<Record> all(const Core& core, bool for_journal = false) const;
 
  private:
   class Restorer;

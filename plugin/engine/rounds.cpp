@@ -7,6 +7,7 @@
 #include "engine/devices.hpp"
 #include "engine/judge.hpp"
 #include "engine/rules.hpp"
+#include "engine/trace.hpp"
 #include "engine/writes.hpp"
 
 namespace lamplighter::engine {
@@ -81,6 +82,7 @@ void deliver_to_selections(Core& core, std::uint32_t position) {
 void follow_up(Core& core, const Occurrence& occurrence) {
   if (occurrence.kind != Kind::entity && occurrence.kind != Kind::variable) return;
   const EntityId entity = occurrence.kind == Kind::entity ? occurrence.subject : kNone;
+  const Because because{core, occurrence.note};
   if (entity != kNone) follow_binding(core, occurrence);
   if (core.starting) return;
   for (const GroupId id : groups_concerned(core, entity, occurrence.subject)) {

@@ -5,6 +5,7 @@
 
 #include "engine/derived.hpp"
 #include "engine/keep.hpp"
+#include "engine/trace.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
 
@@ -20,12 +21,13 @@ Value plain_trigger(const Core& core, const config::Rule& rule, const char* kind
 }
 
 /// Constraints are read once, at the firing, so they are not watched and may read the clock.
-bool passes(Core& core, const Job& job) {
+bool passes(Core& core, const Job& job, Trail* trail) {
   const InstanceId id = job.instance;
   const config::Rule& rule = core.rule_of(id);
   if (!rule.constraint) return true;
   Evaluation evaluation{core, id};
   evaluation.trigger = job.firing.trigger;
+  evaluation.trail = trail;
   Memories none;
   Judge judge{evaluation, none};
   judge.owner = rule.name;
@@ -49,6 +51,7 @@ void judge_triggers(Evaluation& evaluation, Judge& judge, std::span<const std::u
       Job job{.instance = id, .firing = {std::move(match.trigger)}};
       if (match.occurrence != nullptr) {
         job.order = match.occurrence->sequence;
+        job.note = match.occurrence->note;
         job.write = match.occurrence->written ? match.occurrence->write : 0;
         job.is_from_device = match.occurrence->kind == Occurrence::Kind::entity && !match.occurrence->written;
         if (event.kind == config::Event::Kind::request) job.firing.request = match.occurrence->ticket;
@@ -83,14 +86,72 @@ void judge_triggers(Evaluation& evaluation, Judge& judge, std::span<const std::u
     jobs.push_back({.instance = id, .firing = {plain_trigger(core, rule, "when")}, .sets = true});
 }
 
-void add_orders(const Core& core, InstanceId id, std::span<const std::uint32_t> inbox, std::vector<Job>& jobs) {
+/// Drops the firings whose constraints fail, and notes what became of each.
+void apply_constraints(Core& core, InstanceId id, const Trail& trail, NoteId cause, std::vector<Job>& jobs,
+                       std::ptrdiff_t first) {
+  const auto fails = [&](Job& job) {
+    if (!core.is_tracing) return job.kind == Job::Kind::fire && !passes(core, job, nullptr);
+    const bool is_event = job.kind == Job::Kind::fire && !job.sets;
+    Trail own = is_event ? Trail{} : trail;
+    const bool is_stopped = job.kind == Job::Kind::fire && !passes(core, job, &own);
+    const config::Rule& rule = core.rule_of(id);
+    const std::string occasion = is_event && job.order == 0 ? " at its time" : "";
+    const std::string text = is_stopped                     ? "did not fire" + occasion
+                             : job.kind == Job::Kind::fire  ? "fired" + occasion
+                             : job.kind == Job::Kind::reset ? "reset"
+                                                            : "applied its line";
+    job.note = trace_finding(core, speaker_of(core, id), is_stopped ? Note::Kind::blocked : Note::Kind::fired, text,
+                             own, is_event ? job.note : cause);
+    if (job.kind == Job::Kind::keep && job.note != kNone)
+      core.outcome.notes[job.note].place = rule.lines[core.state.instances[id].line].place;
+    return is_stopped;
+  };
+  auto kept = jobs.begin() + first;
+  for (auto job = kept; job != jobs.end(); ++job) {
+    if (!fails(*job)) std::iter_swap(kept++, job);
+  }
+  jobs.erase(kept, jobs.end());
+}
+
+/// Notes a judging that led to nothing, unless that is no news: a sensor may report every second.
+void trace_idle(Core& core, InstanceId id, const Trail& trail, NoteId cause, bool has_acted) {
+  const Instance& instance = core.state.instances[id];
+  const config::Rule& rule = core.rule_of(id);
+  std::uint64_t verdicts = instance.manual_until > core.now() ? 1 : 0;
+  for (const Trail::Verdict& each : trail.verdicts)
+    verdicts = (verdicts * 3) + static_cast<std::uint64_t>(each.truth) + 1;
+  for (const Trail::Read& each : trail.reads) {
+    const Facts& facts = each.cell.kind == Cell::Kind::entity ? core.facts(each.cell.index)
+                                                              : core.state.variables[each.cell.index].facts;
+    verdicts = (verdicts * 3) + (facts.value.is_bool() && facts.is_on() ? 1 : 0);
+  }
+  if (std::exchange(core.noted_verdicts[id], verdicts) == verdicts || has_acted || !trail.counts.empty() ||
+      !rule.on.empty() || core.starting)
+    return;
+  const char* text = rule.keeps == kNone                  ? (instance.verdict == Truth::yes ? nullptr : "did not fire")
+                     : instance.manual_until > core.now() ? "left it to whoever changed it last, by its `manual` line"
+                     : instance.wanted.is_null()          ? "left it alone"
+                                                          : nullptr;
+  if (text != nullptr) trace_finding(core, speaker_of(core, id), Note::Kind::blocked, text, trail, cause);
+}
+
+NoteId trace_order(Core& core, InstanceId id, const Occurrence& order) {
+  return core.is_tracing ? trace_finding(core, speaker_of(core, id), Note::Kind::fired,
+                                         order.kind == Occurrence::Kind::run ? "ran" : "reset", {}, order.note)
+                         : kNone;
+}
+
+void add_orders(Core& core, InstanceId id, std::span<const std::uint32_t> inbox, std::vector<Job>& jobs) {
   for (const std::uint32_t position : inbox) {
     const Occurrence& occurrence = core.happened[position];
     if (occurrence.kind == Occurrence::Kind::hangup)
       jobs.push_back({.kind = Job::Kind::hang_up, .instance = id, .firing = {.request = occurrence.ticket}});
     if (occurrence.kind == Occurrence::Kind::run)
-      jobs.push_back({.instance = id, .firing = {plain_trigger(core, core.rule_of(id), "run")}});
-    if (occurrence.kind == Occurrence::Kind::run_reset) jobs.push_back({.kind = Job::Kind::reset, .instance = id});
+      jobs.push_back({.instance = id,
+                      .firing = {plain_trigger(core, core.rule_of(id), "run")},
+                      .note = trace_order(core, id, occurrence)});
+    if (occurrence.kind == Occurrence::Kind::run_reset)
+      jobs.push_back({.kind = Job::Kind::reset, .instance = id, .note = trace_order(core, id, occurrence)});
   }
 }
 
@@ -107,7 +168,9 @@ void do_firing(Core& core, Job job) {
   // The first rule that will have a request takes it.
   if (is_request && std::exchange(core.open_request, 0) == 0) return;
   if (job.sets) set_flag(core, job.instance, true);
-  if (!fire(core, job.instance, std::move(job.firing), job.write) && is_request) {
+  const bool is_taken = fire(core, job.instance, std::move(job.firing), job.write);
+  if (!is_taken && job.note != kNone) core.outcome.notes[job.note].text += ", but was still busy";
+  if (!is_taken && is_request) {
     core.outcome.verdict = {Verdict::Status::busy, "the rule " + core.rule_of(job.instance).name + " is busy"};
   }
 }
@@ -170,6 +233,8 @@ void judge_instance(Core& core, InstanceId id, std::vector<Job>& jobs) {
     Memories memories = instance.memories;
     Judge judge{evaluation, memories};
     judge.owner = rule.name;
+    Trail trail;
+    if (core.is_tracing && rule.persist) evaluation.trail = &trail;
     if (rule.keeps == kNone) {
       judge_triggers(evaluation, judge, inbox, jobs);
     } else if (Value setting = judge_keep(evaluation, judge, inbox); !setting.is_null()) {
@@ -177,8 +242,12 @@ void judge_instance(Core& core, InstanceId id, std::vector<Job>& jobs) {
     }
     if (judge.should_remember() && memories != instance.memories)
       core.state.instances.edit(id).memories = std::move(memories);
-    const auto fails = [&](const Job& job) { return job.kind == Job::Kind::fire && !passes(core, job); };
-    jobs.erase(std::remove_if(jobs.begin() + first, jobs.end(), fails), jobs.end());
+    const NoteId cause = core.is_tracing ? latest_cause(core, trail, inbox) : kNone;
+    if (std::exchange(evaluation.trail, nullptr) != nullptr) {
+      if (!trail.counts.empty() && !evaluation.stale) trace_counts(core, speaker_of(core, id), trail, cause);
+      trace_idle(core, id, trail, cause, std::ssize(jobs) > first);
+    }
+    apply_constraints(core, id, trail, cause, jobs, first);
   }
   add_orders(core, id, inbox, jobs);
   auto timed = first;
@@ -202,6 +271,7 @@ void do_job(Core& core, Job job) {
   const bool was_set = core.state.instances[id].is_set;
   const bool may_start =
       !spent.stopped && core.state.rules[rule].enabled && core.state.instances[id].life == Life::active;
+  const Because because{core, job.note};
   if (job.kind == Job::Kind::resume) {
     resume(core, id, job.resumption);
   } else if (job.kind == Job::Kind::hang_up) {

@@ -21,6 +21,7 @@ struct Job {
   bool sets = false;
   bool is_from_device = false;
   Resumption resumption;
+  NoteId note = kNone;
 };
 
 /// Judges an instance against the state as it stands, which it does not change for anybody else.

@@ -4,6 +4,7 @@
 
 #include "engine/derived.hpp"
 #include "engine/judge.hpp"
+#include "engine/trace.hpp"
 
 namespace lamplighter::engine {
 namespace {
@@ -47,6 +48,7 @@ void Runner::select(std::size_t index) {
 template <class Body>
 void Runner::attempt(Body body) {
   const config::Action& current = action();
+  const Because because{core_, core_.cause, current.place};
   try {
     body();
   } catch (const expr::Error& error) {
@@ -184,13 +186,21 @@ void Runner::perform(const action::Let& let) {
 
 void Runner::perform(const action::Choose& choose) {
   bool all_false = true;
+  Trail trail;
   for (const auto& [test, block] : choose.branches) {
+    evaluation_.trail = core_.is_tracing && core_.rule_of(instance_).persist ? &trail : nullptr;
     const Truth verdict = judge_constraint(test);
+    evaluation_.trail = nullptr;
     if (verdict == Truth::yes) {
       enter(block);
       return;
     }
     all_false = all_false && verdict == Truth::no;
+  }
+  if (!trail.verdicts.empty() && (!all_false || choose.otherwise == kNone)) {
+    Speaker speaker = speaker_of(core_, instance_);
+    speaker.place = action().place;
+    trace_finding(core_, speaker, Note::Kind::blocked, "skipped some actions", trail, core_.cause);
   }
   enter(all_false ? choose.otherwise : kNone);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/runner.hpp"
+#include "engine/trace.hpp"
 
 namespace lamplighter::engine {
 namespace {
@@ -74,6 +75,14 @@ void start(Core& core, InstanceId id, Part part, Firing firing, Task task, Seque
           .started = core.now(),
           .tasks_made = 1};
   run.tasks.push_back(std::move(task));
+  // If it waits, what it does later is traced back through this key.
+  NoteId note = core.cause;
+  if (core.is_tracing && (note == kNone || part == Part::background || !core.outcome.notes[note].key.empty()))
+    note = trace_finding(core, speaker_of(core, id), Note::Kind::fired,
+                         part == Part::background ? "started a routine" : "began a run that had waited its turn", {},
+                         note);
+  if (note != kNone) core.outcome.notes[note].key = fmt::format("run {}", run.id);
+  const Because because{core, note};
   carry_out(core, id, std::move(run), write, false);
 }
 
@@ -87,6 +96,22 @@ std::optional<Run> take_run(Core& core, InstanceId id, Sequence run) {
   // Its timers and what it watched must be forgotten.
   core.mark({Watcher::Kind::instance, id});
   return taken;
+}
+
+NoteId trace_resumption(Core& core, InstanceId id, const Run& run, const Resumption& resumption) {
+  const auto task = std::ranges::find(run.tasks, resumption.task, &Task::id);
+  if (task == run.tasks.end() || task->path.empty() || !core.rule_of(id).persist) return kNone;
+  const bool has_come = task->waiting.kind == Waiting::Kind::goal && !resumption.is_timed;
+  const char* text = has_come                                    ? "saw what it was waiting for"
+                     : task->waiting.kind == Waiting::Kind::goal ? "had waited in vain"
+                                                                 : "went on after waiting";
+  const NoteId note =
+      trace_finding(core, speaker_of(core, id), Note::Kind::link, text, {}, has_come ? resumption.cause : kNone);
+  if (note == kNone) return note;
+  const std::vector<config::Action>& actions = core.house->blocks[task->path.back().block].actions;
+  if (task->path.back().at < actions.size()) core.outcome.notes[note].place = actions[task->path.back().at].place;
+  core.outcome.notes[note].earlier = fmt::format("run {}", run.id);
+  return note;
 }
 
 bool has_room(Core& core, InstanceId id) {
@@ -192,8 +217,10 @@ void stop_all_runs(Core& core, InstanceId id) {
 }
 
 void resume(Core& core, InstanceId id, const Resumption& resumption) {
-  if (std::optional<Run> run = take_run(core, id, resumption.run))
-    carry_out(core, id, std::move(*run), 0, false, &resumption);
+  std::optional<Run> run = take_run(core, id, resumption.run);
+  if (!run) return;
+  const Because because{core, core.is_tracing ? trace_resumption(core, id, *run, resumption) : kNone};
+  carry_out(core, id, std::move(*run), 0, false, &resumption);
 }
 
 void drain_queue(Core& core, InstanceId id) {

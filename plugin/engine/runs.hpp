@@ -29,6 +29,8 @@ struct Resumption {
   Value result;
   /// Its time ran out, which comes before whatever else happens at that moment.
   bool is_timed = false;
+  /// What ended it, if something did in this step.
+  NoteId cause = kNone;
 };
 /// Looks at what an instance's runs are waiting for.
 std::vector<Resumption> judge_waits(Evaluation& evaluation, std::span<const std::uint32_t> inbox);

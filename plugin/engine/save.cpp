@@ -2,6 +2,7 @@
 
 #include "config/yaml.hpp"
 #include "engine/codec.hpp"
+#include "engine/entity_view.hpp"
 #include "engine/records.hpp"
 #include "engine/rules.hpp"
 #include "expr/json.hpp"
@@ -51,21 +52,6 @@ Record entity_record(const Core& core, EntityId id) {
                                        {"deferred", encoder.pending(entity.deferred)},
                                        {"snapshots", Value::array(std::move(snapshots))}}));
   return record;
-}
-
-/// Whether any rule could miss a device's last state after a restart.
-bool is_in_use(const Core& core, EntityId id) {
-  const EntityState& entity = core.state.entities[id];
-  const auto has_it = [&](VariableId selection) {
-    const auto id_of = [&](const Value& member) -> const std::string& {
-      return core.state.entities[member.as_entity()].id;
-    };
-    return std::ranges::binary_search(core.members_of(selection), entity.id, {}, id_of);
-  };
-  return id < core.house->entities.size() || !entity.unconfirmed.empty() || !entity.deferred.empty() ||
-         !entity.snapshots.empty() || core.watchers.is_watched({Cell::Kind::entity, id}) ||
-         core.watchers.is_watched({Cell::Kind::entity_events, id}) ||
-         std::ranges::any_of(core.house->selections, has_it);
 }
 
 Record variable_record(const Core& core, VariableId id) {
@@ -177,16 +163,21 @@ std::vector<Record> Records::take_changes(Core& core, bool sparing) {
   return changes;
 }
 
-std::vector<Record> Records::all(const Core& core) const {
+std::vector<Record> Records::all(const Core& core, bool for_journal) const {
   const State& state = core.state;
   std::vector<Record> records = orphans_;
   records.push_back(counters_record(core));
   records.push_back(alerts_record(core));
-  for (EntityId id = 0; id < state.entities.size(); ++id) records.push_back(entity_record(core, id));
-  for (VariableId id = 0; id < state.variables.size(); ++id) records.push_back(variable_record(core, id));
+  for (EntityId id = 0; id < state.entities.size(); ++id) {
+    if (!for_journal || (core.spec(id).is_journaled && is_in_use(core, id))) records.push_back(entity_record(core, id));
+  }
+  for (VariableId id = 0; id < state.variables.size(); ++id) {
+    if (!for_journal || core.house->variables[id].is_journaled) records.push_back(variable_record(core, id));
+  }
   for (RuleId id = 0; id < state.rules.size(); ++id) records.push_back(rule_record(core, id));
   for (InstanceId id = 0; id < state.instances.size(); ++id) {
-    if (state.instances[id].life != Instance::Life::free) records.push_back(instance_record(core, id, true));
+    if (state.instances[id].life != Instance::Life::free && (!for_journal || core.rule_of(id).persist))
+      records.push_back(instance_record(core, id, true));
   }
   std::erase_if(records, [](const Record& record) { return record.json.empty(); });
   return records;

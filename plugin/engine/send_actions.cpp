@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/runner.hpp"
+#include "engine/trace.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "expr/unicode.hpp"
@@ -113,7 +114,14 @@ void Runner::perform(const config::action::Send& send) {
     if (send.kind == Kind::publish) check_publish(fields);
     awaited = ticket();
     if (send.kind == Kind::notify) core_.post_message(text_of(fields["message"]));
-    core_.outcome.effects.emplace_back(Outgoing{send.kind, awaited, adapter, fields, action().place});
+    NoteId note = kNone;
+    if (core_.is_tracing) {
+      Speaker speaker = speaker_of(core_, instance_);
+      speaker.place = action().place;
+      note = trace_finding(core_, speaker, Note::Kind::commanded,
+                           fmt::format("sent its `{}`", config::name_of(send.kind)), {}, core_.cause);
+    }
+    core_.outcome.effects.emplace_back(Outgoing{send.kind, awaited, adapter, fields, action().place, note});
   }
   if (core_.active.back().write != 0 && (send.kind == Kind::log || send.kind == Kind::notify)) {
     std::vector<Effect>& kept = core_.active.back().messages;

@@ -1,5 +1,6 @@
 #include "engine/steps.hpp"
 
+#include "engine/invariants.hpp"
 #include "engine/rounds.hpp"
 #include "engine/rules.hpp"
 
@@ -13,6 +14,7 @@ class Checkpoint {
       : core_{core},
         counters_{core.state.counters},
         effects_{core.outcome.effects.size()},
+        notes_{core.outcome.notes.size()},
         breached_{core.breached},
         held_firings_{core.held_firings} {
     for_each_part([](auto& part) { part.begin_recording(); });
@@ -30,6 +32,7 @@ class Checkpoint {
     core_.breached = std::move(breached_);
     core_.held_firings = std::move(held_firings_);
     core_.outcome.effects.resize(effects_);
+    core_.outcome.notes.resize(notes_);
     for (const InstanceId id : core_.agenda.instances) core_.instance_attention[id] = {};
     for (; !core_.agenda.variables.empty(); core_.agenda.variables.pop())
       core_.variable_attention[core_.agenda.variables.top().second] = {.whole = false};
@@ -57,6 +60,7 @@ class Checkpoint {
   Core& core_;
   Counters counters_;
   std::size_t effects_;
+  std::size_t notes_;
   std::set<GroupId> breached_;
   std::vector<std::pair<InstanceId, Value>> held_firings_;
 };
@@ -66,13 +70,16 @@ void attempt(Core& core, const std::function<void()>& begin) {
   core.writes_made = 0;
   core.latest_actor = Actor::outside;
   core.latest_is_quiet = false;
+  if (!core.latest_notes.empty()) core.latest_notes = {};
   begin();
   settle(core);
+  if (!core.refusal) watch_invariants(core);
 }
 
 void pass_on_messages(Core& core, Refusal& refusal) {
   for (Effect& message : refusal.messages) {
-    if (const auto* outgoing = std::get_if<Outgoing>(&message)) {
+    if (auto* outgoing = std::get_if<Outgoing>(&message)) {
+      outgoing->note = kNone;
       core.post_message(expr::to_text(outgoing->fields["message"]));
     }
     core.outcome.effects.push_back(std::move(message));

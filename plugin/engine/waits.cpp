@@ -2,6 +2,7 @@
 
 #include "engine/judge.hpp"
 #include "engine/runner.hpp"
+#include "engine/trace.hpp"
 
 namespace lamplighter::engine {
 namespace {
@@ -73,13 +74,17 @@ std::vector<Resumption> judge_waits(Evaluation& evaluation, std::span<const std:
       const Task& task = run.tasks[index];
       evaluation.locals = &run.tasks[locals_owner(run, index)].locals;
       Waiting waiting = task.waiting;
+      Trail trail;
+      evaluation.trail = core.is_tracing && waiting.kind == Kind::goal ? &trail : nullptr;
       if (std::optional<Value> result = judge_wait(evaluation, task, waiting, inbox)) {
-        over.push_back({run.id, task.id, std::move(*result), core.reached(waiting.deadline)});
+        over.push_back(
+            {run.id, task.id, std::move(*result), core.reached(waiting.deadline), latest_cause(core, trail, inbox)});
       } else if (waiting.outstanding != task.waiting.outstanding || waiting.memories != task.waiting.memories) {
         core.state.instances.edit(evaluation.instance).runs[at].tasks[index].waiting = std::move(waiting);
       }
     }
   }
+  evaluation.trail = nullptr;
   return over;
 }
 

@@ -9,6 +9,7 @@
 #include "engine/devices.hpp"
 #include "engine/entity_view.hpp"
 #include "engine/keep.hpp"
+#include "engine/trace.hpp"
 #include "expr/freeze.hpp"
 
 namespace lamplighter::engine {
@@ -43,6 +44,15 @@ void set_switch(Core& core, EntityId entity, const Pending& pending, Sequence wr
   core.occur(std::move(occurrence));
 }
 
+void trace_refusals(Core& core, std::span<const Write> writes, const std::string& reason) {
+  for (const Write& write : core.is_tracing ? writes : std::span<const Write>{}) {
+    const config::Variable* variable = write.entity == kNone ? &core.house->variables[write.variable] : nullptr;
+    if (variable != nullptr ? variable->is_journaled : core.spec(write.entity).is_journaled)
+      trace_refusal(core, variable != nullptr ? variable->name : core.name_of(write.entity),
+                    variable != nullptr && variable->is_private, write.value, reason);
+  }
+}
+
 /// Drops the writes to what is unavailable or kept, and returns the reason for the first.
 Verdict leave_out_impossible(Core& core, std::vector<Write>& writes, const Writer& writer) {
   Verdict verdict;
@@ -54,6 +64,7 @@ Verdict leave_out_impossible(Core& core, std::vector<Write>& writes, const Write
     if (!core.facts(write.entity).available && !awaits_adapter(core, write.entity))
       reason = core.name_of(write.entity) + " is unavailable";
     if (!reason.empty() && verdict.ok()) verdict = {Status::refused, reason};
+    if (!reason.empty()) trace_refusals(core, {&write, 1}, reason);
     return !reason.empty();
   });
   return verdict;
@@ -81,6 +92,8 @@ bool defer_or_apply(Core& core, const Write& write, const Writer& writer, Sequen
   }
   const Hold hold = turns_on(write.value) ? hold_on(core, write) : Hold{};
   if (!hold.holds && !awaits_adapter(core, write.entity)) return apply(core, write.entity, std::move(pending), id);
+  trace_write(core, write.entity, write.value, Note::Kind::commanded,
+              hold.holds ? "had to wait for the group " + hold.group : "had to wait for its hub");
   pending.expires = core.now() + hold.patience;
   core.state.entities.edit(write.entity).deferred.push_back(std::move(pending));
   core.deferring.insert(write.entity);
@@ -108,6 +121,9 @@ void release(Core& core, EntityId entity) {
   }
   const Sequence id = ++core.writes_made;
   if (const Refusal* refusal = refusal_of(core, id)) verdict = {Status::invalid, refusal->reason};
+  const Because because{core,
+                        trace_write(core, entity, pending.setting, verdict.ok() ? Note::Kind::link : Note::Kind::failed,
+                                    verdict.ok() ? "had waited long enough" : "was given up: " + verdict.reason, true)};
   const std::vector<std::uint64_t> tickets = pending.tickets;
   if (!verdict.ok()) {
     core.resolve(tickets,
@@ -209,13 +225,20 @@ void spread_value(const std::vector<EntityId>& entities, const Value& value, std
 
 Written write(Core& core, std::vector<Write> writes, const Writer& writer) {
   const Sequence id = ++core.writes_made;
-  if (const Refusal* refusal = refusal_of(core, id)) return {{Status::invalid, refusal->reason}};
+  const auto refused = [&](Verdict verdict) {
+    trace_refusals(core, writes, verdict.reason);
+    return Written{std::move(verdict)};
+  };
+  if (const Refusal* refusal = refusal_of(core, id)) return refused({Status::invalid, refusal->reason});
   Written result{normalise(core, writes)};
-  if (!result.verdict.ok()) return result;
+  if (!result.verdict.ok()) return refused(result.verdict);
   result.verdict = leave_out_impossible(core, writes, writer);
   const std::size_t asked = writes.size();
   if (!writer.is_binding) include_partners(core, writes);
-  if (Verdict verdict = plan(core, writes, Planning::write); !verdict.ok()) return {std::move(verdict)};
+  if (Verdict verdict = plan(core, writes, Planning::write); !verdict.ok()) {
+    writes.resize(asked);
+    return refused(std::move(verdict));
+  }
 
   core.latest_actor = writer.by;
   core.latest_is_quiet = false;
@@ -226,6 +249,17 @@ Written write(Core& core, std::vector<Write> writes, const Writer& writer) {
         if (!on) set_variable(core, each.variable, each.value, {.write = id, .by = writer.by, .written = true});
       } else if (turns_on(each.value) == on) {
         if (!writer.is_keep || at >= asked) note_manual(core, each.entity);
+        const Because because{
+            core,
+            at < asked
+                ? core.cause
+                : trace_link(
+                      core, core.acting_at,
+                      [&] {
+                        return fmt::format("a group or a binding ties it to {}",
+                                           writes[0].entity == kNone ? "a variable" : core.name_of(writes[0].entity));
+                      }),
+            core.acting_at};
         Writer own = writer;
         own.force = writer.force && at < asked;
         result.outstanding += defer_or_apply(core, each, own, id) ? 1U : 0U;

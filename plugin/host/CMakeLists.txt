@@ -1,4 +1,4 @@
-lamplighter_layer(host examiner.cpp history.cpp host.cpp log.cpp outbox.cpp process.cpp saver.cpp survey.cpp
+lamplighter_layer(host examiner.cpp history.cpp host.cpp journal_keeper.cpp log.cpp outbox.cpp process.cpp saver.cpp survey.cpp
   system.cpp)
 target_link_libraries(lamplighter_host
   PUBLIC Lamplighter::adapters Lamplighter::api Lamplighter::store

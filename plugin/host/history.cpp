@@ -21,13 +21,24 @@ std::vector<Sample> within(const std::vector<Sample>& all, const engine::SeriesQ
   const auto first = std::ranges::lower_bound(all, query.from, {}, &Sample::at);
   const auto last = std::max(first, std::ranges::upper_bound(all, query.to, {}, &Sample::at));
   std::vector<Sample> samples;
-  if (first != all.begin() && query.from <= std::min(now, query.to))
+  if (first != all.begin() && query.from <= std::min(now, query.to) && (first == all.end() || first->at != query.from))
     samples.push_back({query.from, (first - 1)->value});
   samples.insert(samples.end(), first, last);
   const std::size_t most = std::max<std::size_t>(query.most_points, 2);
   if (samples.size() <= most) return samples;
-  std::vector<Sample> thinned(most);
-  for (std::size_t at = 0; at < most; ++at) thinned[at] = samples[at * (samples.size() - 1) / (most - 1)];
+  // The ends stay. Between them, each equal stretch of time keeps a gap if it has one, or else its last value.
+  std::vector<Sample> thinned{samples.front()};
+  const auto span = static_cast<double>(samples.back().at - samples.front().at + 1);
+  for (std::size_t at = 1, stretch = SIZE_MAX; most > 2 && at + 1 < samples.size(); ++at) {
+    const auto own = static_cast<std::size_t>(static_cast<double>(samples[at].at - samples.front().at) / span *
+                                              static_cast<double>(most - 2));
+    if (std::exchange(stretch, own) != own) {
+      thinned.push_back(samples[at]);
+    } else if (thinned.back().value) {
+      thinned.back() = samples[at];
+    }
+  }
+  thinned.push_back(samples.back());
   return thinned;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "engine/series.hpp"
 #include "host/saver.hpp"
 #include "store/history.hpp"
@@ -22,7 +24,8 @@ class History {
  private:
   struct Series {
     std::string_view key;
-    std::optional<double> last;
+    /// NaN before the first sample, so that one is taken whatever it is.
+    std::optional<double> last = std::numeric_limits<double>::quiet_NaN();
   };
 
   void sample(const engine::Core& core, engine::EntityId entity);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "api/files.hpp"
 #include "host/log.hpp"
 
 namespace lamplighter::host {
@@ -36,6 +37,7 @@ Host::Host(net::Loop& loop, Options options)
       options_{with_schemas(std::move(options))},
       folder_watch_{loop, [this] { reload(); }},
       engine_{load(), {.seed = fresh_seed()}},
+      recorder_{engine_, api::folder_of_house(options_.house).string()},
       api_{*this, {api::is_loopback(options_.address), machine_name()}, this},
       server_{loop, options_.address, options_.port,
               [this](const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange) {
@@ -47,6 +49,7 @@ Host::Host(net::Loop& loop, Options options)
                if (problem.empty()) log(Severity::info, "saving works again");
                submit(input::Alert{"store", problem});
              }},
+      journal_{loop, saver_, engine_, recorder_},
       history_{loop, saver_},
       examiner_{loop, options_.examiner},
       outbox_{loop,
@@ -85,7 +88,7 @@ std::shared_ptr<const config::House> Host::load() {
 
 void Host::start() {
   drive([this]() -> const engine::Outcome& {
-    const engine::Outcome& outcome = engine_.start(read_clocks(), store_.take_records());
+    const engine::Outcome& outcome = recorder_.start(read_clocks(), store_.take_records());
     // An alert about the files or the store is from the last run, and is raised again if it still holds.
     backlog_ = {input::Alert{"store"}, input::Alert{"reload"}};
     connect_adapters();
@@ -146,7 +149,7 @@ std::string Host::reload() {
     return error.what();
   }
   drive([&]() -> const engine::Outcome& {
-    const engine::Outcome& outcome = engine_.reload(read_clocks(), house);
+    const engine::Outcome& outcome = recorder_.reload(read_clocks(), house);
     submit(input::Alert{"reload"});
     connect_adapters();
     return outcome;
@@ -156,7 +159,7 @@ std::string Host::reload() {
 }
 
 engine::Verdict Host::apply(const engine::Input& input) {
-  return drive([&]() -> const engine::Outcome& { return engine_.step(read_clocks(), input); });
+  return drive([&]() -> const engine::Outcome& { return recorder_.step(read_clocks(), input); });
 }
 
 void Host::write(engine::Input input, const OnVerdict& done) {
@@ -171,6 +174,13 @@ void Host::write(engine::Input input, const OnVerdict& done) {
              ? engine::Verdict{}
              : engine::Verdict{Status::busy, "the change was made, but would not survive a restart: " + error});
   });
+}
+
+void Host::examine(const std::string& task, const std::string& details, const api::OnResponse& done) {
+  if (task != "replay") return examiner_.examine(task, details, done);
+  // The other process reads the journal from the disk.
+  saver_.when_saved(
+      [this, task, details, done](const std::string& /*error*/) { examiner_.examine(task, details, done); });
 }
 
 void Host::submit(engine::Input input) {
@@ -191,10 +201,11 @@ engine::Verdict Host::drive(const std::function<const engine::Outcome&()>& step)
   for (int steps = 0; !backlog_.empty() && steps < kStepsAtOnce; ++steps) {
     const engine::Input next = std::move(backlog_.front());
     backlog_.pop_front();
-    carry_out(engine_.step(read_clocks(), next));
+    carry_out(recorder_.step(read_clocks(), next));
   }
   driving_ = false;
   saver_.save_soon();
+  journal_.save_soon();
   set_alarm();
   return verdict;
 }
@@ -260,6 +271,7 @@ void Host::log(Severity severity, const std::string& text) {
 void Host::shut_down() {
   if (std::exchange(stopping_, true)) return;
   history_.flush();
+  journal_.hurry();
   saver_.finish();
   stop_when_idle(kGlancesAtShutdown);
 }

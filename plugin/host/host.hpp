@@ -10,6 +10,7 @@
 #include "api/api.hpp"
 #include "host/examiner.hpp"
 #include "host/history.hpp"
+#include "host/journal_keeper.hpp"
 #include "host/outbox.hpp"
 #include "host/saver.hpp"
 #include "host/system.hpp"
@@ -78,9 +79,9 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
   engine::Engine& inspected() override { return engine_; }
   [[nodiscard]] Totals totals() const override { return totals_; }
   [[nodiscard]] std::string schema() const override { return options_.schema ? options_.schema() : "{}"; }
-  void examine(const std::string& task, const std::string& details, const api::OnResponse& done) override {
-    examiner_.examine(task, details, done);
-  }
+  void examine(const std::string& task, const std::string& details, const api::OnResponse& done) override;
+
+  void ask(const store::Question& question, const OnStories& done) override { journal_.ask(question, done); }
 
   void serve(const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange);
 
@@ -98,10 +99,12 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
   Options options_;
   FolderWatch folder_watch_;
   engine::Engine engine_;
+  store::Recorder recorder_;
   api::Api api_;
   net::HttpServer server_;
   store::Store store_;
   Saver saver_;
+  JournalKeeper journal_;
   History history_;
   Examiner examiner_;
   Outbox outbox_;

@@ -1,5 +1,7 @@
 #include "host/saver.hpp"
 
+#include "host/log.hpp"
+
 namespace lamplighter::host {
 namespace {
 
@@ -55,14 +57,16 @@ void Saver::commit() {
   timer_.cancel();
   committing_ = std::exchange(waiting_, {});
   std::vector<engine::Record> records = gather(false);
+  Job also = source_ ? source_() : Job{};
   busy_ = true;
-  if (records.empty() && proven_) {
+  if (records.empty() && !also && proven_) {
     committed({});
     return;
   }
   {
     const std::lock_guard lock{mutex_};
     batch_ = std::move(records);
+    with_batch_ = std::move(also);
   }
   wake_.notify_one();
 }
@@ -82,7 +86,17 @@ void Saver::committed(const std::string& error) {
   }
 }
 
-std::string Saver::write(const std::vector<engine::Record>& records) {
+std::string Saver::write(const std::vector<engine::Record>& records, const Job& also) {
+  // A damaged journal must not keep the state from being saved.
+  if (also) {
+    try {
+      store_.write(records, also);
+      return {};
+    } catch (const std::exception& error) {
+      if (!std::exchange(has_lost_journal_, true))
+        log(engine::Severity::warning, std::string{"part of the journal is lost: "} + error.what());
+    }
+  }
   try {
     store_.write(records);
     return {};
@@ -129,8 +143,9 @@ void Saver::work() {
     }
     const std::vector<engine::Record> records =
         std::exchange(batch_, std::nullopt).value_or(std::vector<engine::Record>{});
+    const Job also = std::exchange(with_batch_, {});
     lock.unlock();
-    loop_.post([this, alive = alive_, error = write(records)] {
+    loop_.post([this, alive = alive_, error = write(records, also)] {
       if (*alive) committed(error);
     });
     lock.lock();
@@ -142,7 +157,10 @@ void Saver::finish() {
   timer_.cancel();
   busy_ = true;
   const std::vector<engine::Record> records = gather(true);
-  problem_ = records.empty() ? "" : write(records);
+  if (with_batch_) write(records, std::exchange(with_batch_, {}));
+  const Job also = source_ ? source_() : Job{};
+  problem_ = records.empty() && !also ? "" : write(records, also);
+  if (records.empty()) problem_.clear();
   for (const Job& job : std::exchange(jobs_, {})) run(job);
   for (std::vector<OnSaved>* list : {&committing_, &waiting_}) {
     for (const OnSaved& done : std::exchange(*list, {})) done(problem_);

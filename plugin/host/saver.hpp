@@ -35,6 +35,8 @@ class Saver {
   /// Runs `job` on the saver's thread, after those before it, and then `done` on the loop. The job may
   /// hold no expr::Value.
   void in_background(Job job, OnSaved done = {});
+  /// Each commit asks `source` for a job, perhaps an empty one, to do in its own transaction.
+  void add_to_commits(std::function<Job()> source) { source_ = std::move(source); }
   /// Saves what is left on the calling thread, and calls all who wait. Nothing may follow it.
   void finish();
 
@@ -45,7 +47,7 @@ class Saver {
   void commit();
   std::vector<engine::Record> gather(bool is_last);
   void committed(const std::string& error);
-  std::string write(const std::vector<engine::Record>& records);
+  std::string write(const std::vector<engine::Record>& records, const Job& also);
   std::string run(const Job& job);
   void work();
   void stop_worker();
@@ -54,6 +56,7 @@ class Saver {
   store::Store& store_;
   engine::Engine& engine_;
   OnSaved on_problem_;
+  std::function<Job()> source_;
   net::Timer timer_;
   /// Taken from the engine, and not known to be on disk.
   std::map<std::string, std::string> unwritten_;
@@ -72,6 +75,9 @@ class Saver {
   std::condition_variable wake_;
   std::optional<std::vector<engine::Record>> batch_;
   std::deque<Job> jobs_;
+  Job with_batch_;
+  /// Belongs to whichever thread writes.
+  bool has_lost_journal_ = false;
   bool stopping_ = false;
   std::thread worker_;
 };

@@ -82,7 +82,13 @@ std::string Play::run(const Node& scenario) {
     place_ = scenario.place;
     const Fields fields = script_.fields(scenario, "scenario");
     begin(fields);
+    is_lenient_ =
+        config::to_key_type(Is::choice, "fail ignore", text_of(fields["other_alerts"], "fail")).as_text() == "ignore";
     steps(*fields["steps"]);
+    const auto is_breach = [](const auto& alert) { return alert.second.starts_with("the invariant "); };
+    if (const auto breach = std::ranges::find_if(world_->alerts, is_breach); breach != world_->alerts.end())
+      throw Failure{scenario.place, "an invariant was broken"};
+    if (is_lenient_) return {};
     if (world_->alerts.empty()) return {};
     failure = {scenario.place, "an alert was raised that no step expects"};
   } catch (const Failure& thrown) {
@@ -149,7 +155,7 @@ void Play::step(const Node& node) {
                body["error"].is_string() ? expr::to_text(body["error"]) : responses.back().body};
     responses.pop_back();
   }
-  check_verdict(verdict, node, node.find("refused"));
+  if (!is_lenient_ || node.find("refused") != nullptr) check_verdict(verdict, node, node.find("refused"));
 }
 
 Verdict Play::act(std::string_view key, const Node& node) {
@@ -158,6 +164,11 @@ Verdict Play::act(std::string_view key, const Node& node) {
   if (key == "request") return request(script_.fields(node, "request"));
   if (key == "rule") return control(node);
   if (key == "reload") return reload(node.find("edit"));
+  if (key == "perform") {
+    const Fields fields = script_.fields(node, "performed action");
+    return world_->apply(
+        input::Perform{text_of(fields["entity"]), text_of(fields["action"]), value_or_null(fields["arguments"])});
+  }
   if (key == "emit") {
     const Fields fields = script_.fields(node, "emitted event");
     return world_->apply(

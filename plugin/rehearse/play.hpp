@@ -91,6 +91,7 @@ class Play {
   Millis checked_ = 0;
   std::uint64_t requests_ = 0;
   std::string shown_;
+  bool is_lenient_ = false;
 };
 
 /// A node as plain data.

@@ -21,7 +21,13 @@ constexpr std::array<const char*, kFormatVersion> kMigrations{
     "CREATE TABLE state (key TEXT PRIMARY KEY NOT NULL, value TEXT NOT NULL) WITHOUT ROWID",
     "CREATE TABLE series (id INTEGER PRIMARY KEY, entity TEXT NOT NULL, key TEXT NOT NULL, UNIQUE (entity, key));"
     "CREATE TABLE history (series INTEGER NOT NULL, slot INTEGER NOT NULL, at INTEGER NOT NULL, value REAL,"
-    " PRIMARY KEY (series, slot)) WITHOUT ROWID",
+    " PRIMARY KEY (series, slot)) WITHOUT ROWID;"
+    "CREATE TABLE journal (id INTEGER PRIMARY KEY, first_at INTEGER NOT NULL, last_at INTEGER NOT NULL,"
+    " opening INTEGER NOT NULL, size INTEGER NOT NULL, lines TEXT NOT NULL);"
+    "CREATE TABLE stories (subject TEXT NOT NULL, kind INTEGER NOT NULL, number INTEGER NOT NULL, serial INTEGER NOT "
+    "NULL,"
+    " at INTEGER NOT NULL, size INTEGER NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (subject, kind, "
+    "number))",
 };
 
 /// The format version; 0 for a database with nothing in it.
@@ -56,7 +62,9 @@ std::vector<engine::Record> read_records(const fs::path& file) {
   Database database{file, fs::exists(file.string() + "-wal") ? Database::Mode::read : Database::Mode::frozen};
   std::vector<engine::Record> records;
   if (check_format(database) == 0) return records;
-  if (const std::string verdict = database.ask("PRAGMA quick_check(1)"); verdict != "ok") throw Error{verdict, true};
+  // Only the state is needed to start, and the journal may be large.
+  if (const std::string verdict = database.ask("PRAGMA quick_check(state)"); verdict != "ok")
+    throw Error{verdict, true};
   for (Statement rows{database, "SELECT key, value FROM state ORDER BY key"}; rows.step();)
     records.push_back({rows.text(0), rows.text(1)});
   return records;
@@ -135,13 +143,14 @@ Database& Store::open_for_writing() {
   return database_.emplace(std::move(database));
 }
 
-void Store::write(const std::vector<engine::Record>& records) {
+void Store::write(const std::vector<engine::Record>& records, const std::function<void(Database&)>& also) {
   use([&](Database& database) {
     const Transaction transaction{database};
     Statement put{database, "INSERT OR REPLACE INTO state (key, value) VALUES (?, ?)"};
     Statement drop{database, "DELETE FROM state WHERE key = ?"};
     for (const engine::Record& record : records)
       (record.json.empty() ? drop.with({record.key}) : put.with({record.key, record.json})).step();
+    if (also) also(database);
     transaction.commit();
   });
 }
@@ -154,6 +163,16 @@ void Store::use(const std::function<void(Database&)>& job) {
     database_.reset();
     throw Error{fmt::format("cannot save to {}: {}", folder_.string(), error.what())};
   }
+}
+
+Database open_to_read(const fs::path& folder) {
+  const fs::path file = folder / kFileName;
+  std::error_code ignored;
+  if (!fs::exists(file, ignored))
+    throw Error{"there is no saved state in " + folder.string() + "; name the data folder with --data"};
+  Database database{file, Database::Mode::read};
+  if (check_format(database) < 2) throw Error{"there is no journal in " + folder.string() + " yet"};
+  return database;
 }
 
 void back_up(const fs::path& folder, const fs::path& target) {

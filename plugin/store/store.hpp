@@ -30,7 +30,8 @@ class Store {
   std::vector<engine::Record> take_records() { return std::move(records_); }
 
   /// All or nothing, and on the disk when it returns. After an Error it may be tried again.
-  void write(const std::vector<engine::Record>& records);
+  /// `also` runs in the same transaction.
+  void write(const std::vector<engine::Record>& records, const std::function<void(Database&)>& also = {});
   /// For the tables other than the state's. Throws Error.
   void use(const std::function<void(Database&)>& job);
 
@@ -55,6 +56,9 @@ class Store {
   std::optional<Database> database_;
   std::vector<engine::Record> records_;
 };
+
+/// The database of a folder, which may be in use. Throws Error, also if it is too old to have a journal.
+Database open_to_read(const std::filesystem::path& folder);
 
 /// Copies the database of a folder, which may be in use, as it is at one moment. Throws Error,
 /// also if `target` exists.

@@ -1,0 +1,153 @@
+// The commands that read the journal: why and replay.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "api/files.hpp"
+#include "cli/commands.hpp"
+#include "expr/json.hpp"
+#include "expr/time_text.hpp"
+#include "host/host.hpp"
+#include "rehearse/replay.hpp"
+#include "rehearse/script_writer.hpp"
+#include "store/why.hpp"
+
+namespace lamplighter::cli {
+namespace {
+
+using engine::Millis;
+using expr::Value;
+using rehearse::Replay;
+
+constexpr std::size_t kMostPrinted = 200;
+
+Millis wall_now() { return host::read_clocks().wall; }
+
+store::Database open_journal(const fs::path& house, const fs::path& data) {
+  return store::open_to_read(data.empty() ? host::default_data_folder(house) : data);
+}
+
+/// Hands over the entries from the last whole state before `since`, up to `until`.
+void read_journal(store::Database& database, const std::shared_ptr<const config::House>& house, Millis since,
+                  Millis until, const std::function<void(const store::Entry&)>& visit) {
+  engine::Engine scratch{house, {}};
+  engine::Core core = scratch.core();
+  store::read_entries(database, since, [&](std::string_view line) {
+    const store::Entry entry = store::decode(core, line);
+    if (entry.now.wall <= until) visit(entry);
+    return entry.now.wall <= until;
+  });
+}
+
+struct Replayed {
+  Replay::Summary summary;
+  std::vector<Replay::Difference> differences;
+};
+
+Replayed replay_on(const std::shared_ptr<const config::House>& house, const PastOptions& options) {
+  const Millis since = store::parse_moment(options.since, wall_now(), house->zone).first;
+  const Millis until =
+      options.until.empty() ? engine::kNever : store::parse_moment(options.until, wall_now(), house->zone).second;
+  store::Database database = open_journal(options.house, options.data);
+  Replay replay{[&](std::uint64_t /*print*/) { return house; }, since, api::folder_of_house(options.house).string()};
+  read_journal(database, house, since, until, [&](const store::Entry& entry) { replay.feed(entry); });
+  std::vector<Replay::Difference> differences = replay.finish();
+  if (replay.summary().first_at == 0) throw std::runtime_error{"the journal has nothing in that time"};
+  return {replay.summary(), std::move(differences)};
+}
+
+std::string exported(const std::shared_ptr<const config::House>& house, const PastOptions& options) {
+  const Millis since = store::parse_moment(options.since, wall_now(), house->zone).first;
+  const Millis until = options.until.empty()
+                           ? wall_now()
+                           : std::min(store::parse_moment(options.until, wall_now(), house->zone).second, wall_now());
+  store::Database database = open_journal(options.house, options.data);
+  Replay before{[&](std::uint64_t /*print*/) { return house; }, since};
+  std::optional<rehearse::Exporter> exporter;
+  read_journal(database, house, since, until, [&](const store::Entry& entry) {
+    // It begins once the state is whole: the devices of an engine that is starting have yet to report.
+    if (!exporter && entry.now.wall >= since && before.engine() != nullptr && !before.engine()->core().starting)
+      exporter.emplace(before.engine()->core(), std::max(since, before.engine()->core().wall()));
+    if (exporter) return exporter->feed(entry);
+    before.feed(entry);
+  });
+  if (!exporter) throw std::runtime_error{"the journal has nothing in that time"};
+  return exporter->finish(options.until.empty() ? 0 : until);
+}
+
+std::string sent_in_words(const Replay::Difference& each) {
+  const Value& state = each.value["state"];
+  const bool is_plain = each.value.members().size() == 1 && !state.is_null();
+  return each.what + ' ' +
+         (!is_plain         ? expr::describe(each.value)
+          : state.is_bool() ? (state.as_bool() ? "on" : "off")
+                            : expr::describe(state));
+}
+
+}  // namespace
+
+int why(const Installation& installation, const PastOptions& options, const std::string& name, std::size_t count) {
+  const std::shared_ptr<const config::House> house = installation.load(options.house);
+  store::Question question = store::make_question(*house, name, options.until, wall_now(), true);
+  question.count = count;
+  store::Database database = open_journal(options.house, options.data);
+  const std::vector<store::Story> stories = store::answer(database, question);
+  if (stories.empty())
+    fmt::print("The journal has nothing about {}{}.\n", question.subject, options.until.empty() ? "" : " up to then");
+  const auto is_then = [&](const store::Story& story) {
+    return story.subject == question.subject && story.at() >= question.from;
+  };
+  if (!stories.empty() && !options.until.empty() && count == 0 && std::ranges::none_of(stories, is_then))
+    fmt::print("Nothing happened to {} at that time.\n", question.subject);
+  for (const store::Story& story : stories) fmt::print("{}", store::story_as_text(story, house->zone));
+  return kFine;
+}
+
+int replay(const Installation& installation, const PastOptions& options, bool as_scenario) {
+  const std::shared_ptr<const config::House> house = installation.load(options.house);
+  if (as_scenario) {
+    fmt::print("{}", exported(house, options));
+    return kFine;
+  }
+  const auto [summary, differences] = replay_on(house, options);
+  const auto time = [&](Millis wall) { return expr::format_time("%F %T", wall, house->zone); };
+  for (std::size_t at = 0; at < std::min(differences.size(), kMostPrinted); ++at) {
+    const Replay::Difference& each = differences[at];
+    std::string text = fmt::format("{} {}  {} {}\n", each.is_new ? '+' : '-', time(each.at), sent_in_words(each),
+                                   each.is_new ? "would be sent" : "would not be sent");
+    for (const store::Story& story : each.why) text += store::story_as_text(story, house->zone, "    ");
+    fmt::print("{}", house->unloggable.redact(std::move(text)));
+  }
+  if (summary.differences > kMostPrinted) fmt::print("and {} more\n", summary.differences - kMostPrinted);
+  fmt::print("{} inputs from {} to {}, {} things sent: {}\n", summary.inputs, time(summary.first_at),
+             time(summary.last_at), summary.outputs,
+             summary.differences == 0
+                 ? "no difference"
+                 : fmt::format("{} {}", summary.differences, summary.differences == 1 ? "difference" : "differences"));
+  if (summary.edited_at != 0 && summary.differences > 0)
+    fmt::print("The running house was last edited at {}.\n", time(summary.edited_at));
+  return kFine;
+}
+
+Value replay_as_value(const std::shared_ptr<const config::House>& house, const PastOptions& options) {
+  const auto [summary, differences] = replay_on(house, options);
+  expr::Items list;
+  for (std::size_t at = 0; at < std::min(differences.size(), kMostPrinted); ++at) {
+    const Replay::Difference& each = differences[at];
+    expr::Items why;
+    for (const store::Story& story : each.why) why.push_back(store::story_as_value(story));
+    list.push_back(Value::object({{"at", each.at},
+                                  {"change", each.is_new ? "added" : "dropped"},
+                                  {"text", sent_in_words(each)},
+                                  {"why", Value::array(std::move(why))}}));
+  }
+  return Value::object({{"inputs", summary.inputs},
+                        {"sent", summary.outputs},
+                        {"from", summary.first_at},
+                        {"to", summary.last_at},
+                        {"count", summary.differences},
+                        {"differences", Value::array(std::move(list))}});
+}
+
+}  // namespace lamplighter::cli

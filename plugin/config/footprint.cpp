@@ -1,0 +1,285 @@
+#include "config/footprint.hpp"
+
+#include <algorithm>
+
+#include "expr/builtins.hpp"
+#include "expr/convert.hpp"
+
+namespace lamplighter::config {
+namespace {
+
+using expr::Op;
+using Kind = Thing::Kind;
+
+class Surveyor {
+ public:
+  explicit Surveyor(const House& house) : house_{house} {}
+
+  void rule(const Rule& rule) {
+    if (rule.roster != kNone) {
+      field(house_.variables[rule.roster].source);
+      roster_ = found.reads;
+    }
+    if (rule.when) test(*rule.when);
+    if (rule.constraint) test(*rule.constraint);
+    for (const Test& each : rule.tracked) test(each);
+    for (const Event& each : rule.on) event(each);
+    for (const BlockId each : {rule.then, rule.reset, rule.finally}) block(each);
+    for (const KeepLine& line : rule.lines) {
+      if (line.when) test(*line.when);
+      field(line.state);
+      field(line.manual);
+    }
+    if (rule.keeps == kNone) return;
+    found.reads.insert({Kind::entity, rule.keeps});
+    found.writes.insert({Kind::entity, rule.keeps});
+  }
+
+  void variable(const Variable& variable) {
+    field(variable.source);
+    if (variable.test) test(*variable.test);
+    found.is_open |= variable.kind == Variable::Kind::selection;
+    entities_in(variable.initial, found.reads);
+  }
+
+  void program(ProgramId id) {
+    if (id == kNone || !found.programs.insert(id).second) return;
+    const expr::Program& code = house_.programs[id];
+    for (std::size_t at = 0; at < code.code.size(); ++at) instruction(id, code, at);
+  }
+
+  Footprint found;
+
+ private:
+  static void entities_in(const Value& value, std::set<Thing>& into) {
+    if (value.is_entity()) into.insert({Kind::entity, value.as_entity()});
+    for (const Value& item : value.items()) entities_in(item, into);
+    for (const expr::Member& member : value.members()) entities_in(member.value, into);
+  }
+
+  void read_variable(VariableId id) {
+    found.reads.insert({Kind::variable, id});
+    entities_in(house_.variables[id].initial, found.reads);
+  }
+
+  void instruction(ProgramId id, const expr::Program& code, std::size_t at) {
+    const expr::Instruction& step = code.code[at];
+    const bool has_constant = step.op == Op::constant || (step.op >= Op::add && step.op <= Op::index &&
+                                                          step.a == static_cast<int>(expr::Right::constant));
+    if (has_constant && code.constants[step.c].is_entity()) {
+      Mention mention{{Kind::entity, code.constants[step.c].as_entity()}, id, code.offsets[at]};
+      const expr::Instruction& next = code.code[at + 1];
+      if (step.op == Op::constant && next.op == Op::index && next.a == static_cast<int>(expr::Right::constant))
+        mention.member = expr::to_text(code.constants[next.c]);
+      found.reads.insert(mention.thing);
+      found.mentions.push_back(std::move(mention));
+    }
+    if (const Slot slot = Slot::unpack(step.c);
+        (step.op == Op::load_host || step.op == Op::store_host) && slot.kind == Slot::Kind::variable) {
+      const Variable& variable = house_.variables[slot.index];
+      if (step.op == Op::load_host) read_variable(slot.index);
+      if (step.op == Op::load_host) found.mentions.push_back({{Kind::variable, slot.index}, id, code.offsets[at]});
+      // A list or an object can be changed in place.
+      const bool may_change =
+          code.needs_working_copies && (variable.initial.is_container() || variable.initial.is_null());
+      if (variable.kind == Variable::Kind::stored && (step.op == Op::store_host || may_change))
+        found.writes.insert({Kind::variable, slot.index});
+    }
+    if (step.op == Op::call_shared) program(step.c);
+    if (step.op != Op::call_builtin) return;
+    const expr::Builtin& builtin = expr::builtins()[step.c];
+    found.draws |= builtin.trait == expr::Builtin::Trait::draws;
+    const bool is_about_time = builtin.query == expr::Query::alarm || builtin.query == expr::Query::sun_time;
+    found.reads_clock |=
+        is_about_time || builtin.name == "time" || builtin.name == "dateparts" || builtin.name == "strftime";
+    found.is_open |= builtin.query && !is_about_time && builtin.query != expr::Query::refuse;
+  }
+
+  void field(const Field& given) {
+    entities_in(given.value, found.reads);
+    program(given.program);
+    for (const Field& part : given.parts) field(part);
+  }
+
+  void target(const Field& given) {
+    Surveyor own{house_};
+    own.field(given);
+    field(given);
+    std::set<Thing> named = own.found.reads;
+    // It may be the rule's own member, a local, or the entity of the trigger.
+    if (fixed_targets(house_, given).empty()) {
+      named.insert(roster_.begin(), roster_.end());
+      is_aimed_later_ = true;
+    }
+    for (const Thing& thing : named) {
+      if (thing.kind == Kind::entity) found.writes.insert(thing);
+      found.is_open |= thing.kind == Kind::variable && house_.variables[thing.index].kind == Variable::Kind::selection;
+    }
+  }
+
+  void timing(const Timing* given) {
+    if (given == nullptr) return;
+    for (const Field& time : given->times) field(time);
+    for (const Field* each : {&given->offset, &given->days, &given->dates, &given->late}) field(*each);
+  }
+
+  void event(const Event& given) {
+    found.events.push_back(&given);
+    for (const Subject& subject : given.subjects) {
+      if (subject.variable != kNone) read_variable(subject.variable);
+      field(subject.entities);
+    }
+    if (given.from) field(*given.from);
+    if (given.to) field(*given.to);
+    if (given.kind == Event::Kind::named) found.reads.insert({Kind::event, given.adapter, given.name});
+    timing(given.timing.get());
+  }
+
+  void test(const Test& given) {
+    found.tests.push_back(&given);
+    if (given.kind == Test::Kind::expression) program(given.index);
+    if (given.kind == Test::Kind::rule) found.reads.insert({Kind::rule, given.index});
+    for (const Test& part : given.parts) test(part);
+    field(given.duration);
+    if (given.gap) field(*given.gap);
+    timing(given.timing.get());
+    if (given.event) event(*given.event);
+  }
+
+  void block(BlockId id) {
+    if (id == kNone) return;
+    for (const Action& each : house_.blocks[id].actions) {
+      found.actions.push_back(&each);
+      std::visit([this](const auto& what) { act(what); }, each.what);
+      block(each.otherwise);
+    }
+    for (const Thing& thing : is_aimed_later_ ? found.reads : std::set<Thing>{}) {
+      if (thing.kind == Kind::entity) found.writes.insert(thing);
+    }
+  }
+
+  void act(const action::Write& write) {
+    for (const action::Write::Part& part : write.parts) {
+      field(part.value);
+      if (part.target.variable != kNone) {
+        found.writes.insert({Kind::variable, part.target.variable});
+      } else if (part.target.rule_variable == kNone) {
+        target(part.target.entities);
+      }
+    }
+  }
+  void act(const action::Fade& fade) {
+    const action::Fade::Course& course = *fade.course;
+    target(course.entities);
+    for (const Field* each : {&course.from, &course.to, &course.over, &course.every, &course.since, &course.late})
+      field(*each);
+  }
+  void act(const action::Snapshot& snapshot) { target(snapshot.entities); }
+  void act(const action::Script& script) { program(script.program); }
+  void act(const action::Let& let) {
+    for (const auto& [local, id] : let.locals) program(id);
+  }
+  void act(const action::Choose& choose) {
+    for (const auto& [condition, branch] : choose.branches) {
+      test(condition);
+      block(branch);
+    }
+    block(choose.otherwise);
+  }
+  void act(const action::Repeat& repeat) {
+    for (const Field* each : {&repeat.loop->times, &repeat.loop->items, &repeat.loop->every}) field(*each);
+    if (repeat.loop->condition) test(*repeat.loop->condition);
+    block(repeat.body);
+  }
+  void act(const action::Parallel& parallel) {
+    for (const BlockId branch : parallel.branches) block(branch);
+  }
+  void act(const action::Delay& delay) { field(delay.duration); }
+  void act(const action::Wait& wait) {
+    if (wait.goal->test) test(*wait.goal->test);
+    for (const Event& each : wait.goal->events) event(each);
+    field(wait.goal->timeout);
+    block(wait.then);
+    block(wait.otherwise);
+  }
+  void act(const action::Run& run) {
+    for (const Field& argument : run.arguments) field(argument);
+    if (run.routine != kNone && found.routines.insert(run.routine).second) block(house_.routines[run.routine].body);
+  }
+  void act(const action::Control& control) {
+    if (control.rule != kNone) found.writes.insert({Kind::rule, control.rule});
+    if (control.routine != kNone) found.is_open = true;
+  }
+  void act(const action::Send& send) {
+    field(send.fields);
+    if (send.kind == action::Send::Kind::refuse) found.writes.insert(found.reads.begin(), found.reads.end());
+    if (send.kind != action::Send::Kind::emit) return;
+    Value name = send.fields.is_constant() ? send.fields.value["event"] : Value{};
+    for (std::size_t at = 0; at < send.fields.parts.size(); ++at) {
+      if (send.fields.value.items()[at].as_text() == "event" && send.fields.parts[at].is_constant())
+        name = send.fields.parts[at].value;
+    }
+    found.is_open |= name.is_null();
+    found.writes.insert({Kind::event, kNone, expr::to_text(name)});
+  }
+
+  const House& house_;
+  std::set<Thing> roster_;
+  bool is_aimed_later_ = false;
+};
+
+}  // namespace
+
+Footprint footprint_of_rule(const House& house, RuleId id) {
+  Surveyor surveyor{house};
+  surveyor.rule(house.rules[id]);
+  return std::move(surveyor.found);
+}
+
+Footprint footprint_of_variable(const House& house, VariableId id) {
+  Surveyor surveyor{house};
+  surveyor.variable(house.variables[id]);
+  return std::move(surveyor.found);
+}
+
+Footprint footprint_of_program(const House& house, ProgramId id) {
+  Surveyor surveyor{house};
+  surveyor.program(id);
+  return std::move(surveyor.found);
+}
+
+std::set<Thing> sources_of(const House& house, VariableId id) {
+  std::set<Thing> all{{Kind::variable, id}};
+  for (std::vector<VariableId> open{id}; !open.empty();) {
+    const Footprint own = footprint_of_variable(house, open.back());
+    open.pop_back();
+    for (const Thing& thing : own.reads) {
+      if (all.insert(thing).second && thing.kind == Kind::variable) open.push_back(thing.index);
+    }
+  }
+  return all;
+}
+
+std::vector<EntityId> fixed_targets(const House& house, const Field& field) {
+  std::vector<EntityId> entities;
+  const auto add = [&](const Value& value) {
+    for (const Value& each : value.is_array() ? value.items() : expr::Items{value}) {
+      if (each.is_entity()) entities.push_back(each.as_entity());
+    }
+  };
+  if (field.is_constant()) add(field.value);
+  // The name of a bank or a group is an expression that reads just that.
+  const expr::Program* program = field.kind == Field::Kind::expression ? &house.programs[field.program] : nullptr;
+  if (program != nullptr && program->code.size() == 2 && program->code[0].op == Op::load_host) {
+    if (const Slot slot = Slot::unpack(program->code[0].c); slot.kind == Slot::Kind::variable)
+      add(house.variables[slot.index].initial);
+  }
+  for (const Field& part : field.parts) {
+    const std::vector<EntityId> inner = fixed_targets(house, part);
+    if (inner.empty()) return {};
+    entities.insert(entities.end(), inner.begin(), inner.end());
+  }
+  return entities;
+}
+
+}  // namespace lamplighter::config

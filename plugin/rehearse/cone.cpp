@@ -1,0 +1,216 @@
+#include "rehearse/cone.hpp"
+
+#include <algorithm>
+
+#include "engine/messages.hpp"
+#include "expr/convert.hpp"
+
+namespace lamplighter::rehearse {
+namespace {
+
+using config::Footprint;
+using config::House;
+using config::kNone;
+using config::Thing;
+using expr::Value;
+using Kind = Thing::Kind;
+using Input = Cone::Input;
+
+class Widener {
+ public:
+  explicit Widener(const House& house) : house_{house} {
+    for (config::RuleId id = 0; id < house.rules.size(); ++id) {
+      const Footprint found = config::footprint_of_rule(house, id);
+      for (const Thing& thing : found.writes) writers_.emplace(thing, id);
+      if (found.is_open) open_.push_back({Kind::rule, id});
+    }
+    for (const config::GroupId id : house.open_groups) add_group(id);
+  }
+
+  Cone widen(const Thing& start) {
+    for (open_.push_back(start); !open_.empty();) {
+      const Thing thing = std::move(open_.back());
+      open_.pop_back();
+      if (seen_.insert(thing).second) take(thing);
+    }
+    return std::move(cone_);
+  }
+
+ private:
+  void add(Footprint found) {
+    Footprint& all = cone_.footprint;
+    open_.insert(open_.end(), found.reads.begin(), found.reads.end());
+    for (config::EntityId id = 0; found.is_open && !all.is_open && id < house_.entities.size(); ++id)
+      open_.push_back({Kind::entity, id});
+    all.reads.merge(found.reads);
+    all.writes.merge(found.writes);
+    all.programs.merge(found.programs);
+    std::ranges::move(found.mentions, std::back_inserter(all.mentions));
+    std::ranges::move(found.events, std::back_inserter(all.events));
+    std::ranges::move(found.tests, std::back_inserter(all.tests));
+    std::ranges::move(found.actions, std::back_inserter(all.actions));
+    all.is_open |= found.is_open;
+    all.reads_clock |= found.reads_clock;
+    all.draws |= found.draws;
+  }
+
+  void add_group(config::GroupId id) {
+    const config::Group& group = house_.groups[id];
+    if (!groups_.insert(id).second) return;
+    if (group.members != kNone) open_.push_back({Kind::variable, group.members});
+    add(config::footprint_of_program(house_, group.never));
+    cone_.minds_order |= group.same || group.replaces;
+    cone_.gap = std::max(cone_.gap, group.gap);
+  }
+
+  void take(const Thing& thing) {
+    for (auto [writer, end] = writers_.equal_range(thing); writer != end; ++writer)
+      open_.push_back({Kind::rule, writer->second});
+    if (thing.kind == Kind::rule) {
+      cone_.rules.insert(thing.index);
+      Footprint found = config::footprint_of_rule(house_, thing.index);
+      // A write to something else may be refused, and the rule may then go another way.
+      for (const Thing& written : found.writes) {
+        if (written.kind == Kind::entity && !house_.entities[written.index].groups.empty()) open_.push_back(written);
+      }
+      add(std::move(found));
+    } else if (thing.kind == Kind::variable) {
+      cone_.variables.insert(thing.index);
+      add(config::footprint_of_variable(house_, thing.index));
+      for (const config::GroupId id : house_.variables[thing.index].groups) add_group(id);
+    } else if (thing.kind == Kind::entity) {
+      const config::Entity& entity = house_.entities[thing.index];
+      cone_.entities.insert(thing.index);
+      if (entity.partner != kNone) open_.push_back({Kind::entity, entity.partner});
+      for (const config::GroupId id : entity.groups) add_group(id);
+    }
+  }
+
+  const House& house_;
+  std::multimap<Thing, config::RuleId> writers_;
+  std::set<Thing> seen_;
+  std::set<config::GroupId> groups_;
+  std::vector<Thing> open_;
+  Cone cone_;
+};
+
+expr::Millis period_of(const config::Timing& timing, bool is_beat) {
+  const auto is_sun = [](const config::Field& time) {
+    return time.value.is_string() && config::parse_time(time.value.as_text()).sun;
+  };
+  const auto is_monthly = [](const Value& day) { return day.as_text().find(' ') != std::string_view::npos; };
+  if (timing.cron || timing.dates.is_given() || !timing.days.is_constant() ||
+      std::ranges::any_of(timing.days.value.items(), is_monthly))
+    return engine::kNever;
+  if (is_beat) {
+    const expr::Millis beat = expr::to_integer(expr::to_number(timing.times[0].value));
+    if (beat <= 0 || expr::kDay % beat != 0) return engine::kNever;
+    if (!timing.days.is_given()) return beat;
+  } else if (std::ranges::any_of(timing.times, is_sun)) {
+    return engine::kNever;
+  }
+  return timing.days.is_given() ? 7 * expr::kDay : expr::kDay;
+}
+
+void find_limits(Cone& cone) {
+  const Footprint& all = cone.footprint;
+  const auto add_period = [&](expr::Millis period) {
+    cone.period = cone.period == 0 || cone.period == period ? period : std::max({cone.period, period, expr::kDay});
+  };
+  const auto blind = [&](bool applies, const char* words) {
+    if (applies && std::ranges::count(cone.blind_spots, words) == 0) cone.blind_spots.emplace_back(words);
+  };
+  for (const config::Event* event : all.events) {
+    if (event->timing) add_period(period_of(*event->timing, event->kind == config::Event::Kind::every));
+    blind(event->kind == config::Event::Kind::mqtt || event->kind == config::Event::Kind::request,
+          "MQTT messages and requests");
+  }
+  for (const config::Test* test : all.tests) {
+    if (test->timing) add_period(period_of(*test->timing, false));
+  }
+  for (const config::Action* action : all.actions) {
+    cone.minds_order |= std::holds_alternative<config::action::Fade>(action->what) ||
+                        std::holds_alternative<config::action::Snapshot>(action->what);
+    blind(std::holds_alternative<config::action::Send>(action->what) && action->is_checked(),
+          "effects that fail, and their values");
+  }
+  if (all.reads_clock ||
+      std::ranges::any_of(all.mentions, [](const config::Mention& each) { return each.member.ends_with("_at"); }))
+    add_period(engine::kNever);
+  blind(all.draws, "other random draws");
+  blind(all.is_open, "devices that the house does not name");
+}
+
+void add_entity_inputs(const House& house, Cone& cone, config::EntityId id) {
+  const config::Entity& entity = house.entities[id];
+  const Thing thing{Kind::entity, id};
+  if (entity.domain->kind == config::EntityKind::button) {
+    cone.inputs.push_back({Input::Kind::press, id, entity.name});
+    return;
+  }
+  cone.inputs.push_back({entity.is_virtual() ? Input::Kind::virtual_switch : Input::Kind::device,
+                         id,
+                         entity.name,
+                         {},
+                         values_to_try(house, cone, thing, {}),
+                         !(entity.is_virtual() && entity.is_read_only)});
+  std::set<std::string> attributes;
+  for (const config::Mention& each : cone.footprint.mentions) {
+    const bool is_own =
+        std::ranges::count(
+            config::words_of("state available changed_at reported_at changed_by name area kind unit class"),
+            each.member) == 0;
+    if (each.thing == thing && !each.member.empty() && is_own && entity.details[each.member].is_null() &&
+        !entity.is_virtual())
+      attributes.insert(each.member);
+  }
+  for (const std::string& attribute : attributes)
+    cone.inputs.push_back(
+        {Input::Kind::device, id, entity.name, attribute, values_to_try(house, cone, thing, attribute)});
+}
+
+/// A house writes `on` and `off` for true and false.
+Value as_state(const Value& given) {
+  return given.is_string() && (given.as_text() == "on" || given.as_text() == "off") ? Value{given.as_text() == "on"}
+                                                                                    : given;
+}
+
+void apply_choices(const House& house, const config::Invariant& invariant, Input& input) {
+  const bool is_text = input.kind <= Input::Kind::virtual_switch && house.entities[input.index].domain->wants_text();
+  const auto stated = [&](const Value& given) { return is_text ? Value{expr::to_text(given)} : as_state(given); };
+  const auto listed = invariant.inputs.find(input.name);
+  if (invariant.lists_inputs) input.varies = listed != invariant.inputs.end() || input.kind == Input::Kind::event;
+  if (!input.attribute.empty()) return;
+  if (listed != invariant.inputs.end() && !listed->second.items().empty()) {
+    input.values.clear();
+    for (const Value& each : listed->second.items()) input.values.push_back(stated(each));
+  }
+  if (const auto given = invariant.given.find(input.name); given != invariant.given.end()) {
+    std::erase_if(input.values, [&](const Value& each) { return same_data(each, stated(given->second)); });
+    input.values.insert(input.values.begin(), stated(given->second));
+  }
+}
+
+}  // namespace
+
+Cone cone_of(const House& house, const config::Invariant& invariant) {
+  Cone cone = Widener{house}.widen({Kind::variable, invariant.condition});
+  find_limits(cone);
+  for (const config::EntityId id : cone.entities) add_entity_inputs(house, cone, id);
+  for (const config::VariableId id : cone.variables) {
+    const config::Variable& variable = house.variables[id];
+    if (variable.kind != config::Variable::Kind::stored) continue;
+    // One that rules write is theirs, unless it is listed.
+    const bool is_free = !variable.is_read_only && !cone.footprint.writes.contains({Kind::variable, id});
+    cone.inputs.push_back(
+        {Input::Kind::variable, id, variable.name, {}, values_to_try(house, cone, {Kind::variable, id}, {}), is_free});
+  }
+  for (const Thing& thing : cone.footprint.reads) {
+    if (thing.kind == Kind::event && !cone.footprint.writes.contains(thing))
+      cone.inputs.push_back({Input::Kind::event, thing.index, thing.name});
+  }
+  for (Input& input : cone.inputs) apply_choices(house, invariant, input);
+  return cone;
+}
+
+}  // namespace lamplighter::rehearse

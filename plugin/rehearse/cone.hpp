@@ -1,0 +1,51 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "config/footprint.hpp"
+
+namespace lamplighter::rehearse {
+
+/// The part of a house that can affect one invariant, and the inputs worth trying on it.
+struct Cone {
+  struct Input {
+    enum class Kind : std::uint8_t { device, virtual_switch, variable, press, event };
+
+    Kind kind = Kind::device;
+    /// Of the entity or the variable; for an event, its adapter.
+    std::uint32_t index = config::kNone;
+    std::string name;
+    /// Of a device: the attribute that varies, instead of its state.
+    std::string attribute;
+    /// The first is what a device starts with.
+    std::vector<expr::Value> values;
+    /// Otherwise it only has its first value.
+    bool varies = true;
+  };
+
+  std::set<config::EntityId> entities;
+  std::set<config::VariableId> variables;
+  std::set<config::RuleId> rules;
+  /// Of all of these together.
+  config::Footprint footprint;
+  std::vector<Input> inputs;
+  /// The time after which the clock's part in it repeats: 0 if it has none, and kNever if it does not repeat.
+  expr::Millis period = 0;
+  /// The order in which entities were last touched matters.
+  bool minds_order = false;
+  /// The longest time since an entity was switched that matters.
+  expr::Millis gap = 0;
+  /// What no search can cover, in words.
+  std::vector<std::string> blind_spots;
+};
+
+Cone cone_of(const config::House& house, const config::Invariant& invariant);
+
+/// The values on either side of each threshold that the cone's expressions hold for an entity, an
+/// attribute or a variable.
+std::vector<expr::Value> values_to_try(const config::House& house, const Cone& cone, const config::Thing& thing,
+                                       const std::string& attribute);
+
+}  // namespace lamplighter::rehearse

@@ -1,0 +1,296 @@
+#include "rehearse/replay.hpp"
+
+#include <algorithm>
+
+#include "config/footprint.hpp"
+#include "engine/devices.hpp"
+#include "engine/entity_view.hpp"
+#include "expr/freeze.hpp"
+
+namespace lamplighter::rehearse {
+namespace {
+
+using engine::kNone;
+using engine::Reading;
+using expr::Value;
+using store::Entry;
+namespace input = engine::input;
+
+/// A timer never fires on the very millisecond, so the same output this near is the same.
+constexpr Millis kSameMoment = 250;
+constexpr int kMostStepsAtOnce = 10'000;
+constexpr std::size_t kMostLoose = 2'000;
+constexpr std::size_t kMostKeyedStories = 200'000;
+
+bool is_same(const Entry::Output& left, const Entry::Output& right) {
+  return left.what == right.what && same_data(left.value, right.value);
+}
+
+/// What a device that obeys at once reports.
+Reading echo_of(const std::string& id, const Value& setting) {
+  Value attributes = expr::working_copy(setting);
+  const Value state = attributes.as_object().erase("state");
+  return {id, Reading::Kind::live, state, expr::freeze(std::move(attributes))};
+}
+
+}  // namespace
+
+Replay::Replay(HouseFor house_for, Millis since, std::string folder)
+    : house_for_{std::move(house_for)}, since_{since}, narrator_{std::move(folder)} {}
+
+void Replay::open(const Entry& entry) {
+  const std::shared_ptr<const config::House> house = house_for_(entry.house);
+  const bool is_first = !engine_;
+  if (!is_first && entry.kind == Entry::Kind::snapshot && has_differed_) return;
+  std::vector<engine::Record> own;
+  if (!is_first && has_differed_) {
+    for (engine::Record& record : engine_->take_unsaved()) disk_[record.key] = std::move(record.json);
+    std::erase_if(disk_, [](const auto& each) { return each.second.empty(); });
+    for (const auto& [key, json] : disk_) own.push_back({key, json});
+  } else {
+    disk_.clear();
+    for (const engine::Record& record : entry.records) disk_[record.key] = record.json;
+  }
+  const std::vector<engine::Record>& records = is_first || !has_differed_ ? entry.records : own;
+  engine_ = std::make_unique<engine::Engine>(house, engine::Engine::Options{entry.random.value_or(0)});
+  engine_->set_tracing(true);
+  has_differed_ |= store::fingerprint_of(*house) != entry.house;
+  now_ = entry.now;
+  if (entry.kind == Entry::Kind::start) {
+    tickets_.clear();
+    engine_->start(now_, records);
+  } else {
+    engine_->resume(now_, records);
+  }
+  const engine::Core& core = engine_->core();
+  for (engine::EntityId id = 0; is_first && id < core.state.entities.size(); ++id) {
+    Real& real = real_[core.state.entities[id].id] = {core.facts(id).value};
+    for (const std::string_view name : engine::settable_attributes()) {
+      if (!core.facts(id).attributes[name].is_null())
+        real.settings[std::string{name}] = core.facts(id).attributes[name];
+    }
+  }
+  compare(entry.outputs);
+}
+
+void Replay::feed(const Entry& entry) {
+  if (!engine_ && entry.kind != Entry::Kind::start && entry.kind != Entry::Kind::snapshot) return;
+  if (engine_ && entry.kind != Entry::Kind::start) run_timers(entry);
+  if (entry.kind != Entry::Kind::input && std::exchange(print_, entry.house) != entry.house && engine_ &&
+      entry.now.wall >= since_)
+    summary_.edited_at = entry.now.wall;
+  if (entry.now.wall >= since_) {
+    if (summary_.first_at == 0) summary_.first_at = entry.now.wall;
+    summary_.last_at = entry.now.wall;
+    summary_.inputs += entry.kind == Entry::Kind::input ? 1 : 0;
+    summary_.outputs += entry.outputs.size();
+  }
+  if (entry.kind == Entry::Kind::start || entry.kind == Entry::Kind::snapshot) return open(entry);
+  now_ = entry.now;
+  if (entry.random) engine_->set_random(*entry.random);
+  if (entry.kind == Entry::Kind::reload) {
+    const std::shared_ptr<const config::House> house = house_for_(entry.house);
+    has_differed_ |= store::fingerprint_of(*house) != entry.house;
+    engine_->reload(now_, house);
+    writers_.clear();
+  } else {
+    const std::optional<engine::Input> changed = adapted(entry);
+    engine_->step(now_, changed ? *changed : entry.input);
+  }
+  compare(entry.outputs);
+}
+
+/// Those that the recorded engine did not have, or had without any recorded result.
+void Replay::run_timers(const Entry& entry) {
+  for (std::optional<Millis> wake = engine_->wake_at(); wake && *wake < entry.now.steady - entry.late;
+       wake = engine_->wake_at()) {
+    const Millis passed = std::max<Millis>(*wake - now_.steady, 1);
+    now_.wall += passed;
+    now_.steady += passed;
+    if (now_.steady >= entry.now.steady) return;
+    engine_->step(now_, input::Tick{});
+    compare({});
+  }
+}
+
+std::optional<engine::Input> Replay::adapted(const Entry& entry) {
+  if (const auto* report = std::get_if<input::Report>(&entry.input)) {
+    input::Report own;
+    for (const Reading& reading : report->readings) {
+      const bool is_echo = std::ranges::find(entry.echoes, reading.id) != entry.echoes.end();
+      Reading kept = adapted(reading, is_echo);
+      if (!kept.state.is_null() || !kept.attributes.members().empty() || !is_echo)
+        own.readings.push_back(std::move(kept));
+    }
+    return own;
+  }
+  if (const auto* result = std::get_if<input::Result>(&entry.input)) {
+    input::Result own = *result;
+    // One that is not listed was asked for before the replay began, or is no longer asked for.
+    auto ticket = tickets_.extract(result->ticket);
+    if (ticket) own.ticket = ticket.mapped();
+    return own;
+  }
+  const auto* failure = std::get_if<input::Failure>(&entry.input);
+  return failure != nullptr && real_[failure->id].has_diverged ? std::optional<engine::Input>{input::Tick{}}
+                                                               : std::nullopt;
+}
+
+Reading Replay::adapted(Reading reading, bool is_echo) {
+  const engine::Core& core = engine_->core();
+  const engine::EntityId id = core.find_entity(reading.id);
+  Real& real = real_[reading.id];
+  if (id != kNone && is_echo && core.state.entities[id].unconfirmed.empty()) real.has_diverged = true;
+  const bool is_filtered = real.has_diverged && id != kNone;
+  if (!reading.state.is_absent()) {
+    const bool is_old_news = same_data(std::exchange(real.state, reading.state), reading.state) || is_echo;
+    if (is_filtered && is_old_news && !core.facts(id).value.is_unknown())
+      reading.state = is_echo && core.facts(id).available ? Value{} : core.facts(id).value;
+  }
+  Value attributes = reading.attributes.is_null() || !is_filtered ? Value{} : expr::working_copy(reading.attributes);
+  for (const std::string_view name :
+       reading.attributes.is_null() ? std::span<const std::string_view>{} : engine::settable_attributes()) {
+    const Value& given = reading.attributes[name];
+    const bool is_old_news =
+        !given.is_null() && (same_data(std::exchange(real.settings[std::string{name}], given), given) || is_echo);
+    if (is_filtered && is_old_news) attributes.as_object().erase(name);
+  }
+  if (!is_filtered) return reading;
+  reading.attributes = expr::freeze(std::move(attributes));
+  // An answer to an old command is no report of the simulated device's.
+  if (is_echo) reading.kind = Reading::Kind::sync;
+  const engine::Facts& facts = core.facts(id);
+  const auto agrees = [&](const auto& setting) {
+    return same_data(reading.attributes[setting.first].is_null() ? facts.attributes[setting.first] : setting.second,
+                     setting.second);
+  };
+  real.has_diverged = !same_data(reading.state.is_absent() ? facts.value : reading.state, real.state) ||
+                      !std::ranges::all_of(real.settings, agrees);
+  return reading;
+}
+
+void Replay::compare(std::vector<Entry::Output> recorded) {
+  for (int steps = 0;; ++steps) {
+    const engine::Core& core = engine_->core();
+    note_stories();
+    std::vector<Entry::Output> own = store::outputs_of(core, core.outcome.effects);
+    auto output = own.begin();
+    for (const engine::Effect& effect : core.outcome.effects) {
+      const auto* command = std::get_if<engine::Command>(&effect);
+      const auto* outgoing = std::get_if<engine::Outgoing>(&effect);
+      if (command == nullptr && outgoing == nullptr) continue;
+      const auto twin =
+          std::ranges::find_if(recorded, [&](const Entry::Output& each) { return is_same(each, *output); });
+      if (command != nullptr && (twin == recorded.end() || real_[output->what].has_diverged)) diverge(output->what);
+      if (twin != recorded.end()) {
+        if (twin->ticket != 0) tickets_[twin->ticket] = output->ticket;
+        if (twin->ticket == 0 && output->ticket != 0) backlog_.emplace_back(input::Result{output->ticket});
+        recorded.erase(twin);
+      } else {
+        if (output->ticket != 0) backlog_.emplace_back(input::Result{output->ticket});
+        add_loose(std::move(*output), true, command != nullptr ? command->note : outgoing->note);
+      }
+      ++output;
+    }
+    for (Entry::Output& missed : std::exchange(recorded, {})) {
+      if (missed.is_command()) diverge(missed.what);
+      if (missed.ticket != 0) tickets_[missed.ticket] = 0;
+      add_loose(std::move(missed), false, kNone);
+    }
+    if (backlog_.empty()) break;
+    if (steps == kMostStepsAtOnce) throw expr::Error{"rules and devices answer each other without end"};
+    engine_->step(now_, engine::Input{std::move(backlog_.front())});
+    backlog_.pop_front();
+  }
+  settle(now_.wall - kSameMoment);
+}
+
+/// From here on the device obeys at once, beginning with what it has been sent already.
+void Replay::diverge(const std::string& id) {
+  real_[id].has_diverged = has_differed_ = true;
+  const engine::EntityId entity = engine_->core().find_entity(id);
+  if (entity == kNone) return;
+  std::erase_if(backlog_, [&](const engine::Input& each) {
+    const auto* report = std::get_if<input::Report>(&each);
+    return report != nullptr && report->readings.front().id == id;
+  });
+  for (const engine::Pending& sent : engine_->core().state.entities[entity].unconfirmed)
+    backlog_.emplace_back(input::Report{{echo_of(id, sent.setting)}});
+}
+
+void Replay::note_stories() {
+  const std::vector<engine::Note>& notes = engine_->core().outcome.notes;
+  if (notes.empty() || differences_.size() >= kMostListed) return;
+  narrator_.begin(engine_->core());
+  if (latest_.size() > kMostKeyedStories) latest_.clear();
+  for (engine::NoteId id = 0; id < notes.size(); ++id) {
+    const engine::Note& note = notes[id];
+    if (note.kind == engine::Note::Kind::link || note.kind == engine::Note::Kind::changed) continue;
+    store::Story& story = latest_[note.subject] = completed(narrator_.story(id));
+    story.results.clear();
+    if (!story.key.empty()) latest_[note.subject + '\n' + story.key] = story;
+  }
+}
+
+store::Story Replay::completed(store::Story story) const {
+  store::complete(story, [&](const std::string& subject, const std::string& key, std::int64_t /*before*/) {
+    const auto found = latest_.find(subject + '\n' + key);
+    return found == latest_.end() ? std::nullopt : std::optional{found->second};
+  });
+  return story;
+}
+
+const std::vector<std::string>& Replay::writers_of(const std::string& what) {
+  const auto [writers, is_new] = writers_.try_emplace(what);
+  const config::House& house = engine_->house();
+  const config::EntityId entity = config::id_in(house.entity_ids, what);
+  const auto sends_it = [&](const config::Action* action) {
+    const auto* send = std::get_if<config::action::Send>(&action->what);
+    return send != nullptr && config::name_of(send->kind) == what;
+  };
+  if (is_new && entity != kNone) writers->second.push_back(house.entities[entity].name);
+  for (auto rule = house.rule_ids.begin(); is_new && rule != house.rule_ids.end(); ++rule) {
+    const config::Footprint found = config::footprint_of_rule(house, rule->second);
+    if (found.writes.contains({config::Thing::Kind::entity, entity}) || std::ranges::any_of(found.actions, sends_it))
+      writers->second.push_back(rule->first);
+  }
+  return writers->second;
+}
+
+void Replay::add_loose(Entry::Output output, bool is_new, engine::NoteId note) {
+  has_differed_ = true;
+  const auto twin = std::ranges::find_if(
+      loose_, [&](const Loose& each) { return each.difference.is_new != is_new && is_same(each.output, output); });
+  if (twin != loose_.end()) {
+    loose_.erase(twin);
+    return;
+  }
+  const engine::EntityId entity = output.is_command() ? engine_->core().find_entity(output.what) : kNone;
+  Difference difference{now_.wall, is_new, entity == kNone ? output.what : engine_->core().name_of(entity),
+                        output.value};
+  if (differences_.size() < kMostListed && note != kNone) difference.why.push_back(completed(narrator_.story(note)));
+  for (const std::string& writer :
+       differences_.size() < kMostListed && !is_new ? writers_of(output.what) : std::vector<std::string>{}) {
+    if (const auto last = latest_.find(writer); last != latest_.end()) difference.why.push_back(last->second);
+  }
+  // Of several, those of this very step are the answer.
+  if (const auto newest = std::ranges::max_element(difference.why, {}, &store::Story::at);
+      newest != difference.why.end())
+    std::erase_if(difference.why, [at = newest->at()](const store::Story& story) { return story.at() < at; });
+  loose_.push_back({std::move(difference), std::move(output)});
+}
+
+void Replay::settle(Millis before) {
+  for (; !loose_.empty() && (loose_.front().difference.at < before || loose_.size() > kMostLoose); loose_.pop_front()) {
+    if (loose_.front().difference.at < since_) continue;
+    ++summary_.differences;
+    if (differences_.size() < kMostListed) differences_.push_back(std::move(loose_.front().difference));
+  }
+}
+
+std::vector<Replay::Difference> Replay::finish() {
+  settle(engine::kNever);
+  return std::move(differences_);
+}
+
+}  // namespace lamplighter::rehearse

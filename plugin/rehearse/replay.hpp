@@ -1,0 +1,109 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "engine/engine.hpp"
+#include "store/entry.hpp"
+#include "store/story.hpp"
+
+namespace lamplighter::rehearse {
+
+using engine::Millis;
+
+/// Feeds the entries of a journal to the real engine, perhaps with other rules, and finds the commands
+/// and effects that differ from the recorded ones. Nothing leaves it.
+///
+/// While a device is sent what it was sent then, it gets its recorded reports. From the first command
+/// that differs it is simulated instead, and of its reports only what somebody else did gets through,
+/// until the two agree again.
+class Replay {
+ public:
+  /// The rules to use where those with this fingerprint were running.
+  using HouseFor = std::function<std::shared_ptr<const config::House>(std::uint64_t print)>;
+
+  struct Difference {
+    Millis at = 0;
+    /// Otherwise it was sent, and would no longer be.
+    bool is_new = false;
+    /// A device's name, or an action's.
+    std::string what;
+    expr::Value value;
+    /// For a new one, why it is sent. For the others, what the rules that could have sent it did last.
+    std::vector<store::Story> why;
+  };
+  struct Summary {
+    std::uint64_t inputs = 0;
+    std::uint64_t outputs = 0;
+    std::uint64_t differences = 0;
+    Millis first_at = 0;
+    Millis last_at = 0;
+    /// The last time that the rules which were running changed; 0 if they never did.
+    Millis edited_at = 0;
+  };
+
+  static constexpr std::size_t kMostListed = 1'000;
+
+  /// What comes before `since` only sets the scene. `folder` is the house's.
+  Replay(HouseFor house_for, Millis since, std::string folder = {});
+
+  void feed(const store::Entry& entry);
+  /// The first of them, oldest first.
+  std::vector<Difference> finish();
+  [[nodiscard]] const Summary& summary() const { return summary_; }
+  /// Null before the first whole state.
+  [[nodiscard]] const engine::Engine* engine() const { return engine_.get(); }
+
+ private:
+  /// An output of one side that the other has not matched yet.
+  struct Loose {
+    Difference difference;
+    store::Entry::Output output;
+  };
+  /// A device as it really was.
+  struct Real {
+    expr::Value state = expr::Value::unknown();
+    std::map<std::string, expr::Value, std::less<>> settings;
+    bool has_diverged = false;
+  };
+
+  void open(const store::Entry& entry);
+  void run_timers(const store::Entry& entry);
+  std::optional<engine::Input> adapted(const store::Entry& entry);
+  engine::Reading adapted(engine::Reading reading, bool is_echo);
+  /// Deals with the engine's latest Outcome, beside what was recorded for it.
+  void compare(std::vector<store::Entry::Output> recorded);
+  void note_stories();
+  void add_loose(store::Entry::Output output, bool is_new, engine::NoteId note);
+  void diverge(const std::string& id);
+  void settle(Millis before);
+  [[nodiscard]] store::Story completed(store::Story story) const;
+  const std::vector<std::string>& writers_of(const std::string& what);
+
+  HouseFor house_for_;
+  Millis since_;
+  store::Narrator narrator_;
+  std::unique_ptr<engine::Engine> engine_;
+  std::uint64_t print_ = 0;
+  /// The rules or the course of things have not been the recorded ones all along.
+  bool has_differed_ = false;
+  engine::Now now_;
+  std::map<std::string, std::string> disk_;
+  std::unordered_map<std::string, Real> real_;
+  /// The engine's tickets, by the recorded ones.
+  std::map<std::uint64_t, std::uint64_t> tickets_;
+  /// The simulated world's answers.
+  std::deque<engine::Input> backlog_;
+  std::deque<Loose> loose_;
+  /// The latest story of each subject, and of each subject and key.
+  std::unordered_map<std::string, store::Story> latest_;
+  std::map<std::string, std::vector<std::string>> writers_;
+  std::vector<Difference> differences_;
+  Summary summary_;
+};
+
+}  // namespace lamplighter::rehearse

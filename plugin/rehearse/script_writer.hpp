@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/core.hpp"
+#include "store/entry.hpp"
+
+namespace lamplighter::rehearse {
+
+/// Writes the text of a scenario.
+class ScriptWriter {
+ public:
+  ScriptWriter(const config::House& house, std::string name, engine::Millis start);
+
+  void give(const std::string& name, const expr::Value& state, const expr::Value& attributes = {});
+  void step(const std::string& text, const std::string& comment = {});
+  /// Lets time pass until then, if any is left.
+  void advance_to(engine::Millis wall);
+  /// A step has let that time pass already.
+  void skip_to(engine::Millis wall) { now_ = wall; }
+  /// The step that makes an input happen; nothing for one that a scenario has no word for.
+  void input(const engine::Input& input);
+  void sent(const std::vector<store::Entry::Output>& outputs);
+  /// A whole file.
+  [[nodiscard]] std::string text() const;
+
+ private:
+  [[nodiscard]] std::string name_of(const std::string& id) const;
+  [[nodiscard]] std::string state_text(const std::string& name, const expr::Value& state,
+                                       const expr::Value& attributes) const;
+  void report(const engine::input::Report& report);
+  void perform(const engine::input::Perform& perform);
+
+  const config::House& house_;
+  std::string head_;
+  std::string given_;
+  std::string steps_;
+  engine::Millis now_;
+};
+
+/// Turns a stretch of the journal into a scenario that plays its inputs and expects what was sent.
+class Exporter {
+ public:
+  /// `core` has the state at the start of the stretch.
+  Exporter(const engine::Core& core, engine::Millis start);
+
+  void feed(const store::Entry& entry);
+  std::string finish(engine::Millis end);
+
+ private:
+  void flush();
+
+  std::shared_ptr<const config::House> house_;
+  ScriptWriter writer_;
+  std::vector<store::Entry::Output> unchecked_;
+  engine::Millis last_at_;
+};
+
+}  // namespace lamplighter::rehearse

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/core.hpp"
+
+namespace lamplighter::store {
+
+/// One call to the engine, as the journal has it: all that is needed to make it again, and what left
+/// the engine as a result. docs/storage.md describes its line of JSON.
+struct Entry {
+  enum class Kind : std::uint8_t {
+    input,
+    start,  ///< From `records`.
+    reload,
+    snapshot,  ///< No call: `records` are the state at that moment.
+  };
+  /// A command, or a one-off effect.
+  struct Output {
+    /// A device's id, or an action's name.
+    std::string what;
+    expr::Value value;
+    std::uint64_t ticket = 0;
+
+    [[nodiscard]] bool is_command() const { return what.find('>') != std::string::npos; }
+  };
+
+  Kind kind = Kind::input;
+  engine::Now now;
+  /// How long a timer had been due.
+  engine::Millis late = 0;
+  engine::Input input;
+  /// The ids of the readings that were a device's answer to a command.
+  std::vector<std::string> echoes;
+  /// The state of the random generator before a step that drew from it.
+  std::optional<std::uint64_t> random;
+  std::vector<Output> outputs;
+  std::vector<engine::Record> records;
+  /// For all but an input: which rules were running.
+  std::uint64_t house = 0;
+};
+
+std::vector<Entry::Output> outputs_of(const engine::Core& core, const std::vector<engine::Effect>& effects);
+
+/// One line, without its end. Each secret of the house is replaced by its name.
+std::string encode(const engine::Core& core, const Entry& entry);
+/// The secrets are those of `scratch`'s house. Throws expr::Error.
+Entry decode(engine::Core& scratch, std::string_view line);
+
+/// Changes with the text of the house's files.
+std::uint64_t fingerprint_of(const config::House& house);
+
+}  // namespace lamplighter::store

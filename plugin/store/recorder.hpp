@@ -1,0 +1,72 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/engine.hpp"
+#include "store/entry.hpp"
+#include "store/story.hpp"
+
+namespace lamplighter::store {
+
+/// Some lines of the journal, in order.
+struct Page {
+  engine::Millis first_at = 0;
+  engine::Millis last_at = 0;
+  /// Its first line has the whole state, so a replay can begin there.
+  bool is_opening = false;
+  std::string lines;
+};
+
+/// What is to be added to the journal. It holds no expr::Value.
+struct Batch {
+  std::vector<Page> pages;
+  /// By subject and kind, oldest first.
+  std::map<std::pair<std::string, engine::Note::Kind>, std::deque<Story>> stories;
+
+  [[nodiscard]] bool empty() const { return pages.empty() && stories.empty(); }
+};
+
+/// Makes the calls to an engine, and keeps the journal of them. It does no I/O.
+class Recorder {
+ public:
+  /// `folder` is the house's.
+  Recorder(engine::Engine& engine, std::string folder) : engine_{engine}, narrator_{std::move(folder)} {}
+
+  const engine::Outcome& start(engine::Now now, std::vector<engine::Record> saved);
+  const engine::Outcome& step(engine::Now now, const engine::Input& input);
+  const engine::Outcome& reload(engine::Now now, std::shared_ptr<const config::House> house);
+
+  [[nodiscard]] bool has_pages() const { return !batch_.pages.empty(); }
+  [[nodiscard]] bool has_stories() const { return story_count_ > 0; }
+  /// Stories can be left for a later batch.
+  Batch take(bool with_stories = true);
+
+ private:
+  [[nodiscard]] bool is_on() const { return engine_.house().journal.is_on; }
+  [[nodiscard]] Entry begin_entry(Entry::Kind kind, engine::Now now) const;
+  /// Whether the input concerns nothing but packs with `journal: false`.
+  [[nodiscard]] bool is_off_record(const engine::Input& input);
+  /// Leaves out the devices that the house does not use, and the bulk that no rule reads.
+  void trim(Entry& entry, const std::vector<std::pair<std::size_t, engine::Facts>>& unused);
+  void add(Entry entry, std::uint64_t random);
+  void tell_stories();
+  void note_house();
+
+  engine::Engine& engine_;
+  Narrator narrator_;
+  Batch batch_;
+  std::size_t story_count_ = 0;
+  std::size_t unwritten_bytes_ = 0;
+  std::int64_t serial_ = 0;
+  std::uint64_t house_print_ = 0;
+  bool reads_raw_ = false;
+  /// The wall time of the latest opening page, and the bytes since; or a gap calls for a new one.
+  engine::Millis opened_at_ = 0;
+  std::size_t bytes_since_opening_ = 0;
+  bool has_gap_ = true;
+};
+
+}  // namespace lamplighter::store

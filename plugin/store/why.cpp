@@ -1,0 +1,193 @@
+#include "store/why.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "config/footprint.hpp"
+#include "expr/suggest.hpp"
+#include "expr/time_text.hpp"
+#include "expr/unicode.hpp"
+
+namespace lamplighter::store {
+namespace {
+
+using config::kNone;
+using config::Thing;
+using engine::Millis;
+using expr::Value;
+using Kind = engine::Note::Kind;
+
+constexpr std::size_t kMostWriters = 20;
+/// Of one moment, or since the last change.
+constexpr std::size_t kMostTold = 10;
+
+std::vector<std::string> writers_of(const config::House& house, const Thing& thing, bool with_private) {
+  std::vector<std::string> writers;
+  for (const auto& [name, id] : house.rule_ids) {
+    if (writers.size() < kMostWriters && (with_private || !house.rules[id].is_private) &&
+        config::footprint_of_rule(house, id).writes.contains(thing))
+      writers.push_back(name);
+  }
+  return writers;
+}
+
+bool is_in_chain(const Story& story, const Story& other) {
+  const Story::Line& own = story.chain.front();
+  const auto is_it = [&](const Story::Line& line) { return line.at == own.at && line.text == own.text; };
+  return &story != &other && std::any_of(other.chain.begin() + 1, other.chain.end(), is_it);
+}
+
+/// What happened in the moment, or else the last change before it and all that came after.
+std::vector<Story> explanation(Database& database, const Question& question) {
+  std::vector<Story> stories = read_stories(database, question.subject, question.until, kMostTold);
+  const auto is_before = [&](const Story& story) { return story.at() < question.from; };
+  const auto is_event = [](const Story& story) { return story.kind == Kind::changed || story.kind == Kind::fired; };
+  const bool has_changed =
+      std::ranges::any_of(stories, [&](const Story& story) { return is_event(story) && !is_before(story); });
+  std::int64_t since = 0;
+  if (has_changed) {
+    std::erase_if(stories, is_before);
+    return stories;
+  }
+  if (std::ranges::none_of(stories, is_event)) {
+    for (const Kind kind : {Kind::changed, Kind::fired})
+      std::ranges::move(read_stories(database, question.subject, question.until, 1, kind), std::back_inserter(stories));
+  }
+  if (const auto last = std::ranges::find_if(stories, is_event); last != stories.end()) {
+    since = last->serial;
+    stories.erase(last + 1, stories.end());
+  }
+  for (const std::string& writer : question.writers) {
+    for (Story& story : read_stories(database, writer, question.until, 1)) {
+      if (story.serial > since) stories.push_back(std::move(story));
+    }
+  }
+  return stories;
+}
+
+void hide_private(std::vector<Story>& stories) {
+  std::erase_if(stories, [](const Story& story) { return story.chain.front().is_private; });
+  for (Story& story : stories) {
+    std::erase_if(story.results, [](const Story::Line& line) { return line.is_private; });
+    const auto hidden = std::ranges::find(story.chain, true, &Story::Line::is_private);
+    if (hidden == story.chain.end()) continue;
+    *hidden = {hidden->at, "of something private"};
+    story.chain.erase(hidden + 1, story.chain.end());
+  }
+}
+
+Value lines_as_value(std::span<const Story::Line> lines) {
+  expr::Items list;
+  for (const Story::Line& line : lines)
+    list.push_back(Value::object(
+        {{"at", line.at}, {"text", line.text}, {"source", line.source.empty() ? Value{} : Value{line.source}}}));
+  return Value::array(std::move(list));
+}
+
+}  // namespace
+
+Question make_question(const config::House& house, const std::string& name, const std::string& at, Millis now,
+                       bool with_private) {
+  Question question{.subject = name.starts_with("keep:") ? name.substr(name.find(':') + 1) : name,
+                    .with_private = with_private};
+  if (!at.empty()) std::tie(question.from, question.until) = parse_moment(at, now, house.zone);
+  const auto may_see_variable = [&](config::VariableId id) {
+    return id != kNone && house.variables[id].is_value() && (with_private || !house.variables[id].is_private);
+  };
+  const auto may_see_rule = [&](config::RuleId id) {
+    return id != kNone && (with_private || !house.rules[id].is_private);
+  };
+  const config::EntityId entity = config::id_in(house.entity_ids, question.subject);
+  const config::VariableId variable = config::id_in(house.variable_ids, name);
+  if (entity != kNone) {
+    question.subject = house.entities[entity].name;
+    question.writers = writers_of(house, {Thing::Kind::entity, entity}, with_private);
+  } else if (may_see_variable(variable)) {
+    question.subject = house.variables[variable].name;
+    question.writers = writers_of(house, {Thing::Kind::variable, variable}, with_private);
+  } else if (!may_see_rule(config::id_in(house.rule_ids, name)) && name.find('>') == std::string::npos) {
+    expr::Suggestion suggestion{name};
+    for (const auto& [known, id] : house.entity_ids) suggestion.consider(known);
+    for (const auto& [known, id] : house.variable_ids) {
+      if (may_see_variable(id)) suggestion.consider(known);
+    }
+    for (const auto& [known, id] : house.rule_ids) {
+      if (may_see_rule(id)) suggestion.consider(known);
+    }
+    throw expr::Error{"there is no entity, variable or rule " + expr::in_quotes(name), 0, suggestion.hint()};
+  }
+  return question;
+}
+
+std::vector<Story> answer(Database& database, const Question& question) {
+  std::vector<Story> all = question.count > 0 ? read_stories(database, question.subject, question.until, question.count)
+                                              : explanation(database, question);
+  if (!question.with_private) hide_private(all);
+  std::vector<Story> stories;
+  for (const Story& story : all) {
+    // A command is told as the cause of its echo.
+    const bool is_told = story.kind != Kind::changed &&
+                         std::ranges::any_of(all, [&](const Story& other) { return is_in_chain(story, other); });
+    if (!is_told) stories.push_back(story);
+  }
+  std::ranges::sort(stories, {}, &Story::serial);
+  return stories;
+}
+
+Value story_as_value(const Story& story) {
+  constexpr std::array kKinds{"link", "changed", "commanded", "failed", "fired", "blocked", "counting"};
+  Value view = lines_as_value({story.chain.data(), 1}).items().front();
+  view.as_object().set("subject", story.subject);
+  view.as_object().set("kind", kKinds[std::min(static_cast<std::size_t>(story.kind), kKinds.size() - 1)]);
+  view.as_object().set("because", lines_as_value(std::span{story.chain}.subspan(1)));
+  view.as_object().set("so", lines_as_value(story.results));
+  return view;
+}
+
+std::string story_as_text(const Story& story, const expr::Zone& zone, const std::string& indent) {
+  std::string text;
+  Millis shown = story.at();
+  const auto add = [&](const std::string& lead, const Story::Line& line) {
+    const bool is_same_day = zone.day_at(line.at) == zone.day_at(story.at());
+    const bool is_new_time = std::exchange(shown, line.at) / expr::kSecond != line.at / expr::kSecond;
+    std::string words = line.text;
+    std::ranges::replace_if(words, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, ' ');
+    text += fmt::format("{}{}{}{}{}\n", indent, lead,
+                        is_new_time ? expr::format_time(is_same_day ? "at %T " : "on %F at %T ", line.at, zone) : "",
+                        words, line.source.empty() ? "" : " (" + line.source + ')');
+  };
+  add(expr::format_time("%F %T  ", story.at(), zone), story.chain.front());
+  for (const Story::Line& line : std::span{story.chain}.subspan(1)) add("  because ", line);
+  shown = story.at();
+  for (const Story::Line& line : story.results) add("  so ", line);
+  return text;
+}
+
+std::pair<Millis, Millis> parse_moment(const std::string& text, Millis now, const expr::Zone& zone) {
+  const auto colons = std::ranges::count(text.substr(0, text.find_last_of('+')), ':');
+  const Millis length = text.find('.') != std::string::npos ? 1
+                        : colons >= 2                       ? expr::kSecond
+                        : colons == 1                       ? expr::kMinute
+                                                            : expr::kDay;
+  if (const std::optional<Millis> of_day = colons > 0 ? expr::parse_time_of_day(text) : std::nullopt) {
+    Millis time = zone.first_at_or_after((zone.day_at(now) * expr::kDay) + *of_day);
+    if (time > now) time = zone.first_at_or_after(((zone.day_at(now) - 1) * expr::kDay) + *of_day);
+    return {time, time + length - 1};
+  }
+  if (text.size() > 10 && text.find_first_not_of("0123456789") == std::string::npos) {
+    const Millis time = expr::to_integer(expr::leading_float(text));
+    return {time, time};
+  }
+  if (const std::optional<Millis> time = expr::parse_date_time(text, zone)) return {*time, *time + length - 1};
+  try {
+    const Millis time = now - expr::parse_duration(text);
+    return {time, time};
+  } catch (const expr::Error&) {
+    throw expr::Error{expr::in_quotes(text) + " is not a time", 0,
+                      "write it like 18:04, \"2027-01-13 18:04:20\" or, for so long ago, 7d"};
+  }
+}
+
+}  // namespace lamplighter::store
