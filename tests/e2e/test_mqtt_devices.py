@@ -138,6 +138,10 @@ class Commanding(BrokerCase):
         self.assertEqual(self.sent("fan"), ["OFF", "ON"])
         self.assertEqual(self.take("changes"), [])
 
+    def test_keep_does_not_trust_the_first_guess_about_an_assumed_device(self):
+        self.serve({"fan": {"command_topic": "fan"}}, "keep: {fan: [{state: off}]}")
+        self.assertEqual(self.sent("fan"), ["OFF"])
+
     def test_an_assumed_button_sends_each_press(self):
         self.serve({"gate": {"command_topic": "gate", "kind": "button", "payload_on": "PULSE"}})
         self.server.perform("gate", "press")

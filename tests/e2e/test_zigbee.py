@@ -81,6 +81,13 @@ class Kinds(ZigbeeCase):
         self.order("it", False)
         self.assertEqual(self.commands(), [{"fan_mode": "high"}, {"fan_state": "OFF"}])
 
+    def test_a_fan_s_speed_is_in_percent(self):
+        self.play(group("fan", POWER, expose("numeric", "speed", ALL, value_min=1, value_max=254)))
+        self.report(state="ON", speed=127)
+        self.assert_shows("it", speed=50)
+        self.order("it", {"speed": 100})
+        self.assertEqual(self.commands()[0]["speed"], 254)
+
     def test_a_colour_light_s_echo_confirms_despite_rounding(self):
         self.announce(device("it", group("light", POWER, expose("numeric", "brightness", ALL, value_max=254),
                                          expose("numeric", "color_temp", ALL),
@@ -223,6 +230,7 @@ class Network(ZigbeeCase):
         self.server.stop()
         self.client.publish("zigbee2mqtt/bridge/devices", "", retain=True)
         self.run_again()
+        self.assertIn("zigbee2mqtt/bridge/devices: the broker has no list of Zigbee devices", self.server.log)
         self.assert_shows("it", state=None)
         self.announce(device("it", MOTION))
         self.report(occupancy=True)
