@@ -16,7 +16,7 @@ HOUSE = """
       door: {}
       lamp: {}
     variables:
-      visits: {initial: 3}
+      visits: {initial: 3, description: For people to read.}
     rules:
       light:
         when: door

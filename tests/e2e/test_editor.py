@@ -14,8 +14,8 @@ HOUSE = """\
 switches: {lamp: {}, dial: {kind: number, initial: 4}}
 variables:
   visits: {initial: 0}
-  trail: {initial: [1], private: true}
-  password: {initial: !secret password}
+  trail: {initial: [1], private: true, description: For admins.}
+  password: {initial: !secret password, description: For nobody.}
 functions:
   double: {parameters: [x], expr: 2 * x}
 rules:
@@ -177,8 +177,8 @@ class Files(EditorCase):
         server = self.start()
         before = self.contents()
         for method, route in [("GET", "files"), ("GET", address("house.yaml")), ("PUT", address("new.yaml")),
-                              ("POST", "check"), ("POST", "test"), ("POST", "eval"), ("GET", "schema"),
-                              ("GET", "names")]:
+                              ("POST", "check"), ("POST", "test"), ("POST", "replay"), ("POST", "eval"),
+                              ("GET", "schema"), ("GET", "names")]:
             body = None if method == "GET" else {"expr": "1"}
             for headers, status in ((bearer("token-of-the-phone"), 403), ({"X-Forwarded-For": "192.0.2.1"}, 401),
                                     ({"Origin": "http://foreign.example"}, 403)):
@@ -191,7 +191,8 @@ class Drafts(EditorCase):
     def test_check_places_the_errors_of_drafts_and_saves_nothing(self):
         server = self.start()
         before = self.contents()
-        self.assertEqual(server.call("check", {}), {"diagnostics": []})
+        self.assertEqual([(each["severity"], each["message"]) for each in server.call("check", {})["diagnostics"]],
+                         [("warning", f'"{name}" is never used') for name in ("dial", "double")])
         drafts = {"house.yaml": HOUSE.replace("changed: lamp", "changed: lmap"),
                   "rooms/new.yaml": "variables:\n  a: {expr: b}"}
         found = server.call("check", {"files": drafts})["diagnostics"]

@@ -132,17 +132,25 @@ class Restarts(StoreCase):
         self.start(umask=0).set("note", "private")
         self.assertEqual({path.stat().st_mode & 0o777 for path in self.data.iterdir()}, {0o600})
 
-    def test_an_idle_house_writes_nothing_though_it_is_read(self):
+    def test_an_idle_house_writes_nothing_though_it_is_read_and_an_unrecorded_game_is_played(self):
+        self.write("""
+            journal: false
+            variables: {score: {initial: 0, persist: false}}
+            rules: {play: {on: {request: /play}, then: [script: score += 1, respond: "${{ score }}"]}}
+        """, "arcade/pack.yaml")
+        self.write("packs: {arcade: ./arcade}", "games.yaml")
         server = self.start()
         server.perform("lamp", "turn_on")
-        before = self.files()
-        server.set("scratch", 1)
-        for target in ("variables", "entities", "rules", "alerts", "/peek"):
-            self.assertEqual(server.get(target).status, 200)
         # A second house is the clock: what the first had to save would be on disk within a second.
         self.write(TICKING, "../clock.yaml")
         clock = self.start(arguments=[self.folder / "clock.yaml", "--listen", "127.0.0.1:0"])
-        wait_until(lambda: clock.value("ticks") > 30, "a second and a half to pass")
+        wait_until(lambda: clock.value("ticks") > 30, "the journal to take the last change")
+        before = self.files()
+        server.set("arcade.score", 1)
+        for target in ("variables", "entities", "rules", "alerts", "/play"):
+            self.assertEqual(server.get(target).status, 200)
+        later = clock.value("ticks") + 30
+        wait_until(lambda: clock.value("ticks") > later, "a second and a half to pass")
         self.assertTrue(self.files() == before, "the data folder has changed")
 
 
