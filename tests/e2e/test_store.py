@@ -165,8 +165,9 @@ class WhatIsSpared(StoreCase):
         server = self.start(f"""
             adapters: {{hass: {{type: home_assistant, url: "{hub.url}", token: {TOKEN}}}}}
             devices: {{named: hass>sensor.named}}
-            variables: {{copy: {{expr: 'getEntity("hass>sensor." + suffix)?.state'}}, suffix: {{initial: read}}}}
+            variables: {{copy: {{expr: 'getEntity("hass>sensor." + suffix)?.state'}}, suffix: {{initial: none}}}}
         """)
+        server.set("suffix", "read")
         server.wait_for_value("copy", 1)
         for name in ("chatty", "read", "named"):
             hub.report(f"sensor.{name}", "47.25")
