@@ -15,3 +15,9 @@ keep:
     - {manual: 30m}
     - {when: {test: motion, after: lux < 30}, state: on}
     - {when: {test: not motion, for: 2m}, state: off}
+
+invariants:
+  not_left_burning:
+    never: lamp and not motion
+    for: 31m   # a touch may add half an hour
+    inputs: [lamp, motion]

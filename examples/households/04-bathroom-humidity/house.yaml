@@ -17,3 +17,9 @@ rules:
       - turn_on: fan
     reset:
       - turn_off: fan
+
+invariants:
+  fan_gives_up:
+    never: fan
+    for: 46m
+    inputs: {bathroom: [48, 55, 70], hall: 45}

@@ -17,3 +17,9 @@ keep:
     - {when: {written: heater, linger: 10m}}   # no state: leave it as it is
     - {when: temperature < 19.5, state: on}
     - {when: temperature > 20.5, state: off}
+
+invariants:
+  no_heating_the_street:
+    never: heater and window
+    for: 2m
+    inputs: {window: [off, on], temperature: [19, 21]}

@@ -31,3 +31,10 @@ rules:
     reset:
       - if: away
         then: [turn_off: lamp]
+
+invariants:
+  dark_at_night:
+    description: the lounge is lit at an hour when nobody would be up
+    never: {all: [away, lamp, between: [23:00, 18:00]]}
+    inputs: []   # leaving with the lamp on is not the rules' doing
+    given: {away: on}

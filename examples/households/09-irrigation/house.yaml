@@ -43,3 +43,6 @@ rules:
     then:
       - stop: water
       - turn_off: valves
+
+invariants:
+  not_in_the_rain: {never: rain and any(valves), inputs: [rain]}

@@ -25,3 +25,6 @@ rules:
         else:
           - turn_on: ${{ trigger.value }}
             else: [notify: The blind refused to move.]
+
+invariants:
+  never_both: {never: up and down, inputs: [blind]}

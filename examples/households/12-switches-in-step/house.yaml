@@ -12,3 +12,6 @@ devices:
 
 groups:
   stairs: {members: [downstairs, upstairs], same: true}
+
+invariants:
+  in_step: {never: downstairs != upstairs, for: 20s}

@@ -36,3 +36,10 @@ rules:
     then:
       - turn_on: ${{ shed[0] }}
       - script: shift(shed)
+
+invariants:
+  no_overload:
+    never: meter > 7000 and any(loads)
+    for: 21s   # ten seconds for each load
+    inputs: [meter]
+    given: {charger: on, water_heater: on}

@@ -14,3 +14,6 @@ rules:
       - turn_on: valve
       - delay: 45m
       - turn_off: valve
+
+invariants:
+  flush_ends: {never: valve, for: 46m, inputs: []}

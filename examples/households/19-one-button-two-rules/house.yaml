@@ -22,3 +22,9 @@ rules:
     on: {reported: button}
     if: not guests and not child_lock
     then: [turn_on: guests]
+
+invariants:
+  lock_keeps_guests_out:
+    description: guest mode began while the child lock was on
+    never: {test: guests, after: child_lock}
+    inputs: [button, child_lock]
