@@ -1,5 +1,6 @@
 import "./file-tabs";
 import "./problem-list";
+import "./replay-panel";
 import "./scenario-panel";
 import "./scratchpad";
 import { html, nothing, type TemplateResult } from "lit";
@@ -12,6 +13,7 @@ import { PageElement } from "../widgets/element";
 import { checker } from "./checker";
 import { CodePane } from "./code-pane";
 import type { Draft, Stored } from "./draft";
+import type { ReplayPanel } from "./replay-panel";
 import { workspace } from "./workspace";
 
 function statusOf(draft: Draft): string {
@@ -75,12 +77,15 @@ export class EditorPage extends PageElement {
         <footer>
           <span role="status">${draft ? statusOf(draft) : ""}</span>
           <small>${draft?.form}</small>
+          ${draft?.isEdited ? html`<button @click=${this.#replay}>Replay first</button>` : nothing}
           <button class="primary" aria-keyshortcuts="Control+S" aria-disabled=${!canSave} @click=${() => this.#save()}>
             Save
           </button>
         </footer>
       </div>
-      <aside><ll-problems></ll-problems><ll-scratchpad></ll-scratchpad><ll-scenarios></ll-scenarios></aside>
+      <aside>
+        <ll-problems></ll-problems><ll-scratchpad></ll-scratchpad><ll-scenarios></ll-scenarios><ll-replay></ll-replay>
+      </aside>
     `;
   }
 
@@ -142,6 +147,14 @@ export class EditorPage extends PageElement {
     this.#pane?.goTo(Number(line), Number(column ?? 1));
     // With the place gone from the address, the same link works a second time.
     redirect("editor", path);
+  }
+
+  async #replay(): Promise<void> {
+    const panel = this.querySelector("ll-replay") as ReplayPanel;
+    panel.querySelector("button")?.focus();
+    await panel.run();
+    await panel.updateComplete;
+    if (panel.matches(":focus-within")) panel.scrollIntoView({ block: "nearest" });
   }
 
   #saveOnShortcut(event: KeyboardEvent): void {

@@ -7,6 +7,8 @@ import { redirect, route } from "../shell/router";
 import { PageElement } from "../widgets/element";
 import { titleOf } from "../widgets/format";
 import { icon } from "../widgets/icons";
+import { choice } from "../widgets/parts";
+import { whyLink } from "../widgets/why-link";
 import { mainControl, settingField, settingsOf } from "./controls";
 import { attributeText, iconOf, stateText } from "./describe";
 import { HOUR } from "./history-graph";
@@ -16,10 +18,6 @@ const SPANS: [title: string, span: number][] = [
   ["Day", 24 * HOUR],
   ["Week", 7 * 24 * HOUR],
 ];
-
-function choice(title: string, isChosen: boolean, choose: () => void): TemplateResult {
-  return html`<button class="small" aria-pressed=${isChosen} @click=${choose}>${title}</button>`;
-}
 
 /** All about one entity: every control, its history and its attributes. */
 @customElement("ll-entity-dialog")
@@ -40,8 +38,9 @@ export class EntityDialog extends PageElement {
   protected override render(): TemplateResult {
     const entity = topic("entities").values.get(this.entityId);
     const close = () => this.querySelector("dialog")?.close();
+    const isRouted = () => route()[0] === "home" && route()[1] === this.entityId;
     return html`<dialog
-      aria-labelledby="entity-title" @close=${() => route()[1] === this.entityId && redirect("home")}
+      aria-labelledby="entity-title" @close=${() => isRouted() && redirect("home")}
       @mousedown=${(event: Event) => event.target === event.currentTarget && close()}
     >
       <div class="sheet ${entity?.state === true ? "lit" : ""}">
@@ -54,7 +53,7 @@ export class EntityDialog extends PageElement {
           ${entity ? mainControl(this.entityId, entity) : nothing}
           <button class="bare" aria-label="Close" autofocus @click=${close}>${icon("close")}</button>
         </header>
-        ${entity ? html`${this.#settings(entity)}${this.#history(entity)}${this.#facts(entity)}` : nothing}
+        ${entity ? html`${this.#settings(entity)}${this.#history(entity)}${whyLink(this.entityId)}${this.#facts(entity)}` : nothing}
         <ll-refusal></ll-refusal>
       </div>
     </dialog>`;

@@ -6,6 +6,7 @@ import type { Variable } from "../link/protocol";
 import { setVariable } from "../link/rest";
 import { topic } from "../link/topics";
 import { attempt } from "../shell/refusals";
+import { linkTo } from "../shell/router";
 import { PageElement } from "../widgets/element";
 import { formatValue, shorten } from "../widgets/format";
 import { toggle } from "../widgets/parts";
@@ -45,7 +46,10 @@ export class VariableRow extends PageElement {
     if (!variable) return nothing;
     const note = variable.description ?? (variable.expr ? `= ${shorten(variable.expr, 200)}` : "");
     return html`<div class="variable" role="group" aria-label=${this.name}>
-      <div><code>${this.name}</code><small title=${note}>${note}</small></div>
+      <div>
+        <a href=${linkTo("why", this.name)} title="Why? See its timeline"><code>${this.name}</code></a>
+        <small title=${note}>${note}</small>
+      </div>
       ${this.#value(variable)}
     </div>`;
   }

@@ -10,6 +10,7 @@ import { compareNames, formatTime, titleOf } from "../widgets/format";
 import { icon } from "../widgets/icons";
 import { emptyState, toggle } from "../widgets/parts";
 import { sourceLink } from "../widgets/source-link";
+import { whyLink } from "../widgets/why-link";
 import { ruleInstance } from "./rule-instance";
 import { isKeep, statusOf } from "./rule-status";
 
@@ -48,6 +49,7 @@ export class RuleDetail extends PageElement {
         ${rule.last_fired ? html`<span>Fired <ll-time .at=${rule.last_fired}></ll-time></span>` : nothing}
         ${rule.next_timer ? html`<span>Next timer: ${formatTime(rule.next_timer)}</span>` : nothing}
         ${sourceLink(rule.source)}
+        ${whyLink(this.name)}
       </p>
       ${instances.slice(0, this.shownInstances).map(([key, instance]) => ruleInstance(key, instance, !isKeep(this.name)))}
       ${hidden > 0 ? html`<button @click=${showMore}>Show more (${hidden} left)</button>` : nothing}

@@ -49,6 +49,7 @@ export class RulesPage extends PageElement {
       </div>
       <nav aria-label="Rules">${lazyList(found, row)}</nav>
       <div class="detail">
+        ${this.selected ? html`<h1>Rule ${this.selected}</h1>` : nothing}
         ${this.selected ? html`<a class="back" href="#/rules">${icon("back")}All rules</a>` : nothing}
         ${keyed(shown, html`<ll-rule .name=${shown}></ll-rule>`)}
       </div>

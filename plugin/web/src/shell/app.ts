@@ -1,6 +1,7 @@
 import "../home/home-page";
 import "../packs/pack-page";
 import "../rules/rules-page";
+import "../why/why-page";
 import "./landing";
 import "./login";
 import "./refusals";
@@ -43,8 +44,8 @@ export class App extends PageElement {
   }
 
   protected override updated(): void {
-    const [page, instance] = route();
-    const shown = page === "pack" ? `pack/${instance}` : page;
+    const [page] = route();
+    const shown = page === "pack" || page === "why" ? route().join("/") : page;
     if (shown === this.#shownPage) return;
     // As after following a link to another document, a keyboard or screen reader starts at the new content.
     if (this.#shownPage !== "") this.querySelector("main")?.focus({ preventScroll: true });
@@ -58,7 +59,7 @@ export class App extends PageElement {
   }
 
   #page(): unknown {
-    const [page, first] = route();
+    const [page, first, second] = route();
     switch (page) {
       case "":
         return html`<ll-landing></ll-landing>`;
@@ -66,6 +67,8 @@ export class App extends PageElement {
         return html`<ll-home .openEntity=${first}></ll-home>`;
       case "rules":
         return html`<ll-rules .selected=${first}></ll-rules>`;
+      case "why":
+        return keyed(location.hash, html`<ll-why .name=${first ?? ""} .at=${second ?? ""}></ll-why>`);
       case "editor":
         return this.#editorPage();
       case "pack":

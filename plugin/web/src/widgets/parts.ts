@@ -11,6 +11,11 @@ export function toggle(label: string, isOn: boolean, ask: (on: boolean) => unkno
   ></button>`;
 }
 
+/** One of a row of buttons, of which one is chosen. */
+export function choice(title: string, isChosen: boolean, choose: () => void): TemplateResult {
+  return html`<button class="small" aria-pressed=${isChosen} @click=${choose}>${title}</button>`;
+}
+
 export function searchBox(label: string, search: (query: string) => void): TemplateResult {
   return html`<label class="search">
     ${icon("search")}
