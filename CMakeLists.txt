@@ -8,6 +8,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(LAMPLIGHTER_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(LAMPLIGHTER_PAGES "Bundle the dashboard's pages, which needs Node" ${PROJECT_IS_TOP_LEVEL})
 option(LAMPLIGHTER_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 include(GNUInstallDirs)

@@ -2,10 +2,10 @@ find_package(Catch2 REQUIRED)
 find_package(benchmark REQUIRED)
 find_package(rapidcheck REQUIRED)
 
-add_library(test_files STATIC support/files.cpp)
+add_library(test_files STATIC support/files.cpp support/recording.cpp)
 target_include_directories(test_files PUBLIC .)
 target_compile_definitions(test_files PRIVATE LAMPLIGHTER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_files PUBLIC Lamplighter::expr)
+target_link_libraries(test_files PUBLIC Lamplighter::store)
 
 add_library(test_support STATIC support/houses.cpp support/main.cpp support/property.cpp)
 target_link_libraries(test_support
@@ -27,6 +27,8 @@ lamplighter_tests(engine engine_test.cpp properties_test.cpp sun_test.cpp)
 lamplighter_tests(expr language_test.cpp)
 lamplighter_tests(config loader_test.cpp)
 lamplighter_tests(net http_server_test.cpp)
+lamplighter_tests(rehearse replay_test.cpp)
+lamplighter_tests(adapters mqtt_filters_test.cpp)
 
 # The tests of the program as a whole: one CTest entry for each Python file.
 file(GLOB python_tests CONFIGURE_DEPENDS e2e/test_*.py docs/test_*.py)
@@ -36,6 +38,16 @@ foreach(file IN LISTS python_tests)
   add_test(NAME ${module} COMMAND python3 -B -m unittest ${module} WORKING_DIRECTORY ${folder})
   set_tests_properties(${module} PROPERTIES ENVIRONMENT LAMPLIGHTER=$<TARGET_FILE:lamplighter>)
 endforeach()
+
+# The tests of the pages, in Chromium.
+if(LAMPLIGHTER_PAGES)
+  file(GLOB browser_tests CONFIGURE_DEPENDS browser/*.test.mjs)
+  foreach(file IN LISTS browser_tests)
+    cmake_path(GET file STEM module)
+    add_test(NAME browser_${module} COMMAND node --test ${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(browser_${module} PROPERTIES ENVIRONMENT LAMPLIGHTER=$<TARGET_FILE:lamplighter>)
+  endforeach()
+endif()
 
 add_executable(benchmarks bench/benchmarks.cpp)
 target_link_libraries(benchmarks PRIVATE test_files Lamplighter::adapters Lamplighter::rehearse benchmark::benchmark)

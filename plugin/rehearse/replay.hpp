@@ -55,6 +55,8 @@ class Replay {
   /// The first of them, oldest first.
   std::vector<Difference> finish();
   [[nodiscard]] const Summary& summary() const { return summary_; }
+  /// The rules were the recorded ones, and each output came in the very step that it was recorded in.
+  [[nodiscard]] bool is_exact() const { return !has_differed_; }
   /// Null before the first whole state.
   [[nodiscard]] const engine::Engine* engine() const { return engine_.get(); }
 

@@ -1,10 +1,15 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "adapters/adapter.hpp"
 #include "expr/compiler.hpp"
+#include "rehearse/replay.hpp"
 #include "rehearse/scenarios.hpp"
+#include "store/journal.hpp"
+#include "store/store.hpp"
 #include "support/files.hpp"
+#include "support/recording.hpp"
 
 namespace lamplighter {
 namespace {
@@ -75,6 +80,45 @@ void simulated_year(benchmark::State& state) {
   }
 }
 
+/// A week of a house with 100 sensors and 100 fans, a million inputs in all, read from its database and replayed.
+void replay_week(benchmark::State& state) {
+  constexpr std::uint64_t kInputs = 1'000'000;
+  const std::shared_ptr<const config::House> house = config::load_house("house.yaml", thermostats(100)).house;
+  const std::filesystem::path folder =
+      std::filesystem::temp_directory_path() / fmt::format("lamplighter-bench-{}", getpid());
+  {
+    store::Store store{folder};
+    test::Recording world{house, 1};
+    expr::Random random{1};
+    std::vector<double> temperatures(100, 25);
+    for (std::uint64_t reports = 0; reports + world.outputs() < kInputs; ++reports) {
+      const std::size_t sensor = random.next() % temperatures.size();
+      temperatures[sensor] = std::clamp(temperatures[sensor] + (random.next() % 2 == 0 ? 0.5 : -0.5), 23.0, 27.0);
+      world.report(fmt::format("t{}", sensor), temperatures[sensor]);
+      world.advance(680);
+      if (reports % 1'000 == 0)
+        store.write(
+            {}, [batch = world.take_batch()](store::Database& database) { store::append(database, {batch.pages}); });
+    }
+    world.advance(2'000);
+    store.write({}, [batch = world.take_batch()](store::Database& database) { store::append(database, batch); });
+  }
+  while (state.KeepRunning()) {
+    store::Database database = store::open_to_read(folder);
+    engine::Core scratch = engine::Engine{house, {}}.core();
+    rehearse::Replay replay{[&](std::uint64_t /*print*/) { return house; }, 0};
+    store::read_entries(database, 0, [&](std::string_view line) {
+      replay.feed(store::decode(scratch, line));
+      return true;
+    });
+    if (!replay.finish().empty() || replay.summary().inputs < kInputs)
+      state.SkipWithError("the replay was not whole and exact");
+    state.counters["days"] = static_cast<double>(replay.summary().last_at - replay.summary().first_at) / expr::kDay;
+    state.counters["megabytes"] = static_cast<double>(std::filesystem::file_size(folder / store::kFileName)) / 1e6;
+  }
+  std::filesystem::remove_all(folder);
+}
+
 }  // namespace
 }  // namespace lamplighter
 
@@ -90,6 +134,7 @@ int main(int argc, char** argv) {
       ->Unit(benchmark::kMicrosecond);
   benchmark::RegisterBenchmark("load", load)->Arg(1'000)->Arg(10'000)->Unit(benchmark::kMillisecond);
   benchmark::RegisterBenchmark("simulated_year", simulated_year)->Unit(benchmark::kMillisecond);
+  benchmark::RegisterBenchmark("replay_week", replay_week)->Unit(benchmark::kSecond);
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

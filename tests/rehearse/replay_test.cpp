@@ -1,0 +1,146 @@
+#include "rehearse/replay.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "expr/json.hpp"
+#include "support/catch.hpp"
+#include "support/houses.hpp"
+#include "support/property.hpp"
+#include "support/recording.hpp"
+
+namespace lamplighter::rehearse {
+namespace {
+
+using HousePointer = std::shared_ptr<const config::House>;
+namespace input = engine::input;
+
+/// It has a little of everything that remembers, waits or draws.
+HousePointer busy_house(int linger_seconds) {
+  return test::house_from(fmt::format(R"(
+adapters: {{hub: {{type: simulated}}}}
+devices:
+  motion: hub>motion
+  lux: hub>lux
+  lamp: {{id: hub>lamp, retry: 1, confirm_within: 5s}}
+  fan: {{id: hub>fan, off_after: 90s}}
+  up: hub>up
+  down: hub>down
+  plug: hub>plug
+switches: {{boost: {{bind: plug}}, bell: {{kind: button}}}}
+variables: {{rings: {{initial: 0}}, scratch: {{initial: 0, persist: false}}, dark: {{expr: lux < 30}}}}
+groups:
+  blind: {{members: [up, down], at_most: 1, conflict: replace, gap: 500ms}}
+  lit: {{select: 'entity.state == true and entity.id == "stranger"'}}
+rules:
+  hall: {{when: {{test: motion, linger: {}s}}, if: dark, then: [turn_on: lamp], reset: [turn_off: lamp]}}
+  stranger: {{when: len(lit) > 0, then: [notify: somebody]}}
+  ring:
+    on: {{reported: bell}}
+    mode: queue
+    then:
+      - script: rings += 1; scratch += 1
+      - http: {{url: "http://example.test/${{{{ rings }}}}/${{{{ scratch }}}}", result: reply}}
+      - if: reply.ok
+        then: [turn_on: up]
+        else: [turn_on: down]
+      - delay: ${{{{ 1 + floor(random() * 20) }}}}s
+      - notify: ${{{{ reply.value }}}}
+  beat: {{on: {{every: 7m}}, if: random() < 0.5, then: [toggle: boost]}}
+keep:
+  fan:
+    - {{manual: 1m}}
+    - {{when: {{test: boost, for: 10s}}, state: on}}
+    - {{state: off}}
+)",
+                                      linger_seconds));
+}
+
+/// Plays choices as inputs, waits, restarts and reloads, and gives the journal's lines.
+std::string record(const test::Choices& choices, const std::vector<HousePointer>& houses, std::uint64_t& outputs) {
+  test::Recording world{houses.front(), choices.size()};
+  world.deafness = 6;
+  std::string lines;
+  const auto save = [&] {
+    for (const store::Page& page : world.take_batch().pages) lines += page.lines;
+  };
+  for (const std::uint16_t choice : choices) {
+    expr::Random random{choice};
+    const auto below = [&](std::uint64_t count) { return static_cast<std::int64_t>(random.next() % count); };
+    switch (below(12)) {
+      case 0: world.report("lux", below(5) == 0 ? expr::Value::unknown() : expr::Value{below(60)}); break;
+      case 1:
+      case 2: world.report("motion", below(2) == 0); break;
+      case 3:
+        world.report(std::array{"lamp", "fan", "plug", "stranger"}[static_cast<std::size_t>(below(4))], below(2) == 0);
+        break;
+      case 4: world.apply(input::Perform{"bell", "press"}); break;
+      case 5: world.apply(input::Write{{{"boost", below(2) == 0}}}); break;
+      case 6:
+        save();
+        world.restart(below(100'000));
+        break;
+      case 7: world.reload(houses[static_cast<std::size_t>(below(houses.size()))]); break;
+      case 8: world.advance(below(8) == 0 ? 7 * expr::kHour : below(600'000)); break;
+      default: world.advance(below(12'000));
+    }
+  }
+  save();
+  outputs = world.outputs();
+  return lines;
+}
+
+Replay replayed(const std::string& lines, const HousePointer& any, const Replay::HouseFor& house_for) {
+  engine::Core scratch = engine::Engine{any, {}}.core();
+  Replay replay{house_for, 0};
+  for (std::size_t start = 0, end = 0; (end = lines.find('\n', start)) != std::string::npos; start = end + 1)
+    replay.feed(store::decode(scratch, std::string_view{lines}.substr(start, end - start)));
+  return replay;
+}
+
+TEST_CASE("replaying a random journal reproduces its outputs exactly, across restarts and reloads") {
+  const std::vector<HousePointer> houses{busy_house(20), busy_house(45)};
+  const auto house_for = [&](std::uint64_t print) {
+    return houses[print == store::fingerprint_of(*houses[0]) ? 0 : 1];
+  };
+  std::uint64_t all_outputs = 0;
+  test::check_property(40, [&](const test::Choices& choices) -> std::string {
+    std::uint64_t outputs = 0;
+    Replay replay = replayed(record(choices, houses, outputs), houses[0], house_for);
+    all_outputs += outputs;
+    const std::vector<Replay::Difference> differences = replay.finish();
+    if (!differences.empty())
+      return fmt::format("{} {} at {}", differences[0].what, expr::to_json(differences[0].value), differences[0].at);
+    if (!replay.is_exact()) return "an output came in another step";
+    return replay.summary().outputs == outputs
+               ? ""
+               : fmt::format("{} of {} outputs were recorded", replay.summary().outputs, outputs);
+  });
+  CHECK(all_outputs > 200);
+}
+
+TEST_CASE("a longer linger moves the lamp's off, and the old echo does not switch it") {
+  const HousePointer before = busy_house(20);
+  test::Recording world{before, 1};
+  world.report("lux", 10);
+  world.report("motion", true);
+  world.advance(5'000);
+  world.report("motion", false);
+  const Millis fell = world.wall();
+  world.advance(100'000);
+  world.report("lux", 11);
+  std::string lines;
+  for (const store::Page& page : world.take_batch().pages) lines += page.lines;
+
+  const std::vector<Replay::Difference> differences =
+      replayed(lines, before, [after = busy_house(45)](std::uint64_t) { return after; }).finish();
+  REQUIRE(differences.size() == 2);
+  CHECK((!differences[0].is_new && differences[0].what == "lamp" && differences[0].at - fell < 20'005));
+  CHECK((differences[1].is_new && differences[1].what == "lamp" && differences[1].at == fell + 45'000));
+  REQUIRE(differences[1].why.size() == 1);
+  CHECK(differences[1].why[0].chain.back().text == "motion went off, as hub reported");
+}
+
+}  // namespace
+}  // namespace lamplighter::rehearse
