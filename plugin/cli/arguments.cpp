@@ -5,6 +5,8 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "expr/time_text.hpp"
+#include "store/why.hpp"
 
 namespace lamplighter::cli {
 namespace {
@@ -41,6 +43,20 @@ void parse_listen(const std::string& text, RunOptions& options) {
   if (problem != std::errc{} || stop != end || !config::parse_address(options.address)) {
     throw CLI::ValidationError{"--listen", "expected an IP address and a port, like 127.0.0.1:8111 or [::]:8111"};
   }
+}
+
+/// Makes what `parse` refuses a mistake of usage.
+template <class Parse>
+CLI::Validator parsed_by(Parse parse) {
+  return {[parse](const std::string& text) -> std::string {
+            try {
+              parse(text);
+              return {};
+            } catch (const expr::Error& error) {
+              return error.what() + (error.hint.empty() ? "" : "; " + error.hint);
+            }
+          },
+          ""};
 }
 
 class Program {
@@ -135,12 +151,14 @@ class Program {
 
   void add_past() {
     constexpr const char* kData = "The data folder, if `run` was given one";
+    const CLI::Validator time = parsed_by([](const std::string& text) { store::parse_moment(text, 0, {}); });
     CLI::App* sub = command("why", "Say why an entity, a variable or a rule changed, or did not",
                             [this] { return why(installation_, past_, text_, count_); });
     sub->add_option("NAME", text_, "An entity, a variable or a rule")->required()->type_name("");
     sub->add_option("HOUSE", past_.house, "The house's folder or file; by default the present folder")->type_name("");
     sub->add_option("--at", past_.until, "Such as 18:04, \"2027-01-13 18:04:20\", or 2h for so long ago")
-        ->type_name("TIME");
+        ->type_name("TIME")
+        ->check(time);
     sub->add_option("--last", count_, "List so many of its latest events instead")
         ->type_name("N")
         ->check(CLI::Range(1, 10'000));
@@ -148,16 +166,20 @@ class Program {
     sub = command("replay", "Feed the journal to the house as its files are now, and list what would differ",
                   [this] { return replay(installation_, past_, flag_); });
     sub->add_option("HOUSE", past_.house, "The house's folder or file")->required()->type_name("");
-    sub->add_option("--since", past_.since, "A time, or how long ago; by default 7d")->type_name("TIME");
-    sub->add_option("--until", past_.until, "By default now")->type_name("TIME");
+    sub->add_option("--since", past_.since, "A time, or how long ago; by default 7d")->type_name("TIME")->check(time);
+    sub->add_option("--until", past_.until, "By default now")->type_name("TIME")->check(time);
     sub->add_option("--data", past_.data, "The data folder of the house that ran")->type_name("DIR");
     sub->add_flag("--export", flag_, "Print that stretch as a scenario instead");
     sub = command("verify", "Search for a way to break the house's invariants",
-                  [this] { return verify(installation_, file_, budget_, text_, seed_); });
+                  [this] { return verify(installation_, file_, verify_); });
     sub->add_option("HOUSE", file_, "A house, or a pack's folder")->required()->type_name("");
-    sub->add_option("--budget", budget_, "The time for all of them; by default 20s")->type_name("DURATION");
-    sub->add_option("--only", text_, "Just the invariant of this name")->type_name("NAME");
-    sub->add_option("--seed", seed_, "For the random walks; by default 1")->type_name("N");
+    sub->add_option("--budget", verify_.budget, "The time for all of them; by default 20s")
+        ->type_name("DURATION")
+        ->check(parsed_by([](const std::string& text) { expr::parse_duration(text); }));
+    sub->add_option("--only", verify_.only, "Just the invariant of this name")->type_name("NAME");
+    sub->add_option("--seed", verify_.seed, "For the random walks; by default 1")->type_name("N");
+    sub->add_option("--walks", verify_.walks, "How many follow a search that ran out of states; by default 300")
+        ->type_name("N");
   }
 
   void add_tools() {
@@ -180,8 +202,7 @@ class Program {
   std::function<int()> action_;
   RunOptions run_;
   PastOptions past_;
-  std::string budget_ = "20s";
-  std::uint64_t seed_ = 1;
+  VerifyChoices verify_;
   std::size_t count_ = 0;
   std::vector<fs::path> houses_;
   fs::path file_;

@@ -54,8 +54,13 @@ struct PastOptions {
 int why(const Installation& installation, const PastOptions& options, const std::string& name, std::size_t count);
 int replay(const Installation& installation, const PastOptions& options, bool as_scenario);
 expr::Value replay_as_value(const std::shared_ptr<const config::House>& house, const PastOptions& options);
-int verify(const Installation& installation, const fs::path& path, const std::string& budget, const std::string& only,
-           std::uint64_t seed);
+struct VerifyChoices {
+  std::string budget = "20s";
+  std::string only;
+  std::uint64_t seed = 1;
+  std::uint64_t walks = 300;
+};
+int verify(const Installation& installation, const fs::path& path, const VerifyChoices& choices);
 int run(const Installation& installation, const RunOptions& options);
 int check(const Installation& installation, const std::vector<fs::path>& houses, bool online = false);
 /// Prints an error for each device that its hub does not have, and returns how many.

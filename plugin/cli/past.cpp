@@ -9,8 +9,8 @@
 #include "expr/json.hpp"
 #include "expr/time_text.hpp"
 #include "host/host.hpp"
+#include "rehearse/exporter.hpp"
 #include "rehearse/replay.hpp"
-#include "rehearse/script_writer.hpp"
 #include "store/why.hpp"
 
 namespace lamplighter::cli {
@@ -23,6 +23,11 @@ using rehearse::Replay;
 constexpr std::size_t kMostPrinted = 200;
 
 Millis wall_now() { return host::read_clocks().wall; }
+
+std::runtime_error nothing_recorded(const config::House& house) {
+  return std::runtime_error{house.journal.is_on ? "the journal has nothing in that time"
+                                                : "this house has `journal: false`, so nothing is recorded"};
+}
 
 store::Database open_journal(const fs::path& house, const fs::path& data) {
   return store::open_to_read(data.empty() ? host::default_data_folder(house) : data);
@@ -53,7 +58,7 @@ Replayed replay_on(const std::shared_ptr<const config::House>& house, const Past
   Replay replay{[&](std::uint64_t /*print*/) { return house; }, since, api::folder_of_house(options.house).string()};
   read_journal(database, house, since, until, [&](const store::Entry& entry) { replay.feed(entry); });
   std::vector<Replay::Difference> differences = replay.finish();
-  if (replay.summary().first_at == 0) throw std::runtime_error{"the journal has nothing in that time"};
+  if (replay.summary().first_at == 0) throw nothing_recorded(*house);
   return {replay.summary(), std::move(differences)};
 }
 
@@ -69,10 +74,10 @@ std::string exported(const std::shared_ptr<const config::House>& house, const Pa
     // It begins once the state is whole: the devices of an engine that is starting have yet to report.
     if (!exporter && entry.now.wall >= since && before.engine() != nullptr && !before.engine()->core().starting)
       exporter.emplace(before.engine()->core(), std::max(since, before.engine()->core().wall()));
-    if (exporter) return exporter->feed(entry);
     before.feed(entry);
+    if (exporter) exporter->feed(entry, before.engine()->core().outcome.verdict);
   });
-  if (!exporter) throw std::runtime_error{"the journal has nothing in that time"};
+  if (!exporter) throw nothing_recorded(*house);
   return exporter->finish(options.until.empty() ? 0 : until);
 }
 
@@ -94,7 +99,10 @@ int why(const Installation& installation, const PastOptions& options, const std:
   store::Database database = open_journal(options.house, options.data);
   const std::vector<store::Story> stories = store::answer(database, question);
   if (stories.empty())
-    fmt::print("The journal has nothing about {}{}.\n", question.subject, options.until.empty() ? "" : " up to then");
+    fmt::print("The journal has nothing about {}{}.\n", question.subject,
+               !house->journal.is_on   ? ": this house has `journal: false`"
+               : options.until.empty() ? ""
+                                       : " up to then");
   const auto is_then = [&](const store::Story& story) {
     return story.subject == question.subject && story.at() >= question.from;
   };

@@ -42,8 +42,8 @@ std::string commented(const std::string& lines) {
 
 }  // namespace
 
-int verify(const Installation& installation, const fs::path& path, const std::string& budget, const std::string& only,
-           std::uint64_t seed) {
+int verify(const Installation& installation, const fs::path& path, const VerifyChoices& choices) {
+  const std::string& only = choices.only;
   using Kind = rehearse::Proof::Kind;
   const std::shared_ptr<const config::House> house = installation.load(path);
   std::vector<std::uint32_t> chosen;
@@ -53,7 +53,7 @@ int verify(const Installation& installation, const fs::path& path, const std::st
   if (chosen.empty())
     throw std::runtime_error{path.string() +
                              (only.empty() ? " has no invariants" : " has no invariant " + expr::in_quotes(only))};
-  const Clock::time_point end = Clock::now() + std::chrono::milliseconds{expr::parse_duration(budget)};
+  const Clock::time_point end = Clock::now() + std::chrono::milliseconds{expr::parse_duration(choices.budget)};
   Progress progress;
   std::string scenarios;
   for (std::size_t at = 0; at < chosen.size(); ++at) {
@@ -64,7 +64,8 @@ int verify(const Installation& installation, const fs::path& path, const std::st
         rehearse::verify(house, chosen[at],
                          {.spent = [&] { return (Clock::now() - began) / share; },
                           .progress = [&](const std::string& text) { progress.show(invariant.name, text); },
-                          .seed = seed});
+                          .seed = choices.seed,
+                          .walks_after_proof = choices.walks});
     progress.clear();
     const std::string verdict = proof.kind == Kind::proved ? "proved, for"
                                 : proof.kind == Kind::unbroken

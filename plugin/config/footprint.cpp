@@ -11,11 +11,29 @@ namespace {
 using expr::Op;
 using Kind = Thing::Kind;
 
+bool has_constant_right(const expr::Instruction& step) { return step.a == static_cast<int>(expr::Right::constant); }
+
+/// What an instruction does with the value that the one before it left.
+Mention::Use use_by(const expr::Program& code, std::size_t at, bool is_test) {
+  const expr::Instruction& next = code.code[at];
+  if (next.op >= Op::less && next.op <= Op::not_same && has_constant_right(next)) {
+    const Value& right = code.constants[next.c];
+    return right.is_number()   ? Mention::Use::beside_number
+           : right.is_bool()   ? Mention::Use::truth
+           : right.is_string() ? Mention::Use::beside_word
+                               : Mention::Use::other;
+  }
+  const bool is_truth = next.op == Op::logical_not || (next.op >= Op::branch && next.op <= Op::or_right) ||
+                        (next.op == Op::finish && is_test);
+  return is_truth ? Mention::Use::truth : Mention::Use::other;
+}
+
 class Surveyor {
  public:
   explicit Surveyor(const House& house) : house_{house} {}
 
   void rule(const Rule& rule) {
+    hands_on_trigger_ = rule.uses_trigger;
     if (rule.roster != kNone) {
       field(house_.variables[rule.roster].source);
       roster_ = found.reads;
@@ -30,22 +48,27 @@ class Surveyor {
       field(line.state);
       field(line.manual);
     }
+    if (is_aimed_later_) add_named_targets(rule.prefix);
     if (rule.keeps == kNone) return;
     found.reads.insert({Kind::entity, rule.keeps});
     found.writes.insert({Kind::entity, rule.keeps});
   }
 
   void variable(const Variable& variable) {
+    is_only_named_ = variable.kind == Variable::Kind::list;
     field(variable.source);
     if (variable.test) test(*variable.test);
     found.is_open |= variable.kind == Variable::Kind::selection;
     entities_in(variable.initial, found.reads);
   }
 
-  void program(ProgramId id) {
+  void program(ProgramId id, bool is_test = false) {
     if (id == kNone || !found.programs.insert(id).second) return;
     const expr::Program& code = house_.programs[id];
-    for (std::size_t at = 0; at < code.code.size(); ++at) instruction(id, code, at);
+    for (std::size_t at = 0; at < code.code.size(); ++at) instruction(id, at, is_test);
+    for (const Value& constant : code.constants) {
+      if (!constant.is_entity()) read(constant);
+    }
   }
 
   Footprint found;
@@ -57,28 +80,72 @@ class Surveyor {
     for (const expr::Member& member : value.members()) entities_in(member.value, into);
   }
 
-  void read_variable(VariableId id) {
-    found.reads.insert({Kind::variable, id});
-    entities_in(house_.variables[id].initial, found.reads);
+  void read(const Value& value) {
+    entities_in(value, found.reads);
+    if (!is_only_named_) entities_in(value, found.handed_on);
+    constants_.push_back(value);
   }
 
-  void instruction(ProgramId id, const expr::Program& code, std::size_t at) {
+  void read_variable(VariableId id) {
+    found.reads.insert({Kind::variable, id});
+    read(house_.variables[id].initial);
+  }
+
+  /// Surveys a part whose values go nowhere that a rule could read them.
+  template <class Survey>
+  void only_naming(bool applies, Survey survey) {
+    const bool outer = std::exchange(is_only_named_, is_only_named_ || applies);
+    survey();
+    is_only_named_ = outer;
+  }
+
+  void mention(Mention each, std::size_t next, bool is_test) {
+    each.use = is_only_named_ ? Mention::Use::truth : use_by(house_.programs[each.program], next, is_test);
+    found.reads.insert(each.thing);
+    found.mentions.push_back(std::move(each));
+  }
+
+  /// A target that is worked out may be any entity that some text of the rule's names.
+  void add_named_targets(const std::string& prefix) {
+    for (const Thing& thing : found.reads) {
+      if (thing.kind != Kind::entity) continue;
+      const Entity& entity = house_.entities[thing.index];
+      constants_.insert(constants_.end(), entity.domain->options.begin(), entity.domain->options.end());
+      constants_.push_back(entity.settings["state"]);
+    }
+    while (!constants_.empty()) {
+      const Value value = std::move(constants_.back());
+      constants_.pop_back();
+      constants_.insert(constants_.end(), value.items().begin(), value.items().end());
+      for (const expr::Member& member : value.members())
+        constants_.insert(constants_.end(), {member.key, member.value});
+      if (!value.is_string()) continue;
+      for (const std::string& name : {std::string{value.as_text()}, prefix + std::string{value.as_text()}}) {
+        if (const EntityId id = id_in(house_.entity_ids, name); id != kNone) found.writes.insert({Kind::entity, id});
+      }
+    }
+  }
+
+  void instruction(ProgramId id, std::size_t at, bool is_test) {
+    const expr::Program& code = house_.programs[id];
     const expr::Instruction& step = code.code[at];
-    const bool has_constant = step.op == Op::constant || (step.op >= Op::add && step.op <= Op::index &&
-                                                          step.a == static_cast<int>(expr::Right::constant));
+    const bool has_constant =
+        step.op == Op::constant || (step.op >= Op::add && step.op <= Op::index && has_constant_right(step));
     if (has_constant && code.constants[step.c].is_entity()) {
-      Mention mention{{Kind::entity, code.constants[step.c].as_entity()}, id, code.offsets[at]};
       const expr::Instruction& next = code.code[at + 1];
-      if (step.op == Op::constant && next.op == Op::index && next.a == static_cast<int>(expr::Right::constant))
-        mention.member = expr::to_text(code.constants[next.c]);
-      found.reads.insert(mention.thing);
-      found.mentions.push_back(std::move(mention));
+      const bool has_member = step.op == Op::constant && next.op == Op::index && has_constant_right(next);
+      const Thing thing{Kind::entity, code.constants[step.c].as_entity()};
+      if (step.op != Op::constant && !is_only_named_) found.handed_on.insert(thing);
+      mention({thing, id, code.offsets[at], has_member ? expr::to_text(code.constants[next.c]) : ""},
+              at + (has_member ? 2 : 1), is_test);
     }
     if (const Slot slot = Slot::unpack(step.c);
         (step.op == Op::load_host || step.op == Op::store_host) && slot.kind == Slot::Kind::variable) {
       const Variable& variable = house_.variables[slot.index];
-      if (step.op == Op::load_host) read_variable(slot.index);
-      if (step.op == Op::load_host) found.mentions.push_back({{Kind::variable, slot.index}, id, code.offsets[at]});
+      if (step.op == Op::load_host) {
+        read_variable(slot.index);
+        mention({{Kind::variable, slot.index}, id, code.offsets[at]}, at + 1, is_test);
+      }
       // A list or an object can be changed in place.
       const bool may_change =
           code.needs_working_copies && (variable.initial.is_container() || variable.initial.is_null());
@@ -96,7 +163,7 @@ class Surveyor {
   }
 
   void field(const Field& given) {
-    entities_in(given.value, found.reads);
+    read(given.value);
     program(given.program);
     for (const Field& part : given.parts) field(part);
   }
@@ -104,10 +171,11 @@ class Surveyor {
   void target(const Field& given) {
     Surveyor own{house_};
     own.field(given);
-    field(given);
+    const bool is_fixed = !fixed_targets(house_, given).empty();
+    only_naming(is_fixed, [&] { field(given); });
     std::set<Thing> named = own.found.reads;
     // It may be the rule's own member, a local, or the entity of the trigger.
-    if (fixed_targets(house_, given).empty()) {
+    if (!is_fixed) {
       named.insert(roster_.begin(), roster_.end());
       is_aimed_later_ = true;
     }
@@ -126,18 +194,27 @@ class Surveyor {
   void event(const Event& given) {
     found.events.push_back(&given);
     for (const Subject& subject : given.subjects) {
-      if (subject.variable != kNone) read_variable(subject.variable);
-      field(subject.entities);
+      only_naming(!hands_on_trigger_, [&] {
+        if (subject.variable != kNone) read_variable(subject.variable);
+        field(subject.entities);
+      });
+      const bool has_worked_out_filter =
+          (given.from && !given.from->is_constant()) || (given.to && !given.to->is_constant());
+      if (has_worked_out_filter) entities_in(subject.entities.value, found.handed_on);
+      if (subject.variable != kNone && (hands_on_trigger_ || has_worked_out_filter))
+        found.handed_on.insert({Kind::variable, subject.variable});
     }
     if (given.from) field(*given.from);
     if (given.to) field(*given.to);
     if (given.kind == Event::Kind::named) found.reads.insert({Kind::event, given.adapter, given.name});
+    if (given.kind == Event::Kind::named && hands_on_trigger_)
+      found.handed_on.insert({Kind::event, given.adapter, given.name});
     timing(given.timing.get());
   }
 
   void test(const Test& given) {
     found.tests.push_back(&given);
-    if (given.kind == Test::Kind::expression) program(given.index);
+    if (given.kind == Test::Kind::expression) program(given.index, true);
     if (given.kind == Test::Kind::rule) found.reads.insert({Kind::rule, given.index});
     for (const Test& part : given.parts) test(part);
     field(given.duration);
@@ -197,7 +274,10 @@ class Surveyor {
   void act(const action::Delay& delay) { field(delay.duration); }
   void act(const action::Wait& wait) {
     if (wait.goal->test) test(*wait.goal->test);
+    // What ended a wait can be read afterwards.
+    const bool outer = std::exchange(hands_on_trigger_, true);
     for (const Event& each : wait.goal->events) event(each);
+    hands_on_trigger_ = outer;
     field(wait.goal->timeout);
     block(wait.then);
     block(wait.otherwise);
@@ -211,7 +291,7 @@ class Surveyor {
     if (control.routine != kNone) found.is_open = true;
   }
   void act(const action::Send& send) {
-    field(send.fields);
+    only_naming(send.kind != action::Send::Kind::emit, [&] { field(send.fields); });
     if (send.kind == action::Send::Kind::refuse) found.writes.insert(found.reads.begin(), found.reads.end());
     if (send.kind != action::Send::Kind::emit) return;
     Value name = send.fields.is_constant() ? send.fields.value["event"] : Value{};
@@ -225,7 +305,10 @@ class Surveyor {
 
   const House& house_;
   std::set<Thing> roster_;
+  std::vector<Value> constants_;
   bool is_aimed_later_ = false;
+  bool is_only_named_ = false;
+  bool hands_on_trigger_ = false;
 };
 
 }  // namespace
@@ -280,6 +363,11 @@ std::vector<EntityId> fixed_targets(const House& house, const Field& field) {
     entities.insert(entities.end(), inner.begin(), inner.end());
   }
   return entities;
+}
+
+std::vector<EntityId> fixed_subjects(const House& house, const Subject& subject) {
+  return fixed_targets(
+      house, subject.variable == kNone ? subject.entities : Field{.value = house.variables[subject.variable].initial});
 }
 
 }  // namespace lamplighter::config

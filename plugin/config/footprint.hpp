@@ -22,12 +22,16 @@ struct Thing {
 
 /// One place where an expression names an entity or a variable.
 struct Mention {
+  /// It is only taken for true or false, or compared with a constant; or else anything may be done with it.
+  enum class Use : std::uint8_t { other, truth, beside_number, beside_word };
+
   Thing thing;
   ProgramId program = kNone;
   /// Of its name in the program's source.
   std::uint32_t offset = 0;
   /// The attribute that is read of an entity, if one is.
   std::string member;
+  Use use = Use::other;
 };
 
 struct Footprint {
@@ -35,6 +39,8 @@ struct Footprint {
   std::set<Thing> reads;
   std::set<Thing> writes;
   std::vector<Mention> mentions;
+  /// What can be read under another name, such as `item`, `trigger` or a parameter.
+  std::set<Thing> handed_on;
   std::set<ProgramId> programs;
   std::set<RoutineId> routines;
   std::vector<const Event*> events;
@@ -56,5 +62,7 @@ Footprint footprint_of_program(const House& house, ProgramId id);
 std::set<Thing> sources_of(const House& house, VariableId id);
 /// The entities of a target that is written out; none if it is worked out while running.
 std::vector<EntityId> fixed_targets(const House& house, const Field& field);
+/// Likewise for what an event is about.
+std::vector<EntityId> fixed_subjects(const House& house, const Subject& subject);
 
 }  // namespace lamplighter::config

@@ -33,6 +33,7 @@ struct Touch {
   /// Of a trigger: it takes a change, so the same value twice sets it off once.
   bool needs_change = true;
   Place place;
+  std::optional<Actor> by = {};
 };
 
 /// One reaction of a rule: what surely starts it, and what it surely does before any wait or test.
@@ -77,26 +78,24 @@ void add_writes(const House& house, BlockId block, Reaction& reaction) {
 }
 
 void add_triggers(const House& house, const Event& event, Reaction& reaction) {
-  if (event.by == Actor::outside || event.from || (event.to && !event.to->is_constant())) return;
-  const Touch model{{}, event.to ? level_of(event.to->value) : "", event.kind == Event::Kind::changed};
+  if (event.from || (event.to && !event.to->is_constant())) return;
+  const Touch model{{}, event.to ? level_of(event.to->value) : "", event.kind == Event::Kind::changed, {}, event.by};
   if (event.to && model.level.empty()) return;
   const auto add = [&](Thing thing) { reaction.triggers.emplace_back(model).thing = std::move(thing); };
   if (event.kind == Event::Kind::named) add({Kind::event, event.adapter, event.name});
   if (event.kind == Event::Kind::start || event.kind == Event::Kind::mqtt)
     reaction.occasions.push_back("on " + event.name);
-  for (const Field& time : event.kind == Event::Kind::at ? std::span{event.timing->times} : std::span<const Field>{}) {
+  const bool is_timed = event.kind == Event::Kind::at || event.kind == Event::Kind::every;
+  for (const Field& time : is_timed ? std::span{event.timing->times} : std::span<const Field>{}) {
     const Timing& timing = *event.timing;
     if (time.is_constant() && timing.filter && timing.offset.is_constant())
-      reaction.occasions.push_back(
-          expr::to_json(Value::array({time.value, timing.days.value, timing.dates.value, timing.offset.value})));
+      reaction.occasions.push_back(expr::to_json(Value::array(
+          {event.kind == Event::Kind::at, time.value, timing.days.value, timing.dates.value, timing.offset.value})));
   }
   for (const Subject& subject : event.subjects) {
     if (!subject.attribute.empty()) continue;
     if (subject.variable != kNone) add({Kind::variable, subject.variable});
-    for (const EntityId entity :
-         fixed_targets(house, subject.variable != kNone ? Field{.value = house.variables[subject.variable].initial}
-                                                        : subject.entities))
-      add({Kind::entity, entity});
+    for (const EntityId entity : fixed_subjects(house, subject)) add({Kind::entity, entity});
   }
 }
 
@@ -129,54 +128,101 @@ std::vector<Reaction> reactions_of(const House& house) {
   return reactions;
 }
 
-/// Drops the reactions that nothing among the rest keeps setting off, and those that set none off.
-void keep_only_loops(std::vector<Reaction>& reactions) {
-  std::erase_if(reactions, [](const Reaction& each) { return each.is_guarded; });
-  for (std::size_t before = 0; before != reactions.size();) {
-    before = reactions.size();
-    std::map<Thing, std::set<Level>> written;
-    std::set<Thing> heard;
-    for (const Reaction& each : reactions) {
-      for (const Touch& write : each.writes) written[write.thing].insert(write.level);
-      for (const Touch& trigger : each.triggers) heard.insert(trigger.thing);
+/// That a thing has just been given a level.
+using Moment = std::pair<Thing, Level>;
+/// From each moment, to the moments that a rule brings about on it.
+using Graph = std::map<Moment, std::vector<std::pair<Moment, RuleId>>>;
+
+/// With `without_changes`, only by the triggers that the same value sets off again.
+Graph graph_of(const std::vector<Reaction>& reactions, bool without_changes) {
+  std::map<Thing, std::set<Level>> written;
+  for (const Reaction& each : reactions) {
+    for (const Touch& write : each.writes)
+      written[write.thing].merge(write.level.empty() ? std::set<Level>{"true", "false"} : std::set{write.level});
+  }
+  Graph graph;
+  const auto link = [&](const Moment& from, const Reaction& reaction) {
+    for (const Touch& write : reaction.writes) {
+      for (const Level& level : write.level.empty() ? written[write.thing] : std::set{write.level}) {
+        const bool is_toggled_to_itself = write.level.empty() && Moment{write.thing, level} == from;
+        if (!is_toggled_to_itself) graph[from].emplace_back(Moment{write.thing, level}, reaction.rule);
+      }
     }
-    const auto is_fed = [&](const Touch& trigger) {
-      const std::set<Level>& levels = written[trigger.thing];
-      const bool comes =
-          levels.contains("") || levels.contains(trigger.level) || (trigger.level.empty() && !levels.empty());
-      return comes && (!trigger.needs_change || levels.contains("") || levels.size() > 1);
-    };
-    std::erase_if(reactions, [&](const Reaction& each) {
-      return std::ranges::none_of(each.triggers, is_fed) ||
-             std::ranges::none_of(each.writes, [&](const Touch& write) { return heard.contains(write.thing); });
-    });
+  };
+  for (const Reaction& each : reactions) {
+    for (const Touch& trigger : each.is_guarded ? std::span<const Touch>{} : std::span{each.triggers}) {
+      if (trigger.by == Actor::outside || (without_changes && trigger.needs_change)) continue;
+      for (const Level& level : written[trigger.thing]) {
+        if (trigger.level.empty() || trigger.level == level) link({trigger.thing, level}, each);
+      }
+    }
   }
+  return graph;
 }
 
-/// Whether some level of each thing leads on to another: rules that only copy a state come to rest.
-bool turns_something_round(const std::vector<Reaction>& loop) {
-  return std::ranges::any_of(loop, [](const Reaction& each) {
-    return std::ranges::any_of(each.triggers, [&](const Touch& trigger) {
-      return !trigger.needs_change || std::ranges::any_of(each.writes, [&](const Touch& write) {
-        return write.level.empty() || write.level != trigger.level;
-      });
-    });
-  });
+/// The sets of moments that all lead to each other, by Kosaraju's method.
+std::vector<std::set<Moment>> circles_in(Graph& graph) {
+  std::map<Moment, std::vector<Moment>> sources;
+  std::vector<Moment> finished;
+  std::set<Moment> seen;
+  for (const auto& start : graph) {
+    for (std::vector<std::pair<Moment, bool>> open{{start.first, false}}; !open.empty();) {
+      const auto [moment, is_done] = std::move(open.back());
+      open.pop_back();
+      if (is_done) finished.push_back(moment);
+      if (is_done || !seen.insert(moment).second) continue;
+      open.emplace_back(moment, true);
+      for (const auto& [next, rule] : graph[moment]) {
+        sources[next].push_back(moment);
+        open.emplace_back(next, false);
+      }
+    }
+  }
+  std::vector<std::set<Moment>> circles;
+  for (auto last = finished.rbegin(); last != finished.rend(); ++last) {
+    std::set<Moment>& circle = circles.emplace_back();
+    for (std::vector<Moment> open{*last}; !open.empty();) {
+      const Moment moment = std::move(open.back());
+      open.pop_back();
+      if (seen.erase(moment) == 0) continue;
+      circle.insert(moment);
+      open.insert(open.end(), sources[moment].begin(), sources[moment].end());
+    }
+  }
+  return circles;
 }
 
-void warn_of_loops(const House& house, std::vector<Reaction> reactions, Diagnostics& diagnostics) {
-  keep_only_loops(reactions);
-  if (!turns_something_round(reactions)) return;
-  std::set<RuleId> rules;
-  for (const Reaction& each : reactions) rules.insert(each.rule);
-  std::string names;
-  for (const RuleId id : rules) {
-    if (names.size() < 300)
-      names += (names.empty() ? "" : id == *rules.rbegin() ? " and " : ", ") + house.rules[id].name;
+/// Rules that react to changes go on only if they lead from one level of a thing to another, and back.
+std::set<std::set<RuleId>> loops_among(const std::vector<Reaction>& reactions) {
+  std::set<std::set<RuleId>> loops;
+  for (const bool without_changes : {false, true}) {
+    Graph graph = graph_of(reactions, without_changes);
+    for (const std::set<Moment>& circle : circles_in(graph)) {
+      if (!without_changes && std::ranges::adjacent_find(circle, {}, &Moment::first) == circle.end()) continue;
+      std::set<RuleId> rules;
+      for (const Moment& moment : circle) {
+        for (const auto& [next, rule] : graph[moment]) {
+          if (circle.contains(next)) rules.insert(rule);
+        }
+      }
+      if (!rules.empty()) loops.insert(std::move(rules));
+    }
   }
-  diagnostics.warning(house.rules[*rules.begin()].place,
-                      names + (rules.size() == 1 ? " can set itself off for ever" : " can set each other off for ever"),
-                      "let one react only to changes `by: outside`, or give it an `if`");
+  return loops;
+}
+
+void warn_of_loops(const House& house, const std::vector<Reaction>& reactions, Diagnostics& diagnostics) {
+  for (const std::set<RuleId>& rules : loops_among(reactions)) {
+    std::string names;
+    for (const RuleId id : rules) {
+      if (names.size() < 300)
+        names += (names.empty() ? "" : id == *rules.rbegin() ? " and " : ", ") + house.rules[id].name;
+    }
+    diagnostics.warning(
+        house.rules[*rules.begin()].place,
+        names + (rules.size() == 1 ? " can set itself off for ever" : " can set each other off for ever"),
+        "let one react only to changes `by: outside`, or give it an `if`");
+  }
 }
 
 void warn_of_conflicts(const House& house, const std::vector<Reaction>& reactions, Diagnostics& diagnostics) {
@@ -184,6 +230,7 @@ void warn_of_conflicts(const House& house, const std::vector<Reaction>& reaction
     const Reaction* reaction;
     Level heard;
     const Touch* write;
+    std::optional<Actor> by = {};
   };
   std::map<std::pair<Thing, EntityId>, std::vector<Command>> by_cause;
   std::set<std::pair<RuleId, RuleId>> warned;
@@ -191,7 +238,7 @@ void warn_of_conflicts(const House& house, const std::vector<Reaction>& reaction
     std::vector<Command>& others = by_cause[{cause, own.write->thing.index}];
     const auto other = std::ranges::find_if(others, [&](const Command& each) {
       return each.reaction->rule != own.reaction->rule && each.write->level != own.write->level &&
-             !(each.reaction->is_guarded && own.reaction->is_guarded) &&
+             !(each.reaction->is_guarded && own.reaction->is_guarded) && (!each.by || !own.by || each.by == own.by) &&
              (each.heard.empty() || own.heard.empty() || each.heard == own.heard);
     });
     if (other != others.end() && warned.emplace(other->reaction->rule, own.reaction->rule).second) {
@@ -206,7 +253,8 @@ void warn_of_conflicts(const House& house, const std::vector<Reaction>& reaction
   for (const Reaction& reaction : reactions) {
     for (const Touch& write : reaction.writes) {
       if (write.thing.kind != Kind::entity || write.level.empty()) continue;
-      for (const Touch& trigger : reaction.triggers) consider(trigger.thing, {&reaction, trigger.level, &write});
+      for (const Touch& trigger : reaction.triggers)
+        consider(trigger.thing, {&reaction, trigger.level, &write, trigger.by});
       for (const std::string& occasion : reaction.occasions)
         consider({Kind::rule, kNone, occasion}, {&reaction, "", &write});
     }

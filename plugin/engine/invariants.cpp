@@ -6,8 +6,23 @@
 
 namespace lamplighter::engine {
 
+namespace {
+
+/// The alerts of invariants that the house no longer has.
+void clear_orphans(Core& core) {
+  for (const Alert& alert : std::vector{core.state.alerts[0]}) {
+    const auto is_its = [&](const config::Invariant& each) { return alert.key == "invariant " + each.name; };
+    if (alert.key.starts_with("invariant ") && std::ranges::none_of(core.house->invariants, is_its))
+      core.clear_alert(alert.key);
+  }
+}
+
+}  // namespace
+
 void watch_invariants(Core& core) {
-  if (core.starting) return;
+  // What another timer puts right at this same instant is no breach.
+  if (core.starting || (core.horizon != kNever && core.timers.next() <= core.horizon)) return;
+  if (core.replan) clear_orphans(core);
   for (std::uint32_t id = 0; id < core.house->invariants.size(); ++id) {
     const config::Invariant& invariant = core.house->invariants[id];
     const auto is_moving = [&](EntityId entity) {
@@ -15,8 +30,7 @@ void watch_invariants(Core& core) {
     };
     if (!core.state.variables[invariant.condition].facts.is_on()) {
       if (core.broken.erase(id) > 0 || core.replan) core.clear_alert("invariant " + invariant.name);
-    } else if (!core.broken.contains(id) &&
-               (invariant.has_duration || std::ranges::none_of(invariant.entities, is_moving))) {
+    } else if (!core.broken.contains(id) && std::ranges::none_of(invariant.entities, is_moving)) {
       core.broken.insert(id);
       core.alert("invariant " + invariant.name,
                  fmt::format("the invariant {} is broken: {}", invariant.name, invariant.text));

@@ -86,6 +86,14 @@ void judge_triggers(Evaluation& evaluation, Judge& judge, std::span<const std::u
     jobs.push_back({.instance = id, .firing = {plain_trigger(core, rule, "when")}, .sets = true});
 }
 
+/// The lines of a `keep` below the one that won had no part in it.
+void drop_lower_lines(Trail& trail, const config::Rule& rule, std::uint32_t winner) {
+  if (winner == kNone || winner + 1 >= rule.lines.size()) return;
+  std::erase_if(trail.verdicts,
+                [&](const Trail::Verdict& each) { return each.test->place >= rule.lines[winner + 1].place; });
+  if (trail.verdicts.empty()) trail.reads.clear();
+}
+
 /// Drops the firings whose constraints fail, and notes what became of each.
 void apply_constraints(Core& core, InstanceId id, const Trail& trail, NoteId cause, std::vector<Job>& jobs,
                        std::ptrdiff_t first) {
@@ -95,11 +103,14 @@ void apply_constraints(Core& core, InstanceId id, const Trail& trail, NoteId cau
     Trail own = is_event ? Trail{} : trail;
     const bool is_stopped = job.kind == Job::Kind::fire && !passes(core, job, &own);
     const config::Rule& rule = core.rule_of(id);
+    if (job.kind == Job::Kind::keep) drop_lower_lines(own, rule, core.state.instances[id].line);
+    const Value& chosen = job.firing.trigger["state"];
     const std::string occasion = is_event && job.order == 0 ? " at its time" : "";
-    const std::string text = is_stopped                     ? "did not fire" + occasion
+    const std::string text = is_stopped                     ? "did not fire" + occasion + ": its `if` was not met"
                              : job.kind == Job::Kind::fire  ? "fired" + occasion
                              : job.kind == Job::Kind::reset ? "reset"
-                                                            : "applied its line";
+                             : chosen.is_null()             ? "applied its line"
+                                                            : "chose " + in_words(core, chosen);
     job.note = trace_finding(core, speaker_of(core, id), is_stopped ? Note::Kind::blocked : Note::Kind::fired, text,
                              own, is_event ? job.note : cause);
     if (job.kind == Job::Kind::keep && job.note != kNone)
@@ -126,9 +137,10 @@ void trace_idle(Core& core, InstanceId id, const Trail& trail, NoteId cause, boo
     verdicts = (verdicts * 3) + (facts.value.is_bool() && facts.is_on() ? 1 : 0);
   }
   if (std::exchange(core.noted_verdicts[id], verdicts) == verdicts || has_acted || !trail.counts.empty() ||
-      !rule.on.empty() || core.starting)
+      !rule.on.empty() || core.starting || (cause == kNone && core.horizon == kNever))
     return;
-  const char* text = rule.keeps == kNone                  ? (instance.verdict == Truth::yes ? nullptr : "did not fire")
+  const char* text = rule.keeps == kNone
+                         ? (instance.verdict == Truth::yes ? nullptr : "did not fire: its `when` was not met")
                      : instance.manual_until > core.now() ? "left it to whoever changed it last, by its `manual` line"
                      : instance.wanted.is_null()          ? "left it alone"
                                                           : nullptr;

@@ -104,7 +104,7 @@ NoteId trace_resumption(Core& core, InstanceId id, const Run& run, const Resumpt
   const bool has_come = task->waiting.kind == Waiting::Kind::goal && !resumption.is_timed;
   const char* text = has_come                                    ? "saw what it was waiting for"
                      : task->waiting.kind == Waiting::Kind::goal ? "had waited in vain"
-                                                                 : "went on after waiting";
+                                                                 : "continued after waiting";
   const NoteId note =
       trace_finding(core, speaker_of(core, id), Note::Kind::link, text, {}, has_come ? resumption.cause : kNone);
   if (note == kNone) return note;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "config/footprint.hpp"
 #include "engine/entity_view.hpp"
 #include "engine/inspect.hpp"
 #include "expr/freeze.hpp"
@@ -21,6 +22,7 @@ using Kind = Note::Kind;
 constexpr std::size_t kMostNotes = 20'000;
 constexpr std::size_t kMostFindings = 8;
 constexpr std::size_t kLargestShown = 1'000;
+constexpr std::size_t kLongestQuoted = 120;
 
 std::uint64_t key_of(Cell cell) { return (std::uint64_t{cell.index} << 8U) | static_cast<std::uint64_t>(cell.kind); }
 std::string command_key(const Value& setting) { return "command " + expr::describe(setting); }
@@ -35,10 +37,11 @@ std::string joined(const std::vector<std::string>& parts) {
 std::string setting_in_words(const Core& core, const Value& setting) {
   if (!setting.is_object()) return in_words(core, setting);
   std::vector<std::string> parts;
-  for (const auto& [name, value] : setting.members())
-    parts.push_back(name.as_text() == "state" ? in_words(core, value)
-                                              : fmt::format("{} {}", name.as_text(), in_words(core, value)));
-  return joined(parts);
+  for (const auto& [name, value] : setting.members()) {
+    if (name.as_text() != "state") parts.push_back(fmt::format("{} {}", name.as_text(), in_words(core, value)));
+  }
+  if (setting["state"].is_null()) return joined(parts);
+  return in_words(core, setting["state"]) + (parts.empty() ? "" : " with " + joined(parts));
 }
 
 /// Empty if nothing that matters has changed.
@@ -121,7 +124,8 @@ std::string comparison_in_words(std::string_view source, const std::string& subj
 
 class Finder {
  public:
-  Finder(const Core& core, const Trail& trail) : core_{core}, trail_{trail} {}
+  Finder(const Core& core, const Trail& trail, bool looks_behind = true)
+      : core_{core}, trail_{trail}, looks_behind_{looks_behind} {}
 
   std::string text() {
     std::vector<std::string> parts;
@@ -146,11 +150,31 @@ class Finder {
                            in_words(core_, entity_member(core_, cell.index, member.empty() ? "state" : member)));
       } else if (const config::Variable& variable = core_.house->variables[cell.index]; variable.is_value()) {
         is_private |= variable.is_private;
-        part = variable.name + ' ' + in_words(core_, core_.state.variables[cell.index].facts.current());
+        const Value& value = core_.state.variables[cell.index].facts.current();
+        part = variable.name + ' ' + in_words(core_, value) + behind(variable, value);
       }
       if (!part.empty() && std::ranges::find(parts, part) == parts.end()) parts.push_back(std::move(part));
     }
     return parts;
+  }
+
+  /// ` (lux 12 below 30)` after `dark on`, if that is worked out by a short expression.
+  std::string behind(const config::Variable& variable, const Value& value) {
+    Test test{.kind = Test::Kind::expression, .index = variable.source.program};
+    if (variable.test && variable.test->kind == Test::Kind::expression) test.index = variable.test->index;
+    if (!looks_behind_ || !value.is_bool() || test.index == kNone || variable.kind == config::Variable::Kind::stored ||
+        core_.house->programs[test.index].source.size() > kLongestQuoted)
+      return {};
+    Trail own;
+    for (const config::Mention& each : config::footprint_of_program(*core_.house, test.index).mentions) {
+      const bool is_entity = each.thing.kind == config::Thing::Kind::entity;
+      own.read({is_entity ? Cell::Kind::entity : Cell::Kind::variable, each.thing.index}, each.member);
+    }
+    own.verdicts.push_back({&test, expr::truth_from(value.as_bool()), 0, own.reads.size()});
+    Finder inner{core_, own, false};
+    const std::string found = inner.text();
+    is_private |= inner.is_private;
+    return own.reads.empty() ? "" : " (" + found + ')';
   }
 
   std::string expression(const Trail::Verdict& verdict, const char* truth) {
@@ -162,7 +186,7 @@ class Finder {
       if (std::string words = comparison_in_words(source, read[0], verdict.truth == Truth::yes); !words.empty())
         return words;
     }
-    std::string shown{source.substr(0, expr::byte_of_character(source, 120))};
+    std::string shown{source.substr(0, expr::byte_of_character(source, kLongestQuoted))};
     std::ranges::replace(shown, '\n', ' ');
     return fmt::format("`{}` {}{}", shown, truth, read.empty() ? "" : " (" + joined(read) + ')');
   }
@@ -190,6 +214,7 @@ class Finder {
 
   const Core& core_;
   const Trail& trail_;
+  bool looks_behind_;
 };
 
 }  // namespace
@@ -259,7 +284,9 @@ void trace_refusal(Core& core, const std::string& name, bool is_private, const V
                    const std::string& reason) {
   add_note(core, {.kind = Kind::failed,
                   .subject = name,
-                  .text = fmt::format("setting {} to {} was refused: {}", name, setting_in_words(core, value), reason),
+                  .text = fmt::format("setting {} to {}{} was {}{}", name, setting_in_words(core, value),
+                                      core.cause == kNone ? " from outside" : "",
+                                      reason.starts_with("refused") ? "" : "refused: ", reason),
                   .place = core.acting_at,
                   .cause = core.cause,
                   .is_private = is_private});
@@ -299,8 +326,12 @@ NoteId trace_finding(Core& core, const Speaker& speaker, Kind kind, const std::s
                      NoteId cause) {
   Finder finder{core, trail};
   const std::string found = speaker.is_journaled ? finder.text() : "";
-  const bool counts = std::ranges::any_of(
-      trail.verdicts, [](const Trail::Verdict& each) { return each.test->kind >= Test::Kind::held; });
+  const auto has = [&](auto is_kind) {
+    return std::ranges::any_of(trail.verdicts, [&](const Trail::Verdict& each) { return is_kind(each.test->kind); });
+  };
+  // With a time window beside it, the timer that is due may as well be that one's.
+  const bool counts = core.horizon != kNever && has([](Test::Kind each) { return each >= Test::Kind::held; }) &&
+                      !has([](Test::Kind each) { return each == Test::Kind::window; });
   return add_note(core, {.kind = speaker.is_journaled ? kind : Kind::link,
                          .subject = speaker.subject,
                          .text = fmt::format("{} {}{}{}", speaker.name, text, found.empty() ? "" : ", with ", found),

@@ -32,7 +32,8 @@ void Examiner::examine(const std::string& task, const std::string& details, cons
   const auto finish = [this, running, done](const Process::Ending& ending) {
     running_.erase(running);
     if (ending.problem.empty()) return done({200, {{"Content-Type", "application/json"}}, ending.output});
-    const std::string why = expr::repair_utf8(expr::trim(ending.errors));
+    std::string why = expr::repair_utf8(expr::trim(ending.errors));
+    if (constexpr std::string_view kLead = "error: "; why.starts_with(kLead)) why.erase(0, kLead.size());
     done(ending.status == 1 ? net::error_response(400, why)
                             : net::error_response(500, "it could not be examined: " + ending.problem));
   };

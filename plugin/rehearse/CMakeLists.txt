@@ -1,6 +1,7 @@
 lamplighter_layer(rehearse
   checks.cpp
   cone.cpp
+  exporter.cpp
   play.cpp
   replay.cpp
   scenario_keys.cpp

@@ -44,6 +44,7 @@ class Widener {
       open_.push_back({Kind::entity, id});
     all.reads.merge(found.reads);
     all.writes.merge(found.writes);
+    all.handed_on.merge(found.handed_on);
     all.programs.merge(found.programs);
     std::ranges::move(found.mentions, std::back_inserter(all.mentions));
     std::ranges::move(found.events, std::back_inserter(all.events));
@@ -141,32 +142,36 @@ void find_limits(Cone& cone) {
   blind(all.is_open, "devices that the house does not name");
 }
 
-void add_entity_inputs(const House& house, Cone& cone, config::EntityId id) {
-  const config::Entity& entity = house.entities[id];
-  const Thing thing{Kind::entity, id};
-  if (entity.domain->kind == config::EntityKind::button) {
-    cone.inputs.push_back({Input::Kind::press, id, entity.name});
-    return;
-  }
-  cone.inputs.push_back({entity.is_virtual() ? Input::Kind::virtual_switch : Input::Kind::device,
-                         id,
-                         entity.name,
-                         {},
-                         values_to_try(house, cone, thing, {}),
-                         !(entity.is_virtual() && entity.is_read_only)});
+std::set<std::string> attributes_read(const House& house, const Cone& cone, config::EntityId id) {
   std::set<std::string> attributes;
   for (const config::Mention& each : cone.footprint.mentions) {
-    const bool is_own =
-        std::ranges::count(
-            config::words_of("state available changed_at reported_at changed_by name area kind unit class"),
-            each.member) == 0;
-    if (each.thing == thing && !each.member.empty() && is_own && entity.details[each.member].is_null() &&
-        !entity.is_virtual())
-      attributes.insert(each.member);
+    if (each.thing == Thing{Kind::entity, id}) attributes.insert(each.member);
   }
-  for (const std::string& attribute : attributes)
-    cone.inputs.push_back(
-        {Input::Kind::device, id, entity.name, attribute, values_to_try(house, cone, thing, attribute)});
+  for (const config::Event* event : cone.footprint.events) {
+    for (const config::Subject& subject : event->subjects) {
+      if (std::ranges::count(config::fixed_subjects(house, subject), id) > 0) attributes.insert(subject.attribute);
+    }
+  }
+  const auto meta = config::words_of("state available changed_at reported_at changed_by name area kind unit class");
+  std::erase_if(attributes, [&](const std::string& name) {
+    return name.empty() || std::ranges::count(meta, name) > 0 || !house.entities[id].details[name].is_null();
+  });
+  return attributes;
+}
+
+void add_entity_inputs(const House& house, Cone& cone, config::EntityId id) {
+  const config::Entity& entity = house.entities[id];
+  const Input::Kind kind = entity.domain->kind == config::EntityKind::button ? Input::Kind::press
+                           : entity.is_virtual()                             ? Input::Kind::virtual_switch
+                                                                             : Input::Kind::device;
+  const bool is_free = kind != Input::Kind::virtual_switch || !entity.is_read_only;
+  Input own{.kind = kind, .index = id, .name = entity.name, .varies = is_free};
+  const std::set<std::string> attributes = attributes_read(house, cone, id);
+  // Only a device's attributes are varied.
+  own.is_complete = kind == Input::Kind::device || attributes.empty();
+  cone.inputs.push_back(std::move(own));
+  for (const std::string& attribute : kind == Input::Kind::device ? attributes : std::set<std::string>{})
+    cone.inputs.push_back({kind, id, entity.name, attribute});
 }
 
 /// A house writes `on` and `off` for true and false.
@@ -179,10 +184,11 @@ void apply_choices(const House& house, const config::Invariant& invariant, Input
   const bool is_text = input.kind <= Input::Kind::virtual_switch && house.entities[input.index].domain->wants_text();
   const auto stated = [&](const Value& given) { return is_text ? Value{expr::to_text(given)} : as_state(given); };
   const auto listed = invariant.inputs.find(input.name);
-  if (invariant.lists_inputs) input.varies = listed != invariant.inputs.end() || input.kind == Input::Kind::event;
+  if (invariant.lists_inputs && input.kind != Input::Kind::event) input.varies = listed != invariant.inputs.end();
   if (!input.attribute.empty()) return;
   if (listed != invariant.inputs.end() && !listed->second.items().empty()) {
     input.values.clear();
+    input.is_complete = true;
     for (const Value& each : listed->second.items()) input.values.push_back(stated(each));
   }
   if (const auto given = invariant.given.find(input.name); given != invariant.given.end()) {
@@ -202,14 +208,23 @@ Cone cone_of(const House& house, const config::Invariant& invariant) {
     if (variable.kind != config::Variable::Kind::stored) continue;
     // One that rules write is theirs, unless it is listed.
     const bool is_free = !variable.is_read_only && !cone.footprint.writes.contains({Kind::variable, id});
-    cone.inputs.push_back(
-        {Input::Kind::variable, id, variable.name, {}, values_to_try(house, cone, {Kind::variable, id}, {}), is_free});
+    cone.inputs.push_back({.kind = Input::Kind::variable, .index = id, .name = variable.name, .varies = is_free});
   }
   for (const Thing& thing : cone.footprint.reads) {
-    if (thing.kind == Kind::event && !cone.footprint.writes.contains(thing))
-      cone.inputs.push_back({Input::Kind::event, thing.index, thing.name});
+    if (thing.kind == Kind::event)
+      cone.inputs.push_back({.kind = Input::Kind::event,
+                             .index = thing.index,
+                             .name = thing.name,
+                             .varies = !cone.footprint.writes.contains(thing),
+                             .is_complete = !cone.footprint.handed_on.contains(thing)});
   }
-  for (Input& input : cone.inputs) apply_choices(house, invariant, input);
+  for (Input& input : cone.inputs) {
+    if (input.kind != Input::Kind::event) choose_values(house, cone, input);
+    apply_choices(house, invariant, input);
+    if (input.varies && !input.is_complete)
+      cone.blind_spots.push_back((input.kind == Input::Kind::event ? "data with " : "other values of ") +
+                                 input.title());
+  }
   return cone;
 }
 

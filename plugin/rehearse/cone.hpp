@@ -23,6 +23,10 @@ struct Cone {
     std::vector<expr::Value> values;
     /// Otherwise it only has its first value.
     bool varies = true;
+    /// Any other value would do the same as one of these.
+    bool is_complete = true;
+
+    [[nodiscard]] std::string title() const { return attribute.empty() ? name : name + '.' + attribute; }
   };
 
   std::set<config::EntityId> entities;
@@ -43,9 +47,7 @@ struct Cone {
 
 Cone cone_of(const config::House& house, const config::Invariant& invariant);
 
-/// The values on either side of each threshold that the cone's expressions hold for an entity, an
-/// attribute or a variable.
-std::vector<expr::Value> values_to_try(const config::House& house, const Cone& cone, const config::Thing& thing,
-                                       const std::string& attribute);
+/// Gives an input the values on either side of each threshold that the cone's expressions hold for it.
+void choose_values(const config::House& house, const Cone& cone, Cone::Input& input);
 
 }  // namespace lamplighter::rehearse

@@ -20,10 +20,21 @@ namespace input = engine::input;
 constexpr Millis kSameMoment = 250;
 constexpr int kMostStepsAtOnce = 10'000;
 constexpr std::size_t kMostLoose = 2'000;
+constexpr std::size_t kMostSilent = 5;
 constexpr std::size_t kMostKeyedStories = 200'000;
 
 bool is_same(const Entry::Output& left, const Entry::Output& right) {
   return left.what == right.what && same_data(left.value, right.value);
+}
+
+/// The keys of an action that are written out.
+Value constant_keys(const config::Field& fields) {
+  if (fields.is_constant()) return fields.value;
+  Value keys = Value::object();
+  for (std::size_t at = 0; at < fields.parts.size(); ++at) {
+    if (fields.parts[at].is_constant()) keys.as_object().set(fields.value.items()[at], fields.parts[at].value);
+  }
+  return keys;
 }
 
 /// What a device that obeys at once reports.
@@ -170,6 +181,7 @@ Reading Replay::adapted(Reading reading, bool is_echo) {
 }
 
 void Replay::compare(std::vector<Entry::Output> recorded) {
+  settle(now_.wall - kSameMoment);
   for (int steps = 0;; ++steps) {
     const engine::Core& core = engine_->core();
     note_stories();
@@ -202,7 +214,6 @@ void Replay::compare(std::vector<Entry::Output> recorded) {
     engine_->step(now_, engine::Input{std::move(backlog_.front())});
     backlog_.pop_front();
   }
-  settle(now_.wall - kSameMoment);
 }
 
 /// From here on the device obeys at once, beginning with what it has been sent already.
@@ -240,21 +251,52 @@ store::Story Replay::completed(store::Story story) const {
   return story;
 }
 
-const std::vector<std::string>& Replay::writers_of(const std::string& what) {
+const std::vector<Replay::Writer>& Replay::writers_of(const std::string& what) {
   const auto [writers, is_new] = writers_.try_emplace(what);
+  if (!is_new) return writers->second;
   const config::House& house = engine_->house();
   const config::EntityId entity = config::id_in(house.entity_ids, what);
-  const auto sends_it = [&](const config::Action* action) {
-    const auto* send = std::get_if<config::action::Send>(&action->what);
-    return send != nullptr && config::name_of(send->kind) == what;
-  };
-  if (is_new && entity != kNone) writers->second.push_back(house.entities[entity].name);
-  for (auto rule = house.rule_ids.begin(); is_new && rule != house.rule_ids.end(); ++rule) {
-    const config::Footprint found = config::footprint_of_rule(house, rule->second);
-    if (found.writes.contains({config::Thing::Kind::entity, entity}) || std::ranges::any_of(found.actions, sends_it))
-      writers->second.push_back(rule->first);
+  const config::EntityId partner = entity == kNone ? kNone : house.entities[entity].partner;
+  if (entity != kNone) writers->second.push_back({house.entities[entity].name});
+  for (const auto& [name, id] : house.rule_ids) {
+    const config::Footprint found = config::footprint_of_rule(house, id);
+    if (found.writes.contains({config::Thing::Kind::entity, entity}) ||
+        found.writes.contains({config::Thing::Kind::entity, partner}))
+      writers->second.push_back({name, house.rules[id].place});
+    for (const config::Action* action : found.actions) {
+      const auto* send = std::get_if<config::action::Send>(&action->what);
+      if (send != nullptr && config::name_of(send->kind) == what)
+        writers->second.push_back({name, house.rules[id].place, constant_keys(send->fields)});
+    }
   }
   return writers->second;
+}
+
+std::vector<store::Story> Replay::why_not(const Entry::Output& output) {
+  std::vector<store::Story> stories;
+  std::vector<store::Story> silent;
+  std::set<std::string> told;
+  narrator_.begin(engine_->core());
+  for (const Writer& writer : writers_of(output.what)) {
+    const auto differs = [&](const expr::Member& key) {
+      return output.value[key.key.as_text()].is_string() && !same_data(key.value, output.value[key.key.as_text()]);
+    };
+    if (std::ranges::any_of(writer.keys.members(), differs) || !told.insert(writer.subject).second) continue;
+    if (const auto last = latest_.find(writer.subject); last != latest_.end()) {
+      stories.push_back(last->second);
+    } else if (writer.place.file != kNone && silent.size() < kMostSilent) {
+      const engine::Note note{.text = "nothing set off " + writer.subject, .place = writer.place, .at = now_.wall};
+      silent.push_back(
+          {.subject = writer.subject, .kind = engine::Note::Kind::blocked, .chain = {narrator_.line(note)}});
+    }
+  }
+  if (stories.empty() && silent.empty())
+    silent.push_back({.kind = engine::Note::Kind::blocked, .chain = {{now_.wall, "no rule sends it any more"}}});
+  if (stories.empty()) return silent;
+  // Of several, the latest are the answer.
+  const Millis newest = std::ranges::max_element(stories, {}, &store::Story::at)->at();
+  std::erase_if(stories, [&](const store::Story& story) { return story.at() < newest; });
+  return stories;
 }
 
 void Replay::add_loose(Entry::Output output, bool is_new, engine::NoteId note) {
@@ -269,14 +311,7 @@ void Replay::add_loose(Entry::Output output, bool is_new, engine::NoteId note) {
   Difference difference{now_.wall, is_new, entity == kNone ? output.what : engine_->core().name_of(entity),
                         output.value};
   if (differences_.size() < kMostListed && note != kNone) difference.why.push_back(completed(narrator_.story(note)));
-  for (const std::string& writer :
-       differences_.size() < kMostListed && !is_new ? writers_of(output.what) : std::vector<std::string>{}) {
-    if (const auto last = latest_.find(writer); last != latest_.end()) difference.why.push_back(last->second);
-  }
-  // Of several, those of this very step are the answer.
-  if (const auto newest = std::ranges::max_element(difference.why, {}, &store::Story::at);
-      newest != difference.why.end())
-    std::erase_if(difference.why, [at = newest->at()](const store::Story& story) { return story.at() < at; });
+  if (differences_.size() < kMostListed && !is_new) difference.why = why_not(output);
   loose_.push_back({std::move(difference), std::move(output)});
 }
 

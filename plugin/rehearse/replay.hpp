@@ -66,6 +66,13 @@ class Replay {
     Difference difference;
     store::Entry::Output output;
   };
+  /// A rule that can send something, or a device itself, which has no place.
+  struct Writer {
+    std::string subject;
+    config::Place place = {};
+    /// Of its action, those that are written out.
+    expr::Value keys = {};
+  };
   /// A device as it really was.
   struct Real {
     expr::Value state = expr::Value::unknown();
@@ -84,7 +91,8 @@ class Replay {
   void diverge(const std::string& id);
   void settle(Millis before);
   [[nodiscard]] store::Story completed(store::Story story) const;
-  const std::vector<std::string>& writers_of(const std::string& what);
+  const std::vector<Writer>& writers_of(const std::string& what);
+  std::vector<store::Story> why_not(const store::Entry::Output& output);
 
   HouseFor house_for_;
   Millis since_;
@@ -103,7 +111,7 @@ class Replay {
   std::deque<Loose> loose_;
   /// The latest story of each subject, and of each subject and key.
   std::unordered_map<std::string, store::Story> latest_;
-  std::map<std::string, std::vector<std::string>> writers_;
+  std::map<std::string, std::vector<Writer>> writers_;
   std::vector<Difference> differences_;
   Summary summary_;
 };

@@ -121,12 +121,27 @@ void ScriptWriter::input(const engine::Input& given) {
   }
 }
 
-void ScriptWriter::sent(const std::vector<store::Entry::Output>& outputs) {
+void ScriptWriter::refused(const std::string& reason) {
+  // A place in a file changes with every edit.
+  steps_ += "        refused: " + expr::to_json(reason.substr(0, reason.find(" at "))) + '\n';
+}
+
+void ScriptWriter::setting(const char* key, const std::string& name, const Value& value) {
+  step(fmt::format("{}: {{{}: {}}}", key, name_of(name), flow(value)));
+}
+
+void ScriptWriter::sent(const std::vector<std::pair<store::Entry::Output, Millis>>& outputs) {
   std::string list;
-  for (const store::Entry::Output& each : outputs) {
+  for (const auto& [each, at] : outputs) {
     const bool is_state = each.is_command() && each.value.members().size() == 1 && !each.value["state"].is_null();
-    list += fmt::format("{}{{{}: {}}}", list.empty() ? "" : ", ", name_of(each.what),
-                        is_state ? state_text(each.what, each.value["state"], {}) : flow(each.value));
+    // A key with a secret in it goes unchecked.
+    Value keys = Value::object();
+    for (const auto& [key, value] : each.value.members()) {
+      if (same_data(house_.secrets.masked(value), value)) keys.as_object().set(key, value);
+    }
+    list += fmt::format("{}{{{}: {}{}}}", list.empty() ? "" : ", ", name_of(each.what),
+                        is_state ? state_text(each.what, each.value["state"], {}) : flow(keys),
+                        at == 0 ? "" : expr::format_time(", at: %F %T, within: 2s", at, house_.zone));
   }
   step("sent: [" + list + ']');
 }
@@ -134,64 +149,6 @@ void ScriptWriter::sent(const std::vector<store::Entry::Output>& outputs) {
 std::string ScriptWriter::text() const {
   return house_.secrets.redact(head_ + (given_.empty() ? "" : "    given:\n" + given_) + "    steps:\n" +
                                (steps_.empty() ? "      - advance: 0s\n" : steps_));
-}
-
-Exporter::Exporter(const engine::Core& core, Millis start)
-    : house_{core.house},
-      writer_{*house_, expr::format_time("as it was from %F %T", start, house_->zone), start},
-      last_at_{start} {
-  for (engine::EntityId id = 0; id < core.state.entities.size(); ++id) {
-    const config::Entity& spec = core.spec(id);
-    const engine::Facts& facts = core.facts(id);
-    if (!facts.available || !spec.is_journaled || !core.state.entities[id].exists ||
-        (spec.is_virtual() && facts.touched == 0))
-      continue;
-    if (!spec.is_virtual()) {
-      writer_.give(core.state.entities[id].id, facts.value, facts.attributes);
-    } else if (spec.domain->kind != config::EntityKind::button) {
-      writer_.give(spec.name, facts.value, facts.is_on() ? facts.attributes : Value{});
-    }
-  }
-  for (engine::VariableId id = 0; id < house_->variables.size(); ++id) {
-    const config::Variable& variable = house_->variables[id];
-    const engine::Facts& facts = core.state.variables[id].facts;
-    if (variable.kind == config::Variable::Kind::stored && variable.is_journaled && facts.touched != 0)
-      writer_.give(variable.name, facts.value);
-  }
-  writer_.step("sent: any", "what the rules do as they start");
-}
-
-void Exporter::flush() {
-  if (!unchecked_.empty()) writer_.sent(std::exchange(unchecked_, {}));
-}
-
-void Exporter::feed(const store::Entry& entry) {
-  engine::Input given = entry.input;
-  // The scenario's devices give their own echoes.
-  if (auto* report = std::get_if<input::Report>(&given)) {
-    std::erase_if(report->readings, [&](const Reading& each) { return std::ranges::count(entry.echoes, each.id) > 0; });
-    if (report->readings.empty()) given = input::Tick{};
-  }
-  const bool is_played = !std::holds_alternative<input::Tick>(given) && !std::holds_alternative<input::Alert>(given) &&
-                         !std::holds_alternative<input::Result>(given);
-  if (entry.kind == store::Entry::Kind::start) {
-    writer_.advance_to(last_at_);
-    flush();
-    writer_.step("restart: " + expr::format_duration(std::max<Millis>(entry.now.wall - last_at_, 0)));
-    writer_.skip_to(entry.now.wall);
-  } else if (is_played) {
-    writer_.advance_to(entry.now.wall);
-    flush();
-    writer_.input(given);
-  }
-  unchecked_.insert(unchecked_.end(), entry.outputs.begin(), entry.outputs.end());
-  last_at_ = entry.now.wall;
-}
-
-std::string Exporter::finish(Millis end) {
-  writer_.advance_to(std::max(end, last_at_));
-  writer_.sent(unchecked_);
-  return writer_.text();
 }
 
 }  // namespace lamplighter::rehearse

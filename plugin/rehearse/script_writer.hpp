@@ -21,7 +21,12 @@ class ScriptWriter {
   void skip_to(engine::Millis wall) { now_ = wall; }
   /// The step that makes an input happen; nothing for one that a scenario has no word for.
   void input(const engine::Input& input);
-  void sent(const std::vector<store::Entry::Output>& outputs);
+  /// The step before is refused.
+  void refused(const std::string& reason);
+  /// `devices` or `answer`, for one name.
+  void setting(const char* key, const std::string& name, const expr::Value& value);
+  /// Each with the time that it is expected at, or 0.
+  void sent(const std::vector<std::pair<store::Entry::Output, engine::Millis>>& outputs);
   /// A whole file.
   [[nodiscard]] std::string text() const;
 
@@ -37,24 +42,6 @@ class ScriptWriter {
   std::string given_;
   std::string steps_;
   engine::Millis now_;
-};
-
-/// Turns a stretch of the journal into a scenario that plays its inputs and expects what was sent.
-class Exporter {
- public:
-  /// `core` has the state at the start of the stretch.
-  Exporter(const engine::Core& core, engine::Millis start);
-
-  void feed(const store::Entry& entry);
-  std::string finish(engine::Millis end);
-
- private:
-  void flush();
-
-  std::shared_ptr<const config::House> house_;
-  ScriptWriter writer_;
-  std::vector<store::Entry::Output> unchecked_;
-  engine::Millis last_at_;
 };
 
 }  // namespace lamplighter::rehearse

@@ -22,6 +22,9 @@ constexpr std::size_t kMostThresholds = 12;
 
 struct Usage {
   bool is_number = false;
+  /// It is only ever compared with constants, or taken for true or false.
+  bool is_plain = true;
+  bool is_truth = false;
   std::set<double> thresholds;
   std::set<std::string> words;
 };
@@ -56,11 +59,21 @@ class Gauge {
 
   /// `is_direct`: its mentions say what type it is. Otherwise they only add thresholds.
   void follow(const Thing& thing, const std::string& attribute, bool is_direct) {
+    const bool is_own = seen_.empty();
     if (!seen_.insert(thing).second) return;
+    // A whole entity that goes elsewhere takes its attributes along.
+    if (is_own)
+      usage.is_plain = !cone_.footprint.handed_on.contains(thing) &&
+                       std::ranges::none_of(cone_.footprint.mentions, [&](const Mention& each) {
+                         return each.thing == thing && each.member.empty() && each.use == Mention::Use::other;
+                       });
     std::set<config::ProgramId> programs;
     for (const Mention& each : cone_.footprint.mentions) {
       if (each.thing != thing || (each.member == "state" ? "" : each.member) != attribute) continue;
-      usage.is_number |= is_direct && is_used_as_number(house_.programs[each.program].source, each.offset);
+      usage.is_number |= is_direct && (each.use == Mention::Use::beside_number ||
+                                       is_used_as_number(house_.programs[each.program].source, each.offset));
+      usage.is_plain &= !is_own || each.use != Mention::Use::other;
+      usage.is_truth |= is_own && each.use == Mention::Use::truth;
       programs.insert(each.program);
     }
     for (const config::ProgramId id : programs) add_constants(id, thing);
@@ -92,33 +105,36 @@ class Gauge {
       if (constant.is_string() && !is_member && house_.programs[id].source.find_first_of("\"'") != std::string::npos)
         usage.words.emplace(constant.as_text());
     }
-    bool has_base = false;
+
     // In `temperature < target - 0.5`, the constant is an offset from another value.
     for (const Mention& other : cone_.footprint.mentions) {
       const Value base = other.program == id && other.thing != thing ? first_value(other.thing) : Value{};
       if (!base.is_number()) continue;
-      has_base = true;
+
       usage.thresholds.insert(base.as_number());
       for (const double offset : numbers)
         usage.thresholds.insert({base.as_number() - offset, base.as_number() + offset});
     }
-    if (!has_base || numbers.size() > 1) usage.thresholds.insert(numbers.begin(), numbers.end());
+    usage.thresholds.insert(numbers.begin(), numbers.end());
   }
 
   void add_filters(const config::Event& event, const Thing& thing, const std::string& attribute) {
     const auto is_about = [&](const config::Subject& subject) {
-      const std::vector<config::EntityId> entities = config::fixed_targets(house_, subject.entities);
+      const std::vector<config::EntityId> entities = config::fixed_subjects(house_, subject);
       return subject.attribute == attribute &&
              (thing.kind == Thing::Kind::variable ? subject.variable == thing.index
                                                   : std::ranges::count(entities, thing.index) > 0);
     };
     if (std::ranges::none_of(event.subjects, is_about)) return;
+    const bool is_button =
+        thing.kind == Thing::Kind::entity && house_.entities[thing.index].domain->kind == EntityKind::button;
     for (const auto* filter : {&event.from, &event.to}) {
       const Value given = *filter && (*filter)->is_constant() ? (*filter)->value : Value{};
       for (const Value& each : given.is_array() ? given.items() : expr::Items{given}) {
         usage.is_number |= each.is_number();
         if (each.is_number()) usage.thresholds.insert(each.as_number());
-        if (each.is_string() && !config::parse_switch_word(each.as_text())) usage.words.emplace(each.as_text());
+        if (each.is_string() && (is_button || !config::parse_switch_word(each.as_text())))
+          usage.words.emplace(each.as_text());
       }
     }
   }
@@ -148,34 +164,89 @@ std::vector<Value> numbers_around(std::set<double> thresholds, const config::Dom
   return values;
 }
 
-}  // namespace
+/// Whether some action turns it on or off, which says that it is a switch.
+bool is_switched(const House& house, const Cone& cone, config::EntityId entity) {
+  return std::ranges::any_of(cone.footprint.actions, [&](const config::Action* action) {
+    const auto* write = std::get_if<config::action::Write>(&action->what);
+    return write != nullptr && write->mode != config::action::Write::Mode::set &&
+           std::ranges::any_of(write->parts, [&](const config::action::Write::Part& part) {
+             return std::ranges::count(config::fixed_targets(house, part.target.entities), entity) > 0;
+           });
+  });
+}
 
-std::vector<Value> values_to_try(const House& house, const Cone& cone, const Thing& thing,
-                                 const std::string& attribute) {
-  static const config::Domain any;
-  const config::Entity* entity = thing.kind == Thing::Kind::entity ? &house.entities[thing.index] : nullptr;
-  const config::Domain& domain = entity != nullptr && attribute.empty() ? *entity->domain : any;
-  const Value first = entity == nullptr      ? house.variables[thing.index].initial
-                      : entity->is_virtual() ? entity->settings["state"]
-                                             : Value{};
-  Gauge gauge{house, cone};
-  gauge.follow(thing, attribute, true);
-  const Usage& usage = gauge.usage;
-  if (domain.is_binary() || first.is_bool()) return {expr::to_truth(first), !expr::to_truth(first)};
-  const bool has_unit = entity != nullptr && attribute.empty() && !entity->details["unit"].is_null();
-  if (domain.kind == EntityKind::number || first.is_number() ||
-      (!domain.wants_text() && !first.is_string() && (usage.is_number || has_unit)))
-    return numbers_around(usage.thresholds, domain, first);
+/// Where it is not known what a value meets, these lie beyond every number in the rules, even if they are subtracted.
+std::set<double> far_numbers(const House& house, const Cone& cone) {
+  double largest = -1;
+  for (const config::ProgramId id : cone.footprint.programs) {
+    for (const Value& constant : house.programs[id].constants) {
+      if (constant.is_number() && std::isfinite(constant.as_number()))
+        largest = std::max(largest, std::abs(constant.as_number()));
+    }
+  }
+  return largest < 0 ? std::set<double>{} : std::set{0.0, (2 * largest) + 1};
+}
+
+std::vector<Value> words_to_try(const Usage& usage, const config::Domain& domain, const Value& first) {
   std::vector<Value> values;
   if (!first.is_null()) values.push_back(first);
   const std::vector<std::string> words =
       domain.options.empty() ? std::vector<std::string>{usage.words.begin(), usage.words.end()} : domain.options;
-  if (first.is_null() && !words.empty() && domain.options.empty()) values.emplace_back("something else");
+  if (domain.options.empty() && (first.is_string() || !words.empty())) values.emplace_back("something else");
+  if (domain.options.empty() && usage.is_truth && !values.empty() && !same_data(first, "")) values.emplace_back("");
   for (const std::string& word : words) {
     if (!same_data(first, word)) values.emplace_back(word);
   }
-  if (values.empty()) values = {false, true};
   return values;
+}
+
+void choose_presses(const Usage& usage, Cone::Input& input) {
+  input.values = {"single"};
+  std::ranges::copy_if(usage.words, std::back_inserter(input.values),
+                       [](const auto& word) { return word != "single"; });
+  input.values.insert(input.values.end(), usage.thresholds.begin(), usage.thresholds.end());
+  input.values.emplace_back("something else");
+  input.is_complete &= usage.is_plain;
+}
+
+}  // namespace
+
+void choose_values(const House& house, const Cone& cone, Cone::Input& input) {
+  static const config::Domain any;
+  const config::Entity* entity = input.kind == Cone::Input::Kind::variable ? nullptr : &house.entities[input.index];
+  const bool is_state = entity != nullptr && input.attribute.empty();
+  const config::Domain& domain = is_state ? *entity->domain : any;
+  const Value first = entity == nullptr      ? house.variables[input.index].initial
+                      : entity->is_virtual() ? entity->settings["state"]
+                                             : Value{};
+  Gauge gauge{house, cone};
+  gauge.follow({entity == nullptr ? Thing::Kind::variable : Thing::Kind::entity, input.index}, input.attribute, true);
+  Usage& usage = gauge.usage;
+  if (input.kind == Cone::Input::Kind::press) {
+    if (!entity->is_virtual()) choose_presses(usage, input);
+    return;
+  }
+  const bool may_be_any = !domain.wants_text() && domain.kind != EntityKind::number && first.is_null();
+  if (domain.is_binary() || first.is_bool() ||
+      (is_state && may_be_any && usage.words.empty() && is_switched(house, cone, input.index))) {
+    input.values = {expr::to_truth(first), !expr::to_truth(first)};
+    return;
+  }
+  input.is_complete &= usage.is_plain || !domain.options.empty();
+  const std::set<double> far = usage.is_plain ? std::set<double>{} : far_numbers(house, cone);
+  const bool has_unit = is_state && !entity->details["unit"].is_null();
+  if (domain.kind == EntityKind::number || first.is_number() || (may_be_any && (usage.is_number || has_unit))) {
+    if (usage.is_truth) usage.thresholds.insert(0);
+    usage.thresholds.insert(far.begin(), far.end());
+    input.is_complete &= usage.thresholds.size() <= kMostThresholds;
+    input.values = numbers_around(usage.thresholds, domain, first);
+    // It may be compared with words as well.
+    if (may_be_any && usage.is_plain) input.values.insert(input.values.end(), usage.words.begin(), usage.words.end());
+    return;
+  }
+  input.values = words_to_try(usage, domain, first);
+  if (input.values.empty()) input.values = {false, true};
+  if (may_be_any && !far.empty()) input.values.emplace_back(*far.rbegin());
 }
 
 }  // namespace lamplighter::rehearse

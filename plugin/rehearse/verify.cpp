@@ -21,6 +21,8 @@ using Path = std::vector<Move>;
 
 /// The rest of the budget is for the walks.
 constexpr double kShareOfSearch = 0.6;
+constexpr double kShareOfNagging = 0.7;
+constexpr std::size_t kLongestNagging = 2'000;
 constexpr std::size_t kMostStates = 2'000'000;
 constexpr std::uint64_t kLongestWalk = 200;
 
@@ -50,6 +52,7 @@ class Search {
 
   Proof run() {
     std::optional<Path> breach = root_.is_broken() ? Path{} : exhaust();
+    if (!breach) breach = nag();
     if (!breach) breach = walk();
     if (breach) return {Proof::Kind::broken, {}, scenario_for(*breach)};
     return {is_exhausted_ && cone_.blind_spots.empty() ? Proof::Kind::proved : Proof::Kind::unbroken, coverage()};
@@ -92,6 +95,25 @@ class Search {
       states_ = nodes.size();
     }
     is_exhausted_ = true;
+    return std::nullopt;
+  }
+
+  /// Repeats each input just before the next deadline, as a sensor does that keeps a timer from running out.
+  [[nodiscard]] std::optional<Path> nag() const {
+    for (const Move& move : moves_) {
+      World world = root_;
+      Path path;
+      std::unordered_set<std::uint64_t> seen;
+      while (move.kind == Move::Kind::input && path.size() < kLongestNagging && options_.spent() < kShareOfNagging) {
+        if (world.make(move)) path.push_back(move);
+        if (world.is_broken()) return path;
+        const std::optional<Millis> left = world.time_to_deadline();
+        if (!left || !seen.insert(world.fingerprint()).second) break;
+        path.push_back({.duration = *left > expr::kSecond ? *left - expr::kSecond : *left});
+        world.make(path.back());
+        if (world.is_broken()) return path;
+      }
+    }
     return std::nullopt;
   }
 
@@ -172,26 +194,34 @@ class Search {
     return writer.text();
   }
 
-  [[nodiscard]] std::string coverage() const {
+  [[nodiscard]] std::string inputs_in_words() const {
     std::string text;
     std::string held;
     for (const Input& input : cone_.inputs) {
-      const std::string name = input.attribute.empty() ? input.name : input.name + '.' + input.attribute;
+      const std::string name = input.title();
       std::string values;
       for (const expr::Value& value : input.values) {
         if (input.varies || values.empty())
           values += (values.empty() ? "" : ", ") +
                     (value.is_bool() ? (value.as_bool() ? "on" : "off") : expr::describe(value));
       }
-      if (input.kind == Input::Kind::press || input.kind == Input::Kind::event)
-        values = input.kind == Input::Kind::press ? "presses" : "the event, with no data";
+      if (input.values.empty()) values = input.kind == Input::Kind::press ? "presses" : "the event, with no data";
       if (input.varies)
         text += fmt::format("  {}: {}{}\n", name, values,
                             input.kind == Input::Kind::device && input.attribute.empty() ? ", unavailable" : "");
-      if (!input.varies && !input.values.empty())
-        held += fmt::format("{}{} (at first {})", held.empty() ? "" : ", ", name, values);
+      if (!input.varies)
+        held +=
+            (held.empty() ? "" : ", ") + name + (input.kind >= Input::Kind::press ? "" : " (at first " + values + ')');
     }
-    if (!held.empty()) text += "  left to the rules: " + held + '\n';
+    for (const auto& listed : invariant_.inputs) {
+      if (std::ranges::count(cone_.inputs, listed.first, &Input::name) == 0)
+        text += fmt::format("  {}: cannot affect it\n", listed.first);
+    }
+    return held.empty() ? text : text + "  left to the rules: " + held + '\n';
+  }
+
+  [[nodiscard]] std::string coverage() const {
+    std::string text = inputs_in_words();
     text +=
         is_exhausted_
             ? fmt::format("  all {} states that these inputs, restarts and waits up to each deadline reach\n", states_)

@@ -103,9 +103,7 @@ engine::Input World::input_for(const Move& move) const {
   const config::Entity& entity = house.entities[each.index];
   if (each.kind == Input::Kind::press && entity.is_virtual()) return input::Perform{each.name, "press"};
   Reading reading{entity.id, Reading::Kind::live,
-                  each.kind == Input::Kind::press    ? Value{"single"}
-                  : move.kind == Move::Kind::dropout ? Value::unknown()
-                                                     : each.values[move.value]};
+                  move.kind == Move::Kind::dropout ? Value::unknown() : each.values[move.value]};
   if (!each.attribute.empty()) {
     reading.attributes = one_attribute(each.attribute, reading.state);
     reading.state = engine_.core().facts(each.index).value;

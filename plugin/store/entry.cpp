@@ -7,6 +7,7 @@
 #include "engine/codec.hpp"
 #include "expr/json.hpp"
 #include "expr/unicode.hpp"
+#include "store/secret_marks.hpp"
 
 namespace lamplighter::store {
 namespace {
@@ -18,47 +19,6 @@ namespace input = engine::input;
 
 constexpr auto kKinds = std::to_array<std::string_view>({"input", "start", "reload", "snapshot"});
 constexpr auto kReadings = std::to_array<std::string_view>({"live", "sync", "retained", "removed"});
-/// JSON text never has this byte in it.
-constexpr char kMark = '\x01';
-/// Shorter ones cannot be told from ordinary text.
-constexpr std::size_t kShortestSecret = 4;
-
-std::string as_in_json(const std::string& text) {
-  const std::string json = expr::to_json(text);
-  return json.substr(1, json.size() - 2);
-}
-
-std::string hide_secrets(std::string line, const config::House& house) {
-  for (const auto& [name, secret] : house.secrets_by_name) {
-    const std::string needle = as_in_json(secret);
-    bool is_in_mark = false;
-    for (std::size_t at = 0, from = 0;
-         secret.size() >= kShortestSecret && (at = line.find(needle, from)) != std::string::npos;) {
-      is_in_mark ^= std::count(line.begin() + static_cast<std::ptrdiff_t>(from),
-                               line.begin() + static_cast<std::ptrdiff_t>(at), kMark) %
-                        2 ==
-                    1;
-      const std::string marked = is_in_mark ? needle : kMark + as_in_json(name) + kMark;
-      line.replace(at, needle.size(), marked);
-      from = at + marked.size();
-    }
-  }
-  return line;
-}
-
-/// One that the house no longer has becomes a digit, which fits in text and in a number alike.
-std::string with_secrets(std::string_view line, const config::House& house) {
-  std::string text;
-  for (std::size_t open = line.find(kMark); open != std::string_view::npos; open = line.find(kMark)) {
-    const std::size_t close = std::min(line.find(kMark, open + 1), line.size() - 1);
-    const auto known = std::ranges::find(house.secrets_by_name, line.substr(open + 1, close - open - 1),
-                                         [](const auto& each) { return as_in_json(each.first); });
-    text +=
-        std::string{line.substr(0, open)} + (known == house.secrets_by_name.end() ? "1" : as_in_json(known->second));
-    line.remove_prefix(close + 1);
-  }
-  return text += line;
-}
 
 template <class Enum>
 Enum named(std::span<const std::string_view> names, const Value& name) {
@@ -182,7 +142,7 @@ std::string encode(const engine::Core& core, const Entry& entry) {
 
 Entry decode(engine::Core& scratch, std::string_view line) {
   std::string revealed;
-  if (line.find(kMark) != std::string_view::npos) line = revealed = with_secrets(line, *scratch.house);
+  if (has_secret_marks(line)) line = revealed = with_secrets(line, *scratch.house);
   const auto next_field = [&] {
     const std::string_view field = line.substr(0, line.find('\t'));
     line.remove_prefix(std::min(field.size() + 1, line.size()));

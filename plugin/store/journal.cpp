@@ -62,11 +62,11 @@ void append(Database& database, const Batch& batch) {
 void prune(Database& database, const config::Journal& limits, Millis now) {
   const Transaction transaction{database};
   const Millis oldest = limits.is_on ? now - limits.most_age : engine::kNever;
-  database.execute(fmt::format(
-      "DELETE FROM stories WHERE at < {0};"
-      "DELETE FROM journal WHERE id < coalesce((SELECT min(id) FROM journal WHERE opening AND first_at >= {0}),"
-      " (SELECT max(id) FROM journal WHERE opening AND {1}), 1 << 62)",
-      oldest, limits.is_on ? 1 : 0));
+  database.execute(
+      fmt::format("DELETE FROM stories WHERE at < {0};"
+                  "DELETE FROM journal WHERE id < coalesce((SELECT max(id) FROM journal WHERE opening AND {1}"
+                  " AND id <= coalesce((SELECT min(id) FROM journal WHERE last_at >= {0}), id)), 0) OR NOT {1}",
+                  oldest, limits.is_on ? 1 : 0));
   // The stories have a quarter of the room. Those with the most give up theirs first.
   for (std::int64_t alike = kMostAlike / 2; alike > 0 && ask_size(database, "stories") > limits.most_bytes / 4;
        alike /= 2) {

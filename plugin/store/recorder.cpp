@@ -80,6 +80,10 @@ bool Recorder::is_off_record(const engine::Input& given) {
   }
   if (const auto* write = std::get_if<input::Write>(&given))
     return std::ranges::all_of(write->values, is_unrecorded, [](const auto& each) { return each.first; });
+  if (const auto* emit = std::get_if<input::Emit>(&given); emit != nullptr && emit->name.find('.') != std::string::npos)
+    return std::ranges::any_of(house.rules, [&](const config::Rule& rule) {
+      return !rule.persist && !rule.prefix.empty() && emit->name.starts_with(rule.prefix);
+    });
   const auto* perform = std::get_if<input::Perform>(&given);
   return perform != nullptr && is_unrecorded(perform->entity);
 }
@@ -107,7 +111,8 @@ const Outcome& Recorder::step(engine::Now now, const engine::Input& given) {
   const bool had_result =
       std::ranges::any_of(outcome.rules, [&](engine::RuleId id) { return core.house->rules[id].persist; }) ||
       std::ranges::any_of(outcome.notes, [](const Note& note) { return note.kind != Note::Kind::link; }) ||
-      was_starting != core.starting || skew != core.clock.wall_at(0);
+      (core.outcome.rules.empty() && !outputs_of(core, outcome.effects).empty()) || was_starting != core.starting ||
+      skew != core.clock.wall_at(0);
   if (!std::holds_alternative<input::Tick>(entry.input) || (had_result && (!is_off || entry.late > 0)))
     add(std::move(entry), random);
   tell_stories();

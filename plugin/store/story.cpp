@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "engine/codec.hpp"
@@ -40,7 +41,7 @@ std::vector<Story::Line> decode_lines(const Value& saved) {
 }  // namespace
 
 void Narrator::begin(const engine::Core& core) {
-  if (house_ != core.house) sources_.clear();
+  if (house_ != core.house) files_.clear();
   house_ = core.house;
   notes_ = &core.outcome.notes;
   results_.assign(notes_->size(), {});
@@ -54,18 +55,35 @@ void Narrator::begin(const engine::Core& core) {
   }
 }
 
+const Narrator::File& Narrator::file(std::uint32_t index) {
+  const auto [known, is_new] = files_.try_emplace(index);
+  if (!is_new) return known->second;
+  const config::SourceFile& source = house_->sources.file(index);
+  const std::string relative = std::filesystem::path{source.path}
+                                   .lexically_normal()
+                                   .lexically_relative(std::filesystem::path{folder_}.lexically_normal())
+                                   .string();
+  known->second.name = relative.empty() || relative.starts_with("..") ? source.path : relative;
+  for (std::size_t at = source.text.find('\n'); at != std::string::npos; at = source.text.find('\n', at + 1))
+    known->second.line_ends.push_back(at);
+  return known->second;
+}
+
 Story::Line Narrator::line(const Note& note) {
-  const auto [source, is_new] = sources_.try_emplace(note.place);
-  if (is_new && note.place.file != kNone) {
-    const std::filesystem::path file = house_->sources.file(note.place.file).path;
-    const std::string relative =
-        file.lexically_normal().lexically_relative(std::filesystem::path{folder_}.lexically_normal()).string();
-    source->second = fmt::format("{}:{}", relative.empty() || relative.starts_with("..") ? file.string() : relative,
-                                 house_->sources.position(note.place).line);
+  std::string source;
+  if (note.place.file != kNone) {
+    const auto& [name, ends] = file(note.place.file);
+    source = fmt::format("{}:{}", name, std::ranges::lower_bound(ends, note.place.offset) - ends.begin() + 1);
   }
   std::string text = house_->unloggable.redact(note.text);
+  // The reason for a refusal may cite a file too.
+  for (std::uint32_t id = 0; note.kind == Note::Kind::failed && id < house_->sources.files().size(); ++id) {
+    const std::string cited = " at " + house_->sources.file(id).path + ':';
+    if (const std::size_t at = text.find(cited); at != std::string::npos)
+      text.replace(at, cited.size(), " at " + file(id).name + ':');
+  }
   if (text.size() > kLongestLine) text.resize(expr::byte_of_character(text, kLongestLine));
-  return {note.at, std::move(text), source->second, note.is_private};
+  return {note.at, std::move(text), std::move(source), note.is_private};
 }
 
 Story Narrator::story(engine::NoteId id) {
@@ -85,7 +103,10 @@ Story Narrator::story(engine::NoteId id) {
 void complete(Story& story, const FindStory& find) {
   for (std::int64_t before = story.serial; !story.earlier_key.empty() && story.chain.size() < 2 * kLongestChain;) {
     std::optional<Story> earlier = find(story.earlier_subject, std::exchange(story.earlier_key, {}), before);
-    if (!earlier) return;
+    if (!earlier) {
+      story.chain.push_back({story.chain.back().at, "something happened that the journal no longer has"});
+      return;
+    }
     story.chain.insert(story.chain.end(), earlier->chain.begin(), earlier->chain.end());
     story.earlier_subject = std::move(earlier->earlier_subject);
     story.earlier_key = std::move(earlier->earlier_key);

@@ -47,15 +47,23 @@ class Narrator {
   void begin(const engine::Core& core);
   [[nodiscard]] Story story(engine::NoteId id);
 
+  /// The note need not be of that Outcome.
+  [[nodiscard]] Story::Line line(const engine::Note& note);
+
  private:
-  Story::Line line(const engine::Note& note);
+  struct File {
+    std::string name;
+    std::vector<std::size_t> line_ends;
+  };
+
+  const File& file(std::uint32_t index);
 
   std::string folder_;
   std::shared_ptr<const config::House> house_;
   const std::vector<engine::Note>* notes_ = nullptr;
   /// For each note, the first few that follow from it.
   std::vector<std::vector<engine::NoteId>> results_;
-  std::map<config::Place, std::string> sources_;
+  std::map<std::uint32_t, File> files_;
 };
 
 using FindStory =

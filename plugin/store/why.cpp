@@ -73,7 +73,7 @@ void hide_private(std::vector<Story>& stories) {
     std::erase_if(story.results, [](const Story::Line& line) { return line.is_private; });
     const auto hidden = std::ranges::find(story.chain, true, &Story::Line::is_private);
     if (hidden == story.chain.end()) continue;
-    *hidden = {hidden->at, "of something private"};
+    *hidden = {hidden->at, "something private happened"};
     story.chain.erase(hidden + 1, story.chain.end());
   }
 }

@@ -1,0 +1,132 @@
+#include "rehearse/exporter.hpp"
+
+#include <algorithm>
+
+#include "expr/freeze.hpp"
+#include "expr/time_text.hpp"
+
+namespace lamplighter::rehearse {
+namespace {
+
+using engine::Millis;
+using engine::Reading;
+using expr::Value;
+using store::Entry;
+namespace input = engine::input;
+
+/// Wall time and the steady clock are rounded apart, so a timer may seem this much earlier.
+constexpr Millis kRounding = 2;
+
+/// A tick, if the scenario's world brings it about by itself.
+engine::Input played_part(const Entry& entry) {
+  engine::Input given = entry.input;
+  if (auto* report = std::get_if<input::Report>(&given)) {
+    std::erase_if(report->readings, [&](const Reading& each) { return std::ranges::count(entry.echoes, each.id) > 0; });
+    if (report->readings.empty()) return input::Tick{};
+  }
+  const bool is_answer = std::holds_alternative<input::Alert>(given) || std::holds_alternative<input::Result>(given);
+  return is_answer ? input::Tick{} : given;
+}
+
+}  // namespace
+
+Exporter::Exporter(const engine::Core& core, Millis start)
+    : house_{core.house},
+      writer_{*house_, expr::format_time("as it was from %F %T", start, house_->zone), start},
+      last_at_{start} {
+  for (engine::EntityId id = 0; id < core.state.entities.size(); ++id) {
+    const config::Entity& spec = core.spec(id);
+    const engine::Facts& facts = core.facts(id);
+    if (!facts.available || !spec.is_journaled || !core.state.entities[id].exists ||
+        (spec.is_virtual() && facts.touched == 0))
+      continue;
+    if (!spec.is_virtual()) {
+      writer_.give(core.state.entities[id].id, facts.value, facts.attributes);
+    } else if (spec.domain->kind != config::EntityKind::button) {
+      writer_.give(spec.name, facts.value, facts.is_on() ? facts.attributes : Value{});
+    }
+  }
+  for (engine::VariableId id = 0; id < house_->variables.size(); ++id) {
+    const config::Variable& variable = house_->variables[id];
+    const engine::Facts& facts = core.state.variables[id].facts;
+    if (variable.kind == config::Variable::Kind::stored && variable.is_journaled && facts.touched != 0)
+      writer_.give(variable.name, facts.value);
+  }
+  writer_.step("sent: any", "what the rules do as they start");
+}
+
+void Exporter::flush() {
+  if (!unchecked_.empty()) writer_.sent(std::exchange(unchecked_, {}));
+}
+
+void Exporter::feed(const Entry& entry, const engine::Verdict& verdict) {
+  if (steps_.size() == kMostEntries)
+    throw expr::Error{"that stretch has over 100,000 inputs", 0, "choose a shorter one with --since and --until"};
+  const bool is_write =
+      std::holds_alternative<input::Write>(entry.input) || std::holds_alternative<input::Perform>(entry.input);
+  steps_.push_back({entry, is_write ? verdict.reason : ""});
+  steps_.back().entry.records = {};
+}
+
+Value Exporter::conduct_after(std::size_t step, const Entry::Output& output) const {
+  for (std::size_t at = step + 1; at < steps_.size(); ++at) {
+    const Entry& later = steps_[at].entry;
+    const Millis taken = later.now.wall - steps_[step].entry.now.wall;
+    if (std::ranges::count(later.echoes, output.what) > 0)
+      return taken < expr::kSecond ? "obedient" : expr::format_duration(taken);
+    // A second command soon after may come before the first one's echo.
+    if (taken >= expr::kSecond && std::ranges::count(later.outputs, output.what, &Entry::Output::what) > 0) break;
+  }
+  return "deaf";
+}
+
+Value Exporter::answer_after(std::size_t step, const Entry::Output& output) const {
+  for (std::size_t at = step + 1; at < steps_.size(); ++at) {
+    const auto* result = std::get_if<input::Result>(&steps_[at].entry.input);
+    if (result == nullptr || result->ticket != output.ticket) continue;
+    return Value::object({{result->ok ? "value" : "error", result->ok ? result->value : Value{result->error}},
+                          {"after", expr::format_duration(std::max<Millis>(
+                                        steps_[at].entry.now.wall - steps_[step].entry.now.wall, 0))}});
+  }
+  return Value::object({{"value", Value{}}});
+}
+
+void Exporter::prepare(std::size_t step, Millis from) {
+  for (const Entry::Output& output : steps_[step].entry.outputs) {
+    if (!output.is_command() && output.ticket == 0) continue;
+    const Value wanted = output.is_command() ? conduct_after(step, output) : answer_after(step, output);
+    if (same_data(std::exchange(prepared_.try_emplace(output.what, "obedient").first->second, wanted), wanted))
+      continue;
+    writer_.advance_to(from);
+    writer_.setting(output.is_command() ? "devices" : "answer", output.what, wanted);
+  }
+}
+
+std::string Exporter::finish(Millis end) {
+  for (std::size_t at = 0; at < steps_.size(); ++at) {
+    const Entry& entry = steps_[at].entry;
+    const engine::Input given = played_part(entry);
+    if (entry.kind == Entry::Kind::start) {
+      writer_.advance_to(last_at_);
+      flush();
+      writer_.step("restart: " + expr::format_duration(std::max<Millis>(entry.now.wall - last_at_, 0)));
+      writer_.skip_to(entry.now.wall);
+    } else if (std::holds_alternative<input::Tick>(given)) {
+      prepare(at, entry.now.wall - entry.late - kRounding);
+    } else {
+      writer_.advance_to(entry.now.wall);
+      flush();
+      prepare(at, entry.now.wall);
+      writer_.input(given);
+      if (!steps_[at].refusal.empty()) writer_.refused(steps_[at].refusal);
+    }
+    const bool is_timed = entry.kind == Entry::Kind::input && std::holds_alternative<input::Tick>(entry.input);
+    for (const Entry::Output& output : entry.outputs) unchecked_.emplace_back(output, is_timed ? entry.now.wall : 0);
+    last_at_ = entry.now.wall;
+  }
+  writer_.advance_to(std::max(end, last_at_));
+  writer_.sent(unchecked_);
+  return writer_.text();
+}
+
+}  // namespace lamplighter::rehearse

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "rehearse/script_writer.hpp"
+
+namespace lamplighter::rehearse {
+
+/// Turns a stretch of the journal into a scenario that plays its inputs and expects what was sent.
+class Exporter {
+ public:
+  static constexpr std::size_t kMostEntries = 100'000;
+
+  /// `core` has the state at the start of the stretch.
+  Exporter(const engine::Core& core, engine::Millis start);
+
+  /// `verdict` is what the engine made of it. Throws expr::Error past kMostEntries.
+  void feed(const store::Entry& entry, const engine::Verdict& verdict);
+  std::string finish(engine::Millis end);
+
+ private:
+  struct Step {
+    store::Entry entry;
+    std::string refusal;
+  };
+
+  /// As a scenario says how the world answered what a step sent.
+  [[nodiscard]] expr::Value conduct_after(std::size_t step, const store::Entry::Output& output) const;
+  [[nodiscard]] expr::Value answer_after(std::size_t step, const store::Entry::Output& output) const;
+  /// Sets the scenario's world up to answer so, no earlier than `from`.
+  void prepare(std::size_t step, engine::Millis from);
+  void flush();
+
+  std::shared_ptr<const config::House> house_;
+  ScriptWriter writer_;
+  std::vector<Step> steps_;
+  std::map<std::string, expr::Value> prepared_;
+  std::vector<std::pair<store::Entry::Output, engine::Millis>> unchecked_;
+  engine::Millis last_at_;
+};
+
+}  // namespace lamplighter::rehearse

@@ -1,0 +1,96 @@
+#include "store/secret_marks.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "expr/convert.hpp"
+#include "expr/encoding.hpp"
+#include "expr/json.hpp"
+#include "expr/unicode.hpp"
+
+namespace lamplighter::store {
+namespace {
+
+/// JSON text never has this byte in it. One of the forms, and a name, stand between two.
+constexpr char kMark = '\x01';
+constexpr char kPlain = '=';
+constexpr char kEncoded = '%';
+constexpr char kNumber = '#';
+/// Shorter ones cannot be told from ordinary text.
+constexpr std::size_t kShortestSecret = 4;
+
+std::string as_in_json(const std::string& text) {
+  const std::string json = expr::to_json(text);
+  return json.substr(1, json.size() - 2);
+}
+
+struct Needle {
+  std::string text;
+  char form = kPlain;
+  std::string name;
+};
+
+/// Those that occur at all, the longest first.
+std::vector<Needle> needles_in(std::string_view json, const config::House& house) {
+  std::vector<Needle> needles;
+  for (const auto& [name, secret] : house.secrets_by_name) {
+    for (const char form : {kPlain, kEncoded}) {
+      std::string text = form == kPlain ? as_in_json(secret) : expr::percent_encode(secret);
+      if (secret.size() >= kShortestSecret && json.find(text) != std::string_view::npos)
+        needles.push_back({std::move(text), form, as_in_json(name)});
+    }
+  }
+  std::ranges::stable_sort(needles, std::greater{}, [](const Needle& each) { return each.text.size(); });
+  return needles;
+}
+
+/// Of a character or an escape inside a text; of a number or another byte outside one.
+std::size_t token_size(std::string_view rest, bool is_in_text) {
+  if (is_in_text) return rest.starts_with("\\u") ? 6 : rest.front() == '\\' ? 2 : 1;
+  return std::clamp<std::size_t>(rest.find_first_not_of("0123456789+-.e"), 1, rest.size());
+}
+
+std::string revealed(char form, const std::string& secret) {
+  if (form != kNumber) return form == kPlain ? as_in_json(secret) : expr::percent_encode(secret);
+  return expr::to_json(expr::parse_decimal(secret).value_or(1));
+}
+
+}  // namespace
+
+std::string hide_secrets(std::string json, const config::House& house) {
+  const std::vector<Needle> needles = needles_in(json, house);
+  if (needles.empty()) return json;
+  std::string hidden;
+  bool is_in_text = false;
+  for (std::string_view rest = json; !rest.empty();) {
+    const std::string_view token = rest.substr(0, token_size(rest, is_in_text));
+    const auto found = std::ranges::find_if(
+        needles, [&](const Needle& each) { return is_in_text ? rest.starts_with(each.text) : token == each.text; });
+    if (found == needles.end()) {
+      hidden += token;
+      is_in_text ^= token == "\"";
+    } else {
+      hidden += std::string{kMark, is_in_text ? found->form : kNumber} + found->name + kMark;
+    }
+    rest.remove_prefix(found == needles.end() ? token.size() : found->text.size());
+  }
+  return hidden;
+}
+
+bool has_secret_marks(std::string_view line) { return line.find(kMark) != std::string_view::npos; }
+
+std::string with_secrets(std::string_view line, const config::House& house) {
+  std::string text;
+  for (std::size_t open = line.find(kMark); open != std::string_view::npos; open = line.find(kMark)) {
+    const std::size_t close = line.find(kMark, open + 2);
+    if (close == std::string_view::npos) break;
+    const auto known = std::ranges::find(house.secrets_by_name, line.substr(open + 2, close - open - 2),
+                                         [](const auto& each) { return as_in_json(each.first); });
+    text += line.substr(0, open);
+    text += known == house.secrets_by_name.end() ? "1" : revealed(line[open + 1], known->second);
+    line.remove_prefix(close + 1);
+  }
+  return text += line;
+}
+
+}  // namespace lamplighter::store
