@@ -30,7 +30,7 @@ FAULTS = {
     "14-load-shedding": (UNBROKEN, [("10s, restart_on: {written: loads}", "10s")]),
     "16-nightly-flush": (PROVED, [("delay: 45m", "delay: 45h")]),
     "17-weekend-path-lights": (UNBROKEN, [("    - {state: off}\n", "")]),
-    "18-hen-house": (UNBROKEN, [("[06:00, sunrise]", "[sunrise, 06:00]")]),
+    "18-hen-house": (UNBROKEN, [("[sunset, 22:00]", "[sunset, 23:00]")]),
     "19-one-button-two-rules": (PROVED, [("not guests and not child_lock", "not guests or not child_lock")]),
     "20-night-rule": (PROVED, [("at: 22:30}", "at: 22:30, days: weekdays}")]),
 }
@@ -146,13 +146,27 @@ class Breaches(Search):
         self.assertEqual(steps(report), ["advance: 3d21h"])
 
     def test_an_input_between_two_deadlines_is_found_by_a_walk_and_shrunk(self):
-        report = self.breach("""
-            switches: {a: {}, b: {}}
-            invariants:
-              apart:
-                never: {all: [{test: a, for: 1h}, {not: {test: b, for: 1h}}, {test: b, for: 1s}]}
-        """)
-        self.assertLessEqual(len(steps(report)), 5, report)
+        house = """
+            switches: {oven: {}, wash: {kind: button}, washer: {read_only: true}}
+            conditions: {hot: {test: oven, for: 1h}}
+            rules:
+              wash:
+                on: {reported: wash}
+                if: oven and not hot
+                then: [turn_on: washer, delay: 1h, turn_off: washer]
+            invariants: {fuse_holds: hot and washer}
+        """
+        self.verify(house, "--budget", "10m", "--walks", "0")
+        self.assertEqual([step.partition(":")[0] for step in steps(self.breach(house))],
+                         ["set", "advance", "press", "advance"])
+
+    def test_a_sensor_that_keeps_a_timer_from_running_out(self):
+        self.breach(HUB + textwrap.dedent("""
+            devices: {motion: hub>motion}
+            switches: {lamp: {read_only: true}}
+            rules: {light: {on: {reported: motion}, then: [turn_on: lamp, delay: 1m, turn_off: lamp]}}
+            invariants: {rested: {never: lamp, for: 2h}}
+        """), "--walks", "0")
 
     def test_each_invariant_has_its_own_verdict_and_scenario(self):
         house = """

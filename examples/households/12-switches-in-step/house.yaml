@@ -7,8 +7,8 @@ adapters:
   slow_hub: {type: simulated}
 
 devices:
-  downstairs: hub>stair_switch
-  upstairs: slow_hub>stair_switch
+  downstairs: {id: hub>stair_switch, kind: binary}
+  upstairs: {id: slow_hub>stair_switch, kind: binary}
 
 groups:
   stairs: {members: [downstairs, upstairs], same: true}

@@ -12,3 +12,8 @@ keep:
   lights:
     - {when: {between: [sunset, 02:00], days: [fri, sat]}, state: on}
     - {state: off}
+
+invariants:
+  dark_by_day:
+    description: the path is lit after two in the morning
+    never: {all: [lights, between: [02:00, 15:00]]}

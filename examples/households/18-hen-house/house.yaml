@@ -13,3 +13,8 @@ keep:
     - {when: {between: [06:00, sunrise]}, state: on}
     - {when: {between: [sunset, 22:00]}, state: on}
     - {state: off}
+
+invariants:
+  hens_sleep:
+    description: the hen house is lit at night
+    never: {all: [lamp, between: [22:00, 06:00]]}

@@ -19,3 +19,10 @@ rules:
     on: {at: 06:30}
     then:
       - set: {ventilation: on}
+
+invariants:
+  quiet_night:
+    description: the ventilation runs at night
+    never: {all: [ventilation != "off", between: [22:30, 06:30]]}
+    inputs: []   # a person may still turn it on
+    given: {ventilation: on}
