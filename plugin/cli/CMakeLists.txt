@@ -3,8 +3,8 @@ lamplighter_layer(cli arguments.cpp check.cpp entities.cpp eval.cpp examine.cpp 
 target_link_libraries(lamplighter_cli PUBLIC Lamplighter::host Lamplighter::rehearse PRIVATE CLI11::CLI11)
 set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS "LAMPLIGHTER_VERSION=\"${PROJECT_VERSION}\";LAMPLIGHTER_SOURCE_PACKS=\"${PROJECT_SOURCE_DIR}/rules\""
-  # It runs once, and optimising CLI11 takes longer than all the rest of this folder.
-  COMPILE_OPTIONS -O0)
+  # Optimising CLI11 is slow, but at -O0 the linker would give the whole program this file's unoptimised std::string.
+  COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 add_executable(lamplighter main.cpp)
 target_link_libraries(lamplighter PRIVATE Lamplighter::cli)

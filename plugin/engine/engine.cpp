@@ -115,7 +115,15 @@ void review(Core& core) {
     schedule_entity(core, id);
   }
   refresh_variables(core);
-  if (!core.starting) enforce(core);
+}
+
+/// One step in which all is judged afresh, and timers that are overdue wait their turn.
+void play_replanning(Core& core, const std::function<void()>& begin) {
+  core.replan = true;
+  core.horizon = kLongAgo;
+  play_step(core, begin);
+  core.replan = false;
+  core.horizon = kNever;
 }
 
 }  // namespace
@@ -170,14 +178,11 @@ void Engine::preset(const std::string& name, const Value& value) {
 }
 
 void Engine::review_everything(const std::function<void()>& first) {
-  core_.replan = true;
-  core_.horizon = kLongAgo;
-  play_step(core_, [&] {
+  play_replanning(core_, [&] {
     if (first) first();
     review(core_);
+    if (!core_.starting) enforce(core_);
   });
-  core_.replan = false;
-  core_.horizon = kNever;
 }
 
 const Outcome& Engine::start(Now now, const std::vector<Record>& saved) {
@@ -196,7 +201,8 @@ const Outcome& Engine::start(Now now, const std::vector<Record>& saved) {
 const Outcome& Engine::resume(Now now, const std::vector<Record>& saved) {
   core_.clock.start(core_.state.counters, now, restore_counters(core_.state.counters, saved));
   records_.restore(core_, saved, Records::Occasion::resumption);
-  review_everything();
+  // The engine that was saved went on without a break, so it put no binding or group right here.
+  play_replanning(core_, [&] { review(core_); });
   catch_up(now);
   return core_.outcome;
 }

@@ -137,7 +137,7 @@ void trace_idle(Core& core, InstanceId id, const Trail& trail, NoteId cause, boo
     verdicts = (verdicts * 3) + (facts.value.is_bool() && facts.is_on() ? 1 : 0);
   }
   if (std::exchange(core.noted_verdicts[id], verdicts) == verdicts || has_acted || !trail.counts.empty() ||
-      !rule.on.empty() || core.starting || (cause == kNone && core.horizon == kNever))
+      !rule.on.empty() || core.starting || (cause == kNone && (core.horizon == kNever || core.replan)))
     return;
   const char* text = rule.keeps == kNone
                          ? (instance.verdict == Truth::yes ? nullptr : "did not fire: its `when` was not met")

@@ -330,7 +330,8 @@ NoteId trace_finding(Core& core, const Speaker& speaker, Kind kind, const std::s
     return std::ranges::any_of(trail.verdicts, [&](const Trail::Verdict& each) { return is_kind(each.test->kind); });
   };
   // With a time window beside it, the timer that is due may as well be that one's.
-  const bool counts = core.horizon != kNever && has([](Test::Kind each) { return each >= Test::Kind::held; }) &&
+  const bool counts = core.horizon != kNever && !core.replan &&
+                      has([](Test::Kind each) { return each >= Test::Kind::held; }) &&
                       !has([](Test::Kind each) { return each == Test::Kind::window; });
   return add_note(core, {.kind = speaker.is_journaled ? kind : Kind::link,
                          .subject = speaker.subject,

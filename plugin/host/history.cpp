@@ -27,17 +27,22 @@ std::vector<Sample> within(const std::vector<Sample>& all, const engine::SeriesQ
   const std::size_t most = std::max<std::size_t>(query.most_points, 2);
   if (samples.size() <= most) return samples;
   // The ends stay. Between them, each equal stretch of time keeps a gap if it has one, or else its last value.
+  // The value after a gap is kept for the next stretch, so that a short gap does not last until the next change.
   std::vector<Sample> thinned{samples.front()};
   const auto span = static_cast<double>(samples.back().at - samples.front().at + 1);
   for (std::size_t at = 1, stretch = SIZE_MAX; most > 2 && at + 1 < samples.size(); ++at) {
     const auto own = static_cast<std::size_t>(static_cast<double>(samples[at].at - samples.front().at) / span *
                                               static_cast<double>(most - 2));
+    if (own > stretch + 1 && !thinned.back().value && samples[at - 1].value) thinned.push_back(samples[at - 1]);
     if (std::exchange(stretch, own) != own) {
       thinned.push_back(samples[at]);
     } else if (thinned.back().value) {
       thinned.back() = samples[at];
     }
   }
+  if (const Sample& latest = samples[samples.size() - 2];
+      !thinned.back().value && latest.value && thinned.size() + 2 <= most)
+    thinned.push_back(latest);
   thinned.push_back(samples.back());
   return thinned;
 }
