@@ -3,16 +3,22 @@
 import pathlib
 import shutil
 
-from harness import Case
+from harness import wait_until
+from past import PastCase, told
 
 FORMATS = pathlib.Path(__file__).parent / "formats"
 
 
-class Formats(Case):
+class Formats(PastCase):
+    def lay_out(self, version):
+        self.data.mkdir()
+        shutil.copyfile(FORMATS / version / "state.db", self.data / "state.db")
+        self.write((FORMATS / version / "house.yaml").read_text())
+        self.write("word: open-sesame", "secrets.yaml")
+
     def test_format_1(self):
-        self.data.mkdir(exist_ok=True)
-        shutil.copyfile(FORMATS / "1" / "state.db", self.data / "state.db")
-        server = self.start((FORMATS / "1" / "house.yaml").read_text())
+        self.lay_out("1")
+        server = self.start()
 
         self.assertEqual(server.alerts(), [])
         self.assertEqual(server.value("note"), {"$": [1, None, "é"]})
@@ -27,3 +33,25 @@ class Formats(Case):
         self.assertEqual(server.value("trail"), ["zones.1", "go one1", "go two1"])
         self.assertIs(server.state("lamp"), False)
         self.assertIs(server.state("valve"), False)
+
+    def test_format_2_has_its_state_history_and_stories(self):
+        self.lay_out("2")
+        server = self.server = self.start()
+
+        self.assertEqual(server.alerts(), [])
+        self.assertEqual(server.value("note"), {"$": [1, None, "é"]})
+        began = self.event("waiter", "fired")["at"]
+        history = server.call(f"history/level?from={began - 60_000}&to={began}")
+        self.assertEqual(history["values"][-1][1], 12.5)
+        self.assertEqual(told(self.event("lamp", "changed"))[-2:],
+                         ["dice fired (house.yaml:17)", 'the event "roll" came'])
+        self.assertTrue(any("the `for` broke" in event["text"] for event in self.events("held?last=9")))
+
+        server.perform("released", "turn_on")
+        wait_until(lambda: server.state("valve"), "the valve to open")
+
+    def test_format_2_can_be_replayed(self):
+        self.lay_out("2")
+        self.assertRegex(self.replay("--since", "2026-01-01").stdout, ", 2 things sent: no difference")
+        self.edit("- wait: released", "- log: at once")
+        self.assertEqual([what for what, _ in self.differences("--since", "2026-01-01")], ["+ valve on"])

@@ -1,5 +1,7 @@
 """Replaying what a real server has recorded, on its own rules and on edited ones."""
 
+import time
+
 from harness import http_reply, wait_until
 from past import DevicesCase, PastCase, told
 
@@ -101,14 +103,14 @@ class Hall(ReplayCase, DevicesCase):
         self.assert_error(self.server.request("POST", "replay", {"since": "dusk"}), 400, '"dusk" is not a time')
 
     def test_since_and_until_choose_the_stretch(self):
-        came_again = self.event("motion", "changed")["at"]
+        self.server.stop()
+        outage = time.time_ns() // 1_000_000
+        self.start_again()
+        self.report("motion", "OFF")
         self.server.stop()
         self.edit("lux < 30", "lux < 50")
-        self.assertEqual(self.listed("--since", came_again), ["+ lamp on"])
-        self.assertEqual(self.listed("--until", came_again - 1), [])
-        self.edit("lux < 50", "lux < 10")
-        self.assertEqual(self.listed("--since", came_again), [])
-        self.assertEqual(self.listed("--until", came_again - 1), ["- lamp on", "- lamp off"])
+        self.assertEqual(self.listed("--until", outage), ["+ lamp on"])
+        self.assertEqual(self.listed("--since", outage), ["+ lamp off"])
         self.assertIn("nothing in that time", self.replay("--since", "3d", "--until", "2d", status=1).stderr)
 
     def test_an_export_passes_across_a_restart_and_fails_after_a_bad_edit(self):

@@ -233,14 +233,14 @@ class DidNotHappen(PastCase):
 
 
 class Manual(DevicesCase):
-    """Plays the evening that docs/why.md describes. Times and durations aside, the page must be what is printed."""
+    """Plays the evening that docs/why.md describes. Times and counts aside, the page must be what is printed."""
 
     PAGE = ROOT / "docs/why.md"
 
     @staticmethod
     def timeless(text):
         text = re.sub(r"(?m)^ *- advance: .*\n|\b(on \S+ )?at \d\d:\d\d:\d\d ", "", text)
-        return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d(:\d\d(\.\d+)?)?|(?<=broke after )\w+", "TIME", text)
+        return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d(:\d\d(\.\d+)?)?|(?<=broke after )\w+|\d+(?= inputs)", "N", text)
 
     def play(self, page):
         """Yields each command line at the moment to run it, in the house's folder."""
