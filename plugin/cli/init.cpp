@@ -19,7 +19,7 @@ home:
   # longitude: 13.40
 
 adapters:
-  # Make-believe devices, so that this runs as it is.
+  # Make-believe devices, so that this runs as it is. Real hubs have the type mqtt, home_assistant or vera.
   hub: {type: simulated}
 
 devices:

@@ -18,10 +18,10 @@ Mention::Use use_by(const expr::Program& code, std::size_t at, bool is_test) {
   const expr::Instruction& next = code.code[at];
   if (next.op >= Op::less && next.op <= Op::not_same && has_constant_right(next)) {
     const Value& right = code.constants[next.c];
-    return right.is_number()   ? Mention::Use::beside_number
-           : right.is_bool()   ? Mention::Use::truth
-           : right.is_string() ? Mention::Use::beside_word
-                               : Mention::Use::other;
+    return right.is_number()                           ? Mention::Use::beside_number
+           : right.is_bool()                           ? Mention::Use::truth
+           : right.is_string() && next.op >= Op::equal ? Mention::Use::beside_word
+                                                       : Mention::Use::other;
   }
   const bool is_truth = next.op == Op::logical_not || (next.op >= Op::branch && next.op <= Op::or_right) ||
                         (next.op == Op::finish && is_test);
@@ -108,8 +108,13 @@ class Surveyor {
   /// A target that is worked out may be any entity that some text of the rule's names.
   void add_named_targets(const std::string& prefix) {
     for (const Thing& thing : found.reads) {
+      const Variable* variable = thing.kind == Kind::variable ? &house_.variables[thing.index] : nullptr;
+      found.aims_anywhere |= variable != nullptr && variable->is_value() &&
+                             variable->kind != Variable::Kind::condition &&
+                             (variable->initial.is_string() || variable->initial.is_null());
       if (thing.kind != Kind::entity) continue;
       const Entity& entity = house_.entities[thing.index];
+      found.aims_anywhere |= entity.domain->wants_text() && entity.domain->options.empty();
       constants_.insert(constants_.end(), entity.domain->options.begin(), entity.domain->options.end());
       constants_.push_back(entity.settings["state"]);
     }
@@ -152,6 +157,10 @@ class Surveyor {
       if (variable.kind == Variable::Kind::stored && (step.op == Op::store_host || may_change))
         found.writes.insert({Kind::variable, slot.index});
     }
+    if (step.op == Op::index && has_constant && code.constants[step.c].is_string() &&
+        !(code.code[at - 1].op == Op::constant && code.constants[code.code[at - 1].c].is_entity()))
+      found.loose_members.emplace(code.constants[step.c].as_text());
+    joins_ |= step.op == Op::add;
     if (step.op == Op::call_shared) program(step.c);
     if (step.op != Op::call_builtin) return;
     const expr::Builtin& builtin = expr::builtins()[step.c];
@@ -178,6 +187,7 @@ class Surveyor {
     if (!is_fixed) {
       named.insert(roster_.begin(), roster_.end());
       is_aimed_later_ = true;
+      found.aims_anywhere |= own.joins_ || (given.kind != Field::Kind::expression && given.program != kNone);
     }
     for (const Thing& thing : named) {
       if (thing.kind == Kind::entity) found.writes.insert(thing);
@@ -308,6 +318,7 @@ class Surveyor {
   std::vector<Value> constants_;
   bool is_aimed_later_ = false;
   bool is_only_named_ = false;
+  bool joins_ = false;
   bool hands_on_trigger_ = false;
 };
 

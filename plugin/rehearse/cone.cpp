@@ -22,7 +22,7 @@ class Widener {
     for (config::RuleId id = 0; id < house.rules.size(); ++id) {
       const Footprint found = config::footprint_of_rule(house, id);
       for (const Thing& thing : found.writes) writers_.emplace(thing, id);
-      if (found.is_open) open_.push_back({Kind::rule, id});
+      if (found.is_open || found.aims_anywhere) open_.push_back({Kind::rule, id});
     }
     for (const config::GroupId id : house.open_groups) add_group(id);
   }
@@ -45,6 +45,7 @@ class Widener {
     all.reads.merge(found.reads);
     all.writes.merge(found.writes);
     all.handed_on.merge(found.handed_on);
+    all.loose_members.merge(found.loose_members);
     all.programs.merge(found.programs);
     std::ranges::move(found.mentions, std::back_inserter(all.mentions));
     std::ranges::move(found.events, std::back_inserter(all.events));
@@ -151,6 +152,16 @@ std::set<std::string> attributes_read(const House& house, const Cone& cone, conf
     for (const config::Subject& subject : event->subjects) {
       if (std::ranges::count(config::fixed_subjects(house, subject), id) > 0) attributes.insert(subject.attribute);
     }
+  }
+  const bool goes_whole =
+      cone.footprint.handed_on.contains({Kind::entity, id}) ||
+      std::ranges::any_of(cone.footprint.mentions, [&](const config::Mention& each) {
+        return each.thing == Thing{Kind::entity, id} && each.member.empty() && each.use == config::Mention::Use::other;
+      });
+  // As in `item.battery`. These others are a trigger's.
+  const auto of_trigger = config::words_of("value to from by entity index data at due");
+  for (const std::string& member : goes_whole ? cone.footprint.loose_members : std::set<std::string>{}) {
+    if (std::ranges::count(of_trigger, member) == 0) attributes.insert(member);
   }
   const auto meta = config::words_of("state available changed_at reported_at changed_by name area kind unit class");
   std::erase_if(attributes, [&](const std::string& name) {

@@ -25,6 +25,7 @@ struct Usage {
   /// It is only ever compared with constants, or taken for true or false.
   bool is_plain = true;
   bool is_truth = false;
+  bool is_beside_number = false;
   std::set<double> thresholds;
   std::set<std::string> words;
 };
@@ -73,6 +74,7 @@ class Gauge {
       usage.is_number |= is_direct && (each.use == Mention::Use::beside_number ||
                                        is_used_as_number(house_.programs[each.program].source, each.offset));
       usage.is_plain &= !is_own || each.use != Mention::Use::other;
+      usage.is_beside_number |= is_own && each.use == Mention::Use::beside_number;
       usage.is_truth |= is_own && each.use == Mention::Use::truth;
       programs.insert(each.program);
     }
@@ -175,6 +177,11 @@ bool is_switched(const House& house, const Cone& cone, config::EntityId entity) 
   });
 }
 
+bool copies_values(const House& house, const config::Entity& entity) {
+  return (entity.partner != config::kNone && !house.entities[entity.partner].domain->is_binary()) ||
+         std::ranges::any_of(entity.groups, [&](config::GroupId id) { return house.groups[id].same; });
+}
+
 /// Where it is not known what a value meets, these lie beyond every number in the rules, even if they are subtracted.
 std::set<double> far_numbers(const House& house, const Cone& cone) {
   double largest = -1;
@@ -222,13 +229,17 @@ void choose_values(const House& house, const Cone& cone, Cone::Input& input) {
   Gauge gauge{house, cone};
   gauge.follow({entity == nullptr ? Thing::Kind::variable : Thing::Kind::entity, input.index}, input.attribute, true);
   Usage& usage = gauge.usage;
+  // A binding or a group passes its value on to others.
+  if (is_state && entity->partner != config::kNone) gauge.follow({Thing::Kind::entity, entity->partner}, {}, true);
+  if (is_state && input.kind != Cone::Input::Kind::press) usage.is_plain &= !copies_values(house, *entity);
   if (input.kind == Cone::Input::Kind::press) {
     if (!entity->is_virtual()) choose_presses(usage, input);
     return;
   }
   const bool may_be_any = !domain.wants_text() && domain.kind != EntityKind::number && first.is_null();
   if (domain.is_binary() || first.is_bool() ||
-      (is_state && may_be_any && usage.words.empty() && is_switched(house, cone, input.index))) {
+      (is_state && may_be_any && usage.words.empty() && !usage.is_beside_number &&
+       is_switched(house, cone, input.index))) {
     input.values = {expr::to_truth(first), !expr::to_truth(first)};
     return;
   }

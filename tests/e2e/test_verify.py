@@ -225,6 +225,11 @@ class Proofs(Search):
                 ("on: {event: knock}, if: trigger.data == 3", ""),
                 ("when: lamp and lamp.brightness < 50", "switches: {lamp: {kind: dimmer}}"),
                 ("when: len(note) > 3", "switches: {note: {kind: text}}"),
+                ("when: note > 'x'", "switches: {note: {kind: text, initial: a}}"),
+                ("for_each: [t], when: item.battery > 50", "devices: {t: {id: hub>t, kind: binary}}"),
+                ("on: {reported: t}, if: trigger.entity.battery > 50", "devices: {t: {id: hub>t, kind: binary}}"),
+                ("when: t > 50", sensors + "routines: {rest: [turn_off: t]}"),
+                ("when: copy > 30", sensors + "switches: {copy: {kind: number, bind: t, read_only: true}}"),
         ]:
             with self.subTest(trigger):
                 self.write(alarm(trigger, sections))
@@ -232,6 +237,13 @@ class Proofs(Search):
                                       timeout=PATIENCE)
                 self.assertNotRegex(done.stderr, SANITIZER_REPORT)
                 self.assertIn((done.returncode, verdicts(done.stdout).get("quiet")), [(1, BROKEN), (0, UNBROKEN)])
+
+    def test_a_target_that_is_named_from_outside_forbids_a_proof(self):
+        self.assert_verdict("""
+            switches: {which: {kind: text}, lamp: {read_only: true}}
+            rules: {use: {on: {changed: which}, then: [turn_on: "${{ which }}"]}}
+            invariants: {dark: lamp}
+        """, UNBROKEN)
 
     def test_a_rule_that_finds_its_target_by_name_is_part_of_the_search(self):
         self.breach("""
