@@ -57,7 +57,7 @@ class HomeAssistantAdapter final : public Adapter {
 
   void send(const engine::Outgoing& outgoing, OnSent done) override {
     if (!uplink_.is_up()) return done({}, uplink_.not_connected());
-    session_.send(outgoing, std::move(done), read_time().steady);
+    session_.send(outgoing, done, read_time().steady);
   }
 
  private:

@@ -246,7 +246,7 @@ void Session::command(const std::string& id, const Value& setting, Millis now) {
   }
 }
 
-void Session::send(const engine::Outgoing& outgoing, Adapter::OnSent done, Millis now) {
+void Session::send(const engine::Outgoing& outgoing, const Adapter::OnSent& done, Millis now) {
   now_ = now;
   const Value& fields = outgoing.fields;
   const auto answer = [done](const Value& result, const std::string& error) {

@@ -30,7 +30,7 @@ class Session {
   Millis on_time(Millis now);
 
   void command(const std::string& id, const Value& setting, Millis now);
-  void send(const engine::Outgoing& outgoing, Adapter::OnSent done, Millis now);
+  void send(const engine::Outgoing& outgoing, const Adapter::OnSent& done, Millis now);
 
  private:
   enum class Phase : std::uint8_t { down, logging_in, waiting, listing, up };

@@ -27,7 +27,7 @@ std::string area_of(const engine::Core& core, const Listed& listed);
 /// With `id`, `name`, `type` and `params`.
 Attributes describe(const engine::Core& core, const Listed& listed);
 /// What an entity keeps the history of a param under; nothing if it has none.
-std::optional<std::string> series_for(const engine::Core& core, const Listed& listed, std::string_view param);
+std::optional<std::string> series_for(const engine::Core& core, const Listed& listed, std::string_view key);
 
 /// `action` is in lower case. Throws expr::Error if the device has no such action, or the parameter is wrong.
 engine::Input input_for(const engine::Core& core, const Listed& listed, const std::string& action,

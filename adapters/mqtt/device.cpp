@@ -22,7 +22,8 @@ std::optional<std::string> take_step(std::string_view& rest) {
     rest = text.substr(end);
     return std::string{text.substr(1, end - 1)};
   }
-  if (!text.starts_with('[') || (end = text.find(']')) == std::string_view::npos) return std::nullopt;
+  end = text.find(']');
+  if (!text.starts_with('[') || end == std::string_view::npos) return std::nullopt;
   const std::string_view inner = expr::trim(text.substr(1, end - 1));
   const bool is_quoted = inner.size() >= 2 && (inner.front() == '"' || inner.front() == '\'') &&
                          inner.find(inner.front(), 1) == inner.size() - 1;
