@@ -260,7 +260,6 @@ struct Invariant {
   Place place;
   /// True while it is broken.
   VariableId condition = kNone;
-  bool has_duration = false;
   /// Those that the condition reads, however indirectly.
   std::vector<EntityId> entities;
   /// For `verify`: whether the inputs are listed, each perhaps with its values; and first values.

@@ -179,9 +179,10 @@ std::vector<std::set<Moment>> circles_in(Graph& graph) {
     }
   }
   std::vector<std::set<Moment>> circles;
-  for (auto last = finished.rbegin(); last != finished.rend(); ++last) {
+  std::ranges::reverse(finished);
+  for (const Moment& last : finished) {
     std::set<Moment>& circle = circles.emplace_back();
-    for (std::vector<Moment> open{*last}; !open.empty();) {
+    for (std::vector<Moment> open{last}; !open.empty();) {
       const Moment moment = std::move(open.back());
       open.pop_back();
       if (seen.erase(moment) == 0) continue;

@@ -48,12 +48,11 @@ void read_invariant(Loader& loader, Scope& scope, const Node::Entry& entry) {
   const Fields fields = reader.fields(*entry.value, "invariant");
   if (fields["never"] == nullptr) return;
   const Node* test = test_for(loader, fields);
-  Invariant invariant{
-      .name = scope.prefix + entry.key->text, .place = entry.key->place, .has_duration = fields["for"] != nullptr};
+  Invariant invariant{.name = scope.prefix + entry.key->text, .place = entry.key->place};
   invariant.text = fields["never"]->is_scalar()       ? std::string{expr::trim(fields["never"]->text)}
                    : fields["description"] != nullptr ? fields["description"]->text
                                                       : "its test holds";
-  if (invariant.has_duration) invariant.text += ", for " + fields["for"]->text;
+  if (fields["for"] != nullptr) invariant.text += ", for " + fields["for"]->text;
   reader.variable = invariant.condition = loader.add_variable({.name = "invariant:" + invariant.name,
                                                                .description = "Whether the invariant is broken.",
                                                                .place = invariant.place,

@@ -180,35 +180,38 @@ Reading Replay::adapted(Reading reading, bool is_echo) {
   return reading;
 }
 
+void Replay::pair_off(std::vector<Entry::Output> recorded) {
+  const engine::Core& core = engine_->core();
+  std::vector<Entry::Output> own = store::outputs_of(core, core.outcome.effects);
+  auto output = own.begin();
+  for (const engine::Effect& effect : core.outcome.effects) {
+    const auto* command = std::get_if<engine::Command>(&effect);
+    const auto* outgoing = std::get_if<engine::Outgoing>(&effect);
+    if (command == nullptr && outgoing == nullptr) continue;
+    const auto twin = std::ranges::find_if(recorded, [&](const Entry::Output& each) { return is_same(each, *output); });
+    if (command != nullptr && (twin == recorded.end() || real_[output->what].has_diverged)) diverge(output->what);
+    if (twin != recorded.end()) {
+      if (twin->ticket != 0) tickets_[twin->ticket] = output->ticket;
+      if (twin->ticket == 0 && output->ticket != 0) backlog_.emplace_back(input::Result{output->ticket});
+      recorded.erase(twin);
+    } else {
+      if (output->ticket != 0) backlog_.emplace_back(input::Result{output->ticket});
+      add_loose(std::move(*output), true, command != nullptr ? command->note : outgoing->note);
+    }
+    ++output;
+  }
+  for (Entry::Output& missed : recorded) {
+    if (missed.is_command()) diverge(missed.what);
+    if (missed.ticket != 0) tickets_[missed.ticket] = 0;
+    add_loose(std::move(missed), false, kNone);
+  }
+}
+
 void Replay::compare(std::vector<Entry::Output> recorded) {
   settle(now_.wall - kSameMoment);
   for (int steps = 0;; ++steps) {
-    const engine::Core& core = engine_->core();
     note_stories();
-    std::vector<Entry::Output> own = store::outputs_of(core, core.outcome.effects);
-    auto output = own.begin();
-    for (const engine::Effect& effect : core.outcome.effects) {
-      const auto* command = std::get_if<engine::Command>(&effect);
-      const auto* outgoing = std::get_if<engine::Outgoing>(&effect);
-      if (command == nullptr && outgoing == nullptr) continue;
-      const auto twin =
-          std::ranges::find_if(recorded, [&](const Entry::Output& each) { return is_same(each, *output); });
-      if (command != nullptr && (twin == recorded.end() || real_[output->what].has_diverged)) diverge(output->what);
-      if (twin != recorded.end()) {
-        if (twin->ticket != 0) tickets_[twin->ticket] = output->ticket;
-        if (twin->ticket == 0 && output->ticket != 0) backlog_.emplace_back(input::Result{output->ticket});
-        recorded.erase(twin);
-      } else {
-        if (output->ticket != 0) backlog_.emplace_back(input::Result{output->ticket});
-        add_loose(std::move(*output), true, command != nullptr ? command->note : outgoing->note);
-      }
-      ++output;
-    }
-    for (Entry::Output& missed : std::exchange(recorded, {})) {
-      if (missed.is_command()) diverge(missed.what);
-      if (missed.ticket != 0) tickets_[missed.ticket] = 0;
-      add_loose(std::move(missed), false, kNone);
-    }
+    pair_off(std::exchange(recorded, {}));
     if (backlog_.empty()) break;
     if (steps == kMostStepsAtOnce) throw expr::Error{"rules and devices answer each other without end"};
     engine_->step(now_, engine::Input{std::move(backlog_.front())});

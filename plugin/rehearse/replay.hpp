@@ -86,6 +86,7 @@ class Replay {
   engine::Reading adapted(engine::Reading reading, bool is_echo);
   /// Deals with the engine's latest Outcome, beside what was recorded for it.
   void compare(std::vector<store::Entry::Output> recorded);
+  void pair_off(std::vector<store::Entry::Output> recorded);
   void note_stories();
   void add_loose(store::Entry::Output output, bool is_new, engine::NoteId note);
   void diverge(const std::string& id);

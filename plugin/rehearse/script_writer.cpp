@@ -37,11 +37,12 @@ std::string flow(const Value& value) {
 
 }  // namespace
 
-ScriptWriter::ScriptWriter(const config::House& house, std::string name, Millis start) : house_{house}, now_{start} {
+ScriptWriter::ScriptWriter(const config::House& house, const std::string& name, Millis start)
+    : house_{house}, now_{start} {
   const char* pattern = start % expr::kMinute == 0 ? "%F %R" : "%F %T.%f";
   const bool is_plain = expr::parse_date_time(expr::format_time(pattern, start, house.zone), house.zone) == start;
   head_ = fmt::format("scenarios:\n  - name: {}\n    start: {}{}\n    timezone: {}\n    other_alerts: ignore\n",
-                      expr::to_json(std::move(name)), expr::format_time(pattern, start, house.zone),
+                      expr::to_json(name), expr::format_time(pattern, start, house.zone),
                       is_plain ? "" : expr::format_time(" %z", start, house.zone), house.zone.name);
 }
 

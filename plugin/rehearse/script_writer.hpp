@@ -11,7 +11,7 @@ namespace lamplighter::rehearse {
 /// Writes the text of a scenario.
 class ScriptWriter {
  public:
-  ScriptWriter(const config::House& house, std::string name, engine::Millis start);
+  ScriptWriter(const config::House& house, const std::string& name, engine::Millis start);
 
   void give(const std::string& name, const expr::Value& state, const expr::Value& attributes = {});
   void step(const std::string& text, const std::string& comment = {});
@@ -20,7 +20,7 @@ class ScriptWriter {
   /// A step has let that time pass already.
   void skip_to(engine::Millis wall) { now_ = wall; }
   /// The step that makes an input happen; nothing for one that a scenario has no word for.
-  void input(const engine::Input& input);
+  void input(const engine::Input& given);
   /// The step before is refused.
   void refused(const std::string& reason);
   /// `devices` or `answer`, for one name.

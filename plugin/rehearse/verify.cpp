@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <unordered_set>
 
 #include "expr/freeze.hpp"
@@ -38,6 +39,16 @@ std::vector<Move> moves_of(const Cone& cone) {
   }
   moves.push_back({Move::Kind::restart});
   return moves;
+}
+
+/// Of an input that does not vary, only the first.
+std::string values_in_words(const Input& input) {
+  if (input.values.empty()) return input.kind == Input::Kind::press ? "presses" : "the event, with no data";
+  std::string values;
+  for (const expr::Value& value : std::span{input.values}.first(input.varies ? input.values.size() : 1))
+    values +=
+        (values.empty() ? "" : ", ") + (value.is_bool() ? (value.as_bool() ? "on" : "off") : expr::describe(value));
+  return values;
 }
 
 class Search {
@@ -199,13 +210,7 @@ class Search {
     std::string held;
     for (const Input& input : cone_.inputs) {
       const std::string name = input.title();
-      std::string values;
-      for (const expr::Value& value : input.values) {
-        if (input.varies || values.empty())
-          values += (values.empty() ? "" : ", ") +
-                    (value.is_bool() ? (value.as_bool() ? "on" : "off") : expr::describe(value));
-      }
-      if (input.values.empty()) values = input.kind == Input::Kind::press ? "presses" : "the event, with no data";
+      const std::string values = values_in_words(input);
       if (input.varies)
         text += fmt::format("  {}: {}{}\n", name, values,
                             input.kind == Input::Kind::device && input.attribute.empty() ? ", unavailable" : "");

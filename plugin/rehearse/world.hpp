@@ -42,7 +42,7 @@ class World {
 
  private:
   /// Returns whether the engine accepted it.
-  bool apply(const engine::Input& input);
+  bool apply(const engine::Input& given);
   void obey(const engine::Outcome& first);
   void connect(const std::vector<engine::Reading>& devices);
   void restart();

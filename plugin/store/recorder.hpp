@@ -36,7 +36,7 @@ class Recorder {
   Recorder(engine::Engine& engine, std::string folder) : engine_{engine}, narrator_{std::move(folder)} {}
 
   const engine::Outcome& start(engine::Now now, std::vector<engine::Record> saved);
-  const engine::Outcome& step(engine::Now now, const engine::Input& input);
+  const engine::Outcome& step(engine::Now now, const engine::Input& given);
   const engine::Outcome& reload(engine::Now now, std::shared_ptr<const config::House> house);
 
   [[nodiscard]] bool has_pages() const { return !batch_.pages.empty(); }
@@ -48,7 +48,7 @@ class Recorder {
   [[nodiscard]] bool is_on() const { return engine_.house().journal.is_on; }
   [[nodiscard]] Entry begin_entry(Entry::Kind kind, engine::Now now) const;
   /// Whether the input concerns nothing but packs with `journal: false`.
-  [[nodiscard]] bool is_off_record(const engine::Input& input);
+  [[nodiscard]] bool is_off_record(const engine::Input& given);
   /// Leaves out the devices that the house does not use, and the bulk that no rule reads.
   void trim(Entry& entry, const std::vector<std::pair<std::size_t, engine::Facts>>& unused);
   void add(Entry entry, std::uint64_t random);

@@ -121,8 +121,8 @@ std::string encode_body(const Story& story) {
 
 void decode_body(std::string_view body, Story& story) {
   const Value saved = expr::parse_json(body);
-  if (saved.items().size() < 4 || (story.chain = decode_lines(saved.items()[0])).empty())
-    throw expr::Error{"the journal has a story that cannot be read"};
+  story.chain = saved.items().size() < 4 ? std::vector<Story::Line>{} : decode_lines(saved.items()[0]);
+  if (story.chain.empty()) throw expr::Error{"the journal has a story that cannot be read"};
   story.results = decode_lines(saved.items()[1]);
   story.earlier_subject = engine::decode_text(saved.items()[2]);
   story.earlier_key = engine::decode_text(saved.items()[3]);

@@ -83,7 +83,7 @@ void simulated_year(benchmark::State& state) {
 /// A week of a house with 100 sensors and 100 fans, a million inputs in all, read from its database and replayed.
 void replay_week(benchmark::State& state) {
   constexpr std::uint64_t kInputs = 1'000'000;
-  const std::shared_ptr<const config::House> house = config::load_house("house.yaml", thermostats(100)).house;
+  std::shared_ptr<const config::House> house = config::load_house("house.yaml", thermostats(100)).house;
   const std::filesystem::path folder =
       std::filesystem::temp_directory_path() / fmt::format("lamplighter-bench-{}", getpid());
   {

@@ -136,6 +136,13 @@ class Gaps(Case):
         self.report(21, None, *range(22, 40))
         self.assertIn(None, values(self.server, "room?points=6"))
 
+    def test_thinning_does_not_stretch_a_short_gap_over_the_steady_value_after_it(self):
+        self.report(21, 22, 23, 24, 25, None, 26)
+        first, *_, last = samples(self.server, "room")
+        let_the_clock_pass(self.server, last[0] + 2 * (last[0] - first[0]))
+        self.report(27)
+        self.assertEqual(values(self.server, "room?points=5")[-3:], [None, 26, 27])
+
     def test_a_device_that_went_away_in_an_outage_does_not_keep_its_last_value(self):
         self.server.stop()
         self.hub.report("sensor.room", "unavailable")

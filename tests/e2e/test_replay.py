@@ -185,6 +185,14 @@ class Consequences(ReplayCase, DevicesCase):
         self.edit("600ms", "1ms")
         self.assertEqual(self.listed(), ["+ lamp on", "- lamp on"])
 
+    def test_an_export_holds_a_delayed_command_to_its_time(self):
+        self.serve_devices("rules: {hall: {when: motion, then: [delay: 50ms, turn_on: lamp]}}",
+                           {"motion": "OFF"}, ["lamp"])
+        self.report("motion", "ON", lamp=True)
+        self.server.stop()
+        self.assert_export_passes()
+        self.assertRegex((self.house / "night.test.yaml").read_text(), r"\{lamp: on, at: [-\d]+ [:\d]+, within: 2s")
+
     def test_what_followed_from_a_dropped_command_is_dropped_with_a_why_of_its_own(self):
         self.serve_devices("""
             rules:

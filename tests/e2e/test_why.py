@@ -203,6 +203,13 @@ class DidNotHappen(PastCase):
         seconds, millis = re.search(r"after (?:(\d+)s)?(?:(\d+)ms)?", broke["text"]).groups(0)
         self.assertAlmostEqual(int(seconds) * 1000 + int(millis), broke["at"] - began["at"], delta=5)
 
+    def test_a_reload_that_changes_nothing_has_nothing_to_tell(self):
+        self.server.perform("door", "turn_on")
+        self.server.perform("door", "turn_off")
+        told_before = self.events("alarm?last=9")
+        self.server.call("reload")
+        self.assertEqual(self.events("alarm?last=9"), told_before)
+
     def test_a_group_and_a_keep_line_that_refused(self):
         self.server.perform("night", "turn_on")
         self.server.call("event/water")

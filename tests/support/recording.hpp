@@ -16,7 +16,7 @@ class Recording {
  public:
   Recording(std::shared_ptr<const config::House> house, std::uint64_t seed);
 
-  void apply(const engine::Input& input);
+  void apply(const engine::Input& given);
   /// A device of the adapter `hub` changes by itself.
   void report(const std::string& id, const expr::Value& state);
   void advance(engine::Millis duration);
