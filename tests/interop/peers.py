@@ -1,8 +1,6 @@
 """Runs a real Home Assistant and a real Mosquitto, in a network that has only loopback."""
 
 import contextlib
-import ctypes
-import fcntl
 import functools
 import http.client
 import json
@@ -11,11 +9,11 @@ import pathlib
 import shutil
 import signal
 import socket
-import struct
 import subprocess
 import sys
 import threading
 import time
+import unittest
 import urllib.parse
 
 import install
@@ -23,6 +21,7 @@ import install
 HERE = pathlib.Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "e2e"))
 
+from broker import enter_own_network as enter_or_skip  # noqa: E402
 from websocket_frames import WebSocket  # noqa: E402
 
 # Seconds after which a peer counts as hung. Home Assistant's first start also compiles its Python.
@@ -36,17 +35,10 @@ def enter_own_network():
     No setting keeps Home Assistant from reaching out or from falling back to all interfaces.
     Call it before any thread starts.
     """
-    new_network, new_user = 0x40000000, 0x10000000
-    unshare = ctypes.CDLL(None, use_errno=True).unshare
-    user, group = os.getuid(), os.getgid()
-    if unshare(new_network) != 0:
-        if unshare(new_network | new_user) != 0:
-            raise OSError(ctypes.get_errno(), "cannot make the network namespace that these tests need")
-        for name, text in (("setgroups", "deny"), ("uid_map", f"{user} {user} 1"), ("gid_map", f"{group} {group} 1")):
-            pathlib.Path("/proc/self", name).write_text(text)
-    set_interface_flags, up = 0x8914, 1
-    with socket.socket() as handle:
-        fcntl.ioctl(handle, set_interface_flags, struct.pack("16sH22x", b"lo", up))
+    try:
+        enter_or_skip()
+    except unittest.SkipTest as reason:
+        raise RuntimeError(f"{reason}, which these tests need") from None
 
 
 class Process:
