@@ -1,0 +1,57 @@
+# Completion of lamplighter(1) for bash. It needs nothing of the bash-completion package.
+# shellcheck shell=bash
+
+# A trailing = marks an option that takes a value.
+_lamplighter_options() {
+  case $1 in
+    run) echo --listen= --data= --tls-cert= --tls-key= --trusted-proxy= --verbose ;;
+    check) echo --online ;;
+    test) echo --only= --junit= ;;
+    eval) echo --house= --jsonl ;;
+    why) echo --at= --last= --data= ;;
+    replay) echo --since= --until= --data= --export ;;
+    verify) echo --budget= --only= --seed= --walks= ;;
+    backup) echo --data= ;;
+    schema) echo --markdown ;;
+  esac
+}
+
+_lamplighter_words() { mapfile -t COMPREPLY < <(compgen -W "$1" -- "$2"); }
+
+# Readline's own completion of paths knows how to quote them.
+_lamplighter_files() { compopt -o default; }
+_lamplighter_folders() { compopt -o dirnames; }
+
+_lamplighter() {
+  local word=$2 previous=$3 command=${COMP_WORDS[1]} options
+  COMPREPLY=()
+  if ((COMP_CWORD == 1)); then
+    if [[ $word == -* ]]; then
+      _lamplighter_words '--help --version' "$word"
+    else
+      _lamplighter_words 'run check entities test eval why replay verify init backup schema' "$word"
+    fi
+    return
+  fi
+
+  # Bash splits --option=value into three words.
+  [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
+  options=$(_lamplighter_options "$command")
+  if [[ " $options " == *" $previous= "* ]]; then
+    case $previous in
+      --data) _lamplighter_folders ;;
+      --house | --junit | --tls-cert | --tls-key) _lamplighter_files ;;
+    esac
+  elif [[ $word == -* ]]; then
+    _lamplighter_words "--help ${options//=/}" "$word"
+  else
+    case $command in
+      eval | schema) ;;
+      init) _lamplighter_folders ;;
+      why) ((COMP_CWORD == 2)) || _lamplighter_files ;;
+      *) _lamplighter_files ;;
+    esac
+  fi
+}
+
+complete -F _lamplighter lamplighter

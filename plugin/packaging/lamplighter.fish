@@ -1,0 +1,45 @@
+# Completion of lamplighter(1) for fish.
+
+# The command is the first word; a later one, such as a house named test, is not.
+function __lamplighter_is
+    set -l words (commandline -opc)
+    contains -- "$words[2]" $argv
+end
+
+complete -c lamplighter -l help -s h -d 'Print the options'
+complete -c lamplighter -n __fish_use_subcommand -l version -d 'Print the version'
+
+complete -c lamplighter -n __fish_use_subcommand -f -a run -d 'Run a house and serve its dashboard and API'
+complete -c lamplighter -n __fish_use_subcommand -f -a check -d 'Report every error in a house or a pack'
+complete -c lamplighter -n __fish_use_subcommand -f -a entities -d 'List the devices that the hubs offer'
+complete -c lamplighter -n __fish_use_subcommand -f -a test -d 'Run scenarios on a simulated clock'
+complete -c lamplighter -n __fish_use_subcommand -f -a eval -d 'Evaluate an expression'
+complete -c lamplighter -n __fish_use_subcommand -f -a why -d 'Say why something changed, or did not'
+complete -c lamplighter -n __fish_use_subcommand -f -a replay -d 'Feed the journal to the edited house'
+complete -c lamplighter -n __fish_use_subcommand -f -a verify -d 'Search for a way to break the invariants'
+complete -c lamplighter -n __fish_use_subcommand -f -a init -d 'Start a new house'
+complete -c lamplighter -n __fish_use_subcommand -f -a backup -d 'Copy the saved state'
+complete -c lamplighter -n __fish_use_subcommand -f -a schema -d 'Print the JSON Schema of a house'
+
+complete -c lamplighter -n '__lamplighter_is eval schema' -f
+complete -c lamplighter -n '__lamplighter_is run why replay backup' -l data -x -a '(__fish_complete_directories)' -d 'The data folder'
+complete -c lamplighter -n '__lamplighter_is run' -l listen -x -d 'Where to listen'
+complete -c lamplighter -n '__lamplighter_is run' -l tls-cert -r -d 'Serve HTTPS with this certificate'
+complete -c lamplighter -n '__lamplighter_is run' -l tls-key -r -d 'Its private key'
+complete -c lamplighter -n '__lamplighter_is run' -l trusted-proxy -x -d 'A proxy whose users are all administrators'
+complete -c lamplighter -n '__lamplighter_is run' -l verbose -s v -d 'Also log debug messages'
+complete -c lamplighter -n '__lamplighter_is check' -l online -d 'Also ask the hubs for each device'
+complete -c lamplighter -n '__lamplighter_is test' -l only -x -d 'Only scenarios with this in their names'
+complete -c lamplighter -n '__lamplighter_is test' -l junit -r -d 'Also write JUnit XML'
+complete -c lamplighter -n '__lamplighter_is eval' -l house -r -F -d 'Use the names of this house'
+complete -c lamplighter -n '__lamplighter_is eval' -l jsonl -d 'Read expressions as lines of JSON'
+complete -c lamplighter -n '__lamplighter_is why' -l at -x -d 'Explain that moment'
+complete -c lamplighter -n '__lamplighter_is why' -l last -x -d 'List so many of its latest events'
+complete -c lamplighter -n '__lamplighter_is replay' -l since -x -d 'The start of the stretch'
+complete -c lamplighter -n '__lamplighter_is replay' -l until -x -d 'Its end'
+complete -c lamplighter -n '__lamplighter_is replay' -l export -d 'Print it as a scenario'
+complete -c lamplighter -n '__lamplighter_is verify' -l budget -x -d 'The time for all invariants'
+complete -c lamplighter -n '__lamplighter_is verify' -l only -x -d 'Just this invariant'
+complete -c lamplighter -n '__lamplighter_is verify' -l seed -x -d 'For the random walks'
+complete -c lamplighter -n '__lamplighter_is verify' -l walks -x -d 'How many random walks'
+complete -c lamplighter -n '__lamplighter_is schema' -l markdown -d 'Print the tables of keys'

@@ -1,0 +1,85 @@
+#compdef lamplighter
+# Completion of lamplighter(1) for zsh. It is installed as _lamplighter.
+
+local curcontext=$curcontext state state_descr line
+local -A opt_args
+local house='house:_files -g "*.(yaml|yml)(-.)"'
+local help='(- : *)'--help'[print the options]'
+local -a commands=(
+  'run:run a house and serve its dashboard and API'
+  'check:report every error in a house or a pack'
+  'entities:list the devices that the hubs offer'
+  'test:run scenarios on a simulated clock'
+  'eval:evaluate an expression'
+  'why:say why something changed, or did not'
+  'replay:feed the journal to the edited house'
+  'verify:search for a way to break the invariants'
+  'init:start a new house'
+  'backup:copy the saved state'
+  'schema:print the JSON Schema of a house'
+)
+
+_arguments -C $help '(- : *)--version[print the version]' '1: :->command' '*:: :->argument' && return
+
+if [[ $state == command ]]; then
+  _describe command commands
+  return
+fi
+
+curcontext=${curcontext%:*:*}:lamplighter-$words[1]:
+case $words[1] in
+  run)
+    _arguments $help "1:$house" \
+      '--listen=[where to listen]:address and port:' \
+      '--data=[where state is saved]:folder:_files -/' \
+      '--tls-cert=[serve HTTPS with this certificate]:file:_files' \
+      '--tls-key=[its private key]:file:_files' \
+      '*--trusted-proxy=[a proxy whose users are all administrators]:address:' \
+      '(-v --verbose)'{-v,--verbose}'[also log debug messages]'
+    ;;
+  check)
+    _arguments $help "*:$house" '--online[also ask the hubs for each device]'
+    ;;
+  entities)
+    _arguments $help "1:$house"
+    ;;
+  test)
+    _arguments $help "*:$house" \
+      '--only=[only scenarios with this in their names]:text:' \
+      '--junit=[also write JUnit XML]:file:_files'
+    ;;
+  eval)
+    _arguments $help '1:expression:' \
+      "(--jsonl)--house=[use the names of this house]:$house" \
+      '(1 --house)--jsonl[read expressions as lines of JSON]'
+    ;;
+  why)
+    _arguments $help '1:entity, variable or rule:' "2:$house" \
+      '--at=[explain that moment]:time:' \
+      '--last=[list so many of its latest events]:count:' \
+      '--data=[the data folder]:folder:_files -/'
+    ;;
+  replay)
+    _arguments $help "1:$house" \
+      '--since=[the start of the stretch]:time:' \
+      '--until=[its end]:time:' \
+      '--data=[the data folder]:folder:_files -/' \
+      '--export[print it as a scenario]'
+    ;;
+  verify)
+    _arguments $help "1:$house" \
+      '--budget=[the time for all invariants]:duration:' \
+      '--only=[just this invariant]:name:' \
+      '--seed=[for the random walks]:number:' \
+      '--walks=[how many random walks]:count:'
+    ;;
+  init)
+    _arguments $help '1:folder:_files -/'
+    ;;
+  backup)
+    _arguments $help "1:$house" '2:copy:_files' '--data=[the data folder]:folder:_files -/'
+    ;;
+  schema)
+    _arguments $help '--markdown[print the tables of keys]'
+    ;;
+esac
