@@ -1,0 +1,26 @@
+# Builds the Debian package, and installs it in a small image. docs/install.md says how to run it.
+
+FROM debian:bookworm-slim AS build
+WORKDIR /source
+COPY . .
+RUN ./dev package
+
+# The Home Assistant add-on starts from this stage too.
+FROM debian:bookworm-slim AS installed
+COPY --from=build /source/build/release/lamplighter_*.deb /tmp/
+# The user is made first, so that its number is known to whoever mounts a folder.
+RUN groupadd --gid 8111 lamplighter \
+ && useradd --uid 8111 --gid 8111 --no-create-home --home-dir /data --shell /usr/sbin/nologin lamplighter \
+ && apt-get update \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ca-certificates tzdata /tmp/lamplighter_*.deb \
+ && rm -rf /tmp/lamplighter_*.deb /var/lib/apt/lists/* /etc/lamplighter
+COPY --from=build /source/plugin/packaging/container/start /usr/local/bin/lamplighter-start
+EXPOSE 8111
+
+FROM installed
+COPY plugin/packaging/container/house.yaml /usr/local/share/first-house.yaml
+RUN install -d -o lamplighter -g lamplighter -m 0750 /house /data
+VOLUME ["/house", "/data"]
+USER 8111:8111
+# What follows the image's name in `docker run` is added to these options.
+ENTRYPOINT ["lamplighter-start", "/usr/local/share/first-house.yaml", "/house", "--data", "/data", "--listen", "0.0.0.0:8111"]
