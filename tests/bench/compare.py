@@ -1,0 +1,57 @@
+"""Measures Lamplighter beside its peers, and prints the figures and their targets as Markdown.
+
+  mqtt    the thermostat job of mqtt_load.cpp: latency, rate, CPU, memory, and start to first reaction
+  writes  REST writes that are on disk before the reply, against Node-RED's writes to memory (needs wrk)
+  core    one step of the engine, and the expressions
+  idle    what a house with every shipped pack does when nothing happens
+  growth  load time and memory of ever larger houses
+
+Everything runs on one core, in a network that has only loopback. The peers are installed into a cache on first use.
+A missed target is only reported. A wrong or lost output ends the run with status 1.
+"""
+
+import dataclasses
+import importlib
+import json
+import os
+import pathlib
+import subprocess
+import sys
+
+import install_node_red
+from figures import Failure, markdown
+from options import Options, parse
+
+TESTS = pathlib.Path(__file__).resolve().parent.parent
+
+
+def install_peers(options: Options) -> None:
+    if "node-red" in options.engines and {"mqtt", "writes"} & set(options.only):
+        install_node_red.main()
+    if "home-assistant" in options.engines and "mqtt" in options.only:
+        if subprocess.run([sys.executable, "-B", TESTS / "interop/install.py"], stdout=sys.stderr).returncode != 0:
+            raise Failure("Home Assistant could not be installed.")
+
+
+def compare(options: Options) -> None:
+    install_peers(options)
+    # The test kit reads this as it is imported, so all that uses the kit is imported after it.
+    os.environ["LAMPLIGHTER"] = str(options.program)
+    os.environ["LAMPLIGHTER_PACKS"] = str(TESTS.parent / "rules")
+    sys.path += [str(TESTS / "e2e"), str(TESTS / "interop")]
+    from rig import open_rig
+
+    with open_rig(options) as rig:
+        sections = [importlib.import_module(f"measure_{part}").measure(rig) for part in options.only]
+        setting = rig.describe()
+    print(markdown(setting, sections))
+    if options.json:
+        found = {part: dataclasses.asdict(section) for part, section in zip(options.only, sections)}
+        options.json.write_text(json.dumps({"setting": setting, **found}, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    try:
+        compare(parse(__doc__))
+    except Failure as failure:
+        sys.exit(str(failure))
