@@ -9,6 +9,7 @@ import threading
 from urllib.parse import quote
 
 from harness import PATIENCE, Case, bearer, wait_until, write_file
+from limits import limit
 
 HOUSE = """\
 switches: {lamp: {}, dial: {kind: number, initial: 4}}
@@ -228,6 +229,7 @@ class Drafts(EditorCase):
         for body in ([], {"files": []}, {"files": {"house.yaml": 1}}, b"{"):
             self.assert_error(server.request("POST", "check", body), 400)
 
+    @limit("Checks and tests of drafts")
     def test_two_endless_drafts_hold_up_only_further_drafts_and_end_with_the_server(self):
         server = self.start()
         body = json.dumps({"files": {"house.test.yaml": """scenarios: [{name: endless, steps: [

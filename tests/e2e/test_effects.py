@@ -9,6 +9,7 @@ import sys
 import urllib.parse
 
 from harness import Case, basic, http_reply, in_own_network, wait_until
+from limits import limit
 
 MEBIBYTE = 1 << 20
 
@@ -92,11 +93,13 @@ class Http(EffectCase):
         self.assert_fails("cut", "closed the connection")
         self.assert_fails("other", "not HTTP")
 
+    @limit("The reply to `http`")
     def test_a_reply_over_a_mebibyte_fails(self):
-        self.serve_replies({"large": http_reply(200, b"x" * (MEBIBYTE // 2)),
+        self.serve_replies({"large": http_reply(200, b"x" * MEBIBYTE),
+                            "large_undeclared": b"HTTP/1.0 200 OK\r\n\r\n" + b"x" * MEBIBYTE,
                             "declared": http_reply(200, b"x" * (MEBIBYTE + 1)),
                             "undeclared": b"HTTP/1.0 200 OK\r\n\r\n" + b"x" * (MEBIBYTE + 1)})
-        self.assertEqual(len(self.value("large")["body"]), MEBIBYTE // 2)
+        self.assertEqual([len(self.value(name)["body"]) for name in ("large", "large_undeclared")], [MEBIBYTE] * 2)
         self.assert_fails("declared", "larger than 1024 KiB")
         self.assert_fails("undeclared", "larger than 1024 KiB")
 

@@ -5,6 +5,7 @@ import sqlite3
 
 from faulty_home_assistant import TOKEN, FaultyHomeAssistant, compressed
 from harness import Case, wait_until
+from limits import limit
 
 HOUSE = """
     adapters: {hub: {type: simulated}}
@@ -66,9 +67,12 @@ class Recording(Case):
         self.assertLessEqual(len(thinned), 5)
         self.assertEqual((thinned[0], thinned[-1], thinned), (0, 20, sorted(thinned)))
 
+    @limit("`points`")
     def test_bad_questions(self):
         server = self.start(HOUSE)
         self.assert_error(server.get("history/nothing"), 404, "nothing")
+        turn(server, 1, 2)
+        self.assertEqual([values(server, f"dial?points={most}") for most in (2, 5000)], [[0, 2], [0, 1, 2]])
         for query, reason in (("points=1", "5,000"), ("points=5001", "5,000"), ("from=noon", "from"), ("to=x", "to")):
             self.assert_error(server.get(f"history/dial?{query}"), 400, reason)
         for query in ("to=-1e300", "from=-1e300&to=1e300", "to=-9223372036854775808"):
@@ -101,6 +105,7 @@ class Recording(Case):
         self.assertEqual(len(rows), len(set(rows)), "each ring has one row a minute at most")
         self.assertEqual({is_fine for _, is_fine in rows}, {0, 1})
 
+    @limit("States and attributes that have one")
     def test_only_a_thousand_values_have_one(self):
         server = self.start("switches: {dials: {kind: number, initial: 1, count: 1001}}")
         server.wait_for_log("1,000 values have a history")

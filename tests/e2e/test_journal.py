@@ -5,6 +5,7 @@ import re
 import urllib.parse
 
 from harness import bearer, wait_until
+from limits import limit
 from past import PastCase, told
 
 DAY = 86_400_000
@@ -15,6 +16,7 @@ class Caps(PastCase):
     def size_of(self, table):
         return self.query(f"SELECT coalesce(sum(size), 0) FROM {table}")[0][0]
 
+    @limit("Events kept of one name and kind")
     def test_a_chatty_sensor_pushes_out_only_its_own_history(self):
         self.server = self.start("""
             switches: {door: {}, lamp: {}}

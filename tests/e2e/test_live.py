@@ -6,6 +6,7 @@ import pathlib
 import time
 
 from harness import bearer, wait_until
+from limits import limit
 from live import LiveCase, Refusal
 
 HOUSE = """
@@ -177,6 +178,7 @@ class Limits(LiveCase):
         self.assertLess(len(slow.updates), writes - 1)
         self.assertEqual(slow.topics, quick.topics)
 
+    @limit("A client's message; the wait for its hello")
     def test_a_message_of_more_than_64_kib_ends_the_connection(self):
         server = self.start(HOUSE)
         client = self.watch(server)
@@ -187,6 +189,7 @@ class Limits(LiveCase):
         self.assertRaises(ConnectionError, client.answer)
         self.watch(server, "variables")
 
+    @limit("Clients")
     def test_there_are_128_places_and_one_that_is_left_is_free_again(self):
         server = self.start(HOUSE)
         clients = [self.watch(server) for _ in range(128)]

@@ -5,6 +5,7 @@ import socket
 import time
 
 from harness import Case, wait_until
+from limits import limit
 
 MEBIBYTE = 1 << 20
 
@@ -266,6 +267,7 @@ class Protocol(OnHouse):
             self.assertNotIn(b"200 OK", wire.rest())
         self.assertEqual(self.server.value("note"), "hello")
 
+    @limit("A request's body")
     def test_a_body_is_at_most_a_mebibyte(self):
         body = "7".ljust(MEBIBYTE + 1)
         for rest in (f"Content-Length: {len(body)}\r\n\r\n{body}", f"Content-Length: {1 << 40}\r\n\r\n",
@@ -274,12 +276,20 @@ class Protocol(OnHouse):
                 self.assert_refused_and_closed(self.PUT + rest, 413, "1024 KiB")
         self.assertEqual(self.server.request("PUT", "variable/note/set", body[:-1].encode()).json["value"], 7)
 
+    @limit("A request's address and headers")
     def test_a_head_is_at_most_16_kib(self):
-        for name, request in [("address", f"GET /{'a' * 17_000} HTTP/1.1\r\n\r\n"),
-                              ("header", f"{self.PUT}Padding: {'a' * 17_000}\r\n\r\n"),
-                              ("many headers", self.PUT + "Padding: a\r\n" * 5000 + "\r\n")]:
-            with self.subTest(name):
-                self.assert_refused_and_closed(request, 413, "16 KiB")
+        def head(size, in_address, headers):
+            bare = "GET /api/v1/alive?{} HTTP/1.1\r\nHost: localhost\r\n" + "More: a\r\n" * headers + "Pad: {}\r\n\r\n"
+            padding = "a" * (size - len(bare.format("", "")))
+            cut = int(len(padding) * in_address)
+            return bare.format(padding[:cut], padding[cut:])
+
+        for name, shape in {"address": (1, 0), "header": (0, 0), "both": (0.5, 0), "many headers": (0, 1800)}.items():
+            with self.subTest(name), self.server.connect() as wire:
+                wire.send(head(16_384, *shape))
+                self.assertEqual(wire.reply().status, 200)
+                for size in (16_385, 60_000):
+                    self.assert_refused_and_closed(head(size, *shape), 413, "16 KiB")
 
     def test_malformed_requests(self):
         for request in ["hello\r\n\r\n", b"\x16\x03\x01\x02\x00\x01\x00\r\n\r\n", "GET /a b HTTP/1.1\r\n\r\n",
@@ -295,6 +305,7 @@ class Protocol(OnHouse):
         body = "GET /api/v1/variable/note/set?value=1 HTTP/1.1\r\nHost: localhost\r\n\r\n"
         self.assert_refused_and_closed(f"{self.PUT}Transfer-Encoding: gzip\r\n\r\n{body}", 400, "not a valid HTTP")
 
+    @limit("Connections")
     def test_too_many_connections_give_429_until_some_close(self):
         wires = [self.enterContext(self.server.connect()) for _ in range(512)]
         self.assert_error(self.server.get("alive"), 429, "too many connections")

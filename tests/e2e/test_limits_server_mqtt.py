@@ -1,0 +1,203 @@
+"""The limits of the MQTT adapter, on a real broker."""
+
+import json
+import signal
+import socket
+import socketserver
+import threading
+
+from bulk_case import BulkCase
+from harness import wait_until
+from limits import heavy, limit
+
+MEBIBYTE = 1 << 20
+ARRIVING = "MQTT: a message; live ones held while catching up"
+ZIGBEE = "MQTT: the last messages of zigbee2mqtt that are kept"
+REQUESTS = "MQTT: a request; those waiting"
+NAMES = "MQTT: a topic in the house; a request's id"
+IN_ORDER = """
+    variables: {next: {initial: 0, persist: false}}
+    rules: {count: {on: {mqtt: in}, if: trigger.payload == next, then: [script: next += 1]}}
+    """
+
+
+class NeverCaughtUp(socketserver.ThreadingTCPServer):
+    """Passes a connection on to a broker, but for the UNSUBSCRIBE whose answer ends the program's catching up."""
+
+    daemon_threads = True
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            with socket.create_connection(("127.0.0.1", self.server.broker_port)) as broker:
+                threading.Thread(target=self.carry, args=(broker, self.request), daemon=True).start()
+                self.carry(self.request, broker)
+
+        def carry(self, source, target):
+            try:
+                while data := source.recv(1 << 16):
+                    if data.endswith(b"lamplighter-has-subscribed"):
+                        self.server.has_subscribed.set()
+                    else:
+                        target.sendall(data)
+            except OSError:
+                pass  # Both ends are stopped in the end.
+
+    def __init__(self, broker_port):
+        super().__init__(("127.0.0.1", 0), self.Handler)
+        self.broker_port = broker_port
+        self.has_subscribed = threading.Event()
+        self.url = f"mqtt://127.0.0.1:{self.server_address[1]}"
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self):
+        self.shutdown()
+        self.server_close()
+
+
+class Arriving(BulkCase):
+    @limit(NAMES)
+    def test_a_topic(self):
+        topic = "é" * 500
+        self.write_hub({"door": {"topic": topic + "x"}})
+        self.assertIn("1,000 bytes", self.command("check", self.house, status=1).stderr)
+        self.serve({"door": {"topic": topic}})
+        self.say(topic, "ON")
+        self.assert_shows("door", state=True)
+
+    @limit(ARRIVING)
+    def test_a_message(self):
+        self.serve(house="""
+            journal: false
+            variables: {heard: {initial: []}}
+            rules: {hear: {on: {mqtt: in}, then: [script: 'push(heard, len(trigger.payload))']}}
+            """)
+        self.client.publish_all(("in", "x" * size) for size in (8 * MEBIBYTE + 1, 8 * MEBIBYTE))
+        self.assertEqual(self.take("heard"), [8 * MEBIBYTE])
+        self.server.wait_for_log("hub: in: a message of more than 8 MiB was dropped")
+
+    @heavy
+    @limit(ARRIVING)
+    def test_one_more_than_can_be_held_ends_the_catching_up_and_none_is_lost(self):
+        relay = NeverCaughtUp(self.broker.port)
+        self.addCleanup(relay.close)
+        self.write_hub(url=relay.url)
+        self.server = self.start(IN_ORDER)
+        wait_until(relay.has_subscribed.is_set, "the subscriptions")
+        self.client.publish_all(("in", number) for number in range(10_000))
+        # This one is named at once, which shows that those before it have been read.
+        self.client.publish("in", "x" * (8 * MEBIBYTE + 1))
+        self.server.wait_for_log("was dropped")
+        self.assertEqual((self.server.value("next"), self.server.state("health")), (0, None))
+        self.client.publish("in", 10_000)
+        self.server.wait_for_value("next", 10_001)
+        self.assertIs(self.server.state("health"), True)
+
+    @limit("MQTT: instructions in a device's `value` or `command`")
+    def test_instructions(self):
+        # A range costs one instruction for each number, and the rest of either expression less than a hundred.
+        self.serve({"meter": {"topic": "meter", "value": "len(1..payload)"},
+                    "dial": {"kind": "number", "command_topic": "out", "command": "len(1..state)"}})
+        for count in (999_900, 1_000_000):
+            self.say("meter", count)
+            self.order("dial", count)
+        self.assert_shows("meter", state=999_900)
+        self.assertEqual(self.sent("out"), ["999900"])
+        self.server.wait_for_log("meter on meter: stopped after too many instructions")
+        self.assertIn("too many instructions", self.server.wait_for_alert("a command to dial failed"))
+
+
+class Unsent(BulkCase):
+    @heavy
+    @limit("MQTT: connecting; unsent messages")
+    def test_a_broker_that_takes_nothing(self):
+        self.serve(house="""
+            journal: false
+            rules:
+              send:
+                on: {request: /send}
+                then:
+                  - repeat: {times: "${{ trigger.body }}", then: [publish: {topic: unheard, payload: x, qos: 1}]}
+            variables: {mark: {initial: 0}}
+            """)
+        self.broker.send_signal(signal.SIGSTOP)
+        for _ in range(12):
+            self.server.request("POST", "/send", 5000)
+        # Effects leave in the order of the commits, so before this is answered.
+        self.server.set("mark", 1)
+        self.assert_shows("health", state=True)
+        self.server.request("POST", "/send", 1)
+        self.server.wait_for_log("it takes no more messages")
+        self.server.wait_for_alert("before the broker had it")
+        self.broker.send_signal(signal.SIGCONT)
+        self.server.wait_for_log("hub: connected to", 2)
+        self.settle()
+
+
+class Zigbee(BulkCase):
+    """A message is kept so that a device has a state as soon as the bridge lists it."""
+
+    def states_once_listed(self, *names):
+        exposes = [{"type": "numeric", "name": "temperature", "property": "temperature", "access": 1}]
+        self.say("zigbee2mqtt/bridge/devices", [
+            {"friendly_name": name, "ieee_address": f"0x{at}", "definition": {"exposes": exposes}}
+            for at, name in enumerate(names)])
+        return [self.server.state(f"hub>{name}") for name in names]
+
+    @limit(ZIGBEE)
+    def test_their_size(self):
+        self.serve(zigbee2mqtt=True)
+        for name, size in (("edge", 16_384), ("past", 16_385)):
+            self.client.publish(f"zigbee2mqtt/{name}", '{"temperature": 21}'.ljust(size))
+        self.assertEqual(self.states_once_listed("edge", "past"), [21, None])
+        self.say("zigbee2mqtt/past", '{"temperature": 22}'.ljust(16_385))
+        self.assertEqual(self.server.state("hub>past"), 22)
+
+    @heavy
+    @limit(ZIGBEE)
+    def test_their_number(self):
+        self.serve(zigbee2mqtt=True)
+        self.client.publish_all((f"zigbee2mqtt/{number}", {"temperature": 21}) for number in range(1, 20_002))
+        self.client.publish("zigbee2mqtt/1", {"temperature": 22})
+        self.assertEqual(self.states_once_listed("1", "20000", "20001"), [22, 21, None])
+
+
+class Requests(BulkCase):
+    def setUp(self):
+        super().setUp()
+        self.serve(expose=["answer", "hold"], house="""
+            switches: {gate: {}}
+            rules:
+              answer: {on: {request: /answer}, then: [respond: fine]}
+              hold: {on: {request: /hold}, mode: queue, then: [wait: gate, respond: at last]}
+            """)
+
+    def reply(self, request_id):
+        return json.loads(self.client.wait_for(f"lamplighter/reply/{request_id}")[0])
+
+    def errors(self):
+        return [each["error"] for each in self.sent_json("lamplighter/error")]
+
+    @limit(NAMES)
+    def test_an_id(self):
+        self.client.publish_all(("lamplighter/request/answer", {"id": each}) for each in ("é" * 50 + "x", "é" * 50))
+        self.assertEqual(self.reply("é" * 50), {"status": 200, "body": "fine"})
+        [error] = self.errors()
+        self.assertIn("100 bytes", error)
+
+    @limit(REQUESTS)
+    def test_its_size(self):
+        for name, size in (("past", MEBIBYTE + 1), ("edge", MEBIBYTE)):
+            self.client.publish("lamplighter/request/answer", json.dumps({"id": name}).ljust(size))
+        self.assertEqual(self.reply("edge")["status"], 200)
+        self.assertEqual((self.errors(), self.sent("lamplighter/reply/past")), (["a request is at most 1 MiB"], []))
+
+    @limit(REQUESTS)
+    def test_those_waiting(self):
+        self.client.publish_all(("lamplighter/request/hold", {"id": str(number)}) for number in range(1000))
+        self.client.publish("lamplighter/request/answer", {"id": "past"})
+        self.assertEqual(self.reply("past"), {"status": 429, "body": {"error": "1,000 requests are waiting already"}})
+        self.server.perform("gate", "turn_on")
+        self.assertEqual(self.reply(999), {"status": 200, "body": "at last"})
+        self.assertEqual(sum("at last" in message.payload for message in self.client.heard), 1000)
+        self.client.publish("lamplighter/request/answer", {"id": "again"})
+        self.assertEqual(self.reply("again")["status"], 200)
