@@ -13,7 +13,7 @@ import unittest
 
 
 def limit(*rows, section=None):
-    """Marks a test method, in a file named test_limits_*.py, as trying these rows at the edge and past it.
+    """Marks a test method in this folder as trying these rows at the edge and past it.
 
     A row is named by the whole text of its first column, backticks included. Where two rows have the same text,
     `section` must give the bold heading above the one that is meant. A test may be marked more than once, and a row

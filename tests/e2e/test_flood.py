@@ -13,6 +13,7 @@ import socket
 from bulk_case import BulkCase
 from faulty_home_assistant import TOKEN, FaultyHomeAssistant, compressed
 from harness import PATIENCE, wait_until
+from limits import limit
 
 WAVE = 1200
 TICKS_WANTED = 3
@@ -132,6 +133,7 @@ class Mqtt(FloodCase):
         wait_until(lambda: self.broker.retained(topic) == {topic: str(total)}, "the last value to be shown")
         self.assertEqual(self.client.payloads("lamplighter/error"), [])
 
+    @limit("Subjects of an adapter's complaints in the log")
     def test_refused_commands_which_never_reach_the_engine(self):
         """No input brings the engine to look at the time here, so only the loop's own timer can."""
         self.serve_flooded("rules: {blink: {on: {every: 10ms}, then: [toggle: lamp]}}",

@@ -254,7 +254,7 @@ class ManyInputs(PastCase, BulkCase):
         return self.query("SELECT max(id) FROM journal")[0][0]
 
     @heavy
-    @limit("Entries waiting for a slow disk")
+    @limit("Entries waiting to be written")
     def test_entries_that_wait(self):
         self.send("x")
         self.write_journal()
