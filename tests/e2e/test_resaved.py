@@ -227,7 +227,8 @@ HARMFUL = {
                                      r"(?s)is defined twice.*house \(conflicted copy"),
     "a copy of the scenarios": (leave_beside("{stem} copy.yaml", only="*.test.yaml"),
                                 "house.test copy.yaml:.*scenarios belong in a file whose name ends in .test.yaml"),
-    "a copy of the secrets": (leave_beside("{stem} (1).yaml", only="secrets.yaml"), r"secrets \(1\).yaml"),
+    "another copy of the secrets": (leave_beside("{stem} (1).yaml", only="secrets.yaml", content=b"key: sesam-anders"),
+                                    r"secrets \(1\).yaml"),
     "a copy of a pack's file": (leave_beside("{stem} copy.yaml", only="pack.yaml"),
                                 "(?s)is defined twice.*pack copy.yaml"),
 }
