@@ -44,10 +44,10 @@ def compare(options: Options) -> None:
     with open_rig(options) as rig:
         sections = [importlib.import_module(f"measure_{part}").measure(rig) for part in options.only]
         setting = rig.describe()
-    print(markdown(setting, sections))
     if options.json:
         found = {part: dataclasses.asdict(section) for part, section in zip(options.only, sections)}
         options.json.write_text(json.dumps({"setting": setting, **found}, indent=1) + "\n")
+    print(markdown(setting, sections))
 
 
 if __name__ == "__main__":

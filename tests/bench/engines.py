@@ -100,10 +100,9 @@ class NodeRed(Engine):
 
 
 class HomeAssistant(Engine, peers.HomeAssistant):
-    """At its best: one automation with an MQTT trigger for each rule, no entities for the devices, and no recorder.
+    """Each rule is an MQTT binary sensor and an automation with a state trigger. There are no traces and no recorder.
 
-    Such an automation remembers nothing, and answers every reading. That passes, since every reading crosses the
-    threshold, but it is less than the other engines do.
+    That was faster than an automation with an MQTT trigger and no sensor.
     """
 
     title = f"Home Assistant {install.HOME_ASSISTANT}"
@@ -115,23 +114,28 @@ class HomeAssistant(Engine, peers.HomeAssistant):
         super().__init__(rig.new_folder(), rig.folder / "home-assistant-configuration")
         shutil.copytree(prepared / ".storage", self.folder / ".storage", dirs_exist_ok=True)
         # JSON is YAML.
-        (self.folder / "automations.yaml").write_text(json.dumps([self._automation(n) for n in range(rules)]))
+        (self.folder / "configuration.yaml").write_text(json.dumps({
+            "mqtt": {"binary_sensor": [self._sensor(n) for n in range(rules)]},
+            "automation": [self._automation(n) for n in range(rules)]}))
+
+    @staticmethod
+    def _sensor(n: int) -> dict[str, object]:
+        return {"name": f"t{n}", "state_topic": f"bench/sensor/{n}",
+                "value_template": "{{ 'ON' if value_json.temperature > 25 else 'OFF' }}"}
 
     @staticmethod
     def _automation(n: int) -> dict[str, object]:
         return {"alias": f"r{n}", "mode": "parallel", "max": 1000, "trace": {"stored_traces": 0},
-                "triggers": [{"trigger": "mqtt", "topic": f"bench/sensor/{n}"}],
+                "triggers": [{"trigger": "state", "entity_id": f"binary_sensor.t{n}", "to": ["on", "off"]}],
                 "actions": [{"action": "mqtt.publish", "data": {
-                    "topic": f"bench/fan/{n}/set",
-                    "payload": "{{ 'ON' if trigger.payload_json.temperature > 25 else 'OFF' }}"}}]}
+                    "topic": f"bench/fan/{n}/set", "payload": "{{ trigger.to_state.state | upper }}"}}]}
 
     @staticmethod
     def _prepare(rig: Rig, folder: pathlib.Path) -> None:
         """A broker can only be added to a Home Assistant that runs. That is done once, and not timed."""
         configuration = rig.folder / "home-assistant-configuration"
         configuration.mkdir()
-        (configuration / "configuration.yaml").write_text("automation: !include automations.yaml\n")
-        (configuration / "automations.yaml").write_text("[]")
+        (configuration / "configuration.yaml").write_text("automation: []\n")
         server = peers.HomeAssistant(folder, configuration)
         try:
             server.start()

@@ -14,6 +14,9 @@ from rig import Rig, in_turn
 Sample = dict[str, float]
 
 CONNECTIONS = 32
+# Node-RED is several times slower until it has compiled its busiest code.
+WARM_AFTER = 20_000
+MOST_WARM_UPS = 6
 HOUSE = "variables:\n  counter: {initial: none}\n"
 COLUMNS = {"per_second": "Writes a second", "p50_ms": "p50 ms", "p99_ms": "p99 ms"}
 
@@ -31,8 +34,12 @@ def run_wrk(engine: Engine, target: str, seconds: int, after_value: float) -> Sa
 
 def write_at_full_speed(rig: Rig, engine: Engine, target: str) -> Sample:
     seconds = math.ceil(rig.options.seconds)
-    warm_up = run_wrk(engine, target, seconds, 0)
-    return {**run_wrk(engine, target, seconds, warm_up["last_value"]), "first_value": warm_up["last_value"] + 1}
+    written = 0.0
+    for _ in range(MOST_WARM_UPS):
+        written = run_wrk(engine, target, seconds, written)["last_value"]
+        if written >= WARM_AFTER:
+            break
+    return {**run_wrk(engine, target, seconds, written), "first_value": written + 1}
 
 
 def on_lamplighter(rig: Rig) -> Sample:
@@ -87,6 +94,6 @@ def measure(rig: Rig) -> Section:
     rows = [[TITLES[name], *(number(statistics.median(series(name, key))) for key in COLUMNS)] for name in samples]
     return Section(
         "REST writes",
-        f"wrk sets one variable to ever new values for {math.ceil(rig.options.seconds)} s, after as long a warm-up. "
+        f"wrk sets one variable to ever new values for {math.ceil(rig.options.seconds)} s, after a warm-up. "
         "Every reply must be 2xx, and Lamplighter's last value must be there after `kill -9`.",
         [["Engine", *COLUMNS.values()], *rows], [verdict], samples)

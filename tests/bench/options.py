@@ -56,8 +56,8 @@ def parse(description: str | None) -> Options:
     add("--engines", type=_some_of(ENGINES), default=list(ENGINES), metavar="LIST", help=f"some of {','.join(ENGINES)}")
     add("--rules", type=counts, metavar="LIST",
         help="sizes of house; by default 100,1000,10000 for mqtt and 1000,10000,100000 for growth")
-    add("--rounds", type=count, default=5, metavar="N", help="how often each is measured (default: %(default)s)")
-    add("--seconds", type=float, default=1.5, metavar="S", help="the length of a timed phase (default: %(default)s)")
+    add("--rounds", type=count, default=3, metavar="N", help="how often each is measured (default: %(default)s)")
+    add("--seconds", type=float, default=2, metavar="S", help="the length of a timed phase (default: %(default)s)")
     add("--core", type=int, choices=sorted(os.sched_getaffinity(0)), default=max(os.sched_getaffinity(0)), metavar="N",
         help="the core that everything is pinned to (default: the last)")
     add("--scratch", type=_path, metavar="DIR", help="a folder on a real disk (default: the cache of the peers)")
