@@ -34,7 +34,8 @@ class ThermostatJob(Case):
         for name in ("samples", "events", "p50_us", "cpu_us_per_event", "rss_mib"):
             self.assertGreater(figures[name], 0, name)
 
-    def test_a_house_in_which_one_rule_is_upside_down_fails(self):
-        status, figures = self.drive(lambda house: house.replace("t1 > 25", "t1 <= 25"))
+    def test_a_rule_that_is_upside_down_is_wrong_and_one_that_includes_25_loses_outputs(self):
+        status, figures = self.drive(lambda house: house.replace("t0 > 25", "t0 <= 25").replace("t1 > 25", "t1 >= 25"))
         self.assertEqual(status, 1, figures)
         self.assertGreater(figures["wrong"], 0)
+        self.assertGreater(figures["lost"], 0)

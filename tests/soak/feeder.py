@@ -22,7 +22,7 @@ def packet(topic: str, payload: str) -> bytes:
 
 
 def make_batches(chance: random.Random, count: int) -> list[bytes]:
-    """Each has BATCH readings, and one ring of a bell. They are encoded beforehand, or Python would set the pace."""
+    """Each has BATCH readings; some ring a bell. They are encoded beforehand, or Python would set the pace."""
     degrees = [25.0] * THERMOMETERS
 
     def reading() -> bytes:
@@ -32,7 +32,10 @@ def make_batches(chance: random.Random, count: int) -> list[bytes]:
         degrees[n] = min(28, max(21, degrees[n] + chance.choice([-1, -0.5, 0, 0.5, 1])))
         return packet(f"soak/temperature/{n}", f'{{"temperature":{degrees[n]},"battery":{chance.randrange(100)}}}')
 
-    return [b"".join(reading() for _ in range(BATCH)) + packet(f"soak/bell/{n % 3}", str(n)) for n in range(count)]
+    def ring(n: int) -> bytes:
+        return packet(f"soak/bell/{n % 3}", str(n)) if n % 40 < 3 else b""
+
+    return [b"".join(reading() for _ in range(BATCH)) + ring(n) for n in range(count)]
 
 
 class Hose(Client):

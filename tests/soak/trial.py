@@ -66,16 +66,16 @@ class Trial:
             return usage.descriptors(server.process.pid) - 1
 
     def _flood(self, server: Server, feeder: Feeder, visitors: Visitors) -> float:
-        """Gives the seconds that it took. However few the events, it lasts until each kind of visit has been made."""
+        """Gives the seconds that it took."""
         chance = random.Random(f"{self._seed} outages")
         between_outages = min(EVENTS_BETWEEN_OUTAGES, self._events / 3)
         next_outage = between_outages * chance.uniform(0.5, 1.5)
         began = time.monotonic()
         print(gauges.HEAD)
-        while feeder.handled < self._events or not visitors.have_all_been():
+        while feeder.handled < self._events:
             feeder.feed()
             visitors.check()
-            if len(self._samples) < SAMPLES * min(1, feeder.handled / self._events):
+            if len(self._samples) < SAMPLES * feeder.handled / self._events:
                 sample = gauges.take_sample(server.process.pid, self._data, feeder.handled, time.monotonic() - began)
                 self._samples.append(sample)
                 print(sample, flush=True)

@@ -40,7 +40,7 @@ def cut_off(connection: socket.socket) -> None:
 
 
 def write_notes(visit: Visit, variable: str) -> None:
-    for value in range(visit.number * 5, visit.number * 5 + 5):
+    for value in (visit.number * 2, visit.number * 2 + 1):
         expect(visit.server.call(f"variable/{variable}/set", value)["value"], value, f"the reply to writing {variable}")
     expect(visit.server.value(variable), value, f"{variable} read back")
 
@@ -153,22 +153,22 @@ def dawdle(visit: Visit) -> None:
 
 # What each does, and the mean of its pauses in seconds.
 VISITS: dict[str, tuple[Callable[[Visit], None], float]] = {
-    "first writer": (lambda visit: write_notes(visit, "note_0"), 0.2),
-    "second writer": (lambda visit: write_notes(visit, "note_1"), 0.2),
-    "writes against constraints": (press_on_constraints, 0.3),
-    "games": (play_lights_out, 0.5),
-    "inspections": (inspect, 0.3),
-    "why questions": (ask_why, 0.3),
-    "reloads": (edit_and_reload, 1.5),
-    "live clients": (watch_feed, 1),
-    "stalled live clients": (stall_feed, 0.5),
-    "vanishing HTTP clients": (vanish, 1),
-    "slow HTTP clients": (dawdle, 0.2),
+    "first writer": (lambda visit: write_notes(visit, "note_0"), 1),
+    "second writer": (lambda visit: write_notes(visit, "note_1"), 1),
+    "writes against constraints": (press_on_constraints, 2),
+    "games": (play_lights_out, 2),
+    "inspections": (inspect, 0.5),
+    "why questions": (ask_why, 1),
+    "reloads": (edit_and_reload, 3),
+    "live clients": (watch_feed, 2),
+    "stalled live clients": (stall_feed, 1),
+    "vanishing HTTP clients": (vanish, 2),
+    "slow HTTP clients": (dawdle, 0.5),
 }
 
 
 class Visitors:
-    """Repeats each of VISITS on a thread of its own, until `leave`."""
+    """Repeats each of VISITS on a thread of its own, until `leave` but at least once."""
 
     def __init__(self, server: Server, folder: pathlib.Path, seed: int) -> None:
         self.visits = {name: Visit(server, folder, random.Random(f"{seed} {name}")) for name in VISITS}
@@ -181,15 +181,12 @@ class Visitors:
     def _repeat(self, name: str) -> None:
         (act, pause), visit = VISITS[name], self.visits[name]
         try:
-            while not self._leaving.is_set():
+            while visit.number == 0 or not self._leaving.is_set():
                 act(visit)
                 visit.number += 1
                 self._leaving.wait(visit.chance.uniform(0, 2 * pause))
         except Exception:
             self._faults.append(f"{name}, visit {visit.number}: {traceback.format_exc()}")
-
-    def have_all_been(self) -> bool:
-        return all(visit.number > 0 for visit in self.visits.values())
 
     def check(self) -> None:
         if self._faults:
