@@ -45,6 +45,11 @@ class ExpressionLimits(LimitCase):
         self.assert_evaluations((source % ("x," * 79_900), 79_900),
                                 (source % ("x," * 80_001), Error("the expression is too large")))
 
+    @limit("Arguments of a call")
+    def test_arguments(self):
+        self.assert_evaluations((f"len(list({'0,' * 65_534}0))", 65_535),
+                                (f"len(list({'0,' * 65_535}0))", Error("a call has at most 65,535 arguments")))
+
     @heavy
     @limit("Variables in one function")
     def test_variables(self):

@@ -9,18 +9,26 @@ VALUE_BYTES = 16
 
 
 class HouseLimits(LimitCase):
-    @limit("A name")
+    @limit("A name that expressions use")
     def test_a_name_is_counted_in_characters(self):
         for letter in "aé":
             name = letter * 100
             self.play(f"switches: {{{name}: {{}}}}", f"set: {{{name}: on}}", "restart: 1s", f"expect: {name}")
         for kind, entry in {"switches": "{}", "variables": "{initial: 0}", "constants": "1", "conditions": "true",
-                            "functions": "1", "routines": "[log: a]", "groups": "{select: true}",
-                            "rules": "{on: {event: go}, then: [log: a]}", "packs": "home/low_batteries",
+                            "functions": "1", "groups": "{select: true}", "packs": "home/low_batteries",
                             "adapters": "{type: simulated}", "invariants": "false"}.items():
             with self.subTest(kind):
                 self.check(f"{kind}: {{{'a' * 100}: {entry}}}")
                 self.assert_rejected(f"{kind}: {{{'a' * 101}: {entry}}}", "up to 100")
+
+    @limit("The name of a rule or routine")
+    def test_a_rules_name_is_counted_in_bytes(self):
+        house = "routines: {%(routine)s: [notify: Ran]}\nrules: {%(rule)s: {on: {event: go}, then: [%(action)s]}}"
+        routine, rule = "é" * 200, "ü" * 200
+        self.play(house % {"routine": routine, "rule": rule, "action": f"delay: 1s, run: {routine}"},
+                  "emit: go", "restart: 1s", "sent: [notify: Ran]")
+        for names in ({"routine": routine + "a", "rule": rule}, {"routine": routine, "rule": rule + "a"}):
+            self.assert_rejected(house % {**names, "action": "log: a"}, "400 bytes")
 
     @staticmethod
     def banks(total, *more):
@@ -122,8 +130,9 @@ class HouseLimits(LimitCase):
     @limit("A token")
     def test_the_shortest_token(self):
         house = "access: {tokens: {me: {token: %s, scope: admin}}}"
-        self.assert_rejected(house % ("t" * 15), "a token needs at least 16 characters")
-        self.assert_rejected(house % ("é" * 15), "a token needs at least 16 characters")
+        self.assert_rejected(house % ("t" * 15), "a token needs at least 16")
+        self.assert_rejected(house % ("é" * 7 + "t"), "a token needs at least 16")
+        self.check(house % ("é" * 8))
         server = self.start(house % ("t" * 16))
         self.assertEqual([server.get("variables", bearer("t" * size)).status for size in (16, 15)], [200, 401])
 

@@ -189,7 +189,7 @@ HARMFUL = {
                         "secrets.yaml:1:5: error: this is not UTF-8"),
     "Latin-1 scenarios": (rewrite(lambda text: text.encode("cp1252", "replace"), "*.test.yaml"),
                           "house.test.yaml:4:16: error: this is not UTF-8"),
-    "UTF-32": (rewrite(lambda text: text.encode("utf-32"), "house.yaml"), "house.yaml:.*UTF-8"),
+    "UTF-32": (rewrite(lambda text: text.encode("utf-32"), "house.yaml"), "(?s)house.yaml:1:1: .*as UTF-8"),
     "indented with tabs": (substitute("^  ", "\t", "house.yaml"), r"house.yaml:3:1: error: .*\btab"),
     "one tab among spaces": (substitute("^    then", "  \tthen", "house.yaml"), r"house.yaml:11:3: error: .*\btab"),
     "indented with no-break spaces": (substitute("^  ", "\xa0 ", "house.yaml"), "house.yaml:3:1: .*no-break space"),
