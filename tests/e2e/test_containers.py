@@ -1,0 +1,130 @@
+"""What can be tried of the Docker image and the Home Assistant add-on with neither Docker nor a Supervisor.
+
+Their entry points run as written, but on temporary folders and with loopback addresses for the Supervisor's.
+"""
+
+import json
+import re
+import stat
+import subprocess
+
+from faulty_home_assistant import TOKEN, FaultyHomeAssistant, compressed
+from harness import PATIENCE, ROOT, Case, Server, bearer, in_own_network, wait_until, write_file
+from ingress_proxy import ADDRESS, FROM_PAGE, PREFIX, Ingress
+from launcher import launch_command
+
+ADDON = ROOT / "plugin/packaging/addon"
+
+
+def read(path):
+    return path.read_text(encoding="utf-8")
+
+
+class ContainerCase(Case):
+    def setUp(self):
+        super().setUp()
+        self.house.mkdir()
+
+    def run_entry_point(self, dockerfile, stand_ins, environment=None):
+        """`stand_ins` maps words of the entry point, or files of the source that it is given, to their replacements."""
+        copied = {target.removeprefix("/usr/local/bin/"): ROOT / source.removeprefix("/source/")
+                  for source, target in re.findall(r"(?m)^COPY .*?(\S+) (/usr/\S+)$", dockerfile)}
+        words = [copied.get(word, word) for word in json.loads(re.findall(r"(?m)^ENTRYPOINT (.*)$", dockerfile)[-1])]
+        self.assertLessEqual(set(stand_ins), set(words))
+        server = launch_command(self, [stand_ins.get(word, word) for word in words], environment)
+        server.wait_for_port()
+        return server
+
+
+class Image(ContainerCase):
+    def run_image(self):
+        return self.run_entry_point(read(ROOT / "Dockerfile"), {"/house": self.house, "/data": self.data})
+
+    def token(self):
+        token, = re.findall(r'(?m)^owner_token: "(\w+)"$', read(self.house / "secrets.yaml"))
+        return token
+
+    @in_own_network
+    def test_an_empty_volume_gets_lights_out_and_a_token_that_lasts_and_is_not_logged(self):
+        server = self.run_image()
+        token = self.token()
+        self.assertRegex(token, "^[0-9a-f]{48}$")
+        self.assertEqual(stat.S_IMODE((self.house / "secrets.yaml").stat().st_mode), 0o600)
+        self.assert_error(server.get("variables"), 401)
+        for value in ("load:100101010", "0,1,2,3,4,7,8"):
+            server.get(f"variable/LightsOutGame/set?value={value}", bearer(token))
+        server.stop()
+        self.assertNotIn(token, server.log)
+        self.assertEqual(self.run_image().get("variable/game.status", bearer(token)).json["value"], "won")
+
+    @in_own_network
+    def test_secrets_that_are_there_are_kept(self):
+        self.write("other: kept", "secrets.yaml")
+        self.run_image().stop()
+        secrets = read(self.house / "secrets.yaml")
+        self.assertEqual(secrets.splitlines(), ["other: kept", f'owner_token: "{self.token()}"'])
+        (self.house / "house.yaml").unlink()
+        self.run_image()
+        self.assertEqual(read(self.house / "secrets.yaml"), secrets)
+
+    @in_own_network
+    def test_a_house_that_is_there_is_left_alone(self):
+        self.write("{access: {trusted_networks: 127.0.0.1}, variables: {mine: {initial: 1}}}", "rooms/hall.yml")
+        self.assertEqual(self.run_image().value("mine"), 1)
+        self.assertEqual([each.name for each in self.house.iterdir()], ["rooms"])
+
+
+class AddOn(ContainerCase):
+    def setting(self, name):
+        value, = re.findall(f'(?m)^{name}: "?(.*?)"?$', read(ADDON / "config.yaml"))
+        return value
+
+    @in_own_network
+    def test_it_reaches_home_assistant_with_the_supervisors_token_and_is_reached_by_ingress_alone(self):
+        hub = FaultyHomeAssistant({"light.hall": compressed("on")})
+        self.addCleanup(hub.close)
+        first_house, count = re.subn("//supervisor/", f"{hub.url.removeprefix('http:')}/", read(ADDON / "house.yaml"))
+        self.assertEqual(count, 1)
+        write_file(self.folder / "first.yaml", first_house)
+        server = self.run_entry_point(read(ROOT / "Dockerfile") + read(ADDON / "stage.Dockerfile"),
+                                      {"/config": self.house, "/data/state": self.data, "172.30.32.2": ADDRESS,
+                                       ADDON / "house.yaml": self.folder / "first.yaml"}, {"SUPERVISOR_TOKEN": TOKEN})
+        ingress = Ingress(int(self.setting("ingress_port")))
+        self.addCleanup(ingress.close)
+
+        def light():
+            return Server.request(ingress, "GET", f"{PREFIX}/api/v1/entity/hass%3Elight.hall", None, FROM_PAGE).json
+
+        wait_until(lambda: light().get("state") is True, lambda: f"the light, not {light()}:\n{server.log}")
+        self.assert_error(server.get("variables"), 401)
+        watched = self.setting("watchdog").removeprefix(f"http://[HOST]:[PORT:{server.port}]")
+        self.assertEqual(server.get(watched).status, 200)
+        server.stop()
+        self.assertEqual([each.name for each in self.house.iterdir()], ["house.yaml"])
+        for kept in (server.log.encode(), *(file.read_bytes() for file in self.data.iterdir())):
+            self.assertNotIn(TOKEN.encode(), kept)
+
+    def test_its_version_is_the_programs(self):
+        self.assertEqual(f"lamplighter {self.setting('version')}\n", self.command("--version").stdout)
+
+    def test_the_examples_in_its_manual_fit_its_first_house(self):
+        self.write(read(ADDON / "house.yaml").replace("!env SUPERVISOR_TOKEN", TOKEN))
+        self.write("panel_token: panel-0123456789abcdef", "secrets.yaml")
+        for number, example in enumerate(re.findall(r"(?s)```yaml\n(.*?)```", read(ADDON / "DOCS.md"))):
+            self.write(example, f"example{number}.yaml")
+        self.assertTrue((self.house / "example1.yaml").exists())
+        self.command("check", self.house)
+
+    def test_the_assembled_folder_is_one_add_on_with_all_that_its_build_copies(self):
+        if not (ROOT / ".git").exists():
+            self.skipTest("this is no git checkout")
+        folder = self.folder / "addon"
+        subprocess.run([ADDON / "assemble", folder], check=True, capture_output=True, timeout=PATIENCE)
+        # The Supervisor searches the whole folder for these.
+        manifests = [file for file in folder.rglob("*") if re.fullmatch(r"(config|build)\.(json|ya?ml)", file.name)]
+        self.assertEqual(manifests, [folder / "config.yaml"])
+        dockerfile = read(folder / "Dockerfile")
+        self.assertIn("--trusted-proxy", dockerfile.split("\nFROM ")[-1])
+        for source in ["DOCS.md", "dev", *re.findall(r"plugin/packaging/\S+", dockerfile)]:
+            self.assertTrue((folder / source).is_file(), source)
+        self.assertEqual(subprocess.run([ADDON / "assemble", folder], capture_output=True).returncode, 2)
