@@ -5,7 +5,7 @@ import socket
 import sys
 
 from harness import PATIENCE, Case
-from limits import limit
+from limits import heavy, limit
 
 MEBIBYTE = 1 << 20
 
@@ -42,6 +42,33 @@ class Queue(Case):
         self.assertEqual([request.target for request in mock.wait_for_requests(1000)],
                          [f"/queued/{number}" for number in range(1000)])
         self.assertEqual([server.call(path)["ok"] for path in ("/request", "/program")], [True, True])
+
+    @heavy
+    @limit("Requests and programs")
+    def test_addresses_and_bodies_of_64_mib_wait_their_turn(self):
+        silent = self.enterContext(socket.create_server(("127.0.0.1", 0)))
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/"
+        server = self.start("""
+            journal: false
+            variables: {mark: {initial: 0}}
+            rules:
+              send:
+                on: {request: /send}
+                then: [http: {url: URL, timeout: 1h, body: "${{ pad('', trigger.body) }}"}]
+            """.replace("URL", url))
+
+        def alerts_after(*sizes):
+            for size in sizes:
+                server.request("POST", "/send", size - len(url))
+            # Effects leave in the order of the commits, so before this is answered.
+            server.set("mark", server.value("mark") + 1)
+            return server.alerts()
+
+        self.assertEqual(alerts_after(*[100] * 32, *[MEBIBYTE] * 63), [])
+        [alert] = alerts_after(MEBIBYTE + 1)
+        self.assertIn("64 MiB of requests and programs are waiting already", alert)
+        server.request("DELETE", "alerts")
+        self.assertEqual(alerts_after(MEBIBYTE), [])
 
 
 class Output(Case):

@@ -46,7 +46,7 @@ class HomeAssistant(Case):
         self.server.wait_for_value("seen", [1])
         try:
             websocket.send_frame(past)
-        except ConnectionError:
+        except OSError:
             pass  # A frame says how long it is, and is refused for that.
         self.server.wait_for_log(reason)
         self.server.wait_for_value("seen", [1, 0])

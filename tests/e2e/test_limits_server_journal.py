@@ -226,55 +226,50 @@ class Replay(JournalCase):
             self.assertIn(f"sent: {count} differences", lines[-1])
 
 
-class ManyInputs(PastCase, BulkCase):
-    def setUp(self):
-        super().setUp()
-        # A message on `in` is an input that changes nothing, and such an entry waits a minute to be written.
-        self.serve(house="""
+class Entries(PastCase):
+    @heavy
+    @limit("Entries waiting to be written")
+    def test_an_entry_that_finds_more_waiting_is_dropped_and_a_snapshot_ends_the_gap(self):
+        # An entry holds what its step sent. No write can come between that step and the lamp's echo.
+        self.server = self.start("""
             journal: {megabytes: 2000}
-            rules: {idle: {enabled: false, on: {mqtt: in}, then: [log: heard]}}
+            adapters: {hub: {type: simulated}}
+            devices: {lamp: {adapter: hub, initial: on}}
+            rules:
+              send:
+                on: {event: send}
+                then:
+                  - repeat: {times: 33, then: [publish: {topic: out, payload: "${{ pad('', 1000000) }}"}]}
+                  - publish: {topic: out, payload: "${{ pad('', trigger.data) }}"}
+                  - {turn_on: lamp, force: true}
             """)
 
+        def entries_of(event, data):
+            """The size and the kind of each. Asking `why` has them written."""
+            self.events("lamp")
+            [(page,)] = self.query("SELECT max(id) FROM journal")
+            self.server.call(f"event/{event}", data)
+            self.events("lamp")
+            lines = "".join(text for text, in self.query(f"SELECT lines FROM journal WHERE id > {page} ORDER BY id"))
+            entries = [(len(line), json.loads(line.partition("\t")[0])) for line in lines.split("\n") if line]
+            return [(size, entry.get("kind") or entry["in"][0]) for size, entry in entries]
+
+        edge = 100_000 + 32 * MEBIBYTE - entries_of("send", 100_000)[0][0]
+        large, echo = entries_of("send", edge)
+        self.assertEqual((large, echo[1]), ((32 * MEBIBYTE, "emit"), "report"))
+        self.assertEqual(entries_of("send", edge + 1), [(32 * MEBIBYTE + 1, "emit")])
+        self.assertEqual([kind for number in range(2) for _, kind in entries_of("other", number)], ["snapshot", "emit"])
+
+
+class Export(PastCase, BulkCase):
     def steps(self):
         return int(re.search(r"(?m)^lamplighter_steps_total (\d+)", self.server.get("/metrics").text)[1])
 
-    def send(self, *payloads):
-        """Returns when they are handled. Unlike `settle`, it causes no write."""
-        steps = self.steps() + len(payloads)
-        self.client.publish_all(("in", payload) for payload in payloads)
+    def send(self, count):
+        """Returns when they are handled. Unlike `settle`, it adds no input of its own."""
+        steps = self.steps() + count
+        self.client.publish_all([("in", "x")] * count)
         wait_until(lambda: self.steps() >= steps, "the messages to be handled")
-
-    def entries(self, after_page=0):
-        pages = self.query(f"SELECT lines FROM journal WHERE id > {after_page} ORDER BY id")
-        return [line for page, in pages for line in page.split("\n") if line]
-
-    def write_journal(self):
-        """Gives the number of its last page."""
-        self.events("idle")
-        return self.query("SELECT max(id) FROM journal")[0][0]
-
-    @heavy
-    @limit("Entries waiting to be written")
-    def test_entries_that_wait(self):
-        self.send("x")
-        self.write_journal()
-        payload = "x" * (MEBIBYTE - len(self.entries()[-1]) + 1)
-
-        def fill_between_two_writes():
-            page = self.write_journal()
-            self.send(*[payload] * 32, "edge", "past")
-            return not self.entries(page) and page
-
-        # A write that the start has planned may still come.
-        page = wait_until(fill_between_two_writes, "a time without a write")
-        self.write_journal()
-        self.send("later")
-        self.send("last")
-        self.write_journal()
-        *full, edge, snapshot, last = self.entries(page)
-        self.assertEqual([len(entry) for entry in full], [MEBIBYTE] * 32)
-        self.assertEqual((json.loads(edge)["in"][3], json.loads(last)["in"][3]), ("edge", "last"))
-        self.assertEqual(json.loads(snapshot.partition("\t")[0])["kind"], "snapshot")
 
     def moment_between_inputs(self):
         def time():
@@ -287,11 +282,15 @@ class ManyInputs(PastCase, BulkCase):
     @heavy
     @limit("Inputs in an `--export`")
     def test_export(self):
+        self.serve(house="""
+            journal: {megabytes: 2000}
+            rules: {idle: {enabled: false, on: {mqtt: in}, then: [log: heard]}}
+            """)
         since = self.moment_between_inputs()
         for _ in range(20):
-            self.send(*["x"] * 5000)
+            self.send(5000)
         until = self.moment_between_inputs()
-        self.send("x")
+        self.send(1)
         self.server.stop()
         self.assertEqual(self.replay("--export", "--since", since, "--until", until).stdout.count("- mqtt:"), 100_000)
         self.assertIn("over 100,000 inputs", self.replay("--export", "--since", since, status=1).stderr)

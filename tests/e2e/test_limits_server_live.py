@@ -1,5 +1,6 @@
 """The limits of the live feed. test_live.py has those on the number of clients and the size of a message."""
 
+import contextlib
 import itertools
 import json
 import socket
@@ -13,8 +14,16 @@ MEBIBYTE = 1 << 20
 MARK = "variables: {mark: {initial: 0, persist: false}}"
 
 
-def size_on_the_wire(message):
-    return len(json.dumps(message, separators=(",", ":")))
+class Places(LiveCase):
+    @limit("Clients")
+    def test_the_oldest_that_has_not_said_hello_gives_way(self):
+        server = self.start(MARK)
+        admitted = [self.watch(server) for _ in range(126)]
+        older, newer = self.connect(server), self.connect(server)
+        self.watch(server)
+        self.assertEqual(newer.ask("hello")["type"], "welcome")
+        self.assertFalse(is_held_open(older.connection))
+        self.assertEqual(admitted[0].ask("ping")["type"], "pong")
 
 
 class Messages(LiveCase):
@@ -70,12 +79,12 @@ class ClientsThatDoNotRead(LiveCase):
     @limit("Silence, pings unanswered; unsent messages")
     def test_unsent_messages(self):
         server = self.serve_ballast([MEBIBYTE] * 63 + [MEBIBYTE - 20_000])
-        reader = self.watch(server, "variables")
-        # The error that answers a bad type quotes it, which fills the room that the update leaves to the byte.
-        error = size_on_the_wire(reader.ask("x"))
-        count, rest = divmod(64 * MEBIBYTE - size_on_the_wire(reader.updates[0]), error)
-        reader.close()
+        with contextlib.closing(self.watch(server)) as other:
+            error = len(json.dumps(other.ask("x"), separators=(",", ":")))
         first, second = self.stalled_client(server), self.stalled_client(server)
+        update = int.from_bytes(first.connection.recv(10, socket.MSG_PEEK)[2:])
+        # The error that answers a bad type quotes it, which fills the room that the update leaves to the byte.
+        count, rest = divmod(64 * MEBIBYTE - update, error)
         for client, longer in ((first, rest), (second, rest + 1)):
             for number in range(count):
                 client.send({"type": "xx" if number < longer else "x"})

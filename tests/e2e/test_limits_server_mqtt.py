@@ -15,10 +15,6 @@ ARRIVING = "MQTT: a message; live ones held while catching up"
 ZIGBEE = "MQTT: the last messages of zigbee2mqtt that are kept"
 REQUESTS = "MQTT: a request; those waiting"
 NAMES = "MQTT: a topic in the house; a request's id"
-IN_ORDER = """
-    variables: {next: {initial: 0, persist: false}}
-    rules: {count: {on: {mqtt: in}, if: trigger.payload == next, then: [script: next += 1]}}
-    """
 
 
 class NeverCaughtUp(socketserver.ThreadingTCPServer):
@@ -75,22 +71,34 @@ class Arriving(BulkCase):
         self.assertEqual(self.take("heard"), [8 * MEBIBYTE])
         self.server.wait_for_log("hub: in: a message of more than 8 MiB was dropped")
 
-    @heavy
-    @limit(ARRIVING)
-    def test_one_more_than_can_be_held_ends_the_catching_up_and_none_is_lost(self):
+    def assert_held_until_one_more_ends_the_catching_up(self, payloads):
         relay = NeverCaughtUp(self.broker.port)
         self.addCleanup(relay.close)
         self.write_hub(url=relay.url)
-        self.server = self.start(IN_ORDER)
+        self.server = self.start("""
+            journal: false
+            variables: {next: {initial: 0}}
+            rules: {count: {on: {mqtt: in/+}, if: 'trigger.topic == "in/" + next', then: [script: next += 1]}}
+            """)
         wait_until(relay.has_subscribed.is_set, "the subscriptions")
-        self.client.publish_all(("in", number) for number in range(10_000))
+        self.client.publish_all((f"in/{number}", payload) for number, payload in enumerate(payloads))
         # This one is named at once, which shows that those before it have been read.
-        self.client.publish("in", "x" * (8 * MEBIBYTE + 1))
+        self.client.publish("in/large", "x" * (8 * MEBIBYTE + 1))
         self.server.wait_for_log("was dropped")
         self.assertEqual((self.server.value("next"), self.server.state("health")), (0, None))
-        self.client.publish("in", 10_000)
-        self.server.wait_for_value("next", 10_001)
+        self.client.publish(f"in/{len(payloads)}", "x")
+        self.server.wait_for_value("next", len(payloads) + 1)
         self.assertIs(self.server.state("health"), True)
+
+    @heavy
+    @limit(ARRIVING)
+    def test_the_number_held(self):
+        self.assert_held_until_one_more_ends_the_catching_up(["x"] * 10_000)
+
+    @heavy
+    @limit(ARRIVING)
+    def test_the_bytes_held(self):
+        self.assert_held_until_one_more_ends_the_catching_up([*["x" * MEBIBYTE] * 63, "x" * (MEBIBYTE - 1), "x"])
 
     @limit("MQTT: instructions in a device's `value` or `command`")
     def test_instructions(self):
@@ -107,30 +115,41 @@ class Arriving(BulkCase):
 
 
 class Unsent(BulkCase):
-    @heavy
-    @limit("MQTT: connecting; unsent messages")
-    def test_a_broker_that_takes_nothing(self):
+    def assert_one_more_ends_the_connection(self, count, size):
         self.serve(house="""
             journal: false
+            variables: {mark: {initial: 0}}
             rules:
               send:
                 on: {request: /send}
                 then:
-                  - repeat: {times: "${{ trigger.body }}", then: [publish: {topic: unheard, payload: x, qos: 1}]}
-            variables: {mark: {initial: 0}}
+                  - repeat:
+                      times: ${{ trigger.body[0] }}
+                      then: [publish: {topic: unheard, payload: "${{ pad('', trigger.body[1]) }}", qos: 1}]
             """)
         self.broker.send_signal(signal.SIGSTOP)
-        for _ in range(12):
-            self.server.request("POST", "/send", 5000)
-        # Effects leave in the order of the commits, so before this is answered.
-        self.server.set("mark", 1)
+        for portion in range(16):
+            self.server.request("POST", "/send", [count // 16, size])
+            # Effects leave in the order of the commits, so before this is answered.
+            self.server.set("mark", portion + 1)
         self.assert_shows("health", state=True)
-        self.server.request("POST", "/send", 1)
+        self.assertEqual(self.server.alerts(), [])
+        self.server.request("POST", "/send", [1, 1])
         self.server.wait_for_log("it takes no more messages")
         self.server.wait_for_alert("before the broker had it")
         self.broker.send_signal(signal.SIGCONT)
         self.server.wait_for_log("hub: connected to", 2)
         self.settle()
+
+    @heavy
+    @limit("MQTT: connecting; unsent messages")
+    def test_their_number(self):
+        self.assert_one_more_ends_the_connection(60_000, 1)
+
+    @heavy
+    @limit("MQTT: connecting; unsent messages")
+    def test_their_bytes(self):
+        self.assert_one_more_ends_the_connection(64, MEBIBYTE)
 
 
 class Zigbee(BulkCase):

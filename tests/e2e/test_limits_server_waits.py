@@ -5,6 +5,7 @@ import itertools
 import json
 import socket
 import subprocess
+import threading
 import time
 
 import vera_devices as vera
@@ -13,6 +14,7 @@ from harness import ENVIRONMENT, PROGRAM, SANITIZER_REPORT, Server, http_reply, 
 from limits import heavy, limit
 from live import LiveCase
 from sockets import is_held_open, most_buffered
+from vera_server import Answer, LuupPort
 from vera_simulator import Vera
 
 # Seconds by which a time-out may be noticed late on a busy machine. None may come early.
@@ -194,6 +196,22 @@ class TimeOuts(LiveCase):
         since = time.monotonic()
         server = self.serve(self.new_house(type="vera", url=f"http://127.0.0.1:{self.silent_port()}"))
         self.assert_comes_after(20, since, lambda: "no reply within 20s" in server.log)
+
+    def wait_out_a_poll_of_vera(self):
+        polls, over = [], threading.Event()
+
+        def answer(query):
+            if "Timeout" not in query:
+                return Answer('{"devices": [], "DataVersion": 1, "LoadTime": 1}')
+            polls.append(query)
+            over.wait()
+
+        port = LuupPort(answer)
+        self.addCleanup(port.close)
+        self.addCleanup(over.set)
+        since = time.monotonic()
+        self.serve(self.new_house(type="vera", url=port.url))
+        self.assert_comes_after(60, since, lambda: len(polls) > 1)
 
     def wait_out_an_action_of_vera(self):
         hub = Vera({vera.PLUG: vera.plug("Plug")})

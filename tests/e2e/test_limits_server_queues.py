@@ -1,0 +1,134 @@
+"""The limits on what piles up between the adapters, the engine, the disk and the log."""
+
+import contextlib
+import json
+import re
+import signal
+import sqlite3
+
+from bulk_case import BulkCase
+from faulty_home_assistant import TOKEN, FaultyHomeAssistant, compressed
+from harness import Case, wait_until
+from limits import heavy, limit
+
+BACKLOG = "Reports that wait behind a step"
+
+
+class Disk(BulkCase):
+    @heavy
+    @limit("Writes and effects that wait for the disk")
+    def test_a_disk_that_stalls(self):
+        self.serve(expose="level", house="""
+            journal: false
+            variables: {level: {initial: 0, type: number}}
+            rules:
+              fill:
+                on: {mqtt: in}
+                then:
+                  - repeat: {times: 49999, then: [publish: {topic: unheard}]}
+                  - publish: {topic: out, payload: edge}
+                  - publish: {topic: out, payload: past}
+            """)
+        with contextlib.closing(sqlite3.connect(self.data / "state.db")) as database, self.server.connect() as wire:
+            database.execute("BEGIN IMMEDIATE")
+            wire.get("/api/v1/variable/level/set?value=1")
+            wait_until(lambda: self.server.value("level"), "a write whose commit cannot end")
+            # So both are read in one turn, while that commit is still being waited for.
+            self.server.process.send_signal(signal.SIGSTOP)
+            self.client.publish_all([("in", "go"), ("lamplighter/variable/level/set", 2)])
+            self.server.process.send_signal(signal.SIGCONT)
+            self.assertIn("50,000 writes and effects", self.client.wait_for("lamplighter/error")[0])
+        self.assertIn("house.yaml:9:9: 50,000 writes and effects", self.server.wait_for_alert("waiting for the disk"))
+        self.client.wait_for("out")
+        self.assertEqual((self.sent("out"), self.server.value("level")), (["edge"], 1))
+
+
+class Backlog(Case):
+    @heavy
+    @limit(BACKLOG)
+    def test_the_echoes_of_one_step(self):
+        server = self.start("""
+            adapters: {hub: {type: simulated}}
+            devices: {lamp: {adapter: hub, initial: off}}
+            variables: {heard: {initial: 0}}
+            rules:
+              hear: {on: {reported: lamp}, then: [script: heard += 1]}
+              send:
+                on: {event: send}
+                then: [repeat: {times: "${{ trigger.data }}", then: [{turn_on: lamp, force: true}]}]
+            """)
+        # The first 1,000 are handled at once, and so do not wait.
+        edge = 1000 + 10_000 + 1
+        server.call("event/send", edge)
+        server.wait_for_value("heard", edge)
+        self.assertEqual(server.alerts(), [])
+        server.call("event/send", edge + 1)
+        server.wait_for_alert("more than 10,000 reports were waiting")
+        self.assertEqual(server.value("heard"), edge + 1000)
+
+    @heavy
+    @limit(BACKLOG)
+    def test_echoes_that_each_cause_two_more_come_to_an_end(self):
+        server = self.start("""
+            adapters: {hub: {type: simulated}}
+            devices: {a: {adapter: hub, initial: off}, b: {adapter: hub, initial: off}}
+            rules: {echo: {on: [reported: a, reported: b], then: [{turn_on: [a, b], force: true}]}}
+            """)
+        server.perform("a", "turn_on")
+        server.wait_for_alert("set each other off")
+        fired = server.call("rule/echo")["last_fired"]
+        wait_until(lambda: server.call("systime")["time"] > fired + 50, "the clock to move on")
+        self.assertEqual(server.call("rule/echo")["last_fired"], fired)
+
+
+class Devices(BulkCase):
+    @limit("Attributes of one device")
+    def test_attributes(self):
+        self.serve({"gateway": {"topic": "gateway"}})
+        names = [f"tag{number}" for number in range(513)]
+
+        def known():
+            return [name for name, value in self.shown("gateway", names).items() if value is not None]
+
+        self.say("gateway", {"state": 1})
+        # The adapter has given it `raw` and `read_only`.
+        self.say("gateway", {"state": 2, **dict.fromkeys(names[:510], 1)})
+        self.assertEqual(known(), names[:510])
+        self.say("gateway", {"state": 3, names[510]: 1, names[0]: 2})
+        self.assertEqual(known(), names[:510])
+        self.assert_shows("gateway", state=3, tag0=2)
+
+    @heavy
+    @limit("Firings held until every adapter has caught up")
+    def test_firings_that_wait_for_another_hub(self):
+        hub = FaultyHomeAssistant({"binary_sensor.door": compressed("on")})
+        self.addCleanup(hub.close)
+        hub.phase = "NOT_RUNNING"
+        self.write(json.dumps({"adapters": {"hass": {"type": "home_assistant", "url": hub.url, "token": TOKEN}},
+                               "devices": {"door": "hass>binary_sensor.door"}}), "hass.yaml")
+        self.write_hub({"meter": {"topic": "meter"}})
+        self.server = self.start("""
+            variables: {fired: {initial: 0}, last: {}}
+            rules: {note: {on: {reported: meter}, if: door, then: [script: 'fired += 1, last = trigger.value']}}
+            """)
+        self.server.wait_for_log("hub: connected to")
+        self.client.publish_all(("meter", number) for number in range(1, 10_002))
+        self.expect("meter", state=10_001)
+        self.assertEqual(self.server.value("fired"), 0)
+        hub.phase = "RUNNING"
+        self.server.wait_for_value("fired", 10_000)
+        self.assertEqual(self.server.value("last"), 10_000)
+
+
+class Log(Case):
+    @limit("A line of the log")
+    def test_a_line(self):
+        server = self.start("""rules: {say: {on: {event: say}, then: [log: "${{ trigger.data }}"]}}""")
+
+        def logged(text):
+            server.call("event/say", text)
+            return wait_until(lambda: re.search(f"(?m) info (.*{text[:3]}.*)$", server.log), "the line")[1]
+
+        room = 16_000 - len(logged("ßßß")) + 3
+        edge, past = "é" * (room - 1) + "!", "ü" * room + "!"
+        self.assertEqual([(len(line), line[-1]) for line in map(logged, (edge, past))], [(16_000, "!"), (16_000, "ü")])
