@@ -2,6 +2,7 @@
 add_library(lamplighter_adapter INTERFACE)
 target_include_directories(lamplighter_adapter INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(lamplighter_adapter INTERFACE Lamplighter::engine Lamplighter::net)
+lamplighter_export(adapter)
 
 add_subdirectory(kit)
 set(shipped home_assistant imperihome mqtt simulated vera)

@@ -24,12 +24,27 @@ if(LAMPLIGHTER_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
+if(LAMPLIGHTER_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+# What the program never calls is left out of it.
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(-Wl,--gc-sections)
 
 # One library for one folder: lamplighter_NAME, also known as Lamplighter::NAME.
-# Its headers are included as "NAME/header.hpp".
+# Its headers are included as "NAME/header.hpp", or those of an adapter as "adapters/NAME/header.hpp".
 function(lamplighter_layer name)
   add_library(lamplighter_${name} STATIC ${ARGN})
   add_library(Lamplighter::${name} ALIAS lamplighter_${name})
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH parent)
   target_include_directories(lamplighter_${name} PUBLIC $<BUILD_INTERFACE:${parent}>)
+  target_compile_features(lamplighter_${name} PUBLIC cxx_std_20)
+  lamplighter_export(${name})
+endfunction()
+
+function(lamplighter_export name)
+  set_target_properties(lamplighter_${name} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS lamplighter_${name} EXPORT LamplighterTargets COMPONENT library
+    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/lamplighter)
 endfunction()

@@ -1,3 +1,6 @@
+# Catch2 names its tests by their lines, so two files of them cannot be compiled as one.
+set(CMAKE_UNITY_BUILD OFF)
+
 find_package(Catch2 REQUIRED)
 find_package(benchmark REQUIRED)
 find_package(rapidcheck REQUIRED)
@@ -23,7 +26,7 @@ function(lamplighter_tests name)
 endfunction()
 
 lamplighter_tests(rules packs_test.cpp)
-lamplighter_tests(engine engine_test.cpp properties_test.cpp sun_test.cpp)
+lamplighter_tests(engine engine_test.cpp faults_test.cpp properties_test.cpp sun_test.cpp)
 lamplighter_tests(expr language_test.cpp)
 lamplighter_tests(config loader_test.cpp)
 lamplighter_tests(net http_server_test.cpp)
@@ -51,3 +54,21 @@ endif()
 
 add_executable(benchmarks bench/benchmarks.cpp)
 target_link_libraries(benchmarks PRIVATE test_files Lamplighter::adapters Lamplighter::rehearse benchmark::benchmark)
+
+foreach(tool mqtt_load mqtt_floor)
+  add_executable(${tool} bench/${tool}.cpp)
+  target_link_libraries(${tool} PRIVATE PkgConfig::MOSQUITTO)
+endforeach()
+
+# In the `fuzz` preset this is libFuzzer. In the others it plays the seeds and the past finds, as a test.
+add_executable(fuzzer fuzz/hubs.cpp fuzz/language.cpp fuzz/main.cpp fuzz/rig.cpp fuzz/servers.cpp)
+target_link_libraries(fuzzer PRIVATE test_files Lamplighter::adapters Lamplighter::api)
+target_compile_options(fuzzer PRIVATE -O0)
+set_target_properties(fuzzer PROPERTIES UNITY_BUILD ON)
+if(LAMPLIGHTER_FUZZ)
+  target_compile_definitions(fuzzer PRIVATE LAMPLIGHTER_LIBFUZZER)
+  target_compile_options(fuzzer PRIVATE -O1)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  add_test(NAME fuzz COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/run.py --replay --program $<TARGET_FILE:fuzzer>)
+endif()

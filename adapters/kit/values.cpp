@@ -53,7 +53,9 @@ Attributes& Attributes::put(std::string_view name, Value value) {
 }
 
 Attributes& Attributes::add_all(const Value& object) {
-  for (const auto& [name, value] : object.members()) put(name.as_text(), value);
+  if (object_.is_null() && !object.members().empty()) object_ = Value::object();
+  for (const auto& [name, value] : object.members())
+    object_.as_object().set(name, value.is_unknown() ? Value{} : value);
   return *this;
 }
 

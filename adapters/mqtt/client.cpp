@@ -2,9 +2,12 @@
 
 #include <mosquitto.h>
 #include <mqtt_protocol.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 
 #include <cerrno>
+#include <deque>
 #include <fstream>
 #include <map>
 #include <mutex>
@@ -23,7 +26,9 @@ constexpr auto kConnectTime = 20s;
 /// The library reads one packet at a time. After this many, the rest of the loop has a turn.
 constexpr int kPacketsAtOnce = 64;
 constexpr std::size_t kMostUnsent = 60'000;
-constexpr int kLargestPayload = 8 << 20;
+constexpr std::size_t kMostUnsentBytes = 64U << 20U;
+
+}  // namespace
 
 /// The library's object, and what its callbacks leave behind. They do nothing else, because they
 /// run inside its calls. While it connects, it belongs to a thread of its own.
@@ -53,18 +58,23 @@ struct Handle {
   std::string logged;
   /// Why a version 5 broker sent us away.
   int parting_reason = 0;
-  std::size_t unsent = 0;
+  /// The sizes of the messages that the library still holds, and their sum.
+  std::deque<std::size_t> unsent;
+  std::size_t unsent_bytes = 0;
 
   std::mutex mutex;
   /// Nobody waits for the connection any more.
   bool abandoned = false;
 };
 
-using Kind = Handle::Event::Kind;
+namespace {
+
+using EventKind = Handle::Event::Kind;
 
 void listen(mosquitto* client) {
-  mosquitto_connect_callback_set(
-      client, [](mosquitto*, void* data, int code) { Handle::of(data).events.push_back({Kind::connected, code}); });
+  mosquitto_connect_callback_set(client, [](mosquitto*, void* data, int code) {
+    Handle::of(data).events.push_back({EventKind::connected, code});
+  });
   mosquitto_disconnect_callback_set(client, [](mosquitto*, void* data, int code) {
     if (code >= MQTT_RC_UNSPECIFIED) Handle::of(data).parting_reason = code;
   });
@@ -73,19 +83,19 @@ void listen(mosquitto* client) {
     // One byte too many is enough for the session to refuse it.
     if (message->payloadlen > 0) {
       event.message.payload.assign(static_cast<const char*>(message->payload),
-                                   static_cast<std::size_t>(std::min(message->payloadlen, kLargestPayload + 1)));
+                                   std::min(static_cast<std::size_t>(message->payloadlen), kLargestPayload + 1));
     }
     Handle::of(data).events.push_back(std::move(event));
   });
   mosquitto_subscribe_callback_set(client, [](mosquitto*, void* data, int, int count, const int* granted) {
-    Handle::Event event{Kind::subscribed};
+    Handle::Event event{EventKind::subscribed};
     for (int at = 0; at < count; ++at) {
       if (granted[at] >= MQTT_RC_UNSPECIFIED) event.refused.push_back(static_cast<std::size_t>(at));
     }
     Handle::of(data).events.push_back(std::move(event));
   });
   mosquitto_unsubscribe_callback_set(
-      client, [](mosquitto*, void* data, int) { Handle::of(data).events.push_back({Kind::unsubscribed}); });
+      client, [](mosquitto*, void* data, int) { Handle::of(data).events.push_back({EventKind::unsubscribed}); });
 }
 
 void note_errors(mosquitto* /*client*/, void* data, int level, const char* text) {
@@ -206,11 +216,18 @@ class Client::Inside : public std::enable_shared_from_this<Inside> {
     int id = 0;
     int code = MOSQ_ERR_NO_CONN;
     if (phase_ == Phase::connected) {
+      if (is_behind_) cork(true);
+      handle_->unsent_bytes += handle_->unsent.emplace_back(message.payload.size());
       code = mosquitto_publish(client(), &id, message.topic.c_str(), static_cast<int>(message.payload.size()),
                                message.payload.data(), qos, message.retained);
       const bool is_its_own_fault = code == MOSQ_ERR_INVAL || code == MOSQ_ERR_MALFORMED_UTF8 ||
                                     code == MOSQ_ERR_OVERSIZE_PACKET || code == MOSQ_ERR_QOS_NOT_SUPPORTED;
-      if (code == MOSQ_ERR_SUCCESS && ++handle_->unsent > kMostUnsent) fail({"it takes no more messages", Cure::time});
+      if (is_its_own_fault) {
+        handle_->unsent_bytes -= handle_->unsent.back();
+        handle_->unsent.pop_back();
+      }
+      if (handle_->unsent.size() > kMostUnsent || handle_->unsent_bytes > kMostUnsentBytes)
+        fail({"it takes no more messages", Cure::time});
       after_call(is_its_own_fault ? MOSQ_ERR_SUCCESS : code);
     }
     if (!done) return;
@@ -248,8 +265,11 @@ class Client::Inside : public std::enable_shared_from_this<Inside> {
     phase_ = Phase::greeting;
     mosquitto_publish_v5_callback_set(client(), [](mosquitto*, void* data, int id, int reason,
                                                    const mosquitto_property*) {
-      --Handle::of(data).unsent;
-      Handle::of(data).events.push_back({.kind = Kind::published,
+      if (Handle& handle = Handle::of(data); !handle.unsent.empty()) {
+        handle.unsent_bytes -= handle.unsent.front();
+        handle.unsent.pop_front();
+      }
+      Handle::of(data).events.push_back({.kind = EventKind::published,
                                          .number = id,
                                          .refused = std::vector<std::size_t>(reason >= MQTT_RC_UNSPECIFIED ? 1 : 0)});
     });
@@ -263,7 +283,8 @@ class Client::Inside : public std::enable_shared_from_this<Inside> {
     if (phase_ == Phase::over) return;
     if (code != MOSQ_ERR_SUCCESS || mosquitto_socket(client()) < 0) {
       for (const Handle::Event& event : handle_->events) {
-        if (event.kind == Kind::connected && event.number != 0) fail(explain_refusal(event.number, login_.version_5));
+        if (event.kind == EventKind::connected && event.number != 0)
+          fail(explain_refusal(event.number, login_.version_5));
       }
       fail(explain(code, system_error, *handle_));
     } else if (!writing_ && mosquitto_want_write(client())) {
@@ -277,6 +298,13 @@ class Client::Inside : public std::enable_shared_from_this<Inside> {
     }
   }
 
+  /// While messages are waiting to be read, the answers to them share packets, which spares both ends much work.
+  void cork(bool on) {
+    const int value = on ? 1 : 0;
+    if (std::exchange(is_corked_, on) != on && phase_ != Phase::over)
+      setsockopt(mosquitto_socket(client()), IPPROTO_TCP, TCP_CORK, &value, sizeof value);
+  }
+
   void read() {
     const std::shared_ptr<Inside> self = shared_from_this();
     std::erase_if(handle_->events, [&](const Handle::Event& each) { return !unacknowledged_.contains(each.number); });
@@ -284,11 +312,16 @@ class Client::Inside : public std::enable_shared_from_this<Inside> {
       const std::size_t before = handle_->events.size();
       after_call(mosquitto_loop_read(client(), 1));
       const bool got_packet = handle_->events.size() > before;
-      for (Handle::Event& event : std::exchange(handle_->events, {})) {
+      is_behind_ = packets > 0;
+      delivering_.swap(handle_->events);
+      for (Handle::Event& event : delivering_) {
         if (phase_ != Phase::over) deliver(event);
       }
+      delivering_.clear();
       if (!got_packet) break;
     }
+    is_behind_ = false;
+    cork(false);
     // A peer that leaves in the middle of a TLS handshake makes the library try again for ever.
     pollfd socket{mosquitto_socket(client()), POLLRDHUP, 0};
     if (phase_ == Phase::greeting && poll(&socket, 1, 0) > 0 && ++reads_after_hang_up_ > 8)
@@ -298,17 +331,17 @@ class Client::Inside : public std::enable_shared_from_this<Inside> {
 
   void deliver(Handle::Event& event) {
     switch (event.kind) {
-      case Kind::connected:
+      case EventKind::connected:
         phase_ = Phase::connected;
         // It would format a line for every packet.
         mosquitto_log_callback_set(client(), nullptr);
         keep_house();
         events_.connected();
         break;
-      case Kind::message: events_.message(std::move(event.message)); break;
-      case Kind::subscribed: events_.subscribed(event.refused); break;
-      case Kind::unsubscribed: events_.unsubscribed(); break;
-      case Kind::published:
+      case EventKind::message: events_.message(std::move(event.message)); break;
+      case EventKind::subscribed: events_.subscribed(event.refused); break;
+      case EventKind::unsubscribed: events_.unsubscribed(); break;
+      case EventKind::published:
         if (auto waiting = unacknowledged_.extract(event.number))
           waiting.mapped()(event.refused.empty() ? "" : "the broker refused the message");
     }
@@ -334,7 +367,10 @@ class Client::Inside : public std::enable_shared_from_this<Inside> {
   net::Timer timer_;
   std::optional<net::Watch> watch_;
   Phase phase_ = Phase::opening;
+  std::vector<Handle::Event> delivering_;
   bool writing_ = false;
+  bool is_behind_ = false;
+  bool is_corked_ = false;
   int reads_after_hang_up_ = 0;
   std::map<int, OnPublished> unacknowledged_;
 };

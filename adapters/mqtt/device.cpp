@@ -1,6 +1,7 @@
 #include "adapters/mqtt/device.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "engine/judge.hpp"
@@ -77,15 +78,6 @@ Value with_unknowns(const Value& value) {
   return copy;
 }
 
-/// Thousands of devices may have one expression.
-std::shared_ptr<const expr::Program> compiled(std::string_view source, const std::vector<std::string>& parameters) {
-  thread_local std::map<std::string, std::weak_ptr<const expr::Program>> known;
-  std::weak_ptr<const expr::Program>& entry = known[parameters.front() + ' ' + std::string{source}];
-  std::shared_ptr<const expr::Program> program = entry.lock();
-  if (!program) entry = program = std::make_shared<const expr::Program>(expr::compile(source, parameters).program);
-  return program;
-}
-
 }  // namespace
 
 const Value& Delivery::payload() {
@@ -100,33 +92,39 @@ const Value& Delivery::object() {
 
 Formula::Formula(const Value& source, const std::vector<std::string>& parameters) {
   if (!source.is_string()) return;
-  program_ = compiled(source.as_text(), parameters);
-  paths_ = payload_paths(source.as_text());
+  // Thousands of devices may have one expression.
+  thread_local std::map<std::string, std::weak_ptr<const Compiled>> known;
+  std::weak_ptr<const Compiled>& entry = known[parameters.front() + ' ' + std::string{source.as_text()}];
+  compiled_ = entry.lock();
+  if (!compiled_)
+    entry = compiled_ = std::make_shared<const Compiled>(
+        Compiled{expr::compile(source.as_text(), parameters).program, payload_paths(source.as_text())});
 }
 
 Value Formula::operator()(std::initializer_list<Value> arguments) const {
   static const expr::Zone utc;
   thread_local expr::Machine machine;
   expr::LoneHost host{0, utc, 0};
-  return machine.run(*program_, host, std::span{arguments.begin(), arguments.size()}, kInstructions);
+  return machine.run(compiled_->program, host, std::span{arguments.begin(), arguments.size()}, kInstructions);
 }
 
 News Formula::read(const Value& payload, const std::string& topic) const {
+  const std::vector<std::vector<std::string>>& paths = compiled_->paths;
   Value given = has_null(payload) ? expr::freeze(with_unknowns(payload)) : payload;
   const auto is_there = [&](const std::vector<std::string>& path) {
     const Value* value = &given;
     for (const std::string& step : path) value = value->is_unknown() ? value : &inside(*value, step);
     return !value->is_null();
   };
-  const auto present = static_cast<std::size_t>(std::ranges::count_if(paths_, is_there));
-  if (present == 0 && !paths_.empty()) {
+  const auto present = static_cast<std::size_t>(std::ranges::count_if(paths, is_there));
+  if (present == 0 && !paths.empty()) {
     if (!given.is_container()) throw expr::Error{"the payload is not a JSON object: " + expr::describe(payload)};
     return {};
   }
-  const bool is_partial = present < paths_.size();
+  const bool is_partial = present < paths.size();
   if (is_partial) {
     given = with_unknowns(given);
-    for (const std::vector<std::string>& path : paths_) fill_gap(given, path);
+    for (const std::vector<std::string>& path : paths) fill_gap(given, path);
   }
   const Value result = (*this)({expr::freeze(given), topic});
   // What rests on a member that this message lacks is not in this message.
@@ -140,10 +138,14 @@ News Formula::read(const Value& payload, const std::string& topic) const {
 }
 
 Value describe_as(std::string_view device_class, bool takes_commands) {
-  return Attributes{}
-      .add("class", device_class.empty() ? Value{} : Value{device_class})
-      .put("read_only", takes_commands ? Value{} : Value{true})
-      .take();
+  const auto describe = [](std::string_view name, bool obeys) {
+    return Attributes{}
+        .add("class", name.empty() ? Value{} : Value{name})
+        .put("read_only", obeys ? Value{} : Value{true})
+        .take();
+  };
+  thread_local const std::array classless{describe({}, false), describe({}, true)};
+  return device_class.empty() ? classless[takes_commands ? 1 : 0] : describe(device_class, takes_commands);
 }
 
 Value switch_state(const Value& word) {

@@ -79,7 +79,7 @@ class Formula {
  public:
   Formula(const Value& source, const std::vector<std::string>& parameters);
 
-  explicit operator bool() const { return program_ != nullptr; }
+  explicit operator bool() const { return compiled_ != nullptr; }
   /// The arguments are frozen.
   Value operator()(std::initializer_list<Value> arguments) const;
   /// What it reads of `payload`, as a state or a map of attributes. A message that has none of the
@@ -87,8 +87,13 @@ class Formula {
   [[nodiscard]] News read(const Value& payload, const std::string& topic) const;
 
  private:
-  std::shared_ptr<const expr::Program> program_;
-  std::vector<std::vector<std::string>> paths_;
+  struct Compiled {
+    expr::Program program;
+    /// Each `payload.a.b` in it.
+    std::vector<std::vector<std::string>> paths;
+  };
+
+  std::shared_ptr<const Compiled> compiled_;
 };
 
 /// `class`, and `read_only` unless it takes commands.

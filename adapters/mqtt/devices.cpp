@@ -28,12 +28,13 @@ Devices::Devices(std::string adapter, std::string zigbee_base, Port& port, Repor
       reporter_{reporter},
       wire_{wire} {}
 
-bool Devices::define(const std::string& id, Value definition, const std::function<std::unique_ptr<Device>()>& make,
-                     Now now) {
-  Entry& entry = entries_[id];
-  if (entry.device && same_data(entry.definition, definition)) return false;
-  entry = {id, make(), std::move(definition)};
-  entry.expire_after = expr::to_integer(expr::to_number(entry.definition["settings"]["expire_after"]));
+bool Devices::define(const std::string& id, config::EntityKind kind, Value definition,
+                     const std::function<std::unique_ptr<Device>()>& make, Now now) {
+  auto& [key, entry] = *entries_.try_emplace(id).first;
+  if (entry.device && entry.kind == kind && same_data(entry.definition, definition)) return false;
+  by_topic_.clear();
+  entry = {.id = key, .device = make(), .definition = std::move(definition), .kind = kind};
+  entry.expire_after = expr::to_integer(expr::to_number(entry.definition["expire_after"]));
   entry.unreported.add_all(entry.device->traits.description);
   take_up_saved(entry, now);
   return true;
@@ -42,13 +43,13 @@ bool Devices::define(const std::string& id, Value definition, const std::functio
 void Devices::take_up_saved(Entry& entry, Now now) const {
   const Device::Traits& traits = entry.device->traits;
   const engine::Core& core = port_.engine().core();
-  const auto known = core.entity_ids.find(adapter_ + '>' + entry.id);
-  const engine::EntityState* saved = known == core.entity_ids.end() ? nullptr : &core.state.entities[known->second];
+  const engine::EntityId known = core.entity_ever_named(adapter_ + '>' + std::string{entry.id});
+  const engine::EntityState* saved = known == engine::kNone ? nullptr : &core.state.entities[known];
   if (saved == nullptr || saved->facts.value.is_unknown()) {
     entry.state = or_unknown(traits.initial);
     entry.heard_at = traits.initial.is_null() ? engine::kLongAgo : now.steady;
-    if (traits.takes_commands && !traits.initial.is_null() && !entry.definition["settings"].is_null() &&
-        entry.definition["settings"]["initial"].is_null()) {
+    if (traits.takes_commands && !traits.initial.is_null() && entry.definition.is_object() &&
+        entry.definition["initial"].is_null()) {
       entry.unreported.add("guessed", true);
     }
   } else {
@@ -78,9 +79,7 @@ std::vector<std::string> Devices::attach(Now now) {
              : settings["shelly"].is_string() ? make_shelly(entity)
                                               : make_topic_device(entity);
     };
-    if (!define(id, expr::freeze(Value::object({{"kind", name_of(entity.domain->kind)}, {"settings", settings}})), make,
-                now))
-      continue;
+    if (!define(id, entity.domain->kind, settings, make, now)) continue;
     const std::vector<std::string>& own = entries_[id].device->traits.topics;
     topics.insert(topics.end(), own.begin(), own.end());
     if (is_open_) introduce(entries_[id], now, readings);
@@ -99,7 +98,10 @@ void Devices::list_zigbee(Now now) {
     const auto other = entries_.find(part.id);
     if ((other != entries_.end() && !other->second.is_zigbee) || !listed.insert(part.id).second) continue;
     Value definition = expr::freeze(Value::array({part.friendly_name, part.main, part.others}));
-    if (!define(part.id, std::move(definition), [&] { return make_zigbee_device(zigbee_base_, part); }, now)) continue;
+    if (!define(
+            part.id, config::EntityKind::other, std::move(definition),
+            [&] { return make_zigbee_device(zigbee_base_, part); }, now))
+      continue;
     Entry& entry = entries_[part.id];
     entry.is_zigbee = true;
     const bool was_open = std::exchange(is_open_, false);
@@ -122,7 +124,7 @@ void Devices::list_zigbee(Now now) {
   if (!is_open_) return;
   reporter_.report(std::move(readings));
   if (zigbee_base_.empty() || !zigbee_list_.is_null())
-    reporter_.keep_only([&](std::string_view id) { return entries_.contains(std::string{id}); });
+    reporter_.keep_only([&](std::string_view id) { return entries_.contains(id); });
 }
 
 void Devices::index() {
@@ -132,7 +134,7 @@ void Devices::index() {
   for (auto& [id, entry] : entries_) {
     note_heard(entry, entry.heard_at);
     const std::vector<std::string>& topics = entry.device->traits.topics;
-    for (const std::string& topic : std::set<std::string>{topics.begin(), topics.end()}) {
+    for (const std::string_view topic : std::set<std::string_view>{topics.begin(), topics.end()}) {
       if (has_wildcard(topic)) {
         by_filter_.emplace_back(topic, &entry);
       } else {
@@ -145,7 +147,7 @@ void Devices::index() {
 std::vector<std::string> Devices::filters() const {
   std::vector<std::string> filters;
   if (!zigbee_base_.empty()) filters.push_back(zigbee_base_ + "/#");
-  for (const auto& [topic, entries] : by_topic_) filters.push_back(topic);
+  for (const auto& [topic, entries] : by_topic_) filters.emplace_back(topic);
   for (const auto& [filter, entry] : by_filter_) filters.push_back(filter);
   return filters;
 }
@@ -187,12 +189,12 @@ void Devices::tell(Entry& entry, Delivery& delivery, Now now, std::vector<Readin
   try {
     news = entry.device->hear(delivery);
   } catch (const expr::Error& error) {
-    reporter_.complain(entry.id + " on " + message.topic, error.what());
+    reporter_.complain(std::string{entry.id} + " on " + message.topic, error.what());
     return;
   }
   const bool was_offline = !entry.offline.empty();
-  if (news.online == true) entry.offline.erase(message.topic);
-  if (news.online == false) entry.offline.insert(message.topic);
+  if (news.online.has_value()) std::erase(entry.offline, message.topic);
+  if (news.online == false) entry.offline.push_back(message.topic);
   if (message.retained && traits.is_button) news.state = {};
   const bool speaks = news.is_report && !message.retained;
   if (speaks && !traits.is_relayed) entry.offline.clear();
@@ -208,7 +210,11 @@ void Devices::tell(Entry& entry, Delivery& delivery, Now now, std::vector<Readin
       !news.state.is_null() || !news.attributes.empty() || speaks || was_offline != !entry.offline.empty();
   if (!news.state.is_absent()) entry.known = news.state;
   if (!news.state.is_null()) entry.state = std::move(news.state);
-  entry.unreported.add_all(news.attributes.take());
+  if (entry.unreported.empty()) {
+    entry.unreported = std::move(news.attributes);
+  } else {
+    entry.unreported.add_all(news.attributes.take());
+  }
   if (!is_open_ || !has_news) return;
   if (was_offline && entry.offline.empty() && !speaks) ask(entry, now);
   if (entry.expire_after > 0 && entry.heard_at + entry.expire_after <= now.steady) entry.state = Value::unknown();
@@ -219,12 +225,12 @@ void Devices::tell(Entry& entry, Delivery& delivery, Now now, std::vector<Readin
 }
 
 Reading Devices::reading_of(Entry& entry, Reading::Kind kind) {
-  return {entry.id, kind, entry.offline.empty() ? entry.state : Value::unknown(), entry.unreported.take()};
+  return {std::string{entry.id}, kind, entry.offline.empty() ? entry.state : Value::unknown(), entry.unreported.take()};
 }
 
 void Devices::note_heard(Entry& entry, Millis at) {
   if (entry.expire_after > 0) {
-    expiries_.erase({entry.heard_at + entry.expire_after, entry.id});
+    expiries_.erase({entry.heard_at + entry.expire_after, std::string{entry.id}});
     expiries_.emplace(at + entry.expire_after, entry.id);
   }
   entry.heard_at = at;

@@ -32,29 +32,31 @@ class Devices {
 
  private:
   struct Entry {
-    std::string id;
+    /// Its key in `entries_`.
+    std::string_view id;
     std::unique_ptr<Device> device;
-    /// What it was made from.
+    /// What it was made from: the house's settings, or what the Zigbee bridge says.
     Value definition;
-    bool is_zigbee = false;
     Value state = Value::unknown();
     /// The last state that was known, also once it has expired.
     Value known;
     Attributes unreported;
     /// The topics that say that it is offline.
-    std::set<std::string> offline;
+    std::vector<std::string> offline;
     /// Steady times.
     Millis heard_at = engine::kLongAgo;
     Millis asked_at = engine::kLongAgo;
     Millis expire_after = 0;
+    config::EntityKind kind = config::EntityKind::other;
+    bool is_zigbee = false;
     /// Since the connection was made.
     bool is_heard = false;
     bool has_spoken = false;
   };
 
   /// Returns whether it is new.
-  bool define(const std::string& id, Value definition, const std::function<std::unique_ptr<Device>()>& make,
-              engine::Now now);
+  bool define(const std::string& id, config::EntityKind kind, Value definition,
+              const std::function<std::unique_ptr<Device>()>& make, engine::Now now);
   void take_up_saved(Entry& entry, engine::Now now) const;
   void list_zigbee(engine::Now now);
   void index();
@@ -70,8 +72,9 @@ class Devices {
   Reporter& reporter_;
   Wire& wire_;
   bool is_open_ = false;
-  std::map<std::string, Entry> entries_;
-  std::unordered_map<std::string, std::vector<Entry*>> by_topic_;
+  std::map<std::string, Entry, std::less<>> entries_;
+  /// The keys are the devices' own strings.
+  std::unordered_map<std::string_view, std::vector<Entry*>> by_topic_;
   std::vector<std::pair<std::string, Entry*>> by_filter_;
   std::set<std::pair<Millis, std::string>> expiries_;
   /// The ids that the house names, and gives no topics for.

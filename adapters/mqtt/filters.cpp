@@ -45,8 +45,8 @@ void check_topic(std::string_view key, std::string_view topic, bool as_filter) {
   if (topic.empty() || topic.size() > 1'000 || std::ranges::any_of(topic, is_control) ||
       !std::ranges::all_of(levels, is_sound)) {
     throw expr::Error{fmt::format("the {} {} is not a topic", key, expr::in_quotes(topic)), 0,
-                      as_filter ? "+ stands for one whole level, and # for all the rest"
-                                : "it is up to 1,000 bytes, without + and #"};
+                      as_filter && topic.size() <= 1'000 ? "+ stands for one whole level, and # for all the rest"
+                                                         : "it is up to 1,000 bytes, without + and #"};
   }
 }
 

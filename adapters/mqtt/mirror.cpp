@@ -16,7 +16,7 @@ namespace lamplighter::adapters::mqtt {
 namespace {
 
 using config::EntityKind;
-using Kind = Exposed::Kind;
+using ExposedKind = Exposed::Kind;
 namespace input = engine::input;
 
 constexpr auto kLevels = std::to_array<std::string_view>({"switch", "variable", "rule"});
@@ -29,8 +29,8 @@ std::string payload_of(const Value& value) {
 
 /// Nothing for a button, which has no state.
 std::optional<std::string> state_of(const engine::Core& core, const Exposed& exposed) {
-  if (exposed.kind == Kind::variable) return payload_of(core.state.variables[exposed.index].facts.current());
-  if (exposed.kind == Kind::rule) {
+  if (exposed.kind == ExposedKind::variable) return payload_of(core.state.variables[exposed.index].facts.current());
+  if (exposed.kind == ExposedKind::rule) {
     const bool is_set = std::ranges::any_of(core.instances_of[exposed.index],
                                             [&](engine::InstanceId id) { return core.state.instances[id].is_set; });
     return payload_of(Value::object({{"enabled", core.state.rules[exposed.index].enabled}, {"set", is_set}}));
@@ -50,13 +50,13 @@ std::optional<std::string> state_of(const engine::Core& core, const Exposed& exp
 /// Throws expr::Error.
 engine::Input input_for(const config::House& house, const Exposed& exposed, const std::string& payload) {
   const std::string word = expr::to_lower(expr::trim(payload));
-  if (exposed.kind == Kind::rule)
+  if (exposed.kind == ExposedKind::rule)
     return input::Control{exposed.name, config::order_named(word == "on"    ? "enable"
                                                             : word == "off" ? "disable"
                                                                             : word)};
   // An empty payload is never a command, so empty text is written in quotes.
   const Value text = payload == "\"\"" ? "" : expr::repair_utf8(payload);
-  if (exposed.kind == Kind::variable) {
+  if (exposed.kind == ExposedKind::variable) {
     const bool wants_text = type_to_show(house.variables[exposed.index]) == config::VariableType::text;
     return input::Write{{{exposed.name, wants_text ? text : engine::parse_payload(payload)}}};
   }
@@ -99,7 +99,7 @@ std::vector<std::string> Mirror::filters() const {
           fmt::format("{}/+/{}/+/config", topics_.prefix, topics_.node())};
 }
 
-void Mirror::add(Kind kind, std::uint32_t index, const std::string& name, bool is_writable) {
+void Mirror::add(ExposedKind kind, std::uint32_t index, const std::string& name, bool is_writable) {
   const auto topic_for = [&](std::string level) {
     std::ranges::replace_if(
         level, [](char byte) { return byte == '+' || byte == '#' || static_cast<unsigned char>(byte) < ' '; }, '_');
@@ -107,7 +107,8 @@ void Mirror::add(Kind kind, std::uint32_t index, const std::string& name, bool i
   };
   if (!by_index_[static_cast<std::size_t>(kind)].try_emplace(index, exposed_.size()).second) return;
   by_topic_[topic_for(name)] = exposed_.size();
-  if (kind == Kind::variable) by_topic_[topic_for(port_.engine().house().variables[index].name)] = exposed_.size();
+  if (kind == ExposedKind::variable)
+    by_topic_[topic_for(port_.engine().house().variables[index].name)] = exposed_.size();
   exposed_.push_back({kind, index, name, topic_for(name), is_writable});
 }
 
@@ -121,11 +122,11 @@ void Mirror::attach() {
     const config::Chosen chosen = config::choose(house, settings_[is_writable ? "expose" : "read_only"]);
     for (const engine::EntityId id : chosen.entities) {
       const config::Entity& entity = house.entities[id];
-      if (entity.is_virtual()) add(Kind::entity, id, entity.name, is_writable && !entity.is_read_only);
+      if (entity.is_virtual()) add(ExposedKind::entity, id, entity.name, is_writable && !entity.is_read_only);
     }
     for (const engine::VariableId id : chosen.variables) {
       const config::Variable& variable = house.variables[id];
-      add(Kind::variable, id, variable.alias.empty() ? variable.name : variable.alias,
+      add(ExposedKind::variable, id, variable.alias.empty() ? variable.name : variable.alias,
           is_writable && !variable.is_computed() && !variable.is_read_only);
     }
     for (const engine::RuleId id : chosen.rules) {
@@ -133,7 +134,7 @@ void Mirror::attach() {
       if (house.rules[id].serves_requests) {
         servers_.try_emplace(id, is_writable);
       } else if (!house.rules[id].is_private) {
-        add(Kind::rule, id, house.rules[id].name, is_writable);
+        add(ExposedKind::rule, id, house.rules[id].name, is_writable);
       }
     }
   }
@@ -156,7 +157,7 @@ void Mirror::announce(bool again) {
   std::set<std::string> wanted;
   for (const Exposed& exposed : exposed_) {
     const bool is_button =
-        exposed.kind == Kind::entity && house.entities[exposed.index].domain->kind == EntityKind::button;
+        exposed.kind == ExposedKind::entity && house.entities[exposed.index].domain->kind == EntityKind::button;
     if (!is_button) wanted.insert(exposed.topic);
     if (!expr::to_truth(settings_["discovery"]) || (is_button && !exposed.is_writable)) continue;
     wanted.insert(configs.emplace_back(discovery_message(house, exposed, topics_)).topic);
@@ -257,7 +258,8 @@ void Mirror::serve(const Message& message) {
   const std::string path = message.topic.substr(topics_.base.size() + std::string_view{"/request"}.size());
   const Value given = engine::parse_payload(message.payload);
   const std::string id = text_of(given["id"]);
-  if (!given.is_object() || id.size() > 100 || has_wildcard(id))
+  if (id.size() > 100) return refuse(message.topic, "a request's id is at most 100 bytes");
+  if (!given.is_object() || has_wildcard(id))
     return refuse(message.topic, "a request is a JSON object, whose id fits in a topic");
   const auto answer = [this, alive = std::weak_ptr{waiting_}, id](const net::HttpResponse& response) {
     if (alive.expired()) return;

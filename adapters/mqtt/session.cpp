@@ -14,7 +14,7 @@ using engine::Now;
 constexpr std::size_t kFiltersAtOnce = 200;
 constexpr Millis kQuiet = 30;
 constexpr std::size_t kMostHeld = 10'000;
-constexpr std::size_t kLargestPayload = 8U << 20U;
+constexpr std::size_t kMostHeldBytes = 64U << 20U;
 /// Never subscribed to.
 constexpr const char* kBarrier = "lamplighter-has-subscribed";
 
@@ -90,6 +90,7 @@ void Session::subscribe_next() {
 }
 
 void Session::on_connected() {
+  held_bytes_ = 0;
   phase_ = Phase::subscribing;
   resubscribe({});
 }
@@ -113,7 +114,8 @@ void Session::on_message(Message message, Now now) {
   } else if (phase_ == Phase::up || message.retained) {
     if (settled_at_ != engine::kNever) settled_at_ = now.steady + kQuiet;
     deliver(std::move(message), now);
-  } else if (held_.size() < kMostHeld) {
+  } else if (held_.size() < kMostHeld && held_bytes_ < kMostHeldBytes) {
+    held_bytes_ += message.payload.size();
     held_.push_back(std::move(message));
   } else {
     catch_up(now);

@@ -57,6 +57,7 @@ class Session {
   int unsubscribing_ = 0;
   Millis settled_at_ = engine::kNever;
   std::vector<Message> held_;
+  std::size_t held_bytes_ = 0;
 };
 
 }  // namespace lamplighter::adapters::mqtt

@@ -21,7 +21,7 @@ class TopicDevice final : public Device {
     traits.takes_commands = settings_["command_topic"].is_string();
     traits.is_assumed = settings_["topic"].is_null();
     traits.is_button = entity.domain->kind == config::EntityKind::button;
-    Attributes description{describe_as(text_of(settings_["class"]), traits.takes_commands)};
+    traits.description = describe_as(text_of(settings_["class"]), traits.takes_commands);
     if (!settings_["initial"].is_null()) {
       traits.initial = config::to_setting(*entity.domain, false, settings_["initial"])["state"];
     } else if (traits.is_assumed || traits.is_button) {
@@ -31,7 +31,6 @@ class TopicDevice final : public Device {
                        : domain.kind == config::EntityKind::number ? Value{0}
                                                                    : Value{false};
     }
-    traits.description = description.take();
   }
 
   News hear(Delivery& delivery) override {

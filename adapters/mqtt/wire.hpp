@@ -5,6 +5,8 @@
 
 namespace lamplighter::adapters::mqtt {
 
+inline constexpr std::size_t kLargestPayload = 8U << 20U;
+
 struct Message {
   std::string topic;
   std::string payload;

@@ -24,6 +24,11 @@ bool is_our_host(std::string host, const config::Access& access, const Site& sit
          host == site.host_name + ".local" || std::ranges::find(access.hosts, host) != access.hosts.end();
 }
 
+bool is_from_trusted_proxy(const net::HttpRequest& request, const Site& site) {
+  return !site.trusted_proxies.empty() &&
+         std::ranges::find(site.trusted_proxies, config::parse_address(request.address)) != site.trusted_proxies.end();
+}
+
 /// The page that set the request off, as `scheme://host:port`; empty if none is named.
 std::string page_origin(const net::HttpRequest& request) {
   if (std::string origin = header(request, "origin"); !origin.empty()) return origin;
@@ -70,6 +75,7 @@ std::optional<std::string> token_of(const net::HttpRequest& request, const std::
 }
 
 Permission permission_without_token(const net::HttpRequest& request, const config::Access& access, const Site& site) {
+  if (is_from_trusted_proxy(request, site)) return Permission::admin;
   // Behind a proxy, the address is the proxy's and says nothing of the client.
   for (const char* name : {"forwarded", "x-forwarded-for", "x-real-ip"}) {
     if (net::find_value(request.headers, name) != nullptr) return Permission::none;
@@ -94,7 +100,7 @@ bool is_loopback(const std::string& address) {
 std::optional<net::HttpResponse> check_host(const net::HttpRequest& request, const config::Access& access,
                                             const Site& site) {
   const std::string host = header(request, "host");
-  if (is_our_host(host, access, site)) return std::nullopt;
+  if (is_our_host(host, access, site) || is_from_trusted_proxy(request, site)) return std::nullopt;
   return error_response(403,
                         "this server is not known as " + expr::in_quotes(host) + "; list the name under access: hosts");
 }
@@ -102,7 +108,8 @@ std::optional<net::HttpResponse> check_host(const net::HttpRequest& request, con
 std::optional<net::HttpResponse> identify(const net::HttpRequest& request, const std::string* query_token,
                                           const config::Access& access, const Site& site, Caller& caller) {
   if (auto refusal = check_host(request, access, site)) return refusal;
-  const std::string host = header(request, "host");
+  const bool is_renamed = is_from_trusted_proxy(request, site) && !header(request, "x-forwarded-host").empty();
+  const std::string host = header(request, is_renamed ? "x-forwarded-host" : "host");
   const std::string origin = page_origin(request);
   const std::string relation = header(request, "sec-fetch-site");
   if (std::ranges::find(access.origins, origin) != access.origins.end()) {

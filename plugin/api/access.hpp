@@ -16,6 +16,8 @@ struct Site {
   bool is_local = true;
   /// This machine's name, in lower case.
   std::string host_name;
+  /// Proxies that log their users in themselves, and pass on nobody else's requests.
+  std::vector<config::Address> trusted_proxies;
 };
 
 struct Caller {

@@ -156,7 +156,8 @@ std::optional<HttpResponse> Api::route(const net::HttpRequest& request, const st
       split_path(path.substr(kPrefix.size())).value_or(std::vector<std::string>{}),
       std::move(query),
       workshop_,
-      [exchange, origin = caller.origin](HttpResponse late) { send(*exchange, std::move(late), origin); }};
+      [exchange, origin = caller.origin](HttpResponse late) { send(*exchange, std::move(late), origin); },
+      [exchange](std::function<void()> action) { exchange->on_hang_up(std::move(action)); }};
   auto [response, wrote, is_deferred] = answer_rest(call);
   if (is_deferred) return std::nullopt;
   if (!wrote) return std::move(response);

@@ -29,6 +29,7 @@ bool is_plain_yaml(const fs::path& relative) {
 }
 
 net::HttpResponse out_of_bounds(const std::string& path) {
+  if (path.size() > kLongestPath) return error_response(403, "a path is at most 1,000 bytes");
   return error_response(403, expr::in_quotes(path) + " is not a YAML file of the house that may be edited");
 }
 
@@ -77,8 +78,8 @@ bool is_editable(const fs::path& house, const std::string& path) {
   std::error_code problem;
   const fs::path real = fs::weakly_canonical(folder / path, problem);
   if (problem || !is_plain_yaml(real.lexically_relative(fs::canonical(folder, problem)))) return false;
-  return !fs::equivalent(real, folder / "secrets.yaml", problem) &&
-         !fs::equivalent(real, folder / "secrets.yml", problem) &&
+  const auto is_it = [&](const fs::path& secrets) { return fs::equivalent(real, secrets, problem); };
+  return std::ranges::none_of(config::Files{}.secrets_in(folder), is_it) &&
          (fs::is_regular_file(real, problem) || !fs::exists(fs::symlink_status(real, problem)));
 }
 

@@ -1,5 +1,6 @@
 #include "api/live.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -50,6 +51,8 @@ class Live::Client {
     if (subscriptions_ && subscriptions_->observe(outcome)) is_owed_ = true;
     update_soon();
   }
+
+  [[nodiscard]] bool is_admitted() const { return subscriptions_.has_value(); }
 
   /// Its token may be gone, or be worth less.
   void begin_again() {
@@ -166,7 +169,12 @@ std::optional<net::HttpResponse> Live::accept(const net::HttpRequest& request, n
   const std::string* upgrade = net::find_value(request.headers, "upgrade");
   if (request.method != "GET" || upgrade == nullptr || expr::to_lower(*upgrade) != "websocket")
     return net::error_response(400, "this route is a WebSocket");
-  if (clients_.size() >= kMostClients) return net::error_response(429, "the live feed has 128 clients already");
+  if (clients_.size() >= kMostClients) {
+    // A token comes only with the hello, so those who have shown none must not keep out those who will.
+    const auto stranger = std::ranges::find(clients_, false, &Client::is_admitted);
+    if (stranger == clients_.end()) return net::error_response(429, "the live feed has 128 clients already");
+    clients_.erase(stranger);
+  }
   net::HttpRequest kept = request;
   std::shared_ptr<net::Stream> stream = exchange.take_over();
   if (!stream) return net::error_response(400, "a WebSocket needs a connection of its own");

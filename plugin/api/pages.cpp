@@ -86,7 +86,7 @@ net::HttpResponse serve_page(const net::HttpRequest& request, const std::string&
   try {
     response.body = config::Files{}.read(file);
   } catch (const std::runtime_error&) {
-    return net::error_response(500, "the page cannot be read");
+    return net::error_response(500, "the page cannot be read, or is larger than 32 MiB");
   }
   const std::string tag = entity_tag(response.body);
   response.headers = {{"Content-Type", std::string{type->second}},

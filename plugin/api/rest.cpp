@@ -171,7 +171,7 @@ RestAnswer dismiss_alerts(const RestCall& call) {
   if (keys.empty() && call.path.size() > 1)
     return {error_response(404, "there is no alert " + in_quotes(call.path[1]))};
   for (const std::string& key : keys) call.backend.apply(input::Alert{key});
-  return {json(call, view_alerts(core_of(call))).response, true};
+  return {json(call, view_alerts(core_of(call), call.caller.permission == Permission::admin)).response, true};
 }
 
 RestAnswer reload(const RestCall& call) {
@@ -205,7 +205,10 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"rule {name} enable", kWrite, Permission::admin, one_rule, "Enable a rule"},
     {"rule {name} disable", kWrite, Permission::admin, one_rule, "Disable a rule"},
     {"event {name}", kWrite, Permission::control, emit, "Emit an event, with the body or query as its data"},
-    {"alerts", kRead, Permission::read, [](const RestCall& call) { return json(call, view_alerts(core_of(call))); },
+    {"alerts", kRead, Permission::read,
+     [](const RestCall& call) {
+       return json(call, view_alerts(core_of(call), call.caller.permission == Permission::admin));
+     },
      "The alert list"},
     {"alerts", "DELETE", Permission::control, dismiss_alerts, "Dismiss all alerts"},
     {"alert {id}", "DELETE", Permission::control, dismiss_alerts, "Dismiss one alert"},

@@ -19,6 +19,7 @@ struct RestCall {
   Workshop* workshop = nullptr;
   /// For an answer that comes later.
   OnResponse reply;
+  WatchClient watch_client;
 };
 
 struct RestAnswer {

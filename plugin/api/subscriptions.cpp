@@ -136,7 +136,7 @@ Value Subscriptions::whole(engine::Engine& engine, std::string_view name) const 
   if (name == "packs") return live_packs(house);
   Value members = Value::object();
   if (name == "alerts") {
-    const Value alerts = view_alerts(engine.core());
+    const Value alerts = view_alerts(engine.core(), onlooker_.is_admin);
     for (const Value& alert : alerts.items()) members.as_object().set(alert["id"], alert);
     return members;
   }

@@ -77,13 +77,17 @@ Value view_rule(const Core& core, engine::RuleId id) {
                         {"description", text_or_null(rule.description)}});
 }
 
-Value view_alerts(const Core& core) {
+Value view_alerts(const Core& core, bool is_admin) {
+  const bool hides_reasons = !is_admin && engine::has_private_values(core);
   Items list;
   for (const engine::Alert& alert : core.state.alerts[0]) {
+    const bool is_hidden = hides_reasons && alert.key.starts_with("fault ");
     list.push_back(Value::object(
         {{"id", alert.key},
          {"severity", std::array{"debug", "info", "warning", "error"}[static_cast<std::size_t>(alert.severity)]},
-         {"message", alert.message},
+         {"message", is_hidden
+                         ? alert.message.substr(0, alert.message.find(": in ")) + ": this failed; an admin can see why"
+                         : alert.message},
          {"at", alert.at},
          {"count", alert.count}}));
   }

@@ -10,7 +10,7 @@ using expr::Value;
 Value view_variable(const engine::Core& core, engine::VariableId id);
 Value view_entity(const engine::Core& core, engine::EntityId id);
 Value view_rule(const engine::Core& core, engine::RuleId id);
-Value view_alerts(const engine::Core& core);
+Value view_alerts(const engine::Core& core, bool is_admin);
 Value view_time(const engine::Core& core, engine::Millis wall);
 
 /// With every secret in its text masked.

@@ -11,6 +11,8 @@
 
 namespace lamplighter::api {
 
+/// Takes what to do if the client leaves before its reply.
+using WatchClient = std::function<void(std::function<void()>)>;
 using OnResponse = std::function<void(net::HttpResponse)>;
 
 /// What the dashboard needs from the program, beyond a Backend. Without one, the server has only
@@ -44,8 +46,9 @@ class Workshop {
   using OnStories = std::function<void(const std::vector<store::Story>&)>;
   virtual void ask(const store::Question& question, const OnStories& done) = 0;
   /// Does a `task` such as `check` or `test` on the house's files, off the loop. `details` is a JSON
-  /// object, whose `files` are drafts to use instead.
-  virtual void examine(const std::string& task, const std::string& details, const OnResponse& done) = 0;
+  /// object, whose `files` are drafts to use instead. It is given up if the client leaves.
+  virtual void examine(const std::string& task, const std::string& details, const OnResponse& done,
+                       const WatchClient& watch) = 0;
 };
 
 }  // namespace lamplighter::api

@@ -86,12 +86,18 @@ RestAnswer examine(const RestCall& call) {
       return {error_response(403, expr::describe(path) + " is not a YAML file of the house that may be edited")};
     if (!text.is_string()) throw expr::Error{"a draft is text"};
   }
-  call.workshop->examine(call.path[0], expr::to_json(details),
-                         [reply = call.reply, house = call.backend.engine().core().house](net::HttpResponse response) {
-                           if (response.status == 200)
-                             response.body = expr::to_json(house->secrets.masked(expr::parse_json(response.body)));
-                           reply(std::move(response));
-                         });
+  call.workshop->examine(
+      call.path[0], expr::to_json(details),
+      [reply = call.reply, house = call.backend.engine().core().house](net::HttpResponse response) {
+        try {
+          if (response.status == 200)
+            response.body = expr::to_json(house->secrets.masked(expr::parse_json(response.body)));
+        } catch (const expr::Error& error) {
+          response = error_response(500, std::string{"the report on the drafts is "} + error.what());
+        }
+        reply(std::move(response));
+      },
+      call.watch_client);
   return {.is_deferred = true};
 }
 
@@ -124,7 +130,7 @@ RestAnswer names(const RestCall& call) {
                                    {"builtins", Value::array(std::move(builtins))}}));
 }
 
-constexpr auto kRoutes = std::to_array<Route>({
+constexpr auto kWorkshopRoutes = std::to_array<Route>({
     {"history {entity}", kRead, Permission::read, history, "The past of an entity's numeric state or attribute",
      "key from to points"},
     {"why {name}", kRead, Permission::read, why,
@@ -153,6 +159,6 @@ constexpr auto kRoutes = std::to_array<Route>({
 
 }  // namespace
 
-std::span<const Route> workshop_routes() { return kRoutes; }
+std::span<const Route> workshop_routes() { return kWorkshopRoutes; }
 
 }  // namespace lamplighter::api

@@ -11,24 +11,20 @@
 namespace lamplighter::cli {
 namespace {
 
-/// `LAMPLIGHTER_PACKS` first; then those beside an installed program, or else in the source tree.
-std::vector<fs::path> find_pack_folders() {
-  std::vector<fs::path> folders;
-  if (const char* extra = std::getenv("LAMPLIGHTER_PACKS")) folders.emplace_back(extra);
-  std::error_code ignored;
-  const fs::path installed =
-      fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() / "share/lamplighter/rules";
-  folders.push_back(fs::is_directory(installed, ignored) ? installed : fs::path{LAMPLIGHTER_SOURCE_PACKS});
-  return folders;
-}
-
-/// `LAMPLIGHTER_PAGES`; or else those of an installed program, or beside one that has just been built.
-fs::path find_pages() {
-  if (const char* given = std::getenv("LAMPLIGHTER_PAGES")) return given;
+/// The packs and pages are in `share`, or beside an installed program, or else where the program was built.
+Installation find_installation(std::vector<adapters::AdapterType> adapters, fs::path share) {
   std::error_code ignored;
   const fs::path folder = fs::read_symlink("/proc/self/exe", ignored).parent_path();
-  const fs::path installed = folder.parent_path() / "share/lamplighter/pages";
-  return fs::is_directory(installed, ignored) ? installed : folder / "pages";
+  if (share.empty()) share = folder.parent_path() / "share/lamplighter";
+  const auto shipped = [&](const char* name, const fs::path& otherwise) {
+    return fs::is_directory(share / name, ignored) ? share / name : otherwise;
+  };
+  Installation found{
+      {shipped("rules", LAMPLIGHTER_SOURCE_PACKS)}, std::move(adapters), shipped("pages", folder / "pages")};
+  if (const char* extra = std::getenv("LAMPLIGHTER_PACKS"))
+    found.pack_folders.emplace(found.pack_folders.begin(), extra);
+  if (const char* given = std::getenv("LAMPLIGHTER_PAGES")) found.pages = given;
+  return found;
 }
 
 /// `ADDRESS:PORT`, `[IPV6]:PORT` or just a port.
@@ -43,6 +39,16 @@ void parse_listen(const std::string& text, RunOptions& options) {
   if (problem != std::errc{} || stop != end || !config::parse_address(options.address)) {
     throw CLI::ValidationError{"--listen", "expected an IP address and a port, like 127.0.0.1:8111 or [::]:8111"};
   }
+}
+
+std::vector<config::Address> parse_proxies(const std::vector<std::string>& texts) {
+  std::vector<config::Address> proxies;
+  for (const std::string& text : texts) {
+    const std::optional<config::Address> address = config::parse_address(text);
+    if (!address) throw CLI::ValidationError{"--trusted-proxy", "expected an IP address, like 172.30.32.2"};
+    proxies.push_back(*address);
+  }
+  return proxies;
 }
 
 /// Makes what `parse` refuses a mistake of usage.
@@ -109,6 +115,18 @@ class Program {
         ->type_name("ADDRESS:PORT");
     sub->add_option("--data", run_.data, "Where state is saved; by default .lamplighter in the house")
         ->type_name("DIR");
+    CLI::Option* certificate = sub->add_option("--tls-cert", run_.tls_certificate,
+                                               "Speak TLS, with this certificate and its chain, in PEM form")
+                                   ->type_name("FILE");
+    sub->add_option("--tls-key", run_.tls_key, "Its private key, if that is not in the same file")
+        ->type_name("FILE")
+        ->needs(certificate);
+    sub->add_option_function<std::vector<std::string>>(
+           "--trusted-proxy",
+           [this](const std::vector<std::string>& texts) { run_.trusted_proxies = parse_proxies(texts); },
+           "A proxy that logs its users in itself: its requests need no token. It may be repeated")
+        ->type_name("ADDRESS")
+        ->allow_extra_args(false);
     sub->add_flag("-v,--verbose", run_.verbose, "Also log debug messages");
   }
 
@@ -212,11 +230,14 @@ class Program {
 
 }  // namespace
 
-int main(int argc, char** argv, std::vector<adapters::AdapterType> adapters) {
+int main(int argc, char** argv, std::vector<adapters::AdapterType> adapters, const fs::path& share) {
   try {
-    return Program{{find_pack_folders(), std::move(adapters), find_pages()}}.main(argc, argv);
+    return Program{find_installation(std::move(adapters), share)}.main(argc, argv);
   } catch (const expr::Error& error) {
     std::cerr << "error: " << error.what() << (error.hint.empty() ? "" : "; ") << error.hint << '\n';
+    return kFault;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "error: there is not enough memory\n";
     return kFault;
   } catch (const std::runtime_error& error) {
     const std::string_view message = error.what();

@@ -39,6 +39,9 @@ struct RunOptions {
   std::uint16_t port = 0;
   fs::path data;
   bool verbose = false;
+  std::string tls_certificate;
+  std::string tls_key;
+  std::vector<config::Address> trusted_proxies;
 };
 
 /// Which journal, and what stretch of it.
@@ -79,7 +82,8 @@ int backup(const fs::path& house, const fs::path& data, const fs::path& target);
 int schema(const Installation& installation, bool as_markdown);
 std::string json_schema(const Installation& installation);
 
-/// The whole program, for a `main` that may add adapters of its own.
-int main(int argc, char** argv, std::vector<adapters::AdapterType> adapters);
+/// The whole program, for a `main` that may add adapters of its own. `share` is the folder of the
+/// shipped packs and pages, for a program that is not installed beside them.
+int main(int argc, char** argv, std::vector<adapters::AdapterType> adapters, const fs::path& share = {});
 
 }  // namespace lamplighter::cli

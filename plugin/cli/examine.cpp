@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <fstream>
+
 #include "api/files.hpp"
 #include "cli/commands.hpp"
 #include "expr/json.hpp"
@@ -42,8 +44,9 @@ Value results_of(const config::LoadOptions& options, const fs::path& house) {
 
 int examine(const Installation& installation, const fs::path& house, const fs::path& data, const std::string& task,
             const fs::path& details) {
-  // The house that runs comes first.
+  // The house that runs comes first, for the processor and when memory runs out.
   std::ignore = nice(10);
+  std::ofstream{"/proc/self/oom_score_adj"} << 1'000;
   config::LoadOptions options = installation.load_options();
   const Value given = expr::parse_json(options.files.read(details));
   for (const auto& [path, text] : given["files"].members())

@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "host/host.hpp"
 #include "host/log.hpp"
+#include "host/service_manager.hpp"
 
 namespace lamplighter::cli {
 
@@ -12,12 +13,16 @@ int run(const Installation& installation, const RunOptions& options) {
   // A closed socket or a full disk is an error to handle, not a reason to die.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  host::keep_heap_small();
   host::show_debug_messages(options.verbose);
   net::Loop loop;
+  host::ServiceManager manager{loop};
   std::optional<host::Host> running;
   loop.on_signals({SIGTERM, SIGINT, SIGHUP}, [&](int signal) {
     if (running && signal == SIGHUP) running->reload();
-    if (running && signal != SIGHUP) running->shut_down();
+    if (!running || signal == SIGHUP) return;
+    manager.stopping();
+    running->shut_down();
   });
   const fs::path data = options.data.empty() ? host::default_data_folder(options.house) : options.data;
   host::Host& host =
@@ -29,11 +34,16 @@ int run(const Installation& installation, const RunOptions& options) {
                                           installation.adapters,
                                           installation.pages,
                                           {"/proc/self/exe", "examine", "--", options.house.string(), data.string()},
-                                          [&] { return json_schema(installation); }});
+                                          [&] { return json_schema(installation); },
+                                          options.tls_certificate,
+                                          options.tls_key,
+                                          options.trusted_proxies});
   host.start();
   const bool is_v6 = options.address.find(':') != std::string::npos;
-  host::log(engine::Severity::info, fmt::format("running {}, listening on http://{}:{}", options.house.string(),
+  host::log(engine::Severity::info, fmt::format("running {}, listening on {}://{}:{}", options.house.string(),
+                                                options.tls_certificate.empty() ? "http" : "https",
                                                 is_v6 ? '[' + options.address + ']' : options.address, host.port()));
+  manager.ready();
   loop.run();
   if (!host.save_problem().empty()) throw std::runtime_error{"stopped with changes unsaved: " + host.save_problem()};
   host::log(engine::Severity::info, "stopped");

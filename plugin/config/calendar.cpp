@@ -4,6 +4,7 @@
 #include <charconv>
 #include <string>
 
+#include "config/source.hpp"
 #include "expr/error.hpp"
 #include "expr/suggest.hpp"
 #include "expr/time_text.hpp"
@@ -14,7 +15,6 @@ namespace {
 
 using expr::Error;
 using expr::in_quotes;
-constexpr std::size_t npos = std::string_view::npos;
 
 constexpr auto kSunEvents =
     std::to_array<std::string_view>({"astronomical_dawn", "nautical_dawn", "dawn", "sunrise", "noon", "sunset", "dusk",

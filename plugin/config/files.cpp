@@ -99,6 +99,8 @@ Files::Listing Files::list(const fs::path& folder) const {
         continue;
       if (is_folder(child)) {
         if (!is_file(child / "pack.yaml")) listing.folders.push_back(child);
+      } else if (expr::to_lower(child.extension().string()) == ".txt" && is_yaml_file(child.stem())) {
+        listing.misnamed.push_back(child);
       } else if (is_yaml_file(child) && lower_stem(child) != "secrets") {
         (lower_stem(child).ends_with(".test") ? listing.scenarios : listing.house).push_back(child);
       }
@@ -109,13 +111,28 @@ Files::Listing Files::list(const fs::path& folder) const {
   return listing;
 }
 
-std::string decode_text(std::string bytes) {
-  // Without a mark, UTF-16 shows by the zero in its first character, which is ASCII in YAML.
-  if (bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[0] != 0 && bytes[1] == 0)) {
-    bytes = from_utf16(bytes, false);
-  } else if (bytes.starts_with("\xFE\xFF") || (bytes.size() > 1 && bytes[0] == 0 && bytes[1] != 0)) {
-    bytes = from_utf16(bytes, true);
+std::vector<fs::path> Files::secrets_in(const fs::path& folder) const {
+  std::set<fs::path> found;
+  for (const char* name : {"secrets.yaml", "secrets.yml"}) {
+    if (is_file(folder / name)) found.insert(folder / name);
   }
+  std::error_code problem;
+  for (fs::directory_iterator entry{folder.empty() ? "." : folder, problem};
+       found.empty() && !problem && entry != fs::directory_iterator{}; entry.increment(problem)) {
+    if (is_yaml_file(entry->path()) && lower_stem(entry->path()) == "secrets")
+      found.insert(folder / entry->path().filename());
+  }
+  return {found.begin(), found.end()};
+}
+
+bool is_utf16(std::string_view bytes) {
+  // Without a mark, it shows by the zero in its first character, which is ASCII in YAML.
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ||
+         (bytes.size() > 1 && (bytes[0] == 0) != (bytes[1] == 0));
+}
+
+std::string decode_text(std::string bytes) {
+  if (is_utf16(bytes)) bytes = from_utf16(bytes, bytes[0] == 0 || bytes[0] == '\xFE');
   std::string text;
   text.reserve(bytes.size());
   for (std::size_t at = 0; at < bytes.size(); ++at) {
@@ -127,6 +144,12 @@ std::string decode_text(std::string bytes) {
     } else if (bytes[at + 1] != '\n') {
       text += '\n';
     }
+  }
+  // Editors that indent by themselves leave tabs on blank lines, which the parser refuses.
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find('\n', start), text.size());
+    if (text[start] == '\t' && text.find_first_not_of(" \t", start) >= end)
+      text.replace(start, end - start, end - start, ' ');
   }
   return text;
 }

@@ -20,6 +20,8 @@ class Files {
     std::vector<fs::path> house;
     std::vector<fs::path> scenarios;
     std::vector<fs::path> folders;
+    /// Such as `house.yaml.txt`, which is what Notepad makes of `house.yaml`.
+    std::vector<fs::path> misnamed;
   };
 
   void overlay(const fs::path& path, std::string bytes) { overlay_[path.lexically_normal()] = std::move(bytes); }
@@ -31,6 +33,8 @@ class Files {
   /// The YAML below a folder, sorted, without hidden files, `secrets.yaml` and the folders of
   /// packs. Throws std::runtime_error with the cause.
   [[nodiscard]] Listing list(const fs::path& folder) const;
+  /// `secrets.yaml` and `secrets.yml`, or else such a file in other letters.
+  [[nodiscard]] std::vector<fs::path> secrets_in(const fs::path& folder) const;
 
  private:
   std::map<fs::path, std::string> overlay_;
@@ -41,6 +45,7 @@ bool is_yaml_file(const fs::path& path);
 /// Text as people save it, made UTF-8 with LF line ends: UTF-16, a byte-order mark, CRLF and CR
 /// are undone. Bytes that are still not UTF-8 are left for the caller to point at.
 std::string decode_text(std::string bytes);
+bool is_utf16(std::string_view bytes);
 
 /// A zone from the system's database, such as `Europe/Berlin`.
 std::optional<expr::Zone> load_zone(const std::string& name);

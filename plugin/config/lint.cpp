@@ -16,7 +16,7 @@ namespace lamplighter::config {
 namespace {
 
 using expr::in_quotes;
-using Kind = Thing::Kind;
+using ThingKind = Thing::Kind;
 
 /// What a write gives, or a trigger wants: on or off, or another constant as JSON. Empty is any.
 using Level = std::string;
@@ -56,9 +56,9 @@ void add_writes(const House& house, const action::Write& write, Place place, Rea
     // A value that is worked out may well come to rest, and only a toggle surely does not.
     if (level.empty() && write.mode != Mode::toggle) continue;
     if (part.target.variable != kNone)
-      reaction.writes.push_back({{Kind::variable, part.target.variable}, level, true, place});
+      reaction.writes.push_back({{ThingKind::variable, part.target.variable}, level, true, place});
     for (const EntityId entity : fixed_targets(house, part.target.entities))
-      reaction.writes.push_back({{Kind::entity, entity}, level, true, place});
+      reaction.writes.push_back({{ThingKind::entity, entity}, level, true, place});
   }
 }
 
@@ -69,7 +69,7 @@ void add_writes(const House& house, BlockId block, Reaction& reaction) {
       add_writes(house, *write, each.place, reaction);
     } else if (send != nullptr && send->kind == action::Send::Kind::emit && send->fields.is_constant()) {
       reaction.writes.push_back(
-          {{Kind::event, kNone, expr::to_text(send->fields.value["event"])}, "", true, each.place});
+          {{ThingKind::event, kNone, expr::to_text(send->fields.value["event"])}, "", true, each.place});
     } else if (send == nullptr && !std::holds_alternative<action::Script>(each.what) &&
                !std::holds_alternative<action::Let>(each.what)) {
       return;
@@ -82,7 +82,7 @@ void add_triggers(const House& house, const Event& event, Reaction& reaction) {
   const Touch model{{}, event.to ? level_of(event.to->value) : "", event.kind == Event::Kind::changed, {}, event.by};
   if (event.to && model.level.empty()) return;
   const auto add = [&](Thing thing) { reaction.triggers.emplace_back(model).thing = std::move(thing); };
-  if (event.kind == Event::Kind::named) add({Kind::event, event.adapter, event.name});
+  if (event.kind == Event::Kind::named) add({ThingKind::event, event.adapter, event.name});
   if (event.kind == Event::Kind::start || event.kind == Event::Kind::mqtt)
     reaction.occasions.push_back("on " + event.name);
   const bool is_timed = event.kind == Event::Kind::at || event.kind == Event::Kind::every;
@@ -94,8 +94,8 @@ void add_triggers(const House& house, const Event& event, Reaction& reaction) {
   }
   for (const Subject& subject : event.subjects) {
     if (!subject.attribute.empty()) continue;
-    if (subject.variable != kNone) add({Kind::variable, subject.variable});
-    for (const EntityId entity : fixed_subjects(house, subject)) add({Kind::entity, entity});
+    if (subject.variable != kNone) add({ThingKind::variable, subject.variable});
+    for (const EntityId entity : fixed_subjects(house, subject)) add({ThingKind::entity, entity});
   }
 }
 
@@ -253,11 +253,11 @@ void warn_of_conflicts(const House& house, const std::vector<Reaction>& reaction
   };
   for (const Reaction& reaction : reactions) {
     for (const Touch& write : reaction.writes) {
-      if (write.thing.kind != Kind::entity || write.level.empty()) continue;
+      if (write.thing.kind != ThingKind::entity || write.level.empty()) continue;
       for (const Touch& trigger : reaction.triggers)
         consider(trigger.thing, {&reaction, trigger.level, &write, trigger.by});
       for (const std::string& occasion : reaction.occasions)
-        consider({Kind::rule, kNone, occasion}, {&reaction, "", &write});
+        consider({ThingKind::rule, kNone, occasion}, {&reaction, "", &write});
     }
   }
 }
@@ -278,7 +278,7 @@ Footprint all_uses(const House& house) {
   }
   for (const Group& group : house.groups) {
     add(footprint_of_program(house, group.never));
-    if (group.members != kNone) add({.reads = {{Kind::variable, group.members}}});
+    if (group.members != kNone) add({.reads = {{ThingKind::variable, group.members}}});
     if (group.members != kNone) add(footprint_of_variable(house, group.members));
   }
   for (const PackInstance& pack : house.packs) {
@@ -287,8 +287,8 @@ Footprint all_uses(const House& house) {
   for (const Adapter& adapter : house.adapters) {
     for (const auto& [key, value] : adapter.settings.members()) {
       const Chosen chosen = choose(house, value);
-      for (const EntityId id : chosen.entities) all.reads.insert({Kind::entity, id});
-      for (const VariableId id : chosen.variables) all.reads.insert({Kind::variable, id});
+      for (const EntityId id : chosen.entities) all.reads.insert({ThingKind::entity, id});
+      for (const VariableId id : chosen.variables) all.reads.insert({ThingKind::variable, id});
     }
   }
   return all;
@@ -304,12 +304,13 @@ void warn_of_unused(const House& house, Diagnostics& diagnostics) {
   for (EntityId id = 0; id < house.entities.size() && !all.is_open; ++id) {
     const Entity& entity = house.entities[id];
     const bool is_described = !entity.details["description"].is_null() || !entity.details["name"].is_null();
-    if (!all.reads.contains({Kind::entity, id}) && entity.partner == kNone && entity.off_after == 0 && !is_described)
+    if (!all.reads.contains({ThingKind::entity, id}) && entity.partner == kNone && entity.off_after == 0 &&
+        !is_described)
       warn(entity.name, entity.place, true);
   }
   for (VariableId id = 0; id < house.variables.size(); ++id) {
     const Variable& variable = house.variables[id];
-    if (variable.is_value() && !all.reads.contains({Kind::variable, id}) && variable.description.empty())
+    if (variable.is_value() && !all.reads.contains({ThingKind::variable, id}) && variable.description.empty())
       warn(variable.name, variable.place, variable.kind != Variable::Kind::condition);
   }
   for (const auto& [name, id] : house.function_ids) {

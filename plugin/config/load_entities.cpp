@@ -59,6 +59,7 @@ Entity read_entity(Reader& reader, const Node& key, const Fields& fields, Entity
 EntityId add_entity(Loader& loader, Entity entity) {
   House& house = loader.house;
   const auto id = static_cast<EntityId>(house.entities.size());
+  if (id == kMostEntities) loader.error(entity.place, "a house has at most 500,000 entities");
   if (const auto [other, added] = house.entity_ids.try_emplace(entity.id, id); !added && !entity.is_virtual()) {
     loader.error(entity.place, fmt::format("the device {} has two names", in_quotes(entity.id)),
                  "the other is at " + house.sources.cite(house.entities[other->second].place));
@@ -101,7 +102,6 @@ void declare_switch(Reader& reader, const Node::Entry& entry) {
   }
   const std::optional<std::size_t> count = reader.count(fields, "count", 0, kLargestBank);
   if (!count || loader.house.entities.size() > kMostEntities) {
-    if (count) loader.error(entry.key->place, "a house has at most 500,000 entities");
     loader.declare(reader.scope, *entry.key, {});
     return;
   }

@@ -23,17 +23,25 @@ void resolve_list(Loader& loader, VariableId id) {
     return;
   }
   list.in_progress = true;
+  const std::size_t errors = loader.diagnostics.error_count();
+  const int outer = std::exchange(loader.deepest_member, 0);
   ++loader.open_lists;
   loader.house.variables[id].initial = expr::freeze(Value::array(fixed_entities(loader, *list.scope, *list.node)));
   --loader.open_lists;
+  // The inner ones may have been finished first, if their names come first.
+  const int height = loader.list_heights[id] = std::exchange(loader.deepest_member, outer) + 1;
+  if (height == kDeepestNesting + 1 && loader.diagnostics.error_count() == errors)
+    loader.error(list.node->place,
+                 expr::in_quotes(loader.house.variables[id].name) + " is nested more than 100 groups deep");
   loader.pending_lists.erase(id);
 }
 
-void collect(Reader& reader, const Node& node, expr::Items& out) {
+/// `lists` are those whose members are in `out` already.
+void collect(Reader& reader, const Node& node, expr::Items& out, std::set<VariableId>& lists) {
   Loader& loader = reader.loader;
   const Symbol* symbol = reader.symbol_named(node);
   if (node.is_list() || node.is_null()) {
-    for (const Node* item : node.items) collect(reader, *item, out);
+    for (const Node* item : node.items) collect(reader, *item, out, lists);
   } else if (const EntityId id = device_with_id(loader, node.text, node.place); id != kNone) {
     out.push_back(Value::entity(id));
   } else if (symbol != nullptr && symbol->kind == Symbol::Kind::entity) {
@@ -41,8 +49,9 @@ void collect(Reader& reader, const Node& node, expr::Items& out) {
   } else if (symbol != nullptr && symbol->kind == Symbol::Kind::variable &&
              loader.house.variables[symbol->index].kind == Variable::Kind::list) {
     resolve_list(loader, symbol->index);
+    loader.deepest_member = std::max(loader.deepest_member, loader.list_heights[symbol->index]);
     const expr::Items& members = loader.house.variables[symbol->index].initial.items();
-    out.insert(out.end(), members.begin(), members.end());
+    if (lists.insert(symbol->index).second) out.insert(out.end(), members.begin(), members.end());
   } else if (symbol == nullptr || symbol->kind != Symbol::Kind::constant || !symbol->constant.is_null()) {
     reader.unknown_name(node, "an entity, a bank or a group with fixed members");
   }
@@ -125,7 +134,8 @@ void declare_groups(Loader& loader, Scope& scope) {
 expr::Items fixed_entities(Loader& loader, Scope& scope, const Node& node) {
   Reader reader{loader, scope};
   expr::Items entities;
-  collect(reader, node, entities);
+  std::set<VariableId> lists;
+  collect(reader, node, entities, lists);
   std::set<EntityId> seen;
   std::erase_if(entities, [&](const Value& entity) { return !seen.insert(entity.as_entity()).second; });
   return entities;

@@ -182,28 +182,33 @@ void read_outlets(Reader& reader) {
   }
 }
 
+/// Checks an expression that runs in an adapter, where there are no names but its parameters, and gives its text.
+Value read_formula(Loader& loader, const Node& node, std::string_view parameters) {
+  if (node.tag != Node::Tag::none || !loader.sound_formulas.contains({parameters, node.text})) {
+    const std::size_t errors = loader.diagnostics.error_count();
+    Scope nothing;
+    const std::vector<std::string_view> words = words_of(parameters);
+    const ProgramId program =
+        Reader{loader, nothing}.expression(node, std::vector<std::string>{words.begin(), words.end()});
+    if (loader.diagnostics.error_count() > errors) return loader.house.programs[program].source;
+    loader.sound_formulas.emplace(parameters, node.text);
+  }
+  return loader.shared(node.text);
+}
+
 }  // namespace
 
 Value read_adapter_keys(Reader& reader, const Fields& fields, const std::vector<Key>& keys) {
+  Loader& loader = reader.loader;
   Value settings = Value::object();
   for (const Key& key : keys) {
     const Node* node = fields[key.name];
     if (node == nullptr) continue;
-    if (key.is == Is::names) {
-      reader.loader.listings.push_back({node, key.detail, reader.constant(node, Is::texts)});
-      settings.as_object().set(key.name, reader.loader.listings.back().patterns);
-      continue;
-    }
-    if (key.is != Is::expression) {
-      settings.as_object().set(key.name, reader.constant(node, key.is, key.detail));
-      continue;
-    }
-    // It runs in the adapter, where there are no names but its own.
-    Scope nothing;
-    const std::vector<std::string_view> words = words_of(key.detail);
-    const ProgramId program =
-        Reader{reader.loader, nothing}.expression(*node, std::vector<std::string>{words.begin(), words.end()});
-    settings.as_object().set(key.name, reader.loader.house.programs[program].source);
+    Value value = key.is == Is::expression ? read_formula(loader, *node, key.detail)
+                  : key.is == Is::names    ? reader.constant(node, Is::texts)
+                                           : reader.constant(node, key.is, key.detail);
+    if (key.is == Is::names) loader.listings.push_back({node, key.detail, value});
+    settings.as_object().set(loader.shared(key.name), std::move(value));
   }
   return expr::freeze(std::move(settings));
 }

@@ -137,14 +137,23 @@ ProgramId Loader::reserve_program() {
   return static_cast<ProgramId>(house.programs.size() - 1);
 }
 
+const Value& Loader::shared(std::string_view text) {
+  const auto known = shared_texts.find(text);
+  return known != shared_texts.end() ? known->second : shared_texts.emplace(text, text).first->second;
+}
+
 fs::path Loader::folder_of(const Node& node) const {
   return node.place.file == kNone ? root : fs::path{house.sources.file(node.place.file).path}.parent_path();
 }
 
 void gather(Loader& loader, Scope& scope, const std::vector<fs::path>& files, const Shape& shape) {
   for (const fs::path& file : files) {
-    for (const Node* document : loader.yaml.read(loader.options.files, file))
-      merge_document(loader, scope, *document, shape);
+    // A stray copy of secrets.yaml is an error, whose report must not show its lines.
+    const bool may_be_secret = expr::to_lower(file.filename().string()).starts_with("secrets");
+    const std::vector<const Node*> documents = loader.yaml.read(loader.options.files, file, may_be_secret);
+    if (documents.empty() && loader.options.lints && loader.options.files.read(file).empty())
+      loader.diagnostics.warning({}, file.string() + " is empty");
+    for (const Node* document : documents) merge_document(loader, scope, *document, shape);
   }
 }
 
@@ -152,6 +161,9 @@ std::vector<fs::path> files_below(Loader& loader, const fs::path& folder) {
   try {
     Files::Listing listing = loader.options.files.list(folder);
     loader.folders.insert(loader.folders.end(), listing.folders.begin(), listing.folders.end());
+    for (const fs::path& file : listing.misnamed)
+      loader.diagnostics.warning({}, file.string() + " is not read",
+                                 "take the .txt off its name if it belongs to the house");
     return std::move(listing.house);
   } catch (const std::runtime_error& error) {
     loader.error({}, error.what());
@@ -196,6 +208,7 @@ Loaded load_house(const fs::path& path, const LoadOptions& options) {
   if (loader.diagnostics.error_count() == 0) link_invariants(loader.house);
   if (loader.diagnostics.error_count() == 0 && options.lints) lint(loader.house, loader.diagnostics);
 
+  loader.diagnostics.amend_errors([&](Diagnostic& error) { point_out_look_alikes(error, loader.house.sources); });
   Loaded loaded{.report = loader.diagnostics.render(loader.house.sources, loader.house.unloggable),
                 .errors = loader.diagnostics.error_count(),
                 .folders = std::move(loader.folders)};

@@ -121,6 +121,8 @@ struct Loader {
   bool declare(Scope& scope, const Node& key, Symbol symbol);
   VariableId add_variable(Variable variable);
   ProgramId reserve_program();
+  /// One copy of a text that thousands of devices may have.
+  const Value& shared(std::string_view text);
   [[nodiscard]] fs::path folder_of(const Node& node) const;
 
   const LoadOptions& options;
@@ -140,6 +142,9 @@ struct Loader {
   std::vector<Usage> usages;
   std::map<VariableId, PendingList> pending_lists;
   int open_lists = 0;
+  /// How many groups deep each finished one is, and the deepest member of the one that is being worked on.
+  std::map<VariableId, int> list_heights;
+  int deepest_member = 0;
   /// Each is called with `true` once the lists have their members and the functions their bodies.
   std::vector<std::function<bool(bool)>> late_checks;
   /// There was no error up to the late checks, so every function can be run.
@@ -147,6 +152,9 @@ struct Loader {
   std::vector<Calls> rule_calls;
   std::vector<Calls> routine_calls;
   std::vector<Listing> listings;
+  ByName<Value> shared_texts;
+  /// The adapters' expressions that are free of errors, each after its parameters.
+  std::set<std::pair<std::string_view, std::string_view>> sound_formulas;
 };
 
 /// Merges the YAML files into `scope`, checking their top-level keys against `shape`.

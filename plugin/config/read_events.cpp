@@ -11,7 +11,7 @@ namespace lamplighter::config {
 namespace {
 
 using expr::in_quotes;
-using Kind = Event::Kind;
+using EventKind = Event::Kind;
 
 constexpr Millis kShortestPeriod = 10;
 
@@ -36,7 +36,7 @@ std::string_view TestReader::event_key(const Fields& fields) {
 }
 
 Event TestReader::event(const Node& node) {
-  if (node.is_scalar() && node.text == "start") return {.kind = Kind::start, .place = node.place};
+  if (node.is_scalar() && node.text == "start") return {.kind = EventKind::start, .place = node.place};
   if (node.is_scalar()) {
     reader_.loader.error(node.place, in_quotes(node.text) + " is not an event",
                          fmt::format("write {{changed: {}}}, or use `when` for a state", node.text));
@@ -52,34 +52,35 @@ Event TestReader::event(const Node& node) {
 Event TestReader::event_from(const Fields& fields, std::string_view key) {
   const std::vector<std::string_view> kinds =
       words_of("changed reported written at every cron event mqtt request start");
-  Event event{.kind = static_cast<Kind>(std::ranges::find(kinds, key) - kinds.begin()), .place = fields.place_of(key)};
+  Event event{.kind = static_cast<EventKind>(std::ranges::find(kinds, key) - kinds.begin()),
+              .place = fields.place_of(key)};
   const Node& node = *fields.given(key);
   const std::string why = fmt::format("does not go with {}", in_quotes(key));
-  const bool has_subjects = event.kind <= Kind::written;
-  const bool is_schedule = event.kind >= Kind::at && event.kind <= Kind::cron;
+  const bool has_subjects = event.kind <= EventKind::written;
+  const bool is_schedule = event.kind >= EventKind::at && event.kind <= EventKind::cron;
   if (!has_subjects) fields.forbid({"to", "by"}, why);
-  if (event.kind != Kind::changed && event.kind != Kind::every) fields.forbid({"from"}, why);
-  if (event.kind != Kind::at) fields.forbid({"offset"}, why);
+  if (event.kind != EventKind::changed && event.kind != EventKind::every) fields.forbid({"from"}, why);
+  if (event.kind != EventKind::at) fields.forbid({"offset"}, why);
   if (!is_schedule) fields.forbid({"late"}, why);
   if (!is_schedule && fields.shape().name == "event")
     fields.forbid({"days", "dates"}, why + "; put it under the rule's `if`");
-  if (event.kind != Kind::named && event.kind != Kind::mqtt) fields.forbid({"adapter"}, why);
-  if (event.kind != Kind::request) fields.forbid({"method"}, why);
+  if (event.kind != EventKind::named && event.kind != EventKind::mqtt) fields.forbid({"adapter"}, why);
+  if (event.kind != EventKind::request) fields.forbid({"method"}, why);
 
-  if (node.is_null() && event.kind != Kind::start) {
+  if (node.is_null() && event.kind != EventKind::start) {
     report_wrong_type(node, "a value", reader_.loader.diagnostics);
   } else if (has_subjects) {
     read_subjects(fields, node, event);
   } else if (is_schedule) {
     event.timing = timing(fields, key);
     event.memory = (*memories_)++;
-  } else if (event.kind == Kind::request) {
+  } else if (event.kind == EventKind::request) {
     read_route(fields, event);
-  } else if (event.kind == Kind::mqtt) {
+  } else if (event.kind == EventKind::mqtt) {
     read_topic(fields, event);
-  } else if (event.kind == Kind::named && fields["adapter"] == nullptr) {
+  } else if (event.kind == EventKind::named && fields["adapter"] == nullptr) {
     event.name = reader_.scope.prefix + reader_.text(&node);
-  } else if (event.kind == Kind::named) {
+  } else if (event.kind == EventKind::named) {
     event.name = reader_.text(&node);
     event.adapter = reader_.adapter(fields["adapter"], event.place, false);
     if (event.adapter != kNone) add_once(reader_.loader.house.adapters[event.adapter].events, event.name);
@@ -114,16 +115,16 @@ void TestReader::read_subjects(const Fields& fields, const Node& node, Event& ev
   bool as_text = true;
   for (const Node* item : node.one_or_many()) {
     const Subject& added = event.subjects.emplace_back(subject(*item));
-    if (event.kind != Kind::changed && !added.attribute.empty()) {
+    if (event.kind != EventKind::changed && !added.attribute.empty()) {
       reader_.loader.error(item->place, "only `changed` follows an attribute");
     }
     if (added.variable != kNone && house.variables[added.variable].is_value()) {
       const Variable& variable = house.variables[added.variable];
-      if (event.kind == Kind::reported || (event.kind == Kind::written && variable.is_computed())) {
-        reader_.loader.error(
-            item->place,
-            fmt::format("{} is never {}", in_quotes(item->text), event.kind == Kind::reported ? "reported" : "written"),
-            "use `changed`");
+      if (event.kind == EventKind::reported || (event.kind == EventKind::written && variable.is_computed())) {
+        reader_.loader.error(item->place,
+                             fmt::format("{} is never {}", in_quotes(item->text),
+                                         event.kind == EventKind::reported ? "reported" : "written"),
+                             "use `changed`");
       }
       as_text = as_text && variable.type == VariableType::text;
     } else {

@@ -6,7 +6,7 @@
 namespace lamplighter::config {
 namespace {
 
-using Kind = Test::Kind;
+using TestKind = Test::Kind;
 
 constexpr auto kTimedOptions = std::to_array<std::string_view>({"count", "after", "for", "until", "pulse", "linger"});
 constexpr auto kEvents = std::to_array<std::string_view>(
@@ -23,7 +23,7 @@ bool has_any(const Node& node, const Keys& keys) {
 bool TestReader::is_event(const Node& node) { return has_any(node, kEvents) && !has_any(node, kTimedOptions); }
 
 Test TestReader::test(const Node& node) {
-  if (node.is_list()) return combination(Kind::all, node);
+  if (node.is_list()) return combination(TestKind::all, node);
   if (!node.is_map()) return {.index = reader_.expression(node), .place = node.place};
   if (memories_ == nullptr && has_any(node, kTimedOptions)) return tracked(node);
   const Fields fields = reader_.fields(node, "test");
@@ -35,7 +35,7 @@ Test TestReader::test_from(const Fields& fields, const Node& node) {
   return with_options(core(fields, node.place), fields);
 }
 
-Test TestReader::combination(Kind kind, const Node& node) {
+Test TestReader::combination(TestKind kind, const Node& node) {
   Test result{.kind = kind, .place = node.place};
   for (const Node* part : node.one_or_many()) result.parts.push_back(test(*part));
   if (result.parts.empty()) reader_.loader.error(node.place, "this list of tests is empty");
@@ -53,21 +53,22 @@ Test TestReader::tracked(const Node& node) {
   always.names.has_trigger = false;
   rule_->tracked.push_back(TestReader{always, rule_->memories}.test(node));
   rule_->memory_hash = combine(rule_->memory_hash, fingerprint(&node));
-  return {.kind = Kind::tracked, .index = static_cast<std::uint32_t>(rule_->tracked.size() - 1), .place = node.place};
+  return {
+      .kind = TestKind::tracked, .index = static_cast<std::uint32_t>(rule_->tracked.size() - 1), .place = node.place};
 }
 
 Test TestReader::core(const Fields& fields, Place place) {
   Loader& loader = reader_.loader;
   std::vector<Test> parts;
   if (const Node* node = fields.given("test")) parts.push_back(test(*node));
-  for (const auto& [key, kind] : {std::pair{"all", Kind::all}, {"any", Kind::any}, {"one", Kind::one}}) {
+  for (const auto& [key, kind] : {std::pair{"all", TestKind::all}, {"any", TestKind::any}, {"one", TestKind::one}}) {
     if (const Node* node = fields.given(key)) parts.push_back(combination(kind, *node));
   }
   if (const Node* node = fields.given("not")) {
-    parts.push_back({.kind = Kind::negation, .place = fields.place_of("not"), .parts = {test(*node)}});
+    parts.push_back({.kind = TestKind::negation, .place = fields.place_of("not"), .parts = {test(*node)}});
   }
   if (const Node* node = fields.given("rule")) {
-    parts.push_back({.kind = Kind::rule, .index = reader_.rule_named(*node), .place = node->place});
+    parts.push_back({.kind = TestKind::rule, .index = reader_.rule_named(*node), .place = node->place});
   }
 
   const std::string_view happening = event_key(fields);
@@ -81,11 +82,11 @@ Test TestReader::core(const Fields& fields, Place place) {
                  "to react to it, put it under `on`");
   } else {
     auto event = std::make_shared<const Event>(event_from(fields, happening));
-    parts.push_back({.kind = Kind::event, .memory = (*memories_)++, .place = place, .event = std::move(event)});
+    parts.push_back({.kind = TestKind::event, .memory = (*memories_)++, .place = place, .event = std::move(event)});
   }
   if (fields.given("between") != nullptr ||
       (!is_schedule && (fields["days"] != nullptr || fields["dates"] != nullptr))) {
-    parts.push_back({.kind = Kind::window,
+    parts.push_back({.kind = TestKind::window,
                      .memory = memories_ != nullptr ? (*memories_)++ : kNone,
                      .place = place,
                      .timing = timing(fields, "between")});
@@ -95,10 +96,10 @@ Test TestReader::core(const Fields& fields, Place place) {
                  "give one of test, all, any, one, not, between, days, dates or rule");
   }
   return parts.size() == 1 ? std::move(parts.front())
-                           : Test{.kind = Kind::all, .place = place, .parts = std::move(parts)};
+                           : Test{.kind = TestKind::all, .place = place, .parts = std::move(parts)};
 }
 
-Test TestReader::wrap(Kind kind, Test inner, Field duration, Place place) {
+Test TestReader::wrap(TestKind kind, Test inner, Field duration, Place place) {
   Test outer{.kind = kind, .memory = (*memories_)++, .place = place, .duration = std::move(duration)};
   outer.parts.push_back(std::move(inner));
   return outer;
@@ -106,12 +107,12 @@ Test TestReader::wrap(Kind kind, Test inner, Field duration, Place place) {
 
 Test TestReader::sequence(Test inner, const Node& node) {
   if (!node.is_map()) {
-    Test result = wrap(Kind::after, std::move(inner), {}, node.place);
+    Test result = wrap(TestKind::after, std::move(inner), {}, node.place);
     result.parts.push_back(test(node));
     return result;
   }
   const Fields fields = reader_.fields(node, "test");
-  Test result = wrap(Kind::after, std::move(inner), reader_.typed(fields, "within"), node.place);
+  Test result = wrap(TestKind::after, std::move(inner), reader_.typed(fields, "within"), node.place);
   result.parts.push_back(test_from(fields, node));
   return result;
 }
@@ -125,18 +126,18 @@ Test TestReader::instant_test(const Node& node) {
 
 Test TestReader::with_options(Test inner, const Fields& fields) {
   if (const Value assumed = reader_.constant(fields, "unknown"); assumed.is_bool()) {
-    inner = {.kind = Kind::assumed, .index = assumed.as_bool() ? 1U : 0U, .place = inner.place, .parts = {inner}};
+    inner = {.kind = TestKind::assumed, .index = assumed.as_bool() ? 1U : 0U, .place = inner.place, .parts = {inner}};
   }
   if (const Node* node = fields["count"]) {
     const Fields count = reader_.fields(*node, "count");
-    inner = wrap(Kind::count, std::move(inner), reader_.typed(count, "within"), node->place);
+    inner = wrap(TestKind::count, std::move(inner), reader_.typed(count, "within"), node->place);
     inner.index = static_cast<std::uint32_t>(reader_.count(count, "times", 1, kMostCounted).value_or(1));
   }
   if (const Node* node = fields["after"]) inner = sequence(std::move(inner), *node);
   if (const Node* node = fields["for"]) {
     const Fields spell = reader_.fields(*node, "for");
     const bool brief = spell.one_of({"at_least", "less_than"}) == "less_than";
-    inner = wrap(brief ? Kind::brief : Kind::held, std::move(inner),
+    inner = wrap(brief ? TestKind::brief : TestKind::held, std::move(inner),
                  reader_.typed(spell, brief ? "less_than" : "at_least"), node->place);
     if (brief) spell.forbid({"restart_on"}, "is for at_least");
     if (spell["at_least"] == nullptr && spell["less_than"] == nullptr && !spell.is_faulty())
@@ -144,18 +145,18 @@ Test TestReader::with_options(Test inner, const Fields& fields) {
     if (const Node* restart = spell["restart_on"]) inner.parts.push_back(instant_test(*restart));
   }
   if (const Node* node = fields["until"]) {
-    inner = wrap(Kind::until, std::move(inner), {}, node->place);
+    inner = wrap(TestKind::until, std::move(inner), {}, node->place);
     inner.parts.push_back(instant_test(*node));
   }
   if (const Node* node = fields["pulse"]) {
     const Fields pulse = reader_.fields(*node, "pulse");
-    inner = wrap(Kind::pulse, std::move(inner), reader_.typed(pulse, "length"), node->place);
+    inner = wrap(TestKind::pulse, std::move(inner), reader_.typed(pulse, "length"), node->place);
     if (pulse["gap"] != nullptr) inner.gap = std::make_shared<const Field>(reader_.typed(pulse, "gap"));
     if (pulse["gap"] == nullptr) pulse.forbid({"times"}, "needs a \"gap\"");
     inner.index = static_cast<std::uint32_t>(reader_.count(pulse, "times", 1, UINT32_MAX).value_or(0));
   }
   if (const Node* node = fields["linger"])
-    inner = wrap(Kind::linger, std::move(inner), reader_.typed(fields, "linger"), node->place);
+    inner = wrap(TestKind::linger, std::move(inner), reader_.typed(fields, "linger"), node->place);
   return inner;
 }
 

@@ -14,7 +14,6 @@ namespace lamplighter::config {
 namespace {
 
 using expr::in_quotes;
-constexpr std::size_t npos = std::string_view::npos;
 
 /// Knows a pack's parameters and nothing else.
 class LoadingHost : public expr::LoneHost {
@@ -30,9 +29,8 @@ class LoadingHost : public expr::LoneHost {
 
 ByName<std::string> read_secrets(Loader& loader) {
   ByName<std::string> secrets;
-  for (const char* name : {"secrets.yaml", "secrets.yml"}) {
-    if (!loader.options.files.is_file(loader.root / name)) continue;
-    for (const Node* document : loader.yaml.read(loader.options.files, loader.root / name, true)) {
+  for (const fs::path& file : loader.options.files.secrets_in(loader.root)) {
+    for (const Node* document : loader.yaml.read(loader.options.files, file, true)) {
       loader.secrets_unreadable |= document->kind == Node::Kind::broken;
       if (document->is_scalar() || document->is_list())
         loader.error(document->place, "secrets are a map of names and values");

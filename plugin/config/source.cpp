@@ -45,6 +45,8 @@ std::size_t written_size(std::string_view text, char quote) {
 }  // namespace
 
 std::uint32_t Sources::add(SourceFile file) {
+  for (std::size_t at = file.text.find('\n'); at != npos; at = file.text.find('\n', at + 1))
+    file.line_ends.push_back(static_cast<std::uint32_t>(at));
   files_.push_back(std::move(file));
   return static_cast<std::uint32_t>(files_.size() - 1);
 }
@@ -52,7 +54,8 @@ std::uint32_t Sources::add(SourceFile file) {
 Position Sources::position(Place place) const {
   if (place.file == kNone) return {};
   const std::string_view before = std::string_view{files_[place.file].text}.substr(0, place.offset);
-  return {static_cast<std::size_t>(std::ranges::count(before, '\n')) + 1,
+  const std::vector<std::uint32_t>& ends = files_[place.file].line_ends;
+  return {static_cast<std::size_t>(std::ranges::lower_bound(ends, before.size()) - ends.begin()) + 1,
           expr::count_characters(before.substr(line_start(before, before.size()))) + 1};
 }
 

@@ -12,6 +12,7 @@ namespace lamplighter::config {
 
 /// "No such thing", for any index.
 inline constexpr std::uint32_t kNone = UINT32_MAX;
+inline constexpr std::size_t npos = std::string_view::npos;
 
 /// A byte in one of the files of a Sources.
 struct Place {
@@ -33,6 +34,8 @@ struct SourceFile {
   std::string text;
   /// Its lines are never shown.
   bool secret = false;
+  /// Where each LF is. Sources fills it in.
+  std::vector<std::uint32_t> line_ends;
 };
 
 /// From 1, in characters, as editors count.
@@ -88,6 +91,12 @@ class Diagnostics {
  public:
   void error(Place place, std::string problem, std::string hint = {});
   void warning(Place place, std::string problem, std::string hint = {});
+  template <class Amend>
+  void amend_errors(Amend amend) {
+    for (Diagnostic& each : all_) {
+      if (!each.is_warning) amend(each);
+    }
+  }
 
   [[nodiscard]] std::size_t error_count() const { return errors_; }
   /// Past this point further ones are only counted, so there is no use in working out a hint.

@@ -73,6 +73,13 @@ Value as_state(const Domain& domain, const Value& given) {
   return number;
 }
 
+/// Most settings are just on or off, and those are made once.
+Value setting_of(const Value& state) {
+  const auto make = [](const Value& given) { return expr::freeze(Value::object({{"state", given}})); };
+  thread_local const std::array switched{make(false), make(true)};
+  return state.is_bool() ? switched[state.as_bool() ? 1 : 0] : make(state);
+}
+
 }  // namespace
 
 std::optional<bool> parse_switch_word(std::string_view text) {
@@ -88,7 +95,7 @@ Value to_setting(const Domain& domain, bool is_virtual, const Value& given) {
     const bool is_level = domain.kind == EntityKind::dimmer &&
                           (given.is_number() || (given.is_string() && expr::parse_decimal(given.as_text())));
     if (is_level) return to_setting(domain, is_virtual, expr::freeze(Value::object({{"brightness", given}})));
-    return expr::freeze(Value::object({{"state", as_state(domain, given)}}));
+    return setting_of(as_state(domain, given));
   }
   Value setting = Value::object();
   for (const auto& [key, value] : given.members()) {

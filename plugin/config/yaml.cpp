@@ -18,7 +18,6 @@ namespace {
 constexpr std::uint32_t kDeepest = 100;
 constexpr std::size_t kMostAliased = 1'000'000;
 constexpr std::size_t kMostDocuments = 1'000;
-constexpr std::size_t npos = std::string_view::npos;
 
 /// Ends the reading of a file.
 struct Unreadable {
@@ -83,6 +82,10 @@ class Builder : public YAML::EventHandler {
     } else if (bare_tag || !is_harmless(tag)) {
       reject_tag(node, tag);
     }
+    if (node.plain &&
+        ((value.starts_with("“") && value.ends_with("”")) || (value.starts_with("‘") && value.ends_with("’"))))
+      diagnostics_.warning(node.place, "these curly quotes are part of the text",
+                           "YAML's quotes are the straight ones");
     if (expr::find_invalid_utf8(node.text) != npos) node.text = repair_escapes(node.text);
     add(std::move(node), anchor);
   }
@@ -188,7 +191,7 @@ class Builder : public YAML::EventHandler {
 
   void add(Node node, YAML::anchor_t anchor) {
     const bool is_key = !open_.empty() && open_.back().node.is_map() && open_.back().key == nullptr;
-    if (is_key) node.text = expr::normalise_name(node.text);
+    if (is_key || node.tag == Node::Tag::secret) node.text = expr::normalise_name(node.text);
     const Node* kept = owner_.keep(std::move(node));
     if (anchor != 0) anchors_[anchor] = kept;
     attach(kept);
@@ -259,7 +262,7 @@ void check_characters(std::string_view text, std::uint32_t file) {
   const auto* control = std::ranges::find_if(
       text, [](char byte) { return static_cast<unsigned char>(byte) < ' ' && byte != '\n' && byte != '\t'; });
   refuse(static_cast<std::size_t>(control - text.begin()), "a control character is not allowed here",
-         "is this a text file?");
+         "is this a text file? save it as UTF-8");
   for (std::size_t at = text.find("\u00A0"); at != npos; at = text.find("\u00A0", at + 1)) {
     const std::size_t before = text.substr(0, at).find_last_not_of(" -");
     if (at > 0 && text[at - 1] == ':' &&
@@ -319,7 +322,11 @@ std::vector<const Node*> YamlReader::read(const Files& files, const fs::path& pa
 std::vector<const Node*> YamlReader::parse(const Files& files, const fs::path& path, bool secret) {
   std::uint32_t file = kNone;
   try {
-    file = sources_.add({path.string(), decode_text(files.read(path)), secret});
+    std::string bytes = files.read(path);
+    if (is_utf16(bytes) && bytes.size() % 2 == 1)
+      throw std::runtime_error{"cannot read " + path.string() +
+                               ": it is UTF-16, and ends in the middle of a character"};
+    file = sources_.add({path.string(), decode_text(std::move(bytes)), secret});
   } catch (const std::runtime_error& error) {
     diagnostics_.error({}, error.what());
     return {keep({.kind = Node::Kind::broken})};

@@ -77,4 +77,7 @@ class YamlReader {
 /// was understood begins.
 Diagnostic explain_yaml_error(std::string_view text, Place place, std::size_t last_good, const std::string& message);
 
+/// If the line of an error has a character that word processors put in place of YAML's own, the error says so.
+void point_out_look_alikes(Diagnostic& error, const Sources& sources);
+
 }  // namespace lamplighter::config

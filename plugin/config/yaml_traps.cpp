@@ -11,7 +11,6 @@
 namespace lamplighter::config {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t kMostLines = 2'000;
 
 struct Trap {
@@ -126,6 +125,7 @@ class TrapFinder {
 }  // namespace
 
 Diagnostic explain_yaml_error(std::string_view text, Place place, std::size_t last_good, const std::string& message) {
+  if (text.starts_with("{\\rtf")) return {{place.file, 0}, "this file is rich text", "save it as plain text"};
   TrapFinder finder;
   std::size_t start = text.substr(0, std::min<std::size_t>(last_good, place.offset)).rfind('\n') + 1;
   for (std::size_t lines = 0; start <= place.offset && start < text.size() && lines < kMostLines; ++lines) {
@@ -146,6 +146,31 @@ Diagnostic explain_yaml_error(std::string_view text, Place place, std::size_t la
   if (message.find("anchor") != npos) return {place, "this alias has no anchor before it in this file", ""};
   if (message == "bad file") return {place, "YAML is nested more than 100 deep", ""};
   return {place, "this is not valid YAML (" + message + ")", "check the indentation of this line and the one above"};
+}
+
+void point_out_look_alikes(Diagnostic& error, const Sources& sources) {
+  if (error.place.file == kNone) return;
+  const std::string_view text = sources.file(error.place.file).text;
+  const std::size_t conflict = text.starts_with("<<<<<<< ") ? 0 : text.find("\n<<<<<<< ");
+  if (conflict != npos && error.place.offset >= conflict) {
+    error = {{error.place.file, static_cast<std::uint32_t>(text.find('<', conflict))},
+             "a merge conflict begins here",
+             "keep one side, and delete the lines that mark it"};
+    return;
+  }
+  std::string_view line = text.substr(text.substr(0, error.place.offset).rfind('\n') + 1);
+  line = line.substr(0, line.find('\n'));
+  const auto has = [&](std::string_view piece) { return line.find(piece) != npos; };
+  const std::string_view start = line.substr(std::min(line.find_first_not_of(' '), line.size()));
+  if (has("\u200B") || has("\u2060") || has("\uFEFF")) {
+    error.problem += "; this line has an invisible character in it";
+  } else if (has("\u00A0") && error.problem.find("no-break") == npos) {
+    error.problem += "; this line has a no-break space in it";
+  } else if (has(": “") || has(": ‘") || has("- “") || has("- ‘")) {
+    error.problem += "; this line has curly quotes, and YAML's are the straight ones";
+  } else if (start.starts_with("– ") || start.starts_with("— ")) {
+    error.problem += "; this line starts with a long dash, and a list's is -";
+  }
 }
 
 }  // namespace lamplighter::config

@@ -1,7 +1,5 @@
 #include "engine/codec.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -30,8 +28,6 @@ Enum enum_named(const Names& names, const Value& name) {
   return static_cast<Enum>(found - names.begin());
 }
 
-Value special(const char* kind, Value content = {}) { return Value::object({{"$", kind}, {"of", std::move(content)}}); }
-const char* actor_name(Actor actor) { return actor == Actor::rule ? "rule" : "outside"; }
 Actor decode_actor(const Value& saved) { return decode_text(saved) == "rule" ? Actor::rule : Actor::outside; }
 
 std::string block_name(const House& house, const config::Block& block) {
@@ -44,13 +40,10 @@ const std::vector<std::string>& local_names(const House& house, const config::Bl
 
 }  // namespace
 
-Value encode_truth(Truth truth) { return truth == Truth::unknown ? Value{} : Value{truth == Truth::yes}; }
 Truth decode_truth(const Value& saved) { return saved.is_bool() ? expr::truth_from(saved.as_bool()) : Truth::unknown; }
-Value encode_time(Millis time) { return time == kNever || time == kLongAgo ? Value{} : Value{time}; }
 Millis decode_time(const Value& saved, Millis otherwise) {
   return saved.is_number() ? expr::to_integer(saved.as_number()) : otherwise;
 }
-Value encode_bits(std::uint64_t bits) { return fmt::format("{:x}", bits); }
 std::uint64_t decode_count(const Value& saved) {
   return static_cast<std::uint64_t>(std::max<Millis>(decode_time(saved, 0), 0));
 }
@@ -63,19 +56,23 @@ std::uint64_t decode_bits(const Value& saved) {
   return bits;
 }
 
-Value encode_memories(const Memories& memories) {
-  Items list;
-  for (const Memory& memory : memories) {
-    Items marks;
-    for (const Millis mark : memory.marks) marks.push_back(encode_time(mark));
-    list.push_back(Value::object({{"input", encode_truth(memory.input)},
-                                  {"other", encode_truth(memory.other)},
-                                  {"output", encode_truth(memory.output)},
-                                  {"active", memory.active},
-                                  {"since", encode_time(memory.since)},
-                                  {"marks", Value::array(std::move(marks))}}));
-  }
-  return Value::array(std::move(list));
+void Encoder::bits(std::string_view key, std::uint64_t bits) const {
+  std::array<char, 16> digits{};
+  out_.key(key).text({digits.data(), std::to_chars(digits.begin(), digits.end(), bits, 16).ptr});
+}
+
+void Encoder::memories(const Memories& memories) const {
+  list("memories", memories, [&](const Memory& memory) {
+    out_.open('{');
+    truth("input", memory.input);
+    truth("other", memory.other);
+    truth("output", memory.output);
+    flag("active", memory.active);
+    time("since", memory.since);
+    list("marks", memory.marks,
+         [&](Millis mark) { mark == kNever || mark == kLongAgo ? out_.null() : out_.integer(mark); });
+    out_.close('}');
+  });
 }
 
 Memories decode_memories(const Value& saved, std::size_t count) {
@@ -90,22 +87,47 @@ Memories decode_memories(const Value& saved, std::size_t count) {
   return memories;
 }
 
-Value Encoder::value(const Value& given) const {
-  if (given.is_unknown()) return special("unknown");
-  if (given.is_entity()) return special("entity", core_.state.entities[given.as_entity()].id);
-  if (given.is_number()) {
-    const double number = given.as_number();
-    if (number == 0 && std::signbit(number)) return special("number", "-0");
-    return std::isfinite(number) ? given : special("number", expr::to_text(given));
+void Encoder::special(std::string_view kind, const Value& content) const {
+  out_.open('{');
+  out_.key("$").text(kind);
+  out_.key("of");
+  value(content);
+  out_.close('}');
+}
+
+void Encoder::value(const Value& given, std::optional<std::string_view> without) const {
+  switch (given.type()) {
+    case expr::Type::unknown: return special("unknown", {});
+    case expr::Type::entity: return special("entity", core_.state.entities[given.as_entity()].id);
+    case expr::Type::boolean: return out_.truth(given.as_bool());
+    case expr::Type::string: return out_.text(given.as_text());
+    case expr::Type::number:
+      if (given.as_number() == 0 && std::signbit(given.as_number())) return special("number", "-0");
+      return std::isfinite(given.as_number()) ? out_.number(given.as_number())
+                                              : special("number", expr::to_text(given));
+    case expr::Type::array:
+      out_.open('[');
+      for (const Value& item : given.items()) value(item);
+      return out_.close(']');
+    case expr::Type::object:
+      out_.open('{');
+      for (const auto& [key, member] : given.members()) {
+        const std::string_view name = key.as_text();
+        if (name == without) continue;
+        // The user's own keys that start with $ get one more.
+        name.starts_with('$') ? out_.any_key('$' + std::string{name}) : out_.any_key(name);
+        value(member);
+      }
+      return out_.close('}');
+    default: return out_.null();
   }
-  if (!given.is_container()) return given;
-  Value result = given.is_array() ? Value::array() : Value::object();
-  for (const Value& item : given.items()) result.as_array().edit().push_back(value(item));
-  // The user's own keys that start with $ get one more.
-  for (const auto& [key, member] : given.members()) {
-    result.as_object().set(key.as_text().starts_with('$') ? Value::joined("$", key.as_text()) : key, value(member));
-  }
-  return result;
+}
+
+Value carry_over(const Value& value, const Core& from, Core& to) {
+  return expr::replace_entities(value, [&](EntityId old) {
+    const EntityId entity = add_device(to, from.state.entities[old].id);
+    return entity == kNone ? Value{} : Value::entity(entity);
+  });
 }
 
 Value Decoder::thawed(const Value& saved) {
@@ -125,16 +147,18 @@ Value Decoder::thawed(const Value& saved) {
 
 Value Decoder::value(const Value& saved) { return expr::freeze(thawed(saved)); }
 
-Value Encoder::facts(const Facts& facts) const {
-  return Value::object({{"value", value(facts.value)},
-                        {"available", facts.available},
-                        {"attributes", value(facts.attributes)},
-                        {"changed_by", actor_name(facts.changed_by)},
-                        {"changed_at", facts.changed_at},
-                        {"switched_at", encode_time(facts.switched_at)},
-                        {"switched", facts.switched},
-                        {"disturbed", facts.disturbed},
-                        {"touched", facts.touched}});
+void Encoder::facts(const Facts& facts) const {
+  out_.key("facts").open('{');
+  member("value", facts.value);
+  flag("available", facts.available);
+  member("attributes", facts.attributes);
+  if (facts.changed_by == Actor::rule) out_.key("changed_by").text("rule");
+  count("changed_at", facts.changed_at);
+  time("switched_at", facts.switched_at);
+  count("switched", facts.switched);
+  count("disturbed", facts.disturbed);
+  count("touched", facts.touched);
+  out_.close('}');
 }
 
 Facts Decoder::facts(const Value& saved) {
@@ -149,17 +173,17 @@ Facts Decoder::facts(const Value& saved) {
           .touched = decode_count(saved["touched"])};
 }
 
-Value Encoder::pending(const std::vector<Pending>& list) const {
-  Items items;
-  for (const Pending& each : list) {
-    items.push_back(Value::object({{"setting", value(each.setting)},
-                                   {"by", actor_name(each.by)},
-                                   {"expires", each.expires},
-                                   {"retries", each.retries},
-                                   {"force", each.force},
-                                   {"tickets", Value::array(Items{each.tickets.begin(), each.tickets.end()})}}));
-  }
-  return Value::array(std::move(items));
+void Encoder::pending(std::string_view key, const std::vector<Pending>& writes) const {
+  list(key, writes, [&](const Pending& each) {
+    out_.open('{');
+    member("setting", each.setting);
+    if (each.by == Actor::rule) out_.key("by").text("rule");
+    count("expires", each.expires);
+    count("retries", each.retries);
+    flag("force", each.force);
+    list("tickets", each.tickets, [&](std::uint64_t ticket) { value(ticket); });
+    out_.close('}');
+  });
 }
 
 std::vector<Pending> Decoder::pending(const Value& saved) {
@@ -174,36 +198,44 @@ std::vector<Pending> Decoder::pending(const Value& saved) {
   return list;
 }
 
-Value Encoder::firing(const Firing& firing) const {
-  return Value::object({{"trigger", value(firing.trigger)}, {"request", firing.request}});
+void Encoder::firing(const Firing& firing) const {
+  out_.open('{');
+  member("trigger", firing.trigger);
+  count("request", firing.request);
+  out_.close('}');
 }
 
 Firing Decoder::firing(const Value& saved) { return {value(saved["trigger"]), decode_count(saved["request"])}; }
 
-Value Encoder::task(const Task& task) const {
+void Encoder::task(const Task& task) const {
   const House& house = *core_.house;
-  Items path;
-  for (const Cursor& cursor : task.path) {
-    path.push_back(Value::object({{"block", block_name(house, house.blocks[cursor.block])},
-                                  {"at", cursor.at},
-                                  {"pass", cursor.pass},
-                                  {"began", cursor.began},
-                                  {"items", value(cursor.items)}}));
+  out_.open('{');
+  count("id", task.id);
+  count("depth", task.depth);
+  if (task.has_locals) {
+    out_.key("locals").open('{');
+    for (std::size_t at = 0; at < task.locals.size() && !task.path.empty(); ++at) {
+      out_.any_key(local_names(house, house.blocks[task.path.front().block])[at]);
+      value(task.locals[at]);
+    }
+    out_.close('}');
   }
-  Value locals = task.has_locals ? Value::object() : Value{};
-  for (std::size_t at = 0; at < task.locals.size() && !task.path.empty(); ++at) {
-    locals.as_object().set(local_names(house, house.blocks[task.path.front().block])[at], value(task.locals[at]));
-  }
+  list("path", task.path, [&](const Cursor& cursor) {
+    out_.open('{');
+    out_.key("block").text(block_name(house, house.blocks[cursor.block]));
+    count("at", cursor.at);
+    count("pass", cursor.pass);
+    count("began", cursor.began);
+    member("items", cursor.items);
+    out_.close('}');
+  });
   const Waiting& waiting = task.waiting;
-  return Value::object({{"id", task.id},
-                        {"depth", task.depth},
-                        {"locals", std::move(locals)},
-                        {"path", Value::array(std::move(path))},
-                        {"waits_for", kWaits[static_cast<std::size_t>(waiting.kind)]},
-                        {"deadline", encode_time(waiting.deadline)},
-                        {"since", waiting.since},
-                        {"outstanding", waiting.outstanding},
-                        {"memories", encode_memories(waiting.memories)}});
+  out_.key("waits_for").text(kWaits[static_cast<std::size_t>(waiting.kind)]);
+  time("deadline", waiting.deadline);
+  count("since", waiting.since);
+  count("outstanding", waiting.outstanding);
+  memories(waiting.memories);
+  out_.close('}');
 }
 
 Decoder::Decoder(Core& core) : core_{core} {}
@@ -239,17 +271,18 @@ Task Decoder::task(const Value& saved, RuleId rule) {
   return task;
 }
 
-Value Encoder::run(const Run& run) const {
-  Items tasks;
-  for (const Task& each : run.tasks) tasks.push_back(task(each));
-  return Value::object({{"id", run.id},
-                        {"part", kParts[static_cast<std::size_t>(run.part)]},
-                        {"firing", firing(run.firing)},
-                        {"transient", run.transient},
-                        {"started", run.started},
-                        {"tasks_made", run.tasks_made},
-                        {"failure", run.failure},
-                        {"tasks", Value::array(std::move(tasks))}});
+void Encoder::run(const Run& run) const {
+  out_.open('{');
+  count("id", run.id);
+  out_.key("part").text(kParts[static_cast<std::size_t>(run.part)]);
+  out_.key("firing");
+  firing(run.firing);
+  flag("transient", run.transient);
+  count("started", run.started);
+  count("tasks_made", run.tasks_made);
+  if (!run.failure.empty()) out_.key("failure").text(run.failure);
+  list("tasks", run.tasks, [&](const Task& each) { task(each); });
+  out_.close('}');
 }
 
 Run Decoder::run(const Value& saved, RuleId rule) {

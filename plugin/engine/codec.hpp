@@ -1,27 +1,60 @@
 #pragma once
 
 #include "engine/core.hpp"
+#include "expr/json_writer.hpp"
 
 /// The pieces of state as JSON values. Everything is named, never numbered, so that a record stays
 /// valid when the house is edited. docs/storage.md describes the format, which every later release
 /// must go on reading: add keys, and give absent ones a default.
 namespace lamplighter::engine {
 
+/// The functions that take a key write a member, and leave it out if it has its default.
 class Encoder {
  public:
-  explicit Encoder(const Core& core) : core_{core} {}
+  Encoder(const Core& core, expr::JsonWriter& out) : core_{core}, out_{out} {}
 
-  /// Any value. What JSON lacks becomes an object with the key `$`.
-  [[nodiscard]] Value value(const Value& given) const;
-  [[nodiscard]] Value facts(const Facts& facts) const;
-  [[nodiscard]] Value pending(const std::vector<Pending>& list) const;
-  [[nodiscard]] Value firing(const Firing& firing) const;
-  [[nodiscard]] Value run(const Run& run) const;
+  /// Any value, perhaps without one of its members. What JSON lacks becomes an object with the key `$`.
+  void value(const Value& given, std::optional<std::string_view> without = {}) const;
+  void firing(const Firing& firing) const;
+  void run(const Run& run) const;
+
+  void member(std::string_view key, const Value& given) const {
+    if (given.is_null()) return;
+    out_.key(key);
+    value(given);
+  }
+  void flag(std::string_view key, bool is_set) const {
+    if (is_set) out_.key(key).truth(true);
+  }
+  void count(std::string_view key, std::integral auto number) const {
+    if (number != 0) out_.key(key).integer(static_cast<std::int64_t>(number));
+  }
+  /// kNever and kLongAgo are the defaults.
+  void time(std::string_view key, Millis time) const {
+    if (time != kNever && time != kLongAgo) out_.key(key).integer(time);
+  }
+  void truth(std::string_view key, Truth truth) const {
+    if (truth != Truth::unknown) out_.key(key).truth(truth == Truth::yes);
+  }
+  /// In hexadecimal, since a JSON number holds only 53 bits.
+  void bits(std::string_view key, std::uint64_t bits) const;
+  template <class Items, class Write>
+  void list(std::string_view key, const Items& items, Write write) const {
+    if (items.empty()) return;
+    out_.key(key).open('[');
+    for (const auto& item : items) write(item);
+    out_.close(']');
+  }
+  void facts(const Facts& facts) const;
+  void pending(std::string_view key, const std::vector<Pending>& writes) const;
+  void memories(const Memories& memories) const;
 
  private:
-  [[nodiscard]] Value task(const Task& task) const;
+  void special(std::string_view kind, const Value& content) const;
+  void task(const Task& task) const;
 
   const Core& core_;
+  expr::JsonWriter& out_;
 };
 
 /// Throws expr::Error if a record is not what Encoder writes.
@@ -44,16 +77,13 @@ class Decoder {
   std::unordered_map<std::string, BlockId> blocks_;
 };
 
-Value encode_memories(const Memories& memories);
+/// A value of one engine, with its entities numbered for another.
+Value carry_over(const Value& value, const Core& from, Core& to);
+
 /// Exactly `count` of them.
 Memories decode_memories(const Value& saved, std::size_t count);
-Value encode_truth(Truth truth);
 Truth decode_truth(const Value& saved);
-/// kNever and kLongAgo become null, which is read back as `otherwise`.
-Value encode_time(Millis time);
 Millis decode_time(const Value& saved, Millis otherwise);
-/// In hexadecimal, since a JSON number holds only 53 bits.
-Value encode_bits(std::uint64_t bits);
 std::uint64_t decode_bits(const Value& saved);
 std::uint64_t decode_count(const Value& saved);
 std::string decode_text(const Value& saved);

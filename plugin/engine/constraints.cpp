@@ -29,8 +29,10 @@ bool is_reachable(const Core& core, EntityId entity) {
   return core.facts(spec.is_virtual() && spec.partner != kNone ? spec.partner : entity).available;
 }
 
-/// 0 if a group's `never` would be false, 1 if unknown, and 2 if true.
-int severity(Core& core, const Group& group, std::span<const Write> writes, bool optimistic = true) {
+/// 0 if a group's `never` would be false, 1 if unknown, and 2 if true. One that fails is unknown, and says why in
+/// `failure`.
+int severity(Core& core, const Group& group, std::span<const Write> writes, bool optimistic = true,
+             std::string* failure = nullptr) {
   if (group.never == kNone) return 0;
   Hypothesis hypothesis{writes, optimistic};
   Evaluation evaluation{core};
@@ -40,6 +42,7 @@ int severity(Core& core, const Group& group, std::span<const Write> writes, bool
     return verdict == Truth::unknown ? 1 : verdict == Truth::yes ? 2 : 0;
   } catch (const expr::Error& error) {
     core.fault(group.place, group.name, error);
+    if (failure != nullptr) *failure = error.what();
     return 1;
   }
 }
@@ -233,7 +236,11 @@ class Planner {
     if (after.on < std::min(group.at_least, before.on))
       return fmt::format("{} {} must be on", word != nullptr ? word : "at least", group.at_least);
     if (group.same && would_differ(group)) return "its members must have the same state";
-    const int level = severity(core_, group, writes_);
+    std::string failure;
+    const int level = severity(core_, group, writes_, true, &failure);
+    // An interlock that is out of order must not let everything through.
+    const auto is_on = [](const Write& write) { return write.entity != kNone && expr::to_truth(write.value["state"]); };
+    if (!failure.empty() && std::ranges::any_of(writes_, is_on)) return "its `never` cannot be judged: " + failure;
     if (level == 0 || level <= severity(core_, group, {})) return {};
     return fmt::format("never {}{}", core_.house->programs[group.never].source,
                        level == 1 ? " (and that would be unknown)" : "");

@@ -16,9 +16,9 @@ constexpr std::size_t kLongestAlert = 4'000;
 
 }  // namespace
 
-const config::Entity& Core::spec(EntityId entity) const {
+const config::Entity& Core::unnamed_device() {
   static const config::Entity unnamed{.adapter = 0, .domain = std::make_shared<const config::Domain>()};
-  return entity < house->entities.size() ? house->entities[entity] : unnamed;
+  return unnamed;
 }
 
 const std::string& Core::name_of(EntityId entity) const {
@@ -26,8 +26,12 @@ const std::string& Core::name_of(EntityId entity) const {
 }
 
 EntityId Core::find_entity(const std::string& name) const {
-  const auto found = entity_ids.find(name);
-  return found == entity_ids.end() || !state.entities[found->second].exists ? kNone : found->second;
+  const EntityId found = entity_ever_named(name);
+  return found == kNone || !state.entities[found].exists ? kNone : found;
+}
+
+EntityId Core::entity_ever_named(std::string_view name) const {
+  return entity_names.find(name, [&](EntityId id) { return state.entities[id].id == name || name_of(id) == name; });
 }
 
 std::optional<std::size_t> Core::position_in(VariableId list, EntityId entity) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/clock.hpp"
+#include "engine/name_index.hpp"
 #include "engine/state.hpp"
 #include "engine/watchers.hpp"
 #include "expr/machine.hpp"
@@ -133,7 +134,7 @@ struct Core {
   /// The house is about to be replaced, so its runs cannot wait for anything.
   bool hurried = false;
 
-  std::unordered_map<std::string, EntityId> entity_ids;
+  NameIndex entity_names;
   /// For each rule, in the order of their keys.
   std::vector<std::vector<InstanceId>> instances_of;
   std::vector<InstanceId> free_instances;
@@ -206,10 +207,15 @@ struct Core {
   }
 
   /// The house's description of an entity, or a plain one for a device that it does not name.
-  [[nodiscard]] const config::Entity& spec(EntityId entity) const;
+  [[nodiscard]] const config::Entity& spec(EntityId entity) const {
+    return entity < house->entities.size() ? house->entities[entity] : unnamed_device();
+  }
+  static const config::Entity& unnamed_device();
   [[nodiscard]] const std::string& name_of(EntityId entity) const;
   /// By name or id; kNone if there is none.
   [[nodiscard]] EntityId find_entity(const std::string& name) const;
+  /// The same, but also a device that its hub no longer has.
+  [[nodiscard]] EntityId entity_ever_named(std::string_view name) const;
   [[nodiscard]] const Facts& facts(EntityId entity) const { return state.entities[entity].facts; }
   [[nodiscard]] const config::Rule& rule_of(InstanceId instance) const {
     return house->rules[state.instances[instance].rule];
@@ -241,6 +247,15 @@ struct Core {
   std::string fault(Place place, std::string_view owner, const std::string& problem);
   std::string fault(Place place, std::string_view owner, const expr::Error& error);
 };
+
+/// Empties a list that lasts for one step. Its room is kept for the next, unless a step that touched the whole house
+/// made it.
+template <class Item>
+void clear_sparingly(std::vector<Item>& list) {
+  constexpr std::size_t kUsual = 256;
+  list.clear();
+  if (list.capacity() > kUsual) list.shrink_to_fit();
+}
 
 /// `{ok, value, error}`; it is ok if there is no error.
 Value make_result(const Value& value, const std::string& error = {});

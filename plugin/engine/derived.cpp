@@ -10,7 +10,7 @@
 namespace lamplighter::engine {
 namespace {
 
-using Kind = config::Variable::Kind;
+using VariableKind = config::Variable::Kind;
 
 /// How often one variable may be worked out in one go. Ranks make once enough, unless groups that
 /// select by `matchEntities` chase each other.
@@ -68,7 +68,7 @@ void refresh(Core& core, VariableId id) {
   evaluation.watcher = {Watcher::Kind::variable, id};
   evaluation.prefix = std::string_view{variable.name}.substr(0, variable.name.rfind('.') + 1);
   evaluation.may_read_clock = variable.uses_alarm;
-  if (variable.kind != Kind::selection || attention.whole) {
+  if (variable.kind != VariableKind::selection || attention.whole) {
     core.watchers.begin(evaluation.watcher);
   } else {
     evaluation.wake = core.timers.of(evaluation.watcher);
@@ -78,10 +78,11 @@ void refresh(Core& core, VariableId id) {
   if (traces) evaluation.trail = &trail;
   Value value = Value::unknown();
   try {
-    if (variable.kind == Kind::derived) value = config::to_variable(variable.type, evaluation.data(variable.source));
-    if (variable.kind == Kind::roster) value = evaluation.field(variable.source);
-    if (variable.kind == Kind::condition) value = judge_condition(evaluation, id, attention);
-    if (variable.kind == Kind::selection) value = select(evaluation, id, std::exchange(attention, {}));
+    if (variable.kind == VariableKind::derived)
+      value = config::to_variable(variable.type, evaluation.data(variable.source));
+    if (variable.kind == VariableKind::roster) value = evaluation.field(variable.source);
+    if (variable.kind == VariableKind::condition) value = judge_condition(evaluation, id, attention);
+    if (variable.kind == VariableKind::selection) value = select(evaluation, id, std::exchange(attention, {}));
   } catch (const expr::Error& error) {
     if (!evaluation.stale) core.fault(variable.place, variable.name, error);
   }
@@ -90,9 +91,9 @@ void refresh(Core& core, VariableId id) {
   core.set_timer(evaluation.watcher, evaluation.wake);
   const std::size_t occurrences = core.agenda.occurrences.size();
   NoteId cause =
-      traces
-          ? latest_cause(core, trail, variable.kind == Kind::condition ? attention.inbox : std::vector<std::uint32_t>{})
-          : kNone;
+      traces ? latest_cause(core, trail,
+                            variable.kind == VariableKind::condition ? attention.inbox : std::vector<std::uint32_t>{})
+             : kNone;
   if (traces && variable.is_value()) {
     trace_counts(core, speaker_of(variable), trail, cause);
     if (!same_data(value, core.state.variables[id].facts.current(), true))
@@ -100,7 +101,7 @@ void refresh(Core& core, VariableId id) {
   }
   const Because because{core, cause};
   set_variable(core, id, value, {.by = core.latest_actor, .quiet = core.latest_is_quiet});
-  if (variable.kind == Kind::roster && core.agenda.occurrences.size() > occurrences)
+  if (variable.kind == VariableKind::roster && core.agenda.occurrences.size() > occurrences)
     core.agenda.rosters.push_back(variable.rule);
 }
 

@@ -20,6 +20,8 @@ using config::EntityKind;
 
 constexpr std::size_t kMostUnconfirmed = 32;
 constexpr std::size_t kMostEntities = 500'000;
+/// Some gateways name a new member in each message.
+constexpr std::size_t kMostAttributes = 512;
 
 /// Devices round what they are told: 254 levels of brightness, whole mireds, a motor's stop.
 double tolerance_of(std::string_view attribute) {
@@ -69,15 +71,20 @@ Millis patience_with(const Core& core, EntityId entity) {
 
 Value merged(const Value& attributes, const Value& update) {
   if (update.members().empty()) return attributes;
-  Value result = attributes.is_object() ? expr::working_copy(attributes) : Value::object();
-  for (const auto& [name, value] : update.members()) {
-    if (value.is_null()) {
-      result.as_object().erase(name.as_text());
-    } else if (!same_data(attributes[name.as_text()], value)) {
-      result.as_object().set(name, value);
+  const auto is_known = [&](const expr::Member& each) { return same_data(attributes[each.key.as_text()], each.value); };
+  if (std::ranges::all_of(update.members(), is_known)) return attributes;
+  Value result = Value::object();
+  expr::Object& object = result.as_object();
+  // Nothing has been looked up in it yet, so it has no index that would be out of date.
+  object.edit() = attributes.members();
+  for (const expr::Member& each : update.members()) {
+    if (each.value.is_null()) {
+      object.erase(each.key.as_text());
+    } else if (!is_known(each) && (object.size() < kMostAttributes || object.find(each.key.as_text()) != nullptr)) {
+      object.set(each.key, each.value);
     }
   }
-  return expr::freeze(std::move(result));
+  return object.size() == 0 ? Value{} : expr::freeze(std::move(result));
 }
 
 /// A reported state in the form that the house says the device has; unknown if it cannot be.
@@ -261,7 +268,7 @@ void commit_facts(Core& core, Occurrence& occurrence) {
 }
 
 EntityId add_device(Core& core, const std::string& id) {
-  if (const auto known = core.entity_ids.find(id); known != core.entity_ids.end()) return known->second;
+  if (const EntityId known = core.entity_ever_named(id); known != kNone) return known;
   const std::vector<config::Adapter>& adapters = core.house->adapters;
   const auto adapter = std::ranges::find(adapters, id.substr(0, id.find('>')), &config::Adapter::name);
   if (adapter == adapters.end() || id.find('>') == std::string::npos) return kNone;
@@ -270,8 +277,9 @@ EntityId add_device(Core& core, const std::string& id) {
     return kNone;
   }
   core.unheard.push_back(false);
-  return core.entity_ids[id] = core.state.entities.add(
-             {.id = id, .adapter = static_cast<AdapterId>(adapter - adapters.begin()), .exists = false});
+  core.entity_names.add(id, core.state.entities.size());
+  return core.state.entities.add(
+      {.id = id, .adapter = static_cast<AdapterId>(adapter - adapters.begin()), .exists = false});
 }
 
 void take_reading(Core& core, const Reading& reading) {
@@ -348,7 +356,8 @@ void schedule_entity(Core& core, EntityId entity, Millis also) {
     if (deadline > core.now() || core.reached(deadline)) wake = std::min(wake, deadline);
   };
   consider(also);
-  for (const Pending& sent : own.unconfirmed) consider(sent.expires);
+  // They expire in order, so waking for a later one would change nothing.
+  if (!own.unconfirmed.empty()) consider(own.unconfirmed.front().expires);
   for (const Pending& waiting : own.deferred) core.wake_for(waiting.expires, wake);
   const Millis off_after = core.spec(entity).off_after;
   if (off_after > 0 && own.facts.is_on() && !own.timed_out) consider(own.facts.switched_at + off_after);

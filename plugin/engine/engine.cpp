@@ -16,6 +16,8 @@ namespace {
 
 /// How long saved device values stand for an adapter that has not caught up.
 constexpr Millis kCatchUp = 30 * expr::kSecond;
+/// Of one timer for one moment. No house needs it: it keeps a fault of ours from stopping the whole house.
+constexpr int kMostIdleWakes = 100'000;
 
 Facts first_facts(const config::Domain& domain, const Value& setting) {
   Facts facts{.value = setting["state"], .available = true};
@@ -26,14 +28,20 @@ Facts first_facts(const config::Domain& domain, const Value& setting) {
   return facts;
 }
 
+RecordSink adding_to(std::vector<Record>& records) {
+  return [&records](std::string_view key, std::string_view json, bool transient) {
+    records.push_back({std::string{key}, std::string{json}, transient});
+  };
+}
+
 void clear(Outcome& outcome) {
   outcome.verdict = {};
-  outcome.effects.clear();
+  clear_sparingly(outcome.effects);
   outcome.entities.clear();
   outcome.variables.clear();
   outcome.rules.clear();
   outcome.echoes.clear();
-  outcome.notes.clear();
+  clear_sparingly(outcome.notes);
 }
 
 /// The effect of a `publish`, `http` or the like may have been lost with the process, and nobody
@@ -90,7 +98,7 @@ void carry_held_firings(const Core& old, Core& next) {
     if (rule == kNone || next.house->rules[rule].when_hash != old.rule_of(instance).when_hash) continue;
     for (const InstanceId each : next.instances_of[rule]) {
       if (next.state.instances[each].key != old.state.instances[instance].key) continue;
-      next.held_firings.emplace_back(each, Decoder{next}.value(Encoder{old}.value(trigger)));
+      next.held_firings.emplace_back(each, carry_over(trigger, old, next));
     }
   }
 }
@@ -133,12 +141,16 @@ Engine::Engine(std::shared_ptr<const House> house, Options options) {
   core.house = std::move(house);
   core.limits = options.limits;
   core.state.counters.random.state = options.seed;
+  // Room for the health of each adapter too, or the first would double the table.
+  core.state.entities.reserve(core.house->entities.size() + core.house->adapters.size());
+  core.state.instances.reserve(core.house->rules.size());
   for (const config::Entity& entity : core.house->entities) {
     const EntityId id = core.state.entities.add(
         {.id = entity.id,
          .adapter = entity.adapter,
          .facts = entity.is_virtual() ? first_facts(*entity.domain, entity.settings) : Facts{}});
-    core.entity_ids[entity.id] = core.entity_ids[entity.name] = id;
+    core.entity_names.add(entity.id, id);
+    if (entity.name != entity.id) core.entity_names.add(entity.name, id);
   }
   for (const config::Variable& variable : core.house->variables) {
     const bool has_value = !variable.is_computed() || variable.kind == config::Variable::Kind::selection;
@@ -230,9 +242,16 @@ void Engine::catch_up(Now now) {
   const bool is_ready = core_.starting && (core_.now() >= core_.started_at + kCatchUp ||
                                            std::ranges::none_of(core_.awaited, std::identity{}));
   if (is_ready) finish_starting();
-  while (core_.timers.next() <= core_.now()) {
-    core_.horizon = core_.timers.next();
+  Watcher latest;
+  for (int repeats = 0; core_.timers.next() <= core_.now();) {
+    const Millis before = std::exchange(core_.horizon, core_.timers.next());
     const Watcher watcher = core_.timers.pop();
+    repeats = std::exchange(latest, watcher) == watcher && before == core_.horizon ? repeats + 1 : 0;
+    if (repeats == kMostIdleWakes) {
+      core_.alert("timer",
+                  "a timer went off again and again to no effect, and was dropped; this is a fault in Lamplighter");
+      continue;
+    }
     play_step(core_, [&] {
       if (watcher.kind == Watcher::Kind::entity) {
         wake_entity(core_, watcher.index);
@@ -314,7 +333,8 @@ const Outcome& Engine::reload(Now now, std::shared_ptr<const House> house) {
   ++core_.step;
   core_.hurried = true;
   cancel_edited_runs(*house);
-  const std::vector<Record> records = records_.all(core_);
+  std::vector<Record> records;
+  records_.all(core_, false, adding_to(records));
   Engine next{std::move(house), {.limits = core_.limits}};
   Core& core = next.core_;
   core.state.counters = core_.state.counters;
@@ -335,6 +355,18 @@ const Outcome& Engine::reload(Now now, std::shared_ptr<const House> house) {
   });
   catch_up(now);
   return core_.outcome;
+}
+
+std::vector<Record> Engine::take_unsaved() {
+  std::vector<Record> records;
+  take_unsaved(false, adding_to(records));
+  return records;
+}
+
+std::vector<Record> Engine::snapshot() const {
+  std::vector<Record> records;
+  snapshot(adding_to(records));
+  return records;
 }
 
 std::optional<Millis> Engine::wake_at() const {

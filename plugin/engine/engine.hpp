@@ -47,13 +47,14 @@ class Engine {
 
   [[nodiscard]] bool has_unsaved() const { return records_.has_changes(core_); }
   /// What has to be stored to bring the store up to date.
-  std::vector<Record> take_unsaved() { return records_.take_changes(core_); }
-  /// The same, but without devices that no rule reads: a large hub would otherwise keep the disk busy.
-  std::vector<Record> take_unsaved_in_use() { return records_.take_changes(core_, true); }
+  std::vector<Record> take_unsaved();
+  /// The same. If `sparing`, it is without devices that no rule reads: a large hub would otherwise keep the disk busy.
+  void take_unsaved(bool sparing, const RecordSink& sink) { records_.take_changes(core_, sparing, sink); }
 
   [[nodiscard]] const House& house() const { return *core_.house; }
   /// The whole state, for `resume`: also what is never stored, but nothing of a pack with `journal: false`.
-  [[nodiscard]] std::vector<Record> snapshot() const { return records_.all(core_, true); }
+  [[nodiscard]] std::vector<Record> snapshot() const;
+  void snapshot(const RecordSink& sink) const { records_.all(core_, true, sink); }
   /// Whether Outcomes have notes.
   void set_tracing(bool on) { core_.is_tracing = on; }
   /// For a replay: what the random generator's state was.

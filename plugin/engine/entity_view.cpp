@@ -215,6 +215,10 @@ bool is_in_use(const Core& core, EntityId id) {
          std::ranges::any_of(core.house->selections, has_it);
 }
 
+bool has_private_values(const Core& core) {
+  return std::ranges::any_of(core.house->variables, &config::Variable::is_private);
+}
+
 bool is_of_class(const Core& core, EntityId entity, std::string_view device_class) {
   const Value& reported = core.facts(entity).attributes["class"];
   return reported.is_string() && reported.as_text() == device_class;

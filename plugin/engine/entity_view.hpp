@@ -45,4 +45,7 @@ const config::Domain& domain_for_writes(const Core& core, EntityId entity);
 /// The other way from where an entity is heading. Throws expr::Error if that is unknown.
 Value toggled(const Core& core, EntityId entity);
 
+/// If so, the reason for a failure is for admins only, since it may quote one.
+bool has_private_values(const Core& core);
+
 }  // namespace lamplighter::engine

@@ -11,7 +11,7 @@ namespace lamplighter::engine {
 namespace {
 
 using config::Event;
-using Kind = Event::Kind;
+using EventKind = Event::Kind;
 
 constexpr Millis kUsualLateness = expr::kMinute;
 constexpr Millis kShortestPeriod = 10;
@@ -81,9 +81,9 @@ Value parse_payload(std::string_view payload) {
 
 void Judge::listen(const Event& event) {
   Watchers& watchers = core_.watchers;
-  if (event.kind == Kind::named) evaluation_.watch(watchers.named(event_cell_name(event.adapter, event.name)));
-  if (event.kind == Kind::start) evaluation_.watch(watchers.named(kStartCell));
-  if (event.kind == Kind::mqtt) {
+  if (event.kind == EventKind::named) evaluation_.watch(watchers.named(event_cell_name(event.adapter, event.name)));
+  if (event.kind == EventKind::start) evaluation_.watch(watchers.named(kStartCell));
+  if (event.kind == EventKind::mqtt) {
     const bool exact = event.name.find_first_of("+#") == std::string::npos;
     evaluation_.watch(watchers.named(exact ? topic_cell_name(event.adapter, event.name) : kAnyTopicCell));
   }
@@ -104,7 +104,7 @@ std::vector<Judge::Match> Judge::matches(const Event& event, std::span<const std
   try {
     listen(event);
     if (const std::optional<Millis> time = event.timing ? due(event) : std::nullopt) {
-      const char* kind = event.kind == Kind::at ? "at" : event.kind == Kind::every ? "every" : "cron";
+      const char* kind = event.kind == EventKind::at ? "at" : event.kind == EventKind::every ? "every" : "cron";
       found.push_back({describe ? finish(Value::object({{"due", *time}}), kind, core_.wall()) : Value{}});
     }
     for (const std::uint32_t position : inbox) {
@@ -124,24 +124,24 @@ std::optional<Value> Judge::match(const Event& event, const Occurrence& occurren
   for (const config::Subject& subject : event.subjects) {
     if (std::optional<Value> trigger = match_subject(event, subject, occurrence, describe)) return trigger;
   }
-  const auto is = [&](Kind kind, Occurrence::Kind happened) {
+  const auto is = [&](EventKind kind, Occurrence::Kind happened) {
     return event.kind == kind && occurrence.kind == happened;
   };
-  if (is(Kind::start, Occurrence::Kind::start)) return finish(Value::object(), "start", core_.wall());
-  if (is(Kind::named, Occurrence::Kind::named) && event.adapter == occurrence.subject &&
+  if (is(EventKind::start, Occurrence::Kind::start)) return finish(Value::object(), "start", core_.wall());
+  if (is(EventKind::named, Occurrence::Kind::named) && event.adapter == occurrence.subject &&
       event.name == occurrence.name) {
     return finish(Value::object({{"name", event.name},
                                  {"data", occurrence.data},
                                  {"by", occurrence.by == Actor::rule ? "rule" : "outside"}}),
                   "event", core_.wall());
   }
-  if (is(Kind::mqtt, Occurrence::Kind::message) && event.adapter == occurrence.subject &&
+  if (is(EventKind::mqtt, Occurrence::Kind::message) && event.adapter == occurrence.subject &&
       topic_matches(event.name, occurrence.name)) {
     if (!describe) return Value{};
     return finish(Value::object({{"topic", occurrence.name}, {"payload", occurrence.data}, {"value", occurrence.data}}),
                   "mqtt", core_.wall());
   }
-  if (is(Kind::request, Occurrence::Kind::request) && event.name == occurrence.name &&
+  if (is(EventKind::request, Occurrence::Kind::request) && event.name == occurrence.name &&
       (event.methods.empty() ||
        std::ranges::find(event.methods, occurrence.data["method"].as_text()) != event.methods.end())) {
     return finish(expr::working_copy(occurrence.data), "request", core_.wall());
@@ -174,12 +174,12 @@ std::optional<Value> Judge::match_subject(const Event& event, const config::Subj
   if (!position || (event.by && event.by != occurrence.by)) return std::nullopt;
   const Value from = followed(occurrence.before, subject.attribute);
   Value to = followed(occurrence.after, subject.attribute);
-  if (event.kind == Kind::changed) {
+  if (event.kind == EventKind::changed) {
     const bool has_value = occurrence.after.available || subject.attribute == "available";
     if (!has_value || from.is_unknown() || to.is_unknown() || same_data(from, to)) return std::nullopt;
-  } else if (!(event.kind == Kind::written ? occurrence.written : occurrence.reported)) {
+  } else if (!(event.kind == EventKind::written ? occurrence.written : occurrence.reported)) {
     return std::nullopt;
-  } else if (event.kind == Kind::written && occurrence.kind == Occurrence::Kind::entity &&
+  } else if (event.kind == EventKind::written && occurrence.kind == Occurrence::Kind::entity &&
              !occurrence.data["state"].is_null()) {
     to = occurrence.data["state"];
   }
@@ -187,7 +187,9 @@ std::optional<Value> Judge::match_subject(const Event& event, const config::Subj
   if (!describe) return Value{};
 
   const bool is_entity = occurrence.kind == Occurrence::Kind::entity;
-  const char* kind = event.kind == Kind::changed ? "changed" : event.kind == Kind::written ? "written" : "reported";
+  const char* kind = event.kind == EventKind::changed   ? "changed"
+                     : event.kind == EventKind::written ? "written"
+                                                        : "reported";
   return finish(Value::object({{"value", to},
                                {"from", from},
                                {"to", to},
@@ -246,7 +248,7 @@ std::optional<Millis> Judge::due(const Event& event) {
     plan(memory.marks[0]);
     return std::nullopt;
   }
-  const std::optional<Schedule> schedule = schedule_of(timing, event.kind == Kind::every);
+  const std::optional<Schedule> schedule = schedule_of(timing, event.kind == EventKind::every);
   if (!schedule) return std::nullopt;
   const bool keeps_beating = schedule->period > 0 && schedule->period <= expr::kHour;
   if (memory.since > wall + (keeps_beating ? 0 : kLongestSetBack)) memory.since = wall;
@@ -266,6 +268,10 @@ std::optional<Millis> Judge::due(const Event& event) {
       latest = next;
     if (latest && !core_.takes_turn(core_.clock.elapsed_at(*latest), evaluation_.wake)) return std::nullopt;
     memory.since = wall;
+  } else if (next == kNever && wall - memory.since > 300 * expr::kDay) {
+    // The search goes only so far, so its start must move on.
+    memory.since = wall;
+    next = schedule->next_after(wall);
   }
   plan(next);
   return latest;

@@ -7,7 +7,7 @@ namespace {
 
 using config::Test;
 using expr::truth_from;
-using Kind = Test::Kind;
+using TestKind = Test::Kind;
 
 /// Keeps `verdict` in `last` unless it is unknown, and returns what `last` was.
 Truth hold(Truth& last, Truth verdict) { return verdict == Truth::unknown ? last : std::exchange(last, verdict); }
@@ -16,7 +16,7 @@ Truth hold(Truth& last, Truth verdict) { return verdict == Truth::unknown ? last
 /// how long ago the last one was.
 bool has_unknown_past(const Test& test) {
   using Event = config::Event::Kind;
-  return test.kind == Kind::event &&
+  return test.kind == TestKind::event &&
          (test.event->kind == Event::changed || test.event->kind == Event::reported || test.event->kind == Event::mqtt);
 }
 
@@ -56,25 +56,25 @@ Truth Judge::verdict(const Test& test) {
 
 Truth Judge::guarded(const Test& test) {
   switch (test.kind) {
-    case Kind::expression: return evaluation_.truth(evaluation_.run(test.index));
-    case Kind::all:
-    case Kind::any:
-    case Kind::one: return combination(test);
-    case Kind::negation: {
+    case TestKind::expression: return evaluation_.truth(evaluation_.run(test.index));
+    case TestKind::all:
+    case TestKind::any:
+    case TestKind::one: return combination(test);
+    case TestKind::negation: {
       const Truth inner = verdict(test.parts[0]);
       return inner == Truth::unknown ? inner : truth_from(inner == Truth::no);
     }
-    case Kind::rule: return truth_from(evaluation_.is_rule_set(test.index));
-    case Kind::tracked: {
+    case TestKind::rule: return truth_from(evaluation_.is_rule_set(test.index));
+    case TestKind::tracked: {
       const std::uint32_t memory = core_.rule_of(evaluation_.instance).tracked[test.index].memory;
       return core_.state.instances[evaluation_.instance].memories[memory].output;
     }
-    case Kind::assumed: {
+    case TestKind::assumed: {
       const Truth inner = verdict(test.parts[0]);
       return inner == Truth::unknown ? truth_from(test.index == 1) : inner;
     }
-    case Kind::window: return window(test);
-    case Kind::event: return happening(test);
+    case TestKind::window: return window(test);
+    case TestKind::event: return happening(test);
     default: return memories_[test.memory].output = timed(test);
   }
 }
@@ -87,11 +87,11 @@ Truth Judge::combination(const Test& test) {
     const Truth result = verdict(part);
     yes += result == Truth::yes ? 1 : 0;
     unknown += result == Truth::unknown ? 1 : 0;
-    const bool decided = result == truth_from(test.kind == Kind::any) && test.kind != Kind::one;
+    const bool decided = result == truth_from(test.kind == TestKind::any) && test.kind != TestKind::one;
     if (decided && memories_.empty()) return result;
   }
-  const std::size_t least = test.kind == Kind::all ? test.parts.size() : 1;
-  const std::size_t most = test.kind == Kind::one ? 1 : test.parts.size();
+  const std::size_t least = test.kind == TestKind::all ? test.parts.size() : 1;
+  const std::size_t most = test.kind == TestKind::one ? 1 : test.parts.size();
   if (yes + unknown < least || yes > most) return Truth::no;
   return yes >= least && yes + unknown <= most ? Truth::yes : Truth::unknown;
 }
@@ -137,28 +137,29 @@ Truth Judge::timed(const Test& test) {
   bool result = false;
   switch (test.kind) {
     // A first value is not a rise that counts.
-    case Kind::count: result = count(test, memory, rose && before == Truth::no); break;
-    case Kind::after: result = sequence(test, memory, rose); break;
-    case Kind::held: result = held(test, memory, rose); break;
-    case Kind::brief:
+    case TestKind::count: result = count(test, memory, rose && before == Truth::no); break;
+    case TestKind::after: result = sequence(test, memory, rose); break;
+    case TestKind::held: result = held(test, memory, rose); break;
+    case TestKind::brief:
       if (rose) memory.since = core_.now();
       result = fell ? core_.now() - memory.since < evaluation_.duration(test.duration)
                     : !is_true && memory.output == Truth::yes;
       break;
-    case Kind::until:
+    case TestKind::until:
       hold(memory.other, verdict(test.parts[1]));
       if (memory.other == Truth::yes) return Truth::no;
       result = is_true || memory.output == Truth::yes;
       break;
-    case Kind::pulse: result = pulse(test, memory, rose); break;
+    case TestKind::pulse: result = pulse(test, memory, rose); break;
     default: return linger(test, memory, fell);
   }
   return memory.input == Truth::unknown ? Truth::unknown : truth_from(result);
 }
 
 void Judge::note_count(const Test& test, const Memory& memory, bool rose) {
-  const bool begins = rose ? test.kind == Kind::held || test.kind == Kind::pulse : test.kind == Kind::linger;
-  const bool breaks = !rose && test.kind == Kind::held && memory.output != Truth::yes;
+  const bool begins =
+      rose ? test.kind == TestKind::held || test.kind == TestKind::pulse : test.kind == TestKind::linger;
+  const bool breaks = !rose && test.kind == TestKind::held && memory.output != Truth::yes;
   if (begins || breaks)
     evaluation_.trail->counts.push_back(
         {&test, evaluation_.duration(test.duration), breaks ? core_.now() - memory.since : -1});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -238,5 +239,8 @@ struct Record {
   /// It is passed on at a reload, but never stored.
   bool transient = false;
 };
+
+/// Takes the parts of one Record after another, for a caller who would not keep them as they are.
+using RecordSink = std::function<void(std::string_view key, std::string_view json, bool transient)>;
 
 }  // namespace lamplighter::engine

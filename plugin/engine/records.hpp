@@ -1,10 +1,10 @@
 #pragma once
 
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "engine/core.hpp"
+#include "engine/prints.hpp"
 
 namespace lamplighter::engine {
 
@@ -26,15 +26,15 @@ class Records {
   [[nodiscard]] bool has_changes(const Core& core) const;
   /// The records that differ from those given before. If `sparing`, devices that the house neither
   /// names nor reads are left out of the store, until a call that is not.
-  std::vector<Record> take_changes(Core& core, bool sparing = false);
-  /// Everything, also what is never stored, for the engine that takes over at a reload.
-  [[nodiscard]] std::vector<Record> all(const Core& core, bool for_journal = false) const;
+  void take_changes(Core& core, bool sparing, const RecordSink& sink);
+  /// Everything, also what is never stored, for the engine that takes over at a reload. That
+  /// also gets the keys that have no record, since the store may still have one.
+  void all(const Core& core, bool for_journal, const RecordSink& sink) const;
 
  private:
   class Restorer;
 
-  /// A fingerprint of each stored record.
-  std::unordered_map<std::string, std::uint64_t> stored_;
+  Prints stored_;
   /// The values of variables and switches that the house has lost, in case it gets them back.
   std::vector<Record> orphans_;
   std::vector<Record> unsaved_orphans_;

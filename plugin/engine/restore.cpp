@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "config/yaml.hpp"
 #include "engine/codec.hpp"
 #include "engine/devices.hpp"
 #include "engine/records.hpp"
@@ -225,14 +224,12 @@ void Records::restore(Core& core, const std::vector<Record>& records, Occasion o
   std::vector<const Record*> ordered;
   for (const Record& record : records)
     ordered.insert(record.key == "alerts" ? ordered.begin() : ordered.end(), &record);
-  // The store may still hold what the old engine had dropped but not yet said so.
-  std::set<std::string_view> present;
-  for (const Record& record : records) present.insert(record.key);
-  for (const auto& [key, print] : stored_) {
-    if (!present.contains(key)) core.dropped_records.push_back(key);
-  }
   for (const Record* record : ordered) {
-    if (!reload) stored_[record->key] = config::fingerprint(record->json);
+    if (!reload) stored_.update(record->key, record->json);
+    if (record->json.empty() && reload) {
+      core.dropped_records.push_back(record->key);
+      continue;
+    }
     try {
       const Restorer::Fate fate = restorer.read(*record);
       if (fate == Restorer::Fate::orphaned) orphans_.push_back(*record);

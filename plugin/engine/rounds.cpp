@@ -13,7 +13,7 @@
 namespace lamplighter::engine {
 namespace {
 
-using Kind = Occurrence::Kind;
+using OccurrenceKind = Occurrence::Kind;
 
 /// Bindings, constraints and named conditions can answer each other before any rule is judged.
 constexpr int kMostFollowUps = 100;
@@ -43,26 +43,28 @@ void deliver(Core& core, std::uint32_t position) {
       hand_to(core, {Watcher::Kind::instance, holder->second}, position);
   };
   switch (occurrence.kind) {
-    case Kind::entity:
+    case OccurrenceKind::entity:
       to_cell(Cell{Cell::Kind::entity_events, occurrence.subject});
       for (const VariableId list : core.spec(occurrence.subject).lists)
         to_cell(Cell{Cell::Kind::variable_events, list});
       break;
-    case Kind::variable: to_cell(Cell{Cell::Kind::variable_events, occurrence.subject}); break;
-    case Kind::named: to_cell(core.watchers.find_named(event_cell_name(occurrence.subject, occurrence.name))); break;
-    case Kind::start: to_cell(core.watchers.find_named(kStartCell)); break;
-    case Kind::message:
+    case OccurrenceKind::variable: to_cell(Cell{Cell::Kind::variable_events, occurrence.subject}); break;
+    case OccurrenceKind::named:
+      to_cell(core.watchers.find_named(event_cell_name(occurrence.subject, occurrence.name)));
+      break;
+    case OccurrenceKind::start: to_cell(core.watchers.find_named(kStartCell)); break;
+    case OccurrenceKind::message:
       to_cell(core.watchers.find_named(topic_cell_name(occurrence.subject, occurrence.name)));
       to_cell(core.watchers.find_named(kAnyTopicCell));
       break;
-    case Kind::request:
+    case OccurrenceKind::request:
       for (auto [route, end] = core.house->routes.equal_range(occurrence.name); route != end; ++route)
         to_rule(route->second);
       break;
-    case Kind::result: to_holder(core.ticket_holders); break;
-    case Kind::hangup: to_holder(core.request_holders); break;
-    case Kind::run:
-    case Kind::run_reset: to_rule(occurrence.subject); break;
+    case OccurrenceKind::result: to_holder(core.ticket_holders); break;
+    case OccurrenceKind::hangup: to_holder(core.request_holders); break;
+    case OccurrenceKind::run:
+    case OccurrenceKind::run_reset: to_rule(occurrence.subject); break;
   }
 }
 
@@ -71,7 +73,7 @@ void deliver_to_selections(Core& core, std::uint32_t position) {
   const Occurrence& occurrence = core.happened[position];
   for (const VariableId list : core.house->selections) {
     const Cell cell{Cell::Kind::variable_events, list};
-    if (occurrence.kind != Kind::entity || !core.watchers.is_watched(cell) ||
+    if (occurrence.kind != OccurrenceKind::entity || !core.watchers.is_watched(cell) ||
         !core.position_in(list, occurrence.subject))
       continue;
     core.watchers.for_each_of(cell, [&](Watcher watcher) { hand_to(core, watcher, position); });
@@ -80,8 +82,8 @@ void deliver_to_selections(Core& core, std::uint32_t position) {
 
 /// What bindings and group constraints do about an occurrence.
 void follow_up(Core& core, const Occurrence& occurrence) {
-  if (occurrence.kind != Kind::entity && occurrence.kind != Kind::variable) return;
-  const EntityId entity = occurrence.kind == Kind::entity ? occurrence.subject : kNone;
+  if (occurrence.kind != OccurrenceKind::entity && occurrence.kind != OccurrenceKind::variable) return;
+  const EntityId entity = occurrence.kind == OccurrenceKind::entity ? occurrence.subject : kNone;
   const Because because{core, occurrence.note};
   if (entity != kNone) follow_binding(core, occurrence);
   if (core.starting) return;
@@ -95,8 +97,9 @@ void follow_up(Core& core, const Occurrence& occurrence) {
 
 std::uint32_t take_occurrences(Core& core) {
   const auto first = static_cast<std::uint32_t>(core.happened.size());
+  if (first == 0) core.happened.swap(core.agenda.occurrences);
   for (Occurrence& occurrence : core.agenda.occurrences) core.happened.push_back(std::move(occurrence));
-  core.agenda.occurrences.clear();
+  clear_sparingly(core.agenda.occurrences);
   for (std::uint32_t position = first; position < core.happened.size(); ++position) deliver(core, position);
   return first;
 }
@@ -124,7 +127,8 @@ void prepare(Core& core) {
 /// A button is on for the one round in which its press is judged.
 void release_buttons(Core& core) {
   for (const Occurrence& occurrence : core.happened) {
-    if (occurrence.kind != Kind::entity || !occurrence.reported || !core.spec(occurrence.subject).is_virtual())
+    if (occurrence.kind != OccurrenceKind::entity || !occurrence.reported ||
+        !core.spec(occurrence.subject).is_virtual())
       continue;
     core.state.entities.edit(occurrence.subject).facts.value = false;
     core.notify_entity(occurrence.subject);
@@ -132,6 +136,7 @@ void release_buttons(Core& core) {
 }
 
 void react(Core& core) {
+  if (core.agenda.instances.empty()) return release_buttons(core);
   std::vector<Job> jobs;
   std::vector<InstanceId> affected = std::exchange(core.agenda.instances, {});
   std::ranges::sort(affected, [&](InstanceId a, InstanceId b) {
@@ -140,6 +145,9 @@ void react(Core& core) {
     return std::tie(left.rule, left.order) < std::tie(right.rule, right.order);
   });
   for (const InstanceId id : affected) judge_instance(core, id, jobs);
+  // The next round reuses its memory.
+  affected.clear();
+  if (core.agenda.instances.empty()) core.agenda.instances = std::move(affected);
   release_buttons(core);
   // Where one `keep` hands over to another under a group constraint, the off must come first.
   const auto goes_early = [](const Job& job) {
@@ -171,7 +179,7 @@ void settle(Core& core) {
     react(core);
     if (core.refusal) break;
   }
-  core.happened.clear();
+  clear_sparingly(core.happened);
 }
 
 }  // namespace lamplighter::engine

@@ -15,6 +15,7 @@ namespace {
 using Life = Instance::Life;
 
 constexpr std::size_t kMostInstances = 100'000;
+constexpr std::size_t kMostHeldFirings = 10'000;
 
 Value plain_trigger(const Core& core, const config::Rule& rule, const char* kind) {
   return rule.uses_trigger ? expr::freeze(Value::object({{"kind", kind}, {"at", core.wall()}})) : Value{};
@@ -34,7 +35,11 @@ bool passes(Core& core, const Job& job, Trail* trail) {
   const Truth verdict = judge.follow(*rule.constraint, {});
   // What one hub found on catching up waits for the others. A person's write or request does not.
   const bool holds = core.starting && evaluation.stale && job.is_from_device;
-  if (holds) core.held_firings.emplace_back(id, job.firing.trigger);
+  if (holds && core.held_firings.size() < kMostHeldFirings) {
+    core.held_firings.emplace_back(id, job.firing.trigger);
+  } else if (holds) {
+    core.fault(rule.place, rule.name, "10,000 firings are waiting for the hubs already, so one was dropped");
+  }
   return verdict == Truth::yes && !holds;
 }
 
@@ -220,7 +225,7 @@ void free_instance(Core& core, InstanceId id) {
   const Watcher watcher{Watcher::Kind::instance, id};
   core.set_timer(watcher, kNever);
   core.watchers.begin(watcher);
-  core.dropped_records.push_back(instance_record_key(core, id));
+  set_instance_record_key(core, id, core.dropped_records.emplace_back());
   core.state.instances.edit(id) = {};
   core.free_instances.push_back(id);
   core.instances_came_or_went = true;
@@ -375,8 +380,8 @@ void index_instances(Core& core) {
   }
 }
 
-std::string instance_record_key(const Core& core, InstanceId id) {
-  return "instance/" + core.rule_of(id).name + '/' + core.state.instances[id].key;
+void set_instance_record_key(const Core& core, InstanceId id, std::string& key) {
+  key.assign("instance/").append(core.rule_of(id).name).append("/").append(core.state.instances[id].key);
 }
 
 }  // namespace lamplighter::engine

@@ -34,6 +34,6 @@ void sync_roster(Core& core, RuleId id);
 /// Rebuilds Core::instances_of and the list of free rows.
 void index_instances(Core& core);
 /// The key of an instance's record in the store.
-std::string instance_record_key(const Core& core, InstanceId id);
+void set_instance_record_key(const Core& core, InstanceId id, std::string& key);
 
 }  // namespace lamplighter::engine

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/entity_view.hpp"
 #include "engine/runner.hpp"
 #include "engine/trace.hpp"
 
@@ -56,7 +57,10 @@ void carry_out(Core& core, InstanceId id, Run run, Sequence write, bool stopping
   core.active.pop_back();
   core.outcome.rules.push_back(core.state.instances[id].rule);
   if (run.tasks.empty()) {
-    answer(core, run.firing, run.failure.empty() ? 204 : run.failure == kStopped ? 503 : 500, run.failure);
+    const int status = run.failure.empty() ? 204 : run.failure == kStopped ? 503 : 500;
+    if (status == 500 && run.firing.request != 0 && has_private_values(core))
+      run.failure = "the rule " + rule.name + " failed; an admin can see why in the alerts";
+    answer(core, run.firing, status, run.failure);
     if (core.state.instances[id].life == Instance::Life::leaving)
       core.agenda.rosters.push_back(core.state.instances[id].rule);
     return;

@@ -1,119 +1,155 @@
 #include <algorithm>
 
-#include "config/yaml.hpp"
 #include "engine/codec.hpp"
 #include "engine/entity_view.hpp"
 #include "engine/records.hpp"
 #include "engine/rules.hpp"
-#include "expr/json.hpp"
 
 namespace lamplighter::engine {
 namespace {
 
-using expr::Items;
-using Kind = config::Variable::Kind;
+using VariableKind = config::Variable::Kind;
 
-std::string json_of(const Value& value) { return expr::to_json(value, {}, SIZE_MAX); }
+/// Makes records, all in the same two buffers. One with nothing to say has no JSON.
+class Scribe {
+ public:
+  Scribe(const Core& core, RecordSink sink) : core_{core}, sink_{std::move(sink)} {}
 
-Record counters_record(const Core& core) {
-  const Counters& counters = core.state.counters;
-  return {"counters", json_of(Value::object({{"elapsed", counters.elapsed},
-                                             {"skew", counters.skew},
-                                             {"sequence", counters.sequence},
-                                             {"random", encode_bits(counters.random.state)}}))};
-}
-
-Record alerts_record(const Core& core) {
-  Items list;
-  for (const Alert& alert : core.state.alerts[0]) {
-    list.push_back(Value::object({{"key", alert.key},
-                                  {"severity", static_cast<int>(alert.severity)},
-                                  {"message", alert.message},
-                                  {"at", alert.at},
-                                  {"count", alert.count}}));
+  void counters() {
+    const Counters& counters = core_.state.counters;
+    out_.open('{');
+    encoder_.count("elapsed", counters.elapsed);
+    encoder_.count("skew", counters.skew);
+    encoder_.count("sequence", counters.sequence);
+    encoder_.bits("random", counters.random.state);
+    finish("counters");
   }
-  return {"alerts", list.empty() ? "" : json_of(Value::array(std::move(list)))};
-}
 
-Record entity_record(const Core& core, EntityId id) {
-  const EntityState& entity = core.state.entities[id];
-  const Encoder encoder{core};
-  Record record{.key = "entity/" + entity.id, .transient = !core.spec(id).persist};
-  if (!entity.exists) return record;
-  Items snapshots;
-  for (const Snapshot& snapshot : entity.snapshots) {
-    snapshots.push_back(Value::object(
-        {{"name", snapshot.name}, {"setting", encoder.value(snapshot.setting)}, {"taken", snapshot.taken}}));
+  void alerts() {
+    if (core_.state.alerts[0].empty()) return give("alerts");
+    out_.open('[');
+    for (const Alert& alert : core_.state.alerts[0]) {
+      out_.open('{');
+      out_.key("key").text(alert.key);
+      encoder_.count("severity", static_cast<int>(alert.severity));
+      out_.key("message").text(alert.message);
+      encoder_.count("at", alert.at);
+      encoder_.count("count", alert.count);
+      out_.close('}');
+    }
+    out_.close(']');
+    give("alerts");
   }
-  record.json = json_of(Value::object({{"facts", encoder.facts(entity.facts)},
-                                       {"reported_at", entity.reported_at},
-                                       {"timed_out", entity.timed_out},
-                                       {"unconfirmed", encoder.pending(entity.unconfirmed)},
-                                       {"deferred", encoder.pending(entity.deferred)},
-                                       {"snapshots", Value::array(std::move(snapshots))}}));
-  return record;
-}
 
-Record variable_record(const Core& core, VariableId id) {
-  const config::Variable& variable = core.house->variables[id];
-  const VariableState& state = core.state.variables[id];
-  Record record{.key = variable_record_key(variable), .transient = !variable.persist};
-  // A variable that was never written follows its `initial` when that is edited.
-  if (state.facts.touched == 0 && state.memories.empty()) return record;
-  record.json = json_of(Value::object({{"facts", Encoder{core}.facts(state.facts)},
-                                       {"hash", variable.is_computed() ? encode_bits(variable.hash) : Value{}},
-                                       {"memories", encode_memories(state.memories)}}));
-  return record;
-}
+  void entity(EntityId id, bool is_wanted = true) {
+    const EntityState& entity = core_.state.entities[id];
+    key_.assign("entity/").append(entity.id);
+    if (!entity.exists || !is_wanted) return give(key_);
+    out_.open('{');
+    encoder_.facts(entity.facts);
+    encoder_.count("reported_at", entity.reported_at);
+    encoder_.flag("timed_out", entity.timed_out);
+    encoder_.pending("unconfirmed", entity.unconfirmed);
+    encoder_.pending("deferred", entity.deferred);
+    encoder_.list("snapshots", entity.snapshots, [&](const Snapshot& snapshot) {
+      out_.open('{');
+      out_.key("name").text(snapshot.name);
+      encoder_.member("setting", snapshot.setting);
+      encoder_.count("taken", snapshot.taken);
+      out_.close('}');
+    });
+    finish(key_, !core_.spec(id).persist);
+  }
 
-Record rule_record(const Core& core, RuleId id) {
-  const config::Rule& rule = core.house->rules[id];
-  const bool enabled = core.state.rules[id].enabled;
-  return {"rule/" + rule.name, enabled == rule.enabled ? "" : json_of(Value::object({{"enabled", enabled}}))};
-}
+  void variable(VariableId id, bool is_wanted = true) {
+    const config::Variable& variable = core_.house->variables[id];
+    const VariableState& state = core_.state.variables[id];
+    // A variable that was never written follows its `initial` when that is edited.
+    if (!is_wanted || (state.facts.touched == 0 && state.memories.empty())) return give(variable_record_key(variable));
+    out_.open('{');
+    encoder_.facts(state.facts);
+    if (variable.is_computed()) encoder_.bits("hash", variable.hash);
+    encoder_.memories(state.memories);
+    finish(variable_record_key(variable), !variable.persist);
+  }
 
-Record instance_record(const Core& core, InstanceId id, bool with_requests) {
-  const Instance& instance = core.state.instances[id];
-  const config::Rule& rule = core.rule_of(id);
-  const Encoder encoder{core};
-  Items runs;
-  for (const Run& run : instance.runs) {
-    if (with_requests || !run.transient) runs.push_back(encoder.run(run));
+  void rule(RuleId id) {
+    const config::Rule& rule = core_.house->rules[id];
+    if (core_.state.rules[id].enabled == rule.enabled) return give("rule/" + rule.name);
+    out_.open('{');
+    out_.key("enabled").truth(!rule.enabled);
+    finish("rule/" + rule.name);
   }
-  Items queue;
-  for (const Firing& firing : instance.queue) {
-    if (with_requests || firing.request == 0) queue.push_back(encoder.firing(firing));
+
+  void instance(InstanceId id, bool with_requests, bool is_wanted = true) {
+    const Instance& instance = core_.state.instances[id];
+    const config::Rule& rule = core_.rule_of(id);
+    set_instance_record_key(core_, id, key_);
+    if (!is_wanted) return give(key_);
+    const auto is_kept_run = [&](const Run& run) { return with_requests || !run.transient; };
+    const auto is_kept_firing = [&](const Firing& firing) { return with_requests || firing.request == 0; };
+    const bool is_busy =
+        std::ranges::any_of(instance.runs, is_kept_run) || std::ranges::any_of(instance.queue, is_kept_firing);
+    if (!is_busy && instance.memories.empty() && instance.variables.empty() && instance.verdict == Truth::unknown &&
+        !instance.is_set && rule.roster == kNone) {
+      return give(key_);
+    }
+    out_.open('{');
+    encoder_.bits("memory_hash", rule.memory_hash);
+    encoder_.bits("when_hash", rule.when_hash);
+    encoder_.member("item", instance.item);
+    encoder_.flag("leaving", instance.life == Instance::Life::leaving);
+    encoder_.truth("verdict", instance.verdict);
+    encoder_.flag("set", instance.is_set);
+    encoder_.memories(instance.memories);
+    if (!instance.variables.empty()) {
+      out_.key("variables").open('{');
+      for (std::size_t at = 0; at < instance.variables.size(); ++at) {
+        out_.any_key(rule.variables[at].name);
+        encoder_.value(instance.variables[at]);
+      }
+      out_.close('}');
+    }
+    if (is_busy) {
+      encoder_.bits("hash", rule.hash);
+      encoder_.bits("finally_hash", rule.finally_hash);
+      encoder_.list("runs", instance.runs, [&](const Run& run) {
+        if (is_kept_run(run)) encoder_.run(run);
+      });
+      encoder_.list("queue", instance.queue, [&](const Firing& firing) {
+        if (is_kept_firing(firing)) encoder_.firing(firing);
+      });
+    }
+    if (instance.line != kNone) out_.key("line").integer(instance.line);
+    encoder_.member("wanted", instance.wanted);
+    encoder_.time("manual_until", instance.manual_until);
+    finish(key_);
   }
-  Record record{instance_record_key(core, id)};
-  if (runs.empty() && queue.empty() && instance.memories.empty() && instance.variables.empty() &&
-      instance.verdict == Truth::unknown && !instance.is_set && rule.roster == kNone) {
-    return record;
+
+ private:
+  void finish(std::string_view key, bool is_transient = false) {
+    out_.close('}');
+    give(key, is_transient);
   }
-  Value variables = Value::object();
-  for (std::size_t at = 0; at < instance.variables.size(); ++at)
-    variables.as_object().set(rule.variables[at].name, encoder.value(instance.variables[at]));
-  record.json = json_of(Value::object({{"hash", encode_bits(rule.hash)},
-                                       {"finally_hash", encode_bits(rule.finally_hash)},
-                                       {"memory_hash", encode_bits(rule.memory_hash)},
-                                       {"when_hash", encode_bits(rule.when_hash)},
-                                       {"item", encoder.value(instance.item)},
-                                       {"leaving", instance.life == Instance::Life::leaving},
-                                       {"verdict", encode_truth(instance.verdict)},
-                                       {"set", instance.is_set},
-                                       {"memories", encode_memories(instance.memories)},
-                                       {"variables", std::move(variables)},
-                                       {"runs", Value::array(std::move(runs))},
-                                       {"queue", Value::array(std::move(queue))},
-                                       {"line", instance.line == kNone ? Value{} : Value{instance.line}},
-                                       {"wanted", encoder.value(instance.wanted)},
-                                       {"manual_until", encode_time(instance.manual_until)}}));
-  return record;
-}
+  void give(std::string_view key, bool is_transient = false) {
+    sink_(key, out_.view(), is_transient);
+    out_.clear();
+  }
+
+  const Core& core_;
+  RecordSink sink_;
+  std::string key_;
+  expr::JsonWriter out_;
+  Encoder encoder_{core_, out_};
+};
 
 }  // namespace
 
 std::string variable_record_key(const config::Variable& variable) {
-  return (variable.kind == Kind::roster ? "for_each/" : variable.is_value() ? "variable/" : "group/") + variable.name;
+  return (variable.kind == VariableKind::roster ? "for_each/"
+          : variable.is_value()                 ? "variable/"
+                                                : "group/") +
+         variable.name;
 }
 
 bool Records::has_changes(const Core& core) const {
@@ -123,20 +159,18 @@ bool Records::has_changes(const Core& core) const {
          state.counters.skew != stored_skew_;
 }
 
-std::vector<Record> Records::take_changes(Core& core, bool sparing) {
+void Records::take_changes(Core& core, bool sparing, const RecordSink& sink) {
   State& state = core.state;
-  std::vector<Record> changes;
-  const auto add = [&](Record record) {
-    if (record.transient) record = {std::move(record.key)};
-    if (record.json.empty()) {
-      if (stored_.erase(record.key) > 0) changes.push_back(std::move(record));
-    } else if (const std::uint64_t print = config::fingerprint(record.json);
-               std::exchange(stored_[record.key], print) != print) {
-      changes.push_back(std::move(record));
-    }
+  bool has_changed = false;
+  const auto add = [&](std::string_view key, std::string_view json, bool transient) {
+    if (transient) json = {};
+    if (!stored_.update(key, json)) return;
+    has_changed = true;
+    sink(key, json, false);
   };
-  for (std::string& key : std::exchange(core.dropped_records, {})) add({std::move(key)});
-  for (Record& orphan : std::exchange(unsaved_orphans_, {})) add(std::move(orphan));
+  Scribe scribe{core, add};
+  for (const std::string& key : std::exchange(core.dropped_records, {})) add(key, {}, false);
+  for (const Record& orphan : std::exchange(unsaved_orphans_, {})) add(orphan.key, orphan.json, orphan.transient);
   std::vector<EntityId> entities = state.entities.take_unsaved();
   if (!sparing) entities.insert(entities.end(), spared_.begin(), spared_.end());
   for (const EntityId id : entities) {
@@ -146,41 +180,39 @@ std::vector<Record> Records::take_changes(Core& core, bool sparing) {
     } else {
       spared_.erase(id);
     }
-    add(core.spec(id).persist && !is_spared ? entity_record(core, id) : Record{"entity/" + state.entities[id].id});
+    scribe.entity(id, core.spec(id).persist && !is_spared);
   }
-  for (const VariableId id : state.variables.take_unsaved()) {
-    const config::Variable& variable = core.house->variables[id];
-    add(variable.persist ? variable_record(core, id) : Record{variable_record_key(variable)});
-  }
-  for (const RuleId id : state.rules.take_unsaved()) add(rule_record(core, id));
+  for (const VariableId id : state.variables.take_unsaved()) scribe.variable(id, core.house->variables[id].persist);
+  for (const RuleId id : state.rules.take_unsaved()) scribe.rule(id);
   for (const InstanceId id : state.instances.take_unsaved()) {
-    if (state.instances[id].life == Instance::Life::free) continue;
-    add(core.rule_of(id).persist ? instance_record(core, id, false) : Record{instance_record_key(core, id)});
+    if (state.instances[id].life != Instance::Life::free) scribe.instance(id, false, core.rule_of(id).persist);
   }
-  if (!state.alerts.take_unsaved().empty()) add(alerts_record(core));
-  if (!changes.empty() || state.counters.skew != stored_skew_) changes.push_back(counters_record(core));
+  if (!state.alerts.take_unsaved().empty()) scribe.alerts();
+  if (has_changed || state.counters.skew != stored_skew_) Scribe{core, sink}.counters();
   stored_skew_ = state.counters.skew;
-  return changes;
 }
 
-std::vector<Record> Records::all(const Core& core, bool for_journal) const {
+void Records::all(const Core& core, bool for_journal, const RecordSink& sink) const {
   const State& state = core.state;
-  std::vector<Record> records = orphans_;
-  records.push_back(counters_record(core));
-  records.push_back(alerts_record(core));
+  const auto add = [&](std::string_view key, std::string_view json, bool transient) {
+    if (!json.empty() || !for_journal) sink(key, json, transient);
+  };
+  Scribe scribe{core, add};
+  for (const std::string& key : core.dropped_records) add(key, {}, false);
+  for (const Record& orphan : orphans_) add(orphan.key, orphan.json, orphan.transient);
+  scribe.counters();
+  scribe.alerts();
   for (EntityId id = 0; id < state.entities.size(); ++id) {
-    if (!for_journal || (core.spec(id).is_journaled && is_in_use(core, id))) records.push_back(entity_record(core, id));
+    if (!for_journal || (core.spec(id).is_journaled && is_in_use(core, id))) scribe.entity(id);
   }
   for (VariableId id = 0; id < state.variables.size(); ++id) {
-    if (!for_journal || core.house->variables[id].is_journaled) records.push_back(variable_record(core, id));
+    if (!for_journal || core.house->variables[id].is_journaled) scribe.variable(id);
   }
-  for (RuleId id = 0; id < state.rules.size(); ++id) records.push_back(rule_record(core, id));
+  for (RuleId id = 0; id < state.rules.size(); ++id) scribe.rule(id);
   for (InstanceId id = 0; id < state.instances.size(); ++id) {
     if (state.instances[id].life != Instance::Life::free && (!for_journal || core.rule_of(id).persist))
-      records.push_back(instance_record(core, id, true));
+      scribe.instance(id, true);
   }
-  std::erase_if(records, [](const Record& record) { return record.json.empty(); });
-  return records;
 }
 
 }  // namespace lamplighter::engine

@@ -12,9 +12,9 @@ namespace lamplighter::engine {
 namespace {
 
 using expr::Error;
-using Kind = config::action::Send::Kind;
+using SendKind = config::action::Send::Kind;
 
-const config::Shape& shape_of(Kind kind) {
+const config::Shape& shape_of(SendKind kind) {
   return *std::ranges::find(config::action_shapes(), config::name_of(kind), &config::Shape::name);
 }
 
@@ -70,7 +70,7 @@ Value Runner::typed_fields(const config::action::Send& send, AdapterId& adapter)
       fields.as_object().set(key.name, Value::array(std::move(ids)));
     } else if (const Value value = evaluation_.settled(*raw); key.name == "message" || key.name == "reason") {
       fields.as_object().set(key.name, text_of(value));
-    } else if (value.is_unknown() && key.name != "data" && send.kind != Kind::respond) {
+    } else if (value.is_unknown() && key.name != "data" && send.kind != SendKind::respond) {
       throw Error{fmt::format("the {} is unknown", key.name)};
     } else if (!value.is_null() || key.required) {
       fields.as_object().set(key.name, config::to_key_type(key.is, key.detail, value));
@@ -98,22 +98,22 @@ void Runner::perform(const config::action::Send& send) {
   AdapterId adapter = send.adapter;
   const Value fields = typed_fields(send, adapter);
   std::uint64_t awaited = 0;
-  if (send.kind == Kind::emit) {
+  if (send.kind == SendKind::emit) {
     core_.occur(
         {.kind = Occurrence::Kind::named, .by = Actor::rule, .data = fields["data"], .name = text_of(fields["event"])});
-  } else if (send.kind == Kind::log) {
+  } else if (send.kind == SendKind::log) {
     core_.log(severity_named(fields["level"]), core_.rule_of(instance_).name + ": " + text_of(fields["message"]));
-  } else if (send.kind == Kind::refuse) {
+  } else if (send.kind == SendKind::refuse) {
     refuse(text_of(fields["reason"]));
-  } else if (send.kind == Kind::respond) {
+  } else if (send.kind == SendKind::respond) {
     const double status = fields["status"].is_null() ? 200 : fields["status"].as_number();
     if (has_control_character(text_of(fields["content_type"]))) throw Error{"a content type is one line of text"};
     if (run_.firing.request != 0)
       respond(core_, run_.firing, static_cast<int>(status), fields["body"], text_of(fields["content_type"]));
   } else {
-    if (send.kind == Kind::publish) check_publish(fields);
+    if (send.kind == SendKind::publish) check_publish(fields);
     awaited = ticket();
-    if (send.kind == Kind::notify) core_.post_message(text_of(fields["message"]));
+    if (send.kind == SendKind::notify) core_.post_message(text_of(fields["message"]));
     NoteId note = kNone;
     if (core_.is_tracing) {
       Speaker speaker = speaker_of(core_, instance_);
@@ -123,7 +123,7 @@ void Runner::perform(const config::action::Send& send) {
     }
     core_.outcome.effects.emplace_back(Outgoing{send.kind, awaited, adapter, fields, action().place, note});
   }
-  if (core_.active.back().write != 0 && (send.kind == Kind::log || send.kind == Kind::notify)) {
+  if (core_.active.back().write != 0 && (send.kind == SendKind::log || send.kind == SendKind::notify)) {
     std::vector<Effect>& kept = core_.active.back().messages;
     kept.push_back(core_.outcome.effects.back());
   }

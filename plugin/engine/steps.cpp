@@ -70,7 +70,7 @@ void attempt(Core& core, const std::function<void()>& begin) {
   core.writes_made = 0;
   core.latest_actor = Actor::outside;
   core.latest_is_quiet = false;
-  if (!core.latest_notes.empty()) core.latest_notes = {};
+  if (!core.latest_notes.empty()) core.latest_notes = decltype(core.latest_notes){};
   begin();
   settle(core);
   if (!core.refusal) watch_invariants(core);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -13,6 +14,7 @@ class Table {
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(rows_.size()); }
   const Row& operator[](std::uint32_t id) const { return rows_[id]; }
 
+  void reserve(std::size_t count) { rows_.reserve(count); }
   /// Adding is never undone. It invalidates references to rows.
   std::uint32_t add(Row row) {
     rows_.push_back(std::move(row));
@@ -28,7 +30,9 @@ class Table {
   }
 
   [[nodiscard]] bool has_unsaved() const { return !unsaved_.empty(); }
+  /// In order, which is kind to the caches and to the database's pages.
   std::vector<std::uint32_t> take_unsaved() {
+    std::ranges::sort(unsaved_);
     for (const std::uint32_t id : unsaved_) marks_[id].unsaved = false;
     return std::exchange(unsaved_, {});
   }

@@ -17,7 +17,7 @@ namespace lamplighter::engine {
 namespace {
 
 using config::Test;
-using Kind = Note::Kind;
+using NoteKind = Note::Kind;
 
 constexpr std::size_t kMostNotes = 20'000;
 constexpr std::size_t kMostFindings = 8;
@@ -65,12 +65,12 @@ Note entity_note(const Core& core, const Occurrence& occurrence) {
   const EntityId id = occurrence.subject;
   const config::Entity& spec = core.spec(id);
   const std::string& name = core.name_of(id);
-  Note note{.kind = Kind::changed, .subject = name};
+  Note note{.kind = NoteKind::changed, .subject = name};
   const bool is_button = spec.domain->kind == config::EntityKind::button || is_of_class(core, id, "button");
   const bool is_command = occurrence.written && !spec.is_virtual();
   std::string what = is_command ? "" : change_in_words(core, occurrence.before, occurrence.after);
   if (is_command) {
-    note.kind = Kind::commanded;
+    note.kind = NoteKind::commanded;
     note.key = command_key(occurrence.data);
     what = is_button ? "was told to run"
                      : (occurrence.data["state"].is_bool() ? "was told to go " : "was told to take ") +
@@ -79,7 +79,7 @@ Note entity_note(const Core& core, const Occurrence& occurrence) {
     what = occurrence.after.value.is_string() ? fmt::format("was pressed ({})", occurrence.after.value.as_text())
                                               : "was pressed";
   } else if (what.empty()) {
-    note.kind = Kind::link;
+    note.kind = NoteKind::link;
     what = occurrence.written ? "was set to what it was" : "reported";
   }
   note.text = name + ' ' + what;
@@ -89,7 +89,7 @@ Note entity_note(const Core& core, const Occurrence& occurrence) {
     note.text += fmt::format(", as {} reported", core.house->adapters[core.state.entities[id].adapter].name);
   }
   if (!spec.is_journaled || (id >= core.house->entities.size() && !is_command && !is_in_use(core, id)))
-    note.kind = Kind::link;
+    note.kind = NoteKind::link;
   return note;
 }
 
@@ -98,7 +98,7 @@ Note variable_note(const Core& core, const Occurrence& occurrence) {
   const std::string what =
       variable.is_value() ? change_in_words(core, occurrence.before, occurrence.after) : "changed its members";
   const bool is_kept = variable.is_value() && variable.is_journaled && (!what.empty() || core.cause == kNone);
-  return {.kind = is_kept ? Kind::changed : Kind::link,
+  return {.kind = is_kept ? NoteKind::changed : NoteKind::link,
           .subject = variable.name,
           .text = variable.name + ' ' +
                   (what.empty() ? "was set to " + in_words(core, occurrence.after.value) + " again" : what),
@@ -267,22 +267,22 @@ NoteId trace_occurrence(Core& core, const Occurrence& occurrence) {
   return id;
 }
 
-NoteId trace_write(Core& core, EntityId entity, const Value& setting, Kind kind, const std::string& fate,
+NoteId trace_write(Core& core, EntityId entity, const Value& setting, NoteKind kind, const std::string& fate,
                    bool of_command) {
   if (!core.is_tracing) return kNone;
   const std::string& name = core.name_of(entity);
-  return add_note(core, {.kind = core.spec(entity).is_journaled ? kind : Kind::link,
+  return add_note(core, {.kind = core.spec(entity).is_journaled ? kind : NoteKind::link,
                          .subject = name,
                          .text = fmt::format("setting {} to {} {}", name, setting_in_words(core, setting), fate),
                          .place = core.acting_at,
                          .cause = of_command ? kNone : core.cause,
-                         .key = kind == Kind::commanded ? command_key(setting) : "",
+                         .key = kind == NoteKind::commanded ? command_key(setting) : "",
                          .earlier = of_command ? command_key(setting) : ""});
 }
 
 void trace_refusal(Core& core, const std::string& name, bool is_private, const Value& value,
                    const std::string& reason) {
-  add_note(core, {.kind = Kind::failed,
+  add_note(core, {.kind = NoteKind::failed,
                   .subject = name,
                   .text = fmt::format("setting {} to {}{} was {}{}", name, setting_in_words(core, value),
                                       core.cause == kNone ? " from outside" : "",
@@ -301,8 +301,7 @@ Speaker speaker_of(const Core& core, InstanceId id) {
     speaker.name = "the keep of " + speaker.subject;
   } else if (!instance.key.empty()) {
     speaker.name += " for " + in_words(core, instance.item);
-    speaker.is_private |=
-        !instance.item.is_entity() && std::ranges::any_of(core.house->variables, &config::Variable::is_private);
+    speaker.is_private |= !instance.item.is_entity() && has_private_values(core);
   }
   return speaker;
 }
@@ -322,7 +321,7 @@ NoteId latest_cause(const Core& core, const Trail& trail, std::span<const std::u
   return latest;
 }
 
-NoteId trace_finding(Core& core, const Speaker& speaker, Kind kind, const std::string& text, const Trail& trail,
+NoteId trace_finding(Core& core, const Speaker& speaker, NoteKind kind, const std::string& text, const Trail& trail,
                      NoteId cause) {
   Finder finder{core, trail};
   const std::string found = speaker.is_journaled ? finder.text() : "";
@@ -333,7 +332,7 @@ NoteId trace_finding(Core& core, const Speaker& speaker, Kind kind, const std::s
   const bool counts = core.horizon != kNever && !core.replan &&
                       has([](Test::Kind each) { return each >= Test::Kind::held; }) &&
                       !has([](Test::Kind each) { return each == Test::Kind::window; });
-  return add_note(core, {.kind = speaker.is_journaled ? kind : Kind::link,
+  return add_note(core, {.kind = speaker.is_journaled ? kind : NoteKind::link,
                          .subject = speaker.subject,
                          .text = fmt::format("{} {}{}{}", speaker.name, text, found.empty() ? "" : ", with ", found),
                          .place = speaker.place,
@@ -355,7 +354,7 @@ void trace_counts(Core& core, const Speaker& speaker, const Trail& trail, NoteId
     const std::string text = broke ? fmt::format("lost its count: the `for` broke after {} of {}",
                                                  expr::format_duration(count.broke_after), needed)
                                    : fmt::format("began to count the {} of its `{}`", needed, option);
-    const NoteId id = trace_finding(core, speaker, broke ? Kind::blocked : Kind::counting, text, leaves, cause);
+    const NoteId id = trace_finding(core, speaker, broke ? NoteKind::blocked : NoteKind::counting, text, leaves, cause);
     if (id == kNone) return;
     core.outcome.notes[id].place = count.test->place;
     if (!broke) core.outcome.notes[id].key = "count " + speaker.key;

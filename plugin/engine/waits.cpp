@@ -8,7 +8,7 @@ namespace lamplighter::engine {
 namespace {
 
 namespace action = config::action;
-using Kind = Waiting::Kind;
+using WaitKind = Waiting::Kind;
 
 /// The result of a `wait`, if what it waits for has come. Otherwise it listens for it.
 std::optional<Value> reach_goal(Evaluation& evaluation, const action::Wait::Goal& goal, Waiting& waiting,
@@ -48,16 +48,16 @@ bool is_interrupted(Evaluation& evaluation, const Task& task) {
 std::optional<Value> judge_wait(Evaluation& evaluation, const Task& task, Waiting& waiting,
                                 std::span<const std::uint32_t> inbox) {
   Core& core = evaluation.core;
-  if (waiting.kind == Kind::start) return core.starting ? std::nullopt : std::optional<Value>{Value{}};
+  if (waiting.kind == WaitKind::start) return core.starting ? std::nullopt : std::optional<Value>{Value{}};
   std::optional<Value> result;
-  if (waiting.kind == Kind::goal) {
+  if (waiting.kind == WaitKind::goal) {
     const config::Action& action = core.house->blocks[task.path.back().block].actions[task.path.back().at];
     result = reach_goal(evaluation, *std::get<action::Wait>(action.what).goal, waiting, inbox);
   }
-  if (waiting.kind == Kind::result) result = count_results(core, waiting, inbox);
-  if (waiting.kind == Kind::fade && is_interrupted(evaluation, task)) result = Value{};
+  if (waiting.kind == WaitKind::result) result = count_results(core, waiting, inbox);
+  if (waiting.kind == WaitKind::fade && is_interrupted(evaluation, task)) result = Value{};
   if (!result && core.takes_turn(waiting.deadline, evaluation.wake))
-    result = make_result({}, waiting.kind == Kind::result ? "a restart interrupted it" : "timed out");
+    result = make_result({}, waiting.kind == WaitKind::result ? "a restart interrupted it" : "timed out");
   return result;
 }
 
@@ -75,7 +75,7 @@ std::vector<Resumption> judge_waits(Evaluation& evaluation, std::span<const std:
       evaluation.locals = &run.tasks[locals_owner(run, index)].locals;
       Waiting waiting = task.waiting;
       Trail trail;
-      evaluation.trail = core.is_tracing && waiting.kind == Kind::goal ? &trail : nullptr;
+      evaluation.trail = core.is_tracing && waiting.kind == WaitKind::goal ? &trail : nullptr;
       if (std::optional<Value> result = judge_wait(evaluation, task, waiting, inbox)) {
         over.push_back(
             {run.id, task.id, std::move(*result), core.reached(waiting.deadline), latest_cause(core, trail, inbox)});
@@ -101,12 +101,12 @@ void Runner::perform(const action::Delay& delay) {
     return;
   }
   // Even a delay of nothing lets the rest of the house go first.
-  wait({.kind = Kind::time, .deadline = std::max(deadline, core_.now() + 1)});
+  wait({.kind = WaitKind::time, .deadline = std::max(deadline, core_.now() + 1)});
 }
 
 void Runner::perform(const action::Wait& wait) {
   const action::Wait::Goal& goal = *wait.goal;
-  Waiting waiting{.kind = Kind::goal, .since = core_.next_sequence(), .memories = Memories(goal.memories)};
+  Waiting waiting{.kind = WaitKind::goal, .since = core_.next_sequence(), .memories = Memories(goal.memories)};
   if (goal.timeout.is_given()) waiting.deadline = core_.now() + std::max<Millis>(evaluation_.duration(goal.timeout), 1);
   // It listens from now on, for a later reaction of this same round may cause its event.
   Evaluation listening{core_, instance_};
@@ -130,7 +130,7 @@ std::uint64_t Runner::ticket() { return action().is_checked() ? core_.next_seque
 
 void Runner::await(std::uint64_t ticket, std::uint32_t outstanding) {
   core_.ticket_holders[ticket] = instance_;
-  wait({.kind = Kind::result, .since = ticket, .outstanding = outstanding});
+  wait({.kind = WaitKind::result, .since = ticket, .outstanding = outstanding});
 }
 
 }  // namespace lamplighter::engine

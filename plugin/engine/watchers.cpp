@@ -63,16 +63,41 @@ std::optional<Cell> Watchers::find_named(const std::string& name) const {
   return Cell{Cell::Kind::named, found->second};
 }
 
-void Timers::set(Watcher watcher, Millis at, std::uint32_t rank, const std::string& key) {
-  const auto old = by_watcher_.find(watcher);
-  const bool had_one = old != by_watcher_.end();
-  if (at == (had_one ? old->second.at : kNever)) return;
-  if (recording_) originals_.push_back(had_one ? old->second : Timer{.kind = watcher.kind, .index = watcher.index});
-  if (had_one) {
-    queue_.erase(old->second);
-    by_watcher_.erase(old);
+std::uint32_t Timers::position_of(Watcher watcher) const {
+  const std::vector<std::uint32_t>& positions = positions_[static_cast<std::size_t>(watcher.kind)];
+  return watcher.index < positions.size() ? positions[watcher.index] : kNone;
+}
+
+void Timers::settle(Timer timer, std::size_t position) {
+  const auto put = [&](Timer& moved, std::size_t next) {
+    positions_[static_cast<std::size_t>(moved.kind)][moved.index] = static_cast<std::uint32_t>(position);
+    heap_[std::exchange(position, next)] = std::move(moved);
+  };
+  while (position > 0 && timer < heap_[(position - 1) / 2]) put(heap_[(position - 1) / 2], (position - 1) / 2);
+  for (std::size_t child = (2 * position) + 1; child < heap_.size(); child = (2 * position) + 1) {
+    if (child + 1 < heap_.size() && heap_[child + 1] < heap_[child]) ++child;
+    if (timer < heap_[child]) break;
+    put(heap_[child], child);
   }
-  if (at != kNever) queue_.insert(by_watcher_[watcher] = {at, watcher.kind, rank, key, watcher.index});
+  put(timer, position);
+}
+
+void Timers::remove(std::size_t position) {
+  positions_[static_cast<std::size_t>(heap_[position].kind)][heap_[position].index] = kNone;
+  Timer last = std::move(heap_.back());
+  heap_.pop_back();
+  if (position < heap_.size()) settle(std::move(last), position);
+}
+
+void Timers::set(Watcher watcher, Millis at, std::uint32_t rank, const std::string& key) {
+  const std::uint32_t old = position_of(watcher);
+  if (at == (old != kNone ? heap_[old].at : kNever)) return;
+  if (recording_) originals_.push_back(old != kNone ? heap_[old] : Timer{.kind = watcher.kind, .index = watcher.index});
+  if (at == kNever) return remove(old);
+  std::vector<std::uint32_t>& positions = positions_[static_cast<std::size_t>(watcher.kind)];
+  if (watcher.index >= positions.size()) positions.resize(watcher.index + 1, kNone);
+  if (old == kNone) heap_.emplace_back();
+  settle({at, watcher.kind, rank, key, watcher.index}, old != kNone ? old : heap_.size() - 1);
 }
 
 void Timers::end_recording(bool undo) {
@@ -84,14 +109,13 @@ void Timers::end_recording(bool undo) {
 }
 
 Millis Timers::of(Watcher watcher) const {
-  const auto found = by_watcher_.find(watcher);
-  return found == by_watcher_.end() ? kNever : found->second.at;
+  const std::uint32_t position = position_of(watcher);
+  return position == kNone ? kNever : heap_[position].at;
 }
 
 Watcher Timers::pop() {
-  const Watcher watcher{queue_.begin()->kind, queue_.begin()->index};
-  queue_.erase(queue_.begin());
-  by_watcher_.erase(watcher);
+  const Watcher watcher{heap_.front().kind, heap_.front().index};
+  remove(0);
   return watcher;
 }
 

@@ -87,7 +87,7 @@ class Timers {
   /// Replaces the watcher's time; kNever cancels it.
   void set(Watcher watcher, Millis at, std::uint32_t rank, const std::string& key);
   [[nodiscard]] Millis of(Watcher watcher) const;
-  [[nodiscard]] Millis next() const { return queue_.empty() ? kNever : queue_.begin()->at; }
+  [[nodiscard]] Millis next() const { return heap_.empty() ? kNever : heap_.front().at; }
   Watcher pop();
 
   /// As for a Table.
@@ -105,8 +105,15 @@ class Timers {
     friend auto operator<=>(const Timer&, const Timer&) = default;
   };
 
-  std::set<Timer> queue_;
-  std::map<Watcher, Timer> by_watcher_;
+  [[nodiscard]] std::uint32_t position_of(Watcher watcher) const;
+  void remove(std::size_t position);
+  /// Puts a timer where it belongs, starting from a place that is free.
+  void settle(Timer timer, std::size_t position);
+
+  /// The earliest is first.
+  std::vector<Timer> heap_;
+  /// For each kind of watcher: where each has its timer, or kNone.
+  std::array<std::vector<std::uint32_t>, 3> positions_;
   bool recording_ = false;
   std::vector<Timer> originals_;
 };

@@ -44,12 +44,13 @@ void set_switch(Core& core, EntityId entity, const Pending& pending, Sequence wr
   core.occur(std::move(occurrence));
 }
 
-void trace_refusals(Core& core, std::span<const Write> writes, const std::string& reason) {
+void trace_refusals(Core& core, std::span<const Write> writes, const std::string& reason,
+                    bool may_quote_private = false) {
   for (const Write& write : core.is_tracing ? writes : std::span<const Write>{}) {
     const config::Variable* variable = write.entity == kNone ? &core.house->variables[write.variable] : nullptr;
     if (variable != nullptr ? variable->is_journaled : core.spec(write.entity).is_journaled)
       trace_refusal(core, variable != nullptr ? variable->name : core.name_of(write.entity),
-                    variable != nullptr && variable->is_private, write.value, reason);
+                    may_quote_private || (variable != nullptr && variable->is_private), write.value, reason);
   }
 }
 
@@ -226,7 +227,9 @@ void spread_value(const std::vector<EntityId>& entities, const Value& value, std
 Written write(Core& core, std::vector<Write> writes, const Writer& writer) {
   const Sequence id = ++core.writes_made;
   const auto refused = [&](Verdict verdict) {
-    trace_refusals(core, writes, verdict.reason);
+    trace_refusals(
+        core, writes, verdict.reason,
+        core.is_tracing && verdict.status == Status::invalid && writer.by == Actor::rule && has_private_values(core));
     return Written{std::move(verdict)};
   };
   if (const Refusal* refusal = refusal_of(core, id)) return refused({Status::invalid, refusal->reason});

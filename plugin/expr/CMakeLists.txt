@@ -16,6 +16,7 @@ lamplighter_layer(expr
   freeze.cpp
   host.cpp
   json.cpp
+  json_writer.cpp
   lexer.cpp
   machine.cpp
   operators.cpp

@@ -46,7 +46,7 @@ std::optional<std::uint32_t> find_builtin(std::string_view name) {
 }
 
 const Value& Call::raw(std::size_t index) const {
-  static const Value null;
+  static constinit const Value null;
   return index < arguments_.size() ? arguments_[index] : null;
 }
 
@@ -72,7 +72,7 @@ double Call::number(std::size_t index) {
 std::int64_t Call::integer(std::size_t index) { return to_integer(number(index)); }
 
 Value Call::text(std::size_t index) {
-  Value result = data(index);
+  Value result = raw(index).is_string() ? raw(index) : data(index);
   if (!result.is_string()) result = to_text(result);
   budget_.spend_on_text(result.as_text().size());
   return result;

@@ -302,7 +302,7 @@ Value shuffle(Call& call) {
   return Value::array(std::move(items));
 }
 
-constexpr auto kTable = std::to_array<Builtin>({
+constexpr auto kCollectionBuiltins = std::to_array<Builtin>({
     {"keys", [](Call& call) { return entries(call, true); }},
     {"values", [](Call& call) { return entries(call, false); }},
     {"clone", [](Call& call) { return copy_deeply(call, call.raw(0), 1); }},
@@ -339,6 +339,6 @@ constexpr auto kTable = std::to_array<Builtin>({
 
 }  // namespace
 
-std::span<const Builtin> collection_builtins() { return kTable; }
+std::span<const Builtin> collection_builtins() { return kCollectionBuiltins; }
 
 }  // namespace lamplighter::expr

@@ -57,7 +57,7 @@ Value from_url(Call& call) {
   return *text;
 }
 
-constexpr auto kTable = std::to_array<Builtin>({
+constexpr auto kEncodingBuiltins = std::to_array<Builtin>({
     {"hex", [](Call& call) { return radix_text(call, 16); }},
     {"oct", [](Call& call) { return radix_text(call, 8); }},
     {"bin", [](Call& call) { return radix_text(call, 2); }},
@@ -72,6 +72,6 @@ constexpr auto kTable = std::to_array<Builtin>({
 
 }  // namespace
 
-std::span<const Builtin> encoding_builtins() { return kTable; }
+std::span<const Builtin> encoding_builtins() { return kEncodingBuiltins; }
 
 }  // namespace lamplighter::expr

@@ -137,10 +137,10 @@ Value format(Call& call) {
   return out;
 }
 
-constexpr auto kTable = std::to_array<Builtin>({{"format", format}});
+constexpr auto kFormatBuiltins = std::to_array<Builtin>({{"format", format}});
 
 }  // namespace
 
-std::span<const Builtin> format_builtins() { return kTable; }
+std::span<const Builtin> format_builtins() { return kFormatBuiltins; }
 
 }  // namespace lamplighter::expr

@@ -94,7 +94,7 @@ Value random_integer(Call& call) {
   return low + std::floor(call.host().random().uniform() * (high - low + 1));
 }
 
-constexpr auto kTable = std::to_array<Builtin>({
+constexpr auto kNumberBuiltins = std::to_array<Builtin>({
     {"abs", [](Call& call) -> Value { return std::abs(call.number(0)); }},
     {"floor", [](Call& call) -> Value { return std::floor(call.number(0)); }},
     {"ceil", [](Call& call) -> Value { return std::ceil(call.number(0)); }},
@@ -126,6 +126,6 @@ constexpr auto kTable = std::to_array<Builtin>({
 
 }  // namespace
 
-std::span<const Builtin> number_builtins() { return kTable; }
+std::span<const Builtin> number_builtins() { return kNumberBuiltins; }
 
 }  // namespace lamplighter::expr

@@ -93,10 +93,10 @@ Value replace(Call& call) {
   return Value::joined(out, subject.substr(copied));
 }
 
-constexpr auto kTable = std::to_array<Builtin>({{"match", match}, {"find", find}, {"replace", replace}});
+constexpr auto kPatternBuiltins = std::to_array<Builtin>({{"match", match}, {"find", find}, {"replace", replace}});
 
 }  // namespace
 
-std::span<const Builtin> pattern_builtins() { return kTable; }
+std::span<const Builtin> pattern_builtins() { return kPatternBuiltins; }
 
 }  // namespace lamplighter::expr

@@ -83,7 +83,7 @@ Value quote(Call& call) {
   return out;
 }
 
-constexpr auto kTable = std::to_array<Builtin>({
+constexpr auto kTextBuiltins = std::to_array<Builtin>({
     {"len", length},
     {"substr", substring},
     {"upper", [](Call& call) -> Value { return to_upper(call.text(0).as_text()); }},
@@ -107,6 +107,6 @@ Value cut_text(const Value& text, std::size_t from, std::size_t to) {
   return bytes.substr(0, byte_of_character(bytes, to - from));
 }
 
-std::span<const Builtin> text_builtins() { return kTable; }
+std::span<const Builtin> text_builtins() { return kTextBuiltins; }
 
 }  // namespace lamplighter::expr

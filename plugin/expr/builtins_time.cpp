@@ -97,7 +97,7 @@ Value time_text(Call& call) {
   return format_time(pattern.as_text(), to_integer(time), call.host().zone());
 }
 
-constexpr auto kTable = std::to_array<Builtin>({
+constexpr auto kTimeBuiltins = std::to_array<Builtin>({
     {"time", [](Call& call) -> Value { return call.size() > 1 ? from_arguments(call) : time_at(call, 0); }},
     {"dateparts", date_parts},
     {"strftime", time_text},
@@ -106,6 +106,6 @@ constexpr auto kTable = std::to_array<Builtin>({
 
 }  // namespace
 
-std::span<const Builtin> time_builtins() { return kTable; }
+std::span<const Builtin> time_builtins() { return kTimeBuiltins; }
 
 }  // namespace lamplighter::expr

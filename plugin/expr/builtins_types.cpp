@@ -43,7 +43,7 @@ Value is_not_a_number(Call& call) {
 
 Value raise(Call& call) { throw Error{to_text(settle_deeply(call.raw(0), call.host(), call.budget()))}; }
 
-constexpr auto kTable = std::to_array<Builtin>({
+constexpr auto kTypeBuiltins = std::to_array<Builtin>({
     {"int", integer},
     {"float", floating},
     {"bool", boolean},
@@ -60,6 +60,6 @@ constexpr auto kTable = std::to_array<Builtin>({
 
 }  // namespace
 
-std::span<const Builtin> type_builtins() { return kTable; }
+std::span<const Builtin> type_builtins() { return kTypeBuiltins; }
 
 }  // namespace lamplighter::expr

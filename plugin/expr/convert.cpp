@@ -125,35 +125,30 @@ std::int64_t to_integer(double number) {
   return std::isnan(number) ? 0 : static_cast<std::int64_t>(std::clamp(number, -kMaxExact, kMaxExact));
 }
 
-void append_number(std::string& out, double number) {
-  if (!std::isfinite(number)) {
-    if (number < 0) out += '-';
-    out += std::isnan(number) ? "NaN" : "Infinity";
-    return;
+std::string_view spell_number(double number, NumberBuffer& buffer) {
+  if (!std::isfinite(number)) return std::isnan(number) ? "NaN" : number < 0 ? "-Infinity" : "Infinity";
+  char* const first = buffer.data();
+  char* const last = first + buffer.size();
+  const double size = std::abs(number);
+  if (size <= kMaxExact) {
+    const auto whole = static_cast<std::int64_t>(number);
+    if (static_cast<double>(whole) == number) return {first, std::to_chars(first, last, whole).ptr};
+    if (size >= 1e-6) return {first, std::to_chars(first, last, number, std::chars_format::fixed).ptr};
   }
-  std::array<char, 32> buffer{};
-  if (std::abs(number) <= kMaxExact && number == std::trunc(number)) {
-    out.append(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), to_integer(number)).ptr);
-    return;
-  }
-  if (number < 0) out += '-';
-  char* end = std::to_chars(buffer.begin(), buffer.end(), std::abs(number), std::chars_format::scientific).ptr;
-  char* mark = std::find(buffer.data(), end, 'e');
+  char* end = std::to_chars(first, last, number, std::chars_format::scientific).ptr;
+  char* mark = std::find(first, end, 'e');
   int exponent = 0;
-  std::from_chars(mark + (mark[1] == '+' ? 2 : 1), end, exponent);
-  std::string digits{buffer.data(), std::remove(buffer.data(), mark, '.')};
-  if (exponent < -6 || exponent >= 21) {
-    if (digits.size() > 1) digits.insert(1, 1, '.');
-    digits += (exponent > 0 ? "e+" : "e") + std::to_string(exponent);
-  } else if (exponent < 0) {
-    out += "0.";
-    out.append(static_cast<std::size_t>(-exponent - 1), '0');
-  } else if (const auto whole = static_cast<std::size_t>(exponent) + 1; whole < digits.size()) {
-    digits.insert(whole, 1, '.');
-  } else {
-    digits.resize(whole, '0');
-  }
-  out += digits;
+  std::from_chars(mark + 2, end, exponent);
+  if (mark[1] == '-' || exponent >= 21) return {first, std::to_chars(mark + 2, last, exponent).ptr};
+  // The shortest digits and then zeros, where the fixed format would give the exact ones.
+  end = first + exponent + (number < 0 ? 2 : 1);
+  std::fill(std::remove(first, mark, '.'), end, '0');
+  return {first, end};
+}
+
+void append_number(std::string& out, double number) {
+  NumberBuffer digits;
+  out += spell_number(number, digits);
 }
 
 void append_text(std::string& out, const Value& value) {

@@ -10,26 +10,26 @@ namespace lamplighter::expr {
 namespace {
 
 /// Moves a loop on by one. `loop` is its four values; see Op::walk.
-inline bool advance(Value* loop, Value* variables, bool keyed) {
+[[gnu::always_inline]] inline bool advance(Value* loop, Value* variables, bool keyed) {
   const double position = loop[3].as_number();
   if (loop[1].is_number()) {
     if (loop[2].as_number() == 0) return false;
     variables[0] = position;
-    loop[2] = loop[2].as_number() - 1;
-    loop[3] = position + loop[1].as_number();
+    loop[2].overwrite(loop[2].as_number() - 1);
+    loop[3].overwrite(position + loop[1].as_number());
     return true;
   }
   const auto at = static_cast<std::size_t>(static_cast<std::int64_t>(position));
   if (at >= loop[1].as_array().size()) return false;
   variables[0] = loop[1].as_array().at(at);
   if (keyed) variables[1] = loop[2].is_null() ? loop[3] : loop[2].as_array().at(at);
-  loop[3] = position + 1;
+  loop[3].overwrite(position + 1);
   return true;
 }
 
 /// Replaces `left` with the result of `and` or `or`, given that `left` did not decide it.
 inline void join_logic(Value& left, Value& right, Truth deciding, Host& host) {
-  if (!left.is_unknown() || truth_of(right, host) == deciding) left = right;
+  if (!left.is_unknown() || truth_of(right, host) == deciding) left = std::move(right);
   right.reset();
 }
 
@@ -91,10 +91,20 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
   const auto binary = [&](const Instruction& now, auto on_numbers) __attribute__((always_inline)) {
     const Value& right = right_side(now);
     if (top[-1].is_number() && right.is_number()) [[likely]] {
-      top[-1] = on_numbers(top[-1].as_number(), right.as_number());
+      top[-1].overwrite(on_numbers(top[-1].as_number(), right.as_number()));
     } else {
       general(now.op, right);
     }
+  };
+  // Here and below, an instruction that mostly has a certain other after it does that one's work too.
+  const auto compare = [&](const Instruction& now, auto on_numbers) __attribute__((always_inline)) {
+    const Value& right = right_side(now);
+    if (!top[-1].is_number() || !right.is_number()) [[unlikely]]
+      return general(now.op, right);
+    const bool holds = on_numbers(top[-1].as_number(), right.as_number());
+    if (next->op != Op::branch) return top[-1].overwrite(holds);
+    --top;
+    next = holds ? next + 1 : program->code.data() + next->c;
   };
 
   try {
@@ -109,8 +119,23 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
         case Op::clear:
           for (std::uint32_t at = 0; at < now.c; ++at) slots[now.b + at] = Value::unset();
           break;
-        case Op::load_local: *top++ = slots[now.b]; break;
-        case Op::store_local: slots[now.b] = top[-1]; break;
+        case Op::load_local: {
+          const Value* value = &slots[now.b];
+          for (; next->op == Op::index && value->is_object() && static_cast<Right>(next->a) == Right::constant &&
+                 program->constants[next->c].is_string();
+               ++next)
+            value = &(*value)[program->constants[next->c].as_text()];
+          *top++ = *value;
+          break;
+        }
+        case Op::store_local:
+          if (next->op == Op::pop && next->c == 1) {
+            slots[now.b] = std::move(*--top);
+            ++next;
+          } else {
+            slots[now.b] = top[-1];
+          }
+          break;
         case Op::load: *top++ = variable(now); break;
         case Op::store: variable(now) = top[-1]; break;
         case Op::try_load:
@@ -133,14 +158,14 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
         case Op::multiply: binary(now, std::multiplies{}); break;
         case Op::divide: binary(now, std::divides{}); break;
         case Op::remainder: binary(now, [](double a, double b) { return remainder_of(a, b); }); break;
-        case Op::less: binary(now, std::less{}); break;
-        case Op::less_equal: binary(now, std::less_equal{}); break;
-        case Op::greater: binary(now, std::greater{}); break;
-        case Op::greater_equal: binary(now, std::greater_equal{}); break;
+        case Op::less: compare(now, std::less{}); break;
+        case Op::less_equal: compare(now, std::less_equal{}); break;
+        case Op::greater: compare(now, std::greater{}); break;
+        case Op::greater_equal: compare(now, std::greater_equal{}); break;
         case Op::equal:
-        case Op::same: binary(now, std::equal_to{}); break;
+        case Op::same: compare(now, std::equal_to{}); break;
         case Op::not_equal:
-        case Op::not_same: binary(now, std::not_equal_to{}); break;
+        case Op::not_same: compare(now, std::not_equal_to{}); break;
         case Op::power:
         case Op::shift_left:
         case Op::shift_right:
@@ -185,6 +210,7 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
         case Op::loop:
           budget_.spend(static_cast<std::size_t>(next - program->code.data()) - now.c);
           go_to(now.c);
+          if (next->op == Op::next) go_to(advance(top - 4, slots + next->b, next->a != 0) ? now.c + 1 : next->c);
           break;
         case Op::branch:
           if (const Truth truth = truth_of(*--top, host); truth == Truth::no) {

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "expr/convert.hpp"
 #include "expr/error.hpp"
 #include "expr/freeze.hpp"
+#include "expr/json_writer.hpp"
 #include "expr/unicode.hpp"
 
 namespace lamplighter::expr {
@@ -19,64 +19,46 @@ class Writer {
 
   void write(const Value& value, int depth) {
     if (value.is_string()) {
-      write_text(value.as_text());
+      out.text(value.as_text());
     } else if (value.is_container()) {
       write_container(value, depth + 1);
-    } else if (value.is_bool() || (value.is_number() && std::isfinite(value.as_number()))) {
-      append_text(out, value);
+    } else if (value.is_number()) {
+      out.number(value.as_number());
+    } else if (value.is_bool()) {
+      out.truth(value.as_bool());
     } else {
-      out += "null";
+      out.null();
     }
-    if (out.size() > max_bytes_) throw Error{fmt::format("JSON is longer than {} MiB", max_bytes_ >> 20)};
+    if (out.view().size() > max_bytes_) throw Error{fmt::format("JSON is longer than {} MiB", max_bytes_ >> 20)};
   }
 
-  std::string out;
+  JsonWriter out;
 
  private:
   void write_container(const Value& value, int depth) {
     // Replies and saved records wrap a user's value in a few levels of their own.
     check_depth(depth - 16);
-    out += value.is_array() ? '[' : '{';
+    out.open(value.is_array() ? '[' : '{');
     bool empty = true;
-    const auto begin_entry = [&] {
-      if (!std::exchange(empty, false)) out += ',';
-      break_line(depth);
-    };
     for (const Value& item : value.items()) {
-      begin_entry();
+      break_line(std::exchange(empty, false) ? "\n" : ",\n", depth);
       write(item, depth);
     }
     for (const Member& member : value.members()) {
-      begin_entry();
-      write_text(member.key.as_text());
-      out += indent_.empty() ? ":" : ": ";
+      break_line(std::exchange(empty, false) ? "\n" : ",\n", depth);
+      out.any_key(member.key.as_text());
+      if (!indent_.empty()) out.raw(" ");
       write(member.value, depth);
     }
-    if (!empty) break_line(depth - 1);
-    out += value.is_array() ? ']' : '}';
+    if (!empty) break_line("\n", depth - 1);
+    out.close(value.is_array() ? ']' : '}');
   }
 
-  void break_line(int depth) {
+  void break_line(std::string_view ending, int depth) {
     if (indent_.empty()) return;
-    out += '\n';
-    for (int level = 0; level < depth; ++level) out += indent_;
-  }
-
-  void write_text(std::string_view text) {
-    static constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
-    static constexpr std::string_view kLetters = "\"\\bfnrt";
-    out += '"';
-    for (const char byte : text) {
-      if (static_cast<unsigned char>(byte) >= 0x20 && byte != '"' && byte != '\\') {
-        out += byte;
-      } else if (const std::size_t at = kSpecial.find(byte); at != std::string_view::npos) {
-        out += '\\';
-        out += kLetters[at];
-      } else {
-        out += fmt::format("\\u{:04x}", static_cast<int>(byte));
-      }
-    }
-    out += '"';
+    out.raw(ending);
+    for (int level = 0; level < depth; ++level) out.raw(indent_);
+    out.restart();
   }
 
   std::string_view indent_;
@@ -144,7 +126,7 @@ class Reader {
 std::string to_json(const Value& value, std::string_view indent, std::size_t max_bytes) {
   Writer writer{indent, max_bytes};
   writer.write(value, 0);
-  return std::move(writer.out);
+  return writer.out.take();
 }
 
 Value parse_json(std::string_view text, int max_depth) {

@@ -41,9 +41,12 @@ bool loosely_equal(const Value& left, const Value& right) {
 }
 
 Value join_text(const Value& left, const Value& right, Host& host, Budget& budget) {
-  if (left.is_string() && right.is_string()) return Value::joined(left.as_text(), right.as_text());
+  if (left.is_string() && right.is_string()) return Value::joined(left.as_string(), right.as_string());
   const Value& other = left.is_string() ? right : left;
-  const std::string text = other.is_null() ? "" : to_text(settle_deeply(other, host, budget));
+  NumberBuffer digits;
+  const std::string spelt =
+      other.is_null() || other.is_number() ? std::string{} : to_text(settle_deeply(other, host, budget));
+  const std::string_view text = other.is_number() ? spell_number(other.as_number(), digits) : spelt;
   budget.spend_on_text(text.size());
   return left.is_string() ? Value::joined(left.as_text(), text) : Value::joined(text, right.as_text());
 }

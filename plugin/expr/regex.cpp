@@ -18,15 +18,7 @@ constexpr std::uint32_t kLastMatchLimit = 1U << 24U;
 constexpr std::uint32_t kHeapLimitKiB = 16 * 1024;
 constexpr std::string_view kSpaces = R"(\t-\r \u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff)";
 
-template <auto Free>
-struct Release {
-  template <class T>
-  void operator()(T* pointer) const {
-    Free(pointer);
-  }
-};
-
-PCRE2_SPTR bytes_of(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data()); }
+PCRE2_SPTR units_of(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data()); }
 
 std::string error_text(int code) {
   std::array<PCRE2_UCHAR, 200> message{};
@@ -118,6 +110,14 @@ std::uint32_t options_from(std::string_view flags) {
 
 }  // namespace
 
+template <auto Free>
+struct Release {
+  template <class T>
+  void operator()(T* pointer) const {
+    Free(pointer);
+  }
+};
+
 struct Regex::Compiled {
   std::unique_ptr<pcre2_code, Release<pcre2_code_free>> code;
   std::unique_ptr<pcre2_match_data, Release<pcre2_match_data_free>> match;
@@ -138,7 +138,7 @@ Regex::Regex(std::string_view pattern, std::string_view flags) : compiled_{std::
   int code = 0;
   PCRE2_SIZE offset = 0;
   compiled_->code.reset(
-      pcre2_compile(bytes_of(translated), translated.size(), options_from(flags), &code, &offset, context.get()));
+      pcre2_compile(units_of(translated), translated.size(), options_from(flags), &code, &offset, context.get()));
   if (!compiled_->code) throw Error{"bad pattern " + in_quotes(pattern) + ": " + error_text(code)};
   compiled_->match.reset(pcre2_match_data_create_from_pattern(compiled_->code.get(), nullptr));
   pcre2_set_heap_limit(compiled_->context.get(), kHeapLimitKiB);
@@ -153,7 +153,7 @@ bool Regex::search(std::string_view subject, std::size_t start, Budget& budget) 
   for (std::uint32_t limit = kFirstMatchLimit;; limit *= 8) {
     budget.spend(limit / 2);
     pcre2_set_match_limit(compiled_->context.get(), limit);
-    const int code = pcre2_match(compiled_->code.get(), bytes_of(subject), subject.size(), start,
+    const int code = pcre2_match(compiled_->code.get(), units_of(subject), subject.size(), start,
                                  start == 0 ? 0 : PCRE2_NO_UTF_CHECK, compiled_->match.get(), compiled_->context.get());
     if (code >= PCRE2_ERROR_NOMATCH) return code != PCRE2_ERROR_NOMATCH;
     if (code != PCRE2_ERROR_MATCHLIMIT || limit >= kLastMatchLimit) {
@@ -174,7 +174,7 @@ std::size_t Regex::group_count() const { return compiled_->info(PCRE2_INFO_CAPTU
 bool Regex::has_named_groups() const { return compiled_->info(PCRE2_INFO_NAMECOUNT) > 0; }
 
 std::optional<std::size_t> Regex::group_named(const std::string& name) const {
-  const int number = pcre2_substring_number_from_name(compiled_->code.get(), bytes_of(name));
+  const int number = pcre2_substring_number_from_name(compiled_->code.get(), units_of(name));
   if (number < 0) return std::nullopt;
   return static_cast<std::size_t>(number);
 }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 
 namespace lamplighter::expr {
@@ -39,7 +40,13 @@ std::string shift_letters(std::string_view text, char from, char to) {
 }  // namespace
 
 std::size_t count_characters(std::string_view text) {
-  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
+  // Every new string is counted, so ASCII is passed over eight bytes at a time.
+  const std::size_t size = text.size();
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    if ((word & 0x8080808080808080U) != 0) break;
+  }
+  return size - static_cast<std::size_t>(std::ranges::count_if(text, [](char byte) { return is_continuation(byte); }));
 }
 
 std::size_t byte_of_character(std::string_view text, std::size_t position) {

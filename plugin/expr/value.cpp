@@ -25,16 +25,29 @@ void dispose(Counted* counted) {
   Metered<T>{}.deallocate(container, 1);
 }
 
+/// Keys are short, and most differ in size or at once, so a loop beats a call to memcmp.
+bool is_key(const Value& key, std::string_view wanted) {
+  const std::string_view own = key.as_text();
+  if (own.size() != wanted.size()) return false;
+  if (own.size() > 16) return own == wanted;
+  std::size_t at = 0;
+  while (at < own.size() && own[at] == wanted[at]) ++at;
+  return at == own.size();
+}
+
 }  // namespace
 
-Value::Value(std::string_view left, std::string_view right) {
+Value::Value(std::string_view left, std::string_view right)
+    : Value{left, right, count_characters(left) + (right.empty() ? 0 : count_characters(right))} {}
+
+Value::Value(std::string_view left, std::string_view right, std::size_t characters) {
   const std::size_t size = left.size() + right.size();
   if (size > limits::kTextBytes) throw Error{"text is longer than 8 MiB"};
   char* memory = Metered<char>{}.allocate(sizeof(String) + size);
-  std::ranges::copy(right, std::ranges::copy(left, memory + sizeof(String)).out);
+  std::copy_n(right.data(), right.size(), std::copy_n(left.data(), left.size(), memory + sizeof(String)));
   auto* string = new (memory) String{};
   string->size = static_cast<std::uint32_t>(size);
-  string->characters = static_cast<std::uint32_t>(count_characters(string->view()));
+  string->characters = static_cast<std::uint32_t>(characters);
   type_ = Type::string;
   as_.counted = string;
 }
@@ -81,18 +94,18 @@ void Value::destroy(Type type, Counted* counted) noexcept {
 }
 
 const Value& Value::operator[](std::string_view key) const {
-  static const Value null;
+  static constinit const Value null;
   const Value* found = is_object() ? as_object().find(key) : nullptr;
   return found != nullptr ? *found : null;
 }
 
 const Items& Value::items() const {
-  static const Items none;
+  static constinit const Items none;
   return is_array() ? as_array().items() : none;
 }
 
 const Members& Value::members() const {
-  static const Members none;
+  static constinit const Members none;
   return is_object() ? as_object().members() : none;
 }
 
@@ -121,7 +134,7 @@ std::uint32_t& Object::bucket_of(std::string_view key) const {
 std::size_t Object::position_of(std::string_view key) const {
   if (members_.size() <= kScanLimit) {
     std::size_t at = 0;
-    while (at < members_.size() && members_[at].key.as_text() != key) ++at;
+    while (at < members_.size() && !is_key(members_[at].key, key)) ++at;
     return at;
   }
   if (buckets_.size() < members_.size() * 2) {

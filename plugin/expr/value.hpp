@@ -55,6 +55,10 @@ class Value {
   static Value unknown() { return Value{Type::unknown, {}}; }
   static Value entity(EntityId id) { return Value{Type::entity, {.index = id}}; }
   static Value joined(std::string_view left, std::string_view right) { return Value{left, right}; }
+  /// The same for two strings, whose characters need not be counted again.
+  static Value joined(const String& left, const String& right) {
+    return Value{left.view(), right.view(), std::size_t{left.characters} + right.characters};
+  }
   static Value array(Items items = {});
   static Value object(std::initializer_list<std::pair<std::string_view, Value>> members = {});
 
@@ -104,6 +108,15 @@ class Value {
   [[nodiscard]] const Members& members() const;
 
   void reset() { adopt(Type::null, {}); }
+  /// The same as assigning, for a value that is known to be no string, array or object.
+  void overwrite(double number) {
+    type_ = Type::number;
+    as_.number = number;
+  }
+  void overwrite(bool truth) {
+    type_ = Type::boolean;
+    as_.index = truth ? 1U : 0U;
+  }
 
  private:
   union Payload {
@@ -114,11 +127,12 @@ class Value {
 
   Value(Type type, Payload payload) : type_{type}, as_{payload} {}
   Value(std::string_view left, std::string_view right);
+  Value(std::string_view left, std::string_view right, std::size_t characters);
 
   void retain() const {
     if (type_ >= Type::string) ++as_.counted->references;
   }
-  void release() {
+  [[gnu::always_inline]] void release() {
     if (type_ >= Type::string && --as_.counted->references == 0) destroy(type_, as_.counted);
   }
   void adopt(Type type, Payload payload) {

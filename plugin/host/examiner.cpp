@@ -11,8 +11,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kMostRunning = 2;
-constexpr auto kPatience = 2min;
+constexpr std::size_t kMostExamined = 2;
+constexpr auto kExaminingTime = 2min;
 
 }  // namespace
 
@@ -23,9 +23,10 @@ Examiner::Running::Running(const std::string& details) : descriptor{memfd_create
 
 Examiner::Running::~Running() { close(descriptor); }
 
-void Examiner::examine(const std::string& task, const std::string& details, const api::OnResponse& done) {
+void Examiner::examine(const std::string& task, const std::string& details, const api::OnResponse& done,
+                       const api::WatchClient& watch) {
   if (command_.empty()) return done(net::error_response(501, "this program cannot examine drafts"));
-  if (running_.size() >= kMostRunning) return done(net::error_response(429, "two drafts are being examined already"));
+  if (running_.size() >= kMostExamined) return done(net::error_response(429, "two drafts are being examined already"));
   const auto running = running_.emplace(running_.end(), details);
   std::vector<std::string> arguments = command_;
   arguments.insert(arguments.end(), {task, fmt::format("/proc/{}/fd/{}", getpid(), running->descriptor)});
@@ -38,7 +39,8 @@ void Examiner::examine(const std::string& task, const std::string& details, cons
                             : net::error_response(500, "it could not be examined: " + ending.problem));
   };
   running->process =
-      std::make_unique<Process>(loop_, std::move(arguments), kPatience, finish, Process::Environment::inherited);
+      std::make_unique<Process>(loop_, std::move(arguments), kExaminingTime, finish, Process::Environment::inherited);
+  watch([this, running] { running_.erase(running); });
 }
 
 }  // namespace lamplighter::host

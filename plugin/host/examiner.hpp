@@ -16,7 +16,8 @@ class Examiner {
   Examiner(net::Loop& loop, std::vector<std::string> command) : loop_{loop}, command_{std::move(command)} {}
 
   /// See api::Workshop::examine.
-  void examine(const std::string& task, const std::string& details, const api::OnResponse& done);
+  void examine(const std::string& task, const std::string& details, const api::OnResponse& done,
+               const api::WatchClient& watch);
 
  private:
   struct Running {

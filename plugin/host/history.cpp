@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 using engine::Millis;
 using engine::Sample;
 
-constexpr auto kGathering = 5min;
+constexpr auto kBetweenFlushes = 5min;
 constexpr std::size_t kMostSeries = 1'000;
 /// Past this many unwritten samples of one series, each minute has just one.
 constexpr std::size_t kMostInDetail = 60;
@@ -80,17 +80,22 @@ void History::sample(const engine::Core& core, engine::EntityId entity) {
         facts.available && shown.is_number() ? std::optional{shown.as_number()} : std::nullopt;
     if (std::exchange(series.last, value) == value) continue;
     latest_ = core.wall();
-    std::vector<Sample>& list = unwritten_[{core.state.entities[entity].id, std::string{series.key}}];
+    if (series.samples == nullptr)
+      series.samples = &unwritten_[{core.state.entities[entity].id, std::string{series.key}}];
+    std::vector<Sample>& list = *series.samples;
     const bool is_crowded = list.size() >= kMostInDetail && list.back().at / expr::kMinute == latest_ / expr::kMinute;
     if (is_crowded) list.pop_back();
     list.push_back({latest_, value});
-    if (!timer_.is_running()) timer_.start(kGathering, [this] { flush(); });
+    if (!timer_.is_running()) timer_.start(kBetweenFlushes, [this] { flush(); });
   }
 }
 
 void History::flush() {
   timer_.cancel();
   if (unwritten_.empty()) return;
+  for (std::vector<Series>& own : series_) {
+    for (Series& series : own) series.samples = nullptr;
+  }
   saver_.in_background([samples = std::exchange(unwritten_, {}), prunes = !std::exchange(has_pruned_, true),
                         now = latest_](store::Database& database) {
     store::add_samples(database, samples);

@@ -26,6 +26,8 @@ class History {
     std::string_view key;
     /// NaN before the first sample, so that one is taken whatever it is.
     std::optional<double> last = std::numeric_limits<double>::quiet_NaN();
+    /// Its place in `unwritten_`, if it is known to have one.
+    std::vector<engine::Sample>* samples = nullptr;
   };
 
   void sample(const engine::Core& core, engine::EntityId entity);

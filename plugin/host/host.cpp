@@ -19,6 +19,11 @@ namespace input = engine::input;
 constexpr int kStepsAtOnce = 1'000;
 constexpr auto kGlance = 20ms;
 constexpr int kGlancesAtShutdown = 100;
+/// Besides one for each entity, since one step may command them all.
+constexpr std::size_t kLongestBacklog = 10'000;
+constexpr const char* kSwamped = "50,000 writes and effects are waiting for the disk";
+constexpr std::size_t kLargeStep = 200;
+constexpr auto kTidyingWait = 2s;
 
 Options with_schemas(Options options) {
   options.load.adapters = adapters::schemas_of(options.adapters);
@@ -38,7 +43,7 @@ Host::Host(net::Loop& loop, Options options)
       folder_watch_{loop, [this] { reload(); }},
       engine_{load(), {.seed = fresh_seed()}},
       recorder_{engine_, api::folder_of_house(options_.house).string()},
-      api_{*this, {api::is_loopback(options_.address), machine_name()}, this},
+      api_{*this, {api::is_loopback(options_.address), machine_name(), options_.trusted_proxies}, this},
       server_{loop, options_.address, options_.port,
               [this](const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange) {
                 serve(request, exchange);
@@ -58,7 +63,10 @@ Host::Host(net::Loop& loop, Options options)
                 return found == adapters_.end() ? nullptr : found->second.adapter.get();
               }},
       clock_watch_{loop, [this] { submit(input::Tick{}); }},
-      alarm_{loop} {}
+      alarm_{loop},
+      tidying_{loop} {
+  read_certificate();
+}
 
 Host::~Host() { stopping_ = true; }
 
@@ -79,18 +87,35 @@ std::shared_ptr<const config::House> Host::load() {
   if (!loaded.house) throw std::runtime_error{loaded.report};
   log_lines(Severity::warning, loaded.report);
   const config::Access& access = loaded.house->access;
-  if (!api::is_loopback(options_.address) && access.tokens.empty() && access.trusted_networks.empty()) {
+  if (!api::is_loopback(options_.address) && access.tokens.empty() && access.trusted_networks.empty() &&
+      options_.trusted_proxies.empty()) {
     throw std::runtime_error{
         fmt::format("to listen on {}, the house needs tokens or trusted_networks under access:", options_.address)};
   }
   return std::move(loaded.house);
 }
 
+void Host::read_certificate() {
+  if (options_.tls_certificate.empty()) return;
+  server_.secure_with(
+      {options_.tls_certificate, options_.tls_key.empty() ? options_.tls_certificate : options_.tls_key});
+}
+
+void Host::renew_certificate() {
+  if (options_.tls_certificate.empty()) return;
+  try {
+    read_certificate();
+    submit(input::Alert{"tls"});
+  } catch (const std::runtime_error& error) {
+    submit(input::Alert{"tls", std::string{"the old certificate stays in use: "} + error.what()});
+  }
+}
+
 void Host::start() {
   drive([this]() -> const engine::Outcome& {
     const engine::Outcome& outcome = recorder_.start(read_clocks(), store_.take_records());
     // An alert about the files or the store is from the last run, and is raised again if it still holds.
-    backlog_ = {input::Alert{"store"}, input::Alert{"reload"}};
+    backlog_ = {input::Alert{"store"}, input::Alert{"reload"}, input::Alert{"tls"}};
     connect_adapters();
     return outcome;
   });
@@ -128,10 +153,12 @@ void Host::connect_adapters() {
   for (adapters::Adapter* adapter : by_id_) adapter->attach();
   history_.attach(engine_.core());
   api_.begin_again();
+  tidy_soon();
 }
 
 std::string Host::reload() {
   if (stopping_) return "the server is stopping";
+  renew_certificate();
   std::shared_ptr<const config::House> house;
   try {
     house = load();
@@ -141,12 +168,13 @@ std::string Host::reload() {
     };
     if (is_empty(*house) && !is_empty(engine_.house()))
       throw std::runtime_error{"the house is now empty; restart if that is meant"};
-  } catch (const std::runtime_error& error) {
-    const std::string_view report = error.what();
+  } catch (const std::exception& error) {
+    const std::string_view report =
+        dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "there is not enough memory" : error.what();
     submit(input::Alert{"reload", "the edited house was not loaded, and the old one runs on: " +
                                       std::string{report.substr(0, report.find('\n'))}});
     log_lines(Severity::error, report);
-    return error.what();
+    return std::string{report};
   }
   drive([&]() -> const engine::Outcome& {
     const engine::Outcome& outcome = recorder_.reload(read_clocks(), house);
@@ -166,6 +194,7 @@ void Host::write(engine::Input input, const OnVerdict& done) {
   using Status = engine::Verdict::Status;
   if (stopping_ || !saver_.problem().empty())
     return done({Status::busy, stopping_ ? "the server is stopping" : saver_.problem()});
+  if (saver_.is_swamped()) return done({Status::busy, kSwamped});
   if (driving_) return Port::write(std::move(input), done);
   const engine::Verdict verdict = apply(input);
   if (!verdict.ok()) return done(verdict);
@@ -176,11 +205,13 @@ void Host::write(engine::Input input, const OnVerdict& done) {
   });
 }
 
-void Host::examine(const std::string& task, const std::string& details, const api::OnResponse& done) {
-  if (task != "replay") return examiner_.examine(task, details, done);
+void Host::examine(const std::string& task, const std::string& details, const api::OnResponse& done,
+                   const api::WatchClient& watch) {
+  if (task != "replay") return examiner_.examine(task, details, done, watch);
   // The other process reads the journal from the disk.
-  saver_.when_saved(
-      [this, task, details, done](const std::string& /*error*/) { examiner_.examine(task, details, done); });
+  saver_.when_saved([this, task, details, done, watch](const std::string& /*error*/) {
+    examiner_.examine(task, details, done, watch);
+  });
 }
 
 void Host::submit(engine::Input input) {
@@ -203,6 +234,7 @@ engine::Verdict Host::drive(const std::function<const engine::Outcome&()>& step)
     backlog_.pop_front();
     carry_out(recorder_.step(read_clocks(), next));
   }
+  cut_runaway_backlog();
   driving_ = false;
   saver_.save_soon();
   journal_.save_soon();
@@ -210,8 +242,20 @@ engine::Verdict Host::drive(const std::function<const engine::Outcome&()>& step)
   return verdict;
 }
 
+/// Only devices that answer at once, to rules that answer each report with several commands, make it grow.
+void Host::cut_runaway_backlog() {
+  const std::size_t most = kLongestBacklog + engine_.core().state.entities.size();
+  const auto is_report = [](const engine::Input& each) { return std::holds_alternative<input::Report>(each); };
+  if (backlog_.size() <= most || static_cast<std::size_t>(std::ranges::count_if(backlog_, is_report)) <= most) return;
+  std::erase_if(backlog_, is_report);
+  backlog_.emplace_back(input::Alert{
+      "backlog",
+      "rules and devices set each other off again and again; more than 10,000 reports were waiting, and were dropped"});
+}
+
 void Host::carry_out(const engine::Outcome& outcome) {
   ++totals_.steps;
+  if (outcome.entities.size() > kLargeStep) tidy_soon();
   for (const engine::Effect& effect : outcome.effects) {
     if (const auto* command = std::get_if<engine::Command>(&effect)) {
       ++totals_.commands;
@@ -235,19 +279,23 @@ void Host::carry_out(const engine::Outcome& outcome) {
 /// If the step cannot be saved, the effect leaves all the same: an alarm that might be repeated
 /// after a crash is better than one that is never sent.
 void Host::send_when_saved(const engine::Outgoing& outgoing) {
-  saver_.when_saved([this, outgoing, house = engine_.core().house](const std::string& /*error*/) {
-    outbox_.send(
-        outgoing, *house,
-        [this, ticket = outgoing.ticket, place = outgoing.place, house](expr::Value value, const std::string& error) {
-          if (ticket != 0) {
-            submit(input::Result{ticket, error.empty(), std::move(value), error});
-          } else if (!error.empty()) {
-            const std::string where = house->sources.cite(place);
-            submit(input::Alert{"effect " + where,
-                                fmt::format("{}: {}", where.empty() ? "an effect failed" : where, error)});
-          }
-        });
-  });
+  const std::shared_ptr<const config::House>& house = engine_.core().house;
+  const auto done = [this, ticket = outgoing.ticket, place = outgoing.place, house](expr::Value value,
+                                                                                    const std::string& error) {
+    if (ticket != 0) {
+      submit(input::Result{ticket, error.empty(), std::move(value), error});
+    } else if (!error.empty()) {
+      const std::string where = house->sources.cite(place);
+      submit(input::Alert{"effect " + where, fmt::format("{}: {}", where.empty() ? "an effect failed" : where, error)});
+    }
+  };
+  if (saver_.is_swamped()) return done({}, kSwamped);
+  saver_.when_saved(
+      [this, outgoing, house, done](const std::string& /*error*/) { outbox_.send(outgoing, *house, done); });
+}
+
+void Host::tidy_soon() {
+  if (!tidying_.is_running()) tidying_.start(kTidyingWait, release_free_memory);
 }
 
 void Host::set_alarm() {

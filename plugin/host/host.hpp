@@ -33,6 +33,12 @@ struct Options {
   std::vector<std::string> examiner;
   /// For the editor's completion.
   std::function<std::string()> schema;
+  /// PEM files, which are read again at each reload. With a certificate the server speaks TLS.
+  std::string tls_certificate;
+  /// By default the key is in the certificate's file.
+  std::string tls_key;
+  /// See api::Site.
+  std::vector<config::Address> trusted_proxies;
 };
 
 /// Where a house's state is kept unless the user says otherwise: in a hidden folder of its own.
@@ -79,7 +85,8 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
   engine::Engine& inspected() override { return engine_; }
   [[nodiscard]] Totals totals() const override { return totals_; }
   [[nodiscard]] std::string schema() const override { return options_.schema ? options_.schema() : "{}"; }
-  void examine(const std::string& task, const std::string& details, const api::OnResponse& done) override;
+  void examine(const std::string& task, const std::string& details, const api::OnResponse& done,
+               const api::WatchClient& watch) override;
 
   void ask(const store::Question& question, const OnStories& done) override { journal_.ask(question, done); }
 
@@ -87,11 +94,17 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
 
   /// Throws std::runtime_error.
   std::shared_ptr<const config::House> load();
+  /// Throws std::runtime_error.
+  void read_certificate();
+  void renew_certificate();
   /// Runs `step`, carries out its effects, and then handles the inputs that came meanwhile.
   engine::Verdict drive(const std::function<const engine::Outcome&()>& step);
+  void cut_runaway_backlog();
   void carry_out(const engine::Outcome& outcome);
   void send_when_saved(const engine::Outgoing& outgoing);
   void set_alarm();
+  /// After a step that touched the whole house, once its results have been saved.
+  void tidy_soon();
   void connect_adapters();
   void stop_when_idle(int glances_left);
 
@@ -110,6 +123,7 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
   Outbox outbox_;
   ClockWatch clock_watch_;
   net::Timer alarm_;
+  net::Timer tidying_;
   std::optional<engine::Millis> alarm_at_;
   std::map<std::string, Connected, std::less<>> adapters_;
   /// In the order of the house's adapters.

@@ -12,6 +12,7 @@ constexpr auto kStoriesWait = 1s;
 constexpr auto kEntriesWait = 60s;
 constexpr engine::Millis kBetweenPrunings = expr::kHour;
 constexpr std::size_t kStoryBytes = 400;
+constexpr std::size_t kMostWaiting = 120U << 10U;
 
 }  // namespace
 
@@ -21,6 +22,7 @@ JournalKeeper::JournalKeeper(net::Loop& loop, Saver& saver, engine::Engine& engi
 }
 
 void JournalKeeper::save_soon() {
+  if (recorder_.unwritten_bytes() > kMostWaiting) saver_.stage();
   const bool has_stories = recorder_.has_stories();
   if ((!has_stories && !recorder_.has_pages()) || (timer_.is_running() && !(is_waiting_long_ && has_stories))) return;
   is_waiting_long_ = !has_stories;

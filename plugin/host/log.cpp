@@ -5,8 +5,12 @@
 
 #include <array>
 
+#include "expr/unicode.hpp"
+
 namespace lamplighter::host {
 namespace {
+
+constexpr std::size_t kLongestLine = 16'000;
 
 spdlog::logger& logger() {
   static spdlog::logger instance = [] {
@@ -22,7 +26,7 @@ spdlog::logger& logger() {
 void log(engine::Severity severity, std::string_view text) {
   constexpr std::array kLevels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn, spdlog::level::err};
   std::string line;
-  for (const char byte : text) {
+  for (const char byte : text.substr(0, expr::byte_of_character(text, kLongestLine))) {
     if (static_cast<unsigned char>(byte) >= ' ' && byte != 0x7F) {
       line += byte;
     } else {

@@ -18,6 +18,7 @@ using Kind = engine::Outgoing::Kind;
 
 constexpr std::size_t kMostRunning = 32;
 constexpr std::size_t kMostQueued = 1'000;
+constexpr std::size_t kMostQueuedBytes = 64U << 20U;
 
 std::string text_of(const Value& value) { return value.is_null() ? "" : expr::to_text(value); }
 
@@ -85,19 +86,22 @@ void Outbox::to_adapter(std::string_view name, const engine::Outgoing& outgoing,
   }
 }
 
-void Outbox::enqueue(Job job, const OnDone& done) {
+void Outbox::enqueue(Job job, std::size_t bytes, const OnDone& done) {
   if (queue_.size() == kMostQueued) {
     done({}, "1,000 requests and programs are waiting already");
     return;
   }
-  queue_.push_back(std::move(job));
+  if (queued_bytes_ + bytes > kMostQueuedBytes) return done({}, "64 MiB of requests and programs are waiting already");
+  queued_bytes_ += bytes;
+  queue_.emplace_back(std::move(job), bytes);
   start_queued();
 }
 
 void Outbox::start_queued() {
   for (; !queue_.empty() && running_.size() < kMostRunning; queue_.pop_front()) {
     const std::uint64_t id = ++started_;
-    running_[id] = queue_.front()([this, id] {
+    queued_bytes_ -= queue_.front().second;
+    running_[id] = queue_.front().first([this, id] {
       running_.erase(id);
       start_queued();
     });
@@ -105,6 +109,7 @@ void Outbox::start_queued() {
 }
 
 void Outbox::fetch(net::HttpRequest request, net::FetchOptions options, const OnDone& done) {
+  const std::size_t bytes = request.target.size() + request.body.size();
   const auto start = [this, request = std::move(request), options = std::move(options),
                       done](const std::function<void()>& release) {
     return std::make_shared<net::Fetch>(
@@ -115,7 +120,7 @@ void Outbox::fetch(net::HttpRequest request, net::FetchOptions options, const On
                response.status / 100 == 2 ? "" : fmt::format("the server answered {}", response.status));
         });
   };
-  enqueue(start, done);
+  enqueue(start, bytes, done);
 }
 
 void Outbox::http(const Value& fields, const OnDone& done) {
@@ -185,7 +190,7 @@ void Outbox::exec(const Value& fields, const config::House& house, const OnDone&
            ending.problem);
     });
   };
-  enqueue(start, done);
+  enqueue(start, expr::weight_of(fields), done);
 }
 
 }  // namespace lamplighter::host

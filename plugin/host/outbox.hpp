@@ -28,7 +28,8 @@ class Outbox {
   /// Starts a job, which calls its argument when it is over.
   using Job = std::function<std::shared_ptr<void>(std::function<void()> release)>;
 
-  void enqueue(Job job, const OnDone& done);
+  /// `bytes` is about what the job holds.
+  void enqueue(Job job, std::size_t bytes, const OnDone& done);
   void start_queued();
   void fetch(net::HttpRequest request, net::FetchOptions options, const OnDone& done);
   void http(const expr::Value& fields, const OnDone& done);
@@ -38,7 +39,8 @@ class Outbox {
 
   net::Loop& loop_;
   FindAdapter find_adapter_;
-  std::deque<Job> queue_;
+  std::deque<std::pair<Job, std::size_t>> queue_;
+  std::size_t queued_bytes_ = 0;
   std::map<std::uint64_t, std::shared_ptr<void>> running_;
   std::uint64_t started_ = 0;
 };

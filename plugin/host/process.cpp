@@ -17,6 +17,7 @@ namespace {
 
 /// How often the watching thread looks whether the program has ended, or been abandoned.
 constexpr int kGlanceMs = 20;
+constexpr const char* kFlooded = "it was killed for writing more than 1 MiB";
 
 /// Returns 0 or an error number.
 int spawn(std::vector<std::string>& arguments, Process::Environment kind, int output, int errors, pid_t& child) {
@@ -71,14 +72,15 @@ void watch(pid_t child, std::array<pollfd, 2>& pipes, std::chrono::milliseconds 
     if (!abandoned && !is_flooded() && std::chrono::steady_clock::now() < deadline) continue;
     kill(-child, SIGKILL);
     waitpid(child, &status, 0);
-    ending.problem = is_flooded() ? "it was killed for writing more than 1 MiB"
-                                  : "it was killed after " + expr::format_duration(timeout.count());
+    ending.problem = is_flooded() ? kFlooded : "it was killed after " + expr::format_duration(timeout.count());
     return;
   }
   while (!is_flooded() && drain(pipes, ending, 0)) {
   }
   if (WIFEXITED(status)) ending.status = WEXITSTATUS(status);
-  if (ending.status != 0) {
+  if (is_flooded()) {
+    ending.problem = kFlooded;
+  } else if (ending.status != 0) {
     ending.problem = ending.status > 0 ? "it exited with " + std::to_string(ending.status)
                                        : "it was ended by signal " + std::to_string(WTERMSIG(status));
   }

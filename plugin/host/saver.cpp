@@ -8,8 +8,9 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Changes that nobody waits for are gathered this long, which spares an SD card.
-constexpr auto kGathering = 500ms;
+constexpr auto kGathering = 750ms;
 constexpr auto kRetry = 2s;
+constexpr std::size_t kMostWaitingForDisk = 50'000;
 
 }  // namespace
 
@@ -31,7 +32,7 @@ void Saver::stop_worker() {
 }
 
 void Saver::save_soon() {
-  if (!timer_.is_running() && engine_.has_unsaved()) timer_.start(kGathering, [this] { commit(); });
+  if (!timer_.is_running() && (engine_.has_unsaved() || has_staged_)) timer_.start(kGathering, [this] { commit(); });
 }
 
 void Saver::when_saved(OnSaved done) {
@@ -43,29 +44,60 @@ void Saver::when_saved(OnSaved done) {
   });
 }
 
-std::vector<engine::Record> Saver::gather(bool is_last) {
-  for (engine::Record& record : is_last ? engine_.take_unsaved() : engine_.take_unsaved_in_use())
-    unwritten_[std::move(record.key)] = std::move(record.json);
-  std::vector<engine::Record> records;
-  records.reserve(unwritten_.size());
-  for (const auto& [key, json] : unwritten_) records.push_back({key, json});
-  return records;
+bool Saver::is_swamped() const { return busy_ && waiting_.size() >= kMostWaitingForDisk; }
+
+void Saver::gather(bool is_last) {
+  const bool has_failed = unwritten_.count() > 0;
+  engine_.take_unsaved(
+      !is_last, [&](std::string_view key, std::string_view json, bool /*transient*/) { unwritten_.add(key, json); });
+  // Or it would grow for as long as saving fails.
+  if (has_failed) unwritten_.compact();
+}
+
+void Saver::stage() {
+  {
+    const std::lock_guard lock{mutex_};
+    if (to_stage_ || !problem_.empty()) return;
+  }
+  Job job = source_();
+  has_staged_ = true;
+  save_soon();
+  {
+    const std::lock_guard lock{mutex_};
+    to_stage_ = std::move(job);
+  }
+  wake_.notify_one();
+}
+
+Saver::Job Saver::take_journal() {
+  Job latest = source_ ? source_() : Job{};
+  if (!std::exchange(has_staged_, false)) return latest;
+  const std::lock_guard lock{mutex_};
+  return [earlier = std::exchange(to_stage_, {}), latest = std::move(latest)](store::Database& database) {
+    if (earlier) earlier(database);
+    if (latest) latest(database);
+  };
+}
+
+void Saver::lose_journal(const std::exception& error) {
+  if (!std::exchange(has_lost_journal_, true))
+    log(engine::Severity::warning, std::string{"part of the journal is lost: "} + error.what());
 }
 
 void Saver::commit() {
   if (busy_) return;
   timer_.cancel();
   committing_ = std::exchange(waiting_, {});
-  std::vector<engine::Record> records = gather(false);
-  Job also = source_ ? source_() : Job{};
+  gather(false);
+  Job also = take_journal();
   busy_ = true;
-  if (records.empty() && !also && proven_) {
+  if (unwritten_.count() == 0 && !also && proven_) {
     committed({});
     return;
   }
   {
     const std::lock_guard lock{mutex_};
-    batch_ = std::move(records);
+    has_batch_ = true;
     with_batch_ = std::move(also);
   }
   wake_.notify_one();
@@ -73,7 +105,7 @@ void Saver::commit() {
 
 void Saver::committed(const std::string& error) {
   proven_ = error.empty();
-  if (proven_) unwritten_.clear();
+  if (proven_) unwritten_ = {};
   if (std::exchange(problem_, error).empty() != error.empty()) on_problem_(error);
   for (const OnSaved& done : std::exchange(committing_, {})) done(error);
   busy_ = false;
@@ -86,19 +118,18 @@ void Saver::committed(const std::string& error) {
   }
 }
 
-std::string Saver::write(const std::vector<engine::Record>& records, const Job& also) {
+std::string Saver::write(const Job& also) {
   // A damaged journal must not keep the state from being saved.
   if (also) {
     try {
-      store_.write(records, also);
+      store_.write_changes(unwritten_, also);
       return {};
     } catch (const std::exception& error) {
-      if (!std::exchange(has_lost_journal_, true))
-        log(engine::Severity::warning, std::string{"part of the journal is lost: "} + error.what());
+      lose_journal(error);
     }
   }
   try {
-    store_.write(records);
+    store_.write_changes(unwritten_);
     return {};
   } catch (const std::exception& error) {
     return error.what();
@@ -126,9 +157,20 @@ void Saver::in_background(Job job, OnSaved done) {
 void Saver::work() {
   std::unique_lock lock{mutex_};
   while (true) {
-    wake_.wait(lock, [this] { return stopping_ || batch_ || !jobs_.empty(); });
+    wake_.wait(lock, [this] { return stopping_ || has_batch_ || to_stage_ || !jobs_.empty(); });
     if (stopping_) return;
-    if (!batch_) {
+    if (!has_batch_ && to_stage_) {
+      const Job job = std::exchange(to_stage_, {});
+      lock.unlock();
+      try {
+        store_.stage(job);
+      } catch (const std::exception& error) {
+        lose_journal(error);
+      }
+      lock.lock();
+      continue;
+    }
+    if (!std::exchange(has_batch_, false)) {
       const Job job = std::move(jobs_.front());
       jobs_.pop_front();
       lock.unlock();
@@ -141,11 +183,9 @@ void Saver::work() {
       lock.lock();
       continue;
     }
-    const std::vector<engine::Record> records =
-        std::exchange(batch_, std::nullopt).value_or(std::vector<engine::Record>{});
     const Job also = std::exchange(with_batch_, {});
     lock.unlock();
-    loop_.post([this, alive = alive_, error = write(records, also)] {
+    loop_.post([this, alive = alive_, error = write(also)] {
       if (*alive) committed(error);
     });
     lock.lock();
@@ -156,11 +196,11 @@ void Saver::finish() {
   stop_worker();
   timer_.cancel();
   busy_ = true;
-  const std::vector<engine::Record> records = gather(true);
-  if (with_batch_) write(records, std::exchange(with_batch_, {}));
-  const Job also = source_ ? source_() : Job{};
-  problem_ = records.empty() && !also ? "" : write(records, also);
-  if (records.empty()) problem_.clear();
+  gather(true);
+  if (with_batch_) write(std::exchange(with_batch_, {}));
+  const Job also = take_journal();
+  problem_ = unwritten_.count() == 0 && !also ? "" : write(also);
+  if (unwritten_.count() == 0) problem_.clear();
   for (const Job& job : std::exchange(jobs_, {})) run(job);
   for (std::vector<OnSaved>* list : {&committing_, &waiting_}) {
     for (const OnSaved& done : std::exchange(*list, {})) done(problem_);

@@ -3,9 +3,7 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
-#include <map>
 #include <mutex>
-#include <optional>
 #include <thread>
 #include <vector>
 
@@ -37,18 +35,26 @@ class Saver {
   void in_background(Job job, OnSaved done = {});
   /// Each commit asks `source` for a job, perhaps an empty one, to do in its own transaction.
   void add_to_commits(std::function<Job()> source) { source_ = std::move(source); }
+  /// Has the source's job for the next commit done now, so that what it holds need not wait in memory.
+  /// It does nothing while the last such job has not been begun.
+  void stage();
   /// Saves what is left on the calling thread, and calls all who wait. Nothing may follow it.
   void finish();
 
+  /// So many wait for a commit that is not coming that no more should.
+  [[nodiscard]] bool is_swamped() const;
   /// Why the last commit failed; empty if it did not.
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:
   void commit();
-  std::vector<engine::Record> gather(bool is_last);
+  void gather(bool is_last);
   void committed(const std::string& error);
-  std::string write(const std::vector<engine::Record>& records, const Job& also);
+  std::string write(const Job& also);
   std::string run(const Job& job);
+  /// What has not been staged yet, and then what the source has.
+  Job take_journal();
+  void lose_journal(const std::exception& error);
   void work();
   void stop_worker();
 
@@ -58,14 +64,16 @@ class Saver {
   OnSaved on_problem_;
   std::function<Job()> source_;
   net::Timer timer_;
-  /// Taken from the engine, and not known to be on disk.
-  std::map<std::string, std::string> unwritten_;
+  /// Taken from the engine, and not known to be on disk. The saver's thread reads it during a commit.
+  store::Changes unwritten_;
   std::vector<OnSaved> waiting_;
   std::vector<OnSaved> committing_;
   /// One for each job that is not over.
   std::deque<OnSaved> after_jobs_;
   std::string problem_;
   bool busy_ = false;
+  /// Something has been staged, so there must be a commit.
+  bool has_staged_ = false;
   /// The first commit is made even if it is empty, to find out whether the folder can be written.
   bool proven_ = false;
   /// What has been posted to the loop must not run after this object.
@@ -73,9 +81,10 @@ class Saver {
 
   std::mutex mutex_;
   std::condition_variable wake_;
-  std::optional<std::vector<engine::Record>> batch_;
+  bool has_batch_ = false;
   std::deque<Job> jobs_;
   Job with_batch_;
+  Job to_stage_;
   /// Belongs to whichever thread writes.
   bool has_lost_journal_ = false;
   bool stopping_ = false;

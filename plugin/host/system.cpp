@@ -1,5 +1,6 @@
 #include "host/system.hpp"
 
+#include <malloc.h>
 #include <sys/inotify.h>
 #include <sys/timerfd.h>
 #include <sys/timex.h>
@@ -54,6 +55,22 @@ std::string machine_name() {
 std::uint64_t fresh_seed() {
   std::random_device device;
   return (std::uint64_t{device()} << 32U) | device();
+}
+
+void keep_heap_small() {
+#ifdef __GLIBC__
+  // Left to itself, glibc raises this to the largest block that it has seen, and then keeps such blocks.
+  mallopt(M_MMAP_THRESHOLD, 256 << 10);
+  // The other threads allocate little, and can use what this one has freed.
+  mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
+void release_free_memory() {
+#ifdef __GLIBC__
+
+  malloc_trim(0);
+#endif
 }
 
 ClockWatch::ClockWatch(net::Loop& loop, std::function<void()> on_step)

@@ -16,6 +16,10 @@ namespace lamplighter::host {
 engine::Now read_clocks();
 std::string machine_name();
 std::uint64_t fresh_seed();
+/// Sets the allocator up for a program that runs for years on a small machine. Before any thread starts.
+void keep_heap_small();
+/// Hands the memory that has been freed back to the system. Loading takes several times what stays.
+void release_free_memory();
 
 /// Calls back whenever the wall clock is set.
 class ClockWatch {

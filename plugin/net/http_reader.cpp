@@ -40,7 +40,11 @@ class HttpReader::ParserFor final : public Parser, http::basic_parser<IsRequest>
     error_code error;
     std::size_t used = 0;
     while (!error && !this->is_done() && used < buffer.size()) {
-      used += this->put(boost::asio::buffer(buffer.data() + used, buffer.size() - used), error);
+      const bool is_head = !this->is_header_done();
+      const std::size_t taken = this->put(boost::asio::buffer(buffer.data() + used, buffer.size() - used), error);
+      used += taken;
+      // Beast applies the limit to the first line and to the fields apart.
+      if (is_head && (head_bytes_ += taken) > kLargestHead) return State::head_too_large;
     }
     buffer.erase(0, used);
     if (error == http::error::header_limit) return State::head_too_large;
@@ -82,6 +86,8 @@ class HttpReader::ParserFor final : public Parser, http::basic_parser<IsRequest>
     return on_body_impl(body, error);
   }
   void on_finish_impl(error_code& /*error*/) override { keeps_alive = this->keep_alive(); }
+
+  std::size_t head_bytes_ = 0;
 };
 
 HttpReader::HttpReader(Kind kind, std::size_t largest_body) {

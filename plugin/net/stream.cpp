@@ -5,7 +5,9 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ssl.hpp>
 #include <boost/asio/write.hpp>
+#include <fstream>
 #include <optional>
+#include <vector>
 
 namespace lamplighter::net {
 namespace {
@@ -15,6 +17,9 @@ using asio::ip::tcp;
 using boost::system::error_code;
 
 constexpr std::size_t kReadSize = 16U << 10U;
+constexpr std::string_view kPlainRefusal =
+    "HTTP/1.1 400 Bad Request\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: 46\r\n\r\n"
+    R"({"error":"this port speaks TLS; use https://"})";
 
 std::string text_of(error_code error) { return error ? error.message() : std::string{}; }
 
@@ -54,7 +59,17 @@ class Socket final : public Stream, public std::enable_shared_from_this<Socket> 
                        });
   }
 
+  void serve_with(std::shared_ptr<asio::ssl::context> context) {
+    context_ = std::move(context);
+    tls_.emplace(socket_, *context_);
+    owes_handshake_ = true;
+  }
+
   void read(OnRead done) override {
+    if (owes_handshake_) {
+      return after_handshake(
+          [this, done = std::move(done)](const std::string& error) { error.empty() ? read(done) : done({}, error); });
+    }
     auto on_read = [self = shared_from_this(), done = std::move(done)](error_code error, std::size_t size) {
       // Many servers end TLS without saying so. A reply that was cut short shows in its own framing.
       const bool ended = error == asio::error::eof || error == asio::ssl::error::stream_truncated;
@@ -68,6 +83,11 @@ class Socket final : public Stream, public std::enable_shared_from_this<Socket> 
   }
 
   void write(std::string data, OnDone done) override {
+    if (owes_handshake_) {
+      return after_handshake([this, data = std::move(data), done = std::move(done)](const std::string& error) {
+        error.empty() ? write(data, done) : done(error);
+      });
+    }
     outgoing_ = std::move(data);
     auto on_written = [self = shared_from_this(), done = std::move(done)](error_code error, std::size_t /*size*/) {
       done(text_of(error));
@@ -101,6 +121,18 @@ class Socket final : public Stream, public std::enable_shared_from_this<Socket> 
     std::ignore = socket_.set_option(tcp::no_delay{true}, ignored);
   }
 
+  void after_handshake(OnDone next) {
+    after_handshake_.push_back(std::move(next));
+    if (after_handshake_.size() > 1 || !tls_) return;
+    tls_->async_handshake(asio::ssl::stream_base::server, [self = shared_from_this()](error_code error) {
+      self->owes_handshake_ = false;
+      if (error.category() == asio::error::get_ssl_category() &&
+          ERR_GET_REASON(static_cast<unsigned long>(error.value())) == SSL_R_HTTP_REQUEST)
+        ::send(self->socket_.native_handle(), kPlainRefusal.data(), kPlainRefusal.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+      for (const OnDone& waiting : std::exchange(self->after_handshake_, {})) waiting(text_of(error));
+    });
+  }
+
   void secure(const std::string& host, const Trust& trust, const OnDone& done) {
     try {
       context_ = context_for(trust);
@@ -129,6 +161,8 @@ class Socket final : public Stream, public std::enable_shared_from_this<Socket> 
   std::optional<asio::ssl::stream<tcp::socket&>> tls_;
   std::array<char, kReadSize> buffer_{};
   std::string outgoing_;
+  std::vector<OnDone> after_handshake_;
+  bool owes_handshake_ = false;
   bool closed_ = false;
 };
 
@@ -138,6 +172,35 @@ std::shared_ptr<Stream> connect(Loop& loop, const Endpoint& endpoint, const Trus
   auto socket = std::make_shared<Socket>(tcp::socket{loop.context()});
   socket->connect(endpoint, trust, done);
   return socket;
+}
+
+struct Certificate::Inside {
+  asio::ssl::context context{asio::ssl::context::tls_server};
+};
+
+Certificate::Certificate(const std::string& chain_file, const std::string& key_file)
+    : inside_{std::make_shared<Inside>()} {
+  for (const std::string* file : {&chain_file, &key_file}) {
+    if (!std::ifstream{*file})
+      throw std::runtime_error{"cannot read " + *file + ": " + std::generic_category().message(errno)};
+  }
+  SSL_CTX* context = inside_->context.native_handle();
+  SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+  SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
+  // Otherwise OpenSSL would ask the terminal for a key's passphrase.
+  SSL_CTX_set_default_passwd_cb(context,
+                                [](char* /*into*/, int /*size*/, int /*writing*/, void* /*data*/) { return 0; });
+  const auto require = [](int result, const std::string& problem) {
+    ERR_clear_error();
+    if (result != 1) throw std::runtime_error{problem};
+  };
+  // In this order, a key that belongs to another certificate is told apart from one that cannot be read.
+  require(SSL_CTX_use_PrivateKey_file(context, key_file.c_str(), SSL_FILETYPE_PEM),
+          key_file + " has no private key in PEM form without a passphrase");
+  require(SSL_CTX_use_certificate_chain_file(context, chain_file.c_str()),
+          chain_file + " has no usable certificate in PEM form");
+  require(SSL_CTX_check_private_key(context),
+          "the key in " + key_file + " does not match the certificate in " + chain_file);
 }
 
 struct Listener::Inside : std::enable_shared_from_this<Inside> {
@@ -150,12 +213,15 @@ struct Listener::Inside : std::enable_shared_from_this<Inside> {
       // Out of descriptors, most likely: trying again at once would spin.
       if (error) return self->pause.start(std::chrono::milliseconds{100}, [inside = self.get()] { inside->accept(); });
       self->accept();
-      self->on_connection(std::make_shared<Socket>(std::move(socket)));
+      auto stream = std::make_shared<Socket>(std::move(socket));
+      if (self->tls) stream->serve_with(self->tls);
+      self->on_connection(std::move(stream));
     });
   }
 
   tcp::acceptor acceptor;
   Timer pause;
+  std::shared_ptr<asio::ssl::context> tls;
   std::function<void(std::shared_ptr<Stream>)> on_connection;
 };
 
@@ -175,6 +241,9 @@ Listener::Listener(Loop& loop, const std::string& address, std::uint16_t port,
 }
 
 Listener::~Listener() = default;
+void Listener::secure_with(const Certificate& certificate) {
+  inside_->tls = {certificate.inside_, &certificate.inside_->context};
+}
 std::uint16_t Listener::port() const { return inside_->acceptor.local_endpoint().port(); }
 
 }  // namespace lamplighter::net

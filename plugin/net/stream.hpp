@@ -48,6 +48,18 @@ struct Endpoint {
 /// Starts connecting. The stream can be closed at once, and used after `done` reports no error.
 std::shared_ptr<Stream> connect(Loop& loop, const Endpoint& endpoint, const Trust& trust, const Stream::OnDone& done);
 
+/// A server's certificate, with its chain and its key.
+class Certificate {
+ public:
+  /// Both files are PEM, and may be one. Throws std::runtime_error with the cause.
+  Certificate(const std::string& chain_file, const std::string& key_file);
+
+ private:
+  friend class Listener;
+  struct Inside;
+  std::shared_ptr<Inside> inside_;
+};
+
 class Listener {
  public:
   /// `address` is an IP address. Port 0 takes a free one. Throws std::runtime_error with the cause.
@@ -58,6 +70,8 @@ class Listener {
   ~Listener();
 
   [[nodiscard]] std::uint16_t port() const;
+  /// The connections that come from now on speak TLS. Each shakes hands when it is first used.
+  void secure_with(const Certificate& certificate);
 
  private:
   struct Inside;

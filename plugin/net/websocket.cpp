@@ -19,6 +19,8 @@ using boost::system::error_code;
 constexpr std::size_t kMostUnsent = 64U << 20U;
 constexpr std::size_t kSmallBuffer = 64U << 10U;
 
+}  // namespace
+
 /// A Stream as Beast wants one, so that Beast is compiled once for plain and secure sockets alike.
 class Channel {
  public:
@@ -91,8 +93,6 @@ void async_teardown(beast::role_type /*role*/, Channel& channel, Handler&& handl
   channel.stream->close();
   asio::post(channel.get_executor(), [done = std::forward<Handler>(handler)]() mutable { done(error_code{}); });
 }
-
-}  // namespace
 
 class WebSocket::Inside : public std::enable_shared_from_this<Inside> {
  public:

@@ -18,7 +18,7 @@ namespace input = engine::input;
 
 /// A timer never fires on the very millisecond, so the same output this near is the same.
 constexpr Millis kSameMoment = 250;
-constexpr int kMostStepsAtOnce = 10'000;
+constexpr int kMostEchoesAtOnce = 10'000;
 constexpr std::size_t kMostLoose = 2'000;
 constexpr std::size_t kMostSilent = 5;
 constexpr std::size_t kMostKeyedStories = 200'000;
@@ -213,7 +213,7 @@ void Replay::compare(std::vector<Entry::Output> recorded) {
     note_stories();
     pair_off(std::exchange(recorded, {}));
     if (backlog_.empty()) break;
-    if (steps == kMostStepsAtOnce) throw expr::Error{"rules and devices answer each other without end"};
+    if (steps == kMostEchoesAtOnce) throw expr::Error{"rules and devices answer each other without end"};
     engine_->step(now_, engine::Input{std::move(backlog_.front())});
     backlog_.pop_front();
   }

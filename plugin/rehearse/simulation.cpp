@@ -98,7 +98,7 @@ void Simulation::drain() {
 void Simulation::advance(Millis duration) {
   const Millis end = now_.steady + duration;
   for (std::int64_t wakes = 0;; ++wakes) {
-    if (wakes == kMostWakes) throw expr::Error{"more than 20,000,000 timers fell due in one `advance`"};
+    if (wakes > kMostWakes) throw expr::Error{"more than 20,000,000 timers fell due in one `advance`"};
     const Millis timer = running_ ? engine_->wake_at().value_or(engine::kNever) : engine::kNever;
     const Millis device = later_.empty() ? engine::kNever : later_.begin()->first;
     const Millis next = std::max(std::min({timer, device, end}), now_.steady);

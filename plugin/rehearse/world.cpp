@@ -16,7 +16,7 @@ using expr::Value;
 using Input = Cone::Input;
 namespace input = engine::input;
 
-constexpr int kMostStepsAtOnce = 10'000;
+constexpr int kMostStepsInMove = 10'000;
 constexpr engine::Engine::Options kAsInScenarios{.seed = 1};
 
 Value one_attribute(const std::string& name, const Value& value) {
@@ -71,7 +71,7 @@ bool World::apply(const engine::Input& given) {
 void World::obey(const engine::Outcome& first) {
   std::deque<engine::Input> backlog;
   const engine::Outcome* outcome = &first;
-  for (int steps = 0; steps < kMostStepsAtOnce; ++steps) {
+  for (int steps = 0; steps < kMostStepsInMove; ++steps) {
     const engine::Core& core = engine_.core();
     for (const engine::Effect& effect : outcome->effects) {
       if (const auto* command = std::get_if<engine::Command>(&effect)) {

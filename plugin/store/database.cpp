@@ -14,7 +14,7 @@ Database::Database(const std::filesystem::path& file, Mode mode) {
   const std::string uri = "file:" + expr::percent_encode(file.string()) + (mode == Mode::frozen ? "?immutable=1" : "");
   const int flags = mode == Mode::write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
   sqlite3* handle = nullptr;
-  const int code = sqlite3_open_v2(uri.c_str(), &handle, flags | SQLITE_OPEN_URI, nullptr);
+  const int code = sqlite3_open_v2(uri.c_str(), &handle, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(handle);
   check(code);
   sqlite3_busy_timeout(handle, kPatienceMs);
@@ -31,6 +31,12 @@ void Database::check(int code) const {
 
 void Database::execute(const std::string& sql) {
   check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+bool Database::begin() {
+  if (sqlite3_get_autocommit(handle_.get()) == 0) return false;
+  execute("BEGIN IMMEDIATE");
+  return true;
 }
 
 std::string Database::ask(const std::string& sql) {

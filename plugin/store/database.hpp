@@ -30,6 +30,8 @@ class Database {
   Database(const std::filesystem::path& file, Mode mode);
 
   void execute(const std::string& sql);
+  /// Opens a transaction, unless one is open. Returns whether it did.
+  bool begin();
   /// The first column of the first row, as text.
   std::string ask(const std::string& sql);
   /// Throws if `code` is not a success.
@@ -44,13 +46,17 @@ class Database {
 };
 
 /// One that is not committed is rolled back when its database is closed, which an Error leads to.
+/// Inside another, it is committed with that.
 class Transaction {
  public:
-  explicit Transaction(Database& database) : database_{database} { database.execute("BEGIN IMMEDIATE"); }
-  void commit() const { database_.execute("COMMIT"); }
+  explicit Transaction(Database& database) : database_{database}, is_outermost_{database.begin()} {}
+  void commit() const {
+    if (is_outermost_) database_.execute("COMMIT");
+  }
 
  private:
   Database& database_;
+  bool is_outermost_;
 };
 
 class Statement {

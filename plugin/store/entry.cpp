@@ -7,7 +7,6 @@
 #include "engine/codec.hpp"
 #include "expr/json.hpp"
 #include "expr/unicode.hpp"
-#include "store/secret_marks.hpp"
 
 namespace lamplighter::store {
 namespace {
@@ -17,6 +16,7 @@ using expr::Items;
 using expr::Value;
 namespace input = engine::input;
 
+constexpr std::size_t kLargestKeptBuffer = 64U << 10U;
 constexpr auto kKinds = std::to_array<std::string_view>({"input", "start", "reload", "snapshot"});
 constexpr auto kReadings = std::to_array<std::string_view>({"live", "sync", "retained", "removed"});
 
@@ -29,42 +29,65 @@ Enum named(std::span<const std::string_view> names, const Value& name) {
 
 /// Each input is a list that starts with its name.
 struct InputEncoder {
-  engine::Encoder encoder;
+  const engine::Encoder& encoder;
+  expr::JsonWriter& out;
+  bool with_raw;
 
-  Items operator()(const input::Tick& /*tick*/) const { return {"tick"}; }
-  Items operator()(const input::Write& write) const {
-    Items list{"write"};
-    for (const auto& [name, value] : write.values) list.insert(list.end(), {name, encoder.value(value)});
-    return list;
+  void operator()(const input::Tick& /*tick*/) const { parts("tick"); }
+  void operator()(const input::Write& write) const {
+    parts("write");
+    for (const auto& [name, value] : write.values) parts(name, value);
   }
-  Items operator()(const input::Perform& each) const {
-    return {"perform", each.entity, each.action, encoder.value(each.arguments)};
+  void operator()(const input::Perform& each) const { parts("perform", each.entity, each.action, each.arguments); }
+  void operator()(const input::Report& report) const {
+    parts("report");
+    for (const engine::Reading& each : report.readings) {
+      parts(each.id, kReadings[static_cast<std::size_t>(each.kind)], each.state);
+      if (with_raw || each.attributes["raw"].is_null()) {
+        encoder.value(each.attributes);
+      } else if (each.attributes.members().size() > 1) {
+        encoder.value(each.attributes, "raw");
+      } else {
+        out.null();
+      }
+    }
   }
-  Items operator()(const input::Report& report) const {
-    Items list{"report"};
-    for (const engine::Reading& each : report.readings)
-      list.insert(list.end(), {each.id, kReadings[static_cast<std::size_t>(each.kind)], encoder.value(each.state),
-                               encoder.value(each.attributes)});
-    return list;
+  void operator()(const input::Link& each) const { parts("link", each.adapter, each.up, each.problem); }
+  void operator()(const input::Emit& each) const { parts("emit", each.name, each.data, each.adapter); }
+  void operator()(const input::Message& each) const {
+    parts("message", each.adapter, each.topic, expr::repair_utf8(each.payload), each.retained);
   }
-  Items operator()(const input::Link& each) const { return {"link", each.adapter, each.up, each.problem}; }
-  Items operator()(const input::Emit& each) const {
-    return {"emit", each.name, encoder.value(each.data), each.adapter};
+  void operator()(const input::Request& each) const { parts("request", each.id, each.details); }
+  void operator()(const input::Hangup& each) const { parts("hangup", each.request); }
+  void operator()(const input::Result& each) const { parts("result", each.ticket, each.ok, each.value, each.error); }
+  void operator()(const input::Control& each) const { parts("control", each.rule, static_cast<int>(each.order)); }
+  void operator()(const input::Alert& each) const { parts("alert", each.key, each.message); }
+  void operator()(const input::Failure& each) const { parts("failure", each.id, each.setting, each.reason); }
+
+  template <class... Parts>
+  void parts(const Parts&... each) const {
+    (part(each), ...);
   }
-  Items operator()(const input::Message& each) const {
-    return {"message", each.adapter, each.topic, expr::repair_utf8(each.payload), each.retained};
-  }
-  Items operator()(const input::Request& each) const { return {"request", each.id, encoder.value(each.details)}; }
-  Items operator()(const input::Hangup& each) const { return {"hangup", each.request}; }
-  Items operator()(const input::Result& each) const {
-    return {"result", each.ticket, each.ok, encoder.value(each.value), each.error};
-  }
-  Items operator()(const input::Control& each) const { return {"control", each.rule, static_cast<int>(each.order)}; }
-  Items operator()(const input::Alert& each) const { return {"alert", each.key, each.message}; }
-  Items operator()(const input::Failure& each) const {
-    return {"failure", each.id, encoder.value(each.setting), each.reason};
+  template <class Part>
+  void part(const Part& given) const {
+    if constexpr (std::convertible_to<Part, std::string_view>) {
+      out.text(given);
+    } else {
+      encoder.value(given);
+    }
   }
 };
+
+/// Calls `visit` with the parts of each Entry::Output.
+template <class Visit>
+void for_each_output(const engine::Core& core, const std::vector<engine::Effect>& effects, Visit visit) {
+  for (const engine::Effect& effect : effects) {
+    if (const auto* command = std::get_if<engine::Command>(&effect))
+      visit(core.state.entities[command->entity].id, command->setting, 0);
+    if (const auto* outgoing = std::get_if<engine::Outgoing>(&effect))
+      visit(config::name_of(outgoing->kind), outgoing->fields, outgoing->ticket);
+  }
+}
 
 engine::Input decode_input(engine::Decoder& decoder, const Items& list) {
   static const Value none;
@@ -104,40 +127,65 @@ engine::Input decode_input(engine::Decoder& decoder, const Items& list) {
 
 std::vector<Entry::Output> outputs_of(const engine::Core& core, const std::vector<engine::Effect>& effects) {
   std::vector<Entry::Output> outputs;
-  for (const engine::Effect& effect : effects) {
-    if (const auto* command = std::get_if<engine::Command>(&effect))
-      outputs.push_back({core.state.entities[command->entity].id, command->setting});
-    if (const auto* outgoing = std::get_if<engine::Outgoing>(&effect))
-      outputs.push_back({std::string{config::name_of(outgoing->kind)}, outgoing->fields, outgoing->ticket});
-  }
+  for_each_output(core, effects, [&](std::string_view what, const Value& value, std::uint64_t ticket) {
+    outputs.push_back({std::string{what}, value, ticket});
+  });
   return outputs;
 }
 
-std::string encode(const engine::Core& core, const Entry& entry) {
-  const engine::Encoder encoder{core};
-  Value line = Value::object({{"t", entry.now.wall}, {"s", entry.now.steady}});
-  const auto add = [&](const char* key, Items items) {
-    if (!items.empty()) line.as_object().set(key, Value::array(std::move(items)));
-  };
-  if (!entry.now.synchronised) line.as_object().set("unsynced", true);
-  if (entry.late != 0) line.as_object().set("late", entry.late);
-  if (entry.random) line.as_object().set("random", engine::encode_bits(*entry.random));
-  if (entry.kind == Entry::Kind::input) {
-    add("in", std::visit(InputEncoder{encoder}, entry.input));
-  } else {
-    line.as_object().set("kind", kKinds[static_cast<std::size_t>(entry.kind)]);
-    line.as_object().set("house", engine::encode_bits(entry.house));
+void EntryWriter::attach(const config::House& house) {
+  marker_ = SecretMarker{house};
+  house_print_ = fingerprint_of(house);
+  reads_raw_ = std::ranges::any_of(
+      house.sources.files(), [](const config::SourceFile& file) { return file.text.find("raw") != std::string::npos; });
+}
+
+std::string_view EntryWriter::line(const engine::Engine& engine, const Entry& entry, const engine::Input* input,
+                                   const engine::Outcome* outcome) {
+  const engine::Core& core = engine.core();
+  // A line with the whole state leaves a large buffer behind.
+  if (out_.view().size() > kLargestKeptBuffer) {
+    out_.take();
+    std::string{}.swap(hidden_);
   }
-  add("echo", {entry.echoes.begin(), entry.echoes.end()});
-  Items outputs;
-  for (const Entry::Output& each : entry.outputs)
-    outputs.insert(outputs.end(), {each.what, encoder.value(each.value), each.ticket});
-  add("out", std::move(outputs));
-  std::string text = expr::to_json(line, {}, SIZE_MAX);
+  out_.clear();
+  const engine::Encoder encoder{core, out_};
+  const InputEncoder inputs{encoder, out_, reads_raw_};
+  out_.open('{');
+  out_.key("t").integer(entry.now.wall);
+  out_.key("s").integer(entry.now.steady);
+  encoder.flag("unsynced", !entry.now.synchronised);
+  encoder.count("late", entry.late);
+  if (entry.random) encoder.bits("random", *entry.random);
+  if (input != nullptr) {
+    out_.key("in").open('[');
+    std::visit(inputs, *input);
+    out_.close(']');
+  } else {
+    out_.key("kind").text(kKinds[static_cast<std::size_t>(entry.kind)]);
+    encoder.bits("house", house_print_);
+  }
+  if (outcome != nullptr) {
+    encoder.list("echo", outcome->echoes, [&](engine::EntityId id) { out_.text(core.state.entities[id].id); });
+    bool is_open = false;
+    for_each_output(core, outcome->effects, [&](std::string_view what, const Value& value, std::uint64_t ticket) {
+      if (!std::exchange(is_open, true)) out_.key("out").open('[');
+      inputs.parts(what, value, ticket);
+    });
+    if (is_open) out_.close(']');
+  }
+  out_.close('}');
   // Each record is JSON already, and follows its key after a tab.
-  for (const engine::Record& record : entry.records)
-    text += '\t' + expr::to_json(record.key) + (record.transient ? "~\t" : "\t") + record.json;
-  return hide_secrets(std::move(text), *core.house);
+  const auto add = [&](std::string_view key, std::string_view json, bool transient) {
+    out_.raw("\t");
+    out_.restart();
+    out_.text(key);
+    out_.raw(transient ? "~\t" : "\t");
+    out_.raw(json);
+  };
+  if (entry.kind == Entry::Kind::snapshot) engine.snapshot(add);
+  for (const engine::Record& record : entry.records) add(record.key, record.json, record.transient);
+  return marker_.hide(out_.view(), hidden_) ? hidden_ : out_.view();
 }
 
 Entry decode(engine::Core& scratch, std::string_view line) {

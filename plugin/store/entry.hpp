@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/core.hpp"
+#include "engine/engine.hpp"
+#include "expr/json_writer.hpp"
+#include "store/secret_marks.hpp"
 
 namespace lamplighter::store {
 
@@ -44,8 +46,25 @@ struct Entry {
 
 std::vector<Entry::Output> outputs_of(const engine::Core& core, const std::vector<engine::Effect>& effects);
 
-/// One line, without its end. Each secret of the house is replaced by its name.
-std::string encode(const engine::Core& core, const Entry& entry);
+/// Writes entries as lines, with each secret of the house replaced by its name.
+class EntryWriter {
+ public:
+  /// Before the first line, and whenever the engine has a new house.
+  void attach(const config::House& house);
+  /// The line, without its end, is good until the next call. To spare copies, the entry's own `input`, `echoes`
+  /// and `outputs` are ignored, as are a snapshot's `records`: they come from `input`, `outcome` and the engine.
+  std::string_view line(const engine::Engine& engine, const Entry& entry, const engine::Input* input,
+                        const engine::Outcome* outcome);
+
+ private:
+  expr::JsonWriter out_;
+  std::string hidden_;
+  SecretMarker marker_;
+  std::uint64_t house_print_ = 0;
+  /// Otherwise the bulk that devices report under `raw` is left out.
+  bool reads_raw_ = false;
+};
+
 /// The secrets are those of `scratch`'s house. Throws expr::Error.
 Entry decode(engine::Core& scratch, std::string_view line);
 

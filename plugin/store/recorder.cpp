@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/entity_view.hpp"
-#include "expr/freeze.hpp"
 
 namespace lamplighter::store {
 namespace {
@@ -21,8 +20,10 @@ constexpr std::size_t kLargestPage = 1U << 20U;
 /// If the store does not keep up, entries are dropped, and a snapshot follows the gap.
 constexpr std::size_t kMostUnwritten = 32U << 20U;
 /// In one batch: of one subject and kind, and of all. Past the second, tracing stops until the next.
-constexpr std::size_t kMostAlike = 100;
+constexpr std::size_t kMostAlikeInBatch = 100;
 constexpr std::size_t kMostStories = 2'000;
+/// After a batch that was full. A flood cannot be told whole, so it is not worth the disk's wear.
+constexpr std::size_t kMostStoriesInFlood = 400;
 
 }  // namespace
 
@@ -33,10 +34,7 @@ Entry Recorder::begin_entry(Entry::Kind kind, engine::Now now) const {
 }
 
 void Recorder::note_house() {
-  const config::House& house = engine_.house();
-  house_print_ = fingerprint_of(house);
-  reads_raw_ = std::ranges::any_of(
-      house.sources.files(), [](const config::SourceFile& file) { return file.text.find("raw") != std::string::npos; });
+  writer_.attach(engine_.house());
   engine_.set_tracing(is_on());
 }
 
@@ -105,27 +103,27 @@ const Outcome& Recorder::step(engine::Now now, const engine::Input& given) {
     }
   }
   const Outcome& outcome = engine_.step(now, given);
-  if (!is_off) entry.input = given;
-  trim(entry, unused);
+  if (!unused.empty()) entry.input = trimmed(entry, std::get<input::Report>(given), unused);
+  const engine::Input& recorded = is_off || !unused.empty() ? entry.input : given;
   // A timer is left for the replay to find, unless something that is recorded came of it.
-  const bool had_result =
-      std::ranges::any_of(outcome.rules, [&](engine::RuleId id) { return core.house->rules[id].persist; }) ||
-      std::ranges::any_of(outcome.notes, [](const Note& note) { return note.kind != Note::Kind::link; }) ||
-      (core.outcome.rules.empty() && !outputs_of(core, outcome.effects).empty()) || was_starting != core.starting ||
-      skew != core.clock.wall_at(0);
-  if (!std::holds_alternative<input::Tick>(entry.input) || (had_result && (!is_off || entry.late > 0)))
-    add(std::move(entry), random);
+  const auto had_result = [&] {
+    return std::ranges::any_of(outcome.rules, [&](engine::RuleId id) { return core.house->rules[id].persist; }) ||
+           std::ranges::any_of(outcome.notes, [](const Note& note) { return note.kind != Note::Kind::link; }) ||
+           (core.outcome.rules.empty() && !outputs_of(core, outcome.effects).empty()) ||
+           was_starting != core.starting || skew != core.clock.wall_at(0);
+  };
+  if (!std::holds_alternative<input::Tick>(recorded) || (had_result() && (!is_off || entry.late > 0)))
+    add(entry, random, &recorded);
   tell_stories();
   return outcome;
 }
 
-void Recorder::trim(Entry& entry, const std::vector<std::pair<std::size_t, engine::Facts>>& unused) {
-  auto* report = std::get_if<input::Report>(&entry.input);
-  if (report == nullptr) return;
+engine::Input Recorder::trimmed(const Entry& entry, input::Report report,
+                                const std::vector<std::pair<std::size_t, engine::Facts>>& unused) {
   const engine::Core& core = engine_.core();
   input::Report unseen;
   for (const auto& [at, before] : unused) {
-    Reading& reading = report->readings[at];
+    Reading& reading = report.readings[at];
     const engine::EntityId id = core.find_entity(reading.id);
     if (id == kNone || !engine::is_in_use(core, id)) {
       reading.id.clear();
@@ -133,31 +131,21 @@ void Recorder::trim(Entry& entry, const std::vector<std::pair<std::size_t, engin
       unseen.readings.push_back({reading.id, Reading::Kind::retained, before.current(), before.attributes});
     }
   }
-  std::erase_if(report->readings, [](const Reading& each) { return each.id.empty(); });
-  for (input::Report* list : {&unseen, report}) {
-    for (Reading& reading : list->readings) {
-      if (reads_raw_ || reading.attributes["raw"].is_null()) continue;
-      expr::Value slim = expr::working_copy(reading.attributes);
-      slim.as_object().erase("raw");
-      reading.attributes = slim.members().empty() ? expr::Value{} : expr::freeze(std::move(slim));
-    }
-  }
-  for (const engine::EntityId id : core.outcome.echoes) entry.echoes.push_back(core.state.entities[id].id);
+  std::erase_if(report.readings, [](const Reading& each) { return each.id.empty(); });
   // A device that has just come into use was not being recorded, and what it was before matters now.
-  if (!unseen.readings.empty())
-    batch_.pages.push_back(
-        {entry.now.wall, entry.now.wall, false,
-         encode(core, {.now = {entry.now.wall - entry.late, entry.now.steady - entry.late - 1, entry.now.synchronised},
-                       .input = std::move(unseen)}) +
-             '\n'});
-  if (report->readings.empty()) entry.input = input::Tick{};
+  if (!unseen.readings.empty()) {
+    const Entry earlier{.now = {entry.now.wall - entry.late, entry.now.steady - entry.late - 1, entry.now.synchronised},
+                        .input = std::move(unseen)};
+    batch_.pages.push_back({entry.now.wall, entry.now.wall, false,
+                            std::string{writer_.line(engine_, earlier, &earlier.input, nullptr)} + '\n'});
+  }
+  if (report.readings.empty()) return input::Tick{};
+  return report;
 }
 
-void Recorder::add(Entry entry, std::uint64_t random) {
+void Recorder::add(Entry entry, std::uint64_t random, const engine::Input* input) {
   const engine::Core& core = engine_.core();
-  if (entry.kind != Entry::Kind::snapshot) entry.outputs = outputs_of(core, core.outcome.effects);
   if (core.state.counters.random.state != random) entry.random = random;
-  entry.house = house_print_;
   const engine::Millis wall = entry.now.wall;
   const bool opens = entry.kind == Entry::Kind::start || entry.kind == Entry::Kind::snapshot;
   if (opens) {
@@ -169,8 +157,11 @@ void Recorder::add(Entry entry, std::uint64_t random) {
   if (!has_gap_) {
     if (opens || batch_.pages.empty() || batch_.pages.back().lines.size() > kLargestPage)
       batch_.pages.push_back({wall, wall, opens});
-    const std::string line = encode(core, entry);
+    const std::string_view line =
+        writer_.line(engine_, entry, input, entry.kind == Entry::Kind::snapshot ? nullptr : &core.outcome);
     Page& page = batch_.pages.back();
+    // Grown by doubling, a page with the whole state would take twice its size.
+    if (opens) page.lines.reserve(line.size() + 1);
     (page.lines += line) += '\n';
     page.last_at = wall;
     unwritten_bytes_ += line.size();
@@ -179,11 +170,11 @@ void Recorder::add(Entry entry, std::uint64_t random) {
   const bool is_due = has_gap_ || wall - opened_at_ > kBetweenSnapshots ||
                       bytes_since_opening_ > core.house->journal.most_bytes / kPieces;
   if (opens || !is_due || core.starting || !core.clock.is_set() || unwritten_bytes_ > kMostUnwritten) return;
-  add({.kind = Entry::Kind::snapshot,
-       .now = {core.wall(), core.clock.steady_at(core.now())},
-       .records = engine_.snapshot()},
+  add({.kind = Entry::Kind::snapshot, .now = {core.wall(), core.clock.steady_at(core.now())}},
       core.state.counters.random.state);
 }
+
+bool Recorder::is_full() const { return story_count_ >= (is_flooded_ ? kMostStoriesInFlood : kMostStories); }
 
 void Recorder::tell_stories() {
   const std::vector<Note>& notes = engine_.core().outcome.notes;
@@ -192,7 +183,7 @@ void Recorder::tell_stories() {
   for (engine::NoteId id = 0; id < notes.size(); ++id) {
     if (notes[id].kind == Note::Kind::link) continue;
     std::deque<Story>& alike = batch_.stories[{notes[id].subject, notes[id].kind}];
-    if (alike.size() == kMostAlike) {
+    if (alike.size() == kMostAlikeInBatch) {
       alike.pop_front();
     } else {
       ++story_count_;
@@ -200,7 +191,7 @@ void Recorder::tell_stories() {
     alike.push_back(narrator_.story(id));
     alike.back().serial = serial_ = std::max(serial_ + 1, notes[id].at * 1'000);
   }
-  if (story_count_ >= kMostStories) engine_.set_tracing(false);
+  if (is_full()) engine_.set_tracing(false);
 }
 
 Batch Recorder::take(bool with_stories) {
@@ -208,6 +199,7 @@ Batch Recorder::take(bool with_stories) {
   unwritten_bytes_ = 0;
   if (!with_stories) return taken;
   taken.stories = std::exchange(batch_.stories, {});
+  is_flooded_ = is_full();
   story_count_ = 0;
   engine_.set_tracing(is_on());
   return taken;

@@ -41,6 +41,7 @@ class Recorder {
 
   [[nodiscard]] bool has_pages() const { return !batch_.pages.empty(); }
   [[nodiscard]] bool has_stories() const { return story_count_ > 0; }
+  [[nodiscard]] std::size_t unwritten_bytes() const { return unwritten_bytes_; }
   /// Stories can be left for a later batch.
   Batch take(bool with_stories = true);
 
@@ -49,20 +50,25 @@ class Recorder {
   [[nodiscard]] Entry begin_entry(Entry::Kind kind, engine::Now now) const;
   /// Whether the input concerns nothing but packs with `journal: false`.
   [[nodiscard]] bool is_off_record(const engine::Input& given);
-  /// Leaves out the devices that the house does not use, and the bulk that no rule reads.
-  void trim(Entry& entry, const std::vector<std::pair<std::size_t, engine::Facts>>& unused);
-  void add(Entry entry, std::uint64_t random);
+  /// A report without the devices that the house does not use. `unused` are the positions of those
+  /// that it did not before the step, with what was known of them.
+  engine::Input trimmed(const Entry& entry, engine::input::Report report,
+                        const std::vector<std::pair<std::size_t, engine::Facts>>& unused);
+  /// `random` is the generator's state before the call.
+  void add(Entry entry, std::uint64_t random, const engine::Input* input = nullptr);
+  [[nodiscard]] bool is_full() const;
   void tell_stories();
   void note_house();
 
   engine::Engine& engine_;
   Narrator narrator_;
+  EntryWriter writer_;
   Batch batch_;
   std::size_t story_count_ = 0;
+  bool is_flooded_ = false;
   std::size_t unwritten_bytes_ = 0;
   std::int64_t serial_ = 0;
-  std::uint64_t house_print_ = 0;
-  bool reads_raw_ = false;
+
   /// The wall time of the latest opening page, and the bytes since; or a gap calls for a new one.
   engine::Millis opened_at_ = 0;
   std::size_t bytes_since_opening_ = 0;

@@ -24,26 +24,6 @@ std::string as_in_json(const std::string& text) {
   return json.substr(1, json.size() - 2);
 }
 
-struct Needle {
-  std::string text;
-  char form = kPlain;
-  std::string name;
-};
-
-/// Those that occur at all, the longest first.
-std::vector<Needle> needles_in(std::string_view json, const config::House& house) {
-  std::vector<Needle> needles;
-  for (const auto& [name, secret] : house.secrets_by_name) {
-    for (const char form : {kPlain, kEncoded}) {
-      std::string text = form == kPlain ? as_in_json(secret) : expr::percent_encode(secret);
-      if (secret.size() >= kShortestSecret && json.find(text) != std::string_view::npos)
-        needles.push_back({std::move(text), form, as_in_json(name)});
-    }
-  }
-  std::ranges::stable_sort(needles, std::greater{}, [](const Needle& each) { return each.text.size(); });
-  return needles;
-}
-
 /// Of a character or an escape inside a text; of a number or another byte outside one.
 std::size_t token_size(std::string_view rest, bool is_in_text) {
   if (is_in_text) return rest.starts_with("\\u") ? 6 : rest.front() == '\\' ? 2 : 1;
@@ -57,10 +37,22 @@ std::string revealed(char form, const std::string& secret) {
 
 }  // namespace
 
-std::string hide_secrets(std::string json, const config::House& house) {
-  const std::vector<Needle> needles = needles_in(json, house);
-  if (needles.empty()) return json;
-  std::string hidden;
+SecretMarker::SecretMarker(const config::House& house) {
+  for (const auto& [name, secret] : house.secrets_by_name) {
+    if (secret.size() < kShortestSecret) continue;
+    needles_.push_back({as_in_json(secret), kPlain, as_in_json(name)});
+    if (std::string encoded = expr::percent_encode(secret); encoded != needles_.back().text)
+      needles_.push_back({std::move(encoded), kEncoded, as_in_json(name)});
+  }
+  std::ranges::stable_sort(needles_, std::greater{}, [](const Needle& each) { return each.text.size(); });
+}
+
+bool SecretMarker::hide(std::string_view json, std::string& hidden) const {
+  std::vector<Needle> needles;
+  std::ranges::copy_if(needles_, std::back_inserter(needles),
+                       [&](const Needle& each) { return json.find(each.text) != std::string_view::npos; });
+  if (needles.empty()) return false;
+  hidden.clear();
   bool is_in_text = false;
   for (std::string_view rest = json; !rest.empty();) {
     const std::string_view token = rest.substr(0, token_size(rest, is_in_text));
@@ -74,7 +66,7 @@ std::string hide_secrets(std::string json, const config::House& house) {
     }
     rest.remove_prefix(found == needles.end() ? token.size() : found->text.size());
   }
-  return hidden;
+  return true;
 }
 
 bool has_secret_marks(std::string_view line) { return line.find(kMark) != std::string_view::npos; }

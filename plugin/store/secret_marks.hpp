@@ -1,14 +1,32 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "config/house.hpp"
 
 /// Keeps a house's secrets out of the journal's JSON, by putting their names in their places.
 namespace lamplighter::store {
 
-/// A secret is found inside a text, plain or percent-encoded, and as a whole number.
-std::string hide_secrets(std::string json, const config::House& house);
+class SecretMarker {
+ public:
+  SecretMarker() = default;
+  explicit SecretMarker(const config::House& house);
+
+  /// Fills `hidden` and returns true, if there may be a secret in `json`. One is found inside a text,
+  /// plain or percent-encoded, and as a whole number.
+  bool hide(std::string_view json, std::string& hidden) const;
+
+ private:
+  struct Needle {
+    std::string text;
+    char form = 0;
+    std::string name;
+  };
+
+  /// The longest first.
+  std::vector<Needle> needles_;
+};
 
 [[nodiscard]] bool has_secret_marks(std::string_view line);
 /// With the house's present secrets. One that it no longer has, or that does not fit its place, becomes `1`.

@@ -7,6 +7,8 @@
 
 #include <array>
 #include <fstream>
+#include <map>
+#include <unordered_set>
 
 namespace lamplighter::store {
 namespace {
@@ -28,7 +30,14 @@ constexpr std::array<const char*, kFormatVersion> kMigrations{
     "NULL,"
     " at INTEGER NOT NULL, size INTEGER NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (subject, kind, "
     "number))",
+    "CREATE TABLE recent (id INTEGER PRIMARY KEY, records TEXT NOT NULL)",
 };
+
+/// A commit of so many records is appended whole, which costs a tenth of finding each one's row.
+constexpr std::size_t kManyRecords = 200;
+/// They go to their rows once there are about this many such commits, or with the next small one.
+constexpr std::size_t kMostRecentCommits = 8;
+constexpr std::size_t kLeastRecentBytes = 4U << 20U;
 
 /// The format version; 0 for a database with nothing in it.
 int check_format(Database& database) {
@@ -60,13 +69,28 @@ std::vector<engine::Record> read_records(const fs::path& file) {
   // With no log, and the folder locked, the file can be read without making any other: that works
   // on a full or read-only disk too.
   Database database{file, fs::exists(file.string() + "-wal") ? Database::Mode::read : Database::Mode::frozen};
-  std::vector<engine::Record> records;
-  if (check_format(database) == 0) return records;
+  const int version = check_format(database);
+  if (version == 0) return {};
   // Only the state is needed to start, and the journal may be large.
   if (const std::string verdict = database.ask("PRAGMA quick_check(state)"); verdict != "ok")
     throw Error{verdict, true};
+  std::map<std::string, std::string, std::less<>> newest;
   for (Statement rows{database, "SELECT key, value FROM state ORDER BY key"}; rows.step();)
-    records.push_back({rows.text(0), rows.text(1)});
+    newest.emplace_hint(newest.end(), rows.text(0), rows.text(1));
+  if (version >= 3) {
+    for (Statement pages{database, "SELECT records FROM recent ORDER BY id"}; pages.step();) {
+      Changes::oldest_first(pages.text(0), [&](std::string_view key, std::string_view json) {
+        if (json.empty()) {
+          newest.erase(std::string{key});
+        } else {
+          newest[std::string{key}] = json;
+        }
+      });
+    }
+  }
+  std::vector<engine::Record> records;
+  records.reserve(newest.size());
+  for (auto& [key, json] : newest) records.push_back({key, std::move(json)});
   return records;
 }
 
@@ -136,22 +160,58 @@ Database& Store::open_for_writing() {
   if (database.ask("PRAGMA journal_mode = WAL") != "wal") throw Error{"the file system cannot keep a write-ahead log"};
   // FULL syncs the log at every commit, which is what survives a power cut.
   database.execute("PRAGMA synchronous = FULL");
+  // It is all but never read, so a small cache does; and wiping dropped rows would write the journal twice.
+  database.execute("PRAGMA cache_size = -400; PRAGMA secure_delete = OFF");
   for (int from = version; from < kFormatVersion; ++from) {
     database.execute(fmt::format("BEGIN IMMEDIATE; {}; PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
                                  kMigrations[static_cast<std::size_t>(from)], kApplicationId, from + 1));
   }
+  recent_bytes_ = database.ask("SELECT 1 FROM recent LIMIT 1").size();
   return database_.emplace(std::move(database));
 }
 
+void Store::put(Database& database, const Changes& changes) {
+  std::size_t bytes = 0;
+  for (const std::string& page : changes.pages()) bytes += page.size();
+  if (changes.count() >= kManyRecords && recent_bytes_ < std::max(bytes * kMostRecentCommits, kLeastRecentBytes)) {
+    Statement append{database, "INSERT INTO recent (records) VALUES (?)"};
+    for (const std::string& page : changes.pages()) append.with({page}).step();
+    recent_bytes_ += bytes;
+    return;
+  }
+  Statement replace{database, "INSERT OR REPLACE INTO state (key, value) VALUES (?, ?)"};
+  Statement drop{database, "DELETE FROM state WHERE key = ?"};
+  std::unordered_set<std::string> done;
+  const auto put_newest = [&](std::string_view key, std::string_view json) {
+    if (done.emplace(key).second) (json.empty() ? drop.with({key}) : replace.with({key, json})).step();
+  };
+  for (auto page = changes.pages().rbegin(); page != changes.pages().rend(); ++page)
+    Changes::newest_first(*page, put_newest);
+  if (std::exchange(recent_bytes_, 0) == 0) return;
+  for (Statement pages{database, "SELECT records FROM recent ORDER BY id DESC"}; pages.step();)
+    Changes::newest_first(pages.text(0), put_newest);
+  database.execute("DELETE FROM recent");
+}
+
 void Store::write(const std::vector<engine::Record>& records, const std::function<void(Database&)>& also) {
+  Changes changes;
+  for (const engine::Record& record : records) changes.add(record.key, record.json);
+  write_changes(changes, also);
+}
+
+void Store::write_changes(const Changes& changes, const std::function<void(Database&)>& also) {
   use([&](Database& database) {
-    const Transaction transaction{database};
-    Statement put{database, "INSERT OR REPLACE INTO state (key, value) VALUES (?, ?)"};
-    Statement drop{database, "DELETE FROM state WHERE key = ?"};
-    for (const engine::Record& record : records)
-      (record.json.empty() ? drop.with({record.key}) : put.with({record.key, record.json})).step();
+    database.begin();
+    if (changes.count() > 0) put(database, changes);
     if (also) also(database);
-    transaction.commit();
+    database.execute("COMMIT");
+  });
+}
+
+void Store::stage(const std::function<void(Database&)>& job) {
+  use([&](Database& database) {
+    database.begin();
+    job(database);
   });
 }
 

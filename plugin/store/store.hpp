@@ -6,12 +6,13 @@
 #include <vector>
 
 #include "engine/messages.hpp"
+#include "store/changes.hpp"
 #include "store/database.hpp"
 
 namespace lamplighter::store {
 
 /// The version of the schema and of the records in it.
-inline constexpr int kFormatVersion = 2;
+inline constexpr int kFormatVersion = 3;
 inline constexpr const char* kFileName = "state.db";
 
 /// The saved state in one data folder, which it holds against other processes for as long as it
@@ -32,6 +33,9 @@ class Store {
   /// All or nothing, and on the disk when it returns. After an Error it may be tried again.
   /// `also` runs in the same transaction.
   void write(const std::vector<engine::Record>& records, const std::function<void(Database&)>& also = {});
+  void write_changes(const Changes& changes, const std::function<void(Database&)>& also = {});
+  /// Does a part of the next `write` ahead of it. Until then neither it nor any `use` is on the disk.
+  void stage(const std::function<void(Database&)>& job);
   /// For the tables other than the state's. Throws Error.
   void use(const std::function<void(Database&)>& job);
 
@@ -50,11 +54,14 @@ class Store {
   /// Returns why the folder is not there, or "".
   std::string lock();
   Database& open_for_writing();
+  void put(Database& database, const Changes& changes);
 
   std::filesystem::path folder_;
   std::optional<Lock> lock_;
   std::optional<Database> database_;
   std::vector<engine::Record> records_;
+  /// About the size of the table `recent`; zero only if it is empty.
+  std::size_t recent_bytes_ = 0;
 };
 
 /// The database of a folder, which may be in use. Throws Error, also if it is too old to have a journal.

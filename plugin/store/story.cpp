@@ -20,11 +20,17 @@ constexpr std::size_t kLongestChain = 24;
 constexpr std::size_t kMostResults = 12;
 constexpr std::size_t kLongestLine = 1'000;
 
-Value encode_lines(const std::vector<Story::Line>& lines) {
-  expr::Items list;
-  for (const Story::Line& line : lines)
-    list.push_back(Value::array({line.at, line.text, line.source, line.is_private}));
-  return Value::array(std::move(list));
+void encode_lines(expr::JsonWriter& out, const std::vector<Story::Line>& lines) {
+  out.open('[');
+  for (const Story::Line& line : lines) {
+    out.open('[');
+    out.integer(line.at);
+    out.text(line.text);
+    out.text(line.source);
+    out.truth(line.is_private);
+    out.close(']');
+  }
+  out.close(']');
 }
 
 std::vector<Story::Line> decode_lines(const Value& saved) {
@@ -41,7 +47,7 @@ std::vector<Story::Line> decode_lines(const Value& saved) {
 }  // namespace
 
 void Narrator::begin(const engine::Core& core) {
-  if (house_ != core.house) files_.clear();
+  if (house_ != core.house) file_names_.clear();
   house_ = core.house;
   notes_ = &core.outcome.notes;
   results_.assign(notes_->size(), {});
@@ -55,32 +61,30 @@ void Narrator::begin(const engine::Core& core) {
   }
 }
 
-const Narrator::File& Narrator::file(std::uint32_t index) {
-  const auto [known, is_new] = files_.try_emplace(index);
+const std::string& Narrator::file_name(std::uint32_t index) {
+  const auto [known, is_new] = file_names_.try_emplace(index);
   if (!is_new) return known->second;
   const config::SourceFile& source = house_->sources.file(index);
   const std::string relative = std::filesystem::path{source.path}
                                    .lexically_normal()
                                    .lexically_relative(std::filesystem::path{folder_}.lexically_normal())
                                    .string();
-  known->second.name = relative.empty() || relative.starts_with("..") ? source.path : relative;
-  for (std::size_t at = source.text.find('\n'); at != std::string::npos; at = source.text.find('\n', at + 1))
-    known->second.line_ends.push_back(at);
-  return known->second;
+  return known->second = relative.empty() || relative.starts_with("..") ? source.path : relative;
 }
 
 Story::Line Narrator::line(const Note& note) {
   std::string source;
   if (note.place.file != kNone) {
-    const auto& [name, ends] = file(note.place.file);
-    source = fmt::format("{}:{}", name, std::ranges::lower_bound(ends, note.place.offset) - ends.begin() + 1);
+    const std::vector<std::uint32_t>& ends = house_->sources.file(note.place.file).line_ends;
+    source = fmt::format("{}:{}", file_name(note.place.file),
+                         std::ranges::lower_bound(ends, note.place.offset) - ends.begin() + 1);
   }
   std::string text = house_->unloggable.redact(note.text);
   // The reason for a refusal may cite a file too.
   for (std::uint32_t id = 0; note.kind == Note::Kind::failed && id < house_->sources.files().size(); ++id) {
     const std::string cited = " at " + house_->sources.file(id).path + ':';
     if (const std::size_t at = text.find(cited); at != std::string::npos)
-      text.replace(at, cited.size(), " at " + file(id).name + ':');
+      text.replace(at, cited.size(), " at " + file_name(id) + ':');
   }
   if (text.size() > kLongestLine) text.resize(expr::byte_of_character(text, kLongestLine));
   return {note.at, std::move(text), std::move(source), note.is_private};
@@ -115,8 +119,14 @@ void complete(Story& story, const FindStory& find) {
 }
 
 std::string encode_body(const Story& story) {
-  return expr::to_json(
-      Value::array({encode_lines(story.chain), encode_lines(story.results), story.earlier_subject, story.earlier_key}));
+  expr::JsonWriter out;
+  out.open('[');
+  encode_lines(out, story.chain);
+  encode_lines(out, story.results);
+  out.text(story.earlier_subject);
+  out.text(story.earlier_key);
+  out.close(']');
+  return out.take();
 }
 
 void decode_body(std::string_view body, Story& story) {

@@ -51,19 +51,15 @@ class Narrator {
   [[nodiscard]] Story::Line line(const engine::Note& note);
 
  private:
-  struct File {
-    std::string name;
-    std::vector<std::size_t> line_ends;
-  };
-
-  const File& file(std::uint32_t index);
+  /// From the house's folder.
+  const std::string& file_name(std::uint32_t index);
 
   std::string folder_;
   std::shared_ptr<const config::House> house_;
   const std::vector<engine::Note>* notes_ = nullptr;
   /// For each note, the first few that follow from it.
   std::vector<std::vector<engine::NoteId>> results_;
-  std::map<std::uint32_t, File> files_;
+  std::map<std::uint32_t, std::string> file_names_;
 };
 
 using FindStory =

@@ -72,6 +72,35 @@ void report_and_echo(benchmark::State& state) {
   }
 }
 
+/// One step: a report that makes a rule send a command. The sensors take turns, and the echoes that
+/// follow each round are not timed.
+void core_step(benchmark::State& state) {
+  using engine::Reading;
+  const std::int64_t count = state.range(0);
+  engine::Engine engine{config::load_house("house.yaml", thermostats(count)).house, {}};
+  const engine::Now now{1'800'000'000'000, 0};
+  const auto reports = [&](char device, const Value& value) {
+    std::vector<engine::Input> inputs;
+    for (std::int64_t index = 0; index < count; ++index)
+      inputs.emplace_back(
+          engine::input::Report{{{fmt::format("hub>{}{}", device, index), Reading::Kind::live, value}}});
+    return inputs;
+  };
+  const std::array temperatures{reports('t', 30), reports('t', 20)};
+  const std::array echoes{reports('f', true), reports('f', false)};
+  engine.start(now);
+  for (const engine::Input& echo : echoes[1]) engine.step(now, echo);
+  engine.step(now, engine::input::Link{"hub"});
+  for (std::size_t turn = 0; state.KeepRunningBatch(count); turn ^= 1U) {
+    for (const engine::Input& input : temperatures[turn]) {
+      if (engine.step(now, input).effects.size() != 1) state.SkipWithError("no command was sent");
+    }
+    state.PauseTiming();
+    for (const engine::Input& echo : echoes[turn]) engine.step(now, echo);
+    state.ResumeTiming();
+  }
+}
+
 void simulated_year(benchmark::State& state) {
   while (state.KeepRunning()) {
     const auto results =
@@ -128,6 +157,7 @@ int main(int argc, char** argv) {
     benchmark::RegisterBenchmark(fmt::format("expression/{}", line["name"].as_text()).c_str(), expression, line)
         ->Unit(benchmark::kMicrosecond);
   }
+  benchmark::RegisterBenchmark("core_step", core_step)->Arg(100)->Unit(benchmark::kMicrosecond);
   benchmark::RegisterBenchmark("report_and_echo", report_and_echo)
       ->Arg(100)
       ->Arg(10'000)

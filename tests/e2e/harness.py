@@ -126,12 +126,12 @@ class Wire:
 class Server:
     """One `lamplighter run`. A target without a leading slash is under /api/v1/."""
 
-    def __init__(self, arguments, environment=None, **options):
+    def __init__(self, arguments, environment=None, program=PROGRAM, **options):
         self.port = None
         self._lines = []
         self._judged = False
         self.process = subprocess.Popen(
-            [PROGRAM, "run", *map(str, arguments)], env={**ENVIRONMENT, **(environment or {})},
+            [program, "run", *map(str, arguments)], env={**ENVIRONMENT, **(environment or {})},
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
         self._reader = threading.Thread(target=self._read_log, daemon=True)
         self._reader.start()

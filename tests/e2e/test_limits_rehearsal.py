@@ -82,7 +82,7 @@ class ScenarioLimits(LimitCase):
         house = "variables: {restless: {expr: alarm(1)}}"
         self.allow_minutes()
         # There is one each second, so the time at which it gives up says how many it ran.
-        self.assertIn("at Wed 2027-09-01 23:33:20: more than 20,000,000 timers fell due in one `advance`",
+        self.assertIn("at Wed 2027-09-01 23:33:21: more than 20,000,000 timers fell due in one `advance`",
                       self.play(house, "advance: 20000001s", status=1))
 
     @limit("Inputs that answer each other with no time passing")

@@ -134,6 +134,8 @@ class Resting(MazeCase):
         server = self.start_maze("speed: 50, forget_after: 1s, objective: avoid_yetis")
         server.stop()
         server = self.server = self.start()
+        # It listens before its start has been saved. This is answered only after all that it had to write.
+        server.call("why/maze.progress")
         before = self.files()
         Robot(server, "Ada").do(forward=3, right=1)
         server.call(SETTINGS, {"wall": "hedge"})

@@ -16,6 +16,8 @@ TEST_CASE("every shipped pack and example passes its scenarios") {
   for (const char* top : {"rules", "examples"}) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator{test::source_path(top)}) {
       if (entry.path().filename() != "pack.yaml" && entry.path().filename() != "house.yaml") continue;
+      // It has an adapter of its own, and test_install.py runs it.
+      if (entry.path().parent_path().parent_path().filename() == "embedding") continue;
       test::check_scenarios(entry.path().parent_path());
       ++folders;
     }

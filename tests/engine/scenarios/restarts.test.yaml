@@ -451,3 +451,32 @@ scenarios:
       - advance: 1h
       - expect: {len(all_low): 0}
       - sent: [notify: done]
+
+  - name: two commands expire on either side of a start whose hub is late
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {lamp: hub>lamp}
+    given: {lamp: off}
+    steps:
+      - devices: {lamp: deaf}
+      - set: {lamp: on}
+      - advance: 10s
+      - set: {lamp: {brightness: 40}}
+      - link: {hub: down}
+      - restart: {down: 10s}
+      - advance: 10s
+      - advance: 30s
+      - alert: lamp did not confirm a command
+
+  - name: a command expires before an earlier one, since a reload has shortened the wait
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {lamp: {id: hub>lamp, confirm_within: 1m}}
+    given: {lamp: off}
+    steps:
+      - devices: {lamp: deaf}
+      - set: {lamp: on}
+      - reload: {edit: {1m: 5s}}
+      - set: {lamp: {brightness: 40}}
+      - advance: 2m
+      - alert: lamp did not confirm a command

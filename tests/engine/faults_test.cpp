@@ -1,0 +1,342 @@
+// A whole house, in a world that drops, delays and repeats messages, restarts its hub, sets its
+// clock and cuts its power. LAMPLIGHTER_SEED=N plays one seed, and LAMPLIGHTER_SEEDS=N that many.
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <map>
+#include <set>
+
+#include "config/expressions.hpp"
+#include "expr/json.hpp"
+#include "support/catch.hpp"
+#include "support/houses.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+using expr::kHour;
+using expr::kMinute;
+using expr::kSecond;
+
+constexpr const char* kHouse = R"(
+adapters: {hub: {type: simulated}}
+devices:
+  up:     {adapter: hub, retry: 1}
+  down:   {adapter: hub, retry: 1}
+  heater: {adapter: hub, retry: 3}
+  pump:   {adapter: hub}
+  lamp:   {adapter: hub}
+  motion: {adapter: hub}
+  warmth: {adapter: hub}
+switches:
+  zones: {count: 3, off_after: 10m}
+  mode: {count: 2, initial: [on, off]}
+  watering: {bind: pump}
+variables:
+  orders: {initial: 0}
+  begun: {initial: 0}
+  ended: {initial: 0}
+groups:
+  motor: {members: [up, down], at_most: 1, conflict: replace, gap: 1s}
+  water: {members: zones, at_most: 1, conflict: replace}
+  one_mode: {members: mode, exactly: 1, conflict: replace}
+  dry_at_night: {members: [zones.2, mode.1], never: zones.2 and mode.1}
+keep:
+  heater:
+    - {when: {test: warmth < 19, until: warmth > 21}, state: on}
+    - {state: off}
+  watering:
+    - {when: sum(zones) > 0, state: on}
+    - {state: off}
+rules:
+  frost:
+    when: warmth < 5
+    then: [notify: frost]
+  hall:
+    when: {test: motion, linger: 2m}
+    then: [turn_on: lamp]
+    reset: [turn_off: lamp]
+  morning:
+    on: {at: "07:00", late: 3h}
+    then: [notify: "morning of ${{ strftime('%F', trigger.at) }}"]
+  order:
+    on: {changed: orders}
+    mode: parallel
+    then:
+      - let: {number: orders}
+      - script: begun += 1
+      - toggle: zones[number % 3]
+      - delay: 90s
+      - notify: "order ${{ number }}"
+      - script: ended += 1
+)";
+
+constexpr const char* kHolds = "sum(zones) <= 1 and sum(mode) == 1 and not (zones.2 and mode.1)";
+/// Below `confirm_within`, even for a command and its echo together.
+constexpr Millis kLongestDelay = 4 * kSecond;
+
+/// Stops one seed.
+struct Fault {
+  std::string what;
+};
+
+/// How often each thing happened, so that a world in which nothing does cannot pass.
+using Tally = std::map<std::string, int>;
+
+/// Plays the hub, the devices, the disk and the host. It saves when the host would.
+class World {
+ public:
+  World(std::shared_ptr<const House> house, std::uint64_t seed, Tally& tally)
+      : house_{std::move(house)}, random_{seed}, tally_{tally} {
+    for (const char* name : {"up", "down", "heater", "pump", "lamp", "motion"}) devices_[name] = false;
+    devices_["warmth"] = 20;
+    boot();
+  }
+
+  void play(int turns) {
+    for (int turn = 0; turn < turns; ++turn) {
+      act();
+      if (one_in(6)) go_wrong();
+      pass(std::array{Millis{0}, Millis{200}, kSecond, 5 * kSecond, kMinute, 20 * kMinute}[below(6)]);
+    }
+    recover();
+  }
+
+ private:
+  std::size_t below(std::size_t count) { return random_.next() % count; }
+  bool one_in(std::size_t count) { return is_faulty_ && below(count) == 0; }
+  Millis some_delay() { return one_in(3) ? static_cast<Millis>(below(kLongestDelay)) : 10; }
+  bool happens(bool does, const char* what) {
+    tally_[what] += does ? 1 : 0;
+    return does;
+  }
+  void require(bool condition, const std::string& what) const {
+    if (!condition)
+      throw Fault{fmt::format("after {} ms, {}, in {}", now_.steady, what, engine_ ? test::values_of(*engine_) : "")};
+  }
+  Value ask(std::string_view source) { return engine_->evaluate(config::compile_question(*house_, source)); }
+
+  void act() {
+    switch (below(6)) {
+      case 0: return change("motion", !devices_["motion"].as_bool());
+      case 1: return change("warmth", one_in(8) ? Value::unknown() : Value{16 + below(9)});
+      case 2:
+        if (write("orders", orders_ + 1)) ++orders_;
+        return;
+      case 3: write(fmt::format("mode.{}", below(2)), true); return;
+      case 4: write(fmt::format("zones.{}", below(3)), below(3) > 0); return;
+      default: write(below(2) == 0 ? "up" : "down", below(4) > 0);
+    }
+  }
+
+  void go_wrong() {
+    const std::size_t kind = below(4);
+    if (happens(kind == 0, "crashes")) crash();
+    if (happens(kind == 1, "hub restarts")) restart_hub();
+    if (happens(kind == 2, "reloads")) carry_out(engine_->reload(now_, house_));
+    if (happens(kind == 3, "clock steps")) {
+      now_.wall += std::array{-kHour, -kSecond, kMinute, 5 * kHour}[below(4)];
+      step(input::Tick{});
+    }
+  }
+
+  /// Returns whether it was acknowledged, which is only once it is on disk.
+  bool write(const std::string& name, const Value& value) {
+    const bool is_taken = step(input::Write{{{name, value}}}).ok();
+    happens(!is_taken, "refused writes");
+    if (is_taken) save();
+    return is_taken;
+  }
+
+  void change(const std::string& name, const Value& state) {
+    devices_[name] = state;
+    // Nobody can know of a relay that went on and never said so.
+    const bool may_be_lost = (name != "up" && name != "down") || !state.as_bool();
+    if (!is_linked_ || happens(may_be_lost && one_in(15), "dropped reports")) return;
+    for (int copies = happens(one_in(10), "repeated reports") ? 2 : 1; copies > 0; --copies) {
+      last_report_at_ = std::max(last_report_at_, now_.steady + some_delay());
+      happens(last_report_at_ > now_.steady + kSecond, "late reports");
+      later_.emplace(last_report_at_, [this, name, state, connection = connection_] {
+        if (connection == connection_) step(input::Report{{{"hub>" + name, Reading::Kind::live, state}}});
+      });
+    }
+  }
+
+  void command(const std::string& name, const Value& state) {
+    if (!is_linked_ || happens(one_in(15), "dropped commands")) return;
+    last_command_at_ = std::max(last_command_at_, now_.steady + some_delay());
+    later_.emplace(last_command_at_, [this, name, state] {
+      change(name, state);
+      happens(name == "up" && state.as_bool(), "runs of the motor");
+      require(!devices_["up"].as_bool() || !devices_["down"].as_bool(), "both relays of the motor were on");
+    });
+  }
+
+  /// A hub works through what it was sent before it takes a new connection.
+  void connect_after(Millis pause) {
+    is_linked_ = false;
+    later_.emplace(std::max(now_.steady + pause, last_command_at_), [this, connection = ++connection_] {
+      if (connection != connection_) return;
+      is_linked_ = true;
+      input::Report all;
+      for (const auto& [name, state] : devices_) all.readings.push_back({"hub>" + name, Reading::Kind::sync, state});
+      step(all);
+      step(input::Link{"hub"});
+    });
+  }
+
+  void restart_hub() {
+    connect_after(static_cast<Millis>(below(2 * kMinute)));
+    step(input::Link{"hub", false});
+  }
+
+  void save() {
+    for (Record& record : engine_->take_unsaved()) disk_[record.key] = std::move(record.json);
+    std::erase_if(disk_, [](const auto& each) { return each.second.empty(); });
+    saved_values_ = expr::to_json(ask("[zones, mode, orders, begun, ended]"));
+    save_at_ = kNever;
+  }
+
+  [[nodiscard]] std::vector<Record> records() const {
+    std::vector<Record> all;
+    all.reserve(disk_.size());
+    for (const auto& [key, json] : disk_) all.push_back({key, json});
+    return all;
+  }
+
+  void crash() {
+    happens(engine_->has_unsaved(), "crashes with unsaved changes");
+    engine_.reset();
+    is_linked_ = false;
+    ++connection_;
+    pass(std::array{Millis{100}, 10 * kSecond, 30 * kMinute}[below(3)]);
+    boot();
+    require(expr::to_json(ask("[zones, mode, orders, begun, ended]")) == saved_values_,
+            "what was saved came back otherwise than " + saved_values_);
+    require(ask("orders").as_number() == orders_, "an acknowledged write was lost");
+  }
+
+  void boot() {
+    engine_.emplace(house_, Engine::Options{});
+    carry_out(engine_->start(now_, records()));
+    for (const Alert& alert : engine_->core().state.alerts[0])
+      require(!alert.key.starts_with("restore"), alert.message);
+    if (disk_.empty()) save();
+    connect_after(one_in(5) ? kMinute : 500);
+  }
+
+  Verdict step(const Input& input) {
+    const Outcome outcome = engine_->step(now_, input);
+    carry_out(outcome);
+    return outcome.verdict;
+  }
+
+  void carry_out(const Outcome& outcome) {
+    require(expr::to_truth(engine_->evaluate(holds_)), "a constraint was broken");
+    if (engine_->has_unsaved()) save_at_ = std::min(save_at_, now_.steady + kSecond);
+    for (const Effect& effect : outcome.effects) {
+      if (const auto* sent = std::get_if<Command>(&effect))
+        command(engine_->core().name_of(sent->entity), sent->setting["state"]);
+      if (const auto* outgoing = std::get_if<Outgoing>(&effect)) {
+        save();
+        const std::string message = expr::to_text(outgoing->fields["message"]);
+        require(message != "frost", "a dead sensor was taken for zero");
+        require(messages_.insert(message).second, "a message was sent twice: " + message);
+        happens(message.starts_with("morning"), "mornings");
+      }
+    }
+  }
+
+  void pass(Millis duration) {
+    for (const Millis end = now_.steady + duration;;) {
+      const Millis wake = engine_ ? engine_->wake_at().value_or(kNever) : kNever;
+      const Millis saving = engine_ ? save_at_ : kNever;
+      const Millis message = later_.empty() ? kNever : later_.begin()->first;
+      const Millis next = std::min({wake, saving, message});
+      const Millis passed = std::max<Millis>(std::min(next, end) - now_.steady, 0);
+      now_.wall += passed;
+      now_.steady += passed;
+      if (next > end) return;
+      if (next == wake) {
+        step(input::Tick{});
+      } else if (next == saving) {
+        save();
+      } else {
+        later_.extract(later_.begin()).mapped()();
+      }
+    }
+  }
+
+  /// With no more faults, the house must come right by itself.
+  void recover() {
+    is_faulty_ = false;
+    pass(kMinute);
+    devices_["warmth"] = below(2) == 0 ? 17 : 23;
+    restart_hub();
+    pass(kHour);
+    require(expr::to_truth(ask("begun == orders and ended == orders")), "a reaction was lost or repeated");
+    for (int order = 1; order <= orders_; ++order)
+      require(messages_.contains(fmt::format("order {}", order)), "a message was lost");
+    require(ask("sum(zones)").as_number() == 0 && !devices_["pump"].as_bool(), "the water stayed on");
+    require(devices_["heater"].as_bool() == (devices_["warmth"].as_number() < 19), "the heater was not kept");
+    for (const auto& [name, state] : devices_)
+      require(same_data(ask(name), state), name + " is not as the engine thinks");
+
+    save();
+    Engine twin{house_, {}};
+    twin.resume(now_, records());
+    require(test::values_of(twin) == test::values_of(*engine_) && twin.wake_at() == engine_->wake_at(),
+            "the saved state is not the engine's");
+  }
+
+  std::shared_ptr<const House> house_;
+  expr::Program holds_ = config::compile_question(*house_, kHolds);
+  expr::Random random_;
+  Tally& tally_;
+  bool is_faulty_ = true;
+  Now now_{test::kEvening, 0};
+  std::optional<Engine> engine_;
+  std::multimap<Millis, std::function<void()>> later_;
+
+  std::map<std::string, Value> devices_;
+  bool is_linked_ = false;
+  int connection_ = 0;
+  /// Messages keep their order, however late they are.
+  Millis last_report_at_ = 0;
+  Millis last_command_at_ = 0;
+
+  std::map<std::string, std::string> disk_;
+  Millis save_at_ = kNever;
+  std::string saved_values_;
+  int orders_ = 0;
+  std::set<std::string> messages_;
+};
+
+std::uint64_t from_environment(const char* name, std::uint64_t otherwise) {
+  const char* given = std::getenv(name);
+  return given == nullptr ? otherwise : std::stoull(given);
+}
+
+TEST_CASE("a house keeps its constraints and its saved state under faults") {
+  const std::shared_ptr<const House> house = test::house_from(kHouse);
+  const std::uint64_t first = from_environment("LAMPLIGHTER_SEED", 1);
+  const std::uint64_t count =
+      from_environment("LAMPLIGHTER_SEEDS", std::getenv("LAMPLIGHTER_SEED") == nullptr ? 20 : 1);
+  fmt::print("faults: seeds {} to {}\n", first, first + count - 1);
+  Tally tally;
+  for (std::uint64_t seed = first; seed < first + count; ++seed) {
+    try {
+      World{house, seed, tally}.play(300);
+    } catch (const Fault& fault) {
+      FAIL_CHECK("LAMPLIGHTER_SEED=" << seed << ": " << fault.what);
+    }
+  }
+  for (const auto& [what, times] : tally) {
+    INFO(what);
+    CHECK(static_cast<std::uint64_t>(times) >= count / 2);
+  }
+}
+
+}  // namespace
+}  // namespace lamplighter::engine
