@@ -26,6 +26,7 @@ struct HttpServer::Shared {
   Handler handler;
   HttpLimits limits;
   std::set<std::shared_ptr<Connection>> connections;
+  bool is_secure = false;
 };
 
 class HttpServer::Connection final : public Exchange, public std::enable_shared_from_this<Connection> {
@@ -37,9 +38,11 @@ class HttpServer::Connection final : public Exchange, public std::enable_shared_
         address_{stream_->peer_address()},
         timer_{server->loop} {}
 
-  void begin(bool is_welcome) {
+  void begin(bool is_welcome, bool is_secure) {
     if (is_welcome) {
       await_request();
+      // The handshake is a transfer that has begun.
+      if (is_secure) close_after(limits_.transfer_time);
     } else {
       refuse(429, "the server has too many connections");
     }
@@ -194,8 +197,13 @@ HttpServer::HttpServer(Loop& loop, const std::string& address, std::uint16_t por
                   if (open >= shared_->limits.most_connections + (shared_->limits.most_connections / 4) + 1) return;
                   const auto connection = std::make_shared<Connection>(shared_, std::move(stream));
                   shared_->connections.insert(connection);
-                  connection->begin(open < shared_->limits.most_connections);
+                  connection->begin(open < shared_->limits.most_connections, shared_->is_secure);
                 }} {}
+
+void HttpServer::secure_with(const Certificate& certificate) {
+  listener_.secure_with(certificate);
+  shared_->is_secure = true;
+}
 
 HttpServer::~HttpServer() {
   const std::set<std::shared_ptr<Connection>> connections = std::move(shared_->connections);

@@ -46,7 +46,7 @@ class HttpServer {
   ~HttpServer();
 
   [[nodiscard]] std::uint16_t port() const { return listener_.port(); }
-  void secure_with(const Certificate& certificate) { listener_.secure_with(certificate); }
+  void secure_with(const Certificate& certificate);
 
  private:
   class Connection;

@@ -81,6 +81,57 @@ class StoreCase(Case):
             database.executescript(sql)
 
 
+class LargeCommits(StoreCase):
+    """A commit of 200 records or more goes to the table `recent`."""
+
+    HOUSE = """
+        switches: {dials: {kind: number, initial: 0, count: 300}}
+        variables: {note: {}}
+        rules:
+          turn: {on: {event: turn}, then: [set: {dials: "${{ trigger.data }}"}]}
+    """
+
+    def recent_rows(self):
+        with contextlib.closing(sqlite3.connect(f"file:{self.database}?mode=ro", uri=True)) as database:
+            return database.execute("SELECT count(*) FROM recent").fetchone()[0]
+
+    def test_the_newest_value_of_each_record_survives_a_kill_and_is_in_a_backup(self):
+        server = self.start(self.HOUSE)
+        server.set("note", "older")
+        for value in (1, 2, 3):
+            server.call("event/turn", value)
+        server.kill()
+        self.assertGreaterEqual(self.recent_rows(), 3)
+        self.command("backup", self.house, "copy.db", "--data", self.data)
+        for _ in ("the database", "its backup"):
+            server = self.start()
+            self.assertEqual((server.states("dials"), server.value("note")), ([3] * 300, "older"))
+            server.kill()
+            shutil.copy(self.folder / "copy.db", self.database)
+
+    def test_a_small_commit_empties_the_table_and_is_not_overruled_by_it(self):
+        for restarts in (False, True):
+            with self.subTest(restarts=restarts):
+                server = self.start(self.HOUSE)
+                server.call("event/turn", 4 + restarts)
+                self.assertGreater(self.recent_rows(), 0)
+                if restarts:
+                    server.kill()
+                    server = self.start()
+                server.call("entity/dials.7/perform/set?value=9")
+                server.set("note", restarts)
+                self.assertEqual(self.recent_rows(), 0)
+                server.kill()
+                server = self.start()
+                self.assertEqual(server.states("dials"), [9 if dial == 7 else 4 + restarts for dial in range(300)])
+                server.stop()
+
+    def test_a_row_that_cannot_be_read_is_damage(self):
+        self.start(self.HOUSE).stop()
+        self.execute("INSERT INTO recent (records) VALUES ('99:cut short')")
+        self.assertIn("recent changes cannot be read", self.command("run", *self.run_arguments(), status=1).stderr)
+
+
 class Restarts(StoreCase):
     def test_state_and_waiting_reactions_survive_a_stop_and_a_kill(self):
         note = {"text": "Küche \0 💡", "list": [0.1, None, True, 1e300]}

@@ -142,5 +142,21 @@ TEST_CASE("a longer linger moves the lamp's off, and the old echo does not switc
   CHECK(differences[1].why[0].chain.back().text == "motion went off, as hub reported");
 }
 
+TEST_CASE("after a full batch of stories the next holds 400, until the flood is over") {
+  test::Recording world{test::house_from("switches: {dials: {kind: number, initial: 0, count: 2100}}"), 1};
+  world.take_batch();
+  int turn = 0;
+  const auto stories_of = [&](int changes) {
+    ++turn;
+    for (int dial = 0; dial < changes; ++dial) world.apply(input::Write{{{fmt::format("dials.{}", dial), turn}}});
+    return world.take_batch().stories.size();
+  };
+  CHECK(stories_of(2'001) == 2'000);
+  CHECK(stories_of(401) == 400);
+  CHECK(stories_of(400) == 400);
+  CHECK(stories_of(399) == 399);
+  CHECK(stories_of(401) == 401);
+}
+
 }  // namespace
 }  // namespace lamplighter::rehearse
