@@ -100,7 +100,10 @@ bool is_loopback(const std::string& address) {
 std::optional<net::HttpResponse> check_host(const net::HttpRequest& request, const config::Access& access,
                                             const Site& site) {
   const std::string host = header(request, "host");
-  if (is_our_host(host, access, site) || is_from_trusted_proxy(request, site)) return std::nullopt;
+  // A browser on this machine has the address of a proxy on this machine, and any page can lead it here under its own
+  // name.
+  const bool may_be_browser = request.address == "127.0.0.1" || request.address == "::1";
+  if (is_our_host(host, access, site) || (is_from_trusted_proxy(request, site) && !may_be_browser)) return std::nullopt;
   return error_response(403,
                         "this server is not known as " + expr::in_quotes(host) + "; list the name under access: hosts");
 }

@@ -38,7 +38,7 @@ struct Target {
 
 Target split_target(std::string_view target) {
   const std::string_view path = target.substr(0, target.find('?'));
-  std::optional<net::Pairs> query = net::parse_query(target.substr(std::min(path.size() + 1, target.size())));
+  std::optional<net::Pairs> query = net::query_of(target);
   std::optional<std::string> decoded = expr::percent_decode(path);
   if (!query || !decoded) throw expr::Error{"the address has a bad % escape, or is not UTF-8"};
   return {path, std::move(*decoded), std::move(*query)};
@@ -83,9 +83,7 @@ void Api::send(net::Exchange& exchange, HttpResponse response, const std::string
 
 std::optional<HttpResponse> Api::admit(const net::HttpRequest& request, const std::string* token,
                                        Permission needed) const {
-  const std::size_t mark = request.target.find('?');
-  const net::Pairs query =
-      net::parse_query(mark == std::string::npos ? "" : request.target.substr(mark + 1)).value_or(net::Pairs{});
+  const net::Pairs query = net::query_of(request.target).value_or(net::Pairs{});
   Caller caller;
   const auto refusal = identify(request, token != nullptr ? token : net::find_value(query, "token"),
                                 backend_.engine().house().access, site_, caller);

@@ -41,9 +41,7 @@ class Live::Client {
                  .closed = [this](const std::string& /*why*/) { leave(); },
                  .drained = [this] { update_soon(); }}} {
     timer_.start(kHelloTime, [this] { leave(); });
-    const std::size_t mark = request_.target.find('?');
-    const net::Pairs query =
-        net::parse_query(mark == std::string::npos ? "" : request_.target.substr(mark + 1)).value_or(net::Pairs{});
+    const net::Pairs query = net::query_of(request_.target).value_or(net::Pairs{});
     if (const std::string* token = net::find_value(query, "token")) token_ = *token;
   }
 

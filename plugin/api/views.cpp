@@ -17,6 +17,13 @@ namespace {
 Value text_or_null(const std::string& text) { return text.empty() ? Value{} : Value{text}; }
 Value time_or_null(Millis wall) { return wall == 0 ? Value{} : Value{wall}; }
 
+/// The reason for a failure may quote a value.
+std::string without_reason(const engine::Alert& alert) {
+  if (alert.key.starts_with("restore ")) return alert.message.substr(0, alert.message.find(": "));
+  if (!alert.key.starts_with("fault ")) return alert.message;
+  return alert.message.substr(0, alert.message.find(": in ")) + ": this failed; an admin can see why";
+}
+
 }  // namespace
 
 Value view_variable(const Core& core, engine::VariableId id) {
@@ -81,13 +88,10 @@ Value view_alerts(const Core& core, bool is_admin) {
   const bool hides_reasons = !is_admin && engine::has_private_values(core);
   Items list;
   for (const engine::Alert& alert : core.state.alerts[0]) {
-    const bool is_hidden = hides_reasons && alert.key.starts_with("fault ");
     list.push_back(Value::object(
         {{"id", alert.key},
          {"severity", std::array{"debug", "info", "warning", "error"}[static_cast<std::size_t>(alert.severity)]},
-         {"message", is_hidden
-                         ? alert.message.substr(0, alert.message.find(": in ")) + ": this failed; an admin can see why"
-                         : alert.message},
+         {"message", hides_reasons ? without_reason(alert) : alert.message},
          {"at", alert.at},
          {"count", alert.count}}));
   }
@@ -101,7 +105,5 @@ Value view_time(const Core& core, Millis wall) {
                         {"tzoffset", zone.period_at(wall).offset / expr::kMinute},
                         {"engine_time", wall}});
 }
-
-Value without_secrets(const Value& value, const config::Secrets& secrets) { return secrets.masked(value); }
 
 }  // namespace lamplighter::api

@@ -13,7 +13,4 @@ Value view_rule(const engine::Core& core, engine::RuleId id);
 Value view_alerts(const engine::Core& core, bool is_admin);
 Value view_time(const engine::Core& core, engine::Millis wall);
 
-/// With every secret in its text masked.
-Value without_secrets(const Value& value, const config::Secrets& secrets);
-
 }  // namespace lamplighter::api

@@ -22,6 +22,18 @@ inline constexpr Millis kConfirmWithin = 15 * expr::kSecond;
 /// The part after `>` in the id of the entity that shows an adapter's health.
 inline constexpr std::string_view kHealth = "system";
 
+/// The two halves of `adapter>id`.
+struct IdParts {
+  std::string_view adapter;
+  std::string_view native;
+};
+
+/// `adapter` is empty if there is no `>`.
+inline IdParts split_id(std::string_view id) {
+  const std::size_t mark = id.find('>');
+  return mark == std::string_view::npos ? IdParts{{}, id} : IdParts{id.substr(0, mark), id.substr(mark + 1)};
+}
+
 struct Adapter {
   std::string name;
   std::string type;
@@ -71,7 +83,7 @@ struct Entity {
   bool is_journaled = true;
 
   [[nodiscard]] bool is_virtual() const { return adapter == kNone; }
-  [[nodiscard]] std::string_view native_id() const { return std::string_view{id}.substr(id.find('>') + 1); }
+  [[nodiscard]] std::string_view native_id() const { return split_id(id).native; }
 };
 
 /// Anything that an expression reads by name, other than an entity.

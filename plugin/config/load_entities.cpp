@@ -185,10 +185,10 @@ void declare_entities(Loader& loader, Scope& scope) {
 }
 
 EntityId device_with_id(Loader& loader, std::string_view id, Place place) {
-  const std::size_t mark = id.find('>');
-  if (mark == std::string_view::npos || mark + 1 == id.size()) return kNone;
+  const IdParts parts = split_id(id);
+  if (parts.adapter.empty() || parts.native.empty()) return kNone;
   if (const EntityId known = id_in(loader.house.entity_ids, id); known != kNone) return known;
-  const AdapterId adapter = id_in(loader.adapter_ids, id.substr(0, mark));
+  const AdapterId adapter = id_in(loader.adapter_ids, parts.adapter);
   if (adapter == kNone) return kNone;
   return add_entity(loader, {.name = std::string{id},
                              .id = std::string{id},

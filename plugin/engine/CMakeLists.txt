@@ -1,6 +1,8 @@
 lamplighter_layer(engine
+  bindings.cpp
   clock.cpp
   codec.cpp
+  commands.cpp
   constraints.cpp
   core.cpp
   derived.cpp
@@ -11,9 +13,12 @@ lamplighter_layer(engine
   events.cpp
   inputs.cpp
   inspect.cpp
+  instances.cpp
+  intent.cpp
   invariants.cpp
   judge.cpp
   keep.cpp
+  reload.cpp
   restore.cpp
   rounds.cpp
   rules.cpp

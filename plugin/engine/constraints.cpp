@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "engine/entity_view.hpp"
+#include "engine/intent.hpp"
 #include "engine/keep.hpp"
 #include "engine/trace.hpp"
 #include "engine/writes.hpp"
@@ -29,10 +29,10 @@ bool is_reachable(const Core& core, EntityId entity) {
   return core.facts(spec.is_virtual() && spec.partner != kNone ? spec.partner : entity).available;
 }
 
-/// 0 if a group's `never` would be false, 1 if unknown, and 2 if true. One that fails is unknown, and says why in
-/// `failure`.
+/// 0 if a group's `never` would be false, 1 if unknown, and 2 if true. One that fails is unknown, and sets
+/// `has_failed`.
 int severity(Core& core, const Group& group, std::span<const Write> writes, bool optimistic = true,
-             std::string* failure = nullptr) {
+             bool* has_failed = nullptr) {
   if (group.never == kNone) return 0;
   Hypothesis hypothesis{writes, optimistic};
   Evaluation evaluation{core};
@@ -42,7 +42,7 @@ int severity(Core& core, const Group& group, std::span<const Write> writes, bool
     return verdict == Truth::unknown ? 1 : verdict == Truth::yes ? 2 : 0;
   } catch (const expr::Error& error) {
     core.fault(group.place, group.name, error);
-    if (failure != nullptr) *failure = error.what();
+    if (has_failed != nullptr) *has_failed = true;
     return 1;
   }
 }
@@ -224,6 +224,18 @@ class Planner {
     return touched && differs;
   }
 
+  /// Whether a write turns on or raises a member, or an entity that the group's `never` names.
+  [[nodiscard]] bool turns_up(const Group& group, const Write& write) const {
+    if (write.entity == kNone) return false;
+    const auto is_it = [&](GroupId id) { return &core_.house->groups[id] == &group; };
+    if (!is_member(core_, group, write.entity) && std::ranges::none_of(core_.spec(write.entity).groups, is_it))
+      return false;
+    const Value& state = write.value["state"];
+    if (state.is_string()) return state.as_text() != "off";
+    const Value before = intended_state(core_, write.entity);
+    return state.is_number() && before.is_number() ? state.as_number() > before.as_number() : expr::to_truth(state);
+  }
+
   std::string objection(const Group& group) {
     const Tally before = tally(group, false);
     const Tally after = tally(group, true);
@@ -236,11 +248,11 @@ class Planner {
     if (after.on < std::min(group.at_least, before.on))
       return fmt::format("{} {} must be on", word != nullptr ? word : "at least", group.at_least);
     if (group.same && would_differ(group)) return "its members must have the same state";
-    std::string failure;
-    const int level = severity(core_, group, writes_, true, &failure);
+    bool has_failed = false;
+    const int level = severity(core_, group, writes_, true, &has_failed);
     // An interlock that is out of order must not let everything through.
-    const auto is_on = [](const Write& write) { return write.entity != kNone && expr::to_truth(write.value["state"]); };
-    if (!failure.empty() && std::ranges::any_of(writes_, is_on)) return "its `never` cannot be judged: " + failure;
+    if (has_failed && std::ranges::any_of(writes_, [&](const Write& write) { return turns_up(group, write); }))
+      return "its `never` has failed; see the alerts";
     if (level == 0 || level <= severity(core_, group, {})) return {};
     return fmt::format("never {}{}", core_.house->programs[group.never].source,
                        level == 1 ? " (and that would be unknown)" : "");

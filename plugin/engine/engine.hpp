@@ -79,6 +79,7 @@ class Engine {
   }
 
  private:
+  void begin_call();
   void catch_up(Now now);
   void review_everything(const std::function<void()>& first = {});
   void finish_starting();

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/entity_view.hpp"
+#include "engine/intent.hpp"
 #include "engine/judge.hpp"
 #include "engine/sun.hpp"
 #include "expr/freeze.hpp"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/commands.hpp"
 #include "engine/devices.hpp"
 #include "engine/entity_view.hpp"
 #include "engine/judge.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "engine/constraints.hpp"
-#include "engine/entity_view.hpp"
+#include "engine/intent.hpp"
 #include "engine/writes.hpp"
 
 namespace lamplighter::engine {

@@ -243,4 +243,10 @@ struct Record {
 /// Takes the parts of one Record after another, for a caller who would not keep them as they are.
 using RecordSink = std::function<void(std::string_view key, std::string_view json, bool transient)>;
 
+inline RecordSink adding_to(std::vector<Record>& records) {
+  return [&records](std::string_view key, std::string_view json, bool transient) {
+    records.push_back({std::string{key}, std::string{json}, transient});
+  };
+}
+
 }  // namespace lamplighter::engine

@@ -4,9 +4,10 @@
 
 #include "engine/codec.hpp"
 #include "engine/devices.hpp"
+#include "engine/instances.hpp"
 #include "engine/records.hpp"
-#include "engine/rules.hpp"
 #include "engine/runner.hpp"
+#include "engine/runs.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
 

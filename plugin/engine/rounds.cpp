@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "engine/bindings.hpp"
 #include "engine/constraints.hpp"
 #include "engine/derived.hpp"
-#include "engine/devices.hpp"
+#include "engine/instances.hpp"
 #include "engine/judge.hpp"
 #include "engine/rules.hpp"
 #include "engine/trace.hpp"

@@ -28,12 +28,4 @@ struct Job {
 void judge_instance(Core& core, InstanceId id, std::vector<Job>& jobs);
 void do_job(Core& core, Job job);
 
-InstanceId add_instance(Core& core, RuleId id, std::string key, Value item);
-/// Gives a rule with `for_each` one instance for each member.
-void sync_roster(Core& core, RuleId id);
-/// Rebuilds Core::instances_of and the list of free rows.
-void index_instances(Core& core);
-/// The key of an instance's record in the store.
-void set_instance_record_key(const Core& core, InstanceId id, std::string& key);
-
 }  // namespace lamplighter::engine

@@ -2,8 +2,9 @@
 
 #include "engine/codec.hpp"
 #include "engine/entity_view.hpp"
+#include "engine/instances.hpp"
 #include "engine/records.hpp"
-#include "engine/rules.hpp"
+#include "engine/runs.hpp"
 
 namespace lamplighter::engine {
 namespace {

@@ -64,7 +64,7 @@ Value Runner::typed_fields(const config::action::Send& send, AdapterId& adapter)
         if (adapter == kNone) adapter = device.adapter;
         if (device.adapter == kNone || device.adapter != adapter)
           throw Error{core_.name_of(entity) + " is not on the hub that is called"};
-        ids.emplace_back(std::string_view{device.id}.substr(device.id.find('>') + 1));
+        ids.emplace_back(config::split_id(device.id).native);
       }
       if (ids.empty()) throw Error{"there is no device to call it on"};
       fields.as_object().set(key.name, Value::array(std::move(ids)));

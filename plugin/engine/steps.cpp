@@ -1,8 +1,9 @@
 #include "engine/steps.hpp"
 
+#include "engine/instances.hpp"
 #include "engine/invariants.hpp"
 #include "engine/rounds.hpp"
-#include "engine/rules.hpp"
+#include "engine/runs.hpp"
 
 namespace lamplighter::engine {
 namespace {

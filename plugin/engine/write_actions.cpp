@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "engine/entity_view.hpp"
+#include "engine/intent.hpp"
 #include "engine/runner.hpp"
 #include "expr/freeze.hpp"
 

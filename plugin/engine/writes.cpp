@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/commands.hpp"
 #include "engine/constraints.hpp"
 #include "engine/devices.hpp"
 #include "engine/entity_view.hpp"
+#include "engine/intent.hpp"
 #include "engine/keep.hpp"
 #include "engine/trace.hpp"
 #include "expr/freeze.hpp"

@@ -28,9 +28,8 @@ std::int64_t to_integer(double number);
 
 std::string to_text(const Value& value);
 void append_text(std::string& out, const Value& value);
-/// The fewest digits that read back exactly.
 using NumberBuffer = std::array<char, 32>;
-/// The text lies in `buffer`, or is constant.
+/// The fewest digits that read back exactly. The text lies in `buffer`, or is constant.
 std::string_view spell_number(double number, NumberBuffer& buffer);
 void append_number(std::string& out, double number);
 

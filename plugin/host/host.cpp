@@ -115,7 +115,7 @@ void Host::start() {
   drive([this]() -> const engine::Outcome& {
     const engine::Outcome& outcome = recorder_.start(read_clocks(), store_.take_records());
     // An alert about the files or the store is from the last run, and is raised again if it still holds.
-    backlog_ = {input::Alert{"store"}, input::Alert{"reload"}, input::Alert{"tls"}};
+    backlog_ = {{input::Alert{"store"}}, {input::Alert{"reload"}}, {input::Alert{"tls"}}};
     connect_adapters();
     return outcome;
   });
@@ -217,7 +217,8 @@ void Host::examine(const std::string& task, const std::string& details, const ap
 void Host::submit(engine::Input input) {
   if (stopping_) return;
   if (driving_ || !backlog_.empty()) {
-    backlog_.push_back(std::move(input));
+    const bool is_instant_report = driving_ && std::holds_alternative<input::Report>(input);
+    backlog_.push_back({std::move(input), is_instant_report});
   } else {
     apply(input);
   }
@@ -230,7 +231,7 @@ engine::Verdict Host::drive(const std::function<const engine::Outcome&()>& step)
   engine::Verdict verdict = outcome.verdict;
   carry_out(outcome);
   for (int steps = 0; !backlog_.empty() && steps < kStepsAtOnce; ++steps) {
-    const engine::Input next = std::move(backlog_.front());
+    const engine::Input next = std::move(backlog_.front().input);
     backlog_.pop_front();
     carry_out(recorder_.step(read_clocks(), next));
   }
@@ -245,12 +246,12 @@ engine::Verdict Host::drive(const std::function<const engine::Outcome&()>& step)
 /// Only devices that answer at once, to rules that answer each report with several commands, make it grow.
 void Host::cut_runaway_backlog() {
   const std::size_t most = kLongestBacklog + engine_.core().state.entities.size();
-  const auto is_report = [](const engine::Input& each) { return std::holds_alternative<input::Report>(each); };
+  const auto is_report = [](const Waiting& each) { return each.is_instant_report; };
   if (backlog_.size() <= most || static_cast<std::size_t>(std::ranges::count_if(backlog_, is_report)) <= most) return;
   std::erase_if(backlog_, is_report);
-  backlog_.emplace_back(input::Alert{
-      "backlog",
-      "rules and devices set each other off again and again; more than 10,000 reports were waiting, and were dropped"});
+  backlog_.push_back({input::Alert{"backlog",
+                                   "rules and devices set each other off again and again; more than 10,000 reports "
+                                   "were waiting, and were dropped"}});
 }
 
 void Host::carry_out(const engine::Outcome& outcome) {
@@ -260,7 +261,7 @@ void Host::carry_out(const engine::Outcome& outcome) {
     if (const auto* command = std::get_if<engine::Command>(&effect)) {
       ++totals_.commands;
       const std::string& id = engine_.core().state.entities[command->entity].id;
-      by_id_[command->adapter]->command(id.substr(id.find('>') + 1), command->setting);
+      by_id_[command->adapter]->command(std::string{config::split_id(id).native}, command->setting);
     } else if (const auto* outgoing = std::get_if<engine::Outgoing>(&effect)) {
       ++totals_.effects;
       send_when_saved(*outgoing);

@@ -132,7 +132,12 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
   std::vector<std::unique_ptr<adapters::Adapter>> unasked_;
   std::vector<std::pair<std::string_view, adapters::Adapter*>> by_path_;
   Totals totals_;
-  std::deque<engine::Input> backlog_;
+  struct Waiting {
+    engine::Input input;
+    /// A report that a device gave within the step that commanded it.
+    bool is_instant_report = false;
+  };
+  std::deque<Waiting> backlog_;
   bool driving_ = false;
   bool stopping_ = false;
 };

@@ -122,14 +122,14 @@ std::string Saver::write(const Job& also) {
   // A damaged journal must not keep the state from being saved.
   if (also) {
     try {
-      store_.write_changes(unwritten_, also);
+      store_.write(unwritten_, also);
       return {};
     } catch (const std::exception& error) {
       lose_journal(error);
     }
   }
   try {
-    store_.write_changes(unwritten_);
+    store_.write(unwritten_);
     return {};
   } catch (const std::exception& error) {
     return error.what();
@@ -159,7 +159,7 @@ void Saver::work() {
   while (true) {
     wake_.wait(lock, [this] { return stopping_ || has_batch_ || to_stage_ || !jobs_.empty(); });
     if (stopping_) return;
-    if (!has_batch_ && to_stage_) {
+    if (!has_batch_ && to_stage_ && jobs_.empty()) {
       const Job job = std::exchange(to_stage_, {});
       lock.unlock();
       try {

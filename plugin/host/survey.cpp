@@ -35,12 +35,12 @@ class Surveyor final : public adapters::Port {
 
  private:
   void take(const engine::Reading& reading) {
-    const std::size_t mark = reading.id.find('>');
-    auto& devices = offers[reading.id.substr(0, mark)].devices;
+    const auto [adapter, native] = config::split_id(reading.id);
+    auto& devices = offers[std::string{adapter}].devices;
     if (reading.kind == engine::Reading::Kind::removed) {
-      devices.erase(reading.id.substr(mark + 1));
+      devices.erase(std::string{native});
     } else {
-      devices.try_emplace(reading.id.substr(mark + 1), Offer::Device{reading.state, reading.attributes});
+      devices.try_emplace(std::string{native}, Offer::Device{reading.state, reading.attributes});
     }
   }
 

@@ -59,6 +59,11 @@ std::optional<Pairs> parse_query(std::string_view query) {
   return pairs;
 }
 
+std::optional<Pairs> query_of(std::string_view target) {
+  const std::size_t mark = target.find('?');
+  return mark == std::string_view::npos ? Pairs{} : parse_query(target.substr(mark + 1));
+}
+
 HttpResponse error_response(int status, std::string_view message) {
   return {status,
           {{"Content-Type", "application/json"}},

@@ -18,6 +18,8 @@ using Pairs = std::vector<std::pair<std::string, std::string>>;
 const std::string* find_value(const Pairs& pairs, std::string_view name);
 /// `a=1&b=x+y`. Nothing if an escape is bad, or the result is not UTF-8.
 std::optional<Pairs> parse_query(std::string_view query);
+/// The same for what follows the `?` of a request's target.
+std::optional<Pairs> query_of(std::string_view target);
 
 struct HttpRequest {
   std::string method = "GET";

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "config/expressions.hpp"
-#include "engine/entity_view.hpp"
+#include "engine/intent.hpp"
 #include "engine/judge.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"

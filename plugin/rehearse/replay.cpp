@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "config/footprint.hpp"
-#include "engine/devices.hpp"
 #include "engine/entity_view.hpp"
 #include "expr/freeze.hpp"
 

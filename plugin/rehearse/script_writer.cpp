@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/entity_view.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "expr/time_text.hpp"

@@ -128,13 +128,13 @@ adapters::SimulatedHub* Simulation::hub(std::string_view adapter) {
 std::pair<adapters::SimulatedHub*, std::string> Simulation::locate(const std::string& device) {
   const engine::EntityId entity = config::id_in(house_->entity_ids, device);
   const std::string& id = entity == config::kNone ? device : house_->entities[entity].id;
-  const std::size_t mark = id.find('>');
-  adapters::SimulatedHub* found = mark == std::string::npos ? nullptr : hub(id.substr(0, mark));
+  const config::IdParts parts = config::split_id(id);
+  adapters::SimulatedHub* found = hub(std::string{parts.adapter});
   if (found == nullptr) {
     throw expr::Error{expr::in_quotes(device) + " is not a device", 0,
                       "use `set` for a switch or variable, and `adapter>id` for a new device"};
   }
-  return {found, id.substr(mark + 1)};
+  return {found, std::string{parts.native}};
 }
 
 void Simulation::report(const std::vector<std::pair<std::string, Value>>& changes, engine::Reading::Kind kind) {

@@ -33,8 +33,10 @@ void Database::execute(const std::string& sql) {
   check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
+bool Database::is_in_transaction() const { return sqlite3_get_autocommit(handle_.get()) == 0; }
+
 bool Database::begin() {
-  if (sqlite3_get_autocommit(handle_.get()) == 0) return false;
+  if (is_in_transaction()) return false;
   execute("BEGIN IMMEDIATE");
   return true;
 }

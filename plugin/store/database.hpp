@@ -32,6 +32,7 @@ class Database {
   void execute(const std::string& sql);
   /// Opens a transaction, unless one is open. Returns whether it did.
   bool begin();
+  [[nodiscard]] bool is_in_transaction() const;
   /// The first column of the first row, as text.
   std::string ask(const std::string& sql);
   /// Throws if `code` is not a success.

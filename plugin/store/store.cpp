@@ -193,14 +193,8 @@ void Store::put(Database& database, const Changes& changes) {
   database.execute("DELETE FROM recent");
 }
 
-void Store::write(const std::vector<engine::Record>& records, const std::function<void(Database&)>& also) {
-  Changes changes;
-  for (const engine::Record& record : records) changes.add(record.key, record.json);
-  write_changes(changes, also);
-}
-
-void Store::write_changes(const Changes& changes, const std::function<void(Database&)>& also) {
-  use([&](Database& database) {
+void Store::write(const Changes& changes, const std::function<void(Database&)>& also) {
+  attempt([&](Database& database) {
     database.begin();
     if (changes.count() > 0) put(database, changes);
     if (also) also(database);
@@ -209,19 +203,30 @@ void Store::write_changes(const Changes& changes, const std::function<void(Datab
 }
 
 void Store::stage(const std::function<void(Database&)>& job) {
-  use([&](Database& database) {
+  attempt([&](Database& database) {
     database.begin();
     job(database);
   });
 }
 
 void Store::use(const std::function<void(Database&)>& job) {
+  attempt([&](Database& database) {
+    // So that neither what is staged nor the job's work is lost with the other.
+    if (database.is_in_transaction()) database.execute("COMMIT");
+    job(database);
+  });
+}
+
+void Store::attempt(const std::function<void(Database&)>& job) {
   try {
     job(open_for_writing());
   } catch (const Error& error) {
     // Closing rolls back, and the next try finds the disk as it is by then.
     database_.reset();
     throw Error{fmt::format("cannot save to {}: {}", folder_.string(), error.what())};
+  } catch (...) {
+    database_.reset();
+    throw;
   }
 }
 

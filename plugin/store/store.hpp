@@ -32,9 +32,8 @@ class Store {
 
   /// All or nothing, and on the disk when it returns. After an Error it may be tried again.
   /// `also` runs in the same transaction.
-  void write(const std::vector<engine::Record>& records, const std::function<void(Database&)>& also = {});
-  void write_changes(const Changes& changes, const std::function<void(Database&)>& also = {});
-  /// Does a part of the next `write` ahead of it. Until then neither it nor any `use` is on the disk.
+  void write(const Changes& changes, const std::function<void(Database&)>& also = {});
+  /// Does a part of the next `write` ahead of it. It is on the disk after that, or after the next `use`.
   void stage(const std::function<void(Database&)>& job);
   /// For the tables other than the state's. Throws Error.
   void use(const std::function<void(Database&)>& job);
@@ -53,6 +52,7 @@ class Store {
 
   /// Returns why the folder is not there, or "".
   std::string lock();
+  void attempt(const std::function<void(Database&)>& job);
   Database& open_for_writing();
   void put(Database& database, const Changes& changes);
 

@@ -1,5 +1,7 @@
 """Who may do what: tokens, scopes, trusted networks, host names and foreign pages."""
 
+import re
+
 from harness import Case, basic, bearer, in_own_network
 
 READ, CONTROL, ADMIN = "read-0123456789abcdef", "control-0123456789abcdef", "admin-0123456789abcdef"
@@ -83,6 +85,28 @@ class Tokens(Case):
             self.assert_error(self.server.get(target, bearer(CONTROL)), 404)
         self.assertNotIn("door_code", self.server.get("variable/door_cod", bearer(CONTROL)).text)
         self.assertEqual(self.server.get("variable/door_code", bearer(ADMIN)).json["value"], "4711")
+
+    def test_only_admins_are_told_the_reason_for_a_failure_since_it_may_quote_a_private_value(self):
+        house = """
+    switches: {lamp: {}}
+    variables:
+      door_code: {initial: "(4711", private: true}
+      pin: {initial: 0, private: true}
+    groups: {guard: {members: [lamp], never: "lamp and match('x', door_code) != null"}}
+    rules:
+      bell: {on: {event: bell}, then: [delay: "${{ door_code }}"]}
+"""
+        self.write(house + TOKENS)
+        self.server.call(f"reload?token={ADMIN}")
+        self.server.call(f"variable/pin/set?value=x4711&token={ADMIN}")
+        self.write(house.replace("initial: 0,", "initial: 0, type: number,") + TOKENS)
+        self.server.call(f"reload?token={ADMIN}")
+        self.assert_error(self.server.get(SWITCH_ON, bearer(CONTROL)), 409, "has failed")
+        for target in (SWITCH_ON, "event/bell", "alerts", "why/lamp", "why/bell"):
+            self.assertNotIn("4711", re.sub(r"\d{10,}", "", self.server.get(target, bearer(CONTROL)).text), target)
+        self.assertEqual(len(self.server.get("alerts", bearer(CONTROL)).json), 3)
+        self.assertEqual(["4711" in alert["message"] for alert in self.server.get("alerts", bearer(ADMIN)).json],
+                         [True] * 3)
 
     def test_a_reload_revokes_a_token_also_on_an_open_connection(self):
         with self.server.connect() as wire:

@@ -30,6 +30,11 @@ class TrustedProxy(LiveCase):
             for target in ("variable/code", "reload", "/bell", "/metrics", "/iss/devices"):
                 self.assertEqual(server.get(target, headers, ADDRESS).status, 200, (target, headers))
 
+    def test_one_with_the_address_of_a_local_browser_must_name_a_known_host(self):
+        server = self.serve(HOUSE + f"    access: {{hosts: [{HOST.partition(':')[0]}]}}", proxies=("127.0.0.1",))
+        self.assert_error(server.get("variable/code", FORWARDED | {"Host": "other.test"}), 403, "access: hosts")
+        self.assertEqual(server.get("variable/code", FORWARDED | {"Host": HOST}).status, 200)
+
     def test_it_may_be_repeated_and_each_stands_for_one_address(self):
         server = self.serve(proxies=(ADDRESS, "127.0.0.4"))
         self.assertEqual([server.get("reload", FORWARDED, f"127.0.0.{last}").status for last in (1, 2, 3, 4, 20)],

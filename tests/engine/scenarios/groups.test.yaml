@@ -207,6 +207,30 @@ scenarios:
       - set: {limit: 4000, kettle: on}
       - expect: {load: 4000}
 
+  - name: a never that fails lets nothing of its own be turned on or up, and all else pass
+    house: |
+      switches:
+        heater: {initial: on}
+        fan: {}
+        porch: {}
+        mode: {kind: select, options: ["off", heat, cool], initial: heat}
+        setpoint: {kind: number, initial: 20}
+      variables: {pattern: {initial: "("}}
+      groups:
+        guard:
+          members: [heater, mode, setpoint]
+          never: len(matchEntities({})) > 0 and match("x", pattern) != null and fan
+    steps:
+      - {set: {fan: on}, refused: has failed}
+      - alert: bad pattern
+      - {set: {setpoint: 21}, refused: has failed}
+      - {set: {mode: cool}, refused: has failed}
+      - set: {porch: on, heater: off, mode: "off", setpoint: 5}
+      - expect: {porch: true, heater: false, mode: "off", setpoint: 5}
+      - {set: {heater: on}, refused: has failed}
+      - set: {pattern: y}
+      - set: {heater: on}
+
   - name: never with replace sheds a member when a sensor breaks it
     house: |
       adapters: {hub: {type: simulated}}
