@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "adapters/kit/values.hpp"
-#include "engine/devices.hpp"
+#include "engine/commands.hpp"
 
 namespace lamplighter::adapters {
 namespace {

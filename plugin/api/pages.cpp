@@ -80,8 +80,10 @@ net::HttpResponse serve_page(const net::HttpRequest& request, const std::string&
   const auto* type =
       std::ranges::find(kTypes, expr::to_lower(file.extension().string()), &decltype(kTypes)::value_type::first);
   if (type == kTypes.end())
-    return net::error_response(404, path == "/" ? "this program was built without its pages; the API is under /api/v1/"
-                                                : "there is no such page");
+    return net::error_response(
+        404, path == "/"
+                 ? "this program was built without its pages, or moved away from them; the API is under /api/v1/"
+                 : "there is no such page");
   net::HttpResponse response;
   try {
     response.body = config::Files{}.read(file);

@@ -57,6 +57,8 @@ class TrapFinder {
       at_ = line_.size();
     } else if (byte == ':' && blank_follows()) {
       ++keys_;
+    } else if (line_.substr(at_).starts_with("```")) {
+      return Trap{at_, "this is Markdown's fence, not YAML", "delete the lines that start with ```"};
     } else if (byte == '@' || byte == '`' || byte == '%') {
       return Trap{at_, fmt::format("a value cannot start with {}", byte)};
     } else if (const std::string_view rest = line_.substr(at_);

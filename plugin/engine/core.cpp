@@ -135,6 +135,7 @@ std::string Core::fault(Place place, std::string_view owner, const std::string& 
   const std::string where = house->sources.cite(place);
   std::string message = fmt::format("{}: in {}: {}", where, owner, problem);
   alert(fmt::format("fault {} {}", where, owner), message);
+  trace_fault(*this, place, owner, house->unloggable.redact(problem));
   return message;
 }
 

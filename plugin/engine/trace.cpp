@@ -235,6 +235,24 @@ NoteId add_note(Core& core, Note note) {
   return static_cast<NoteId>(notes.size() - 1);
 }
 
+void trace_fault(Core& core, Place place, std::string_view owner, const std::string& problem) {
+  if (!core.is_tracing) return;
+  const RuleId rule = id_in(core.house->rule_ids, owner);
+  const VariableId variable = id_in(core.house->variable_ids, owner);
+  if (rule != kNone ? !core.house->rules[rule].persist
+                    : variable == kNone || !core.house->variables[variable].is_journaled)
+    return;
+  const EntityId kept = rule != kNone ? core.house->rules[rule].keeps : kNone;
+  const std::string subject = kept != kNone ? core.name_of(kept) : std::string{owner};
+  add_note(core, {.kind = NoteKind::failed,
+                  .subject = subject,
+                  .text = fmt::format("{}{} failed: {}", kept != kNone ? "the keep of " : "", subject,
+                                      problem.substr(0, expr::byte_of_character(problem, kLargestShown))),
+                  .place = place,
+                  .cause = core.cause,
+                  .is_private = has_private_values(core) || (rule != kNone && core.house->rules[rule].is_private)});
+}
+
 NoteId trace_occurrence(Core& core, const Occurrence& occurrence) {
   using Happened = Occurrence::Kind;
   Note note;

@@ -41,6 +41,8 @@ NoteId trace_occurrence(Core& core, const Occurrence& occurrence);
 /// Something about a write to an entity. With `of_command`, its cause is that earlier command.
 NoteId trace_write(Core& core, EntityId entity, const Value& setting, Note::Kind kind, const std::string& fate,
                    bool of_command = false);
+/// An error in the rule or variable of this name.
+void trace_fault(Core& core, Place place, std::string_view owner, const std::string& problem);
 /// The write that is being made, or has waited until now, is not carried out.
 void trace_refusal(Core& core, const std::string& name, bool is_private, const Value& value, const std::string& reason);
 

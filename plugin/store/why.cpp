@@ -59,9 +59,11 @@ std::vector<Story> explanation(Database& database, const Question& question) {
     since = last->serial;
     stories.erase(last + 1, stories.end());
   }
+  // Its own failure says more than that of the rule behind it.
+  const bool has_failed = std::ranges::find(stories, Kind::failed, &Story::kind) != stories.end();
   for (const std::string& writer : question.writers) {
     for (Story& story : read_stories(database, writer, question.until, 1)) {
-      if (story.serial > since) stories.push_back(std::move(story));
+      if (story.serial > since && (!has_failed || story.kind != Kind::failed)) stories.push_back(std::move(story));
     }
   }
   return stories;

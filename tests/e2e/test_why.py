@@ -239,6 +239,31 @@ class DidNotHappen(PastCase):
         self.assertIn("--data", self.why("siren", status=1).stderr)
 
 
+class Errors(PastCase):
+    def test_an_error_is_told_with_its_line_and_cause(self):
+        self.server = self.start("""
+            switches: {knob: {}, lamp: {}}
+            variables:
+              span: {initial: soon}
+              doubled: {expr: "knob ? duration(span) * 2 : 0"}
+            rules:
+              scripted:
+                on: {changed: knob}
+                then:
+                  - script: span = duration(span)
+              guarded:
+                on: {changed: knob}
+                if: duration(span) > 1
+                then: [turn_on: lamp]
+            """)
+        self.server.perform("knob", "turn_on")
+        reason = 'failed: "soon" is not a duration.*'
+        self.assert_chain(self.event("span", "failed"), f"scripted {reason}" + self.place("script:"),
+                          "scripted fired.*", "knob went on, from outside")
+        self.assertRegex(told(self.event("guarded", "failed"))[0], f"guarded {reason}" + self.place("if:"))
+        self.assertRegex(told(self.event("doubled", "failed"))[0], f"doubled {reason}" + self.place("doubled:"))
+
+
 class Manual(DevicesCase):
     """Plays the evening that docs/why.md describes. Times and counts aside, the page must be what is printed."""
 

@@ -1,0 +1,4 @@
+```yaml
+switches: {lamp: {}}
+```
+# expect 1:1 Markdown's fence
