@@ -57,7 +57,10 @@ std::vector<Story> explanation(Database& database, const Question& question) {
   }
   if (const auto last = std::ranges::find_if(stories, is_event); last != stories.end()) {
     since = last->serial;
-    stories.erase(last + 1, stories.end());
+    // A variable fails first, and then becomes unknown.
+    const auto next = last + 1;
+    const bool is_reason = next != stories.end() && next->kind == Kind::failed && next->at() == last->at();
+    stories.erase(is_reason ? next + 1 : next, stories.end());
   }
   // Its own failure says more than that of the rule behind it.
   const bool has_failed = std::ranges::find(stories, Kind::failed, &Story::kind) != stories.end();
