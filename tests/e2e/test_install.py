@@ -36,7 +36,8 @@ class Installed(Case):
         return server
 
     def test_the_package_plays_lights_out(self):
-        self.call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", "packed", "-D", "CPACK_COMPONENTS_ALL=program;defaults")
+        self.call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", "packed",
+                  "-D", "CPACK_COMPONENTS_ALL=program;defaults")
         (package,) = (self.folder / "packed").glob("lamplighter_*.deb")
         self.assertRegex(self.call("dpkg-deb", "--field", package, "Depends"), "libmosquitto.*libsqlite3")
         self.call("dpkg-deb", "--raw-extract", package, "root")
@@ -53,7 +54,8 @@ class Installed(Case):
         example = prefix / "share/lamplighter/examples/embedding"
         flags = cached("CMAKE_CXX_FLAGS_" + cached("CMAKE_BUILD_TYPE").upper()) + " -O0"
         flags += " -fsanitize=address,undefined" if cached("LAMPLIGHTER_SANITIZE") == "ON" else ""
-        self.call("cmake", "-G", "Ninja", "-S", example, "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_FLAGS={flags}")
+        self.call("cmake", "-G", "Ninja", "-S", example, "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}",
+                  f"-DCMAKE_CXX_FLAGS={flags}")
         self.call("cmake", "--build", "build")
         shutil.copytree(example / "house", self.house)
         self.assertEqual(self.call(self.folder / "build/embedded", self.house), '2 s: fan {"state":true}\n')

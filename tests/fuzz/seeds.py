@@ -128,8 +128,9 @@ def routes() -> Iterable[str]:
         path = target if target.startswith("/") else "/api/v1/" + target
         return f"{method} {path} HTTP/1.1\r\nHost: localhost\r\n{headers}Content-Length: {len(body)}\r\n\r\n{body}"
 
-    for target in ("alive systime variables variable/dark variable/anything/set?value=%C3%A9 entities entity/hub%3Elamp "
-                   "entity/lamp/attribute/power_switch.state entity/zones/perform/toggle rules rule/ring/run alerts "
+    for target in ("alive systime variables variable/dark variable/anything/set?value=%C3%A9 entities "
+                   "entity/hub%3Elamp entity/lamp/attribute/power_switch.state entity/zones/perform/toggle "
+                   "rules rule/ring/run alerts "
                    "entity/lamp/perform/dimming.set?level=0.5 variable/LightsOutGame/set?value=load:100101010 viewer "
                    "history/warmth?from=0&to=9&points=5 why/lamp?at=18:04&last=3 files file?path=a.yaml names live "
                    "openapi.json /metrics /echo?a=1&token=reader-reader-reader /slow / /packs/game/view.js").split():
@@ -138,7 +139,8 @@ def routes() -> Iterable[str]:
                          ("event/ring", '{"a": 1}'), ("eval", '{"expr": "lamp.brightness"}'),
                          ("check", '{"files": {"a.yaml": "x"}}')):
         yield request("POST", target, body, "Content-Type: application/json\r\nOrigin: http://friend\r\n")
-    yield request("POST", "/echo", "a=1", "Content-Type: application/x-www-form-urlencoded\r\nX-Viewer-Key: " + "a" * 32 + "\r\n")
+    yield request("POST", "/echo", "a=1",
+                  "Content-Type: application/x-www-form-urlencoded\r\nX-Viewer-Key: " + "a" * 32 + "\r\n")
     yield request("PUT", "file?path=a.yaml", "x", 'If-Match: "1"\r\n') + request("DELETE", "alert/x")
     yield request("GET", "rules", "", "Authorization: Basic OnJlYWRlci1yZWFkZXItcmVhZGVy\r\nReferer: http://a/\r\n")
     yield "POST /echo HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n"
