@@ -45,11 +45,6 @@ std::optional<std::uint32_t> find_builtin(std::string_view name) {
   return static_cast<std::uint32_t>(found - builtins().begin());
 }
 
-const Value& Call::raw(std::size_t index) const {
-  static constinit const Value null;
-  return index < arguments_.size() ? arguments_[index] : null;
-}
-
 Value Call::known(const Value& value) {
   Value state = settle(value, host_);
   met_unknown_ |= state.is_unknown();

@@ -51,7 +51,9 @@ class Call {
 
   [[nodiscard]] std::size_t size() const { return arguments_.size(); }
   /// As it was given; null if it was not.
-  [[nodiscard]] const Value& raw(std::size_t index) const;
+  [[nodiscard]] const Value& raw(std::size_t index) const {
+    return index < arguments_.size() ? arguments_[index] : absent_;
+  }
   /// Null means absent.
   [[nodiscard]] bool has(std::size_t index) const { return !raw(index).is_null(); }
 
@@ -88,6 +90,7 @@ class Call {
   Budget& budget_;
   RegexCache& patterns_;
   bool met_unknown_ = false;
+  Value absent_;
 };
 
 /// A position in a sequence: negative ones count from the end, and all are clamped.

@@ -29,8 +29,11 @@ namespace {
 
 /// Replaces `left` with the result of `and` or `or`, given that `left` did not decide it.
 inline void join_logic(Value& left, Value& right, Truth deciding, Host& host) {
-  if (!left.is_unknown() || truth_of(right, host) == deciding) left = std::move(right);
-  right.reset();
+  if (!left.is_unknown() || truth_of(right, host) == deciding) {
+    left = std::move(right);
+  } else {
+    right.reset();
+  }
 }
 
 }  // namespace

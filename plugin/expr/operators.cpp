@@ -150,6 +150,11 @@ Value settle_nested(const Value& value, Host& host, Budget& budget, int depth) {
 
 Value settle_deeply(const Value& value, Host& host, Budget& budget) { return settle_nested(value, host, budget, 1); }
 
+Truth truth_of_other(const Value& value, Host& host) {
+  if (value.is_entity()) return truth_of(host.state_of(value.as_entity()), host);
+  return value.is_unknown() ? Truth::unknown : truth_from(to_truth(value));
+}
+
 double power(double base, double exponent) {
   if (std::isnan(exponent) || (std::abs(base) == 1 && std::isinf(exponent))) return std::nan("");
   return std::pow(base, exponent);
@@ -201,6 +206,12 @@ Value apply_unary(Op op, const Value& operand, Host& host) {
 
 Value apply_binary(Op op, const Value& left, const Value& right, Host& host, Budget& budget) {
   if (op == Op::index) return read_member(left, right, host);
+  if (left.is_string() && right.is_string() && (op == Op::add || op == Op::equal)) {
+    budget.spend_on_text(left.as_text().size());
+    budget.spend_on_text(right.as_text().size());
+    return op == Op::add ? Value::joined(left.as_string(), right.as_string())
+                         : Value{left.as_text() == right.as_text()};
+  }
   if (!left.is_entity() && !right.is_entity()) return apply_settled(op, left, right, host, budget);
   const Value left_state = settle(left, host);
   const Value right_state = settle(right, host);

@@ -22,10 +22,9 @@ inline Value settle(const Value& value, Host& host) {
 /// Like `settle`, for the entities at any depth. The result is for reading only.
 Value settle_deeply(const Value& value, Host& host, Budget& budget);
 
-inline Truth truth_of(const Value& value, Host& host) {
-  if (value.is_bool()) return truth_from(value.as_bool());
-  if (value.is_entity()) return truth_of(host.state_of(value.as_entity()), host);
-  return value.is_unknown() ? Truth::unknown : truth_from(to_truth(value));
+Truth truth_of_other(const Value& value, Host& host);
+[[gnu::always_inline]] inline Truth truth_of(const Value& value, Host& host) {
+  return value.is_bool() ? truth_from(value.as_bool()) : truth_of_other(value, host);
 }
 
 double power(double base, double exponent);

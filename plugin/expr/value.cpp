@@ -25,14 +25,25 @@ void dispose(Counted* counted) {
   Metered<T>{}.deallocate(container, 1);
 }
 
+constexpr std::size_t kShortKey = 16;
+
 /// Keys are short, and most differ in size or at once, so a loop beats a call to memcmp.
-bool is_key(const Value& key, std::string_view wanted) {
+[[gnu::always_inline]] inline bool is_key(const Value& key, std::string_view wanted) {
   const std::string_view own = key.as_text();
   if (own.size() != wanted.size()) return false;
-  if (own.size() > 16) return own == wanted;
+  if (wanted.size() > kShortKey) return own == wanted;
+
   std::size_t at = 0;
   while (at < own.size() && own[at] == wanted[at]) ++at;
   return at == own.size();
+}
+
+constinit const Value kNull;
+
+/// Apart, so that the usual look-up calls nothing.
+[[gnu::noinline]] const Value& found_or_null(const Object& object, std::string_view key) {
+  const Value* found = object.find(key);
+  return found != nullptr ? *found : kNull;
 }
 
 }  // namespace
@@ -94,9 +105,14 @@ void Value::destroy(Type type, Counted* counted) noexcept {
 }
 
 const Value& Value::operator[](std::string_view key) const {
-  static constinit const Value null;
-  const Value* found = is_object() ? as_object().find(key) : nullptr;
-  return found != nullptr ? *found : null;
+  if (!is_object()) return kNull;
+  const Object& object = as_object();
+  if (object.unfilled || object.size() > Object::kScanLimit || key.size() > kShortKey)
+    return found_or_null(object, key);
+  for (const Member& member : object.members()) {
+    if (is_key(member.key, key)) return member.value;
+  }
+  return kNull;
 }
 
 const Items& Value::items() const {

@@ -210,10 +210,10 @@ class Object : public Container {
   /// For changing values in place; keys must be left alone.
   Members& edit();
 
- private:
   /// Up to this many keys, a scan beats hashing.
   static constexpr std::size_t kScanLimit = 12;
 
+ private:
   [[nodiscard]] const Object& stored() const { return unfilled ? original.as_object() : *this; }
   [[nodiscard]] std::size_t position_of(std::string_view key) const;
   [[nodiscard]] std::uint32_t& bucket_of(std::string_view key) const;

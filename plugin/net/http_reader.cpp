@@ -44,7 +44,8 @@ class HttpReader::ParserFor final : public Parser, http::basic_parser<IsRequest>
       const std::size_t taken = this->put(boost::asio::buffer(buffer.data() + used, buffer.size() - used), error);
       used += taken;
       // Beast applies the limit to the first line and to the fields apart.
-      if (is_head && (head_bytes_ += taken) > kLargestHead) return State::head_too_large;
+      if (is_head) head_bytes_ += taken;
+      if (head_bytes_ > kLargestHead) return State::head_too_large;
     }
     buffer.erase(0, used);
     if (error == http::error::header_limit) return State::head_too_large;

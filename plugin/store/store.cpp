@@ -185,8 +185,8 @@ void Store::put(Database& database, const Changes& changes) {
   const auto put_newest = [&](std::string_view key, std::string_view json) {
     if (done.emplace(key).second) (json.empty() ? drop.with({key}) : replace.with({key, json})).step();
   };
-  for (auto page = changes.pages().rbegin(); page != changes.pages().rend(); ++page)
-    Changes::newest_first(*page, put_newest);
+  for (std::size_t left = changes.pages().size(); left > 0; --left)
+    Changes::newest_first(changes.pages()[left - 1], put_newest);
   if (std::exchange(recent_bytes_, 0) == 0) return;
   for (Statement pages{database, "SELECT records FROM recent ORDER BY id DESC"}; pages.step();)
     Changes::newest_first(pages.text(0), put_newest);

@@ -81,6 +81,7 @@ void core_step(benchmark::State& state) {
   const engine::Now now{1'800'000'000'000, 0};
   const auto reports = [&](char device, const Value& value) {
     std::vector<engine::Input> inputs;
+    inputs.reserve(static_cast<std::size_t>(count));
     for (std::int64_t index = 0; index < count; ++index)
       inputs.emplace_back(
           engine::input::Report{{{fmt::format("hub>{}{}", device, index), Reading::Kind::live, value}}});

@@ -10,7 +10,6 @@ Everything runs on one core, in a network that has only loopback. The peers are 
 A missed target is only reported. A wrong or lost output ends the run with status 1.
 """
 
-import dataclasses
 import importlib
 import json
 import os
@@ -44,10 +43,10 @@ def compare(options: Options) -> None:
     with open_rig(options) as rig:
         sections = [importlib.import_module(f"measure_{part}").measure(rig) for part in options.only]
         setting = rig.describe()
-    if options.json:
-        found = {part: dataclasses.asdict(section) for part, section in zip(options.only, sections)}
-        options.json.write_text(json.dumps({"setting": setting, **found}, indent=1) + "\n")
     print(markdown(setting, sections))
+    if options.json:
+        found = {"setting": setting, **dict(zip(options.only, sections))}
+        options.json.write_text(json.dumps(found, indent=1, default=vars) + "\n")
 
 
 if __name__ == "__main__":
