@@ -43,6 +43,13 @@ function(lamplighter_layer name)
   lamplighter_export(${name})
 endfunction()
 
+# For a layer that every event goes through. GCC would stop inlining part of the way through a large unit, and the
+# copy of a value would become a call.
+function(lamplighter_hot name)
+  target_compile_options(lamplighter_${name} PRIVATE
+    "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O3;--param=inline-unit-growth=200>")
+endfunction()
+
 function(lamplighter_export name)
   set_target_properties(lamplighter_${name} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS lamplighter_${name} EXPORT LamplighterTargets COMPONENT library

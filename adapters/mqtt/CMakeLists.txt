@@ -4,6 +4,7 @@ lamplighter_layer(mqtt
   devices.cpp
   discovery.cpp
   filters.cpp
+  library.cpp
   mirror.cpp
   mqtt.cpp
   session.cpp

@@ -1,24 +1,23 @@
 #include "adapters/mqtt/client.hpp"
 
-#include <mosquitto.h>
 #include <mqtt_protocol.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 
 #include <cerrno>
-#include <deque>
-#include <fstream>
 #include <map>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <utility>
+
+#include "adapters/mqtt/library.hpp"
 
 namespace lamplighter::adapters::mqtt {
 namespace {
 
 using namespace std::chrono_literals;
+using EventKind = Handle::Event::Kind;
 
 constexpr int kKeepAliveSeconds = 30;
 constexpr auto kHousekeeping = 7s;
@@ -27,147 +26,6 @@ constexpr auto kConnectTime = 20s;
 constexpr int kPacketsAtOnce = 64;
 constexpr std::size_t kMostUnsent = 60'000;
 constexpr std::size_t kMostUnsentBytes = 64U << 20U;
-
-}  // namespace
-
-/// The library's object, and what its callbacks leave behind. They do nothing else, because they
-/// run inside its calls. While it connects, it belongs to a thread of its own.
-struct Handle {
-  struct Event {
-    enum class Kind : std::uint8_t { connected, message, subscribed, unsubscribed, published };
-    Kind kind = Kind::message;
-    int number = 0;
-    Message message;
-    std::vector<std::size_t> refused;
-  };
-
-  explicit Handle(const std::string& id) {
-    static const int initialised = mosquitto_lib_init();
-    std::ignore = initialised;
-    client = mosquitto_new(id.empty() ? nullptr : id.c_str(), true, this);
-  }
-  Handle(const Handle&) = delete;
-  Handle& operator=(const Handle&) = delete;
-  ~Handle() { mosquitto_destroy(client); }
-
-  static Handle& of(void* data) { return *static_cast<Handle*>(data); }
-
-  mosquitto* client = nullptr;
-  std::vector<Event> events;
-  /// The library's first complaint, which says more than its result codes.
-  std::string logged;
-  /// Why a version 5 broker sent us away.
-  int parting_reason = 0;
-  /// The sizes of the messages that the library still holds, and their sum.
-  std::deque<std::size_t> unsent;
-  std::size_t unsent_bytes = 0;
-
-  std::mutex mutex;
-  /// Nobody waits for the connection any more.
-  bool abandoned = false;
-};
-
-namespace {
-
-using EventKind = Handle::Event::Kind;
-
-void listen(mosquitto* client) {
-  mosquitto_connect_callback_set(client, [](mosquitto*, void* data, int code) {
-    Handle::of(data).events.push_back({EventKind::connected, code});
-  });
-  mosquitto_disconnect_callback_set(client, [](mosquitto*, void* data, int code) {
-    if (code >= MQTT_RC_UNSPECIFIED) Handle::of(data).parting_reason = code;
-  });
-  mosquitto_message_callback_set(client, [](mosquitto*, void* data, const mosquitto_message* message) {
-    Handle::Event event{.message = {message->topic, {}, message->retain}};
-    // One byte too many is enough for the session to refuse it.
-    if (message->payloadlen > 0) {
-      event.message.payload.assign(static_cast<const char*>(message->payload),
-                                   std::min(static_cast<std::size_t>(message->payloadlen), kLargestPayload + 1));
-    }
-    Handle::of(data).events.push_back(std::move(event));
-  });
-  mosquitto_subscribe_callback_set(client, [](mosquitto*, void* data, int, int count, const int* granted) {
-    Handle::Event event{EventKind::subscribed};
-    for (int at = 0; at < count; ++at) {
-      if (granted[at] >= MQTT_RC_UNSPECIFIED) event.refused.push_back(static_cast<std::size_t>(at));
-    }
-    Handle::of(data).events.push_back(std::move(event));
-  });
-  mosquitto_unsubscribe_callback_set(
-      client, [](mosquitto*, void* data, int) { Handle::of(data).events.push_back({EventKind::unsubscribed}); });
-}
-
-void note_errors(mosquitto* /*client*/, void* data, int level, const char* text) {
-  if (level == MOSQ_LOG_ERR && Handle::of(data).logged.empty()) Handle::of(data).logged = text;
-}
-
-const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
-
-/// Returns what is wrong, or "".
-std::string configure(mosquitto* client, const Login& login) {
-  if (client == nullptr) return "the client_id is not valid";
-  listen(client);
-  mosquitto_log_callback_set(client, note_errors);
-  mosquitto_int_option(client, MOSQ_OPT_TCP_NODELAY, 1);
-  mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, login.version_5 ? MQTT_PROTOCOL_V5 : MQTT_PROTOCOL_V311);
-  if (!login.user.empty() && mosquitto_username_pw_set(client, login.user.c_str(), or_null(login.password)) != 0)
-    return "the user name is not valid";
-  if (const std::optional<Message>& will = login.will)
-    mosquitto_will_set(client, will->topic.c_str(), static_cast<int>(will->payload.size()), will->payload.data(), 1,
-                       true);
-  if (!login.endpoint.secure) return {};
-  for (const std::string* file : {&login.trust.ca_file, &login.cert_file, &login.key_file}) {
-    if (!file->empty() && !std::ifstream{*file}) return "cannot read the certificate or key " + *file;
-  }
-  if (login.trust.ca_file.empty()) mosquitto_int_option(client, MOSQ_OPT_TLS_USE_OS_CERTS, 1);
-  mosquitto_tls_set(client, or_null(login.trust.ca_file), login.trust.ca_file.empty() ? "/etc/ssl/certs" : nullptr,
-                    or_null(login.cert_file), or_null(login.key_file), [](char*, int, int, void*) { return 0; });
-  if (!login.trust.verify) {
-    mosquitto_tls_opts_set(client, 0, nullptr, nullptr);
-    mosquitto_tls_insecure_set(client, true);
-  }
-  return {};
-}
-
-std::pair<std::string, Cure> explain_refusal(int code, bool version_5) {
-  const bool is_login = version_5
-                            ? code == MQTT_RC_BAD_USERNAME_OR_PASSWORD || code == MQTT_RC_NOT_AUTHORIZED
-                            : code == CONNACK_REFUSED_BAD_USERNAME_PASSWORD || code == CONNACK_REFUSED_NOT_AUTHORIZED;
-  if (is_login) return {"it refused the user name and password", Cure::settings};
-  if (code == CONNACK_REFUSED_PROTOCOL_VERSION || code == MQTT_RC_UNSUPPORTED_PROTOCOL_VERSION)
-    return {"it does not speak this version of MQTT; see the key `protocol`", Cure::settings};
-  return {std::string{"it refused the connection: "} +
-              (version_5 ? mosquitto_reason_string(code) : mosquitto_connack_string(code)),
-          Cure::time};
-}
-
-std::pair<std::string, Cure> explain(int code, int system_error, const Handle& handle) {
-  const auto mentions = [&](const char* words) { return handle.logged.find(words) != std::string::npos; };
-  if (mentions("host name verification"))
-    return {"the certificate is not trusted: it is for another name", Cure::settings};
-  if (mentions("certificate verify failed"))
-    return {"the certificate is not trusted; name the one that signed it as ca_file", Cure::settings};
-  if (handle.parting_reason != 0)
-    return {std::string{"it closed the connection: "} + mosquitto_reason_string(handle.parting_reason), Cure::time};
-  if (!handle.logged.empty())
-    return {"TLS failed: " + handle.logged, mentions("ertificate") || mentions("key") ? Cure::settings : Cure::time};
-  switch (code) {
-    case MOSQ_ERR_ERRNO:
-      // The library has only this number for an alert from TLS.
-      if (system_error == EPROTO)
-        return {"it ended the TLS session; it may want a client certificate (cert_file and key_file)", Cure::settings};
-      return {std::generic_category().message(system_error), Cure::time};
-    case MOSQ_ERR_EAI: return {"cannot find the host", Cure::time};
-    case MOSQ_ERR_CONN_LOST:
-    case MOSQ_ERR_NO_CONN: return {"it closed the connection", Cure::time};
-    case MOSQ_ERR_SUCCESS:
-    case MOSQ_ERR_KEEPALIVE: return {"it stopped answering", Cure::time};
-    case MOSQ_ERR_PROTOCOL:
-    case MOSQ_ERR_MALFORMED_PACKET: return {"what it sent is not MQTT", Cure::time};
-    default: return {mosquitto_strerror(code), Cure::time};
-  }
-}
 
 }  // namespace
 

@@ -128,8 +128,8 @@ int replay(const Installation& installation, const PastOptions& options, bool as
     fmt::print("{}", house->unloggable.redact(std::move(text)));
   }
   if (summary.differences > kMostPrinted) fmt::print("and {} more\n", summary.differences - kMostPrinted);
-  fmt::print("{} inputs from {} to {}, {} things sent: {}\n", summary.inputs, time(summary.first_at),
-             time(summary.last_at), summary.outputs,
+  fmt::print("{} inputs from {} to {}, {} {} sent: {}\n", summary.inputs, time(summary.first_at), time(summary.last_at),
+             summary.outputs, summary.outputs == 1 ? "thing" : "things",
              summary.differences == 0
                  ? "no difference"
                  : fmt::format("{} {}", summary.differences, summary.differences == 1 ? "difference" : "differences"));

@@ -36,3 +36,4 @@ lamplighter_layer(engine
   write_actions.cpp
   writes.cpp)
 target_link_libraries(lamplighter_engine PUBLIC Lamplighter::config)
+lamplighter_hot(engine)

@@ -31,5 +31,4 @@ lamplighter_layer(expr
 target_link_libraries(lamplighter_expr
   PUBLIC fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::PCRE2 ${UNISTRING_LIBRARY})
-# GCC stops inlining part of the way through a large unit, and a value's copy then becomes a call.
-target_compile_options(lamplighter_expr PRIVATE "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O3;--param=inline-unit-growth=200>")
+lamplighter_hot(expr)

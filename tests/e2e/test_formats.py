@@ -55,3 +55,30 @@ class Formats(PastCase):
         self.assertRegex(self.replay("--since", "2026-01-01").stdout, ", 2 things sent: no difference")
         self.edit("- wait: released", "- log: at once")
         self.assertEqual([what for what, _ in self.differences("--since", "2026-01-01")], ["+ valve on"])
+
+    def test_format_3_has_its_recent_changes_and_its_waiting_reactions(self):
+        self.lay_out("3")
+        self.assertEqual(self.query("SELECT count(*) > 1 FROM recent"), [(1,)])
+        server = self.server = self.start()
+
+        self.assertEqual(server.alerts(), [])
+        self.assertEqual(server.states("dials"), [0] * 210)
+        self.assertEqual([server.value(name) for name in ("note", "zero", "latched", "trail")],
+                         [{"$": [1, None, "é"]}, 0, True, ["zones.1"]])
+        self.assertEqual([server.state(name) for name in ("mode", "level", "lamp")], ["night", 12.5, True])
+        self.assertIs(server.call("rule/spare")["enabled"], False)
+        fired = self.event("waiter", "fired")
+        self.assertIn("water fired", told(fired)[2])
+        history = server.call(f"history/level?from={fired['at'] - 60_000}&to={fired['at']}")
+        self.assertEqual(history["values"][-1][1], 12.5)
+
+        server.perform("released", "turn_on")
+        server.wait_for_runs("waiter", 0)
+        self.assertEqual(server.value("trail"), ["zones.1", "go one1", "go two1"])
+        self.assertEqual([server.state("lamp"), server.state("valve")], [False, False])
+
+    def test_format_3_can_be_replayed(self):
+        self.lay_out("3")
+        self.assertRegex(self.replay("--since", "2026-01-01").stdout, ", 1 thing sent: no difference")
+        self.edit("level < 30", "level < 10")
+        self.assertEqual([what for what, _ in self.differences("--since", "2026-01-01")], ["- valve on"])
