@@ -1,5 +1,7 @@
 #include "net/loop.hpp"
 
+#include <openssl/crypto.h>
+
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
@@ -26,7 +28,10 @@ struct Loop::Inside {
   std::function<void(int)> on_signal;
 };
 
-Loop::Loop() : inside_{std::make_unique<Inside>()} {}
+Loop::Loop() : inside_{std::make_unique<Inside>()} {
+  // A thread that is still connecting when the program ends would crash in OpenSSL's clean-up.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
+}
 Loop::~Loop() = default;
 
 void Loop::run() {

@@ -122,14 +122,16 @@ class Socket final : public Stream, public std::enable_shared_from_this<Socket> 
   }
 
   void after_handshake(OnDone next) {
-    after_handshake_.push_back(std::move(next));
-    if (after_handshake_.size() > 1 || !tls_) return;
-    tls_->async_handshake(asio::ssl::stream_base::server, [self = shared_from_this()](error_code error) {
+    if (const auto waiting = after_handshake_.lock()) return waiting->push_back(std::move(next));
+    if (!tls_) return;
+    const auto waiting = std::make_shared<std::vector<OnDone>>(1, std::move(next));
+    after_handshake_ = waiting;
+    tls_->async_handshake(asio::ssl::stream_base::server, [self = shared_from_this(), waiting](error_code error) {
       self->owes_handshake_ = false;
       if (error.category() == asio::error::get_ssl_category() &&
           ERR_GET_REASON(static_cast<unsigned long>(error.value())) == SSL_R_HTTP_REQUEST)
         ::send(self->socket_.native_handle(), kPlainRefusal.data(), kPlainRefusal.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-      for (const OnDone& waiting : std::exchange(self->after_handshake_, {})) waiting(text_of(error));
+      for (const OnDone& each : *waiting) each(text_of(error));
     });
   }
 
@@ -161,7 +163,8 @@ class Socket final : public Stream, public std::enable_shared_from_this<Socket> 
   std::optional<asio::ssl::stream<tcp::socket&>> tls_;
   std::array<char, kReadSize> buffer_{};
   std::string outgoing_;
-  std::vector<OnDone> after_handshake_;
+  /// The handshake owns them, because they own this socket.
+  std::weak_ptr<std::vector<OnDone>> after_handshake_;
   bool owes_handshake_ = false;
   bool closed_ = false;
 };

@@ -109,7 +109,7 @@ class RuleLimits(LimitCase):
                     f"groups: {{pair: {{members: [d0, other], never: d{depth} and other}}}}")
 
         self.play(house(50), "set: {other: on}", "{set: {d0: on}, refused: pair}", "expect: not d0")
-        self.play(house(51), "{set: {other: on}, refused: reads through more than 50 derived values}",
+        self.play(house(51), "{set: {other: on}, refused: its `never` has failed}",
                   "alert: reads through more than 50 derived values", "expect: not other")
 
     ROSTER = """
