@@ -5,6 +5,7 @@
 
 #include "engine/commands.hpp"
 #include "engine/entity_view.hpp"
+#include "engine/evaluation.hpp"
 #include "expr/freeze.hpp"
 
 namespace lamplighter::engine {
