@@ -177,13 +177,14 @@ class Server:
     def connect(self):
         return Wire(self.port)
 
-    def request(self, method, target, body=None, headers=None, source="127.0.0.1"):
+    def request(self, method, target, body=None, headers=None, source=None):
         """A body of bytes goes as it is; any other as JSON."""
         headers = dict(headers or {})
         if body is not None and not isinstance(body, bytes):
             body = json.dumps(body).encode()
             headers.setdefault("Content-Type", "application/json")
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, PATIENCE, (source, 0))
+        # A socket that is bound takes its port from all others for a minute, and polling would use them up.
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, PATIENCE, source and (source, 0))
         try:
             connection.request(method, target if target.startswith("/") else f"/api/v1/{target}", body, headers)
             response = connection.getresponse()
@@ -191,7 +192,7 @@ class Server:
         finally:
             connection.close()
 
-    def get(self, target, headers=None, source="127.0.0.1"):
+    def get(self, target, headers=None, source=None):
         return self.request("GET", target, None, headers, source)
 
     def call(self, target, body=None):

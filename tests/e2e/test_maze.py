@@ -1,9 +1,12 @@
 """The maze, played over HTTP with no browser open."""
 
 import concurrent.futures
+import contextlib
 import pathlib
+import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from urllib.parse import urlencode
 
@@ -130,17 +133,38 @@ class Resting(MazeCase):
     def files(self):
         return {path.name: path.read_bytes() for path in self.data.iterdir() if not path.name.endswith("-shm")}
 
+    def rows(self, files):
+        """What the database holds in that copy of the folder."""
+        copy = pathlib.Path(tempfile.mkdtemp(dir=self.folder))
+        for name, content in files.items():
+            (copy / name).write_bytes(content)
+        with contextlib.closing(sqlite3.connect(copy / "state.db")) as database:
+            return set(database.iterdump())
+
+    def files_after_saving(self):
+        # This is answered only after all that the server has to write, the journal's waiting entries too.
+        self.server.call("why/maze.progress")
+        return self.files()
+
+    def play_on_a_steady_clock(self):
+        """Returns the files before and after a game. A step of the machine's clock is saved, and spoils a try."""
+        for _ in range(3):
+            offset = time.time() - time.monotonic()
+            before = self.files_after_saving()
+            Robot(self.server, "Ada").do(forward=3, right=1)
+            self.server.call(SETTINGS, {"wall": "hedge"})
+            self.server.wait_for_value("maze.progress", {})
+            after = self.files_after_saving()
+            if abs(time.time() - time.monotonic() - offset) < 0.1:
+                return before, after
+        self.fail("the machine's clock was stepped during every game")
+
     def test_a_whole_game_writes_nothing_and_leaves_no_timer(self):
-        server = self.start_maze("speed: 50, forget_after: 1s, objective: avoid_yetis")
-        server.stop()
+        self.start_maze("speed: 50, forget_after: 1s, objective: avoid_yetis").stop()
         server = self.server = self.start()
-        # It listens before its start has been saved. This is answered only after all that it had to write.
-        server.call("why/maze.progress")
-        before = self.files()
-        Robot(server, "Ada").do(forward=3, right=1)
-        server.call(SETTINGS, {"wall": "hedge"})
-        server.wait_for_value("maze.progress", {})
-        self.assertTrue(self.files() == before, "the data folder has changed")
+        before, after = self.play_on_a_steady_clock()
+        self.assertEqual(self.rows(after), self.rows(before), server.log)
+        self.assertTrue(after == before, f"the data folder was written, with no change to its rows:\n{server.log}")
         self.assertIsNone(server.value("maze.legs"))
 
         # Yetis at this speed would wake the main thread a hundred times a second.
