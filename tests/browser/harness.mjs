@@ -58,6 +58,20 @@ export async function eventually(probe, expected) {
   );
 }
 
+/** Lets the page's requests for `address` reach the server, but holds back the replies. Gives what releases them. */
+export async function holdReplies(page, address) {
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  await page.route(address, async (route) => {
+    const response = await route.fetch();
+    await released;
+    await route.fulfill({ response });
+  });
+  return release;
+}
+
 /** The full path of the first of these programs that is on PATH, or undefined. */
 export function findProgram(...names) {
   const folders = [...process.env.PATH.split(path.delimiter), "/usr/sbin"];

@@ -1,8 +1,8 @@
 /** One file as it is being edited. */
 
 import { isolateHistory } from "@codemirror/commands";
-import { ChangeSet, EditorState, type Extension, type Text, type Transaction } from "@codemirror/state";
-import { hasStatus, send } from "../link/rest";
+import { ChangeSet, EditorState, type Extension, StateEffect, type Text, type Transaction } from "@codemirror/state";
+import { api, hasStatus, send } from "../link/rest";
 import { decode, describeForm, editorText, encode, type FileText, withChanges } from "./file-text";
 
 /** What is on disk. `etag` is null if there is no such file. */
@@ -39,17 +39,26 @@ export class Draft {
   #changes: ChangeSet;
   #etag: string | null;
   #savedText: Text;
+  #path: string;
+  /** The latest request that changes the file on disk. It never rejects. */
+  #lastWrite: Promise<unknown> = Promise.resolve();
 
-  constructor(
-    readonly path: string,
-    stored: Stored,
-    extensions: Extension,
-  ) {
+  constructor(path: string, stored: Stored, extensions: Extension) {
+    this.#path = path;
     this.state = EditorState.create({ doc: editorText(stored.file.raw), extensions });
     this.#file = stored.file;
     this.#changes = ChangeSet.empty(this.state.doc.length);
     this.#etag = stored.etag;
     this.#savedText = this.state.doc;
+  }
+
+  get path(): string {
+    return this.#path;
+  }
+
+  /** Of the version on disk that the text is based on. */
+  get etag(): string | null {
+    return this.#etag;
   }
 
   get isNew(): boolean {
@@ -90,9 +99,12 @@ export class Draft {
 
   /** Looks at the disk again. An edit made elsewhere is taken over, or if there are edits here too, is a conflict. */
   async refresh(): Promise<void> {
+    // An answer that crosses a write would pass that write off as somebody else's.
+    const lastWrite = this.#lastWrite;
+    await lastWrite;
     const etag = this.#etag;
     const stored = await fetchStored(this.path);
-    if (this.isSaving || etag !== this.#etag) return;
+    if (lastWrite !== this.#lastWrite || etag !== this.#etag) return;
     if (stored.etag === etag) this.conflict = null;
     else if (this.isEdited && editorText(stored.file.raw) !== this.state.doc.toString()) this.conflict = stored;
     else this.adopt(stored);
@@ -100,12 +112,50 @@ export class Draft {
 
   /** Saves over the version that was loaded, or over `theirs`. If the disk has any other, that becomes the conflict. */
   async save(theirs?: Stored): Promise<void> {
+    this.isSaving = true;
+    try {
+      await this.#inTurn(() => this.#put(theirs));
+    } finally {
+      this.isSaving = false;
+    }
+  }
+
+  /** Moves the file, if there is one yet. The edits stay unsaved, and can still be undone. */
+  move(to: string, extensions: Extension): Promise<void> {
+    return this.#inTurn(async () => {
+      const query = `path=${encodeURIComponent(this.path)}&to=${encodeURIComponent(to)}`;
+      if (!this.isNew) await api("POST", `file/move?${query}`);
+      this.#path = to;
+      // What another has put under a new file's name is no longer in its way.
+      if (this.isNew) this.conflict = null;
+      this.state = this.state.update({ effects: StateEffect.reconfigure.of(extensions) }).state;
+    });
+  }
+
+  /** Deletes that version of the file, and no other. One that has gone already counts as deleted. */
+  delete(etag: string): Promise<void> {
+    return this.#inTurn(async () => {
+      try {
+        await send(address(this.path), { method: "DELETE", headers: { "If-Match": etag } });
+      } catch (error) {
+        if (!hasStatus(error, 404)) throw error;
+      }
+    });
+  }
+
+  /** One write at a time, so that each goes to the path that the one before has left. */
+  #inTurn(write: () => Promise<void>): Promise<void> {
+    const done = this.#lastWrite.then(write);
+    this.#lastWrite = done.catch(() => null);
+    return done;
+  }
+
+  async #put(theirs?: Stored): Promise<void> {
     const text = this.state.doc;
     this.#file = withChanges(this.#file, this.#changes, text);
     this.#changes = ChangeSet.empty(text.length);
     const etag = theirs ? theirs.etag : this.#etag;
     const headers: HeadersInit = etag === null ? { "If-None-Match": "*" } : { "If-Match": etag };
-    this.isSaving = true;
     try {
       const reply = await send(address(this.path), { method: "PUT", headers, body: encode(this.#file) });
       this.#etag = (await reply.json()).etag;
@@ -114,8 +164,6 @@ export class Draft {
     } catch (error) {
       if (!hasStatus(error, 412)) throw error;
       this.conflict = await fetchStored(this.path);
-    } finally {
-      this.isSaving = false;
     }
   }
 }

@@ -1,4 +1,4 @@
-import "./file-tabs";
+import "./file-bar";
 import "./problem-list";
 import "./replay-panel";
 import "./scenario-panel";
@@ -71,7 +71,7 @@ export class EditorPage extends PageElement {
     return html`
       <h1>Editor</h1>
       <div class="desk card">
-        <ll-file-tabs .current=${draft?.path ?? ""}></ll-file-tabs>
+        <ll-file-bar .draft=${draft} @files-changed=${this.#refresh}></ll-file-bar>
         <div role="alert">${this.#notice()}</div>
         <div class="code" ?hidden=${draft === null}></div>
         <footer>
@@ -138,6 +138,7 @@ export class EditorPage extends PageElement {
       this.draft = draft;
       this.failure = "";
     } catch (error) {
+      if (hash !== location.hash) return;
       this.draft = null;
       this.failure = `${path} could not be opened: ${reasonOf(error)}`;
       return;
@@ -160,7 +161,7 @@ export class EditorPage extends PageElement {
   #saveOnShortcut(event: KeyboardEvent): void {
     if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
-    void this.#save();
+    if (!this.querySelector("dialog")) void this.#save();
   }
 
   async #save(theirs?: Stored): Promise<void> {

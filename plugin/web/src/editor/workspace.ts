@@ -9,6 +9,8 @@ import { yamlEditing } from "./yaml-editing";
 class Workspace {
   /** Null until they have been listed. */
   #stored: string[] | null = null;
+  /** Counts the renames and deletions made here. A listing that was asked for before one is out of date. */
+  #revision = 0;
   readonly drafts = new Map<string, Draft>();
   /** The file to come back to. */
   latestPath: string | undefined;
@@ -42,14 +44,48 @@ class Workspace {
     return draft;
   }
 
+  /** Gives a draft and its file another path, or throws the reason why not. */
+  async rename(draft: Draft, to: string): Promise<void> {
+    const from = draft.path;
+    // The server knows nothing of unsaved files, so it cannot refuse for them.
+    if (this.drafts.get(to)?.isEdited || (draft.isNew && this.#stored?.includes(to))) {
+      throw new Error(`there is a file "${to}" already`);
+    }
+    await draft.move(to, yamlEditing(to, this.#kindOf(to), !draft.isFaithful));
+    this.drafts.delete(from);
+    this.drafts.set(to, draft);
+    if (this.latestPath === from) this.latestPath = to;
+    if (!draft.isNew) this.#relist(from, to);
+    this.changed.emit();
+  }
+
+  /** Drops a draft, and deletes the version `etag` of its file. With null, the disk is left alone. */
+  async delete(draft: Draft, etag: string | null): Promise<void> {
+    if (etag !== null) {
+      await draft.delete(etag);
+      this.#relist(draft.path);
+    }
+    this.drafts.delete(draft.path);
+    if (this.latestPath === draft.path) this.latestPath = undefined;
+    this.changed.emit();
+  }
+
   /** Catches up with the disk. */
   async refresh(): Promise<void> {
+    const revision = this.#revision;
     try {
-      this.#stored = (await api<{ path: string }[]>("GET", "files")).map((file) => file.path);
-      await Promise.all([...this.drafts.values()].map((draft) => draft.refresh()));
+      const files = await api<{ path: string }[]>("GET", "files");
+      if (revision === this.#revision) this.#stored = files.map((file) => file.path);
+      // A draft whose file cannot be read stays as it is, and saving it gives the reason.
+      await Promise.allSettled([...this.drafts.values()].map((draft) => draft.refresh()));
     } finally {
       this.changed.emit();
     }
+  }
+
+  #relist(gone: string, ...added: string[]): void {
+    this.#revision += 1;
+    this.#stored = [...(this.#stored ?? []).filter((path) => path !== gone), ...added];
   }
 
   #kindOf(path: string): string {
