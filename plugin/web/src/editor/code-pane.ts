@@ -1,3 +1,4 @@
+import { closeCompletion } from "@codemirror/autocomplete";
 import { setDiagnostics } from "@codemirror/lint";
 import { EditorView } from "@codemirror/view";
 import { checker, offsetOf, type Problem, toDiagnostic } from "./checker";
@@ -14,8 +15,9 @@ export class CodePane {
     this.#view = new EditorView({
       ...editorRoot(host),
       dispatchTransactions: (transactions, view) => {
-        view.update(transactions);
+        // The draft comes first, since a listener to the view may dispatch the next transaction.
         for (const transaction of transactions) this.#draft?.apply(transaction);
+        view.update(transactions);
         if (transactions.some((transaction) => transaction.docChanged)) checker.checkSoon();
       },
     });
@@ -30,6 +32,8 @@ export class CodePane {
       this.#draft = draft;
       this.#marked = null;
       view.setState(draft.state);
+      // A draft's state includes the list that was open when it was last shown.
+      closeCompletion(view);
       if (isSameFile) view.scrollDOM.scrollTop = scrollTop;
       else view.dispatch({ effects: EditorView.scrollIntoView(view.state.selection.main.head, { y: "center" }) });
     }

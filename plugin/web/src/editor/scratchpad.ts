@@ -1,4 +1,3 @@
-import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { EditorView, keymap, placeholder } from "@codemirror/view";
 import { html, type TemplateResult } from "lit";
@@ -8,6 +7,7 @@ import { topic } from "../link/topics";
 import { PageElement } from "../widgets/element";
 import { shorten } from "../widgets/format";
 import { completeExpression } from "./completion";
+import { completionList } from "./completion-list";
 import { editorRoot, look } from "./look";
 
 const SHORTEST_INTERVAL_MS = 300;
@@ -55,8 +55,8 @@ export class Scratchpad extends PageElement {
         look,
         history(),
         placeholder("An expression, on live state"),
-        autocompletion({ override: [completeExpression], icons: false }),
-        keymap.of([{ key: "Tab", run: acceptCompletion }, ...defaultKeymap, ...historyKeymap]),
+        completionList(completeExpression),
+        keymap.of([...defaultKeymap, ...historyKeymap]),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": "Expression" }),
         EditorView.updateListener.of((update) => {

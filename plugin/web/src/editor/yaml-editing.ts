@@ -1,6 +1,5 @@
 /** The behaviour of the editor on one file. */
 
-import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { bracketMatching, indentService } from "@codemirror/language";
@@ -16,6 +15,7 @@ import {
   lineNumbers,
 } from "@codemirror/view";
 import { completeYaml } from "./completion";
+import { completionList } from "./completion-list";
 import { look } from "./look";
 
 /** A new line starts under the one before, or further in after a key whose value is yet to come. */
@@ -39,15 +39,8 @@ export function yamlEditing(path: string, kind: string, isReadOnly: boolean): Ex
     highlightActiveLine(),
     highlightActiveLineGutter(),
     highlightSpecialChars(),
-    autocompletion({ override: [completeYaml(kind)], icons: false }),
-    keymap.of([
-      { key: "Tab", run: acceptCompletion },
-      { key: "F8", run: nextDiagnostic },
-      indentWithTab,
-      ...defaultKeymap,
-      ...searchKeymap,
-      ...historyKeymap,
-    ]),
+    completionList(completeYaml(kind)),
+    keymap.of([{ key: "F8", run: nextDiagnostic }, indentWithTab, ...defaultKeymap, ...searchKeymap, ...historyKeymap]),
     EditorState.readOnly.of(isReadOnly),
     EditorView.contentAttributes.of({
       "aria-label": `Text of ${path}`,
