@@ -79,6 +79,18 @@ browserTest("a refused write names its constraint, and the control shows the tru
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
 });
 
+browserTest("on a phone, a variable's description can be read in full", async ({ start, open }) => {
+  const server = await start(`
+    variables:
+      plan: {initial: 0, description: "After \`solve\`, the fewest cells to press, in any order."}
+  `);
+  const page = await open(server, "#/home", PHONE);
+  const note = tile(page, "plan").locator("small");
+  assert.equal(await note.locator("code").innerText(), "solve");
+  const hidden = await note.evaluate((it) => [it.scrollWidth - it.clientWidth, it.scrollHeight - it.clientHeight]);
+  assert.deepEqual(hidden, [0, 0]);
+});
+
 browserTest("names, values and alerts stay text", async ({ start, open }) => {
   const markup = "<img src=x onerror=alert(1)>";
   const server = await start(`

@@ -3,11 +3,11 @@ import { html, nothing, type TemplateResult } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import { connection } from "../link/connection";
 import { api, reasonOf } from "../link/rest";
-import { eventItem, type JournalEvent, moment, withCode } from "../why/events";
+import { eventItem, type JournalEvent, moment } from "../why/events";
 import { PageElement } from "../widgets/element";
 import { formatTime, plural } from "../widgets/format";
 import { icon } from "../widgets/icons";
-import { choice } from "../widgets/parts";
+import { choice, withCode } from "../widgets/parts";
 import { checker, type Problem } from "./checker";
 import { workspace } from "./workspace";
 

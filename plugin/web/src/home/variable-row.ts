@@ -9,7 +9,7 @@ import { attempt } from "../shell/refusals";
 import { linkTo } from "../shell/router";
 import { PageElement } from "../widgets/element";
 import { formatValue, shorten } from "../widgets/format";
-import { toggle } from "../widgets/parts";
+import { toggle, withCode } from "../widgets/parts";
 
 /** Longer values are shown cut short, and cannot be edited here. */
 const LONGEST_EDITABLE = 2000;
@@ -48,7 +48,7 @@ export class VariableRow extends PageElement {
     return html`<div class="variable" role="group" aria-label=${this.name}>
       <div>
         <a href=${linkTo("why", this.name)} title="Why? See its timeline"><code>${this.name}</code></a>
-        <small title=${note}>${note}</small>
+        <small title=${note}>${variable.description ? withCode(note) : note}</small>
       </div>
       ${this.#value(variable)}
     </div>`;

@@ -4,6 +4,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { linkTo } from "../shell/router";
 import { inHouseTime } from "../widgets/format";
 import { type IconName, icon } from "../widgets/icons";
+import { withCode } from "../widgets/parts";
 import { sourceLink } from "../widgets/source-link";
 
 export interface Line {
@@ -40,11 +41,6 @@ export function dayOf(time: number): string {
 export function moment(time: number, context: number): TemplateResult {
   const words = inHouseTime(time, dayOf(time) === dayOf(context) ? CLOCK : { ...DATE, ...CLOCK });
   return html`<time datetime=${new Date(time).toISOString()}>${words}</time>`;
-}
-
-/** What stands between backticks is code. Nothing else is markup. */
-export function withCode(text: string): unknown[] {
-  return text.split(/`([^`]+)`/).map((piece, index) => (index % 2 === 1 ? html`<code>${piece}</code>` : piece));
 }
 
 function chain(word: string, lines: Line[], start: number): TemplateResult[] {

@@ -30,4 +30,9 @@ export function emptyState(title: string, advice: unknown): TemplateResult {
   return html`<div class="empty"><h2>${title}</h2><p>${advice}</p></div>`;
 }
 
+/** What stands between backticks is code. Nothing else is markup. */
+export function withCode(text: string): unknown[] {
+  return text.split(/`([^`]+)`/).map((piece, index) => (index % 2 === 1 ? html`<code>${piece}</code>` : piece));
+}
+
 export const loading = html`<p class="loading" role="status">Loading…</p>`;
