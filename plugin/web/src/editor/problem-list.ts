@@ -37,7 +37,7 @@ export class ProblemList extends PageElement {
   }
 
   protected override render(): TemplateResult {
-    const tone = checker.errors.length > 0 ? "bad" : "good";
+    const tone = checker.errors.length > 0 ? "bad" : checker.problems.length > 0 ? "wary" : "good";
     return html`<section class="panel card" aria-label="Problems">
       <header>
         <h2>Problems</h2>
