@@ -72,6 +72,21 @@ export async function holdReplies(page, address) {
   return release;
 }
 
+/** For each page, the POST requests that have no answer yet. */
+const unanswered = new WeakMap();
+
+function trackWrites(page) {
+  const requests = new Set();
+  unanswered.set(page, requests);
+  page.on("request", (request) => request.method() === "POST" && requests.add(request));
+  for (const end of ["requestfinished", "requestfailed"]) page.on(end, (request) => requests.delete(request));
+}
+
+/** Waits for the answers to a page's writes. A change may show before it is on disk, but its answer comes after. */
+export async function writesAnswered(page) {
+  await eventually(() => [...unanswered.get(page)].map((request) => request.url()), []);
+}
+
 /** The full path of the first of these programs that is on PATH, or undefined. */
 export function findProgram(...names) {
   const folders = [...process.env.PATH.split(path.delimiter), "/usr/sbin"];
@@ -248,6 +263,7 @@ class Scene {
       });
     });
     const page = await context.newPage();
+    trackWrites(page);
     await page.goto(server.url + route);
     return page;
   };

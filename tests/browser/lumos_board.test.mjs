@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { browserTest, eventually, PHONE, waitUntil } from "./harness.mjs";
+import { browserTest, eventually, holdReplies, PHONE, waitUntil, writesAnswered } from "./harness.mjs";
 
 const DESKTOP = { viewport: { width: 1280, height: 900 } };
 
@@ -111,6 +111,7 @@ browserTest("two browsers play a game to its end, through a crash of the server"
   await ada.getByRole("listitem").filter({ hasText: "<b>Ben</b>ready" }).waitFor();
   assert.equal(await ada.locator(".piece").count(), 1);
 
+  for (const page of [ada, ben]) await writesAnswered(page);
   await server.restart("SIGKILL");
   await ada.reload();
   await ben.reload();
@@ -144,8 +145,16 @@ browserTest("two browsers play a game to its end, through a crash of the server"
 browserTest("two people pass one screen, and neither sees the other's pieces", async ({ start, open }) => {
   const server = await start(house(1));
   const page = await open(server, "#/pack/game", DESKTOP);
+  // Ben types his name before the answer to Ada's has come.
+  const name = page.getByRole("textbox", { name: "Name" });
+  const release = await holdReplies(page, "**/join");
   await join(page, "Ada");
-  await join(page, "Ben");
+  await name.fill("Ben");
+  release();
+  await writesAnswered(page);
+  await button(page, "Join").click();
+  await button(page, "Remove Ben").waitFor();
+  await eventually(() => name.inputValue(), "");
   await button(page, "Add adept bot").click();
   await button(page, "Remove Altair").waitFor();
   await button(page, "Start").click();

@@ -17,8 +17,10 @@ export function makeLobby(client, send) {
   /** @param {SubmitEvent} event */
   async function submit(event) {
     event.preventDefault();
-    if (!isSeated) client.storage.set("name", name.value);
-    if (await send("join", { name: name.value })) name.value = "";
+    const sent = name.value;
+    if (!isSeated) client.storage.set("name", sent);
+    // The seat can show before the answer comes, and by then the next player may be typing.
+    if ((await send("join", { name: sent })) && name.value === sent) name.value = "";
   }
 
   const element = html(
