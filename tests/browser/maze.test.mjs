@@ -122,7 +122,7 @@ browserTest("the settings panel names a bad cell, and then sets up a game", asyn
 });
 
 browserTest("the Observer sees the floor from above, and takes no part", async ({ start, open }) => {
-  const server = await start(house({ map: "XXXXX\n".repeat(5), floor: "grass", objective: "tag" }));
+  const server = await start(house({ map: "XXXXX\n".repeat(5), floor: "grass", objective: "tag", forget_after: "1h" }));
   await server.set("maze.command", "name=Ada&forward=4");
   const page = await open(server, ROUTE, SMALL);
   await scoreboard(page).getByText("Ada is IT").waitFor();
@@ -141,7 +141,8 @@ browserTest("the Observer sees the floor from above, and takes no part", async (
 
 browserTest("without WebGL the map is shown, and a finger drives", async ({ start, open }) => {
   const server = await start(house({ speed: 4 }));
-  const page = await open(server, "", PHONE);
+  // The first page would be the maze, which might get its WebGL before that is taken away.
+  const page = await open(server, "#/home", PHONE);
   await page.evaluate((route) => {
     const { getContext } = HTMLCanvasElement.prototype;
     HTMLCanvasElement.prototype.getContext = function (kind, ...options) {
@@ -149,7 +150,7 @@ browserTest("without WebGL the map is shown, and a finger drives", async ({ star
     };
     location.hash = route;
   }, ROUTE);
-  await page.getByText("This browser has no WebGL").waitFor();
+  await page.getByText(/This browser has no WebGL.*Hold the arrows/).waitFor();
   assert.ok((await page.getByRole("img", { name: "Map" }).boundingBox()).width > 300);
 
   const { x, y } = await page.getByRole("button", { name: "Forwards" }).boundingBox();

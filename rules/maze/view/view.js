@@ -13,10 +13,14 @@ import { Crowd, Maze, OBSERVER, shownName } from "./world.js";
 /** @import {PackClient} from "lamplighter" */
 /** @import {Body, Frame, Setup, Standings, World} from "./world.js" */
 
+const IS_TOUCH = matchMedia("(pointer: coarse)").matches;
+const WALKING = IS_TOUCH ? "Hold the arrows to walk and turn." : "Walk with the arrow keys or W A S D.";
 const HINTS = {
-  walking: "Walk with the arrow keys or W A S D.",
-  flying: "Fly with the arrow keys, rise and sink with E and Q, and drag to look.",
-  flat: "This browser has no WebGL, so here is the map. Walk with the arrow keys or W A S D.",
+  walking: WALKING,
+  flying: IS_TOUCH
+    ? "Hold the arrows to fly, + and − to rise and sink, and drag to look."
+    : "Fly with the arrow keys, rise and sink with E and Q, and drag to look.",
+  flat: `This browser has no WebGL, so here is the map. ${WALKING}`,
 };
 
 class Page {
