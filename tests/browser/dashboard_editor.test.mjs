@@ -100,6 +100,8 @@ browserTest("an edit made elsewhere is taken over, or offered as a choice", asyn
   server.write("house.yaml", `${HOUSE}# second\n`);
   await save(page);
   await conflict.waitFor();
+  // The conflict can show before the save has been refused.
+  await page.getByText("Not saved").waitFor();
   assert.equal(disk(server), `${HOUSE}# second\n`);
   await page.getByRole("button", { name: "Take that version" }).click();
   await text(page).getByText("# second").waitFor();

@@ -163,7 +163,9 @@ export class Draft {
       this.conflict = null;
     } catch (error) {
       if (!hasStatus(error, 412)) throw error;
-      this.conflict = await fetchStored(this.path);
+      const stored = await fetchStored(this.path);
+      // That version may have been taken while the answer was on its way.
+      this.conflict = stored.etag === this.#etag ? null : stored;
     }
   }
 }
