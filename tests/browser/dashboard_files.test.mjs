@@ -79,7 +79,8 @@ browserTest("a file is renamed by keyboard, and its unsaved edits and their undo
 
 browserTest("a refused rename says why, and leaves every file and edit", async ({ start, open }) => {
   const server = await start(FILES);
-  const page = await open(server, "#/editor");
+  const page = await open(server, "#/editor/garden.yaml");
+  await text(page, "garden.yaml").waitFor();
   await create(page, "unsaved.yaml", "# only here");
   await tab(page, "garden.yaml").click();
   await append(page, "garden.yaml", "# mine");

@@ -81,8 +81,11 @@ browserTest("a variable's timeline goes back page by page, and its values stay t
   const field = page.getByLabel("As of");
   const at = Number(page.url().split("/").at(-1));
   assert.equal(await field.inputValue(), new Date(at + 5.5 * 3_600_000).toISOString().slice(0, 16));
+  const oldField = await field.elementHandle();
   await page.getByRole("button", { name: "Go" }).click();
   await page.waitForURL(/T\d\d/);
+  // The address changes before the page does.
+  await oldField.waitForElementState("hidden");
   await region(page, "Timeline").getByText("from 6 to 7,").waitFor();
   await field.fill("2020-01-01T12:00");
   await page.getByRole("button", { name: "Go" }).click();

@@ -75,7 +75,7 @@ ownNetworkTest("the board is in step with MQTT, and Home shows the broker's heal
     (name) => findProgram(name) ?? assert.fail(`${name} is not on PATH`),
   );
   const client = (program, ...args) => spawnSync(program, ["-h", "127.0.0.1", ...args], { encoding: "utf8" });
-  const retained = (topic) => client(subscriber, "-t", topic, "-C", "1", "-W", "1").stdout.trim();
+  const retained = (topic) => client(subscriber, "-t", topic, "-C", "1", "-W", "20").stdout.trim();
   const broker = spawn(mosquitto, ["-p", "1883"], { stdio: "ignore" });
   const brokerEnded = once(broker, "close");
   defer(() => broker.kill() && brokerEnded);

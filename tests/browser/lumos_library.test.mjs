@@ -1,7 +1,7 @@
 /** The library game, played in the dashboard by keyboard, mouse and touch. */
 
 import assert from "node:assert/strict";
-import { browserTest, eventually, PHONE, waitUntil } from "./harness.mjs";
+import { browserTest, eventually, PHONE, waitUntil, writesAnswered } from "./harness.mjs";
 
 const HOUSE = "packs: {library: lumos_library}";
 
@@ -40,14 +40,24 @@ async function openLibrary({ start, open }, { house = HOUSE, command, options } 
 
 browserTest("a level is finished by keyboard, across a restart of the server", async (scene) => {
   const { server, page, press, notice, meter, standsAt } = await openLibrary(scene);
+  // A refusal shows only for a moment, so the page keeps what it has shown.
+  const shown = await page
+    .locator(".library")
+    .getByRole("status")
+    .evaluateHandle((status) => {
+      const texts = [];
+      new MutationObserver(() => texts.push(status.textContent)).observe(status, { childList: true, subtree: true });
+      return texts;
+    });
   await press("ArrowLeft");
-  await notice("A wall is in the way.");
+  await waitUntil(async () => (await shown.jsonValue()).join().includes("A wall is in the way."), "the refusal");
   await press("ArrowRight", "Space");
   await eventually(() => meter("A"), "69");
   await press("Backspace", "ArrowUp", "ArrowUp");
   await standsAt(3, 5);
   assert.equal(await meter("A"), "0");
 
+  await writesAnswered(page);
   await server.restart("SIGKILL");
   await server.set("library.command", "right");
   await standsAt(4, 5);
