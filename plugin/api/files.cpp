@@ -1,10 +1,12 @@
 #include "api/files.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <set>
 
 #include "config/files.hpp"
@@ -24,13 +26,52 @@ constexpr std::size_t kMostEntries = 50'000;
 
 bool is_plain_yaml(const fs::path& relative) {
   const auto is_visible = [](const fs::path& part) { return !part.empty() && !part.string().starts_with('.'); };
-  return relative.is_relative() && config::is_yaml_file(relative) &&
-         expr::to_lower(relative.stem().string()) != "secrets" && std::ranges::all_of(relative, is_visible);
+  return relative.is_relative() && config::is_yaml_file(relative) && !config::is_secrets_file(relative) &&
+         std::ranges::all_of(relative, is_visible);
 }
 
 net::HttpResponse out_of_bounds(const std::string& path) {
   if (path.size() > kLongestPath) return error_response(403, "a path is at most 1,000 bytes");
   return error_response(403, expr::in_quotes(path) + " is not a YAML file of the house that may be edited");
+}
+
+void sync_folder_of(const fs::path& file) {
+  const int folder = open(file.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  fsync(folder);
+  close(folder);
+}
+
+/// A proxy that compresses marks the tag as weak.
+bool is_version(const std::string& expected, const net::HttpResponse& present) {
+  return present.status == 200 && (expected == "*" || expected.ends_with(entity_tag(present.body)));
+}
+
+net::HttpResponse changed_elsewhere(const std::string& path) {
+  return error_response(412, expr::in_quotes(path) + " has been changed elsewhere");
+}
+
+net::HttpResponse cannot(const char* what, const std::string& path, int problem) {
+  return error_response(503, fmt::format("cannot {} {}: {}", what, path, std::generic_category().message(problem)));
+}
+
+net::HttpResponse done(const char* key, const Value& value) {
+  return {200, {{"Content-Type", "application/json"}}, expr::to_json(Value::object({{key, value}}))};
+}
+
+/// Of the name itself: a folder that is a link may lead out of the house, to a link that leads back in.
+bool stays_inside(const fs::path& house, const fs::path& file) {
+  std::error_code problem;
+  const fs::path real = fs::weakly_canonical(file.parent_path(), problem) / file.filename();
+  return !problem && is_plain_yaml(real.lexically_relative(fs::canonical(folder_of_house(house), problem)));
+}
+
+/// Returns 0, or an error number.
+int rename_to_free_name(const fs::path& file, const fs::path& target) {
+  if (renameat2(AT_FDCWD, file.c_str(), AT_FDCWD, target.c_str(), RENAME_NOREPLACE) == 0) return 0;
+  // Network file systems cannot do that in one move.
+  if (errno != EINVAL && errno != ENOSYS) return errno;
+  if (struct stat present{}; lstat(target.c_str(), &present) == 0) return EEXIST;
+  return rename(file.c_str(), target.c_str()) == 0 ? 0 : errno;
 }
 
 /// Returns 0, or an error number.
@@ -49,9 +90,7 @@ int replace_file(const fs::path& file, const std::string& bytes) {
   const int problem = is_written && rename(draft.c_str(), file.c_str()) == 0 ? 0 : errno;
   close(descriptor);
   if (problem != 0) fs::remove(draft, ignored);
-  const int folder = open(file.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
-  fsync(folder);
-  close(folder);
+  sync_folder_of(file);
   return problem;
 }
 
@@ -63,8 +102,7 @@ fs::path folder_of_house(const fs::path& house) {
 
 std::string path_in_house(const fs::path& house, const fs::path& file) {
   if (file.empty()) return {};
-  const fs::path relative =
-      fs::absolute(file).lexically_normal().lexically_relative(fs::absolute(folder_of_house(house)).lexically_normal());
+  const fs::path relative = config::in_full(file).lexically_relative(config::in_full(folder_of_house(house)));
   return expr::repair_utf8(relative.empty() || *relative.begin() == ".." ? fs::absolute(file).string()
                                                                          : relative.string());
 }
@@ -120,18 +158,42 @@ net::HttpResponse write_file(const fs::path& house, const std::string& path, con
   if (expected == nullptr && net::find_value(request.headers, "if-none-match") == nullptr)
     return error_response(428,
                           "say which version this replaces with If-Match, or send If-None-Match: * for a new file");
-  // A proxy that compresses marks the tag as weak.
-  const bool holds = expected == nullptr
-                         ? present.status == 404
-                         : present.status == 200 && (*expected == "*" || expected->ends_with(entity_tag(present.body)));
-  if (!holds) return error_response(412, expr::in_quotes(path) + " has been changed elsewhere");
+  if (expected == nullptr ? present.status != 404 : !is_version(*expected, present)) return changed_elsewhere(path);
   std::error_code ignored;
-  if (const int problem =
-          replace_file(fs::weakly_canonical(fs::absolute(folder_of_house(house) / path), ignored), request.body);
-      problem != 0)
-    return error_response(503, "cannot write " + path + ": " + std::generic_category().message(problem));
-  return {
-      200, {{"Content-Type", "application/json"}}, expr::to_json(Value::object({{"etag", entity_tag(request.body)}}))};
+  const fs::path file = fs::weakly_canonical(fs::absolute(folder_of_house(house) / path), ignored);
+  if (const int problem = replace_file(file, request.body); problem != 0) return cannot("write", path, problem);
+  return done("etag", entity_tag(request.body));
+}
+
+net::HttpResponse delete_file(const fs::path& house, const std::string& path, const net::HttpRequest& request) {
+  net::HttpResponse present = read_file(house, path);
+  if (present.status != 200) return present;
+  const std::string* expected = net::find_value(request.headers, "if-match");
+  if (expected == nullptr) return error_response(428, "say which version this deletes with If-Match");
+  if (!is_version(*expected, present)) return changed_elsewhere(path);
+  const fs::path file = fs::absolute(folder_of_house(house) / path);
+  if (!stays_inside(house, file)) return out_of_bounds(path);
+  if (unlink(file.c_str()) != 0) return cannot("delete", path, errno);
+  sync_folder_of(file);
+  return done("deleted", path);
+}
+
+net::HttpResponse move_file(const fs::path& house, const std::string& path, const std::string& to) {
+  if (net::HttpResponse present = read_file(house, path); present.status != 200) return present;
+  const fs::path file = fs::absolute(folder_of_house(house) / path);
+  const fs::path target = fs::absolute(folder_of_house(house) / to);
+  if (!is_editable(house, to) || !stays_inside(house, target)) return out_of_bounds(to);
+  std::error_code ignored;
+  if (fs::is_symlink(file, ignored))
+    return error_response(409, expr::in_quotes(path) + " is a link, which might lead elsewhere from another place");
+
+  fs::create_directories(target.parent_path(), ignored);
+  const int problem = rename_to_free_name(file, target);
+  if (problem == EEXIST) return error_response(409, "there is a file " + expr::in_quotes(to) + " already");
+  if (problem != 0) return cannot("move", path, problem);
+  sync_folder_of(target);
+  sync_folder_of(file);
+  return done("path", to);
 }
 
 std::string entity_tag(std::string_view bytes) { return '"' + net::sha256(bytes).substr(0, 32) + '"'; }

@@ -20,6 +20,11 @@ net::HttpResponse read_file(const std::filesystem::path& house, const std::strin
 /// All or nothing, and only if the request's `If-Match` or `If-None-Match` holds.
 net::HttpResponse write_file(const std::filesystem::path& house, const std::string& path,
                              const net::HttpRequest& request);
+/// Only if the request's `If-Match` holds. Of a link, the link alone goes.
+net::HttpResponse delete_file(const std::filesystem::path& house, const std::string& path,
+                              const net::HttpRequest& request);
+/// It never replaces a file.
+net::HttpResponse move_file(const std::filesystem::path& house, const std::string& path, const std::string& to);
 
 std::string entity_tag(std::string_view bytes);
 

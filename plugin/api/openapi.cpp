@@ -34,9 +34,78 @@ constexpr const char* kComponents = R"({
       "next_timer": {"type": ["number", "null"]}, "description": {"type": ["string", "null"]}}},
     "alert": {"type": "object", "required": ["id", "message"], "properties": {
       "id": {"type": "string"}, "severity": {"enum": ["debug", "info", "warning", "error"]},
-      "message": {"type": "string"}, "at": {"type": "number"}, "count": {"type": "integer"}}}
+      "message": {"type": "string"}, "at": {"type": "number"}, "count": {"type": "integer"}}},
+    "Line": {"type": "object", "required": ["at", "text", "source"], "properties": {
+      "at": {"type": "number"}, "text": {"type": "string"}, "source": {"type": ["string", "null"]}}},
+    "Event": {"$ref": "#/components/schemas/Line", "required": ["subject", "kind", "because", "so"], "properties": {
+      "subject": {"type": "string"}, "kind": {"enum": ["changed", "commanded", "failed", "fired", "blocked", "counting"]},
+      "because": {"type": "array", "items": {"$ref": "#/components/schemas/Line"}},
+      "so": {"type": "array", "items": {"$ref": "#/components/schemas/Line"}}}},
+    "Drafts": {"type": "object", "properties": {
+      "files": {"type": "object", "description": "The text to use for each path, in place of the file's."},
+      "since": {"type": "string", "description": "For `replay`: a time, or a duration such as `7d`."}}},
+    "Report": {"type": "object", "required": ["diagnostics"], "properties": {
+      "diagnostics": {"type": "array", "items": {"type": "object",
+        "required": ["file", "line", "column", "severity", "message", "hint"], "properties": {
+          "file": {"type": "string"}, "line": {"type": "integer"}, "column": {"type": "integer"},
+          "severity": {"enum": ["error", "warning"]}, "message": {"type": "string"}, "hint": {"type": "string"}}}},
+      "results": {"type": "array", "description": "From `test`.", "items": {"type": "object",
+        "required": ["file", "line", "name", "failure"], "properties": {
+          "file": {"type": "string"}, "line": {"type": "integer"}, "name": {"type": "string"},
+          "failure": {"type": "string", "description": "Empty for a pass."}}}},
+      "replay": {"type": "object", "description": "From `replay`, unless the house has an error.",
+        "required": ["from", "to", "inputs", "sent", "count", "differences"], "properties": {
+          "from": {"type": "number"}, "to": {"type": "number"}, "inputs": {"type": "integer"},
+          "sent": {"type": "integer"}, "count": {"type": "integer"},
+          "differences": {"type": "array", "items": {"type": "object", "properties": {
+            "at": {"type": "number"}, "change": {"enum": ["added", "dropped"]}, "text": {"type": "string"},
+            "why": {"type": "array", "items": {"$ref": "#/components/schemas/Event"}}}}}}}}}
   }
 })";
+
+/// The schemas of the other replies and bodies, by a route's method and pattern, or by its pattern alone.
+constexpr const char* kReplies = R"({
+  "history {entity}": {"type": "object", "required": ["values"], "properties": {"values": {"type": "array", "items": {
+    "description": "A time, and the value from then on.", "type": "array", "items": {"type": ["number", "null"]}}}}},
+  "why {name}": {"type": "object", "required": ["subject", "events"], "properties": {
+    "subject": {"type": "string"}, "events": {"type": "array", "items": {"$ref": "#/components/schemas/Event"}}}},
+  "files": {"type": "array", "items": {"type": "object", "required": ["path", "size"], "properties": {
+    "path": {"type": "string"}, "size": {"type": "integer"}}}},
+  "PUT file": {"type": "object", "required": ["etag"], "properties": {"etag": {"type": "string"}}},
+  "DELETE file": {"type": "object", "required": ["deleted"], "properties": {"deleted": {"type": "string"}}},
+  "file move": {"type": "object", "required": ["path"], "properties": {"path": {"type": "string"}}},
+  "check": {"$ref": "#/components/schemas/Report"},
+  "test": {"$ref": "#/components/schemas/Report", "required": ["results"]},
+  "replay": {"$ref": "#/components/schemas/Report"},
+  "eval": {"type": "object", "required": ["value", "unknown"], "properties": {"unknown": {"type": "boolean"}}},
+  "schema": {"type": "object", "description": "A JSON Schema."},
+  "names": {"type": "object", "required": ["entities", "variables", "functions", "builtins"], "properties": {
+    "entities": {"type": "array", "items": {"type": "string"}},
+    "variables": {"type": "array", "items": {"type": "string"}},
+    "functions": {"type": "array", "items": {"type": "string"}},
+    "builtins": {"type": "array", "items": {"type": "string"}}}},
+  "systime": {"type": "object", "required": ["time", "timezone", "tzoffset"], "properties": {
+    "time": {"type": "number"}, "timezone": {"type": "string"}, "engine_time": {"type": "number"},
+    "tzoffset": {"type": "integer", "description": "In minutes."}}},
+  "event {name}": {"type": "object", "required": ["event"], "properties": {"event": {"type": "string"}}},
+  "openapi.json": {"type": "object", "required": ["openapi", "paths"]},
+  "reload": {"type": "object", "required": ["reloaded"], "properties": {"reloaded": {"type": "boolean"}}},
+  "viewer": {"type": "object", "required": ["viewer", "viewer_key"], "properties": {
+    "viewer": {"type": "string"}, "viewer_key": {"type": "string"}}}
+})";
+constexpr const char* kBodies = R"({
+  "check": {"$ref": "#/components/schemas/Drafts"},
+  "test": {"$ref": "#/components/schemas/Drafts"},
+  "replay": {"$ref": "#/components/schemas/Drafts"},
+  "eval": {"type": "object", "required": ["expr"], "properties": {"expr": {"type": "string"}}}
+})";
+
+/// One that allows anything, if the table has none for the route.
+Value schema_in(const char* table, const Route& route, std::string_view method) {
+  const Value schemas = expr::parse_json(table);
+  const Value& own = schemas[fmt::format("{} {}", method, route.pattern)];
+  return own.is_object() ? own : schemas[route.pattern].is_object() ? schemas[route.pattern] : Value::object();
+}
 
 Value reference(std::string_view name) {
   return Value::object({{"$ref", fmt::format("#/components/schemas/{}", name)}});
@@ -45,10 +114,11 @@ Value content(const char* type, const Value& schema) {
   return Value::object({{type, Value::object({{"schema", schema}})}});
 }
 
-Value reply_content(const std::vector<std::string_view>& segments) {
+Value reply_content(const Route& route, std::string_view method) {
+  const std::vector<std::string_view> segments = config::words_of(route.pattern);
   const std::string_view first = segments.front();
   if (first == "alive") return content("text/plain", Value::object({{"type", "string"}}));
-  if (first == "file") return content("*/*", Value::object());
+  if (first == "file" && method == "GET") return content("*/*", Value::object());
   for (const auto& [one, many] :
        {std::pair{"variable", "variables"}, {"entity", "entities"}, {"rule", "rules"}, {"alert", "alerts"}}) {
     if (first == many || (first == one && first == "alert"))
@@ -56,7 +126,7 @@ Value reply_content(const std::vector<std::string_view>& segments) {
     if (first == one && (segments.size() < 3 || segments[2] != "attribute"))
       return content("application/json", reference(one));
   }
-  return content("application/json", Value::object());
+  return content("application/json", schema_in(kReplies, route, method));
 }
 
 Value operation(const Route& route, std::string_view method) {
@@ -65,7 +135,7 @@ Value operation(const Route& route, std::string_view method) {
   const auto add = [&](std::string_view name, const char* place) {
     parameters.push_back(Value::object({{"name", name},
                                         {"in", place},
-                                        {"required", place[0] == 'p'},
+                                        {"required", place[0] == 'p' || segments.front() == "file"},
                                         {"schema", Value::object({{"type", "string"}})}}));
   };
   for (const std::string_view segment : segments) {
@@ -79,14 +149,14 @@ Value operation(const Route& route, std::string_view method) {
         route.needs == Permission::none ? "It needs no token." : fmt::format("It needs the scope `{}`.", scope)},
        {"parameters", Value::array(std::move(parameters))},
        {"responses",
-        Value::object({{"200", Value::object({{"description", "Done"}, {"content", reply_content(segments)}})},
+        Value::object({{"200", Value::object({{"description", "Done"}, {"content", reply_content(route, method)}})},
                        {"default", Value::object({{"description", "Refused"},
                                                   {"content", content("application/json", reference("Error"))}})}})}});
-  if (method.starts_with('P'))
+  if (method.starts_with('P') && route.pattern != "file move")
     result.as_object().set(
         "requestBody",
         Value::object({{"content", content(segments.front() == "file" ? "application/octet-stream" : "application/json",
-                                           Value::object())}}));
+                                           schema_in(kBodies, route, method))}}));
   return result;
 }
 

@@ -45,6 +45,8 @@ class Workshop {
   virtual void history(const engine::SeriesQuery& query, const engine::OnSamples& done) = 0;
   using OnStories = std::function<void(const std::vector<store::Story>&)>;
   virtual void ask(const store::Question& question, const OnStories& done) = 0;
+  /// Why neither of those two should be called just now; otherwise empty.
+  [[nodiscard]] virtual std::string reading_problem() const { return {}; }
   /// Does a `task` such as `check` or `test` on the house's files, off the loop. `details` is a JSON
   /// object, whose `files` are drafts to use instead. It is given up if the client leaves.
   virtual void examine(const std::string& task, const std::string& details, const OnResponse& done,

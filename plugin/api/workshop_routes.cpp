@@ -41,6 +41,8 @@ RestAnswer history(const RestCall& call) {
   const engine::SeriesQuery query{core.state.entities[id].id, parameter(call, "key", "state"),
                                   number_parameter(call, "from", to - expr::kDay), to,
                                   static_cast<std::size_t>(points)};
+  if (const std::string problem = call.workshop->reading_problem(); !problem.empty())
+    return {error_response(429, problem)};
   call.workshop->history(query, [reply = call.reply](const std::vector<engine::Sample>& samples) {
     expr::Items values;
     for (const engine::Sample& sample : samples)
@@ -66,6 +68,8 @@ RestAnswer why(const RestCall& call) {
   const engine::Millis count = number_parameter(call, "last", 0);
   if (count < 0 || count > 200) throw expr::Error{"last is up to 200"};
   question.count = static_cast<std::size_t>(count);
+  if (const std::string problem = call.workshop->reading_problem(); !problem.empty())
+    return {error_response(429, problem)};
   call.workshop->ask(
       question, [reply = call.reply, subject = question.subject](const std::vector<store::Story>& stories) {
         expr::Items list;
@@ -143,6 +147,16 @@ constexpr auto kWorkshopRoutes = std::to_array<Route>({
     {"file", "PUT", Permission::admin,
      [](const RestCall& call) { return RestAnswer{write_file(house_of(call), parameter(call, "path"), call.request)}; },
      "Replace a file; it needs If-Match, or If-None-Match: * for a new one", "path"},
+    {"file", "DELETE", Permission::admin,
+     [](const RestCall& call) {
+       return RestAnswer{delete_file(house_of(call), parameter(call, "path"), call.request)};
+     },
+     "Delete a file; it needs If-Match", "path"},
+    {"file move", "POST", Permission::admin,
+     [](const RestCall& call) {
+       return RestAnswer{move_file(house_of(call), parameter(call, "path"), parameter(call, "to"))};
+     },
+     "Give a file another path, where there is none yet", "path to"},
     {"check", "POST", Permission::admin, examine,
      "The errors of the house, with the drafts under `files` in place of its own"},
     {"test", "POST", Permission::admin, examine, "Run the scenarios, with the drafts under `files`"},

@@ -19,11 +19,6 @@ constexpr std::size_t kMostEntries = 50'000;
 
 std::string lower_stem(const fs::path& path) { return expr::to_lower(path.stem().string()); }
 
-bool is_below(const fs::path& path, const fs::path& folder) {
-  const fs::path relative = path.lexically_relative(folder);
-  return !relative.empty() && relative != "." && *relative.begin() != "..";
-}
-
 std::string from_utf16(std::string_view bytes, bool big_endian) {
   const auto unit = [&](std::size_t at) -> char32_t {
     return (static_cast<unsigned char>(bytes[at + (big_endian ? 0 : 1)]) * 256U) +
@@ -48,19 +43,36 @@ bool is_yaml_file(const fs::path& path) {
   return extension == ".yaml" || extension == ".yml";
 }
 
+fs::path in_full(const fs::path& path) {
+  std::error_code no_working_folder;
+  return (path.is_absolute() ? path : fs::current_path(no_working_folder) / path).lexically_normal();
+}
+
+bool is_below(const fs::path& path, const fs::path& folder) {
+  const fs::path relative = in_full(path).lexically_relative(in_full(folder));
+  return !relative.empty() && relative != "." && *relative.begin() != "..";
+}
+
+bool is_secrets_file(const fs::path& path) { return is_yaml_file(path) && lower_stem(path) == "secrets"; }
+
+void Files::overlay(const fs::path& path, std::string bytes) { overlay_[in_full(path)] = std::move(bytes); }
+
+bool Files::shows(const fs::path& path) const { return !is_shown_ || is_secrets_file(path) || is_shown_(path); }
+
 bool Files::is_file(const fs::path& path) const {
   std::error_code ignored;
-  return overlay_.contains(path.lexically_normal()) || fs::is_regular_file(path, ignored);
+  return overlay_.contains(in_full(path)) || (shows(path) && fs::is_regular_file(path, ignored));
 }
 
 bool Files::is_folder(const fs::path& path) const {
   std::error_code ignored;
-  return fs::is_directory(path, ignored) ||
-         std::ranges::any_of(overlay_, [&](const auto& file) { return is_below(file.first, path.lexically_normal()); });
+  return (shows(path) && fs::is_directory(path, ignored)) ||
+         std::ranges::any_of(overlay_, [&](const auto& file) { return is_below(file.first, path); });
 }
 
 std::string Files::read(const fs::path& path) const {
-  if (const auto laid = overlay_.find(path.lexically_normal()); laid != overlay_.end()) return laid->second;
+  if (const auto laid = overlay_.find(in_full(path)); laid != overlay_.end()) return laid->second;
+  if (!shows(path)) fail(path, std::generic_category().message(ENOENT));
   std::error_code problem;
   const std::uintmax_t size = fs::file_size(path, problem);
   if (problem) fail(path, problem.message());
@@ -80,16 +92,15 @@ Files::Listing Files::list(const fs::path& folder) const {
     const fs::path current = listing.folders[entries];
     std::set<fs::path> children;
     std::error_code problem;
-    for (fs::directory_iterator entry{current, problem}; !problem && entry != fs::directory_iterator{};
-         entry.increment(problem)) {
+    for (auto entry = shows(current) ? fs::directory_iterator{current, problem} : fs::directory_iterator{};
+         !problem && entry != fs::directory_iterator{}; entry.increment(problem)) {
       children.insert(entry->path().lexically_normal());
       if (seen.size() + children.size() > kMostEntries) fail(folder, "it holds more than 50,000 files");
     }
     if (problem && problem != std::errc::no_such_file_or_directory) fail(current, problem.message());
     for (const auto& [path, bytes] : overlay_) {
-      const fs::path normal = current.lexically_normal();
-      if (is_below(path, normal))
-        children.insert((normal / *path.lexically_relative(normal).begin()).lexically_normal());
+      if (is_below(path, current))
+        children.insert((current / *path.lexically_relative(in_full(current)).begin()).lexically_normal());
     }
     seen.insert(fs::weakly_canonical(current, problem));
     for (const fs::path& child : children) {
@@ -101,7 +112,7 @@ Files::Listing Files::list(const fs::path& folder) const {
         if (!is_file(child / "pack.yaml")) listing.folders.push_back(child);
       } else if (expr::to_lower(child.extension().string()) == ".txt" && is_yaml_file(child.stem())) {
         listing.misnamed.push_back(child);
-      } else if (is_yaml_file(child) && lower_stem(child) != "secrets") {
+      } else if (is_yaml_file(child) && !is_secrets_file(child)) {
         (lower_stem(child).ends_with(".test") ? listing.scenarios : listing.house).push_back(child);
       }
     }
@@ -119,8 +130,7 @@ std::vector<fs::path> Files::secrets_in(const fs::path& folder) const {
   std::error_code problem;
   for (fs::directory_iterator entry{folder.empty() ? "." : folder, problem};
        found.empty() && !problem && entry != fs::directory_iterator{}; entry.increment(problem)) {
-    if (is_yaml_file(entry->path()) && lower_stem(entry->path()) == "secrets")
-      found.insert(folder / entry->path().filename());
+    if (is_secrets_file(entry->path())) found.insert(folder / entry->path().filename());
   }
   return {found.begin(), found.end()};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -24,7 +25,9 @@ class Files {
     std::vector<fs::path> misnamed;
   };
 
-  void overlay(const fs::path& path, std::string bytes) { overlay_[path.lexically_normal()] = std::move(bytes); }
+  void overlay(const fs::path& path, std::string bytes);
+  /// What is on the disk at a path that fails `is_shown` then counts as absent. Secrets are found all the same.
+  void show_only(std::function<bool(const fs::path&)> is_shown) { is_shown_ = std::move(is_shown); }
 
   [[nodiscard]] bool is_file(const fs::path& path) const;
   [[nodiscard]] bool is_folder(const fs::path& path) const;
@@ -37,10 +40,19 @@ class Files {
   [[nodiscard]] std::vector<fs::path> secrets_in(const fs::path& folder) const;
 
  private:
+  [[nodiscard]] bool shows(const fs::path& path) const;
+
+  /// By whole paths.
   std::map<fs::path, std::string> overlay_;
+  std::function<bool(const fs::path&)> is_shown_;
 };
 
 bool is_yaml_file(const fs::path& path);
+bool is_secrets_file(const fs::path& path);
+/// From the root, and without dots. Links are not followed.
+fs::path in_full(const fs::path& path);
+/// Links are not followed.
+bool is_below(const fs::path& path, const fs::path& folder);
 
 /// Text as people save it, made UTF-8 with LF line ends: UTF-16, a byte-order mark, CRLF and CR
 /// are undone. Bytes that are still not UTF-8 are left for the caller to point at.

@@ -146,9 +146,30 @@ std::string to_lower(std::string_view text) {
       [&](std::size_t* size) { return u8_tolower(bytes_of(text), text.size(), nullptr, nullptr, nullptr, size); });
 }
 
+std::string on_one_line(std::string text) {
+  std::ranges::replace_if(text, is_control, ' ');
+  return text;
+}
+
+std::string escape_controls(std::string_view text) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string escaped;
+  for (const char byte : text) {
+    if (!is_control(byte)) {
+      escaped += byte;
+    } else if (byte == '\n') {
+      escaped += "\\n";
+    } else {
+      const auto code = static_cast<unsigned char>(byte);
+      escaped += {'\\', 'x', kDigits[code / 16U], kDigits[code % 16U]};
+    }
+  }
+  return escaped;
+}
+
 std::string in_quotes(std::string_view text) {
   const std::size_t cut = byte_of_character(text, 80);
-  return '"' + repair_utf8(text.substr(0, cut)) + (cut < text.size() ? "...\"" : "\"");
+  return '"' + escape_controls(repair_utf8(text.substr(0, cut))) + (cut < text.size() ? "...\"" : "\"");
 }
 
 }  // namespace lamplighter::expr

@@ -37,7 +37,13 @@ inline std::string_view trim(std::string_view text) { return trim_end(trim_start
 std::string to_upper(std::string_view text);
 std::string to_lower(std::string_view text);
 
-/// `text` in double quotes for a message, cut short if it is long.
+inline bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' ' || byte == 0x7F; }
+/// With a space for each control character.
+std::string on_one_line(std::string text);
+/// With `\n` for each line break, and `\x1b` or the like for other control characters.
+std::string escape_controls(std::string_view text);
+
+/// `text` in double quotes for a message, on one line, and cut short if it is long.
 std::string in_quotes(std::string_view text);
 
 }  // namespace lamplighter::expr

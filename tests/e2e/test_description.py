@@ -1,6 +1,7 @@
 """What the server says of itself: openapi.json and /metrics."""
 
 import re
+import textwrap
 
 from faulty_home_assistant import TOKEN, FaultyHomeAssistant
 from harness import ROOT, Case, bearer, wait_until
@@ -66,10 +67,16 @@ class OpenApi(Case):
             name="visits" if first == "variable" else "warn", entity="dial", attribute="state", action="toggle",
             id=self.server.call("alerts")[0]["id"].replace(" ", "%20").replace("/", "%2F") if first == "alert"
             else "lamp")
-        query = {"variable": "?value=1", "file": "?path=house.yaml" if method == "GET" else "?path=new.yaml"}
-        body = {"eval": {"expr": "1"}, "file": b"{}" if method == "PUT" else None}.get(first)
+        for name in ("new", "moved"):
+            (self.house / f"{name}.test.yaml").unlink(missing_ok=True)
+        self.write("scenarios: [{name: quiet, steps: [expect: visits == 3]}]", "house.test.yaml")
+        query = {"variable": "?value=1", "why": "?last=9",
+                 "file": "?path=new.test.yaml" if method == "PUT" else "?path=house.test.yaml&to=moved.test.yaml"}
+        body = {"eval": {"expr": "1"}, "file": b"{}" if method == "PUT" else None,
+                "check": {"files": {"more.yaml": "rulez: {}"}},
+                "replay": {"files": {"house.yaml": textwrap.dedent(HOUSE).replace("Mind", "Watch")}}}.get(first)
         return self.server.request(method, target + query.get(first, ""), body,
-                                   {**({"If-None-Match": "*"} if method == "PUT" else {}), **(headers or {})})
+                                   {"If-None-Match" if method == "PUT" else "If-Match": "*", **(headers or {})})
 
     def test_every_operation_exists_and_answers_as_described(self):
         self.assertGreater(len(self.operations), 40)
@@ -80,6 +87,11 @@ class OpenApi(Case):
                 reply = self.try_out(method, path)
                 self.assertEqual(reply.status, 200, reply.text)
                 self.assert_described(reply, operation["responses"]["200"])
+
+    def test_only_replies_that_can_be_any_value_have_no_schema(self):
+        self.assertEqual({path for _, path, operation in self.operations
+                          if operation["responses"]["200"]["content"].get("application/json") == {"schema": {}}},
+                         {"/entity/{id}/attribute/{attribute}"})
 
     def test_every_operation_refuses_the_scope_below_the_one_it_names(self):
         below = {"read": ({"X-Forwarded-For": "192.0.2.1"}, 401), "control": (bearer("token-with-scope-read"), 403),

@@ -6,7 +6,7 @@ import pathlib
 import select
 import stat
 import threading
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from harness import PATIENCE, Case, bearer, wait_until, write_file
 from limits import limit
@@ -32,10 +32,15 @@ scenarios:
 """
 SECRETS = "password: swordfish-77\nunused: marlin-88\n"
 NEW = {"If-None-Match": "*"}
+ANY = {"If-Match": "*"}
 
 
 def address(path):
     return f"file?path={quote(str(path), safe='')}"
+
+
+def move(server, path, to):
+    return server.request("POST", "file/move?" + urlencode({"path": str(path), "to": str(to)}))
 
 
 class EditorCase(Case):
@@ -149,8 +154,52 @@ class Files(EditorCase):
             with self.subTest(str(path)[:40]):
                 self.assert_error(server.get(address(path)), 403)
                 self.assert_error(server.request("PUT", address(path), b"{}", NEW), 403)
+                self.assert_error(server.request("DELETE", address(path), None, ANY), 403)
+                self.assert_error(move(server, path, "free.yaml"), 403)
+                self.assert_error(move(server, "house.test.yaml", path), 403)
                 self.assert_error(server.request("POST", "check", {"files": {str(path): "{}"}}), 403)
         self.assertEqual([file["path"] for file in server.call("files")], ["house.test.yaml", "house.yaml"])
+        self.assertEqual(self.contents(), before)
+
+    def test_only_the_version_that_was_seen_is_deleted_and_the_house_follows(self):
+        self.write("variables: {attic: {initial: 3}}", "attic.yaml")
+        server = self.start()
+        stale = server.get(address("attic.yaml")).headers["ETag"]
+        self.write("variables: {attic: {initial: 4}}", "attic.yaml")
+        before = self.contents()
+        for path, headers, status in [("attic.yaml", {"If-Match": stale}, 412), ("attic.yaml", {}, 428),
+                                      ("gone.yaml", ANY, 404)]:
+            self.assert_error(server.request("DELETE", address(path), None, headers), status)
+        self.assertEqual(self.contents(), before)
+        fresh = {"If-Match": server.get(address("attic.yaml")).headers["ETag"]}
+        self.assertEqual(server.request("DELETE", address("attic.yaml"), None, fresh).json, {"deleted": "attic.yaml"})
+        del before["house/attic.yaml"]
+        self.assertEqual(self.contents(), before)
+        wait_until(lambda: server.get("variable/attic").status == 404, "the variable to go")
+
+    def test_a_moved_file_keeps_its_bytes_and_its_state_and_replaces_nothing(self):
+        server = self.start()
+        server.set("visits", 7)
+        before = self.contents()
+        self.assert_error(move(server, "house.yaml", "house.test.yaml"), 409, "house.test.yaml")
+        self.assert_error(move(server, "gone.yaml", "new.yaml"), 404, "gone.yaml")
+        self.assertEqual(move(server, "house.yaml", "rooms/küche.yml").json, {"path": "rooms/küche.yml"})
+        before["house/rooms/küche.yml"] = before.pop("house/house.yaml")
+        self.assertEqual(self.contents(), before)
+        server.wait_for_log("reloaded the house")
+        self.assertEqual((server.value("visits"), server.alerts()), (7, []))
+
+    def test_a_link_is_deleted_without_its_file_and_only_inside_the_house(self):
+        (self.house / "alias.test.yaml").symlink_to("house.test.yaml")
+        server = self.start()
+        (self.folder / "outside").mkdir()
+        (self.folder / "outside/back.yaml").symlink_to(self.house / "house.test.yaml")
+        (self.house / "door").symlink_to(self.folder / "outside")
+        before = self.contents()
+        self.assert_error(server.request("DELETE", address("door/back.yaml"), None, ANY), 403)
+        self.assert_error(move(server, "alias.test.yaml", "rooms/alias.test.yaml"), 409, "link")
+        self.assertEqual(server.request("DELETE", address("alias.test.yaml"), None, ANY).status, 200)
+        del before["house/alias.test.yaml"]
         self.assertEqual(self.contents(), before)
 
     def test_a_link_within_the_house_stays_a_link(self):
@@ -202,6 +251,12 @@ class Drafts(EditorCase):
         self.assertIn('"lmap"', found[0]["message"])
         self.assertIn('"lamp"', found[0]["hint"])
         self.assertEqual((self.contents(), server.alerts()), (before, []))
+
+    def test_drafts_stay_out_of_a_pack_beside_a_house_that_is_the_working_folder(self):
+        self.write("variables: {edition: {expr: '1'}}", "../pack/pack.yaml")
+        self.write("packs: {own: {use: ../pack}}", "packs.yaml")
+        server = self.start(arguments=[".", *self.run_arguments()[1:]], cwd=self.house)
+        self.assertEqual(server.call("check", {"files": {"house.yaml": HOUSE}}), server.call("check", {}))
 
     def test_scenarios_run_on_the_drafts_and_not_on_the_live_house(self):
         server = self.start()

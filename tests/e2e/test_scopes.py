@@ -51,6 +51,8 @@ API = [
     # A file of scenarios, since saving any other would reload the house.
     write("file", "admin", "file?path=new.test.yaml", methods=("PUT",), body=b"scenarios: []",
           headers={"If-None-Match": "*"}),
+    write("file", "admin", "file?path=old.test.yaml", methods=("DELETE",), headers={"If-Match": "*"}),
+    write("file/move", "admin", "file/move?path=old.test.yaml&to=new.test.yaml", methods=("POST",)),
     Route("reload", WRITE, "admin"),
     *(Route(path, READ, "admin") for path in ("files", "schema", "names")),
     Route("file", READ, "admin", "file?path=house.yaml"),
@@ -101,6 +103,7 @@ class Routes(ScopedCase):
     def prepare(self, route):
         """Puts the house where the route has something to change, and gives its target."""
         (self.house / "new.test.yaml").unlink(missing_ok=True)
+        self.write("scenarios: []", "old.test.yaml")
         if route.first:
             self.server.call(route.first)
         if "{alert}" in route.target:
