@@ -167,6 +167,9 @@ struct Note {
   Millis at = 0;
 };
 
+/// The key of a note that says that a rule was disabled. It is stored.
+inline constexpr const char* kDisabledKey = "disabled";
+
 /// Asks a device for a state. It may be sent at once: sending it twice does no harm.
 struct Command {
   AdapterId adapter = kNone;

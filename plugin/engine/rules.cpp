@@ -220,7 +220,8 @@ void judge_instance(Core& core, InstanceId id, std::vector<Job>& jobs) {
     }
     if (judge.should_remember() && memories != instance.memories)
       core.state.instances.edit(id).memories = std::move(memories);
-    const NoteId cause = core.is_tracing ? latest_cause(core, trail, inbox) : kNone;
+    NoteId cause = core.is_tracing ? latest_cause(core, trail, inbox) : kNone;
+    if (core.is_tracing && cause == kNone) cause = enabling_note(core, instance.rule);
     if (std::exchange(evaluation.trail, nullptr) != nullptr) {
       if (!trail.counts.empty() && !evaluation.stale) trace_counts(core, speaker_of(core, id), trail, cause);
       trace_idle(core, id, trail, cause, std::ssize(jobs) > first);

@@ -20,9 +20,7 @@ const config::Shape& shape_of(SendKind kind) {
 
 std::string text_of(const Value& value) { return value.is_null() ? "" : expr::to_text(value); }
 
-bool has_control_character(std::string_view text) {
-  return std::ranges::any_of(text, [](char byte) { return static_cast<unsigned char>(byte) < ' ' || byte == 0x7F; });
-}
+bool has_control_character(std::string_view text) { return std::ranges::any_of(text, expr::is_control); }
 
 void check_publish(const Value& fields) {
   const std::string_view topic = fields["topic"].as_text();

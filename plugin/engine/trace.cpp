@@ -310,14 +310,44 @@ void trace_refusal(Core& core, const std::string& name, bool is_private, const V
                   .is_private = is_private});
 }
 
-Speaker speaker_of(const Core& core, InstanceId id) {
-  const Instance& instance = core.state.instances[id];
-  const config::Rule& rule = core.rule_of(id);
-  Speaker speaker{rule.name, rule.name, instance.key, rule.place, rule.is_private, rule.persist};
+void trace_enabling(Core& core, RuleId id) {
+  if (!core.is_tracing) return;
+  const config::Rule& rule = core.house->rules[id];
+  const bool is_enabled = core.state.rules[id].enabled;
+  const Speaker speaker = speaker_of(core, rule);
+  core.latest_notes[key_of({Cell::Kind::rule, id})] =
+      add_note(core, {.kind = !speaker.is_journaled               ? NoteKind::link
+                              : is_enabled && rule.keeps == kNone ? NoteKind::changed
+                                                                  : NoteKind::blocked,
+                      .subject = speaker.subject,
+                      .text = fmt::format("{} was {}{}", speaker.name, is_enabled ? "enabled" : "disabled",
+                                          core.cause == kNone ? ", from outside" : ""),
+                      .place = core.acting_at,
+                      .cause = core.cause,
+                      .key = is_enabled ? "" : kDisabledKey,
+                      .is_private = speaker.is_private});
+}
+
+NoteId enabling_note(const Core& core, RuleId id) {
+  const auto found = core.latest_notes.find(key_of({Cell::Kind::rule, id}));
+  return found == core.latest_notes.end() ? kNone : found->second;
+}
+
+Speaker speaker_of(const Core& core, const config::Rule& rule) {
+  Speaker speaker{rule.name, rule.name, {}, rule.place, rule.is_private, rule.persist};
   if (rule.keeps != kNone) {
     speaker.subject = core.name_of(rule.keeps);
     speaker.name = "the keep of " + speaker.subject;
-  } else if (!instance.key.empty()) {
+  }
+  return speaker;
+}
+
+Speaker speaker_of(const Core& core, InstanceId id) {
+  const Instance& instance = core.state.instances[id];
+  const config::Rule& rule = core.rule_of(id);
+  Speaker speaker = speaker_of(core, rule);
+  speaker.key = instance.key;
+  if (rule.keeps == kNone && !instance.key.empty()) {
     speaker.name += " for " + in_words(core, instance.item);
     speaker.is_private |= !instance.item.is_entity() && has_private_values(core);
   }

@@ -46,6 +46,11 @@ void trace_fault(Core& core, Place place, std::string_view owner, const std::str
 /// The write that is being made, or has waited until now, is not carried out.
 void trace_refusal(Core& core, const std::string& name, bool is_private, const Value& value, const std::string& reason);
 
+/// A rule has just been enabled or disabled.
+void trace_enabling(Core& core, RuleId id);
+/// That note, if it is from this step; otherwise kNone.
+NoteId enabling_note(const Core& core, RuleId id);
+
 /// Whose notes: a rule's instance, or a variable.
 struct Speaker {
   std::string subject;
@@ -56,6 +61,7 @@ struct Speaker {
   bool is_private = false;
   bool is_journaled = true;
 };
+Speaker speaker_of(const Core& core, const config::Rule& rule);
 Speaker speaker_of(const Core& core, InstanceId id);
 Speaker speaker_of(const config::Variable& variable);
 

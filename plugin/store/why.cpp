@@ -66,7 +66,9 @@ std::vector<Story> explanation(Database& database, const Question& question) {
   const bool has_failed = std::ranges::find(stories, Kind::failed, &Story::kind) != stories.end();
   for (const std::string& writer : question.writers) {
     for (Story& story : read_stories(database, writer, question.until, 1)) {
-      if (story.serial > since && (!has_failed || story.kind != Kind::failed)) stories.push_back(std::move(story));
+      // That a rule is disabled holds until its next word.
+      if ((story.serial > since || story.key == engine::kDisabledKey) && (!has_failed || story.kind != Kind::failed))
+        stories.push_back(std::move(story));
     }
   }
   return stories;
@@ -157,8 +159,7 @@ std::string story_as_text(const Story& story, const expr::Zone& zone, const std:
   const auto add = [&](const std::string& lead, const Story::Line& line) {
     const bool is_same_day = zone.day_at(line.at) == zone.day_at(story.at());
     const bool is_new_time = std::exchange(shown, line.at) / expr::kSecond != line.at / expr::kSecond;
-    std::string words = line.text;
-    std::ranges::replace_if(words, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, ' ');
+    const std::string words = expr::on_one_line(line.text);
     text += fmt::format("{}{}{}{}{}\n", indent, lead,
                         is_new_time ? expr::format_time(is_same_day ? "at %T " : "on %F at %T ", line.at, zone) : "",
                         words, line.source.empty() ? "" : " (" + line.source + ')');

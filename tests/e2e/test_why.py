@@ -193,6 +193,17 @@ class DidNotHappen(PastCase):
         self.assert_chain(self.event("bell", "blocked"), f"chime did not fire.* armed off {self.place('chime:')}",
                           "door went on, from outside")
 
+    def test_a_rule_that_is_disabled_and_then_enabled(self):
+        self.server.call("rule/chime/disable")
+        for name in ("door", "armed", "bell"):
+            self.server.perform(name, "turn_on")
+        self.server.perform("bell", "turn_off")
+        for name in ("bell", "chime"):
+            self.assert_chain(self.event(name, "blocked"), "chime was disabled, from outside")
+        self.server.call("rule/chime/enable")
+        event, = self.events("bell")
+        self.assert_chain(event, "bell went on .*", "chime fired.*", "chime was enabled, from outside")
+
     def test_a_for_that_broke(self):
         self.server.perform("door", "turn_on")
         began = self.event("siren", "counting")
