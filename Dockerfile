@@ -23,4 +23,4 @@ RUN install -d -o lamplighter -g lamplighter -m 0750 /house /data
 VOLUME ["/house", "/data"]
 USER 8111:8111
 # What follows the image's name in `docker run` is added to these options.
-ENTRYPOINT ["lamplighter-start", "/usr/local/share/first-house.yaml", "/house", "--data", "/data", "--listen", "0.0.0.0:8111"]
+ENTRYPOINT ["lamplighter-start", "/usr/local/share/first-house.yaml", "/house", "--data", "/data", "--last-good", "--listen", "0.0.0.0:8111"]

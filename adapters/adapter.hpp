@@ -49,6 +49,8 @@ class Port {
   }
   /// Reads the recorded values of an entity's state or attribute.
   virtual void history(const engine::SeriesQuery& /*query*/, const engine::OnSamples& done) { done({}); }
+  /// Why no more history should be asked for just now; otherwise empty.
+  [[nodiscard]] virtual std::string reading_problem() const { return {}; }
   /// The program only wants to know what the hub has, and another may be running the house. The
   /// adapter must change nothing there.
   [[nodiscard]] virtual bool is_survey() const { return false; }

@@ -159,6 +159,7 @@ class ImperiHome final : public Adapter {
     if (!key) return reply(outcome("this device has no history of " + expr::in_quotes(path[2])));
     if (number_of(path[4]).is_null() || number_of(path[5]).is_null())
       return reply(outcome("a range is two times in milliseconds"));
+    if (const std::string problem = port_.reading_problem(); !problem.empty()) return reply(outcome(problem));
     const auto time = [&](std::size_t at) { return expr::to_integer(number_of(path[at]).as_number()); };
     port_.history({core().state.entities[listed->index].id, *key, time(4), time(5)},
                   [reply](const std::vector<engine::Sample>& samples) {

@@ -41,8 +41,8 @@ void check_topic(std::string_view key, std::string_view topic, bool as_filter) {
   const auto is_sound = [&](const std::string_view& level) {
     return !has_wildcard(level) || (as_filter && (level == "+" || (level == "#" && &level == &levels.back())));
   };
-  const auto is_control = [](char byte) { return static_cast<unsigned char>(byte) < ' ' || byte == 0x7F; };
-  if (topic.empty() || topic.size() > 1'000 || std::ranges::any_of(topic, is_control) ||
+
+  if (topic.empty() || topic.size() > 1'000 || std::ranges::any_of(topic, expr::is_control) ||
       !std::ranges::all_of(levels, is_sound)) {
     throw expr::Error{fmt::format("the {} {} is not a topic", key, expr::in_quotes(topic)), 0,
                       as_filter && topic.size() <= 1'000 ? "+ stands for one whole level, and # for all the rest"

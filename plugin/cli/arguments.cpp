@@ -127,6 +127,8 @@ class Program {
            "A proxy that logs its users in itself: its requests need no token. It may be repeated")
         ->type_name("ADDRESS")
         ->allow_extra_args(false);
+    sub->add_flag("--last-good", run_.keeps_last_good,
+                  "If the house has an error at the start, run the last one that loaded");
     sub->add_flag("-v,--verbose", run_.verbose, "Also log debug messages");
   }
 

@@ -42,6 +42,7 @@ struct RunOptions {
   std::string tls_certificate;
   std::string tls_key;
   std::vector<config::Address> trusted_proxies;
+  bool keeps_last_good = false;
 };
 
 /// Which journal, and what stretch of it.

@@ -60,7 +60,7 @@ std::string remark_on(const host::Offer::Device& device) {
   for (const char* key : {"class", "area"}) {
     if (device.attributes[key].is_string()) remark += ", " + expr::to_text(device.attributes[key]);
   }
-  std::ranges::replace_if(remark, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, ' ');
+  remark = expr::on_one_line(std::move(remark));
   return remark;
 }
 

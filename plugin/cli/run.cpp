@@ -37,7 +37,8 @@ int run(const Installation& installation, const RunOptions& options) {
                                           [&] { return json_schema(installation); },
                                           options.tls_certificate,
                                           options.tls_key,
-                                          options.trusted_proxies});
+                                          options.trusted_proxies,
+                                          options.keeps_last_good});
   host.start();
   const bool is_v6 = options.address.find(':') != std::string::npos;
   host::log(engine::Severity::info, fmt::format("running {}, listening on {}://{}:{}", options.house.string(),

@@ -124,7 +124,7 @@ std::string render(const Diagnostic& diagnostic, const Sources& sources) {
     const std::size_t hidden = at.column - std::min(at.column, kExcerptReach);
     line.remove_prefix(expr::byte_of_character(line, hidden));
     std::string shown = expr::repair_utf8(line.substr(0, expr::byte_of_character(line, 2 * kExcerptReach)));
-    std::ranges::replace_if(shown, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, ' ');
+    shown = expr::on_one_line(std::move(shown));
     out += fmt::format("{:>5} | {}\n      | {:>{}}\n", at.line, shown, '^', at.column - hidden);
   }
   if (!diagnostic.hint.empty()) out += fmt::format("      = {}\n", diagnostic.hint);

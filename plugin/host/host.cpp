@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "api/files.hpp"
+#include "expr/unicode.hpp"
+#include "host/last_good.hpp"
 #include "host/log.hpp"
 
 namespace lamplighter::host {
@@ -23,7 +25,33 @@ constexpr int kGlancesAtShutdown = 100;
 constexpr std::size_t kLongestBacklog = 10'000;
 constexpr const char* kSwamped = "50,000 writes and effects are waiting for the disk";
 constexpr std::size_t kLargeStep = 200;
+constexpr std::size_t kMostReadsWaiting = 256;
 constexpr auto kTidyingWait = 2s;
+
+/// An editor or a copy that fails halfway leaves an empty file, which must not stop the heating.
+bool is_empty(const config::House& house) {
+  return house.entities.empty() && house.variables.empty() && house.rules.empty();
+}
+
+std::string report_of(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "there is not enough memory" : error.what();
+}
+
+std::string first_line(std::string_view report) {
+  if (constexpr std::string_view kLead = "error: "; report.starts_with(kLead)) report.remove_prefix(kLead.size());
+  return std::string{report.substr(0, report.find('\n'))};
+}
+
+/// An alert tells the first line, and logs it.
+void log_if_longer(std::string_view report) {
+  if (expr::trim(report).find('\n') != std::string_view::npos) log_lines(Severity::error, report);
+}
+
+std::runtime_error emptied(const Options& options) {
+  return std::runtime_error{fmt::format(
+      "the house is now empty; {}restart if that is meant",
+      options.keeps_last_good ? fmt::format("delete {} and ", (options.data / store::kHouseCopyName).string()) : "")};
+}
 
 Options with_schemas(Options options) {
   options.load.adapters = adapters::schemas_of(options.adapters);
@@ -41,7 +69,7 @@ Host::Host(net::Loop& loop, Options options)
     : loop_{loop},
       options_{with_schemas(std::move(options))},
       folder_watch_{loop, [this] { reload(); }},
-      engine_{load(), {.seed = fresh_seed()}},
+      engine_{load_or_fall_back(), {.seed = fresh_seed()}},
       recorder_{engine_, api::folder_of_house(options_.house).string()},
       api_{*this, {api::is_loopback(options_.address), machine_name(), options_.trusted_proxies}, this},
       server_{loop, options_.address, options_.port,
@@ -84,6 +112,10 @@ std::shared_ptr<const config::House> Host::load() {
   config::Loaded loaded = config::load_house(options_.house, options_.load);
   if (const std::string problem = folder_watch_.watch(loaded.folders); !problem.empty())
     host::log(Severity::warning, problem);
+  return accept(std::move(loaded));
+}
+
+std::shared_ptr<const config::House> Host::accept(config::Loaded loaded) const {
   if (!loaded.house) throw std::runtime_error{loaded.report};
   log_lines(Severity::warning, loaded.report);
   const config::Access& access = loaded.house->access;
@@ -93,6 +125,47 @@ std::shared_ptr<const config::House> Host::load() {
         fmt::format("to listen on {}, the house needs tokens or trusted_networks under access:", options_.address)};
   }
   return std::move(loaded.house);
+}
+
+std::shared_ptr<const config::House> Host::load_or_fall_back() {
+  if (!options_.keeps_last_good) return load();
+  std::shared_ptr<const config::House> house;
+  std::string report = emptied(options_).what();
+  try {
+    house = load();
+    if (!is_empty(*house)) return house;
+  } catch (const std::exception& error) {
+    report = report_of(error);
+  }
+  std::shared_ptr<const config::House> last_good = load_last_good();
+  if (!last_good && !house) throw std::runtime_error{report};
+  if (!last_good) return house;
+  log_if_longer(report);
+  fallback_alert_ = "the house was not loaded, and the last good one runs: " + first_line(report);
+  return last_good;
+}
+
+std::shared_ptr<const config::House> Host::load_last_good() const {
+  try {
+    store::HouseCopy copy = store::read_house_copy(options_.data);
+    if (copy.empty()) return nullptr;
+    return accept(config::load_house(options_.house, reading_copy(std::move(copy), options_.house, options_.load)));
+  } catch (const std::runtime_error& error) {
+    host::log(Severity::error, fmt::format("the last good house, in {}, cannot be used: {}",
+                                           (options_.data / store::kHouseCopyName).string(), first_line(error.what())));
+    return nullptr;
+  }
+}
+
+void Host::keep_last_good() {
+  if (!options_.keeps_last_good || is_empty(engine_.house())) return;
+  saver_.in_background(
+      [folder = options_.data, copy = copy_of_files(engine_.house(), options_.house, options_.load)](
+          store::Database& /*state*/) { store::write_house_copy(folder, copy); },
+      [this](const std::string& error) {
+        submit(
+            input::Alert{"last good", error.empty() ? "" : "the copy of the last good house is out of date: " + error});
+      });
 }
 
 void Host::read_certificate() {
@@ -116,10 +189,12 @@ void Host::start() {
     const engine::Outcome& outcome = recorder_.start(read_clocks(), store_.take_records());
     // An alert about the files or the store is from the last run, and is raised again if it still holds.
     backlog_ = {{input::Alert{"store"}}, {input::Alert{"reload"}}, {input::Alert{"tls"}}};
+    if (!fallback_alert_.empty()) backlog_.push_back({input::Alert{"reload", fallback_alert_}});
     connect_adapters();
     return outcome;
   });
   saver_.when_saved([](const std::string& /*error*/) {});
+  if (fallback_alert_.empty()) keep_last_good();
 }
 
 void Host::connect_adapters() {
@@ -162,19 +237,12 @@ std::string Host::reload() {
   std::shared_ptr<const config::House> house;
   try {
     house = load();
-    // An editor or a copy that fails halfway leaves an empty file, which must not stop the heating.
-    const auto is_empty = [](const config::House& each) {
-      return each.entities.empty() && each.variables.empty() && each.rules.empty();
-    };
-    if (is_empty(*house) && !is_empty(engine_.house()))
-      throw std::runtime_error{"the house is now empty; restart if that is meant"};
+    if (is_empty(*house) && !is_empty(engine_.house())) throw emptied(options_);
   } catch (const std::exception& error) {
-    const std::string_view report =
-        dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "there is not enough memory" : error.what();
-    submit(input::Alert{"reload", "the edited house was not loaded, and the old one runs on: " +
-                                      std::string{report.substr(0, report.find('\n'))}});
-    log_lines(Severity::error, report);
-    return std::string{report};
+    std::string report = report_of(error);
+    submit(input::Alert{"reload", "the edited house was not loaded, and the old one runs on: " + first_line(report)});
+    log_if_longer(report);
+    return report;
   }
   drive([&]() -> const engine::Outcome& {
     const engine::Outcome& outcome = recorder_.reload(read_clocks(), house);
@@ -182,6 +250,7 @@ std::string Host::reload() {
     connect_adapters();
     return outcome;
   });
+  keep_last_good();
   log(Severity::info, "reloaded the house");
   return {};
 }
@@ -203,6 +272,26 @@ void Host::write(engine::Input input, const OnVerdict& done) {
              ? engine::Verdict{}
              : engine::Verdict{Status::busy, "the change was made, but would not survive a restart: " + error});
   });
+}
+
+void Host::history(const engine::SeriesQuery& query, const engine::OnSamples& done) {
+  ++reads_waiting_;
+  history_.read(query, wall_time(), [this, done](const std::vector<engine::Sample>& samples) {
+    --reads_waiting_;
+    done(samples);
+  });
+}
+
+void Host::ask(const store::Question& question, const OnStories& done) {
+  ++reads_waiting_;
+  journal_.ask(question, [this, done](const std::vector<store::Story>& stories) {
+    --reads_waiting_;
+    done(stories);
+  });
+}
+
+std::string Host::reading_problem() const {
+  return reads_waiting_ < kMostReadsWaiting ? "" : "256 reads of the past are waiting for the disk";
 }
 
 void Host::examine(const std::string& task, const std::string& details, const api::OnResponse& done,

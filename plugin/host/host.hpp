@@ -39,6 +39,8 @@ struct Options {
   std::string tls_key;
   /// See api::Site.
   std::vector<config::Address> trusted_proxies;
+  /// Keeps a copy of the house's files in the data folder, and starts from that if they do not load.
+  bool keeps_last_good = false;
 };
 
 /// Where a house's state is kept unless the user says otherwise: in a hidden folder of its own.
@@ -77,9 +79,8 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
   void request(const net::HttpRequest& request, const adapters::OnResponse& done) override {
     api_.handle_admitted(request, done);
   }
-  void history(const engine::SeriesQuery& query, const engine::OnSamples& done) override {
-    history_.read(query, wall_time(), done);
-  }
+  void history(const engine::SeriesQuery& query, const engine::OnSamples& done) override;
+  [[nodiscard]] std::string reading_problem() const override;
   [[nodiscard]] Places places() const override { return {options_.house, options_.pages}; }
   [[nodiscard]] net::Loop& loop() const override { return loop_; }
   engine::Engine& inspected() override { return engine_; }
@@ -88,12 +89,19 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
   void examine(const std::string& task, const std::string& details, const api::OnResponse& done,
                const api::WatchClient& watch) override;
 
-  void ask(const store::Question& question, const OnStories& done) override { journal_.ask(question, done); }
+  void ask(const store::Question& question, const OnStories& done) override;
 
   void serve(const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange);
 
   /// Throws std::runtime_error.
   std::shared_ptr<const config::House> load();
+  /// Throws std::runtime_error if the house has an error, or would be open to the network.
+  [[nodiscard]] std::shared_ptr<const config::House> accept(config::Loaded loaded) const;
+  /// The house to start with. Throws std::runtime_error.
+  std::shared_ptr<const config::House> load_or_fall_back();
+  /// Null if there is none. If there is one that does not load, the log says why.
+  [[nodiscard]] std::shared_ptr<const config::House> load_last_good() const;
+  void keep_last_good();
   /// Throws std::runtime_error.
   void read_certificate();
   void renew_certificate();
@@ -111,6 +119,8 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
   net::Loop& loop_;
   Options options_;
   FolderWatch folder_watch_;
+  /// The alert of a server that has started from the last good house.
+  std::string fallback_alert_;
   engine::Engine engine_;
   store::Recorder recorder_;
   api::Api api_;
@@ -132,6 +142,8 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
   std::vector<std::unique_ptr<adapters::Adapter>> unasked_;
   std::vector<std::pair<std::string_view, adapters::Adapter*>> by_path_;
   Totals totals_;
+  /// Of history and of the journal. A client may leave, but its read stays in the queue.
+  std::size_t reads_waiting_ = 0;
   struct Waiting {
     engine::Input input;
     /// A report that a device gave within the step that commanded it.

@@ -1,9 +1,14 @@
 #include "host/log.hpp"
 
+#include <poll.h>
+#include <spdlog/details/os.h>
 #include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/sinks/base_sink.h>
+#include <unistd.h>
 
 #include <array>
+#include <climits>
+#include <mutex>
 
 #include "expr/unicode.hpp"
 
@@ -11,10 +16,53 @@ namespace lamplighter::host {
 namespace {
 
 constexpr std::size_t kLongestLine = 16'000;
+constexpr int kPatienceWithReaderMs = 3'000;
+
+/// Standard error. If nobody reads it, the house waits once, and then drops lines until somebody does.
+/// Its flags are shared with other processes, so it is asked whether it has room instead of being made non-blocking.
+class StandardError final : public spdlog::sinks::base_sink<std::mutex> {
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    if (dropped_ > 0) {
+      const std::string notice = fmt::format("{} lines were dropped, since nobody was reading the log", dropped_);
+      if (put((is_mid_line_ ? "\n" : "") + line_of({"", spdlog::level::warn, notice}))) dropped_ = 0;
+    }
+    if (dropped_ > 0 || !put(line_of(message))) ++dropped_;
+  }
+  void flush_() override {}
+
+  std::string line_of(const spdlog::details::log_msg& message) {
+    spdlog::memory_buf_t formatted;
+    formatter_->format(message, formatted);
+    std::string line{formatted.data(), formatted.size()};
+    if (!has_colours_ || message.level < spdlog::level::warn) return line;
+    return line.insert(message.color_range_end, "\033[m")
+        .insert(message.color_range_start, message.level == spdlog::level::warn ? "\033[1;33m" : "\033[1;31m");
+  }
+
+  /// Returns false if there was no room. A reader that has gone for good is not worth counting for.
+  bool put(std::string_view text) {
+    while (!text.empty()) {
+      pollfd wanted{.fd = STDERR_FILENO, .events = POLLOUT};
+      const int ready = poll(&wanted, 1, dropped_ > 0 ? 0 : kPatienceWithReaderMs);
+      if (ready == 0) return false;
+      const ssize_t written =
+          ready < 0 ? -1 : write(STDERR_FILENO, text.data(), std::min<std::size_t>(text.size(), PIPE_BUF));
+      if (written < 0 && (errno == EINTR || errno == EAGAIN)) continue;
+      if (written <= 0) break;
+      text.remove_prefix(static_cast<std::size_t>(written));
+      is_mid_line_ = !text.empty();
+    }
+    return true;
+  }
+
+  const bool has_colours_ = isatty(STDERR_FILENO) != 0 && spdlog::details::os::is_color_terminal();
+  std::size_t dropped_ = 0;
+  bool is_mid_line_ = false;
+};
 
 spdlog::logger& logger() {
   static spdlog::logger instance = [] {
-    spdlog::logger made{"lamplighter", std::make_shared<spdlog::sinks::stderr_color_sink_mt>()};
+    spdlog::logger made{"lamplighter", std::make_shared<StandardError>()};
     made.set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$ %v");
     return made;
   }();
@@ -25,14 +73,7 @@ spdlog::logger& logger() {
 
 void log(engine::Severity severity, std::string_view text) {
   constexpr std::array kLevels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn, spdlog::level::err};
-  std::string line;
-  for (const char byte : text.substr(0, expr::byte_of_character(text, kLongestLine))) {
-    if (static_cast<unsigned char>(byte) >= ' ' && byte != 0x7F) {
-      line += byte;
-    } else {
-      line += byte == '\n' ? "\\n" : fmt::format("\\x{:02x}", static_cast<int>(byte));
-    }
-  }
+  const std::string line = expr::escape_controls(text.substr(0, expr::byte_of_character(text, kLongestLine)));
   logger().log(kLevels[static_cast<std::size_t>(severity)], spdlog::string_view_t{line});
 }
 

@@ -24,6 +24,7 @@ complete -c lamplighter -n __fish_use_subcommand -f -a schema -d 'Print the JSON
 complete -c lamplighter -n '__lamplighter_is eval schema' -f
 complete -c lamplighter -n '__lamplighter_is run why replay backup' -l data -x -a '(__fish_complete_directories)' -d 'The data folder'
 complete -c lamplighter -n '__lamplighter_is run' -l listen -x -d 'Where to listen'
+complete -c lamplighter -n '__lamplighter_is run' -l last-good -d 'Start from the last good house if this one has an error'
 complete -c lamplighter -n '__lamplighter_is run' -l tls-cert -r -d 'Serve HTTPS with this certificate'
 complete -c lamplighter -n '__lamplighter_is run' -l tls-key -r -d 'Its private key'
 complete -c lamplighter -n '__lamplighter_is run' -l trusted-proxy -x -d 'A proxy whose users are all administrators'

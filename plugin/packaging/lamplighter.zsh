@@ -32,6 +32,7 @@ case $words[1] in
     _arguments $help "1:$house" \
       '--listen=[where to listen]:address and port:' \
       '--data=[where state is saved]:folder:_files -/' \
+      '--last-good[start from the last good house if this one has an error]' \
       '--tls-cert=[serve HTTPS with this certificate]:file:_files' \
       '--tls-key=[its private key]:file:_files' \
       '*--trusted-proxy=[a proxy whose users are all administrators]:address:' \

@@ -22,6 +22,10 @@ class Error : public std::runtime_error {
   bool damaged;
 };
 
+/// Makes an empty file that only its owner can read, which SQLite's other files then take after.
+/// Returns false, with `errno` set, if it cannot, or if there is one.
+bool create_private(const std::filesystem::path& file);
+
 class Database {
  public:
   /// `frozen` reads a file on a medium that cannot be written, so takes no locks.

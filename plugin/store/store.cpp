@@ -94,12 +94,6 @@ std::vector<engine::Record> read_records(const fs::path& file) {
   return records;
 }
 
-/// Makes an empty file that only its owner can read: the state may hold private values.
-bool create_private(const fs::path& file) {
-  const int descriptor = open(file.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
-  return descriptor >= 0 && close(descriptor) == 0;
-}
-
 void sync_to_disk(const fs::path& path) {
   const int descriptor = open(path.empty() ? "." : path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return;

@@ -4,6 +4,7 @@ Every process is judged when its test ends: sanitizer output or an unclean exit 
 """
 
 import base64
+import contextlib
 import dataclasses
 import fcntl
 import functools
@@ -129,6 +130,7 @@ class Server:
     def __init__(self, arguments, environment=None, program=PROGRAM, **options):
         self.port = None
         self._lines = []
+        self._reading = threading.Lock()
         self._judged = False
         self.process = subprocess.Popen(
             [program, "run", *map(str, arguments)], env={**ENVIRONMENT, **(environment or {})},
@@ -139,7 +141,13 @@ class Server:
     def _read_log(self):
         with self.process.stdout as output:
             for line in output:
-                self._lines.append(line.decode(errors="replace"))
+                with self._reading:
+                    self._lines.append(line.decode(errors="replace"))
+
+    @contextlib.contextmanager
+    def log_unread(self):
+        with self._reading:
+            yield
 
     @property
     def log(self):

@@ -1,6 +1,7 @@
 """What the journal keeps, for how long, and from whom."""
 
 import json
+import concurrent.futures
 import re
 import urllib.parse
 
@@ -33,6 +34,25 @@ class Caps(PastCase):
             self.assertRegex(self.events("watts?last=1")[0]["text"], f"to {burst * 90}$")
         self.assertEqual(self.query("SELECT count(*) FROM stories WHERE subject = 'watts'"), [(500,)])
         self.assertEqual(told(self.event("lamp", "changed"))[-1], "door went on, from outside")
+
+    def test_entries_that_are_written_ahead_of_their_commit_are_all_kept_in_order(self):
+        self.server = self.start("""
+            adapters: {hub: {type: simulated}}
+            devices: {lamp: {adapter: hub, initial: off}}
+            variables: {next: {initial: 0, persist: false}}
+            rules:
+              count:
+                on: {event: page}
+                if: trigger.data.number == next
+                then: [script: next += 1, toggle: lamp]
+            """)
+        # Each page is more than the journal lets wait in memory. The reads of history end a transaction early.
+        with concurrent.futures.ThreadPoolExecutor() as threads:
+            for number in range(30):
+                threads.submit(self.server.call, "history/lamp")
+                self.server.call("event/page", {"number": number, "text": "x" * 130_000})
+        self.server.kill()
+        self.assert_no_difference(sent=30)
 
     def test_it_keeps_to_its_size_and_the_rest_can_be_replayed(self):
         self.server = self.start("journal: {megabytes: 1}\nswitches: {door: {}}\nvariables: {page: {}}")

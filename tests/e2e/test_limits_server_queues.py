@@ -43,6 +43,29 @@ class Disk(BulkCase):
         self.assertEqual((self.sent("out"), self.server.value("level")), (["edge"], 1))
 
 
+class Reads(Case):
+    @heavy
+    @limit("Reads of history and `why` that wait for the disk")
+    def test_a_disk_that_stalls(self):
+        server = self.start("switches: {dial: {kind: number}}")
+        server.call("why/dial")
+        reads = ["/api/v1/why/dial", "/api/v1/history/dial", "/iss/devices/dial/value/histo/0/1"]
+        writer, *readers = [self.enterContext(server.connect()) for _ in range(1 + 256 + 3)]
+        with contextlib.closing(sqlite3.connect(self.data / "state.db")) as database:
+            database.execute("BEGIN IMMEDIATE")
+            writer.get("/api/v1/entity/dial/perform/set?value=1")
+            wait_until(lambda: server.state("dial"), "a write whose commit cannot end")
+            for number, wire in enumerate(readers[:256]):
+                wire.get(reads[number % 3])
+            server.state("dial")
+            for target, wire in zip(reads, readers[256:]):
+                wire.get(target)
+                self.assertIn("256 reads", wire.reply().text)
+        for wire in readers[:256]:
+            self.assertLessEqual(set(wire.reply().json), {"values", "subject", "events"})
+        self.assertEqual(server.call("why/dial")["subject"], "dial")
+
+
 class Backlog(Case):
     @heavy
     @limit(BACKLOG)
@@ -132,3 +155,16 @@ class Log(Case):
         room = 16_000 - len(logged("ßßß")) + 3
         edge, past = "é" * (room - 1) + "!", "ü" * room + "!"
         self.assertEqual([(len(line), line[-1]) for line in map(logged, (edge, past))], [(16_000, "!"), (16_000, "ü")])
+
+    @limit("The wait for somebody to read the log")
+    def test_a_log_that_nobody_reads_does_not_stop_the_house(self):
+        server = self.start("""rules: {say: {on: {event: say}, then: [log: "${{ trigger.data }}"]}}""")
+        with server.log_unread():
+            for number in range(100):
+                server.call("event/say", f"line {number} {'x' * 9000}!")
+        wait_until(lambda: server.call("event/say", "again") and "say: again" in server.log, "the log to go on")
+        notice, = re.findall(r"(?m)^\S+ \S+ warning (\d+) lines were dropped", server.log)
+        whole = [int(number) for number in re.findall(r"(?m)line (\d+) x{9000}!$", server.log)]
+        self.assertEqual(whole, list(range(len(whole))))
+        self.assertIn(len(whole), range(1, 30))
+        self.assertGreaterEqual(int(notice), 100 - len(whole))

@@ -141,6 +141,15 @@ class Tls(ConnectionCase):
         self.assertIn("refused", self.problem_with(url=f"mqtts://127.0.0.1:{free_port()}"))
         self.assert_does_not_spin()
 
+    def test_a_stop_at_any_moment_of_connecting_is_clean(self):
+        self.secure()
+        self.write_hub()
+        # Reading the system's certificates keeps another thread in OpenSSL for some milliseconds.
+        for moment in range(30):
+            server = self.start()
+            time.sleep(moment % 6 * 0.001)
+            server.stop()
+
     def test_a_port_that_never_answers_the_handshake(self):
         with socket.create_server(("127.0.0.1", 0)) as listener:
             listener.settimeout(PATIENCE)

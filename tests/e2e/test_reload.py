@@ -124,6 +124,9 @@ class WhileRunning(Case):
         (self.house / "house.yaml").unlink()
         self.assert_error(self.server.get("reload"), 400)
         self.assertEqual(self.release(), ["began", "ended", "finally"])
+        self.server.stop()
+        self.assertEqual(self.server.log.count("there is no YAML file"), 1)
+        self.assertIn("the old one runs on: there is no YAML file", self.server.log)
 
     def test_unchanged_rules_run_on_among_new_names_and_comments(self):
         self.server.perform("lamp", "turn_on")

@@ -1,0 +1,39 @@
+#include "host/last_good.hpp"
+
+#include <algorithm>
+
+namespace lamplighter::host {
+namespace {
+
+namespace fs = std::filesystem;
+
+using config::in_full;
+
+/// A folder of packs may be inside the house, or the house inside one.
+bool is_shipped(const fs::path& file, const fs::path& house, const std::vector<fs::path>& pack_folders) {
+  const auto holds_it = [&](const fs::path& folder) { return config::is_below(file, folder); };
+  return (in_full(file) / "") != (in_full(house) / "") && !holds_it(house) &&
+         std::ranges::any_of(pack_folders, holds_it);
+}
+
+}  // namespace
+
+// Paths are kept relative to the house's own, be that a folder or a file, so it may be spelt otherwise at the next
+// start.
+store::HouseCopy copy_of_files(const config::House& house, const fs::path& path, const config::LoadOptions& options) {
+  store::HouseCopy copy;
+  for (const config::SourceFile& file : house.sources.files()) {
+    if (!config::is_secrets_file(file.path) && !is_shipped(file.path, path, options.pack_folders))
+      copy[in_full(file.path).lexically_relative(in_full(path)).string()] = file.text;
+  }
+  return copy;
+}
+
+config::LoadOptions reading_copy(store::HouseCopy copy, const fs::path& path, config::LoadOptions options) {
+  for (auto& [name, text] : copy) options.files.overlay(name == "." ? path : path / name, std::move(text));
+  options.files.show_only(
+      [path, folders = options.pack_folders](const fs::path& file) { return is_shipped(file, path, folders); });
+  return options;
+}
+
+}  // namespace lamplighter::host

@@ -1,0 +1,180 @@
+"""`--last-good`: a server that starts while its house has an error runs the last house that loaded."""
+
+import contextlib
+import shutil
+import sqlite3
+import stat
+
+from harness import Case, bearer, wait_until
+
+HOUSE = """
+    switches: {cold: {}, heater: {}}
+    variables: {edition: {expr: "1"}}
+    keep:
+      heater: [{when: cold, state: on}, {state: off}]
+"""
+SECOND = HOUSE.replace('"1"', '"2"')
+BROKEN = HOUSE.replace('"1"', '"3"').replace("when: cold", "when: clod")
+FALLEN_BACK = "the house was not loaded, and the last good one runs: "
+
+
+class LastGoodCase(Case):
+    def run_arguments(self, listen="127.0.0.1:0"):
+        return [*super().run_arguments(listen), "--last-good"]
+
+    def copied(self):
+        with contextlib.closing(sqlite3.connect(self.data / "last-good.db")) as database:
+            return dict(database.execute("SELECT path, text FROM files"))
+
+    def assert_does_not_start(self, *texts):
+        errors = self.command("run", *self.run_arguments(), status=1).stderr
+        for text in texts:
+            self.assertIn(text, errors)
+
+
+class FallingBack(LastGoodCase):
+    def test_a_typo_and_a_power_cut_do_not_stop_the_heating(self):
+        server = self.start(HOUSE)
+        server.perform("cold", "turn_on")
+        self.write(SECOND)
+        server.wait_for_value("edition", 2)
+        self.write(BROKEN)
+        server.wait_for_alert("the old one runs on")
+        # This is answered after the writes that came before it.
+        server.call("why/heater")
+        server.kill()
+
+        for _ in range(2):
+            server = self.start()
+            self.assertEqual((server.value("edition"), server.state("heater")), (2, True))
+            alert, = server.alerts()
+            self.assertIn(f"{FALLEN_BACK}{self.house}/house.yaml:4:19", alert)
+            self.assertIn('did you mean "cold"', server.log)
+            server.stop()
+
+        server = self.start()
+        server.perform("cold", "turn_off")
+        self.assertFalse(server.state("heater"))
+        text = server.get("file?path=house.yaml").body.replace(b"clod", b"cold")
+        server.request("PUT", "file?path=house.yaml", text, {"If-Match": "*"})
+        server.wait_for_value("edition", 3)
+        self.assertEqual(server.alerts(), [])
+        server.stop()
+        self.assertEqual(self.copied(), {"house.yaml": text.decode()})
+
+    def test_whatever_has_become_of_the_files(self):
+        def add_a_broken_file():
+            self.write("rules: [", "rooms/new.yaml")
+
+        def empty_them():
+            for name in ("house.yaml", "rooms/packs.yaml"):
+                self.write("", name)
+
+        def break_the_own_pack():
+            self.write("variablez: {}", "../pack/pack.yaml")
+
+        def remove_everything():
+            shutil.rmtree(self.house)
+            shutil.rmtree(self.folder / "pack")
+
+        for harm in (add_a_broken_file, empty_them, break_the_own_pack, remove_everything):
+            with self.subTest(harm.__name__):
+                shutil.rmtree(self.house, ignore_errors=True)
+                self.write("variables: {edition: {expr: '5'}}", "../pack/pack.yaml")
+                self.write("packs: {own: {use: ../../pack}, game: {use: lights_out}}", "rooms/packs.yaml")
+                self.start(HOUSE).stop()
+                self.assertEqual(sorted(self.copied()), ["../pack/pack.yaml", "house.yaml", "rooms/packs.yaml"])
+                harm()
+                server = self.start()
+                server.wait_for_alert(FALLEN_BACK)
+                self.assertEqual((server.value("edition"), server.value("own.edition")), (1, 5))
+                self.assertEqual(len(server.states("game.cells")), 9)
+                server.stop()
+
+    def test_however_the_house_is_named(self):
+        self.write("variables: {edition: {expr: '5'}}", "../pack/pack.yaml")
+        packs = f"    packs: {{near: {{use: ../pack}}, far: {{use: {self.folder}/pack}}}}"
+        for first, later in [(self.house, "."), ("./", self.house), ("../house/", "../house"),
+                             ("house.yaml", self.house / "house.yaml"), (self.house / "house.yaml", "./house.yaml")]:
+            with self.subTest(first=first, later=later):
+                self.start(HOUSE + packs, [first, *self.run_arguments()[1:]], cwd=self.house).stop()
+                server = self.start(BROKEN, [later, *self.run_arguments()[1:]], cwd=self.house)
+                self.assertEqual([server.value(name + "edition") for name in ("", "near.", "far.")], [1, 5, 5])
+                server.stop()
+
+    def test_an_empty_house_runs_once_the_copy_is_deleted(self):
+        self.start(HOUSE).stop()
+        server = self.start("")
+        server.wait_for_alert(f"the house is now empty; delete {self.data}/last-good.db and restart")
+        server.stop()
+        self.assertEqual(server.log.count("the house is now empty"), 1)
+        (self.data / "last-good.db").unlink()
+        server = self.start()
+        self.assertEqual((server.call("entities"), server.alerts()), ([], []))
+
+
+class NotFallingBack(LastGoodCase):
+    def test_without_a_copy(self):
+        self.write(BROKEN)
+        self.assert_does_not_start("house.yaml:4:19")
+
+    def test_without_the_option_no_copy_is_made_or_used(self):
+        self.start(HOUSE, self.run_arguments()[:-1]).stop()
+        self.assertFalse((self.data / "last-good.db").exists())
+        self.start().stop()
+        self.write(BROKEN)
+        self.assertIn("house.yaml:4:19", self.command("run", *self.run_arguments()[:-1], status=1).stderr)
+
+    def test_a_damaged_copy_is_named_and_later_replaced(self):
+        self.start(HOUSE).stop()
+        (self.data / "last-good.db").write_bytes(b"rubbish" * 1000)
+        self.write(BROKEN)
+        self.assert_does_not_start("house.yaml:4:19", "last-good.db, cannot be used")
+        self.start(SECOND).stop()
+        self.assertEqual(self.start(BROKEN).value("edition"), 2)
+
+
+class TheCopy(LastGoodCase):
+    ACCESS = "access: {tokens: {phone: {token: %s, scope: read}}}"
+
+    def test_secrets_are_not_copied_and_count_as_they_are_now(self):
+        old, new = "the-token-that-was-lost", "the-token-that-replaced-it"
+        self.write(self.ACCESS % "!secret phone", "access.yaml")
+        self.write(f"phone: {old}", "secrets.yaml")
+        self.start(HOUSE).stop()
+        self.assertNotIn(old.encode(), (self.data / "last-good.db").read_bytes())
+        self.write(f"phone: {new}", "secrets.yaml")
+        server = self.start(BROKEN)
+        self.assertEqual([server.get("entities", bearer(token)).status for token in (old, new)], [401, 200])
+        server.stop()
+        self.write("{}", "secrets.yaml")
+        self.assert_does_not_start("cannot be used", "phone")
+
+    def test_it_is_private_and_keeps_no_trace_of_a_file_that_has_gone(self):
+        self.write(self.ACCESS % "a-token-written-in-place", "access.yaml")
+        self.start(HOUSE).stop()
+        copy = self.data / "last-good.db"
+        self.assertEqual(stat.S_IMODE(copy.stat().st_mode), 0o600)
+        self.assertIn(b"written-in-place", copy.read_bytes())
+        (self.house / "access.yaml").unlink()
+        self.start().stop()
+        self.assertNotIn(b"written-in-place", copy.read_bytes())
+
+    def test_an_unchanged_house_is_not_written_again(self):
+        self.start(HOUSE).stop()
+        before = (self.data / "last-good.db").stat().st_mtime_ns
+        server = self.start()
+        server.call("reload")
+        server.stop()
+        self.assertEqual((self.data / "last-good.db").stat().st_mtime_ns, before)
+
+    def test_one_that_cannot_be_written_raises_an_alert_until_it_can(self):
+        (self.data / "last-good.db").mkdir(parents=True)
+        server = self.start(HOUSE)
+        server.wait_for_alert("the copy of the last good house is out of date")
+        server.perform("cold", "turn_on")
+        self.assertTrue(server.state("heater"))
+        (self.data / "last-good.db").rmdir()
+        server.call("reload")
+        wait_until(lambda: not server.alerts(), "the alert to go")
+        self.assertEqual(list(self.copied()), ["house.yaml"])
