@@ -105,6 +105,21 @@ class Backlog(Case):
 
 
 class Devices(BulkCase):
+    @limit(BACKLOG)
+    def test_a_hub_s_reports_outlast_the_dropping_of_the_echoes_around_them(self):
+        self.serve({"meter": {"topic": "meter"}}, house="""
+            adapters: {toy: {type: simulated}}
+            devices: {lamp: {adapter: toy, initial: off}}
+            variables: {heard: {initial: []}}
+            rules:
+              note: {on: {reported: meter}, then: [script: 'push(heard, trigger.value)']}
+              echo: {on: [mqtt: go, reported: lamp], then: [repeat: {times: 9, then: [{turn_on: lamp, force: true}]}]}
+            """)
+        # They come while some 8,000 echoes wait, and those are dropped before their turn.
+        self.client.publish_all([("go", ""), *(("meter", number) for number in range(1, 6))])
+        self.server.wait_for_alert("set each other off")
+        self.server.wait_for_value("heard", [1, 2, 3, 4, 5])
+
     @limit("Attributes of one device")
     def test_attributes(self):
         self.serve({"gateway": {"topic": "gateway"}})
