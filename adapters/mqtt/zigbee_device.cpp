@@ -73,6 +73,11 @@ struct Feature {
       const auto [red, green, blue] = rgb_of(value);
       return Value::object({{"r", red}, {"g", green}, {"b", blue}});
     }
+    for (const auto& [bound, sign] : {std::pair{"value_min", -1}, {"value_max", 1}}) {
+      if (value.is_number() && expose[bound].is_number() && (value.as_number() - expose[bound].as_number()) * sign > 0)
+        throw expr::Error{"its " + attribute + (sign > 0 ? " is at most " : " is at least ") +
+                          expr::to_text(expose[bound])};
+    }
     return is_binary() && value.is_bool() ? expose[value.as_bool() ? "value_on" : "value_off"] : value;
   }
 };
@@ -191,7 +196,12 @@ class ZigbeeDevice final : public Device {
 
   void settle_state(const Value& body, News& news) const {
     if (traits.is_button && text_of(news.state).empty()) news.state = {};
-    if (group_ == "lock" && is_text(news.attributes["lock_state"], "not_fully_locked")) news.state = Value::unknown();
+    if (const Value bolt = news.attributes["lock_state"]; group_ == "lock" && bolt.is_string()) {
+      const bool is_jammed = is_text(bolt, "not_fully_locked");
+      news.attributes.add("jammed", is_jammed);
+      // It is not locked, and must still take a command.
+      if (is_jammed) news.state = false;
+    }
     if (group_ != "cover") return;
     const Value position = news.attributes["position"];
     const std::string word = text_of(news.state);

@@ -45,16 +45,19 @@ class ZigbeeCase(BrokerCase):
 
 
 class Kinds(ZigbeeCase):
-    def test_a_lock_that_is_jammed_is_unknown(self):
+    def test_a_lock_that_is_jammed_is_not_locked_and_can_be_tried_again(self):
         self.play(group("lock", binary("state", ALL, "LOCK", "UNLOCK"), expose("enum", "lock_state")))
         self.report(state="UNLOCK", lock_state="unlocked")
         self.assert_shows("it", state=False, **{"class": "lock"})
         self.order("it", True)
         self.assertEqual(self.commands(), [{"state": "LOCK"}])
         self.report(state="LOCK", lock_state="not_fully_locked")
-        self.assert_shows("it", state=None)
+        self.assert_shows("it", state=False, jammed=True)
         self.report(state="LOCK", lock_state="locked")
-        self.assert_shows("it", state=True)
+        self.assert_shows("it", state=True, jammed=False)
+        self.report(state="LOCK", lock_state="not_fully_locked")
+        self.order("it", True)
+        self.assertEqual(self.commands(), [{"state": "LOCK"}] * 2)
 
     def test_a_thermostat(self):
         self.play(group("climate", expose("numeric", "occupied_heating_setpoint", ALL), expose("enum", "running_state"),
@@ -66,6 +69,15 @@ class Kinds(ZigbeeCase):
         self.order("it", {"setpoint": 21.5})
         self.order("it", "off")
         self.assertEqual(self.commands(), [{"occupied_heating_setpoint": 21.5}, {"system_mode": "off"}])
+
+    def test_a_setpoint_beyond_the_device_s_range_is_not_sent(self):
+        self.play(group("climate", expose("numeric", "current_heating_setpoint", WRITE, value_min=5, value_max=30)))
+        for setpoint, words in [(30.5, "at most 30"), (-400, "at least 5")]:
+            self.order("it", {"setpoint": setpoint})
+            self.server.wait_for_alert(f"its setpoint is {words}")
+        for setpoint in (5, 30):
+            self.order("it", {"setpoint": setpoint})
+        self.assertEqual(self.commands(), [{"current_heating_setpoint": 5}, {"current_heating_setpoint": 30}])
 
     def test_a_valve_without_modes_takes_a_setpoint(self):
         self.play(group("climate", expose("numeric", "current_heating_setpoint", WRITE)))
