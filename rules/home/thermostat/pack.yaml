@@ -94,7 +94,8 @@ conditions:
   blind: {test: isnull(reading), for: "${{ sensor_timeout }}"}
   paused:
     any:
-      - {test: any(windows), unknown: false, for: "${{ window_delay }}"}
+      # Apart, so that a window that drops out and comes back open does not begin its delay again.
+      - all: [{test: any(windows), for: "${{ window_delay }}"}, {test: any(windows), unknown: false}]
       - not (only_if ?? true)
   # A switching by hand counts too, so it stands for one cycle.
   resting:

@@ -98,6 +98,16 @@ scenarios:
       - {at: "12:20", report: {left: unavailable}}
       - sent: [{heater: on, at: "12:20"}]
 
+  - name: a hub that drops out does not heat a room whose window is still open
+    with: {windows: window}
+    given: {thermometer: 21, heater: off, window: on}
+    steps:
+      - {at: "12:05", report: {thermometer: 15}}
+      - {at: "13:00", link: {simulated: down}}
+      - {at: "13:00:01", link: {simulated: up}}
+      - {at: "13:30", expect: {status: paused}}
+      - sent: []
+
   - name: a pause still keeps the frost out
     with: {only_if: winter}
     given: {thermometer: 10, heater: off, winter: off}
