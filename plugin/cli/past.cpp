@@ -9,6 +9,7 @@
 #include "expr/json.hpp"
 #include "expr/time_text.hpp"
 #include "host/host.hpp"
+#include "host/last_good.hpp"
 #include "rehearse/exporter.hpp"
 #include "rehearse/replay.hpp"
 #include "store/why.hpp"
@@ -29,8 +30,25 @@ std::runtime_error nothing_recorded(const config::House& house) {
                                                 : "this house has `journal: false`, so nothing is recorded"};
 }
 
+fs::path data_folder(const fs::path& house, const fs::path& data) {
+  return data.empty() ? host::default_data_folder(house) : data;
+}
+
 store::Database open_journal(const fs::path& house, const fs::path& data) {
-  return store::open_to_read(data.empty() ? host::default_data_folder(house) : data);
+  return store::open_to_read(data_folder(house, data));
+}
+
+/// While the files have an error, that is the last good one, if a copy of it is kept.
+std::shared_ptr<const config::House> running_house(const Installation& installation, const PastOptions& options) {
+  try {
+    return installation.load(options.house);
+  } catch (const std::runtime_error&) {
+    const std::optional<config::Loaded> copy =
+        host::load_from_copy(options.house, data_folder(options.house, options.data), installation.load_options());
+    if (!copy || !copy->house) throw;
+    fmt::print(stderr, "warning: the house has an error, so this is about the last good one\n");
+    return copy->house;
+  }
 }
 
 /// Hands over the entries from the last whole state before `since`, up to `until`.
@@ -93,7 +111,7 @@ std::string sent_in_words(const Replay::Difference& each) {
 }  // namespace
 
 int why(const Installation& installation, const PastOptions& options, const std::string& name, std::size_t count) {
-  const std::shared_ptr<const config::House> house = installation.load(options.house);
+  const std::shared_ptr<const config::House> house = running_house(installation, options);
   store::Question question = store::make_question(*house, name, options.until, wall_now(), true);
   question.count = count;
   store::Database database = open_journal(options.house, options.data);

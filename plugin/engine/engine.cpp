@@ -12,6 +12,7 @@
 #include "engine/instances.hpp"
 #include "engine/runs.hpp"
 #include "engine/steps.hpp"
+#include "engine/trace.hpp"
 #include "expr/freeze.hpp"
 
 namespace lamplighter::engine {
@@ -190,7 +191,11 @@ void Engine::finish_starting() {
   review_everything([&] {
     for (EntityId entity = 0; entity < core_.state.entities.size(); ++entity) {
       const AdapterId adapter = core_.state.entities[entity].adapter;
-      if (adapter != kNone && late[adapter] && core_.unheard[entity]) make_unavailable(core_, entity);
+      if (adapter == kNone || !late[adapter] || !core_.unheard[entity] || !core_.facts(entity).available) continue;
+      const Because because{core_, trace_link(core_, {}, [&] {
+                              return core_.house->adapters[adapter].name + " did not connect after the start";
+                            })};
+      make_unavailable(core_, entity);
     }
   });
 }

@@ -9,6 +9,7 @@
 #include "engine/entity_view.hpp"
 #include "engine/judge.hpp"
 #include "engine/runs.hpp"
+#include "engine/trace.hpp"
 #include "engine/writes.hpp"
 #include "expr/freeze.hpp"
 #include "expr/unicode.hpp"
@@ -97,6 +98,10 @@ Verdict take(Core& core, const input::Link& link) {
   // Until an adapter has first caught up, the saved values stand.
   if (!link.up && core.awaited[adapter]) return {};
   core.awaited[adapter] = false;
+  const Because because{core, trace_link(core, {}, [&] {
+                          return link.up ? link.adapter + " connected, and did not have it"
+                                         : "the connection to " + link.adapter + " was lost";
+                        })};
   for (EntityId entity = 0; entity < core.state.entities.size(); ++entity) {
     const EntityState& device = core.state.entities[entity];
     if (device.adapter != adapter || (link.up && !core.unheard[entity]) || (shows_health && device.id == health))

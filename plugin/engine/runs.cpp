@@ -134,7 +134,7 @@ void clear_queue(Core& core, InstanceId id) {
 void set_enabled(Core& core, RuleId id, bool enabled) {
   if (core.state.rules[id].enabled == enabled) return;
   core.state.rules.edit(id).enabled = enabled;
-  trace_enabling(core, id);
+  const Because because{core, trace_enabling(core, id)};
   core.notify({Cell::Kind::rule, id});
   core.outcome.rules.push_back(id);
   for (const InstanceId each : core.instances_of[id]) {

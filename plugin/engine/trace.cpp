@@ -86,7 +86,9 @@ Note entity_note(const Core& core, const Occurrence& occurrence) {
   if (!occurrence.echoed.is_null()) {
     note.earlier = command_key(occurrence.echoed);
   } else if (core.cause == kNone && !occurrence.written && !spec.is_virtual()) {
-    note.text += fmt::format(", as {} reported", core.house->adapters[core.state.entities[id].adapter].name);
+    const std::string& hub = core.house->adapters[core.state.entities[id].adapter].name;
+    note.text += occurrence.after.available ? ", as " + hub + " reported"
+                                            : ": to " + hub + " it is offline, silent or unreadable";
   }
   if (!spec.is_journaled || (id >= core.house->entities.size() && !is_command && !is_in_use(core, id)))
     note.kind = NoteKind::link;
@@ -310,22 +312,22 @@ void trace_refusal(Core& core, const std::string& name, bool is_private, const V
                   .is_private = is_private});
 }
 
-void trace_enabling(Core& core, RuleId id) {
-  if (!core.is_tracing) return;
+NoteId trace_enabling(Core& core, RuleId id) {
+  if (!core.is_tracing) return kNone;
   const config::Rule& rule = core.house->rules[id];
   const bool is_enabled = core.state.rules[id].enabled;
   const Speaker speaker = speaker_of(core, rule);
-  core.latest_notes[key_of({Cell::Kind::rule, id})] =
-      add_note(core, {.kind = !speaker.is_journaled               ? NoteKind::link
-                              : is_enabled && rule.keeps == kNone ? NoteKind::changed
-                                                                  : NoteKind::blocked,
-                      .subject = speaker.subject,
-                      .text = fmt::format("{} was {}{}", speaker.name, is_enabled ? "enabled" : "disabled",
-                                          core.cause == kNone ? ", from outside" : ""),
-                      .place = core.acting_at,
-                      .cause = core.cause,
-                      .key = is_enabled ? "" : kDisabledKey,
-                      .is_private = speaker.is_private});
+  return core.latest_notes[key_of({Cell::Kind::rule, id})] =
+             add_note(core, {.kind = !speaker.is_journaled ? NoteKind::link
+                                     : is_enabled          ? NoteKind::changed
+                                                           : NoteKind::blocked,
+                             .subject = speaker.subject,
+                             .text = fmt::format("{} was {}{}", speaker.name, is_enabled ? "enabled" : "disabled",
+                                                 core.cause == kNone ? ", from outside" : ""),
+                             .place = core.acting_at,
+                             .cause = core.cause,
+                             .key = is_enabled ? "" : kDisabledKey,
+                             .is_private = speaker.is_private});
 }
 
 NoteId enabling_note(const Core& core, RuleId id) {

@@ -47,7 +47,7 @@ void trace_fault(Core& core, Place place, std::string_view owner, const std::str
 void trace_refusal(Core& core, const std::string& name, bool is_private, const Value& value, const std::string& reason);
 
 /// A rule has just been enabled or disabled.
-void trace_enabling(Core& core, RuleId id);
+NoteId trace_enabling(Core& core, RuleId id);
 /// That note, if it is from this step; otherwise kNone.
 NoteId enabling_note(const Core& core, RuleId id);
 

@@ -78,6 +78,11 @@ const Refusal* refusal_of(const Core& core, Sequence write) {
   return found == core.refused.end() ? nullptr : &*found;
 }
 
+/// With no earlier link in the chain, this write is its first cause.
+bool is_first_cause(const Core& core, const Writer& writer) {
+  return core.cause == kNone && writer.by == Actor::outside;
+}
+
 /// Returns whether the write had to wait.
 bool defer_or_apply(Core& core, const Write& write, const Writer& writer, Sequence id) {
   Pending pending{.setting = write.value, .by = writer.by, .force = writer.force};
@@ -96,7 +101,8 @@ bool defer_or_apply(Core& core, const Write& write, const Writer& writer, Sequen
   const Hold hold = turns_on(write.value) ? hold_on(core, write) : Hold{};
   if (!hold.holds && !awaits_adapter(core, write.entity)) return apply(core, write.entity, std::move(pending), id);
   trace_write(core, write.entity, write.value, Note::Kind::commanded,
-              hold.holds ? "had to wait for the group " + hold.group : "had to wait for its hub");
+              fmt::format("{}had to wait for {}", is_first_cause(core, writer) ? "from outside " : "",
+                          hold.holds ? "the group " + hold.group : "its hub"));
   pending.expires = core.now() + hold.patience;
   core.state.entities.edit(write.entity).deferred.push_back(std::move(pending));
   core.deferring.insert(write.entity);
@@ -254,17 +260,18 @@ Written write(Core& core, std::vector<Write> writes, const Writer& writer) {
         if (!on) set_variable(core, each.variable, each.value, {.write = id, .by = writer.by, .written = true});
       } else if (turns_on(each.value) == on) {
         if (!writer.is_keep || at >= asked) note_manual(core, each.entity);
-        const Because because{
-            core,
-            at < asked
-                ? core.cause
-                : trace_link(
-                      core, core.acting_at,
-                      [&] {
-                        return fmt::format("a group or a binding ties it to {}",
-                                           writes[0].entity == kNone ? "a variable" : core.name_of(writes[0].entity));
-                      }),
-            core.acting_at};
+        const Because because{core,
+                              at < asked
+                                  ? core.cause
+                                  : trace_link(
+                                        core, core.acting_at,
+                                        [&] {
+                                          return fmt::format(
+                                              "a group or a binding ties it to {}{}",
+                                              writes[0].entity == kNone ? "a variable" : core.name_of(writes[0].entity),
+                                              is_first_cause(core, writer) ? ", which was set from outside" : "");
+                                        }),
+                              core.acting_at};
         Writer own = writer;
         own.force = writer.force && at < asked;
         result.outstanding += defer_or_apply(core, each, own, id) ? 1U : 0U;

@@ -114,7 +114,26 @@ expr::Millis period_of(const config::Timing& timing, bool is_beat) {
   return timing.days.is_given() ? 7 * expr::kDay : expr::kDay;
 }
 
-void find_limits(Cone& cone) {
+/// Nothing if a part of it is worked out while running.
+std::optional<engine::Schedule> fixed_window(const House& house, const config::Timing& timing) {
+  if (!timing.filter || timing.offset.is_given() || !std::ranges::all_of(timing.times, &config::Field::is_constant))
+    return std::nullopt;
+  engine::Schedule window{.house = &house, .days = *timing.filter};
+  for (const config::Field& field : timing.times) {
+    const Value times = config::to_key_type(config::Is::texts, {}, field.value);
+    for (const Value& time : times.items()) window.times.push_back(config::parse_time(time.as_text()));
+  }
+  return window;
+}
+
+bool reads_clock(const Footprint& all) {
+  const auto is_time = [](const std::string& member) { return member.ends_with("_at"); };
+  return all.reads_clock || std::ranges::any_of(all.mentions, is_time, &config::Mention::member) ||
+         std::ranges::any_of(all.loose_members, is_time) || all.loose_members.contains("at") ||
+         all.loose_members.contains("due");
+}
+
+void find_limits(const House& house, Cone& cone) {
   const Footprint& all = cone.footprint;
   const auto add_period = [&](expr::Millis period) {
     cone.period = cone.period == 0 || cone.period == period ? period : std::max({cone.period, period, expr::kDay});
@@ -129,6 +148,10 @@ void find_limits(Cone& cone) {
   }
   for (const config::Test* test : all.tests) {
     if (test->timing) add_period(period_of(*test->timing, false));
+    if (test->kind != config::Test::Kind::window || test->memory != kNone) continue;
+    const std::optional<engine::Schedule> window = fixed_window(house, *test->timing);
+    if (window) cone.windows.push_back(*window);
+    blind(!window, "times in a window that is worked out");
   }
   for (const config::Action* action : all.actions) {
     cone.minds_order |= std::holds_alternative<config::action::Fade>(action->what) ||
@@ -136,9 +159,8 @@ void find_limits(Cone& cone) {
     blind(std::holds_alternative<config::action::Send>(action->what) && action->is_checked(),
           "effects that fail, and their values");
   }
-  if (all.reads_clock ||
-      std::ranges::any_of(all.mentions, [](const config::Mention& each) { return each.member.ends_with("_at"); }))
-    add_period(engine::kNever);
+  if (reads_clock(all)) add_period(engine::kNever);
+  blind(reads_clock(all), "other times at which the clock is read");
   blind(all.draws, "other random draws");
   blind(all.is_open, "devices that the house does not name");
 }
@@ -170,6 +192,19 @@ std::set<std::string> attributes_read(const House& house, const Cone& cone, conf
   return attributes;
 }
 
+bool tells_writes_from_reports(const House& house, const Cone& cone, config::EntityId id) {
+  const config::Entity& entity = house.entities[id];
+  const auto is_about_it = [&](const config::Subject& subject) {
+    const std::vector<config::EntityId> fixed = config::fixed_subjects(house, subject);
+    return std::ranges::count(fixed, id) > 0 || (fixed.empty() && subject.variable == kNone);
+  };
+  return entity.keep != kNone || entity.partner != kNone || !entity.groups.empty() ||
+         (cone.minds_order && cone.footprint.writes.contains({Kind::entity, id})) ||
+         std::ranges::any_of(cone.footprint.events, [&](const config::Event* event) {
+           return event->kind == config::Event::Kind::written && std::ranges::any_of(event->subjects, is_about_it);
+         });
+}
+
 void add_entity_inputs(const House& house, Cone& cone, config::EntityId id) {
   const config::Entity& entity = house.entities[id];
   const Input::Kind kind = entity.domain->kind == config::EntityKind::button ? Input::Kind::press
@@ -180,6 +215,7 @@ void add_entity_inputs(const House& house, Cone& cone, config::EntityId id) {
   const std::set<std::string> attributes = attributes_read(house, cone, id);
   // Only a device's attributes are varied.
   own.is_complete = kind == Input::Kind::device || attributes.empty();
+  own.is_written = kind == Input::Kind::device && tells_writes_from_reports(house, cone, id);
   cone.inputs.push_back(std::move(own));
   for (const std::string& attribute : kind == Input::Kind::device ? attributes : std::set<std::string>{})
     cone.inputs.push_back({kind, id, entity.name, attribute});
@@ -212,7 +248,7 @@ void apply_choices(const House& house, const config::Invariant& invariant, Input
 
 Cone cone_of(const House& house, const config::Invariant& invariant) {
   Cone cone = Widener{house}.widen({Kind::variable, invariant.condition});
-  find_limits(cone);
+  find_limits(house, cone);
   for (const config::EntityId id : cone.entities) add_entity_inputs(house, cone, id);
   for (const config::VariableId id : cone.variables) {
     const config::Variable& variable = house.variables[id];

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "config/footprint.hpp"
+#include "engine/schedule.hpp"
 
 namespace lamplighter::rehearse {
 
@@ -25,6 +26,8 @@ struct Cone {
     bool varies = true;
     /// Any other value would do the same as one of these.
     bool is_complete = true;
+    /// Of a device: a write to it from outside may do something else than a report of the same value.
+    bool is_written = false;
 
     [[nodiscard]] std::string title() const { return attribute.empty() ? name : name + '.' + attribute; }
   };
@@ -37,6 +40,8 @@ struct Cone {
   std::vector<Input> inputs;
   /// The time after which the clock's part in it repeats: 0 if it has none, and kNever if it does not repeat.
   expr::Millis period = 0;
+  /// The time windows of `if`s. No timer marks their edges, since they are only looked at when they are reached.
+  std::vector<engine::Schedule> windows;
   /// The order in which entities were last touched matters.
   bool minds_order = false;
   /// The longest time since an entity was switched that matters.

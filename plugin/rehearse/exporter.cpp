@@ -56,7 +56,23 @@ Exporter::Exporter(const engine::Core& core, Millis start)
 }
 
 void Exporter::flush() {
-  if (!unchecked_.empty()) writer_.sent(std::exchange(unchecked_, {}));
+  const bool must_wait = std::ranges::any_of(catching_up_, [](const auto& each) { return each.second; });
+  if (!unchecked_.empty() && !must_wait) writer_.sent(std::exchange(unchecked_, {}));
+}
+
+void Exporter::follow_links(const engine::Input& given) {
+  if (const auto* link = std::get_if<input::Link>(&given)) {
+    if (link->up) {
+      catching_up_.erase(link->adapter);
+    } else {
+      catching_up_.try_emplace(link->adapter, false);
+    }
+  } else if (const auto* report = std::get_if<input::Report>(&given)) {
+    for (const Reading& each : report->readings) {
+      if (const auto down = catching_up_.find(config::split_id(each.id).adapter); down != catching_up_.end())
+        down->second = true;
+    }
+  }
 }
 
 void Exporter::feed(const Entry& entry, const engine::Verdict& verdict) {
@@ -118,6 +134,7 @@ std::string Exporter::finish(Millis end) {
       flush();
       prepare(at, entry.now.wall);
       writer_.input(given);
+      follow_links(given);
       if (!steps_[at].refusal.empty()) writer_.refused(steps_[at].refusal);
     }
     const bool is_timed = entry.kind == Entry::Kind::input && std::holds_alternative<input::Tick>(entry.input);

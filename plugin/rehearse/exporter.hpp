@@ -31,6 +31,8 @@ class Exporter {
   /// Sets the scenario's world up to answer so, no earlier than `from`.
   void prepare(std::size_t step, engine::Millis from);
   void flush();
+  /// After an input has been written.
+  void follow_links(const engine::Input& given);
 
   std::shared_ptr<const config::House> house_;
   ScriptWriter writer_;
@@ -38,6 +40,9 @@ class Exporter {
   std::map<std::string, expr::Value> prepared_;
   std::vector<std::pair<store::Entry::Output, engine::Millis>> unchecked_;
   engine::Millis last_at_;
+  /// The adapters that are down, and whether each has begun to catch up. A scenario's hub keeps those
+  /// reports until its link is up, so what they caused cannot be checked before then.
+  std::map<std::string, bool, std::less<>> catching_up_;
 };
 
 }  // namespace lamplighter::rehearse

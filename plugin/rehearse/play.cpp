@@ -193,8 +193,9 @@ Verdict Play::act(std::string_view key, const Node& node) {
 
 void Play::arrange(std::string_view key, const Node& node) {
   if (key == "advance") world_->advance(duration_of(&node));
-  if (key == "report" || key == "retained")
-    report(&node, key == "report" ? Reading::Kind::live : Reading::Kind::retained);
+  if (key == "report") report(&node, Reading::Kind::live);
+  if (key == "sync") report(&node, Reading::Kind::sync);
+  if (key == "retained") report(&node, Reading::Kind::retained);
   if (key == "restart") restart(script_.fields(node, "restart"));
   if (key == "clock") {
     const bool is_relative = node.text.starts_with('+') || node.text.starts_with('-');

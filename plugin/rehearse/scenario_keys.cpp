@@ -28,6 +28,8 @@ const std::vector<config::Shape>& scenario_shapes() {
          "First lets time pass until then: `18:04`, `Thu 06:22` or `2027-03-28 03:00 +02:00`. It may stand with any "
          "other step."},
         {"report", Is::named, "Devices report, live: a state, a map of attributes, `unavailable` or `removed`."},
+        {"sync", Is::named,
+         "Like `report`, but as the hub's present view: a new value is a change, but nothing is `reported`."},
         {"retained", Is::named, "Like `report`, but as an old message played again."},
         {"set", Is::named, "Somebody outside writes switches, devices or variables."},
         {"toggle", Is::texts, "Somebody outside toggles these."},

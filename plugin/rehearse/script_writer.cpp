@@ -77,16 +77,19 @@ void ScriptWriter::advance_to(Millis wall) {
 }
 
 void ScriptWriter::report(const input::Report& report) {
-  std::array<std::string, 2> lists;
+  // In the order of Reading::Kind. A removal is reported.
+  constexpr std::array kSteps{"report", "sync", "retained"};
+  std::array<std::string, kSteps.size()> lists;
   for (const Reading& each : report.readings) {
     if (each.state.is_null() && each.attributes.members().empty() && each.kind != Reading::Kind::removed) continue;
-    std::string& list = lists[each.kind == Reading::Kind::retained ? 1 : 0];
+    std::string& list = lists[each.kind == Reading::Kind::removed ? 0 : static_cast<std::size_t>(each.kind)];
     list +=
         fmt::format("{}{}: {}", list.empty() ? "" : ", ", name_of(each.id),
                     each.kind == Reading::Kind::removed ? "removed" : state_text(each.id, each.state, each.attributes));
   }
-  if (!lists[0].empty()) step("report: {" + lists[0] + '}');
-  if (!lists[1].empty()) step("retained: {" + lists[1] + '}');
+  for (std::size_t at = 0; at < kSteps.size(); ++at) {
+    if (!lists[at].empty()) step(fmt::format("{}: {{{}}}", kSteps[at], lists[at]));
+  }
 }
 
 void ScriptWriter::perform(const input::Perform& perform) {

@@ -26,6 +26,10 @@ struct Usage {
   bool is_plain = true;
   bool is_truth = false;
   bool is_beside_number = false;
+  /// An event waits for it to go on or off.
+  bool is_switch = false;
+  /// A change counts even between two values that no comparison tells apart.
+  bool is_followed = false;
   std::set<double> thresholds;
   std::set<std::string> words;
 };
@@ -69,6 +73,8 @@ class Gauge {
                          return each.thing == thing && each.member.empty() && each.use == Mention::Use::other;
                        });
     std::set<config::ProgramId> programs;
+    // The constants of an expression that only takes it for true or false are about something else.
+    std::set<config::ProgramId> weighing;
     for (const Mention& each : cone_.footprint.mentions) {
       if (each.thing != thing || (each.member == "state" ? "" : each.member) != attribute) continue;
       usage.is_number |= is_direct && (each.use == Mention::Use::beside_number ||
@@ -77,8 +83,9 @@ class Gauge {
       usage.is_beside_number |= is_own && each.use == Mention::Use::beside_number;
       usage.is_truth |= is_own && each.use == Mention::Use::truth;
       programs.insert(each.program);
+      if (each.use != Mention::Use::truth) weighing.insert(each.program);
     }
-    for (const config::ProgramId id : programs) add_constants(id, thing);
+    for (const config::ProgramId id : weighing) add_constants(id, thing);
     for (const config::Event* event : cone_.footprint.events) add_filters(*event, thing, attribute);
     for (const config::VariableId id : cone_.variables) {
       const config::Variable& variable = house_.variables[id];
@@ -128,12 +135,14 @@ class Gauge {
                                                   : std::ranges::count(entities, thing.index) > 0);
     };
     if (std::ranges::none_of(event.subjects, is_about)) return;
+    usage.is_followed |= event.kind == config::Event::Kind::changed;
     const bool is_button =
         thing.kind == Thing::Kind::entity && house_.entities[thing.index].domain->kind == EntityKind::button;
     for (const auto* filter : {&event.from, &event.to}) {
       const Value given = *filter && (*filter)->is_constant() ? (*filter)->value : Value{};
       for (const Value& each : given.is_array() ? given.items() : expr::Items{given}) {
         usage.is_number |= each.is_number();
+        usage.is_switch |= each.is_bool() || (each.is_string() && config::parse_switch_word(each.as_text()));
         if (each.is_number()) usage.thresholds.insert(each.as_number());
         if (each.is_string() && (is_button || !config::parse_switch_word(each.as_text())))
           usage.words.emplace(each.as_text());
@@ -146,7 +155,25 @@ class Gauge {
   std::set<Thing> seen_;
 };
 
-std::vector<Value> numbers_around(std::set<double> thresholds, const config::Domain& domain, const Value& first) {
+/// A second number for each stretch between thresholds in which `numbers` has one.
+std::set<double> neighbours_of(const std::set<double>& numbers, const std::set<double>& thresholds,
+                               const config::Domain& domain) {
+  std::set<double> neighbours;
+  for (const double number : numbers) {
+    if (thresholds.contains(number)) continue;
+    const auto above = thresholds.upper_bound(number);
+    const double threshold = above == thresholds.end() ? *thresholds.rbegin() : *above;
+    if (domain.step > 0) {
+      neighbours.insert({number - domain.step, number + domain.step});
+    } else {
+      neighbours.insert((std::clamp(number, domain.min, domain.max) + threshold) / 2);
+    }
+  }
+  return neighbours;
+}
+
+std::vector<Value> numbers_around(const Usage& usage, const config::Domain& domain, const Value& first) {
+  std::set<double> thresholds = usage.thresholds;
   if (thresholds.empty()) thresholds.insert(first.is_number() ? first.as_number() : 0);
   while (thresholds.size() > kMostThresholds) thresholds.erase(std::prev(thresholds.end()));
   std::set<double> numbers = thresholds;
@@ -154,6 +181,7 @@ std::vector<Value> numbers_around(std::set<double> thresholds, const config::Dom
   numbers.insert({*thresholds.begin() - reach, *thresholds.rbegin() + reach});
   for (auto low = thresholds.begin(), high = std::next(low); high != thresholds.end(); low = high++)
     numbers.insert((*low + *high) / 2);
+  if (usage.is_followed) numbers.merge(neighbours_of(numbers, thresholds, domain));
   std::vector<Value> values;
   if (first.is_number()) values.push_back(first);
   for (double number : numbers) {
@@ -201,6 +229,7 @@ std::vector<Value> words_to_try(const Usage& usage, const config::Domain& domain
       domain.options.empty() ? std::vector<std::string>{usage.words.begin(), usage.words.end()} : domain.options;
   if (domain.options.empty() && (first.is_string() || !words.empty())) values.emplace_back("something else");
   if (domain.options.empty() && usage.is_truth && !values.empty() && !same_data(first, "")) values.emplace_back("");
+  if (domain.options.empty() && usage.is_followed && !values.empty()) values.emplace_back("another thing");
   for (const std::string& word : words) {
     if (!same_data(first, word)) values.emplace_back(word);
   }
@@ -232,6 +261,9 @@ void choose_values(const House& house, const Cone& cone, Cone::Input& input) {
   // A binding or a group passes its value on to others.
   if (is_state && entity->partner != config::kNone) gauge.follow({Thing::Kind::entity, entity->partner}, {}, true);
   if (is_state && input.kind != Cone::Input::Kind::press) usage.is_plain &= !copies_values(house, *entity);
+  // Any change may be taken for a person's.
+  usage.is_followed |= is_state && (cone.footprint.writes.contains({Thing::Kind::entity, input.index}) ||
+                                    std::ranges::count(cone.footprint.mentions, "changed_by", &Mention::member) > 0);
   if (input.kind == Cone::Input::Kind::press) {
     if (!entity->is_virtual()) choose_presses(usage, input);
     return;
@@ -250,13 +282,15 @@ void choose_values(const House& house, const Cone& cone, Cone::Input& input) {
     if (usage.is_truth) usage.thresholds.insert(0);
     usage.thresholds.insert(far.begin(), far.end());
     input.is_complete &= usage.thresholds.size() <= kMostThresholds;
-    input.values = numbers_around(usage.thresholds, domain, first);
+    input.values = numbers_around(usage, domain, first);
     // It may be compared with words as well.
     if (may_be_any && usage.is_plain) input.values.insert(input.values.end(), usage.words.begin(), usage.words.end());
+    if (may_be_any && usage.is_switch) input.values.insert(input.values.end(), {false, true});
     return;
   }
   input.values = words_to_try(usage, domain, first);
-  if (input.values.empty()) input.values = {false, true};
+  if (input.values.empty() || (may_be_any && (usage.is_switch || usage.is_truth)))
+    input.values.insert(input.values.end(), {false, true});
   if (may_be_any && !far.empty()) input.values.emplace_back(*far.rbegin());
 }
 

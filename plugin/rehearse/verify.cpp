@@ -32,8 +32,10 @@ std::vector<Move> moves_of(const Cone& cone) {
   for (std::uint16_t at = 0; at < std::min<std::size_t>(cone.inputs.size(), UINT16_MAX); ++at) {
     const Input& input = cone.inputs[at];
     for (std::uint16_t value = 0; input.varies && value < std::clamp<std::size_t>(input.values.size(), 1, UINT16_MAX);
-         ++value)
+         ++value) {
       moves.push_back({Move::Kind::input, at, value});
+      if (input.is_written) moves.push_back({Move::Kind::write, at, value});
+    }
     if (input.varies && input.kind == Input::Kind::device && input.attribute.empty())
       moves.push_back({Move::Kind::dropout, at});
   }
@@ -115,7 +117,7 @@ class Search {
       World world = root_;
       Path path;
       std::unordered_set<std::uint64_t> seen;
-      while (move.kind == Move::Kind::input && path.size() < kLongestNagging && options_.spent() < kShareOfNagging) {
+      while (move.kind <= Move::Kind::write && path.size() < kLongestNagging && options_.spent() < kShareOfNagging) {
         if (world.make(move)) path.push_back(move);
         if (world.is_broken()) return path;
         const std::optional<Millis> left = world.time_to_deadline();
@@ -131,7 +133,10 @@ class Search {
   /// Waits are likelier than any one input, and may end short of the deadline.
   Move random_move(const World& world, expr::Random& random, std::uint64_t patience) const {
     if (random.next() % 10 >= patience) return moves_[random.next() % moves_.size()];
-    const Millis left = world.time_to_deadline().value_or(expr::kHour);
+    // Where the clock is read, what matters may be far off with no timer to show it.
+    constexpr std::array kOpenWaits{expr::kHour, expr::kDay, 40 * expr::kDay};
+    const Millis open = cone_.period == engine::kNever ? kOpenWaits[random.next() % kOpenWaits.size()] : expr::kHour;
+    const Millis left = world.time_to_deadline().value_or(open);
     const Millis part =
         static_cast<Millis>(random.next() % static_cast<std::uint64_t>(left)) / expr::kSecond * expr::kSecond;
     const std::array lengths{left, left, left - expr::kSecond, part};
@@ -198,7 +203,7 @@ class Search {
     for (const Move& move : path) {
       if (move.kind != Move::Kind::wait) writer.advance_to(world.wall());
       if (move.kind == Move::Kind::restart) writer.step("restart: 0s");
-      if (move.kind == Move::Kind::input || move.kind == Move::Kind::dropout) writer.input(world.input_for(move));
+      if (move.kind <= Move::Kind::dropout) writer.input(world.input_for(move));
       world.make(move);
     }
     writer.advance_to(world.wall());
@@ -212,8 +217,9 @@ class Search {
       const std::string name = input.title();
       const std::string values = values_in_words(input);
       if (input.varies)
-        text += fmt::format("  {}: {}{}\n", name, values,
-                            input.kind == Input::Kind::device && input.attribute.empty() ? ", unavailable" : "");
+        text += fmt::format("  {}: {}{}{}\n", name, values,
+                            input.kind == Input::Kind::device && input.attribute.empty() ? ", unavailable" : "",
+                            input.is_written ? "; reported and written" : "");
       if (!input.varies)
         held +=
             (held.empty() ? "" : ", ") + name + (input.kind >= Input::Kind::press ? "" : " (at first " + values + ')');

@@ -23,6 +23,16 @@ Value one_attribute(const std::string& name, const Value& value) {
   return expr::freeze(Value::object({{name, value}}));
 }
 
+/// When the window next opens or closes; or a time about a year on, if it does neither until then.
+Millis next_edge(const engine::Schedule& window, Millis time) {
+  const auto [was_open, first] = window.window_at(time);
+  Millis edge = first;
+  for (auto then = window.window_at(edge); then.open == was_open && edge < time + (366 * expr::kDay);
+       then = window.window_at(edge))
+    edge = then.changes;
+  return edge;
+}
+
 }  // namespace
 
 Millis World::start_time(const config::House& house) {
@@ -98,7 +108,7 @@ engine::Input World::input_for(const Move& move) const {
   const config::House& house = engine_.house();
   if (each.kind == Input::Kind::event)
     return input::Emit{each.name, {}, each.index == kNone ? "" : house.adapters[each.index].name};
-  if (each.kind == Input::Kind::variable || each.kind == Input::Kind::virtual_switch)
+  if (each.kind == Input::Kind::variable || each.kind == Input::Kind::virtual_switch || move.kind == Move::Kind::write)
     return input::Write{{{each.name, each.values[move.value]}}};
   const config::Entity& entity = house.entities[each.index];
   if (each.kind == Input::Kind::press && entity.is_virtual()) return input::Perform{each.name, "press"};
@@ -155,6 +165,8 @@ std::optional<Millis> World::time_to_deadline() const {
     for (const engine::InstanceId id : core.instances_of[rule])
       next = std::min(next, core.timers.of({Kind::instance, id}));
   }
+  for (const engine::Schedule& window : cone_->windows)
+    next = std::min(next, core.clock.elapsed_at(next_edge(window, core.wall())));
   return next == engine::kNever ? std::nullopt : std::optional{std::max<Millis>(next - core.now(), 1)};
 }
 

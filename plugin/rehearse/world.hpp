@@ -9,7 +9,7 @@ namespace lamplighter::rehearse {
 
 /// One thing that can happen to a house under verification.
 struct Move {
-  enum class Kind : std::uint8_t { input, dropout, restart, wait };
+  enum class Kind : std::uint8_t { input, write, dropout, restart, wait };
 
   Kind kind = Kind::wait;
   /// Positions in the cone's inputs, and in that one's values.
@@ -30,11 +30,11 @@ class World {
 
   /// Returns whether the move can be made here. It stops as soon as the invariant breaks.
   bool make(const Move& move);
-  /// The engine's input for a move of the kind `input` or `dropout`.
+  /// The engine's input for a move of the kind `input`, `write` or `dropout`.
   [[nodiscard]] engine::Input input_for(const Move& move) const;
 
   [[nodiscard]] bool is_broken() const { return is_broken_; }
-  /// Until the next timer of the cone's; nothing if there is none.
+  /// Until the next timer of the cone's, or edge of one of its windows; nothing if there is none.
   [[nodiscard]] std::optional<engine::Millis> time_to_deadline() const;
   [[nodiscard]] engine::Millis wall() const { return now_.wall; }
   /// The same for two worlds from which the same moves lead to the same things.

@@ -98,18 +98,19 @@ void read_entries(Database& database, Millis since, const std::function<bool(std
 }
 
 std::vector<Story> read_stories(Database& database, const std::string& subject, Millis until, std::size_t count,
-                                std::optional<engine::Note::Kind> kind) {
+                                std::optional<engine::Note::Kind> kind, std::string_view key) {
   const std::string of_kind = kind ? fmt::format("AND kind = {}", static_cast<int>(*kind)) : "";
-  Statement rows{database, fmt::format("{} WHERE subject = ? {} AND at <= {} ORDER BY serial DESC LIMIT {}", kColumns,
-                                       of_kind, until, count)};
+  Statement rows{database,
+                 fmt::format("{} WHERE subject = ?1 AND ?2 IN ('', key) {} AND at <= {} ORDER BY serial DESC LIMIT {}",
+                             kColumns, of_kind, until, count)};
   Statement earlier{
       database, std::string{kColumns} + "WHERE subject = ? AND key = ? AND serial < ? ORDER BY serial DESC LIMIT 1"};
-  const FindStory find = [&](const std::string& whose, const std::string& key, std::int64_t before) {
+  const FindStory find = [&](const std::string& whose, const std::string& wanted, std::int64_t before) {
     const std::string serial = std::to_string(before);
-    return earlier.with({whose, key, serial}).step() ? story_from(earlier) : std::nullopt;
+    return earlier.with({whose, wanted, serial}).step() ? story_from(earlier) : std::nullopt;
   };
   std::vector<Story> stories;
-  for (rows.with({subject}); rows.step();) {
+  for (rows.with({subject, key.empty() ? "" : key}); rows.step();) {
     if (std::optional<Story> story = story_from(rows)) complete(stories.emplace_back(std::move(*story)), find);
   }
   return stories;

@@ -18,8 +18,9 @@ void prune(Database& database, const config::Journal& limits, engine::Millis now
 /// Hands over each line, from the last whole state at or before `since`, until `visit` returns false.
 void read_entries(Database& database, engine::Millis since, const std::function<bool(std::string_view line)>& visit);
 
-/// The latest stories of a subject up to a time, newest first, each with its whole chain.
+/// The latest stories of a subject up to a time, newest first, each with its whole chain. They may be of one kind or
+/// key.
 std::vector<Story> read_stories(Database& database, const std::string& subject, engine::Millis until, std::size_t count,
-                                std::optional<engine::Note::Kind> kind = {});
+                                std::optional<engine::Note::Kind> kind = {}, std::string_view key = {});
 
 }  // namespace lamplighter::store

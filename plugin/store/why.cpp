@@ -39,6 +39,13 @@ bool is_in_chain(const Story& story, const Story& other) {
   return &story != &other && std::any_of(other.chain.begin() + 1, other.chain.end(), is_it);
 }
 
+/// The state has a record only of a rule that differs from its file.
+bool is_disabled(Database& database, const Question& question, const std::string& rule) {
+  const std::string key = "rule/" + rule;
+  const bool differs = Statement{database, "SELECT 1 FROM state WHERE key = ?"}.with({key}).step();
+  return differs != (std::ranges::count(question.disabled_in_files, rule) > 0);
+}
+
 /// What happened in the moment, or else the last change before it and all that came after.
 std::vector<Story> explanation(Database& database, const Question& question) {
   std::vector<Story> stories = read_stories(database, question.subject, question.until, kMostTold);
@@ -65,10 +72,13 @@ std::vector<Story> explanation(Database& database, const Question& question) {
   // Its own failure says more than that of the rule behind it.
   const bool has_failed = std::ranges::find(stories, Kind::failed, &Story::kind) != stories.end();
   for (const std::string& writer : question.writers) {
+    if (question.until == engine::kNever && is_disabled(database, question, writer)) {
+      std::ranges::move(read_stories(database, writer, question.until, 1, Kind::blocked, engine::kDisabledKey),
+                        std::back_inserter(stories));
+      continue;
+    }
     for (Story& story : read_stories(database, writer, question.until, 1)) {
-      // That a rule is disabled holds until its next word.
-      if ((story.serial > since || story.key == engine::kDisabledKey) && (!has_failed || story.kind != Kind::failed))
-        stories.push_back(std::move(story));
+      if (story.serial > since && (!has_failed || story.kind != Kind::failed)) stories.push_back(std::move(story));
     }
   }
   return stories;
@@ -125,6 +135,8 @@ Question make_question(const config::House& house, const std::string& name, cons
     }
     throw expr::Error{"there is no entity, variable or rule " + expr::in_quotes(name), 0, suggestion.hint()};
   }
+  std::ranges::copy_if(question.writers, std::back_inserter(question.disabled_in_files),
+                       [&](const std::string& rule) { return !house.rules[house.rule_ids.at(rule)].enabled; });
   return question;
 }
 

@@ -13,6 +13,8 @@ struct Question {
   std::string subject;
   /// The rules that can write it, which may have something to say if it did not change.
   std::vector<std::string> writers;
+  /// Those of them that are disabled unless the saved state says otherwise.
+  std::vector<std::string> disabled_in_files;
   /// The moment that is asked about, from its start to its end: a whole minute for `10:03`.
   engine::Millis from = engine::kNever;
   engine::Millis until = engine::kNever;

@@ -2,6 +2,7 @@
 
 import time
 
+from broker import BrokerCase
 from harness import http_reply, wait_until
 from past import DevicesCase, PastCase, told
 
@@ -121,6 +122,28 @@ class Hall(ReplayCase, DevicesCase):
         self.assert_export_passes()
         self.edit("lux < 30", "lux < 50")
         self.assertIn("something else was sent", self.command("test", self.house, status=1).stdout)
+
+
+class Exports(ReplayCase, BrokerCase):
+    def test_what_was_sent_as_a_hub_caught_up(self):
+        self.serve({"fan": {"command_topic": "fan/set"}},
+                   house="rules: {back: {when: fan.available, then: [{turn_on: fan, force: true}]}}")
+        self.restart_broker()
+        self.server.stop()
+        self.assertRegex(self.replay("--export").stdout, r"link: {hub: up}\n.*sent: \[{fan: on}")
+        self.assert_export_passes()
+
+    def test_a_message_of_a_button_that_is_no_press(self):
+        button = {"friendly_name": "key", "ieee_address": "0x01", "definition": {"exposes": [
+            {"type": kind, "name": name, "property": name, "access": 1}
+            for kind, name in [("enum", "action"), ("numeric", "battery")]]}}
+        self.client.publish("zigbee2mqtt/bridge/devices", [button], retain=True)
+        self.serve(zigbee2mqtt=True, house="rules: {ring: {on: {reported: hub>key}, then: [notify: Pressed]}}")
+        for message in ({"action": "single"}, {"battery": 50}, {"action": "", "battery": 49}):
+            self.say("zigbee2mqtt/key", message)
+        self.server.stop()
+        self.assertEqual(self.replay("--export").stdout.count("Pressed"), 1)
+        self.assert_export_passes()
 
 
 class Echoes(ReplayCase, DevicesCase):

@@ -145,6 +145,40 @@ class Breaches(Search):
         report = self.breach(alarm("on: {at: 09:00, days: sun}", ""))
         self.assertEqual(steps(report), ["advance: 3d21h"])
 
+    def test_a_time_window_that_is_only_looked_at(self):
+        door = "devices: {door: hub>door}"
+        for window, wait in [("between: [22:00, 06:00], days: [tue]", "6d10h"), ("dates: [07-01]", "168d12h")]:
+            with self.subTest(window):
+                house = "home: {timezone: UTC}\n" + alarm(f"on: {{changed: door}}, if: {{{window}}}", door)
+                self.assertEqual(steps(self.breach(house, "--walks", "0")), [f"advance: {wait}", "report: {door: on}"])
+
+    def test_a_walk_waits_for_months_where_the_clock_is_read(self):
+        for test in ("dateparts(time()).month == 7", "door and time() - door.changed_at > duration('30d')"):
+            with self.subTest(test):
+                self.breach(alarm(f'on: {{reported: key}}, if: "{test}"', "devices: {door: hub>door, key: hub>key}"))
+
+    def test_a_change_between_two_values_that_no_comparison_tells_apart(self):
+        for sensor, band in [("devices: {t: hub>t}", "t > 20 and t < 21"), ("devices: {t: hub>t}", "t < 5"),
+                             ("devices: {t: hub>t}", "t != 'idle'"),
+                             ("switches: {t: {kind: number, min: 0, max: 9, initial: 7}}", "t < 0.5"),
+                             ("switches: {t: {kind: number, step: 1}}", "t > 18 and t < 20.5")]:
+            with self.subTest(band):
+                house = (f'{HUB}{sensor}\nconditions: {{calm: {{test: "{band}", unknown: false, for: 5m}}}}\n'
+                         "invariants: {still: [calm, {changed: t, linger: 1m}]}")
+                self.breach(house, "--walks", "0")
+
+    def test_on_and_off_are_tried_whatever_words_stand_near(self):
+        self.breach(alarm("on: {changed: door, to: on}, if: door and mode == 'away'",
+                          "devices: {door: hub>door, mode: hub>mode}"), "--walks", "0")
+
+    def test_a_write_that_renews_a_manual_line(self):
+        report = self.breach(HUB + textwrap.dedent("""
+            devices: {lamp: hub>lamp}
+            keep: {lamp: [{manual: 30m}, {state: off}]}
+            invariants: {dark: {never: lamp, for: 31m}}
+        """), "--walks", "0")
+        self.assertIn("set: {lamp: on}", steps(report))
+
     def test_an_input_between_two_deadlines_is_found_by_a_walk_and_shrunk(self):
         house = """
             switches: {oven: {}, wash: {kind: button}, washer: {read_only: true}}
@@ -206,7 +240,10 @@ class Proofs(Search):
 
     def test_what_the_search_cannot_vary_is_named_and_forbids_a_proof(self):
         for trigger, words in [("on: {request: /ring}", "requests"),
-                               ("on: {every: 1h}, if: random() > 2", "random draws")]:
+                               ("on: {every: 1h}, if: random() > 2", "random draws"),
+                               ("on: {event: knock}, if: time() < 0", "the clock is read"),
+                               ("on: {at: 07:00}, if: trigger.due < 0", "the clock is read"),
+                               ("""on: {event: knock}, if: [rang, {days: "${{ rang ? 'mon' : 'tue' }}"}]""", "window")]:
             with self.subTest(trigger):
                 self.assertRegex(self.assert_verdict(alarm(trigger, ""), UNBROKEN), f"not covered: .*{words}")
 

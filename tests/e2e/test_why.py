@@ -113,6 +113,15 @@ class FirstCause(DevicesCase):
         self.report("motion", "ON", lamp=True)
         self.assertIn("lux 12 below 30", "\n".join(told(self.event("lamp", "changed"))))
 
+    def test_a_silent_sensor_and_a_lost_hub_are_told_apart(self):
+        self.serve({"short": {"topic": "probe", "expire_after": "100ms"}, "long": {"topic": "probe"}})
+        self.say("probe", 20)
+        self.expect("short", state=None)
+        self.assert_chain(self.event("short", "changed"), "short became unknown: to hub it is offline, silent .*")
+        self.broker.stop()
+        self.expect("long", state=None)
+        self.assert_chain(self.event("long", "changed"), "long became unknown", "the connection to hub was lost")
+
     def test_a_device_that_never_confirmed(self):
         self.serve_devices("rules: {hall: {when: motion, then: [turn_on: deaf]}}", {"motion": "OFF"}, ["deaf"])
         self.report("motion", "ON")
@@ -203,6 +212,34 @@ class DidNotHappen(PastCase):
         self.server.call("rule/chime/enable")
         event, = self.events("bell")
         self.assert_chain(event, "bell went on .*", "chime fired.*", "chime was enabled, from outside")
+
+    def test_a_disabling_is_the_cause_of_a_finally_and_is_told_only_while_it_holds(self):
+        self.edit("then: [turn_on: bell]",
+                  "then: [turn_on: bell, delay: 1h]\n    finally: [turn_off: bell, notify: Over]")
+        self.server.wait_for_log("reloaded")
+        for name in ("door", "armed"):
+            self.server.perform(name, "turn_on")
+        self.server.call("rule/chime/disable")
+        self.assertEqual(told(self.event("bell", "changed"))[-1], "chime was disabled, from outside")
+        self.server.perform("door", "turn_off")
+        self.server.perform("bell", "turn_on")
+        self.assertIn("chime was disabled", self.why_now("bell"))
+        for times, names in enumerate([(" chime:", " carillon:"), (" carillon:", " chime:")], 2):
+            self.edit(*names)
+            self.server.wait_for_log("reloaded", times)
+        self.assertTrue(self.server.call("rule/chime")["enabled"])
+        self.assertNotIn("disabled", self.why_now("bell"))
+
+    def why_now(self, name):
+        return "\n".join(line for event in self.events(name) for line in told(event))
+
+    def test_a_write_from_outside_that_a_group_passes_on_or_holds_back(self):
+        self.edit("at_most: 1", "at_most: 1, conflict: replace, gap: 50ms")
+        self.server.wait_for_log("reloaded")
+        for name in ("zones.0", "zones.1"):
+            self.server.perform(name, "turn_on")
+        self.assertRegex(told(self.event("zones.1", "changed"))[-1], "from outside had to wait for the group")
+        self.assertRegex(told(self.event("zones.0", "changed"))[-1], "ties it to zones.1, which was set from outside")
 
     def test_a_for_that_broke(self):
         self.server.perform("door", "turn_on")

@@ -18,6 +18,7 @@ keep:
 
 invariants:
   not_left_burning:
-    never: lamp and not motion
-    for: 31m   # a touch may add half an hour
+    never:
+      test: lamp and not motion
+      for: {at_least: 31m, restart_on: {written: lamp}}   # each touch may add half an hour
     inputs: [lamp, motion]
