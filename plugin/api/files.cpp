@@ -25,9 +25,10 @@ constexpr std::size_t kLongestPath = 1'000;
 constexpr std::size_t kMostEntries = 50'000;
 
 bool is_plain_yaml(const fs::path& relative) {
-  const auto is_visible = [](const fs::path& part) { return !part.empty() && !part.string().starts_with('.'); };
-  return relative.is_relative() && config::is_yaml_file(relative) && !config::is_secrets_file(relative) &&
-         std::ranges::all_of(relative, is_visible);
+  const auto is_visible = [](const fs::path& part) {
+    return !part.empty() && !part.string().starts_with('.') && part != "lost+found" && !config::is_secrets_file(part);
+  };
+  return relative.is_relative() && config::is_yaml_file(relative) && std::ranges::all_of(relative, is_visible);
 }
 
 net::HttpResponse out_of_bounds(const std::string& path) {
@@ -51,7 +52,8 @@ net::HttpResponse changed_elsewhere(const std::string& path) {
 }
 
 net::HttpResponse cannot(const char* what, const std::string& path, int problem) {
-  return error_response(503, fmt::format("cannot {} {}: {}", what, path, std::generic_category().message(problem)));
+  return error_response(problem == ENAMETOOLONG || problem == ENOTDIR ? 400 : 503,
+                        fmt::format("cannot {} {}: {}", what, path, std::generic_category().message(problem)));
 }
 
 net::HttpResponse done(const char* key, const Value& value) {

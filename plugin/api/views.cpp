@@ -19,7 +19,8 @@ Value time_or_null(Millis wall) { return wall == 0 ? Value{} : Value{wall}; }
 
 /// The reason for a failure may quote a value.
 std::string without_reason(const engine::Alert& alert) {
-  if (alert.key.starts_with("restore ")) return alert.message.substr(0, alert.message.find(": "));
+  if (alert.key.starts_with("restore ") || alert.key == "reload")
+    return alert.message.substr(0, alert.message.find(": "));
   if (!alert.key.starts_with("fault ")) return alert.message;
   return alert.message.substr(0, alert.message.find(": in ")) + ": this failed; an admin can see why";
 }

@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -13,6 +15,10 @@ int run(const Installation& installation, const RunOptions& options) {
   // A closed socket or a full disk is an error to handle, not a reason to die.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  // Or the next file that is opened would take the place of a closed standard error, and get the log.
+  for (int descriptor = 0; descriptor <= STDERR_FILENO; ++descriptor) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
   host::keep_heap_small();
   host::show_debug_messages(options.verbose);
   net::Loop loop;

@@ -59,6 +59,11 @@ void Files::overlay(const fs::path& path, std::string bytes) { overlay_[in_full(
 
 bool Files::shows(const fs::path& path) const { return !is_shown_ || is_secrets_file(path) || is_shown_(path); }
 
+fs::path Files::real_path(const fs::path& path) const {
+  std::error_code ignored;
+  return shows(path) ? fs::weakly_canonical(path, ignored) : in_full(path);
+}
+
 bool Files::is_file(const fs::path& path) const {
   std::error_code ignored;
   return overlay_.contains(in_full(path)) || (shows(path) && fs::is_regular_file(path, ignored));
@@ -72,6 +77,10 @@ bool Files::is_folder(const fs::path& path) const {
 
 std::string Files::read(const fs::path& path) const {
   if (const auto laid = overlay_.find(in_full(path)); laid != overlay_.end()) return laid->second;
+  // It may have been laid over this file under the name of a link, or under the name that this link has for it.
+  for (const auto& [laid, bytes] : overlay_) {
+    if (std::error_code absent; shows(path) && shows(laid) && fs::equivalent(path, laid, absent)) return bytes;
+  }
   if (!shows(path)) fail(path, std::generic_category().message(ENOENT));
   std::error_code problem;
   const std::uintmax_t size = fs::file_size(path, problem);
@@ -102,12 +111,11 @@ Files::Listing Files::list(const fs::path& folder) const {
       if (is_below(path, current))
         children.insert((current / *path.lexically_relative(in_full(current)).begin()).lexically_normal());
     }
-    seen.insert(fs::weakly_canonical(current, problem));
+    seen.insert(real_path(current));
     for (const fs::path& child : children) {
       const std::string name = child.filename().string();
       // A link may lead to what has been seen already, or round in a circle.
-      if (name.starts_with('.') || name == "lost+found" || !seen.insert(fs::weakly_canonical(child, problem)).second)
-        continue;
+      if (name.starts_with('.') || name == "lost+found" || !seen.insert(real_path(child)).second) continue;
       if (is_folder(child)) {
         if (!is_file(child / "pack.yaml")) listing.folders.push_back(child);
       } else if (expr::to_lower(child.extension().string()) == ".txt" && is_yaml_file(child.stem())) {

@@ -41,6 +41,8 @@ class Files {
 
  private:
   [[nodiscard]] bool shows(const fs::path& path) const;
+  /// With links followed, unless they are not shown.
+  [[nodiscard]] fs::path real_path(const fs::path& path) const;
 
   /// By whole paths.
   std::map<fs::path, std::string> overlay_;

@@ -46,6 +46,8 @@ std::optional<fs::path> find_pack(Reader& reader, const Node& node) {
     fs::path folder = (place / name).lexically_normal();
     if (!name.empty() && loader.options.files.is_file(folder / "pack.yaml")) return folder;
   }
+  // So that a running house notices when it is there.
+  reader.loader.folders.push_back((places.front() / name).lexically_normal());
   expr::Suggestion suggestion{name};
   std::error_code ignored;
   for (const fs::path& shipped : loader.options.pack_folders) {

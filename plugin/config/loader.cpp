@@ -59,7 +59,8 @@ void open_house(Loader& loader, Scope& scope, const fs::path& path) {
     if (sources.empty() && loader.diagnostics.error_count() == 0)
       loader.error({}, "there is no YAML file in " + path.string());
   } else {
-    loader.folders.push_back(loader.root.empty() ? "." : loader.root);
+    // What is not there may turn up as a folder.
+    loader.folders.push_back(!files.is_file(path) ? path : loader.root.empty() ? "." : loader.root);
   }
   gather(loader, scope, sources, shape_named("house"));
   read_settings(loader, scope);

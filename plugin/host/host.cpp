@@ -147,9 +147,8 @@ std::shared_ptr<const config::House> Host::load_or_fall_back() {
 
 std::shared_ptr<const config::House> Host::load_last_good() const {
   try {
-    store::HouseCopy copy = store::read_house_copy(options_.data);
-    if (copy.empty()) return nullptr;
-    return accept(config::load_house(options_.house, reading_copy(std::move(copy), options_.house, options_.load)));
+    std::optional<config::Loaded> loaded = load_from_copy(options_.house, options_.data, options_.load);
+    return loaded ? accept(std::move(*loaded)) : nullptr;
   } catch (const std::runtime_error& error) {
     host::log(Severity::error, fmt::format("the last good house, in {}, cannot be used: {}",
                                            (options_.data / store::kHouseCopyName).string(), first_line(error.what())));
@@ -188,7 +187,7 @@ void Host::start() {
   drive([this]() -> const engine::Outcome& {
     const engine::Outcome& outcome = recorder_.start(read_clocks(), store_.take_records());
     // An alert about the files or the store is from the last run, and is raised again if it still holds.
-    backlog_ = {{input::Alert{"store"}}, {input::Alert{"reload"}}, {input::Alert{"tls"}}};
+    backlog_ = {{input::Alert{"store"}}, {input::Alert{"reload"}}, {input::Alert{"tls"}}, {input::Alert{"last good"}}};
     if (!fallback_alert_.empty()) backlog_.push_back({input::Alert{"reload", fallback_alert_}});
     connect_adapters();
     return outcome;

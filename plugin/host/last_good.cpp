@@ -29,11 +29,13 @@ store::HouseCopy copy_of_files(const config::House& house, const fs::path& path,
   return copy;
 }
 
-config::LoadOptions reading_copy(store::HouseCopy copy, const fs::path& path, config::LoadOptions options) {
+std::optional<config::Loaded> load_from_copy(const fs::path& path, const fs::path& data, config::LoadOptions options) {
+  store::HouseCopy copy = store::read_house_copy(data);
+  if (copy.empty()) return std::nullopt;
   for (auto& [name, text] : copy) options.files.overlay(name == "." ? path : path / name, std::move(text));
   options.files.show_only(
       [path, folders = options.pack_folders](const fs::path& file) { return is_shipped(file, path, folders); });
-  return options;
+  return config::load_house(path, options);
 }
 
 }  // namespace lamplighter::host

@@ -12,7 +12,8 @@ namespace lamplighter::host {
 store::HouseCopy copy_of_files(const config::House& house, const std::filesystem::path& path,
                                const config::LoadOptions& options);
 
-/// The options that load the house at `path` from the copy.
-config::LoadOptions reading_copy(store::HouseCopy copy, const std::filesystem::path& path, config::LoadOptions options);
+/// Loads the house at `path` from the copy in the folder `data`; nothing if there is none. Throws store::Error.
+std::optional<config::Loaded> load_from_copy(const std::filesystem::path& path, const std::filesystem::path& data,
+                                             config::LoadOptions options);
 
 }  // namespace lamplighter::host

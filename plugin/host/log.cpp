@@ -1,32 +1,29 @@
 #include "host/log.hpp"
 
-#include <poll.h>
 #include <spdlog/details/os.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/base_sink.h>
 #include <unistd.h>
 
 #include <array>
-#include <climits>
 #include <mutex>
 
 #include "expr/unicode.hpp"
+#include "host/log_writer.hpp"
 
 namespace lamplighter::host {
 namespace {
 
 constexpr std::size_t kLongestLine = 16'000;
-constexpr int kPatienceWithReaderMs = 3'000;
 
-/// Standard error. If nobody reads it, the house waits once, and then drops lines until somebody does.
-/// Its flags are shared with other processes, so it is asked whether it has room instead of being made non-blocking.
 class StandardError final : public spdlog::sinks::base_sink<std::mutex> {
   void sink_it_(const spdlog::details::log_msg& message) override {
+    std::string text = line_of(message);
     if (dropped_ > 0) {
-      const std::string notice = fmt::format("{} lines were dropped, since nobody was reading the log", dropped_);
-      if (put((is_mid_line_ ? "\n" : "") + line_of({"", spdlog::level::warn, notice}))) dropped_ = 0;
+      const std::string notice = fmt::format("{} lines were dropped, since the log was not being read", dropped_);
+      text.insert(0, line_of({"", spdlog::level::warn, notice}));
     }
-    if (dropped_ > 0 || !put(line_of(message))) ++dropped_;
+    dropped_ = writer_.write(text) ? 0 : dropped_ + 1;
   }
   void flush_() override {}
 
@@ -39,25 +36,9 @@ class StandardError final : public spdlog::sinks::base_sink<std::mutex> {
         .insert(message.color_range_start, message.level == spdlog::level::warn ? "\033[1;33m" : "\033[1;31m");
   }
 
-  /// Returns false if there was no room. A reader that has gone for good is not worth counting for.
-  bool put(std::string_view text) {
-    while (!text.empty()) {
-      pollfd wanted{.fd = STDERR_FILENO, .events = POLLOUT};
-      const int ready = poll(&wanted, 1, dropped_ > 0 ? 0 : kPatienceWithReaderMs);
-      if (ready == 0) return false;
-      const ssize_t written =
-          ready < 0 ? -1 : write(STDERR_FILENO, text.data(), std::min<std::size_t>(text.size(), PIPE_BUF));
-      if (written < 0 && (errno == EINTR || errno == EAGAIN)) continue;
-      if (written <= 0) break;
-      text.remove_prefix(static_cast<std::size_t>(written));
-      is_mid_line_ = !text.empty();
-    }
-    return true;
-  }
-
   const bool has_colours_ = isatty(STDERR_FILENO) != 0 && spdlog::details::os::is_color_terminal();
+  LogWriter writer_{STDERR_FILENO};
   std::size_t dropped_ = 0;
-  bool is_mid_line_ = false;
 };
 
 spdlog::logger& logger() {

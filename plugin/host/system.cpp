@@ -111,12 +111,25 @@ FolderWatch::~FolderWatch() {
   close(descriptor_);
 }
 
-std::string FolderWatch::watch(const std::vector<std::filesystem::path>& folders) const {
+std::string FolderWatch::watch(const std::vector<std::filesystem::path>& folders) {
+  constexpr std::uint32_t kEvents = IN_MODIFY | IN_CLOSE_WRITE | IN_MOVE | IN_CREATE | IN_DELETE | IN_ONLYDIR;
   std::string problem;
+  awaited_.clear();
   for (const std::filesystem::path& folder : folders) {
-    constexpr std::uint32_t kEvents = IN_MODIFY | IN_CLOSE_WRITE | IN_MOVE | IN_CREATE | IN_DELETE;
-    if (inotify_add_watch(descriptor_, folder.c_str(), kEvents) < 0 && errno != ENOENT) {
+    std::filesystem::path nearest = (config::in_full(folder) / "").parent_path();
+    std::string missing;
+    int number = inotify_add_watch(descriptor_, folder.c_str(), kEvents);
+    while (number < 0 && (errno == ENOENT || errno == ENOTDIR) && nearest.has_relative_path()) {
+      missing = nearest.filename().string();
+      nearest = nearest.parent_path();
+      number = inotify_add_watch(descriptor_, nearest.c_str(), kEvents);
+    }
+    if (number < 0) {
       problem = "cannot watch " + folder.string() + " for changes: " + std::generic_category().message(errno);
+    } else if (missing.empty()) {
+      whole_.insert(number);
+    } else {
+      awaited_.emplace(number, missing);
     }
   }
   return problem;
@@ -131,8 +144,9 @@ void FolderWatch::read_events() {
       std::memcpy(&event, &buffer[at], sizeof event);
       const std::filesystem::path name = event.len == 0 ? "" : &buffer[at + sizeof event];
       const bool is_source = config::is_yaml_file(name) && name.stem().extension() != ".test";
-      changed |= (event.mask & IN_Q_OVERFLOW) != 0 ||
-                 (!name.string().starts_with('.') && (is_source || (event.mask & IN_ISDIR) != 0));
+      changed |=
+          (event.mask & IN_Q_OVERFLOW) != 0 || awaited_.contains({event.wd, name.string()}) ||
+          (whole_.contains(event.wd) && !name.string().starts_with('.') && (is_source || (event.mask & IN_ISDIR) != 0));
       at += sizeof event + event.len;
     }
   }

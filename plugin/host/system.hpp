@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -46,8 +47,8 @@ class FolderWatch {
   FolderWatch& operator=(const FolderWatch&) = delete;
   ~FolderWatch();
 
-  /// Adds to those watched. Returns why one cannot be, or "".
-  std::string watch(const std::vector<std::filesystem::path>& folders) const;
+  /// Adds to those watched. For one that is missing, it waits. Returns why one cannot be watched, or "".
+  std::string watch(const std::vector<std::filesystem::path>& folders);
 
  private:
   void read_events();
@@ -56,6 +57,10 @@ class FolderWatch {
   std::optional<net::Watch> watch_;
   net::Timer quiet_;
   std::function<void()> on_change_;
+  /// Watches, by inotify's numbers: those of the folders themselves,
+  std::set<int> whole_;
+  /// and those of the nearest folders above the missing ones, each with the name that would lead on.
+  std::set<std::pair<int, std::string>> awaited_;
 };
 
 }  // namespace lamplighter::host

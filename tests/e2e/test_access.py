@@ -108,6 +108,13 @@ class Tokens(Case):
         self.assertEqual(["4711" in alert["message"] for alert in self.server.get("alerts", bearer(ADMIN)).json],
                          [True] * 3)
 
+    def test_nor_the_error_of_a_house_that_was_not_loaded(self):
+        self.write(HOUSE.replace('{initial: "4711",', '{initial: "4711x", type: number,') + TOKENS)
+        self.assertEqual(self.server.get(f"reload?token={ADMIN}").status, 400)
+        self.assertEqual([[("not loaded" in alert["message"], "4711x" in alert["message"])
+                           for alert in self.server.get("alerts", bearer(token)).json] for token in (CONTROL, ADMIN)],
+                         [[(True, False)], [(True, True)]])
+
     def test_a_reload_revokes_a_token_also_on_an_open_connection(self):
         with self.server.connect() as wire:
             wire.get(f"/api/v1/variables?token={READ}")

@@ -58,6 +58,15 @@ class Image(ContainerCase):
         self.assertEqual(self.run_image().get("variable/game.status", bearer(token)).json["value"], "won")
 
     @in_own_network
+    def test_a_house_whose_files_have_gone_is_not_replaced_by_a_first_one(self):
+        self.write("access: {trusted_networks: [127.0.0.1]}\nvariables: {own: {initial: 7}}")
+        self.run_image().stop()
+        (self.house / "house.yaml").unlink()
+        server = self.run_image()
+        server.wait_for_alert("the last good one runs")
+        self.assertEqual((server.value("own"), list(self.house.iterdir())), (7, []))
+
+    @in_own_network
     def test_secrets_that_are_there_are_kept(self):
         self.write("other: kept", "secrets.yaml")
         self.run_image().stop()

@@ -150,7 +150,7 @@ class Files(EditorCase):
                      "dangling.yaml", "circle.yaml", "secrets.yaml", "./secrets.yaml", "rooms/../secrets.yaml",
                      "SECRETS.yaml", "secrets.yml", "secrets.yaml/", "secrets.yaml\0.yaml", "rooms/secrets.yaml",
                      "soft.yaml", "hard.yaml", "folder.yaml", ".hidden.yaml", ".git/new.yaml", "run.sh", "",
-                     "a/" * 500 + "long.yaml"):
+                     "lost+found/new.yaml", "secrets.yml/new.yaml", "a/" * 500 + "long.yaml"):
             with self.subTest(str(path)[:40]):
                 self.assert_error(server.get(address(path)), 403)
                 self.assert_error(server.request("PUT", address(path), b"{}", NEW), 403)
@@ -251,6 +251,12 @@ class Drafts(EditorCase):
         self.assertIn('"lmap"', found[0]["message"])
         self.assertIn('"lamp"', found[0]["hint"])
         self.assertEqual((self.contents(), server.alerts()), (before, []))
+
+    def test_a_draft_stands_for_its_file_also_where_that_is_read_through_a_link(self):
+        self.write("variables: {attic: {}}", "rooms/attic.yaml")
+        (self.house / "alias.yaml").symlink_to("rooms/attic.yaml")
+        found = self.start().call("check", {"files": {"rooms/attic.yaml": "rulez: {}"}})["diagnostics"]
+        self.assertEqual([each["severity"] for each in found if "rulez" in each["message"]], ["error"])
 
     def test_drafts_stay_out_of_a_pack_beside_a_house_that_is_the_working_folder(self):
         self.write("variables: {edition: {expr: '1'}}", "../pack/pack.yaml")

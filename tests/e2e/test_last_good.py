@@ -91,6 +91,43 @@ class FallingBack(LastGoodCase):
                 self.assertEqual(len(server.states("game.cells")), 9)
                 server.stop()
 
+    def test_links_that_have_been_made_since_hide_no_part_of_the_copy(self):
+        for name, folder in (("a", "rooms"), ("b", "upstairs")):
+            self.write(f"variables: {{{name}: {{initial: 1}}}}", f"{folder}/room.yaml")
+        self.start(HOUSE).stop()
+        shutil.rmtree(self.house / "upstairs")
+        (self.house / "upstairs").symlink_to("rooms")
+        server = self.start(BROKEN)
+        self.assertEqual((server.value("a"), server.value("b")), (1, 1))
+
+    def test_files_that_come_back_are_noticed(self):
+        self.house = self.folder / "mounts" / "nas" / "house"
+        self.write("variables: {edition: {expr: '5'}}", "../pack/pack.yaml")
+        self.write(HOUSE + "    packs: {own: {use: ../pack}}")
+        arguments = [f"{self.house}/", *self.run_arguments()[1:]]
+        self.start(arguments=arguments).stop()
+        away = self.folder / "away"
+        for gone, as_link in [(self.house, False), (self.house.parent.parent, False),
+                              (self.house.parent / "pack/pack.yaml", False), (self.house.parent / "pack", False),
+                              (self.house.parent.parent, True)]:
+            with self.subTest(str(gone.relative_to(self.folder)), as_link=as_link):
+                gone.rename(away)
+                server = self.start(arguments=arguments)
+                server.wait_for_alert(FALLEN_BACK)
+                gone.symlink_to(away) if as_link else away.rename(gone)
+                server.wait_for_log("reloaded the house")
+                self.assertEqual(server.alerts(), [])
+                server.stop()
+
+    def test_why_answers_for_the_house_that_runs(self):
+        server = self.start(HOUSE)
+        server.perform("cold", "turn_on")
+        server.stop()
+        self.write(BROKEN)
+        done = self.command("why", "heater", self.house, "--data", self.data)
+        self.assertIn("because cold went on", done.stdout)
+        self.assertIn("the last good one", done.stderr)
+
     def test_however_the_house_is_named(self):
         self.write("variables: {edition: {expr: '5'}}", "../pack/pack.yaml")
         packs = f"    packs: {{near: {{use: ../pack}}, far: {{use: {self.folder}/pack}}}}"

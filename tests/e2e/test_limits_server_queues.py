@@ -2,16 +2,23 @@
 
 import contextlib
 import json
+import os
 import re
 import signal
+import socket
 import sqlite3
 
 from bulk_case import BulkCase
 from faulty_home_assistant import TOKEN, FaultyHomeAssistant, compressed
-from harness import Case, wait_until
+from harness import PROGRAM, Case, wait_until
 from limits import heavy, limit
 
 BACKLOG = "Reports that wait behind a step"
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class Disk(BulkCase):
@@ -107,14 +114,19 @@ class Backlog(Case):
 class Devices(BulkCase):
     @limit(BACKLOG)
     def test_a_hub_s_reports_outlast_the_dropping_of_the_echoes_around_them(self):
-        self.serve({"meter": {"topic": "meter"}}, house="""
+        self.write_hub({"meter": {"topic": "meter"}})
+        (self.house / "echo.yaml").unlink(missing_ok=True)
+        self.server = self.start("""
             adapters: {toy: {type: simulated}}
             devices: {lamp: {adapter: toy, initial: off}}
             variables: {heard: {initial: []}}
             rules:
               note: {on: {reported: meter}, then: [script: 'push(heard, trigger.value)']}
-              echo: {on: [mqtt: go, reported: lamp], then: [repeat: {times: 9, then: [{turn_on: lamp, force: true}]}]}
+              storm:
+                on: [{mqtt: go, adapter: hub}, reported: lamp]
+                then: [repeat: {times: 9, then: [{turn_on: lamp, force: true}]}]
             """)
+        self.server.wait_for_log("hub: connected to")
         # They come while some 8,000 echoes wait, and those are dropped before their turn.
         self.client.publish_all([("go", ""), *(("meter", number) for number in range(1, 6))])
         self.server.wait_for_alert("set each other off")
@@ -171,15 +183,36 @@ class Log(Case):
         edge, past = "é" * (room - 1) + "!", "ü" * room + "!"
         self.assertEqual([(len(line), line[-1]) for line in map(logged, (edge, past))], [(16_000, "!"), (16_000, "ü")])
 
-    @limit("The wait for somebody to read the log")
+    @limit("Lines of the log that nobody has read")
     def test_a_log_that_nobody_reads_does_not_stop_the_house(self):
         server = self.start("""rules: {say: {on: {event: say}, then: [log: "${{ trigger.data }}"]}}""")
         with server.log_unread():
-            for number in range(100):
+            for number in range(200):
                 server.call("event/say", f"line {number} {'x' * 9000}!")
         wait_until(lambda: server.call("event/say", "again") and "say: again" in server.log, "the log to go on")
         notice, = re.findall(r"(?m)^\S+ \S+ warning (\d+) lines were dropped", server.log)
         whole = [int(number) for number in re.findall(r"(?m)line (\d+) x{9000}!$", server.log)]
         self.assertEqual(whole, list(range(len(whole))))
-        self.assertIn(len(whole), range(1, 30))
-        self.assertGreaterEqual(int(notice), 100 - len(whole))
+        # The pipe and the test's own buffer hold some more.
+        self.assertIn(len(whole) - 2**20 // 9100, range(15))
+        self.assertGreaterEqual(int(notice), 200 - len(whole))
+
+    def test_nor_does_a_terminal_that_is_stuck_or_a_closed_descriptor(self):
+        self.write("""rules: {say: {on: {event: say}, then: [log: "${{ trigger.data }}"]}}""")
+        screen, terminal = os.openpty()
+        for descriptor in (screen, terminal):
+            self.addCleanup(os.close, descriptor)
+        for redirection in (f"2>{os.ttyname(terminal)}", "<&- >&- 2>&-"):
+            with self.subTest(redirection), socket.create_server(("127.0.0.1", 0)) as probe:
+                port = probe.getsockname()[1]
+                probe.close()
+                script = self.folder / "redirect"
+                script.write_text(f'#!/bin/sh\nexec "{PROGRAM}" "$@" {redirection}\n')
+                script.chmod(0o700)
+                server = self.launch(self.run_arguments(f"127.0.0.1:{port}"), program=script)
+                server.port = port
+                wait_until(lambda: is_listening(port), "the server")
+                for number in range(300):
+                    server.call("event/say", "x" * 300)
+                self.assertIn("/dev/", os.readlink(f"/proc/{server.process.pid}/fd/2"))
+                server.stop()
