@@ -130,7 +130,7 @@ class Exports(ReplayCase, BrokerCase):
                    house="rules: {back: {when: fan.available, then: [{turn_on: fan, force: true}]}}")
         self.restart_broker()
         self.server.stop()
-        self.assertRegex(self.replay("--export").stdout, r"link: {hub: up}\n.*sent: \[{fan: on}")
+        self.assertRegex(self.replay("--export").stdout, r"link: {hub: up}\n(.*advance: .*\n)?.*sent: \[{fan: on}")
         self.assert_export_passes()
 
     def test_a_message_of_a_button_that_is_no_press(self):

@@ -20,5 +20,6 @@ invariants:
   not_left_burning:
     never:
       test: lamp and not motion
+      unknown: false
       for: {at_least: 31m, restart_on: {written: lamp}}   # each touch may add half an hour
     inputs: [lamp, motion]
