@@ -83,6 +83,15 @@ bool is_first_cause(const Core& core, const Writer& writer) {
   return core.cause == kNone && writer.by == Actor::outside;
 }
 
+/// The cause of a write that nobody asked for, but that has to go along with `asked`.
+NoteId trace_tie(Core& core, const Write& asked, const Writer& writer) {
+  return trace_link(core, core.acting_at, [&] {
+    return fmt::format("a group or a binding ties it to {}{}",
+                       asked.entity == kNone ? "a variable" : core.name_of(asked.entity),
+                       is_first_cause(core, writer) ? ", which was set from outside" : "");
+  });
+}
+
 /// Returns whether the write had to wait.
 bool defer_or_apply(Core& core, const Write& write, const Writer& writer, Sequence id) {
   Pending pending{.setting = write.value, .by = writer.by, .force = writer.force};
@@ -260,18 +269,7 @@ Written write(Core& core, std::vector<Write> writes, const Writer& writer) {
         if (!on) set_variable(core, each.variable, each.value, {.write = id, .by = writer.by, .written = true});
       } else if (turns_on(each.value) == on) {
         if (!writer.is_keep || at >= asked) note_manual(core, each.entity);
-        const Because because{core,
-                              at < asked
-                                  ? core.cause
-                                  : trace_link(
-                                        core, core.acting_at,
-                                        [&] {
-                                          return fmt::format(
-                                              "a group or a binding ties it to {}{}",
-                                              writes[0].entity == kNone ? "a variable" : core.name_of(writes[0].entity),
-                                              is_first_cause(core, writer) ? ", which was set from outside" : "");
-                                        }),
-                              core.acting_at};
+        const Because because{core, at < asked ? core.cause : trace_tie(core, writes[0], writer), core.acting_at};
         Writer own = writer;
         own.force = writer.force && at < asked;
         result.outstanding += defer_or_apply(core, each, own, id) ? 1U : 0U;

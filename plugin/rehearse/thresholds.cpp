@@ -245,6 +245,22 @@ void choose_presses(const Usage& usage, Cone::Input& input) {
   input.is_complete &= usage.is_plain;
 }
 
+Usage usage_of(const House& house, const Cone& cone, const Cone::Input& input) {
+  const bool is_variable = input.kind == Cone::Input::Kind::variable;
+  Gauge gauge{house, cone};
+  gauge.follow({is_variable ? Thing::Kind::variable : Thing::Kind::entity, input.index}, input.attribute, true);
+  Usage& usage = gauge.usage;
+  if (is_variable || !input.attribute.empty()) return usage;
+  const config::Entity& entity = house.entities[input.index];
+  // A binding or a group passes its value on to others.
+  if (entity.partner != config::kNone) gauge.follow({Thing::Kind::entity, entity.partner}, {}, true);
+  if (input.kind != Cone::Input::Kind::press) usage.is_plain &= !copies_values(house, entity);
+  // Any change may be taken for a person's.
+  usage.is_followed |= cone.footprint.writes.contains({Thing::Kind::entity, input.index}) ||
+                       std::ranges::count(cone.footprint.mentions, "changed_by", &Mention::member) > 0;
+  return usage;
+}
+
 }  // namespace
 
 void choose_values(const House& house, const Cone& cone, Cone::Input& input) {
@@ -255,15 +271,7 @@ void choose_values(const House& house, const Cone& cone, Cone::Input& input) {
   const Value first = entity == nullptr      ? house.variables[input.index].initial
                       : entity->is_virtual() ? entity->settings["state"]
                                              : Value{};
-  Gauge gauge{house, cone};
-  gauge.follow({entity == nullptr ? Thing::Kind::variable : Thing::Kind::entity, input.index}, input.attribute, true);
-  Usage& usage = gauge.usage;
-  // A binding or a group passes its value on to others.
-  if (is_state && entity->partner != config::kNone) gauge.follow({Thing::Kind::entity, entity->partner}, {}, true);
-  if (is_state && input.kind != Cone::Input::Kind::press) usage.is_plain &= !copies_values(house, *entity);
-  // Any change may be taken for a person's.
-  usage.is_followed |= is_state && (cone.footprint.writes.contains({Thing::Kind::entity, input.index}) ||
-                                    std::ranges::count(cone.footprint.mentions, "changed_by", &Mention::member) > 0);
+  Usage usage = usage_of(house, cone, input);
   if (input.kind == Cone::Input::Kind::press) {
     if (!entity->is_virtual()) choose_presses(usage, input);
     return;
