@@ -317,17 +317,19 @@ NoteId trace_enabling(Core& core, RuleId id) {
   const config::Rule& rule = core.house->rules[id];
   const bool is_enabled = core.state.rules[id].enabled;
   const Speaker speaker = speaker_of(core, rule);
-  return core.latest_notes[key_of({Cell::Kind::rule, id})] =
-             add_note(core, {.kind = !speaker.is_journaled ? NoteKind::link
-                                     : is_enabled          ? NoteKind::changed
-                                                           : NoteKind::blocked,
-                             .subject = speaker.subject,
-                             .text = fmt::format("{} was {}{}", speaker.name, is_enabled ? "enabled" : "disabled",
-                                                 core.cause == kNone ? ", from outside" : ""),
-                             .place = core.acting_at,
-                             .cause = core.cause,
-                             .key = is_enabled ? "" : kDisabledKey,
-                             .is_private = speaker.is_private});
+  const NoteId note =
+      add_note(core, {.kind = !speaker.is_journaled ? NoteKind::link
+                              : is_enabled          ? NoteKind::changed
+                                                    : NoteKind::blocked,
+                      .subject = speaker.subject,
+                      .text = fmt::format("{} was {}{}", speaker.name, is_enabled ? "enabled" : "disabled",
+                                          core.cause == kNone ? ", from outside" : ""),
+                      .place = core.acting_at,
+                      .cause = core.cause,
+                      .key = is_enabled ? "" : kDisabledKey,
+                      .is_private = speaker.is_private});
+  core.latest_notes[key_of({Cell::Kind::rule, id})] = note;
+  return note;
 }
 
 NoteId enabling_note(const Core& core, RuleId id) {
