@@ -37,8 +37,8 @@ class Port {
   virtual void log(engine::Severity severity, const std::string& text) = 0;
 
   using OnVerdict = std::function<void(const engine::Verdict&)>;
-  /// For what a person does through the adapter. `done` hears of a refusal at once, and of a change
-  /// when it is on disk. It may be called after the adapter is gone.
+  /// For what a person does through the adapter. `done` hears of a refusal at once, and of a change when it is on
+  /// disk; or that it is not, as the reason of a verdict that is ok. It may be called after the adapter is gone.
   virtual void write(engine::Input input, const OnVerdict& done) {
     submit(std::move(input));
     done({});
@@ -47,13 +47,26 @@ class Port {
   virtual void request(const net::HttpRequest& /*request*/, const OnResponse& done) {
     done(net::error_response(501, "this program serves no requests"));
   }
-  /// Reads the recorded values of an entity's state or attribute.
-  virtual void history(const engine::SeriesQuery& /*query*/, const engine::OnSamples& done) { done({}); }
+  /// Reads the recorded values of an entity's state or attribute. If that fails, `failed` is called instead of
+  /// `done`; with no `failed`, `done` gets nothing.
+  void history(const engine::SeriesQuery& query, const engine::OnSamples& done, const engine::OnProblem& failed = {}) {
+    read_history(query, done, failed ? failed : [done](const std::string& /*problem*/) { done({}); });
+  }
+  /// Where the hub says that the house is, for a type that `knows_place`. The zone is a name such as `Europe/Berlin`,
+  /// or empty.
+  virtual void locate(const std::string& /*adapter*/, const std::string& /*zone*/,
+                      std::optional<config::Location> /*location*/) {}
   /// Why no more history should be asked for just now; otherwise empty.
   [[nodiscard]] virtual std::string reading_problem() const { return {}; }
   /// The program only wants to know what the hub has, and another may be running the house. The
   /// adapter must change nothing there.
   [[nodiscard]] virtual bool is_survey() const { return false; }
+
+ private:
+  virtual void read_history(const engine::SeriesQuery& /*query*/, const engine::OnSamples& done,
+                            const engine::OnProblem& /*failed*/) {
+    done({});
+  }
 };
 
 /// An HTTP request for an adapter that serves a path of its own.

@@ -192,6 +192,8 @@ Description describe(std::string_view entity_id, std::string_view state, const V
       .add("unit", raw["unit_of_measurement"])
       .add("battery", number_of(raw["battery_level"]));
   if (domain != kDomains.end() && !domain->device_class.empty()) flat.add("class", domain->device_class);
+  if (domain != kDomains.end() && domain->device_class == "cover")
+    flat.add("subclass", domain->name == "valve" ? Value{"valve"} : raw["device_class"]);
   description.state =
       (domain == kDomains.end() ? read_other : domain->read)(state == "unavailable" ? "unknown" : state, raw, flat);
   if (state == "unavailable") description.state = Value::unknown();

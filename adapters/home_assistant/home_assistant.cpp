@@ -116,7 +116,8 @@ AdapterType home_assistant_type() {
              if (device.native_id().find('.') == std::string_view::npos && device.native_id() != config::kHealth)
                throw expr::Error{expr::in_quotes(device.native_id()) + " is not an entity id like light.hall"};
            },
-       .shows_health = true},
+       .shows_health = true,
+       .knows_place = true},
       [](const config::Adapter& settings, Port& port, net::Loop& loop) {
         return std::make_unique<HomeAssistantAdapter>(settings, port, loop);
       }};

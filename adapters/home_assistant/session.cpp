@@ -117,6 +117,14 @@ void Session::take_event(std::int64_t id, const Value& event) {
   } else if (type.ends_with("_registry_updated") || type.starts_with("service_re")) {
     reread_at_ = std::min(reread_at_, now_ + kRereadDelay);
   }
+  if (type != "core_config_updated") return;
+  ask(message_of("get_config"), [this](const Value& config, const std::string& error) {
+    if (error.empty()) locate(config);
+  });
+}
+
+void Session::locate(const Value& config) {
+  reporter_.locate(text_of(config["time_zone"]), config["latitude"], config["longitude"]);
 }
 
 void Session::ask_if_running() {
@@ -129,9 +137,11 @@ void Session::ask_if_running() {
       return;
     }
     phase_ = Phase::listing;
+    locate(config);
     entities_.begin_again();
     for (const char* event : {"area_registry_updated", "label_registry_updated", "device_registry_updated",
-                              "entity_registry_updated", "service_registered", "service_removed"}) {
+                              "entity_registry_updated", "service_registered", "service_removed",
+                              "core_config_updated"}) {
       ask(std::move(message_of("subscribe_events").add("event_type", event)));
     }
     read_registries();

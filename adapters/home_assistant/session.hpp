@@ -45,6 +45,7 @@ class Session {
   void take(const Value& message);
   void take_event(std::int64_t id, const Value& event);
   void ask_if_running();
+  void locate(const Value& config);
   void read_registries();
   void registries_read(const Registries& registries);
   void subscribe_events();

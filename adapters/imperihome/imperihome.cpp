@@ -145,7 +145,7 @@ class ImperiHome final : public Adapter {
       port_.write(iss::input_for(core(), *listed, expr::to_lower(path[3]),
                                  path.size() == 5 ? std::optional{path[4]} : std::nullopt),
                   [reply, house = core().house](const engine::Verdict& verdict) {
-                    reply(outcome(house->unloggable.redact(verdict.reason)));
+                    reply(outcome(verdict.ok() ? "" : house->unloggable.redact(verdict.reason)));
                   });
     } catch (const expr::Error& error) {
       reply(outcome(error.what()));
@@ -169,7 +169,8 @@ class ImperiHome final : public Adapter {
                         values.push_back(Value::object({{"date", sample.at}, {"value", *sample.value}}));
                     }
                     reply(json(Value::object({{"values", Value::array(std::move(values))}})));
-                  });
+                  },
+                  [reply](const std::string& problem) { reply(outcome(problem)); });
   }
 
   /// Empty if the house has no such adapter.

@@ -35,6 +35,8 @@ class Reporter {
   [[nodiscard]] virtual std::vector<std::pair<std::string, Value>> unconfirmed() const = 0;
   /// The hub has worked through a device's commands. If it ended where the last asks, the others get no echo.
   virtual void worked_through(const std::string& id) = 0;
+  /// See Port::locate. The degrees are as the hub gives them.
+  virtual void locate(const std::string& /*zone*/, const Value& /*latitude*/, const Value& /*longitude*/) {}
   /// All devices have been reported.
   virtual void caught_up() = 0;
   /// The connection is of no more use, and is closed once the caller has returned.

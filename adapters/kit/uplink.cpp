@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "adapters/kit/values.hpp"
@@ -91,7 +92,7 @@ std::vector<std::pair<std::string, Value>> Uplink::unconfirmed() const {
   std::vector<std::pair<std::string, Value>> commands;
   for (engine::EntityId id = 0; id < entities.size(); ++id) {
     const engine::EntityState& each = entities[id];
-    if (!each.unconfirmed.empty() && each.id.starts_with(name_ + '>'))
+    if (!each.unconfirmed.empty() && !each.unconfirmed.back().is_stale && each.id.starts_with(name_ + '>'))
       commands.emplace_back(each.id.substr(name_.size() + 1), each.unconfirmed.back().setting);
   }
   return commands;
@@ -106,6 +107,16 @@ void Uplink::worked_through(const std::string& id) {
   for (const engine::Pending& each : sent) {
     if (!engine::has_setting(core.facts(entity), each.setting)) give_up(id, each.setting, {});
   }
+}
+
+void Uplink::locate(const std::string& zone, const Value& latitude, const Value& longitude) {
+  const Value north = number_of(latitude);
+  const Value east = number_of(longitude);
+  // A hub that has never been told has zeros.
+  const bool is_place = north.is_number() && east.is_number() && std::abs(north.as_number()) <= 90 &&
+                        std::abs(east.as_number()) <= 180 && (north.as_number() != 0 || east.as_number() != 0);
+  port_.locate(name_, zone,
+               is_place ? std::optional{config::Location{north.as_number(), east.as_number()}} : std::nullopt);
 }
 
 void Uplink::caught_up() {

@@ -42,6 +42,7 @@ class Uplink final : public Reporter {
   void give_up(const std::string& id, const Value& setting, const std::string& reason) override;
   [[nodiscard]] std::vector<std::pair<std::string, Value>> unconfirmed() const override;
   void worked_through(const std::string& id) override;
+  void locate(const std::string& zone, const Value& latitude, const Value& longitude) override;
   void caught_up() override;
   void lost(const std::string& problem, Cure cure) override;
   void complain(const std::string& subject, const std::string& problem) override;

@@ -111,11 +111,12 @@ Value read_state(const Device& device, const Category& category, Attributes& fla
       return number.is_null() ? truth_of(device.variable("SwitchPower1", "Status")) : Value{number.as_number() > 0};
     case Kind::relay:
       if (device.subcategory == 7) flat.add("class", "valve");
+      if (device.subcategory == 5) flat.add("subclass", "garage");
       // Switchboard's third state. It must still take both commands.
       if (text == "2") flat.add("void", true).add("guessed", true);
       return text == "2" ? Value{false} : truth_of(text);
+    case Kind::garage: flat.add("subclass", "garage"); return truth_of(text);
     case Kind::siren:
-    case Kind::garage:
     case Kind::lock: return truth_of(text);
     default:
       flat.add("read_only", true);

@@ -127,6 +127,8 @@ void Session::take_poll(const net::HttpResponse& response, const std::string& er
   if (phase_ == Phase::status || phase_ == Phase::polling) return take_status(reply);
   if (!reply["devices"].is_array()) throw expr::Error{"its user_data lists no devices"};
   hub_.take_directory(reply);
+  // Its `timezone` is an offset in hours, which says nothing of summer time.
+  reporter_.locate({}, reply["latitude"], reply["longitude"]);
   if (phase_ == Phase::new_directory) reporter_.report(hub_.survey(false));
   phase_ = phase_ == Phase::directory ? Phase::status : Phase::polling;
   poll_at_ = now_;

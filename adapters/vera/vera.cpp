@@ -110,7 +110,8 @@ AdapterType vera_type() {
                     kVerifyKey},
            .check = [](const Value& settings) { checked_url(settings, kSchemes); },
            .check_device = check_device,
-           .shows_health = true},
+           .shows_health = true,
+           .knows_place = true},
           [](const config::Adapter& settings, Port& port, net::Loop& loop) {
             return std::make_unique<VeraAdapter>(settings, port, loop);
           }};

@@ -9,6 +9,7 @@ lamplighter_layer(api
   pages.cpp
   rest.cpp
   subscriptions.cpp
+  throttle.cpp
   viewer.cpp
   views.cpp
   workshop_routes.cpp)

@@ -80,13 +80,35 @@ Permission permission_without_token(const net::HttpRequest& request, const confi
   for (const char* name : {"forwarded", "x-forwarded-for", "x-real-ip"}) {
     if (net::find_value(request.headers, name) != nullptr) return Permission::none;
   }
-  if (site.is_local) return Permission::admin;
+  // A proxy or a tunnel on this machine brings anybody to loopback, and need not say so.
+  if (site.is_local && access.tokens.empty()) return Permission::admin;
   Permission permission = Permission::none;
   const std::optional<config::Address> address = config::parse_address(request.address);
   for (const config::Access::Network& network : access.trusted_networks) {
     if (address && contains(network, *address)) permission = std::max(permission, network.permission);
   }
   return permission;
+}
+
+std::optional<net::HttpResponse> check_token(const net::HttpRequest& request, const std::string& token,
+                                             const config::Access& access, Throttle& throttle, Caller& caller) {
+  const config::Access::Token* found = nullptr;
+  for (const config::Access::Token& known : access.tokens) {
+    if (is_same_secret(known.secret, token)) found = &known;
+  }
+  const Throttle::Clock::time_point now = Throttle::Clock::now();
+  if (throttle.turns_away(request.address, found != nullptr ? found->name : "", now)) {
+    net::HttpResponse refusal = error_response(429, "too many wrong tokens have come from this address; wait a moment");
+    refusal.headers.emplace_back("Retry-After", "2");
+    return refusal;
+  }
+  if (found == nullptr) {
+    caller.delay = throttle.note_wrong(request.address, now);
+    return unauthorised("the token is not known");
+  }
+  throttle.note_right(request.address, found->name);
+  caller.permission = found->permission;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -126,14 +148,14 @@ std::optional<net::HttpResponse> identify(const net::HttpRequest& request, const
   const std::optional<std::string> token = token_of(request, query_token, caller.is_deliberate);
   if (!token || access.tokens.empty()) {
     caller.is_deliberate = false;
-    caller.permission = permission_without_token(request, access, site);
+    const std::optional<Permission> permission = site.permission_of_user && is_from_trusted_proxy(request, site)
+                                                     ? site.permission_of_user(header(request, "x-remote-user-id"))
+                                                     : permission_without_token(request, access, site);
+    if (!permission) return error_response(503, "Home Assistant has not said yet who its administrators are");
+    caller.permission = *permission;
     return std::nullopt;
   }
-  for (const config::Access::Token& known : access.tokens) {
-    if (is_same_secret(known.secret, *token)) caller.permission = known.permission;
-  }
-  if (caller.permission == Permission::none) return unauthorised("the token is not known");
-  return std::nullopt;
+  return check_token(request, *token, access, *site.throttle, caller);
 }
 
 std::optional<net::HttpResponse> authorise(const net::HttpRequest& request, const Caller& caller, Permission needed) {

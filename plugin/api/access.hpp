@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "api/throttle.hpp"
 #include "config/house.hpp"
 #include "net/http.hpp"
 
@@ -18,6 +19,10 @@ struct Site {
   std::string host_name;
   /// Proxies that log their users in themselves, and pass on nobody else's requests.
   std::vector<config::Address> trusted_proxies;
+  /// If set, those proxies name each user in `X-Remote-User-Id`, and this gives the user's rights; nothing while they
+  /// are not known. Otherwise all their users are admins.
+  std::function<std::optional<Permission>(const std::string& user)> permission_of_user;
+  std::shared_ptr<Throttle> throttle = std::make_shared<Throttle>([](const std::string& /*line*/) {});
 };
 
 struct Caller {
@@ -26,6 +31,8 @@ struct Caller {
   bool is_deliberate = false;
   /// A web page of the house's `origins` sent it; that origin.
   std::string origin;
+  /// Its token was wrong, and the refusal should wait this long.
+  std::chrono::milliseconds delay{};
 };
 
 /// A refusal, if the request calls this server by a name that is not its own.

@@ -8,6 +8,7 @@
 #include "api/viewer.hpp"
 #include "expr/encoding.hpp"
 #include "expr/freeze.hpp"
+#include "expr/json.hpp"
 #include "expr/unicode.hpp"
 
 namespace lamplighter::api {
@@ -65,6 +66,20 @@ bool serves(const config::Rule& rule, const std::string& path, const std::string
   });
 }
 
+/// It is no failure: a client that tried again would toggle twice.
+HttpResponse not_saved(HttpResponse response, const std::string& problem, bool is_for_rule) {
+  response.headers.emplace_back("X-Not-Saved", expr::on_one_line(problem));
+  if (is_for_rule) return response;
+  response.status = 202;
+  const Value body = expr::parse_json(response.body, 2 * expr::limits::kValueDepth);
+  for (const Value& view : body.is_array() ? body.items() : expr::Items{body}) {
+    view.as_object().set("saved", false);
+    view.as_object().set("warning", kNotSaved + problem);
+  }
+  response.body = expr::to_json(body, {}, SIZE_MAX);
+  return response;
+}
+
 }  // namespace
 
 Api::Api(Backend& backend, Site site, Workshop* workshop)
@@ -111,7 +126,12 @@ void Api::handle(const net::HttpRequest& request, const std::shared_ptr<net::Exc
   }
   if (!response) return;
   if (response->status >= 400) response->body = backend_.engine().house().unloggable.redact(std::move(response->body));
-  send(*exchange, std::move(*response), caller.origin);
+  if (caller.delay.count() == 0 || workshop_ == nullptr) return send(*exchange, std::move(*response), caller.origin);
+  const auto timer = delays_.emplace(delays_.end(), workshop_->loop());
+  timer->start(caller.delay, [this, timer, exchange, refusal = std::move(*response), origin = caller.origin] {
+    send(*exchange, refusal, origin);
+    delays_.erase(timer);
+  });
 }
 
 std::optional<HttpResponse> Api::route(const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange,
@@ -199,6 +219,7 @@ std::optional<HttpResponse> Api::serve_rule(const net::HttpRequest& request, con
                                                     {"viewer", viewer}}));
   const std::uint64_t id = ++requests_;
   const std::shared_ptr<net::Exchange> exchange = waiting.exchange;
+  waiting.is_for_rule = true;
   waiting_[id] = std::move(waiting);
   if (const engine::Verdict verdict = backend_.apply(engine::input::Request{id, details}); !verdict.ok()) {
     waiting_.erase(id);
@@ -226,10 +247,7 @@ void Api::reply_when_saved(Waiting waiting, HttpResponse response, bool wrote) {
     return;
   }
   backend_.when_saved([waiting = std::move(waiting), response = std::move(response)](const std::string& error) {
-    send(*waiting.exchange,
-         error.empty() ? response
-                       : error_response(503, "the change was made, but would not survive a restart: " + error),
-         waiting.origin);
+    send(*waiting.exchange, error.empty() ? response : not_saved(response, error, waiting.is_for_rule), waiting.origin);
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <memory>
 #include <string>
 #include <unordered_map>
@@ -10,8 +11,12 @@
 #include "api/workshop.hpp"
 #include "engine/engine.hpp"
 #include "net/http_server.hpp"
+#include "net/loop.hpp"
 
 namespace lamplighter::api {
+
+/// How a reply starts to say that its write has not reached the disk.
+inline constexpr const char* kNotSaved = "the change was made, but is not saved: ";
 
 /// What the API needs from the program that runs the engine.
 class Backend {
@@ -62,6 +67,8 @@ class Api {
   struct Waiting {
     std::shared_ptr<net::Exchange> exchange;
     std::string origin;
+    /// The reply is a rule's own, so its status and body stay as they are.
+    bool is_for_rule = false;
   };
 
   std::optional<net::HttpResponse> route(const net::HttpRequest& request,
@@ -76,6 +83,8 @@ class Api {
   std::optional<Live> live_;
   std::unordered_map<std::uint64_t, Waiting> waiting_;
   std::uint64_t requests_ = 0;
+  /// One for each refusal of a wrong token that is being held back.
+  std::list<net::Timer> delays_;
 };
 
 }  // namespace lamplighter::api

@@ -118,6 +118,9 @@ bool is_editable(const fs::path& house, const std::string& path) {
   std::error_code problem;
   const fs::path real = fs::weakly_canonical(folder / path, problem);
   if (problem || !is_plain_yaml(real.lexically_relative(fs::canonical(folder, problem)))) return false;
+  // A data folder has backups of the house's files in it.
+  for (fs::path inner = fs::path{path}.parent_path(); !inner.empty(); inner = inner.parent_path())
+    if (fs::exists(folder / inner / "state.db", problem)) return false;
   const auto is_it = [&](const fs::path& secrets) { return fs::equivalent(real, secrets, problem); };
   return std::ranges::none_of(config::Files{}.secrets_in(folder), is_it) &&
          (fs::is_regular_file(real, problem) || !fs::exists(fs::symlink_status(real, problem)));

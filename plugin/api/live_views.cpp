@@ -25,7 +25,8 @@ constexpr std::size_t kMostShown = 100;
 Value cite(const Core& core, config::Place place, const Onlooker& onlooker) {
   if (place.file == config::kNone) return {};
   const config::Sources& sources = core.house->sources;
-  return fmt::format("{}:{}", path_in_house(onlooker.house, sources.file(place.file).path),
+  const config::SourceFile& file = sources.file(place.file);
+  return fmt::format("{}:{}", onlooker.is_admin ? path_in_house(onlooker.house, file.path) : file.short_path,
                      sources.position(place).line);
 }
 
@@ -100,6 +101,7 @@ Value live_entity(const Core& core, engine::EntityId id) {
   const std::vector<std::string_view> series = engine::series_of(core, id);
   view.as_object().set("history", Value::array(Items{series.begin(), series.end()}));
   view.as_object().set("attributes", std::move(attributes));
+  if (Value owed = view_debt(core, id); !owed.is_null()) view.as_object().set("owed", std::move(owed));
   return view;
 }
 

@@ -5,6 +5,7 @@
 
 #include "api/routes.hpp"
 #include "api/viewer.hpp"
+#include "config/footprint.hpp"
 #include "engine/entity_view.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
@@ -26,7 +27,6 @@ const engine::Core& core_of(const RestCall& call) { return call.backend.engine()
 /// Applies an input, and answers with `view` of the state after its step.
 template <class View>
 RestAnswer change(const RestCall& call, const engine::Input& given, View view) {
-  if (const std::string& problem = call.backend.save_problem(); !problem.empty()) return {error_response(503, problem)};
   const engine::Verdict verdict = call.backend.apply(given);
   if (!verdict.ok()) return {error_response(static_cast<int>(verdict.status), verdict.reason)};
   return {json(call, view()).response, true};
@@ -148,6 +148,15 @@ RestAnswer list_rules(const RestCall& call) {
   return json(call, Value::array(std::move(list)));
 }
 
+/// Starting a rule passes by its `when`, its `if` and whatever its request must bring.
+bool guards_read_only(const config::House& house, engine::RuleId id) {
+  const config::Rule& rule = house.rules[id];
+  if (!rule.when && !rule.constraint && !rule.serves_requests) return false;
+  return std::ranges::any_of(config::footprint_of_rule(house, id).writes, [&](const config::Thing& each) {
+    return each.kind == config::Thing::Kind::entity && house.entities[each.index].is_read_only;
+  });
+}
+
 RestAnswer one_rule(const RestCall& call) {
   const config::House& house = *core_of(call).house;
   const engine::RuleId id = config::id_in(house.rule_ids, call.path[1]);
@@ -155,6 +164,9 @@ RestAnswer one_rule(const RestCall& call) {
     return unknown("rule", call.path[1], house.rule_ids, [&](auto other) { return may_see(call, other); });
   const auto view = [&] { return view_rule(core_of(call), id); };
   if (call.path.size() == 2) return json(call, view());
+  const bool starts_it = call.path[2] == "run" || call.path[2] == "reset";
+  if (starts_it && call.caller.permission < Permission::admin && guards_read_only(house, id))
+    return {error_response(403, "this rule decides when a read_only entity is written, so starting it needs the scope admin")};
   return change(call, input::Control{call.path[1], config::order_named(call.path[2])}, view);
 }
 

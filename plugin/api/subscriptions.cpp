@@ -120,7 +120,7 @@ Value Subscriptions::feeds(engine::Engine& engine, std::string_view instance, To
       // The message may quote a value that is not this viewer's to see.
       error = fmt::format("the feed {}.{} failed", pack->name, name);
       if (onlooker_.is_admin)
-        error += fmt::format(" at {}: {}", house.sources.cite(house.place_of(fault, {})), fault.what());
+        error += fmt::format(" at {}: {}", house.sources.cite_shortly(house.place_of(fault, {})), fault.what());
     }
     if (std::exchange(feed.error, error) != error && !error.empty())
       update.errors.push_back(house.unloggable.redact(error));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/debts.hpp"
 #include "engine/entity_view.hpp"
 #include "expr/freeze.hpp"
 
@@ -25,6 +26,15 @@ std::string without_reason(const engine::Alert& alert) {
   return alert.message.substr(0, alert.message.find(": in ")) + ": this failed; an admin can see why";
 }
 
+/// The key of such an alert ends with the rule's name.
+bool is_about_private_rule(const Core& core, const engine::Alert& alert) {
+  for (std::size_t space = alert.key.find(' '); space != std::string::npos; space = alert.key.find(' ', space + 1)) {
+    const engine::RuleId rule = config::id_in(core.house->rule_ids, std::string_view{alert.key}.substr(space + 1));
+    if (rule != config::kNone && core.house->rules[rule].is_private && !alert.key.starts_with("command ")) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Value view_variable(const Core& core, engine::VariableId id) {
@@ -39,6 +49,11 @@ Value view_variable(const Core& core, engine::VariableId id) {
                         {"type", name_of(variable.type)},
                         {"writable", !variable.is_computed() && !variable.is_read_only},
                         {"description", text_or_null(variable.description)}});
+}
+
+Value view_debt(const Core& core, engine::EntityId id) {
+  const engine::Debt* debt = engine::open_debt(core, id);
+  return debt == nullptr ? Value{} : Value::object({{"setting", debt->setting}, {"since", core.clock.wall_at(debt->since)}});
 }
 
 Value view_entity(const Core& core, engine::EntityId id) {
@@ -59,6 +74,7 @@ Value view_entity(const Core& core, engine::EntityId id) {
   members.set("type", view["kind"].is_absent() ? view["class"] : view["kind"]);
   members.set("ref", core.name_of(id));
   members.set("lastupdate", time_or_null(std::max(core.facts(id).changed_at, core.state.entities[id].reported_at)));
+  members.set("owed", view_debt(core, id));
   members.set("actions", engine::entity_actions(core, id));
   return view;
 }
@@ -89,6 +105,7 @@ Value view_alerts(const Core& core, bool is_admin) {
   const bool hides_reasons = !is_admin && engine::has_private_values(core);
   Items list;
   for (const engine::Alert& alert : core.state.alerts[0]) {
+    if (!is_admin && is_about_private_rule(core, alert)) continue;
     list.push_back(Value::object(
         {{"id", alert.key},
          {"severity", std::array{"debug", "info", "warning", "error"}[static_cast<std::size_t>(alert.severity)]},

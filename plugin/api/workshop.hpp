@@ -42,11 +42,15 @@ class Workshop {
   virtual engine::Engine& inspected() = 0;
   [[nodiscard]] virtual Totals totals() const = 0;
   [[nodiscard]] virtual std::string schema() const = 0;
-  virtual void history(const engine::SeriesQuery& query, const engine::OnSamples& done) = 0;
+  /// Each calls either `done` or `failed`.
+  virtual void read_history(const engine::SeriesQuery& query, const engine::OnSamples& done,
+                            const engine::OnProblem& failed) = 0;
   using OnStories = std::function<void(const std::vector<store::Story>&)>;
-  virtual void ask(const store::Question& question, const OnStories& done) = 0;
+  virtual void ask(const store::Question& question, const OnStories& done, const engine::OnProblem& failed) = 0;
   /// Why neither of those two should be called just now; otherwise empty.
   [[nodiscard]] virtual std::string reading_problem() const { return {}; }
+  /// Does work that waits for the disk off the loop, one piece after another. It may hold no expr::Value.
+  virtual void use_disk(std::function<net::HttpResponse()> work, const OnResponse& done) = 0;
   /// Does a `task` such as `check` or `test` on the house's files, off the loop. `details` is a JSON
   /// object, whose `files` are drafts to use instead. It is given up if the client leaves.
   virtual void examine(const std::string& task, const std::string& details, const OnResponse& done,

@@ -31,6 +31,19 @@ engine::Millis number_parameter(const RestCall& call, const char* name, engine::
   return number ? expr::to_integer(*number) : otherwise;
 }
 
+engine::OnProblem failing(const RestCall& call) {
+  return [reply = call.reply](const std::string& problem) { reply(error_response(500, problem)); };
+}
+
+/// A sync can take many seconds on a tired card, and the house must not wait for it.
+template <class Change, class Detail>
+RestAnswer change_file(const RestCall& call, Change change, Detail detail) {
+  call.workshop->use_disk([change, house = house_of(call), path = parameter(call, "path"),
+                           detail = std::move(detail)] { return change(house, path, detail); },
+                          call.reply);
+  return {.is_deferred = true};
+}
+
 RestAnswer history(const RestCall& call) {
   const engine::Core& core = call.backend.engine().core();
   const engine::EntityId id = core.find_entity(call.path[1]);
@@ -43,14 +56,14 @@ RestAnswer history(const RestCall& call) {
                                   static_cast<std::size_t>(points)};
   if (const std::string problem = call.workshop->reading_problem(); !problem.empty())
     return {error_response(429, problem)};
-  call.workshop->history(query, [reply = call.reply](const std::vector<engine::Sample>& samples) {
+  call.workshop->read_history(query, [reply = call.reply](const std::vector<engine::Sample>& samples) {
     expr::Items values;
     for (const engine::Sample& sample : samples)
       values.push_back(Value::array({sample.at, sample.value ? Value{*sample.value} : Value{}}));
     reply({200,
            {{"Content-Type", "application/json"}},
            expr::to_json(Value::object({{"values", Value::array(std::move(values))}}))});
-  });
+  }, failing(call));
   return {.is_deferred = true};
 }
 
@@ -77,7 +90,7 @@ RestAnswer why(const RestCall& call) {
         reply({200,
                {{"Content-Type", "application/json"}},
                expr::to_json(Value::object({{"subject", subject}, {"events", Value::array(std::move(list))}}))});
-      });
+      }, failing(call));
   return {.is_deferred = true};
 }
 
@@ -145,16 +158,16 @@ constexpr auto kWorkshopRoutes = std::to_array<Route>({
      [](const RestCall& call) { return RestAnswer{read_file(house_of(call), parameter(call, "path"))}; },
      "The bytes of one file, with an ETag", "path"},
     {"file", "PUT", Permission::admin,
-     [](const RestCall& call) { return RestAnswer{write_file(house_of(call), parameter(call, "path"), call.request)}; },
+     [](const RestCall& call) { return change_file(call, write_file, call.request); },
      "Replace a file; it needs If-Match, or If-None-Match: * for a new one", "path"},
     {"file", "DELETE", Permission::admin,
      [](const RestCall& call) {
-       return RestAnswer{delete_file(house_of(call), parameter(call, "path"), call.request)};
+       return change_file(call, delete_file, call.request);
      },
      "Delete a file; it needs If-Match", "path"},
     {"file move", "POST", Permission::admin,
      [](const RestCall& call) {
-       return RestAnswer{move_file(house_of(call), parameter(call, "path"), parameter(call, "to"))};
+       return change_file(call, move_file, parameter(call, "to"));
      },
      "Give a file another path, where there is none yet", "path to"},
     {"check", "POST", Permission::admin, examine,

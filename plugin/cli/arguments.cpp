@@ -127,6 +127,11 @@ class Program {
            "A proxy that logs its users in itself: its requests need no token. It may be repeated")
         ->type_name("ADDRESS")
         ->allow_extra_args(false);
+    sub->add_option("--admins-from", run_.ingress_users_url,
+                    "The trusted proxy is Home Assistant's ingress: ask its WebSocket, with the token in "
+                    "SUPERVISOR_TOKEN, who is an administrator")
+        ->type_name("URL")
+        ->needs("--trusted-proxy");
     sub->add_flag("--last-good", run_.keeps_last_good,
                   "If the house has an error at the start, run the last one that loaded");
     sub->add_flag("-v,--verbose", run_.verbose, "Also log debug messages");

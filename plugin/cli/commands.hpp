@@ -43,6 +43,7 @@ struct RunOptions {
   std::string tls_key;
   std::vector<config::Address> trusted_proxies;
   bool keeps_last_good = false;
+  std::string ingress_users_url;
 };
 
 /// Which journal, and what stretch of it.

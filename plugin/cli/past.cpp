@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "api/files.hpp"
 #include "cli/commands.hpp"
 #include "expr/json.hpp"
 #include "expr/time_text.hpp"
@@ -36,6 +35,12 @@ fs::path data_folder(const fs::path& house, const fs::path& data) {
 
 store::Database open_journal(const fs::path& house, const fs::path& data) {
   return store::open_to_read(data_folder(house, data));
+}
+
+/// With the zone and the place that the server has from a hub.
+std::shared_ptr<const config::House> placed(std::shared_ptr<const config::House> house, const PastOptions& options) {
+  if (std::ranges::none_of(house->adapters, &config::Adapter::knows_place)) return house;
+  return host::Home::saved_in(data_folder(options.house, options.data)).applied_to(std::move(house));
 }
 
 /// While the files have an error, that is the last good one, if a copy of it is kept.
@@ -73,7 +78,7 @@ Replayed replay_on(const std::shared_ptr<const config::House>& house, const Past
   const Millis until =
       options.until.empty() ? engine::kNever : store::parse_moment(options.until, wall_now(), house->zone).second;
   store::Database database = open_journal(options.house, options.data);
-  Replay replay{[&](std::uint64_t /*print*/) { return house; }, since, api::folder_of_house(options.house).string()};
+  Replay replay{[&](std::uint64_t /*print*/) { return house; }, since};
   read_journal(database, house, since, until, [&](const store::Entry& entry) { replay.feed(entry); });
   std::vector<Replay::Difference> differences = replay.finish();
   if (replay.summary().first_at == 0) throw nothing_recorded(*house);
@@ -111,7 +116,7 @@ std::string sent_in_words(const Replay::Difference& each) {
 }  // namespace
 
 int why(const Installation& installation, const PastOptions& options, const std::string& name, std::size_t count) {
-  const std::shared_ptr<const config::House> house = running_house(installation, options);
+  const std::shared_ptr<const config::House> house = placed(running_house(installation, options), options);
   store::Question question = store::make_question(*house, name, options.until, wall_now(), true);
   question.count = count;
   store::Database database = open_journal(options.house, options.data);
@@ -131,7 +136,7 @@ int why(const Installation& installation, const PastOptions& options, const std:
 }
 
 int replay(const Installation& installation, const PastOptions& options, bool as_scenario) {
-  const std::shared_ptr<const config::House> house = installation.load(options.house);
+  const std::shared_ptr<const config::House> house = placed(installation.load(options.house), options);
   if (as_scenario) {
     fmt::print("{}", exported(house, options));
     return kFine;
@@ -157,7 +162,7 @@ int replay(const Installation& installation, const PastOptions& options, bool as
 }
 
 Value replay_as_value(const std::shared_ptr<const config::House>& house, const PastOptions& options) {
-  const auto [summary, differences] = replay_on(house, options);
+  const auto [summary, differences] = replay_on(placed(house, options), options);
   expr::Items list;
   for (std::size_t at = 0; at < std::min(differences.size(), kMostPrinted); ++at) {
     const Replay::Difference& each = differences[at];

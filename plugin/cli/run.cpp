@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 
 #include "cli/commands.hpp"
 #include "host/host.hpp"
@@ -30,6 +31,9 @@ int run(const Installation& installation, const RunOptions& options) {
     manager.stopping();
     running->shut_down();
   });
+  const char* supervisor_token = std::getenv("SUPERVISOR_TOKEN");
+  if (!options.ingress_users_url.empty() && supervisor_token == nullptr)
+    throw std::runtime_error{"--admins-from needs a token in the environment variable SUPERVISOR_TOKEN"};
   const fs::path data = options.data.empty() ? host::default_data_folder(options.house) : options.data;
   host::Host& host =
       running.emplace(loop, host::Options{options.house,
@@ -44,7 +48,9 @@ int run(const Installation& installation, const RunOptions& options) {
                                           options.tls_certificate,
                                           options.tls_key,
                                           options.trusted_proxies,
-                                          options.keeps_last_good});
+                                          options.keeps_last_good,
+                                          options.ingress_users_url,
+                                          supervisor_token != nullptr ? supervisor_token : ""});
   host.start();
   const bool is_v6 = options.address.find(':') != std::string::npos;
   host::log(engine::Severity::info, fmt::format("running {}, listening on {}://{}:{}", options.house.string(),
@@ -59,7 +65,8 @@ int run(const Installation& installation, const RunOptions& options) {
 
 int backup(const fs::path& house, const fs::path& data, const fs::path& target) {
   const bool is_data_folder = config::Files{}.is_file(house / store::kFileName);
-  store::back_up(!data.empty() ? data : is_data_folder ? house : host::default_data_folder(house), target);
+  if (!store::back_up(!data.empty() ? data : is_data_folder ? house : host::default_data_folder(house), target))
+    fmt::print(stderr, "warning: a part of the journal or the history is damaged, and has been left out\n");
   fmt::print("saved {}\n", target.string());
   return kFine;
 }

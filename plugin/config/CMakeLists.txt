@@ -28,6 +28,7 @@ lamplighter_layer(config
   reader.cpp
   schema.cpp
   source.cpp
+  undoings.cpp
   values.cpp
   yaml.cpp
   yaml_traps.cpp

@@ -8,6 +8,7 @@
 namespace lamplighter::config {
 namespace {
 
+constexpr auto kDeliveries = std::to_array<std::string_view>({"owed", "perishable", "guarded", "unstated"});
 constexpr auto kSends =
     std::to_array<std::string_view>({"emit", "log", "respond", "refuse", "notify", "publish", "http", "exec", "call"});
 constexpr std::string_view kOrders = "run reset stop enable disable";
@@ -24,6 +25,12 @@ action::Control::Order order_named(std::string_view word) {
   to_key_type(Is::choice, kOrders, word);
   const std::vector<std::string_view> orders = words_of(kOrders);
   return static_cast<action::Control::Order>(std::ranges::find(orders, word) - orders.begin());
+}
+
+std::string_view name_of(Delivery delivery) { return kDeliveries[static_cast<std::size_t>(delivery)]; }
+
+Delivery delivery_named(std::string_view word) {
+  return static_cast<Delivery>(std::find(kDeliveries.begin(), kDeliveries.end() - 1, word) - kDeliveries.begin());
 }
 
 }  // namespace lamplighter::config

@@ -9,6 +9,14 @@
 
 namespace lamplighter::config {
 
+/// What becomes of a command that cannot be delivered at once. docs/outages.md has the rules.
+enum class Delivery : std::uint8_t {
+  owed,        ///< It is saved, and sent when the device is back.
+  perishable,  ///< It is dropped after a short time.
+  guarded,     ///< It is sent now, for something that has just happened, or not at all.
+  unstated,    ///< The engine goes by the device and the command.
+};
+
 /// What an action writes to.
 struct Target {
   VariableId variable = kNone;
@@ -126,6 +134,9 @@ struct Send {
 
 }  // namespace action
 
+/// `unstated` for any word but the three.
+Delivery delivery_named(std::string_view word);
+std::string_view name_of(Delivery delivery);
 /// The action's key.
 std::string_view name_of(action::Send::Kind kind);
 action::Send::Kind send_named(std::string_view name);
@@ -142,6 +153,10 @@ struct Action {
   std::uint32_t result = kNone;
   /// Runs if it fails.
   BlockId otherwise = kNone;
+  Delivery delivery = Delivery::unstated;
+  /// Fingerprints of all of it, and of its key alone. A waiting run finds its place in an edited rule by these.
+  std::uint32_t hash = 0;
+  std::uint32_t key_hash = 0;
 
   /// Whether the reaction waits to hear how it went.
   [[nodiscard]] bool is_checked() const { return result != kNone || otherwise != kNone; }

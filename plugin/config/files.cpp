@@ -117,7 +117,8 @@ Files::Listing Files::list(const fs::path& folder) const {
       // A link may lead to what has been seen already, or round in a circle.
       if (name.starts_with('.') || name == "lost+found" || !seen.insert(real_path(child)).second) continue;
       if (is_folder(child)) {
-        if (!is_file(child / "pack.yaml")) listing.folders.push_back(child);
+        // A data folder has backups of the house's files in it.
+        if (!is_file(child / "pack.yaml") && !is_file(child / "state.db")) listing.folders.push_back(child);
       } else if (expr::to_lower(child.extension().string()) == ".txt" && is_yaml_file(child.stem())) {
         listing.misnamed.push_back(child);
       } else if (is_yaml_file(child) && !is_secrets_file(child)) {

@@ -34,7 +34,7 @@ class Files {
   /// Throws std::runtime_error with the cause.
   [[nodiscard]] std::string read(const fs::path& path) const;
   /// The YAML below a folder, sorted, without hidden files, `secrets.yaml` and the folders of
-  /// packs. Throws std::runtime_error with the cause.
+  /// packs and of saved state. Throws std::runtime_error with the cause.
   [[nodiscard]] Listing list(const fs::path& folder) const;
   /// `secrets.yaml` and `secrets.yml`, or else such a file in other letters.
   [[nodiscard]] std::vector<fs::path> secrets_in(const fs::path& folder) const;

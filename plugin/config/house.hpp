@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <memory>
@@ -49,6 +50,8 @@ struct Adapter {
   bool shows_health = false;
   /// Otherwise it only shows the house to others.
   bool has_devices = true;
+  /// Its hub can say where the house is.
+  bool knows_place = false;
 };
 
 /// A virtual switch, or a device that the house names.
@@ -67,6 +70,7 @@ struct Entity {
   Millis off_after = 0;
   Millis confirm_within = kConfirmWithin;
   int retries = 0;
+  Delivery delivery = Delivery::unstated;
   bool persist = true;
   /// The device that a switch is bound to, or the switch that a device is.
   EntityId partner = kNone;
@@ -163,6 +167,14 @@ struct KeepLine {
   Field manual;
 };
 
+/// An entity that a rule writes, and writes again after a wait or in its `reset` or `finally`.
+struct Undoing {
+  /// kNone stands for the targets that are worked out while running.
+  EntityId entity = kNone;
+  /// What the later write asks for, if that is plainly on or off.
+  std::optional<bool> state;
+};
+
 struct Rule {
   enum class Mode : std::uint8_t { restart, ignore, queue, parallel };
 
@@ -177,6 +189,8 @@ struct Rule {
   bool uses_trigger = false;
   bool serves_requests = false;
   bool can_refuse = false;
+  /// It waits, or has a `reset`, so an edit or an outage can come between two of its writes.
+  bool lasts = false;
   /// False in a pack with `journal: false`.
   bool persist = true;
   /// Only admins may see it or give it orders.
@@ -196,10 +210,11 @@ struct Rule {
   /// The `keep` of an entity is a rule with these in place of the above.
   EntityId keeps = kNone;
   std::vector<KeepLine> lines;
-  /// Of all of it and the routines that it calls: a run outlives a reload only if this does.
+  /// Of all of it and the routines that it calls: an edit changes this, and a new name does not.
   std::uint64_t hash = 0;
-  /// The same for its `finally` alone.
-  std::uint64_t finally_hash = 0;
+  /// Of its `then`, `reset` and `finally` alone.
+  std::uint64_t actions_hash = 0;
+  std::vector<Undoing> undoings;
   /// Of all its tests and events, for what they remember.
   std::uint64_t memory_hash = 0;
   /// The same for its `when` or `on` alone, whose memories come first.
@@ -250,6 +265,8 @@ struct Notifier {
 struct Location {
   double latitude = 0;
   double longitude = 0;
+
+  friend bool operator==(const Location&, const Location&) = default;
 };
 
 template <class T>
@@ -291,6 +308,9 @@ struct Journal {
 struct House {
   expr::Zone zone;
   std::optional<Location> location;
+  /// Whether its files give these. What they leave out may come from a hub.
+  bool states_zone = false;
+  bool states_location = false;
   Access access;
   std::vector<Notifier> notifiers;
   /// What `exec` may run: a name and a path.
@@ -332,6 +352,11 @@ struct House {
   Journal journal;
   /// Those from `!secret` that it uses.
   ByName<std::string> secrets_by_name;
+
+  /// Whether sun times can be worked out, now or once a hub has answered.
+  [[nodiscard]] bool may_have_location() const {
+    return location || std::ranges::any_of(adapters, &Adapter::knows_place);
+  }
 
   /// Where a fault at run time lies; `otherwise` if it is not in an expression.
   [[nodiscard]] Place place_of(const expr::Error& error, Place otherwise) const {

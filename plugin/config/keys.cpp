@@ -20,6 +20,13 @@ constexpr Key kReadOnly{"read_only", Is::boolean, "Only rules may write it: no d
 constexpr Key kResult{"result", Is::text, "Wait for the outcome, and keep `{ok, value, error}` under this name."};
 constexpr Key kElse{"else", Is::actions, "Wait for the outcome, and run these if it failed."};
 constexpr Key kForce{"force", Is::boolean, "Send the command even if the device is in that state already."};
+constexpr Key kDelivery{"delivery", Is::choice,
+                        "Overrules what becomes of a command that is late: it is owed until the device is back, "
+                        "dropped after a minute, or guarded like an unlock.",
+                        "owed perishable guarded"};
+constexpr Key kEffectDelivery{"delivery", Is::choice,
+                              "With `guarded`, it never leaves late or because rules were loaded, like an unlock.",
+                              "perishable guarded"};
 constexpr Key kDays{"days", Is::texts, "Weekdays: `mon`, `mon..fri`, `weekdays`, `weekends`, `first mon`, `last fri`."};
 constexpr Key kDates{"dates", Is::texts,
                      "Dates: `2027-12-24`, `12-24` each year, `24` each month, or a range such as `11-01..03-31`."};
@@ -133,8 +140,8 @@ const std::vector<Shape>& shapes() {
                      {"programs", Is::named, "What `exec` may run: a name and a full path for each."}} +
                     section_keys()},
       {"home",
-       {{"timezone", Is::text, "A zone such as `Europe/Berlin`. By default the system's."},
-        {"latitude", Is::number, "Degrees north, for sun times."},
+       {{"timezone", Is::text, "A zone such as `Europe/Berlin`. By default Home Assistant's, or else the system's."},
+        {"latitude", Is::number, "Degrees north, for sun times. By default the hub's."},
         {"longitude", Is::number, "Degrees east, for sun times."}}},
       {"journal",
        {{"enabled", Is::boolean, "With `false`, nothing is kept."},
@@ -154,7 +161,9 @@ const std::vector<Shape>& shapes() {
        Keys{{"id", Is::text, "`adapter>id`; or with `adapter`, just the id. By default the device's name."},
             {"adapter", Is::text, "The adapter that it is on. Its type may take further keys here."},
             {"confirm_within", Is::duration, "How long a command waits for its echo. By default 15s."},
-            {"retry", Is::integer, "How often an unconfirmed command is sent again."}} +
+            {"retry", Is::integer, "How often an unconfirmed command is sent again."},
+            {"class", Is::text, "What it is, such as `motion`, `temperature`, `lock`, `cover` or `garage`."},
+            kDelivery} +
            entity_keys(),
        "id"},
       {"switch", entity_keys() + Keys{{"initial", Is::value, "Its first state; for a bank, perhaps a list."},
@@ -166,7 +175,7 @@ const std::vector<Shape>& shapes() {
         {"expr", Is::expression, "Makes it derived: always the value of this."},
         kVariableType,
         {"persist", Is::boolean, "With `false`, it is not saved."},
-        {"private", Is::boolean, "Hides it from all but admins."},
+        {"private", Is::boolean, "Hides it, and what is derived from it, from all but admins."},
         kReadOnly,
         {"offer_as", Is::text, "In a pack: a top-level name that it also has."},
         kDescription}},
@@ -281,13 +290,14 @@ const std::vector<Shape>& shapes() {
 
 const std::vector<Shape>& action_shapes() {
   static const std::vector<Shape> all{
-      {"turn_on", {{"turn_on", Is::targets, "Turns entities on, or presses buttons."}, kForce, kResult, kElse}},
-      {"turn_off", {{"turn_off", Is::targets, "Turns entities off."}, kForce, kResult, kElse}},
-      {"toggle", {{"toggle", Is::targets, "Turns each entity the other way."}, kForce, kResult, kElse}},
+      {"turn_on", {{"turn_on", Is::targets, "Turns entities on, or presses buttons."}, kForce, kDelivery, kResult, kElse}},
+      {"turn_off", {{"turn_off", Is::targets, "Turns entities off."}, kForce, kDelivery, kResult, kElse}},
+      {"toggle", {{"toggle", Is::targets, "Turns each entity the other way."}, kForce, kDelivery, kResult, kElse}},
       {"set",
        {{"set", Is::named,
          "For each entity, a state or a map of attributes; for each variable, a value. A list sets a bank."},
         kForce,
+        kDelivery,
         kResult,
         kElse}},
       {"fade",
@@ -309,6 +319,7 @@ const std::vector<Shape>& action_shapes() {
       {"restore",
        {{"entities", Is::targets, "Puts these back, except those changed from outside since.", {}, true},
         {"name", Is::text, "The snapshot's name, if it had one."},
+        kDelivery,
         kResult,
         kElse},
        "entities"},
@@ -317,6 +328,7 @@ const std::vector<Shape>& action_shapes() {
         {"entity", Is::targets, "The devices to call it on."},
         {"adapter", Is::text, "The hub. By default that of the devices, or the only one."},
         {"data", Is::named, "The service's arguments."},
+        kEffectDelivery,
         kResult,
         kElse},
        "service"},
@@ -370,6 +382,7 @@ const std::vector<Shape>& action_shapes() {
         {"retain", Is::boolean, "Ask the broker to keep it."},
         {"qos", Is::integer, "0 (the default), 1 or 2."},
         {"adapter", Is::text, "The broker, if there are several."},
+        kEffectDelivery,
         kResult,
         kElse},
        "topic"},
@@ -383,6 +396,7 @@ const std::vector<Shape>& action_shapes() {
         {"timeout", Is::duration, "For the whole exchange. By default 10s."},
         {"ca_file", Is::text, "The full path of a certificate to trust instead of the system's."},
         {"verify", Is::boolean, "With `false`, any certificate is accepted."},
+        kEffectDelivery,
         kResult,
         kElse},
        "url"},
@@ -398,6 +412,7 @@ const std::vector<Shape>& action_shapes() {
        {{"program", Is::text, "Runs one of the house's `programs`, without a shell.", {}, true},
         {"arguments", Is::texts, "Each is passed as it is."},
         {"timeout", Is::duration, "It is killed after this long. By default 30s."},
+        kEffectDelivery,
         kResult,
         kElse},
        "program"},

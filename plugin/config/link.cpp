@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "config/loader.hpp"
+#include "config/undoings.hpp"
 #include "expr/unicode.hpp"
 
 namespace lamplighter::config {
@@ -39,6 +40,7 @@ class Linker {
     for (Entity& entity : house_.entities) sort_unique(entity.groups);
     sort_unique(house_.open_groups);
     for (RuleId id = 0; id < house_.rules.size(); ++id) link_rule(id);
+    for (Rule& rule : house_.rules) find_undoings(house_, rule);
   }
 
  private:
@@ -118,6 +120,9 @@ class Linker {
     for (std::uint32_t rank = 0; rank < order.size(); ++rank) {
       house_.variables[order[rank]].rank = rank;
       for (const VariableId reader : readers[order[rank]]) {
+        Variable& derived = house_.variables[reader];
+        derived.is_private |=
+            house_.variables[order[rank]].is_private && derived.is_value() && !loader_.public_variables.contains(reader);
         if (--waiting[reader] == 0) order.push_back(reader);
       }
     }
@@ -172,7 +177,6 @@ class Linker {
       const Loader::Calls& called = loader_.routine_calls[open.back()];
       open.pop_back();
       rule.hash += called.hash;
-      rule.finally_hash += called.hash;
       rule.can_refuse |= called.refuses || called.refuses_in_script;
       own.refuses_in_script |= called.refuses_in_script;
       rule.uses_trigger = true;

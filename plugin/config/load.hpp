@@ -26,6 +26,7 @@ struct AdapterSchema {
   /// See config::Adapter.
   bool shows_health = false;
   bool has_devices = true;
+  bool knows_place = false;
 };
 
 struct LoadOptions {
@@ -42,6 +43,10 @@ struct LoadOptions {
   Value parameters;
   /// Also warn of what is probably not meant: see lint.hpp.
   bool lints = false;
+  /// The place of a house that names none.
+  std::optional<Location> location;
+  /// Text to read in place of the house's `secrets.yaml`.
+  std::optional<std::string> secrets;
 };
 
 struct Loaded {

@@ -49,6 +49,8 @@ Entity read_entity(Reader& reader, const Node& key, const Fields& fields, Entity
   for (const char* name : {"name", "area", "unit", "options", "min", "max", "step", "description"}) {
     if (Value value = reader.constant(fields, name); !value.is_null()) details.as_object().set(name, std::move(value));
   }
+  if (fields.shape().find("class") != nullptr && fields["class"] != nullptr)
+    details.as_object().set("class", reader.constant(fields, "class"));
   if (!details.members().empty()) entity.details = expr::freeze(std::move(details));
   if (const Value after = reader.constant(fields, "off_after"); after.is_number()) {
     entity.off_after = std::max<Millis>(static_cast<Millis>(after.as_number()), 1);
@@ -156,13 +158,16 @@ void declare_device(Reader& reader, const Node::Entry& entry) {
 
   const std::size_t errors = loader.diagnostics.error_count();
   Shape shape = shape_named("device");
-  shape.keys.insert(shape.keys.end(), schema->device_keys.begin(), schema->device_keys.end());
+  for (const Key& key : schema->device_keys) {
+    if (shape.find(key.name) == nullptr) shape.keys.push_back(key);
+  }
   const Fields fields{node, shape, loader.diagnostics};
   Entity device = read_entity(reader, *entry.key, fields, EntityKind::other);
   device.adapter = adapter;
   device.id = loader.house.adapters[adapter].name + '>' + native;
   device.settings = read_adapter_keys(reader, fields, schema->device_keys);
   device.retries = static_cast<int>(reader.count(fields, "retry", 0, kMostRetries).value_or(0));
+  device.delivery = reader.choice(fields, "delivery", Delivery::unstated);
   if (const Value within = reader.constant(fields, "confirm_within"); within.is_number()) {
     device.confirm_within = std::max<Millis>(static_cast<Millis>(within.as_number()), 1);
   }

@@ -71,7 +71,9 @@ class RuleReader {
     rule_.is_private = reader_.flag(fields, "private", false);
     for (const char* key : {"when", "on", "for_each"})
       rule_.memory_hash = combine(rule_.memory_hash, fingerprint(fields[key]));
-    rule_.finally_hash = combine(reader_.scope.hash, fingerprint(fields["finally"]));
+    rule_.actions_hash = reader_.scope.hash;
+    for (const char* key : {"then", "reset", "finally"})
+      rule_.actions_hash = combine(rule_.actions_hash, fingerprint(fields[key]));
     read_roster(fields);
     read_variables(fields["variables"]);
     read_triggers(fields);

@@ -26,7 +26,9 @@ Fields merged(Reader& reader, std::string_view name) {
 void read_home(Reader& reader) {
   Loader& loader = reader.loader;
   const Fields fields = merged(reader, "home");
-  if (const std::string name = reader.text(fields["timezone"]); name.empty()) {
+  const std::string name = reader.text(fields["timezone"]);
+  loader.house.states_zone = !name.empty();
+  if (name.empty()) {
     loader.house.zone = loader.options.zone ? *loader.options.zone : system_zone();
   } else if (std::optional<expr::Zone> zone = load_zone(name)) {
     loader.house.zone = std::move(*zone);
@@ -36,7 +38,9 @@ void read_home(Reader& reader) {
     loader.error(fields["timezone"]->place, "unknown time zone " + in_quotes(name),
                  suggestion.hint("write it like Europe/Berlin"));
   }
-  if (fields["latitude"] == nullptr && fields["longitude"] == nullptr) return;
+  loader.house.location = loader.options.location;
+  loader.house.states_location = fields["latitude"] != nullptr || fields["longitude"] != nullptr;
+  if (!loader.house.states_location) return;
   const auto degrees = [&](const char* key, const char* other, double most) {
     const Value value = reader.constant(fields, key);
     if (fields[key] == nullptr) loader.error(fields.place_of(other), std::string{"the house needs a "} + key + " too");
@@ -64,6 +68,7 @@ void read_adapter(Reader& reader, const Node::Entry& entry) {
     adapter.carries_messages = schema->carries_messages;
     adapter.shows_health = schema->shows_health;
     adapter.has_devices = schema->has_devices;
+    adapter.knows_place = schema->knows_place;
     if (schema->check && loader.diagnostics.error_count() == errors) {
       loader.attempt(entry.key->place, [&] { schema->check(adapter.settings); });
     }

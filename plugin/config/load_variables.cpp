@@ -25,6 +25,8 @@ void declare_variable(Reader& reader, const Node::Entry& entry) {
   if (const std::string alias = expr::normalise_name(reader.text(fields["offer_as"])); !alias.empty()) {
     if (loader.check_name({.place = fields["offer_as"]->place, .text = alias})) variable.alias = alias;
   }
+  if (fields["private"] != nullptr && !variable.is_private)
+    loader.public_variables.insert(static_cast<VariableId>(loader.house.variables.size()));
   loader.declare(reader.scope, *entry.key, {Symbol::Kind::variable, loader.add_variable(std::move(variable))});
 }
 

@@ -221,6 +221,7 @@ Loaded load_house(const fs::path& path, const LoadOptions& options) {
     loaded.findings.push_back({has_place ? house.sources.file(each.place.file).path : "",
                                has_place ? house.sources.position(each.place) : Position{}, each});
   }
+  loader.house.sources.shorten_paths(loader.root.empty() ? "." : loader.root);
   if (loaded.errors == 0) loaded.house = std::make_shared<const House>(std::move(loader.house));
   return loaded;
 }

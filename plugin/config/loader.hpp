@@ -140,6 +140,8 @@ struct Loader {
   std::optional<ByName<std::string>> secrets;
   bool secrets_unreadable = false;
   std::vector<Usage> usages;
+  /// Those with `private: false`, which stay public whatever they are derived from.
+  std::set<VariableId> public_variables;
   std::map<VariableId, PendingList> pending_lists;
   int open_lists = 0;
   /// How many groups deep each finished one is, and the deepest member of the one that is being worked on.

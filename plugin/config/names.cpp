@@ -142,7 +142,7 @@ std::string Names::qualify(expr::Query query, std::string_view name) const {
   if (query == expr::Query::get_rule) return scope_->prefix + std::string{name};
   if (query == expr::Query::sun_time) {
     parse_time(name);
-    if (!house.location)
+    if (!house.may_have_location())
       throw expr::Error{"sun times need the house's place", 0, "give home: a latitude and a longitude"};
   }
   const bool names_entity = query == expr::Query::get_entity || query == expr::Query::perform_action;

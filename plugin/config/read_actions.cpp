@@ -95,6 +95,12 @@ Action ActionReader::action(const Node& node, const std::string& path) {
   if (const Node* name = fields["result"]; name != nullptr && shape->name == "wait") result = local(*name);
   Action action{what(fields, path), node.place, result};
   if (const Node* name = fields["result"]) action.result = local(*name);
+  action.hash = static_cast<std::uint32_t>(fingerprint(&node));
+  action.key_hash = static_cast<std::uint32_t>(fingerprint(shape->name));
+  if (shape->find("delivery") != nullptr && fields["delivery"] != nullptr) {
+    const Value word = reader_.constant(fields, "delivery");
+    if (word.is_string()) action.delivery = delivery_named(word.as_text());
+  }
   if (shape->find("result") != nullptr && shape->name != "wait")
     action.otherwise = block(fields["else"], path + "/else");
   return action;

@@ -144,7 +144,9 @@ ActionReader::What ActionReader::send(const Fields& fields, SendKind kind) {
   std::vector<Field> parts;
   expr::Items keys;
   for (const Key& key : fields.shape().keys) {
-    if (fields[key.name] == nullptr || key.name == "result" || key.name == "else" || key.name == "adapter") continue;
+    if (fields[key.name] == nullptr || key.name == "result" || key.name == "else" || key.name == "adapter" ||
+        key.name == "delivery")
+      continue;
     keys.emplace_back(key.name);
     parts.push_back(send_field(fields, key));
   }

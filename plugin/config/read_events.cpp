@@ -216,7 +216,7 @@ std::shared_ptr<const Timing> TestReader::timing(const Fields& fields, std::stri
     for (const Node* item : node->one_or_many()) {
       const Field& time = timing.times.emplace_back(reader_.typed(item, Is::time));
       if (item->is_null()) report_wrong_type(*item, "a time", loader.diagnostics);
-      if (time.value.is_string() && !loader.house.location && parse_time(time.value.as_text()).sun) {
+      if (time.value.is_string() && !loader.house.may_have_location() && parse_time(time.value.as_text()).sun) {
         loader.error(item->place, "sun times need the house's place", "give home: a latitude and a longitude");
       }
     }

@@ -29,8 +29,12 @@ class LoadingHost : public expr::LoneHost {
 
 ByName<std::string> read_secrets(Loader& loader) {
   ByName<std::string> secrets;
-  for (const fs::path& file : loader.options.files.secrets_in(loader.root)) {
-    for (const Node* document : loader.yaml.read(loader.options.files, file, true)) {
+  Files given;
+  if (loader.options.secrets) given.overlay(loader.root / "secrets.yaml", *loader.options.secrets);
+  const Files& files = loader.options.secrets ? given : loader.options.files;
+  for (const fs::path& file :
+       loader.options.secrets ? std::vector{loader.root / "secrets.yaml"} : files.secrets_in(loader.root)) {
+    for (const Node* document : loader.yaml.read(files, file, true)) {
       loader.secrets_unreadable |= document->kind == Node::Kind::broken;
       if (document->is_scalar() || document->is_list())
         loader.error(document->place, "secrets are a map of names and values");

@@ -6,6 +6,7 @@
 
 #include "expr/encoding.hpp"
 #include "expr/json.hpp"
+#include "config/files.hpp"
 #include "expr/unicode.hpp"
 
 namespace lamplighter::config {
@@ -59,6 +60,20 @@ Position Sources::position(Place place) const {
           expr::count_characters(before.substr(line_start(before, before.size()))) + 1};
 }
 
+void Sources::shorten_paths(const std::filesystem::path& folder) {
+  for (SourceFile& file : files_) {
+    const fs::path path = in_full(file.path);
+    const fs::path from = is_below(path, folder) ? in_full(folder) : path.parent_path().parent_path();
+    file.short_path = path.lexically_relative(from).string();
+  }
+}
+
+std::string Sources::cite_shortly(Place place) const {
+  if (place.file == kNone) return {};
+  const Position at = position(place);
+  return fmt::format("{}:{}:{}", files_[place.file].short_path, at.line, at.column);
+}
+
 std::string Sources::cite(Place place) const {
   if (place.file == kNone) return {};
   const Position at = position(place);
@@ -105,6 +120,7 @@ expr::Value Secrets::masked(const expr::Value& value) const {
   using expr::Value;
   if (empty()) return value;
   if (value.is_string()) return redact(std::string{value.as_text()});
+  if (value.is_number() && std::ranges::count(secrets_, expr::to_text(value)) > 0) return redact(expr::to_text(value));
   if (!value.is_container()) return value;
   Value result = value.is_array() ? Value::array() : Value::object();
   for (const Value& item : value.items()) result.as_array().edit().push_back(masked(item));

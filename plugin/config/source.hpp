@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,9 @@ struct SourceFile {
   bool secret = false;
   /// Where each LF is. Sources fills it in.
   std::vector<std::uint32_t> line_ends;
+  /// From the house's folder; for a file outside that, its own folder and name. A running house shows this, since
+  /// where it lies on the server is no business of its clients.
+  std::string short_path;
 };
 
 /// From 1, in characters, as editors count.
@@ -54,6 +58,10 @@ class Sources {
   [[nodiscard]] Position position(Place place) const;
   /// `file:line:column`.
   [[nodiscard]] std::string cite(Place place) const;
+  /// The same with the file's `short_path`.
+  [[nodiscard]] std::string cite_shortly(Place place) const;
+  /// Fills in the short paths, once all files are there. `folder` is the house's.
+  void shorten_paths(const std::filesystem::path& folder);
   /// The place of byte `offset` of a scalar's `value`, allowing for quotes, escapes and folding.
   [[nodiscard]] Place within(Origin origin, std::string_view value, std::size_t offset) const;
 

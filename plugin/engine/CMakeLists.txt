@@ -1,12 +1,17 @@
 lamplighter_layer(engine
   bindings.cpp
+  changes.cpp
   clock.cpp
   codec.cpp
   commands.cpp
   constraints.cpp
   core.cpp
+  debts.cpp
+  delivery.cpp
+  departed.cpp
   derived.cpp
   devices.cpp
+  edits.cpp
   engine.cpp
   entity_view.cpp
   evaluation.cpp
@@ -18,6 +23,7 @@ lamplighter_layer(engine
   invariants.cpp
   judge.cpp
   keep.cpp
+  outage.cpp
   reload.cpp
   restore.cpp
   rounds.cpp
@@ -29,6 +35,7 @@ lamplighter_layer(engine
   send_actions.cpp
   series.cpp
   steps.cpp
+  succession.cpp
   sun.cpp
   trace.cpp
   waits.cpp

@@ -12,45 +12,64 @@ constexpr Millis kEarliestPlausible = 1'767'225'600'000;
 constexpr Millis kJitter = 250;
 /// A clock that is behind the last save is doubted this long: the save may have been the wrong one.
 constexpr Millis kDoubt = 10 * expr::kMinute;
-/// A step later than this after the start is not the one that sets the clock at boot.
+/// After a power cut, a router and its line may take this long. A later step is not the one that sets the clock.
 constexpr Millis kBootWindow = expr::kHour;
+constexpr Millis kBetweenLooks = 10 * expr::kSecond;
 
 }  // namespace
 
 void Clock::start(Counters& counters, Now now, bool saved) {
   seen_ = saved ? counters.elapsed + counters.skew : 0;
+  const bool has_booted = std::abs(now.wall - now.steady - counters.booted) > kJitter;
   counters.elapsed = saved ? std::max(counters.elapsed, now.wall - counters.skew) : now.wall;
+  counters.has_network_time |= now.synchronised;
   started_ = counters.elapsed;
   steady_offset_ = counters.elapsed - now.steady;
   skew_ = now.wall - counters.elapsed;
-  set_ = now.synchronised || now.wall >= std::max(seen_, kEarliestPlausible);
-  outage_open_ = saved && !now.synchronised && seen_ >= kEarliestPlausible;
-  if (!outage_open_) counters.skew = skew_;
+  outage_open_ = saved && has_booted && !now.synchronised && seen_ >= kEarliestPlausible;
+  awaits_network_ = outage_open_ && counters.has_network_time;
+  set_ = now.synchronised || (!awaits_network_ && now.wall >= std::max(seen_, kEarliestPlausible));
+  remember(counters);
 }
 
-bool Clock::advance(Counters& counters, Now now) {
+Clock::Movement Clock::advance(Counters& counters, Now now) {
   counters.elapsed = std::max(counters.elapsed, now.steady + steady_offset_);
+  counters.has_network_time |= now.synchronised;
   const bool stepped = std::abs(now.wall - (now.steady + steady_offset_) - skew_) > kJitter;
-  if (!stepped && set_ && !outage_open_) return false;
+  if (!stepped && set_ && !outage_open_) return {};
 
-  if (set_ && counters.elapsed - started_ > kBootWindow) outage_open_ = false;
-  if (stepped) {
-    if (outage_open_ && now.wall - counters.skew > counters.elapsed) {
-      counters.elapsed = now.wall - counters.skew;
-      steady_offset_ = counters.elapsed - now.steady;
-    }
-    skew_ = now.wall - (now.steady + steady_offset_);
+  Movement movement{stepped};
+  const bool is_long_up = counters.elapsed - started_ >= kBootWindow;
+  if (set_ && is_long_up) outage_open_ = false;
+  if (stepped) skew_ = now.wall - (now.steady + steady_offset_);
+  if (stepped && outage_open_ && skew_ > counters.skew) {
+    movement.further_outage = skew_ - counters.skew;
+    counters.skew = skew_;
   }
-  const bool was_set = set_;
-  set_ = set_ || now.synchronised || counters.elapsed >= trusted_from();
-  if (set_ && (stepped || now.synchronised)) outage_open_ = false;
-  if (!outage_open_) counters.skew = skew_;
-  return stepped || set_ != was_set;
+  // A machine that has waited in vain does not wait again, until it has had network time once more.
+  if (awaits_network_ && is_long_up && !stepped) counters.has_network_time = now.synchronised;
+  if (stepped || now.synchronised || is_long_up) awaits_network_ = false;
+  if (!set_ && (now.synchronised || counters.elapsed >= trusted_from())) set_ = movement.is_news = true;
+  if (set_ && (stepped || now.synchronised || is_long_up)) outage_open_ = false;
+  remember(counters);
+  return movement;
+}
+
+void Clock::remember(Counters& counters) const {
+  if (outage_open_) return;
+  counters.skew = skew_;
+  counters.booted = skew_ + steady_offset_;
 }
 
 Millis Clock::trusted_from() const {
+  const Millis doubted = awaits_network_ ? started_ + kBootWindow : std::min(elapsed_at(seen_), started_ + kDoubt);
+  return std::max(elapsed_at(kEarliestPlausible), doubted);
+}
+
+Millis Clock::next_look(Millis elapsed) const {
   if (set_) return kNever;
-  return std::max(elapsed_at(kEarliestPlausible), std::min(elapsed_at(seen_), started_ + kDoubt));
+  const Millis look = elapsed + kBetweenLooks - ((elapsed - started_) % kBetweenLooks);
+  return awaits_network_ ? std::min(look, trusted_from()) : trusted_from();
 }
 
 }  // namespace lamplighter::engine

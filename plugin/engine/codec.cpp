@@ -5,7 +5,9 @@
 #include <charconv>
 #include <cmath>
 
+#include "engine/delivery.hpp"
 #include "engine/devices.hpp"
+#include "engine/edits.hpp"
 #include "expr/freeze.hpp"
 
 namespace lamplighter::engine {
@@ -17,6 +19,9 @@ constexpr auto kParts = std::to_array<std::string_view>({"then", "reset", "final
 constexpr auto kWaits =
     std::to_array<std::string_view>({"nothing", "time", "goal", "result", "children", "next_pass", "fade", "start"});
 
+constexpr auto kOrigins = std::to_array<std::string_view>({"live", "late", "load"});
+constexpr auto kFates = std::to_array<std::string_view>({"own", "inherited", "abandoned"});
+
 void require(bool condition) {
   if (!condition) throw expr::Error{"it does not fit the rule"};
 }
@@ -27,6 +32,8 @@ Enum enum_named(const Names& names, const Value& name) {
   require(found != names.end());
   return static_cast<Enum>(found - names.begin());
 }
+
+Origin decode_origin(const Value& saved) { return saved.is_null() ? Origin::live : enum_named<Origin>(kOrigins, saved); }
 
 Actor decode_actor(const Value& saved) { return decode_text(saved) == "rule" ? Actor::rule : Actor::outside; }
 
@@ -61,6 +68,10 @@ void Encoder::bits(std::string_view key, std::uint64_t bits) const {
   out_.key(key).text({digits.data(), std::to_chars(digits.begin(), digits.end(), bits, 16).ptr});
 }
 
+void Encoder::origin(Origin origin) const {
+  if (origin != Origin::live) out_.key("origin").text(kOrigins[static_cast<std::size_t>(origin)]);
+}
+
 void Encoder::memories(const Memories& memories) const {
   list("memories", memories, [&](const Memory& memory) {
     out_.open('{');
@@ -69,6 +80,8 @@ void Encoder::memories(const Memories& memories) const {
     truth("output", memory.output);
     flag("active", memory.active);
     time("since", memory.since);
+    count("begun", memory.begun);
+    origin(memory.origin);
     list("marks", memory.marks,
          [&](Millis mark) { mark == kNever || mark == kLongAgo ? out_.null() : out_.integer(mark); });
     out_.close('}');
@@ -81,6 +94,8 @@ Memories decode_memories(const Value& saved, std::size_t count) {
     Memory& memory = memories.emplace_back(Memory{decode_truth(each["input"]), decode_truth(each["other"]),
                                                   decode_truth(each["output"]), expr::to_truth(each["active"]),
                                                   decode_time(each["since"], kLongAgo)});
+    memory.begun = decode_count(each["begun"]);
+    memory.origin = decode_origin(each["origin"]);
     for (const Value& mark : each["marks"].items()) memory.marks.push_back(decode_time(mark, kNever));
   }
   memories.resize(count);
@@ -182,11 +197,15 @@ void Encoder::pending(std::string_view key, const std::vector<Pending>& writes) 
     count("retries", each.retries);
     flag("force", each.force);
     list("tickets", each.tickets, [&](std::uint64_t ticket) { value(ticket); });
+    out_.key("delivery").text(config::name_of(each.delivery));
+    origin(each.origin);
+    flag("kept", each.is_kept);
+    flag("stale", each.is_stale);
     out_.close('}');
   });
 }
 
-std::vector<Pending> Decoder::pending(const Value& saved) {
+std::vector<Pending> Decoder::pending(const Value& saved, EntityId entity) {
   std::vector<Pending> list;
   for (const Value& each : saved.items()) {
     require(each["setting"].is_object());
@@ -194,18 +213,78 @@ std::vector<Pending> Decoder::pending(const Value& saved) {
         list.emplace_back(Pending{value(each["setting"]), decode_actor(each["by"]), decode_time(each["expires"], 0),
                                   static_cast<int>(decode_count(each["retries"])), expr::to_truth(each["force"])});
     for (const Value& ticket : each["tickets"].items()) added.tickets.push_back(decode_count(ticket));
+    added.delivery = delivery_of(core_, entity, added.setting, config::delivery_named(decode_text(each["delivery"])));
+    added.origin = decode_origin(each["origin"]);
+    added.is_kept = expr::to_truth(each["kept"]);
+    added.is_stale = expr::to_truth(each["stale"]);
   }
   return list;
+}
+
+void Encoder::debts(const std::vector<Debt>& owed) const {
+  list("owed", owed, [&](const Debt& debt) {
+    out_.open('{');
+    member("setting", debt.setting);
+    if (debt.by == Actor::rule) out_.key("by").text("rule");
+    flag("kept", debt.is_kept);
+    flag("was_guarded", debt.was_guarded);
+    count("since", debt.since);
+    time("next_try", debt.next_try);
+    count("tries", debt.tries);
+    count("reminders", debt.reminders);
+    out_.close('}');
+  });
+}
+
+std::vector<Debt> Decoder::debts(const Value& saved) {
+  std::vector<Debt> owed;
+  for (const Value& each : saved.items()) {
+    require(each["setting"].is_object() && owed.empty());
+    owed.push_back({value(each["setting"]), decode_actor(each["by"]), expr::to_truth(each["kept"]),
+                    expr::to_truth(each["was_guarded"]), decode_time(each["since"], 0),
+                    decode_time(each["next_try"], kNever), static_cast<int>(decode_count(each["tries"])),
+                    static_cast<int>(decode_count(each["reminders"]))});
+  }
+  return owed;
+}
+
+void Encoder::changes(const std::vector<Change>& changes) const {
+  list("changes", changes, [&](const Change& change) {
+    out_.open('{');
+    out_.key("entity").text(core_.state.entities[change.entity].id);
+    member("setting", change.setting);
+    member("back", change.back);
+    count("decided", change.decided);
+    count("run", change.run);
+    flag("temporary", change.is_temporary);
+    if (change.fate != Change::Fate::own) out_.key("fate").text(kFates[static_cast<std::size_t>(change.fate)]);
+    out_.close('}');
+  });
+}
+
+std::vector<Change> Decoder::changes(const Value& saved) {
+  std::vector<Change> changes;
+  for (const Value& each : saved.items()) {
+    const EntityId entity = add_device(core_, decode_text(each["entity"]));
+    if (entity == kNone) continue;
+    changes.push_back({entity, value(each["setting"]), value(each["back"]), decode_count(each["decided"]),
+                       decode_count(each["run"]), expr::to_truth(each["temporary"]),
+                       each["fate"].is_null() ? Change::Fate::own : enum_named<Change::Fate>(kFates, each["fate"])});
+  }
+  return changes;
 }
 
 void Encoder::firing(const Firing& firing) const {
   out_.open('{');
   member("trigger", firing.trigger);
   count("request", firing.request);
+  origin(firing.origin);
   out_.close('}');
 }
 
-Firing Decoder::firing(const Value& saved) { return {value(saved["trigger"]), decode_count(saved["request"])}; }
+Firing Decoder::firing(const Value& saved) {
+  return {value(saved["trigger"]), decode_count(saved["request"]), decode_origin(saved["origin"])};
+}
 
 void Encoder::task(const Task& task) const {
   const House& house = *core_.house;
@@ -224,6 +303,10 @@ void Encoder::task(const Task& task) const {
     out_.open('{');
     out_.key("block").text(block_name(house, house.blocks[cursor.block]));
     count("at", cursor.at);
+    if (const config::Block& block = house.blocks[cursor.block]; cursor.at < block.actions.size()) {
+      out_.key("action").text(landmark(block, cursor.at, &config::Action::hash));
+      out_.key("kind").text(landmark(block, cursor.at, &config::Action::key_hash));
+    }
     count("pass", cursor.pass);
     count("began", cursor.began);
     member("items", cursor.items);
@@ -250,10 +333,9 @@ Task Decoder::task(const Value& saved, RuleId rule) {
                         .since = decode_count(saved["since"]),
                         .outstanding = static_cast<std::uint32_t>(decode_count(saved["outstanding"]))}};
   for (const Value& cursor : saved["path"].items()) {
-    const std::string name = decode_text(cursor["block"]);
-    const auto block = blocks_.find(name.find(':') == std::string::npos ? house.rules[rule].name + '/' + name : name);
-    require(block != blocks_.end() && decode_count(cursor["at"]) < house.blocks[block->second].actions.size());
-    task.path.push_back({block->second, static_cast<std::uint32_t>(decode_count(cursor["at"])),
+    const BlockId block = block_named(decode_text(cursor["block"]), rule);
+    require(block != kNone && decode_count(cursor["at"]) < house.blocks[block].actions.size());
+    task.path.push_back({block, static_cast<std::uint32_t>(decode_count(cursor["at"])),
                          decode_time(cursor["pass"], 0), decode_time(cursor["began"], 0), value(cursor["items"])});
   }
   require(!task.path.empty());
@@ -282,15 +364,21 @@ void Encoder::run(const Run& run) const {
   count("tasks_made", run.tasks_made);
   if (!run.failure.empty()) out_.key("failure").text(run.failure);
   list("tasks", run.tasks, [&](const Task& each) { task(each); });
+  list("overruled", run.overruled, [&](const Value& each) { value(each); });
   out_.close('}');
 }
 
-Run Decoder::run(const Value& saved, RuleId rule) {
+BlockId Decoder::block_named(const std::string& name, RuleId rule) {
   const House& house = *core_.house;
   for (auto id = static_cast<BlockId>(blocks_.size()); id < house.blocks.size(); ++id) {
     const config::Block& block = house.blocks[id];
     blocks_[(block.routine == kNone ? house.rules[block.rule].name + '/' : "") + block_name(house, block)] = id;
   }
+  const auto found = blocks_.find(name.find(':') == std::string::npos ? house.rules[rule].name + '/' + name : name);
+  return found == blocks_.end() ? kNone : found->second;
+}
+
+Run Decoder::run(const Value& saved, RuleId rule) {
   Run run{.id = decode_count(saved["id"]),
           .part = enum_named<Run::Part>(kParts, saved["part"]),
           .firing = firing(saved["firing"]),
@@ -303,6 +391,7 @@ Run Decoder::run(const Value& saved, RuleId rule) {
     require(run.tasks.size() == 1 ? run.tasks[0].depth == 0 && run.tasks[0].has_locals : run.tasks.back().depth > 0);
   }
   require(!run.tasks.empty());
+  for (const Value& each : saved["overruled"].items()) run.overruled.push_back(value(each));
   return run;
 }
 

@@ -8,6 +8,9 @@
 /// must go on reading: add keys, and give absent ones a default.
 namespace lamplighter::engine {
 
+/// Room for a record's own levels around a value that is nested as deeply as values may be.
+inline constexpr int kRecordDepth = expr::limits::kValueDepth + 20;
+
 /// The functions that take a key write a member, and leave it out if it has its default.
 class Encoder {
  public:
@@ -47,9 +50,12 @@ class Encoder {
   }
   void facts(const Facts& facts) const;
   void pending(std::string_view key, const std::vector<Pending>& writes) const;
+  void debts(const std::vector<Debt>& owed) const;
+  void changes(const std::vector<Change>& changes) const;
   void memories(const Memories& memories) const;
 
  private:
+  void origin(Origin origin) const;
   void special(std::string_view kind, const Value& content) const;
   void task(const Task& task) const;
 
@@ -64,9 +70,15 @@ class Decoder {
 
   Value value(const Value& saved);
   Facts facts(const Value& saved);
-  std::vector<Pending> pending(const Value& saved);
+  /// `entity` must have its facts.
+  std::vector<Pending> pending(const Value& saved, EntityId entity);
+  std::vector<Debt> debts(const Value& saved);
+  /// Without those to entities that the house no longer has.
+  std::vector<Change> changes(const Value& saved);
   Firing firing(const Value& saved);
   Run run(const Value& saved, RuleId rule);
+  /// The block of a rule or routine that saved runs call so; kNone if there is none.
+  BlockId block_named(const std::string& name, RuleId rule);
 
  private:
   Value thawed(const Value& saved);

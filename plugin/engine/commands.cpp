@@ -7,6 +7,8 @@
 #include <cmath>
 
 #include "engine/constraints.hpp"
+#include "engine/debts.hpp"
+#include "engine/delivery.hpp"
 #include "engine/devices.hpp"
 #include "engine/entity_view.hpp"
 #include "engine/intent.hpp"
@@ -43,11 +45,6 @@ bool is_near_colour(std::string_view shown, std::string_view wanted) {
                             [](double a, double b) { return std::abs(a - b) <= kTolerance; });
 }
 
-bool is_button(const Core& core, EntityId entity) {
-  return core.spec(entity).domain->kind == EntityKind::button || is_of_class(core, entity, "button") ||
-         is_of_class(core, entity, "scene");
-}
-
 /// How long a command waits for its echo. A blind says that it is there when it is.
 Millis patience_with(const Core& core, EntityId entity) {
   const Millis stated = core.spec(entity).confirm_within;
@@ -65,7 +62,23 @@ void drop_fulfilled(Core& core, EntityId entity) {
   }
 }
 
+/// Whether a command that has failed is still the last word on what it sets, and must be delivered.
+bool is_still_owed(const EntityState& device, const Pending& failed) {
+  const auto overrides = [&](const Pending& later) {
+    return std::ranges::any_of(later.setting.members(),
+                               [&](const expr::Member& each) { return !failed.setting[each.key.as_text()].is_null(); });
+  };
+  const auto after = device.unconfirmed.begin() + (&failed - device.unconfirmed.data()) + 1;
+  return failed.delivery == Delivery::owed && std::none_of(after, device.unconfirmed.end(), overrides) &&
+         std::ranges::none_of(device.deferred, overrides);
+}
+
 }  // namespace
+
+bool is_button(const Core& core, EntityId entity) {
+  return core.spec(entity).domain->kind == EntityKind::button || is_of_class(core, entity, "button") ||
+         is_of_class(core, entity, "scene");
+}
 
 bool has_setting(const Facts& facts, const Value& setting) {
   return facts.available && std::ranges::all_of(setting.members(), [&](const expr::Member& wanted) {
@@ -106,7 +119,7 @@ bool command(Core& core, EntityId entity, Pending pending, Sequence write) {
            std::ranges::none_of(device.unconfirmed, contradicts);
   };
 
-  if (!pending.force && !is_press && !is_in_doubt(core, entity, pending.setting) &&
+  if (!pending.force && !is_press && !device.in_doubt && !is_in_doubt(core, entity, pending.setting) &&
       std::ranges::all_of(pending.setting.members(), is_there)) {
     if (note != kNone) core.outcome.notes[note].text += ", but was so already";
     return false;
@@ -152,6 +165,10 @@ void match_echo(Core& core, Occurrence& occurrence) {
       occurrence.by = unconfirmed.front().by;
       occurrence.echoed = unconfirmed.front().setting;
       occurrence.uncommanded = false;
+      core.stem_from(unconfirmed.front().origin);
+      // It has been delivered, even if the device rounds it or stops short.
+      Pending& sent = core.state.entities.edit(entity).unconfirmed.front();
+      if (differs && occurrence.before.available) sent.delivery = std::max(sent.delivery, Delivery::perishable);
     } else if (differs) {
       // Somebody has done something else since, and a retry would undo it.
       for (Pending& sent : core.state.entities.edit(entity).unconfirmed) sent.retries = 0;
@@ -160,6 +177,7 @@ void match_echo(Core& core, Occurrence& occurrence) {
   }
   occurrence.by = echoed->by;
   occurrence.echoed = echoed->setting;
+  core.stem_from(echoed->origin);
   occurrence.uncommanded = false;
   const auto count = echoed - unconfirmed.begin() + 1;
   std::vector<Pending>& list = core.state.entities.edit(entity).unconfirmed;
@@ -177,7 +195,7 @@ void repeat_lost_command(Core& core, EntityId entity) {
   for (; own.unconfirmed.size() > 1; own.unconfirmed.erase(own.unconfirmed.begin()))
     core.resolve(own.unconfirmed.front().tickets, "a later command to " + core.name_of(entity) + " overtook it", {});
   drop_fulfilled(core, entity);
-  if (!own.unconfirmed.empty())
+  if (!own.unconfirmed.empty() && !own.unconfirmed.front().is_stale)
     core.outcome.effects.emplace_back(Command{own.adapter, entity, own.unconfirmed.front().setting});
 }
 
@@ -193,7 +211,9 @@ void give_up_command(Core& core, EntityId entity, const Value& setting, const st
   if (!reason.empty()) trace_write(core, entity, setting, Note::Kind::failed, "failed: " + reason, true);
   if (sent == unconfirmed.end()) return core.resolve({}, error, alert_key);
   if (sent->retries > 0 && sent + 1 == unconfirmed.end()) return;
-  core.resolve(sent->tickets, error, alert_key);
+  const bool is_owed = !reason.empty() && is_still_owed(core.state.entities[entity], *sent);
+  if (is_owed) owe(core, entity, *sent);
+  core.resolve(sent->tickets, is_owed && sent->tickets.empty() ? error + kOwedWords : error, alert_key);
   unconfirmed.erase(sent);
   drop_fulfilled(core, entity);
   core.notify({Cell::Kind::entity, entity});
@@ -210,7 +230,9 @@ void schedule_entity(Core& core, EntityId entity, Millis also) {
   consider(also);
   // They expire in order, so waking for a later one would change nothing.
   if (!own.unconfirmed.empty()) consider(own.unconfirmed.front().expires);
-  for (const Pending& waiting : own.deferred) core.wake_for(waiting.expires, wake);
+  for (const Pending& waiting : own.deferred)
+    core.wake_for(own.facts.available ? waiting.expires : perishes_at(waiting), wake);
+  for (const Debt& debt : own.owed) consider(debt.next_try);
   const Millis off_after = core.spec(entity).off_after;
   if (off_after > 0 && own.facts.is_on() && !own.timed_out) consider(own.facts.switched_at + off_after);
   core.set_timer({Watcher::Kind::entity, entity}, wake);
@@ -227,7 +249,8 @@ void wake_entity(Core& core, EntityId entity) {
     const auto is_broken = [&](GroupId group) { return core.breached.contains(group); };
     const bool adds_to_breach =
         expr::to_truth(sent.setting["state"]) && std::ranges::any_of(groups_concerned(core, entity, kNone), is_broken);
-    if (!is_there && is_latest && !adds_to_breach && sent.retries > 0 && own.facts.available && own.deferred.empty()) {
+    if (!is_there && is_latest && !adds_to_breach && sent.retries > 0 && !sent.is_stale && own.facts.available &&
+        own.deferred.empty()) {
       --sent.retries;
       sent.expires = core.now() + patience_with(core, entity);
       core.outcome.effects.emplace_back(
@@ -235,12 +258,17 @@ void wake_entity(Core& core, EntityId entity) {
                   trace_write(core, entity, sent.setting, Note::Kind::link, "was tried again", true)});
       break;
     }
-    const std::string error = fmt::format("{} did not confirm a command within {}", core.name_of(entity),
-                                          expr::format_duration(patience_with(core, entity)));
+    // It may have obeyed all the same, and then its last report no longer holds.
+    own.in_doubt |= !is_there;
+    const bool is_owed = own.in_doubt && is_still_owed(own, sent);
+    if (is_owed) owe(core, entity, sent);
+    const std::string within = expr::format_duration(patience_with(core, entity));
+    const char* fate = is_owed ? kOwedWords : sent.is_stale ? "; an outage has made it too late to send again" : "";
+    const std::string error = fmt::format("{} did not confirm a command within {}{}", core.name_of(entity), within,
+                                          sent.tickets.empty() ? fate : "");
     if (!is_there)
       trace_write(core, entity, sent.setting, Note::Kind::failed,
-                  "was never confirmed: no report came within " + expr::format_duration(patience_with(core, entity)),
-                  true);
+                  fmt::format("was never confirmed: no report came within {}{}", within, fate), true);
     core.resolve(sent.tickets, is_there ? "" : error, is_latest ? "command " + core.name_of(entity) : "");
     own.unconfirmed.erase(own.unconfirmed.begin());
     core.notify({Cell::Kind::entity, entity});
@@ -253,10 +281,11 @@ void wake_entity(Core& core, EntityId entity) {
                             return fmt::format("{} had been on for its off_after of {}", spec.name,
                                                expr::format_duration(spec.off_after));
                           })};
-    if (const Verdict verdict = write(core, {{.entity = entity, .value = false}}, {}).verdict; !verdict.ok()) {
-      core.fault(spec.place, "the off_after of " + spec.name, verdict.reason);
-    }
+    const Written written = write(core, {{.entity = entity, .value = false}}, {.undoes = true});
+    if (!written.verdict.ok() && !written.is_told)
+      core.fault(spec.place, "the off_after of " + spec.name, written.verdict.reason);
   }
+  try_debt(core, entity);
   schedule_entity(core, entity);
 }
 

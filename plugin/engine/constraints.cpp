@@ -253,7 +253,13 @@ class Planner {
     // An interlock that is out of order must not let everything through.
     if (has_failed && std::ranges::any_of(writes_, [&](const Write& write) { return turns_up(group, write); }))
       return "its `never` has failed; see the alerts";
-    if (level == 0 || level <= severity(core_, group, {})) return {};
+    if (level == 0) return {};
+    // A budget that is exceeded already, or cannot be known, must not let further loads on.
+    const auto adds_load = [&](const Write& write) {
+      return write.entity != kNone && is_member(core_, group, write.entity) && turns_up(group, write) &&
+             !is_heading_for(core_, write.entity, write.value);
+    };
+    if (level <= severity(core_, group, {}) && std::ranges::none_of(writes_, adds_load)) return {};
     return fmt::format("never {}{}", core_.house->programs[group.never].source,
                        level == 1 ? " (and that would be unknown)" : "");
   }
@@ -354,10 +360,8 @@ void mend(Core& core, GroupId id, EntityId cause) {
   const std::string key = "group " + group.name;
   if (const std::string reason = breach(); reason.empty()) {
     if (core.breached.erase(id) > 0 || core.replan) core.clear_alert(key);
-  } else if (core.breached.insert(id).second || core.replan) {
-    const auto is_standing = [&](const Alert& alert) { return alert.key == key; };
-    if (std::ranges::none_of(core.state.alerts[0], is_standing))
-      core.alert(key, fmt::format("the group {} is broken: {}", group.name, reason));
+  } else if (core.breached.insert(id).second && !core.has_alert(key)) {
+    core.alert(key, fmt::format("the group {} is broken: {}", group.name, reason));
   }
 }
 
@@ -388,9 +392,8 @@ void align(Core& core, GroupId id, EntityId leader, bool came_back) {
   const Because because{core, trace_link(core, group.place, [&] {
                           return fmt::format("the group {} follows {}", group.name, core.name_of(leader));
                         })};
-  if (const Verdict verdict = write(core, std::move(writes), {}).verdict; !verdict.ok()) {
-    core.alert("same " + group.name, fmt::format("the members of {} differ: {}", group.name, verdict.reason));
-  }
+  if (const Written written = write(core, std::move(writes), {}); !written.verdict.ok() && !written.is_told)
+    core.alert("same " + group.name, fmt::format("the members of {} differ: {}", group.name, written.verdict.reason));
 }
 
 }  // namespace lamplighter::engine

@@ -116,7 +116,11 @@ void Core::alert(const std::string& key, const std::string& message, Severity se
   const bool repeats = same != alerts.end() && same->message == added.message;
   if (repeats) added.count += same->count;
   if (same != alerts.end()) alerts.erase(same);
-  if (alerts.size() == kMostAlerts) alerts.erase(alerts.begin());
+  // A stream of messages must not push a fault off the list.
+  if (alerts.size() == kMostAlerts) {
+    const auto oldest = std::ranges::find(alerts, Severity::info, &Alert::severity);
+    alerts.erase(oldest != alerts.end() ? oldest : alerts.begin());
+  }
   // A fault that keeps coming back is logged once, and counted.
   if (!repeats) outcome.effects.emplace_back(Log{severity, added.message, severity >= Severity::warning});
   alerts.push_back(std::move(added));
@@ -126,13 +130,23 @@ void Core::post_message(const std::string& text) {
   alert(fmt::format("message {}", next_sequence()), text, Severity::info);
 }
 
+void Core::update_alert(const std::string& key, const std::string& message) {
+  if (!has_alert(key)) return alert(key, message, Severity::warning);
+  std::ranges::find(state.alerts.edit(0), key, &Alert::key)->message = house->unloggable.redact(message);
+  log(Severity::warning, message);
+}
+
+bool Core::has_alert(const std::string& key) const {
+  return std::ranges::find(state.alerts[0], key, &Alert::key) != state.alerts[0].end();
+}
+
 void Core::clear_alert(const std::string& key) {
-  if (std::ranges::find(state.alerts[0], key, &Alert::key) == state.alerts[0].end()) return;
+  if (!has_alert(key)) return;
   std::erase_if(state.alerts.edit(0), [&](const Alert& alert) { return alert.key == key; });
 }
 
 std::string Core::fault(Place place, std::string_view owner, const std::string& problem) {
-  const std::string where = house->sources.cite(place);
+  const std::string where = house->sources.cite_shortly(place);
   std::string message = fmt::format("{}: in {}: {}", where, owner, problem);
   alert(fmt::format("fault {} {}", where, owner), message);
   trace_fault(*this, place, owner, house->unloggable.redact(problem));

@@ -22,6 +22,7 @@ using config::Place;
 struct Limits {
   std::uint32_t rounds = 100;
   std::uint32_t actions = 100'000;
+  /// Past this many, the writes that a rule might refuse are refused unseen.
   std::uint32_t refusals = 100;
   std::int64_t instructions = expr::limits::kInstructions;
 };
@@ -53,6 +54,8 @@ struct Occurrence {
   /// The setting of the command that a report answers.
   Value echoed;
   NoteId note = kNone;
+  /// Of a write to a switch, for the device that it is bound to.
+  Delivery delivery = Delivery::unstated;
 
   [[nodiscard]] bool came_back() const { return after.available && !before.available; }
 };
@@ -94,6 +97,8 @@ struct ActiveRun {
   /// The write that it may still refuse.
   Sequence write = 0;
   bool stopping = false;
+  /// Its wait ended long ago, in an outage, so its perishable commands have perished.
+  bool is_overdue = false;
   /// Its `log` and `notify` so far, which stand even if it refuses the write.
   std::vector<Effect> messages;
 };
@@ -102,6 +107,8 @@ struct Refusal {
   Sequence write = 0;
   std::string reason;
   std::vector<Effect> messages;
+  /// It also stands for every later write of the step that a rule might refuse.
+  bool is_sweeping = false;
 };
 
 /// A machine holds only scratch memory, so a copy of the engine gets a new one.
@@ -126,6 +133,8 @@ struct Core {
   std::vector<bool> unheard;
   bool starting = false;
   Millis started_at = 0;
+  /// The last sequence number from before the start.
+  Sequence started_after = 0;
   /// The variables that rest on what is out of date, and the firings whose constraints did at the start.
   std::vector<bool> stale;
   std::vector<std::pair<InstanceId, Value>> held_firings;
@@ -170,6 +179,10 @@ struct Core {
   Sequence writes_made = 0;
   std::uint64_t step = 0;
   std::uint64_t round = 0;
+  /// Of this step. Once anything in it goes back to an outage or a load, so does all that comes after.
+  Origin origin = Origin::live;
+  /// A rule has been enabled, and is judged in the next round.
+  bool has_enabled = false;
   /// What derived values inherit from the change that they follow.
   Actor latest_actor = Actor::outside;
   bool latest_is_quiet = false;
@@ -191,6 +204,12 @@ struct Core {
   [[nodiscard]] Millis now() const { return state.counters.elapsed; }
   [[nodiscard]] Millis wall() const { return clock.wall_at(now()); }
   Sequence next_sequence() { return ++state.counters.sequence; }
+  [[nodiscard]] bool is_before_start(Sequence sequence) const { return sequence <= started_after; }
+  /// Whether what began at this sequence number may be far older than it seems.
+  [[nodiscard]] bool spans_unknown_outage(Sequence begun) const {
+    return is_before_start(begun) && !clock.knows_outage();
+  }
+  void stem_from(Origin cause) { origin = std::max(origin, cause); }
   /// What fell due in an outage waits until the adapters have caught up.
   [[nodiscard]] bool reached(Millis deadline) const {
     return deadline <= now() && (!starting || deadline > started_at);
@@ -242,6 +261,9 @@ struct Core {
   void alert(const std::string& key, const std::string& message, Severity severity = Severity::error);
   /// Puts the text of a `notify` on the alert list.
   void post_message(const std::string& text);
+  /// Brings the words of a standing alert up to date, which is no new alert. Raises it if it does not stand.
+  void update_alert(const std::string& key, const std::string& message);
+  [[nodiscard]] bool has_alert(const std::string& key) const;
   void clear_alert(const std::string& key);
   /// Raises an alert that names the place and the owner. Returns its message.
   std::string fault(Place place, std::string_view owner, const std::string& problem);

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "engine/commands.hpp"
+#include "engine/debts.hpp"
+#include "engine/delivery.hpp"
 #include "engine/entity_view.hpp"
 #include "engine/evaluation.hpp"
 #include "expr/freeze.hpp"
@@ -52,6 +54,23 @@ Value typed_state(const config::Domain& domain, const Value& state) {
 
 void note_listing_change(Core& core) {
   if (const std::optional<Cell> cell = core.watchers.find_named(kEntityListCell)) core.notify(*cell);
+}
+
+/// Whether what a device says on its return is a reason for anything to happen now.
+bool is_old_news(const Core& core, const Occurrence& report, bool is_live) {
+  if (core.now() - core.state.entities[report.subject].lost_at <= kGuardedLife) return false;
+  const bool is_same = report.after.value.is_bool() && !settings_differ(report.before, report.after);
+  return !is_live || report.before.value.is_unknown() || has_guarded_commands(core, report.subject) ||
+         (is_same && report.came_back() && !is_button(core, report.subject));
+}
+
+/// Somebody has changed the device by hand, so what the rules still meant to do to it lapses.
+void yield_to_person(Core& core, EntityId entity) {
+  EntityState& device = core.state.entities.edit(entity);
+  device.decided = core.next_sequence();
+  for (Pending& sent : device.unconfirmed) sent.delivery = std::max(sent.delivery, Delivery::perishable);
+  // Its `off_after` is not theirs to overrule.
+  if (!device.timed_out) drop_debt(core, entity);
 }
 
 }  // namespace
@@ -137,12 +156,22 @@ void take_reading(Core& core, const Reading& reading) {
   }
   occurrence.reported = live && after.available;
   if (occurrence.reported) core.state.entities.edit(entity).reported_at = core.wall();
+  const Millis lost_at = core.state.entities[entity].lost_at;
+  const bool is_back = after.available && lost_at != kNever && !reading.state.is_null();
+  if (is_back && is_old_news(core, occurrence, live)) core.stem_from(Origin::late);
+  // A first value that comes with a hub's catching up is as old as anything.
+  if (!live && after.available && occurrence.before.value.is_unknown()) core.stem_from(Origin::late);
+  if (is_back || (!after.available && lost_at == kNever && !reading.state.is_null()))
+    core.state.entities.edit(entity).lost_at = is_back ? kNever : core.now();
   if (after.available) match_echo(core, occurrence);
+  if (live && occurrence.uncommanded && !is_back && occurrence.before.available) yield_to_person(core, entity);
   if (!occurrence.echoed.is_null()) core.outcome.echoes.push_back(entity);
   if (occurrence.came_back() && core.state.entities[entity].timed_out)
     core.state.entities.edit(entity).timed_out = false;
   commit_facts(core, occurrence);
   const EntityState& own = core.state.entities[entity];
+  if (own.in_doubt && after.available && !reading.state.is_null()) core.state.entities.edit(entity).in_doubt = false;
+  if (!reading.state.is_null()) hear_debtor(core, occurrence, is_back);
   if (occurrence.came_back() && !own.unconfirmed.empty() && core.house->adapters[own.adapter].shows_health)
     repeat_lost_command(core, entity);
   core.occur(std::move(occurrence));
@@ -152,6 +181,8 @@ void make_unavailable(Core& core, EntityId entity) {
   if (!core.facts(entity).available) return;
   Occurrence occurrence{.subject = entity, .before = core.facts(entity), .after = core.facts(entity)};
   occurrence.after.available = false;
+  Millis& lost_at = core.state.entities.edit(entity).lost_at;
+  lost_at = std::min(lost_at, core.now());
   commit_facts(core, occurrence);
   core.occur(std::move(occurrence));
 }

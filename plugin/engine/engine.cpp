@@ -3,13 +3,16 @@
 #include <algorithm>
 
 #include "engine/bindings.hpp"
+#include "engine/changes.hpp"
 #include "engine/codec.hpp"
 #include "engine/commands.hpp"
 #include "engine/constraints.hpp"
+#include "engine/delivery.hpp"
 #include "engine/derived.hpp"
 #include "engine/devices.hpp"
 #include "engine/inputs.hpp"
 #include "engine/instances.hpp"
+#include "engine/outage.hpp"
 #include "engine/runs.hpp"
 #include "engine/steps.hpp"
 #include "engine/trace.hpp"
@@ -30,21 +33,6 @@ Facts first_facts(const config::Domain& domain, const Value& setting) {
     facts.attributes = expr::freeze(Value::object({{"brightness", level.is_null() ? Value{100} : level}}));
   }
   return facts;
-}
-
-/// The effect of a `publish`, `http` or the like may have been lost with the process, and nobody
-/// will say. A device's confirmation still comes, or times out.
-void interrupt_lost_waits(Core& core) {
-  for (InstanceId id = 0; id < core.state.instances.size(); ++id) {
-    if (core.state.instances[id].runs.empty()) continue;
-    for (Run& run : core.state.instances.edit(id).runs) {
-      for (Task& task : run.tasks) {
-        if (task.waiting.kind != Waiting::Kind::result) continue;
-        const config::Action& action = core.house->blocks[task.path.back().block].actions[task.path.back().at];
-        if (std::holds_alternative<config::action::Send>(action.what)) task.waiting.deadline = core.now();
-      }
-    }
-  }
 }
 
 /// Applies the bindings and constraints that no change has set off, as at a start.
@@ -69,7 +57,12 @@ void review(Core& core) {
     core.mark({Watcher::Kind::instance, id});
     // An edit may have disabled it.
     const Instance& instance = core.state.instances[id];
-    if (instance.is_set && !core.state.rules[instance.rule].enabled) forget_verdicts(core, id);
+    const auto is_tidying = [](const Run& run) { return run.part == Run::Part::finally; };
+    const bool is_at_work = instance.is_set || !std::ranges::all_of(instance.runs, is_tidying);
+    if (!is_at_work || core.state.rules[instance.rule].enabled) continue;
+    forget_verdicts(core, id);
+    stop_all_runs(core, id);
+    mark_changes(core, id, Change::Fate::abandoned);
   }
   for (EntityId id = 0; id < core.state.entities.size(); ++id) {
     // An entity with an `off_after` that is on from the first has been so since now.
@@ -155,8 +148,10 @@ void Engine::begin_call() {
   clear_sparingly(outcome.notes);
 }
 
-void Engine::review_everything(const std::function<void()>& first) {
+void Engine::review_everything(Origin origin, const std::function<void()>& first) {
   play_replanning(core_, [&] {
+    core_.origin = origin;
+    tell_about_clock(core_);
     if (first) first();
     review(core_);
     if (!core_.starting) enforce(core_);
@@ -164,14 +159,17 @@ void Engine::review_everything(const std::function<void()>& first) {
 }
 
 const Outcome& Engine::start(Now now, const std::vector<Record>& saved) {
-  core_.clock.start(core_.state.counters, now, restore_counters(core_.state.counters, saved));
+  const bool has_run = restore_counters(core_.state.counters, saved);
+  const Millis last_seen = core_.now();
+  core_.clock.start(core_.state.counters, now, has_run);
   core_.starting = true;
   core_.started_at = core_.now();
+  core_.started_after = core_.state.counters.sequence++;
   records_.restore(core_, saved, Records::Occasion::start);
-  interrupt_lost_waits(core_);
+  begin_after_outage(core_, last_seen);
   core_.awaited.assign(core_.awaited.size(), true);
   core_.unheard.assign(core_.unheard.size(), true);
-  review_everything();
+  review_everything(Origin::load);
   catch_up(now);
   return core_.outcome;
 }
@@ -188,7 +186,7 @@ const Outcome& Engine::resume(Now now, const std::vector<Record>& saved) {
 void Engine::finish_starting() {
   const std::vector<bool> late = std::exchange(core_.awaited, std::vector<bool>(core_.awaited.size()));
   core_.starting = false;
-  review_everything([&] {
+  review_everything(Origin::load, [&] {
     for (EntityId entity = 0; entity < core_.state.entities.size(); ++entity) {
       const AdapterId adapter = core_.state.entities[entity].adapter;
       if (adapter == kNone || !late[adapter] || !core_.unheard[entity] || !core_.facts(entity).available) continue;
@@ -201,13 +199,14 @@ void Engine::finish_starting() {
 }
 
 Millis Engine::next_deadline() const {
-  return std::min(
-      {core_.timers.next(), core_.clock.trusted_from(), core_.starting ? core_.started_at + kCatchUp : kNever});
+  return std::min({core_.timers.next(), core_.clock.next_look(core_.now()),
+                   core_.starting ? core_.started_at + kCatchUp : records_.next_departure()});
 }
 
 void Engine::catch_up(Now now) {
-  if (core_.clock.advance(core_.state.counters, now)) {
-    review_everything();
+  if (const Clock::Movement movement = core_.clock.advance(core_.state.counters, now); movement.is_news) {
+    if (movement.further_outage > 0) lengthen_outage(core_, movement.further_outage);
+    review_everything(Origin::late);
   }
   const bool is_ready = core_.starting && (core_.now() >= core_.started_at + kCatchUp ||
                                            std::ranges::none_of(core_.awaited, std::identity{}));
@@ -223,6 +222,7 @@ void Engine::catch_up(Now now) {
       continue;
     }
     play_step(core_, [&] {
+      if (core_.now() - core_.horizon > kGuardedLife) core_.origin = Origin::late;
       if (watcher.kind == Watcher::Kind::entity) {
         wake_entity(core_, watcher.index);
       } else {
@@ -231,8 +231,16 @@ void Engine::catch_up(Now now) {
     });
   }
   core_.horizon = kNever;
+  if (!core_.starting && records_.next_departure() <= core_.now()) {
+    const auto due = records_.take_departures(core_);
+    play_step(core_, [&] {
+      core_.origin = Origin::load;
+      for (const auto& [rule, change] : due) put_back(core_, change, rule);
+    });
+  }
   if (!is_ready) return;
   play_step(core_, [&] {
+    core_.origin = Origin::load;
     core_.occur({.kind = Occurrence::Kind::start});
     for (const auto& [instance, trigger] : core_.held_firings) core_.mark({Watcher::Kind::instance, instance});
   });

@@ -38,7 +38,9 @@ class Engine {
   /// Handles the timers that are due, each as its own step, and then the input.
   const Outcome& step(Now now, const Input& input);
 
-  /// Switches to an edited house. Unchanged rules run on. The effects of both houses come back
+  /// Whether a reload to `next` would end a run for good, as opposed to keeping it in case its rule comes back.
+  [[nodiscard]] bool would_end_runs(const House& next) const;
+  /// Switches to an edited house. Rules run on, as edited or renamed. The effects of both houses come back
   /// numbered for the new one.
   const Outcome& reload(Now now, std::shared_ptr<const House> house);
 
@@ -50,6 +52,9 @@ class Engine {
   std::vector<Record> take_unsaved();
   /// The same. If `sparing`, it is without devices that no rule reads: a large hub would otherwise keep the disk busy.
   void take_unsaved(bool sparing, const RecordSink& sink) { records_.take_changes(core_, sparing, sink); }
+
+  /// The store has lost what it had, so everything is unsaved.
+  void forget_saved() { records_.forget_stored(core_); }
 
   [[nodiscard]] const House& house() const { return *core_.house; }
   /// The whole state, for `resume`: also what is never stored, but nothing of a pack with `journal: false`.
@@ -81,10 +86,10 @@ class Engine {
  private:
   void begin_call();
   void catch_up(Now now);
-  void review_everything(const std::function<void()>& first = {});
+  void review_everything(Origin origin, const std::function<void()>& first = {});
   void finish_starting();
   [[nodiscard]] Millis next_deadline() const;
-  void cancel_edited_runs(const House& next);
+  void end_removed_runs(const House& next);
   void renumber_effects(const Core& old);
 
   Core core_;

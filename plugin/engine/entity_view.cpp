@@ -211,7 +211,7 @@ bool is_in_use(const Core& core, EntityId id) {
     return std::ranges::binary_search(core.members_of(selection), entity.id, {}, id_of);
   };
   return id < core.house->entities.size() || !entity.unconfirmed.empty() || !entity.deferred.empty() ||
-         !entity.snapshots.empty() || core.watchers.is_watched({Cell::Kind::entity, id}) ||
+         !entity.owed.empty() || !entity.snapshots.empty() || core.watchers.is_watched({Cell::Kind::entity, id}) ||
          core.watchers.is_watched({Cell::Kind::entity_events, id}) ||
          std::ranges::any_of(core.house->selections, has_it);
 }
@@ -220,9 +220,11 @@ bool has_private_values(const Core& core) {
   return std::ranges::any_of(core.house->variables, &config::Variable::is_private);
 }
 
+const Value& class_of(const Core& core, EntityId entity) { return detail(core, entity, "class"); }
+
 bool is_of_class(const Core& core, EntityId entity, std::string_view device_class) {
-  const Value& reported = core.facts(entity).attributes["class"];
-  return reported.is_string() && reported.as_text() == device_class;
+  const Value& known = class_of(core, entity);
+  return known.is_string() && known.as_text() == device_class;
 }
 
 Value entity_object(const Core& core, EntityId entity) {

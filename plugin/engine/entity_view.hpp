@@ -17,7 +17,8 @@ Value entity_member(const Core& core, EntityId entity, std::string_view name);
 /// Whether the house names a device, or any rule reads or commands it.
 bool is_in_use(const Core& core, EntityId id);
 
-/// By what its hub says.
+/// By what the house says, or else its hub.
+const Value& class_of(const Core& core, EntityId entity);
 bool is_of_class(const Core& core, EntityId entity, std::string_view device_class);
 
 /// What `getEntity()` gives: Reactor's members, then the flat ones. Frozen.
@@ -30,7 +31,7 @@ Value entity_actions(const Core& core, EntityId entity);
 /// Throws expr::Error if the entity has no such action.
 Value action_setting(const Core& core, EntityId entity, std::string_view action, const Value& arguments);
 
-/// If so, the reason for a failure is for admins only, since it may quote one.
+/// If so, the reason for a failure is for admins only, since it may quote a private variable.
 bool has_private_values(const Core& core);
 
 }  // namespace lamplighter::engine

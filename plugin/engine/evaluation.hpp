@@ -13,6 +13,8 @@ struct Write {
   EntityId entity = kNone;
   VariableId variable = kNone;
   Value value;
+  /// Worked out as it is made.
+  Delivery delivery = Delivery::unstated;
 };
 
 /// What `refuse()` throws, to end a script with nothing done.

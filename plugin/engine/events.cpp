@@ -228,6 +228,9 @@ std::optional<Schedule> Judge::schedule_of(const config::Timing& timing, bool is
   }
   const Value offset = texts(timing.offset);
   for (const Value& text : offset.items()) schedule.offset = config::parse_offset(text.as_text());
+  // The hub may yet say where the house is.
+  const auto is_by_sun = [](const config::TimeOfDay& time) { return time.sun.has_value(); };
+  if (core_.starting && !core_.house->location && std::ranges::any_of(schedule.times, is_by_sun)) return std::nullopt;
   return known ? std::optional{schedule} : std::nullopt;
 }
 
@@ -267,6 +270,10 @@ std::optional<Millis> Judge::due(const Event& event) {
          next = schedule->next_after(next))
       latest = next;
     if (latest && !core_.takes_turn(core_.clock.elapsed_at(*latest), evaluation_.wake)) return std::nullopt;
+    // Whoever gives a `late` has said how late it may be.
+    if (latest && core_.origin == Origin::late && core_.horizon != kNever && !core_.replan &&
+        (timing.late.is_given() || wall - *latest <= kUsualLateness))
+      core_.origin = Origin::live;
     memory.since = wall;
   } else if (next == kNever && wall - memory.since > 300 * expr::kDay) {
     // The search goes only so far, so its start must move on.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/changes.hpp"
 #include "engine/derived.hpp"
 #include "engine/runs.hpp"
 #include "expr/freeze.hpp"
@@ -97,8 +98,12 @@ void sync_roster(Core& core, RuleId id) {
       if (!stays) set_flag(core, each, false);
       forget_verdicts(core, each);
       if (!stays) stop_all_runs(core, each);
+      if (!stays && core.origin == Origin::load) mark_changes(core, each, Change::Fate::abandoned);
     }
     if (!stays && core.state.instances[each].runs.empty()) {
+      for (const Change& change : std::vector{core.state.instances[each].changes}) {
+        if (change.fate == Change::Fate::abandoned) put_back(core, change, rule.name);
+      }
       std::erase(core.instances_of[id], each);
       free_instance(core, each);
     }

@@ -32,8 +32,9 @@ void watch_invariants(Core& core) {
       if (core.broken.erase(id) > 0 || core.replan) core.clear_alert("invariant " + invariant.name);
     } else if (!core.broken.contains(id) && std::ranges::none_of(invariant.entities, is_moving)) {
       core.broken.insert(id);
-      core.alert("invariant " + invariant.name,
-                 fmt::format("the invariant {} is broken: {}", invariant.name, invariant.text));
+      // One that was broken before a restart has its alert still.
+      if (const std::string key = "invariant " + invariant.name; !core.has_alert(key))
+        core.alert(key, fmt::format("the invariant {} is broken: {}", invariant.name, invariant.text));
     }
   }
 }

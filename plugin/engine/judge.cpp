@@ -118,9 +118,17 @@ Truth Judge::happening(const Test& test) {
   return truth_from(now);
 }
 
-bool Judge::elapsed(Millis since, const config::Field& duration) {
-  const Millis deadline = since + evaluation_.duration(duration);
+void Judge::begin_count(Memory& memory) const {
+  memory.since = core_.now();
+  memory.begun = core_.state.counters.sequence;
+  memory.origin = core_.origin;
+}
+
+bool Judge::elapsed(const Memory& memory, const config::Field& duration) {
+  const Millis deadline = memory.since + evaluation_.duration(duration);
   const bool is_over = core_.takes_turn(deadline, evaluation_.wake);
+  if (is_over) core_.stem_from(memory.origin);
+  if (is_over && core_.spans_unknown_outage(memory.begun)) core_.stem_from(Origin::late);
   evaluation_.stale |= !is_over && deadline <= core_.now();
   return is_over;
 }
@@ -141,7 +149,7 @@ Truth Judge::timed(const Test& test) {
     case TestKind::after: result = sequence(test, memory, rose); break;
     case TestKind::held: result = held(test, memory, rose); break;
     case TestKind::brief:
-      if (rose) memory.since = core_.now();
+      if (rose) begin_count(memory);
       result = fell ? core_.now() - memory.since < evaluation_.duration(test.duration)
                     : !is_true && memory.output == Truth::yes;
       break;
@@ -169,9 +177,9 @@ void Judge::note_count(const Test& test, const Memory& memory, bool rose) {
 bool Judge::held(const Test& test, Memory& memory, bool rose) {
   const bool restarts = test.parts.size() > 1 && verdict(test.parts[1]) == Truth::yes;
   const bool released = test.parts.size() > 1 && std::exchange(memory.other, truth_from(restarts)) == Truth::yes;
-  if (rose || (released && !restarts)) memory.since = core_.now();
+  if (rose || (released && !restarts)) begin_count(memory);
   return memory.input == Truth::yes && !restarts &&
-         ((!rose && memory.output == Truth::yes) || elapsed(memory.since, test.duration));
+         ((!rose && memory.output == Truth::yes) || elapsed(memory, test.duration));
 }
 
 /// `marks` are the recent rises. Those that complete a count do not go towards the next.
@@ -188,7 +196,7 @@ bool Judge::count(const Test& test, Memory& memory, bool rose) {
 /// `since` is when the test that must come first rose.
 bool Judge::sequence(const Test& test, Memory& memory, bool rose) {
   const bool first_was_true = hold(memory.other, verdict(test.parts[1])) == Truth::yes;
-  if (memory.other == Truth::yes && !first_was_true) memory.since = core_.now();
+  if (memory.other == Truth::yes && !first_was_true) begin_count(memory);
   if (!rose) return memory.input == Truth::yes && memory.output == Truth::yes;
   return first_was_true && memory.other == Truth::yes &&
          (!test.duration.is_given() || core_.now() - memory.since <= evaluation_.duration(test.duration));
@@ -198,22 +206,22 @@ bool Judge::sequence(const Test& test, Memory& memory, bool rose) {
 bool Judge::pulse(const Test& test, Memory& memory, bool rose) {
   const auto begin = [&](Millis number) {
     memory.active = true;
-    memory.since = core_.now();
+    begin_count(memory);
     memory.marks = {number};
     core_.wake_for(core_.now() + std::max<Millis>(evaluation_.duration(test.duration), 1), evaluation_.wake);
     return true;
   };
   if (memory.active) {
     if (memory.since == core_.now()) return begin(memory.marks.empty() ? 1 : memory.marks[0]);
-    if (!elapsed(memory.since, test.duration)) return true;
+    if (!elapsed(memory, test.duration)) return true;
     memory.active = false;
-    memory.since = core_.now();
+    begin_count(memory);
   }
   if (rose) return begin(1);
   const bool repeats = test.gap && memory.input == Truth::yes && !memory.marks.empty() &&
                        (test.index == 0 || memory.marks[0] < test.index);
   if (!repeats) return false;
-  if (memory.since < core_.now()) return elapsed(memory.since, *test.gap) && begin(memory.marks[0] + 1);
+  if (memory.since < core_.now()) return elapsed(memory, *test.gap) && begin(memory.marks[0] + 1);
   core_.wake_for(core_.now() + std::max<Millis>(evaluation_.duration(*test.gap), 1), evaluation_.wake);
   return false;
 }
@@ -226,9 +234,9 @@ Truth Judge::linger(const Test& test, Memory& memory, bool fell) {
   }
   if (fell || (memory.output == Truth::unknown && !memory.active && has_unknown_past(test.parts[0]))) {
     memory.active = true;
-    memory.since = core_.now();
+    begin_count(memory);
   }
-  if (memory.active && !elapsed(memory.since, test.duration)) return memory.output;
+  if (memory.active && !elapsed(memory, test.duration)) return memory.output;
   memory.active = false;
   return Truth::no;
 }

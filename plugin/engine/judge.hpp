@@ -52,8 +52,10 @@ class Judge {
   bool sequence(const config::Test& test, Memory& memory, bool rose);
   bool pulse(const config::Test& test, Memory& memory, bool rose);
   Truth linger(const config::Test& test, Memory& memory, bool fell);
-  /// Whether `duration` has passed since `since`. If not, it asks to be woken then.
-  bool elapsed(Millis since, const config::Field& duration);
+  /// Makes `since` now.
+  void begin_count(Memory& memory) const;
+  /// Whether `duration` has passed since the count began. If not, it asks to be woken then.
+  bool elapsed(const Memory& memory, const config::Field& duration);
 
   void listen(const config::Event& event);
   std::optional<Value> match(const config::Event& event, const Occurrence& occurrence, bool describe);

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "engine/constraints.hpp"
+#include "engine/debts.hpp"
+#include "engine/delivery.hpp"
 #include "engine/intent.hpp"
 #include "engine/writes.hpp"
 
@@ -53,7 +55,14 @@ Winner find_winner(Evaluation& evaluation, Judge& judge, std::span<const std::ui
   try {
     const Value state = line == kNone ? Value{} : evaluation.data(rule.lines[line].state);
     if (state.is_absent()) return {line};
-    return {line, config::to_setting(domain_for_writes(core, rule.keeps), core.spec(rule.keeps).is_virtual(), state)};
+    Value wanted = config::to_setting(domain_for_writes(core, rule.keeps), core.spec(rule.keeps).is_virtual(), state);
+    // A line that would keep the heater off must not be passed over because its sensor has never been heard.
+    for (std::uint32_t above = 0; above < line && !is_rest(core, rule.keeps, wanted); ++above) {
+      if (judge.memories()[rule.memories + above].output == Truth::unknown &&
+          is_rest(core, rule.keeps, rule.lines[above].state.value))
+        return {line};
+    }
+    return {line, std::move(wanted)};
   } catch (const expr::Error& error) {
     core.fault(rule.lines[line].place, rule.name, error);
     return {line};
@@ -97,6 +106,15 @@ bool has_room(Evaluation& evaluation, EntityId entity, const Value& setting) {
   return plan(core, writes, Planning::write).ok();
 }
 
+/// What an earlier winner has sent is not owed if it fails.
+void release_kept_commands(Core& core, EntityId entity) {
+  if (core.state.entities[entity].unconfirmed.empty()) return;
+  for (Pending& sent : core.state.entities.edit(entity).unconfirmed) {
+    if (sent.is_kept) sent.delivery = delivery_of(core, entity, sent.setting);
+    sent.is_kept = false;
+  }
+}
+
 }  // namespace
 
 std::string keep_objection(Core& core, EntityId entity, const Value& setting) {
@@ -106,7 +124,7 @@ std::string keep_objection(Core& core, EntityId entity, const Value& setting) {
   const Winner keep = present_winner(core, core.instances_of[id].front());
   if (manual_above(rule, keep.line) != nullptr || !contradicts(keep.wanted, setting)) return {};
   return fmt::format("{} is kept by the line at {}", core.name_of(entity),
-                     core.house->sources.cite(rule.lines[keep.line].place));
+                     core.house->sources.cite_shortly(rule.lines[keep.line].place));
 }
 
 void note_manual(Core& core, EntityId entity) {
@@ -138,6 +156,9 @@ Value judge_keep(Evaluation& evaluation, Judge& judge, std::span<const std::uint
   bool apply =
       line != keep.line || !same_data(wanted, keep.wanted) || (keep.verdict == Truth::unknown && !core.starting);
   if (apply) {
+    const std::vector<Debt>& owed = core.state.entities[rule.keeps].owed;
+    if (!owed.empty() && owed.front().is_kept && !same_data(owed.front().setting, wanted)) drop_debt(core, rule.keeps);
+    if (!same_data(wanted, keep.wanted)) release_kept_commands(core, rule.keeps);
     Instance& edited = core.state.instances.edit(id);
     edited.line = line;
     edited.wanted = wanted;
@@ -169,13 +190,14 @@ void apply_keep(Core& core, InstanceId id, const Value& setting) {
   const config::Rule& rule = core.rule_of(id);
   const Instance& keep = core.state.instances[id];
   // An earlier reaction of this round may have taken the entity over by hand.
-  if (keep.manual_until != kLongAgo || !core.facts(rule.keeps).available || is_heading_for(core, rule.keeps, setting))
+  if (keep.manual_until != kLongAgo || !core.facts(rule.keeps).available ||
+      (is_heading_for(core, rule.keeps, setting) && !core.state.entities[rule.keeps].in_doubt))
     return;
   const Place place = rule.lines[keep.line].place;
-  if (const Verdict verdict = write(core, {{.entity = rule.keeps, .value = setting}}, {.is_keep = true}).verdict;
-      !verdict.ok()) {
-    core.fault(place, rule.name, verdict.reason);
-    if (verdict.status != Verdict::Status::refused) return;
+  const Written written = write(core, {{.entity = rule.keeps, .value = setting}}, {.is_keep = true, .instance = id});
+  if (!written.verdict.ok() && !written.is_told) {
+    core.fault(place, rule.name, written.verdict.reason);
+    if (written.verdict.status != Verdict::Status::refused) return;
     core.state.instances.edit(id).verdict = Truth::no;
     core.mark({Watcher::Kind::instance, id});
   }

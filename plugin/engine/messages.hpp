@@ -170,6 +170,10 @@ struct Note {
 /// The key of a note that says that a rule was disabled. It is stored.
 inline constexpr const char* kDisabledKey = "disabled";
 
+/// The alert that stands while the wall clock is doubted.
+inline constexpr const char* kClockAlert =
+    "the clock has not been set since the machine started, so schedules and time windows wait for it";
+
 /// Asks a device for a state. It may be sent at once: sending it twice does no harm.
 struct Command {
   AdapterId adapter = kNone;

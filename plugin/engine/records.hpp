@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/core.hpp"
+#include "engine/departed.hpp"
 #include "engine/prints.hpp"
 
 namespace lamplighter::engine {
@@ -31,16 +32,32 @@ class Records {
   /// also gets the keys that have no record, since the store may still have one.
   void all(const Core& core, bool for_journal, const RecordSink& sink) const;
 
+  /// The store has lost what it had, so take_changes() must give everything.
+  void forget_stored(Core& core);
+
+  /// See DepartedRules.
+  [[nodiscard]] Millis next_departure() const { return departed_.next_deadline(); }
+  std::vector<std::pair<std::string, Change>> take_departures(Core& core) {
+    are_rules_unsaved_ = true;
+    return departed_.take_due(core);
+  }
+
  private:
   class Restorer;
+
+  /// Gives the saved state of each rule to the rule that it has become, or keeps it as departed.
+  void restore_rules(Core& core, Restorer& restorer, const std::vector<const Record*>& records, Occasion occasion);
+  [[nodiscard]] bool has_clock_changed(const Counters& counters) const;
 
   Prints stored_;
   /// The values of variables and switches that the house has lost, in case it gets them back.
   std::vector<Record> orphans_;
   std::vector<Record> unsaved_orphans_;
   std::set<EntityId> spared_;
-  /// The wall clock's place on the engine's own time line, as last stored.
-  Millis stored_skew_ = 0;
+  DepartedRules departed_;
+  bool are_rules_unsaved_ = true;
+  /// What the stored counters say of the machine's clock.
+  Counters stored_clock_;
 };
 
 /// Reads the counters from `records`. Returns false if they are not there.

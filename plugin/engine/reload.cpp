@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "engine/changes.hpp"
 #include "engine/codec.hpp"
 #include "engine/engine.hpp"
 #include "engine/runs.hpp"
@@ -30,34 +31,58 @@ std::vector<Occurrence> renumber_occurrences(const Core& old, const Core& next) 
   return kept;
 }
 
-void carry_held_firings(const Core& old, Core& next) {
+/// Carries over what is kept of rules, groups and invariants in memory alone.
+void carry_unsaved(const Core& old, Core& next) {
+  const std::vector<std::uint32_t> now_is = successors(signatures_of(*old.house), signatures_of(*next.house));
+  for (RuleId id = 0; id < now_is.size(); ++id) {
+    if (now_is[id] != kNone) next.fired_at[now_is[id]] = old.fired_at[id];
+  }
   for (const auto& [instance, trigger] : old.held_firings) {
-    const RuleId rule = id_in(next.house->rule_ids, old.rule_of(instance).name);
+    const RuleId rule = now_is[old.state.instances[instance].rule];
     if (rule == kNone || next.house->rules[rule].when_hash != old.rule_of(instance).when_hash) continue;
     for (const InstanceId each : next.instances_of[rule]) {
       if (next.state.instances[each].key != old.state.instances[instance].key) continue;
       next.held_firings.emplace_back(each, carry_over(trigger, old, next));
     }
   }
+  const auto carry = [](const std::set<std::uint32_t>& from, const auto& before, const auto& after) {
+    std::set<std::uint32_t> to;
+    for (std::uint32_t id = 0; id < after.size() && !from.empty(); ++id) {
+      if (std::ranges::any_of(from, [&](std::uint32_t each) { return before[each].name == after[id].name; }))
+        to.insert(id);
+    }
+    return to;
+  };
+  next.breached = carry(old.breached, old.house->groups, next.house->groups);
+  next.broken = carry(old.broken, old.house->invariants, next.house->invariants);
+}
+
+/// The instances whose runs have a `finally` that no rule of `next` would run for them.
+std::vector<InstanceId> losing_their_finally(const Core& core, const House& next) {
+  std::vector<InstanceId> found;
+  const std::vector<std::uint32_t> now_is = successors(signatures_of(*core.house), signatures_of(next));
+  for (InstanceId id = 0; id < core.state.instances.size(); ++id) {
+    if (core.state.instances[id].runs.empty() || core.rule_of(id).finally == kNone) continue;
+    const RuleId rule = now_is[core.state.instances[id].rule];
+    if (rule == kNone || next.rules[rule].finally == kNone ||
+        (next.rules[rule].roster == kNone) != (core.rule_of(id).roster == kNone))
+      found.push_back(id);
+  }
+  return found;
 }
 
 }  // namespace
 
-/// Runs the old `finally` of each run whose new rule would not do the same, for it is the old one
-/// that knows what to put right; it cannot wait, as its house is going. The other cancelled runs get theirs from the
-/// new house.
-void Engine::cancel_edited_runs(const House& next) {
-  for (InstanceId id = 0; id < core_.state.instances.size(); ++id) {
-    if (core_.state.instances[id].runs.empty()) continue;
-    const config::Rule& rule = core_.rule_of(id);
-    const RuleId successor = id_in(next.rule_ids, rule.name);
-    if (successor != kNone && next.rules[successor].finally_hash == rule.finally_hash &&
-        (next.rules[successor].roster == kNone) == (rule.roster == kNone)) {
-      continue;
-    }
-    report_cancelled(core_, rule.name);
+bool Engine::would_end_runs(const House& next) const { return !losing_their_finally(core_, next).empty(); }
+
+/// Only the old house knows what such a `finally` would put right. It cannot wait, as that house is going.
+void Engine::end_removed_runs(const House& next) {
+  core_.origin = Origin::load;
+  for (const InstanceId id : losing_their_finally(core_, next)) {
+    report_cancelled(core_, core_.rule_of(id).name);
     stop_all_runs(core_, id);
     hurry_runs(core_, id);
+    if (!core_.state.instances[id].is_set) mark_changes(core_, id, Change::Fate::abandoned);
   }
 }
 
@@ -96,7 +121,7 @@ const Outcome& Engine::reload(Now now, std::shared_ptr<const House> house) {
   catch_up(now);
   ++core_.step;
   core_.hurried = true;
-  cancel_edited_runs(*house);
+  end_removed_runs(*house);
   std::vector<Record> records;
   records_.all(core_, false, adding_to(records));
   Engine next{std::move(house), {.limits = core_.limits}};
@@ -106,15 +131,17 @@ const Outcome& Engine::reload(Now now, std::shared_ptr<const House> house) {
   core.starting = core_.starting;
   core.is_tracing = core_.is_tracing;
   core.started_at = core_.started_at;
+  core.started_after = core_.started_after;
   next.records_.inherit(std::move(records_));
   next.records_.restore(core, records, Records::Occasion::reload);
   next.renumber_effects(core_);
   const std::vector<Occurrence> left_over = renumber_occurrences(core_, core);
-  carry_held_firings(core_, core);
+  carry_unsaved(core_, core);
   *this = std::move(next);
-  review_everything();
+  review_everything(Origin::load);
   // It is for the new rules to react to what the old ones did as they ended.
   play_step(core_, [&] {
+    core_.origin = Origin::load;
     for (const Occurrence& occurrence : left_over) core_.occur(occurrence);
   });
   catch_up(now);

@@ -4,6 +4,7 @@
 
 #include "engine/codec.hpp"
 #include "engine/devices.hpp"
+#include "engine/edits.hpp"
 #include "engine/instances.hpp"
 #include "engine/records.hpp"
 #include "engine/runner.hpp"
@@ -14,8 +15,66 @@
 namespace lamplighter::engine {
 namespace {
 
-/// Room for the record's own levels around a value that is nested as deeply as values may be.
-constexpr int kRecordDepth = expr::limits::kValueDepth + 16;
+bool is_about_rules(std::string_view key) {
+  return key == "rules" || key == "departed" || key.starts_with("rule/") || key.starts_with("instance/");
+}
+
+/// Runs `read`, and tells if what was saved under `key` is of no use.
+template <class Read>
+void attempt_restoring(Core& core, const std::string& key, Read read) {
+  try {
+    read();
+  } catch (const expr::Error& error) {
+    core.alert("restore " + key,
+               fmt::format("what was saved of {} no longer fits, so it starts afresh: {}", key, error.what()),
+               Severity::warning);
+  }
+}
+
+/// The saved state of the rules, by rule: those that the last engine had, and then those that had departed before.
+struct SavedRules {
+  SavedRules(Core& core, const std::vector<const Record*>& records) {
+    std::vector<DepartedRules::Rule> departed;
+    for (const Record* record : records) {
+      attempt_restoring(core, record->key, [&] {
+        if (record->key == "departed") {
+          departed = DepartedRules::decode(record->json, core.now());
+        } else {
+          add(record->key, expr::parse_json(record->json, kRecordDepth), core.now());
+        }
+      });
+    }
+    present = rules.size();
+    // The latest to go is the likeliest to be back.
+    rules.insert(rules.end(), departed.rbegin(), departed.rend());
+  }
+
+  std::vector<DepartedRules::Rule> rules;
+  std::size_t present = 0;
+
+ private:
+  void add(const std::string& key, const Value& saved, Millis now) {
+    const auto named = [&](const std::string& name) -> DepartedRules::Rule& {
+      const auto [found, is_new] = positions_.try_emplace(name, rules.size());
+      return is_new ? rules.emplace_back(DepartedRules::Rule{{name}, now}) : rules[found->second];
+    };
+    if (key == "rules") {
+      for (const auto& [name, hashes] : saved.members())
+        named(decode_text(name)).signature = Signature::of(decode_text(name), decode_text(hashes));
+      return;
+    }
+    const std::size_t name = key.find('/') + 1;
+    const std::size_t member = std::min(key.find('/', name), key.size());
+    DepartedRules::Rule& rule = named(key.substr(name, member - name));
+    if (member == key.size()) {
+      rule.flags = expr::freeze(saved);
+    } else {
+      rule.instances.as_object().set(key.substr(member + 1), saved);
+    }
+  }
+
+  std::unordered_map<std::string, std::size_t> positions_;
+};
 
 }  // namespace
 
@@ -27,7 +86,9 @@ bool restore_counters(Counters& counters, const std::vector<Record>& records) {
     counters = {decode_time(saved["elapsed"], 0),
                 decode_time(saved["skew"], 0),
                 decode_count(saved["sequence"]),
-                {decode_bits(saved["random"])}};
+                {decode_bits(saved["random"])},
+                decode_time(saved["booted"], 0),
+                expr::to_truth(saved["network_time"])};
     return true;
   } catch (const expr::Error&) {
     return false;  // Restoring meets this record again, and reports it.
@@ -38,7 +99,12 @@ class Records::Restorer {
  public:
   enum class Fate : std::uint8_t { used, orphaned, dropped };
 
-  Restorer(Core& core, bool seamless) : core_{core}, house_{*core.house}, decoder_{core}, seamless_{seamless} {
+  Restorer(Core& core, Occasion occasion)
+      : core_{core},
+        house_{*core.house},
+        decoder_{core},
+        seamless_{occasion != Occasion::start},
+        puts_back_{occasion != Occasion::resumption} {
     for (VariableId id = 0; id < house_.variables.size(); ++id)
       variables_[variable_record_key(house_.variables[id])] = id;
   }
@@ -49,18 +115,60 @@ class Records::Restorer {
     const std::string kind = record.key.substr(0, slash);
     const std::string name = record.key.substr(slash + 1);
     if (kind == "entity") return entity(name, saved);
-    if (kind == "instance") return instance(name, saved);
     if (kind == "alerts") alerts(saved);
-    if (kind == "rule") {
-      const RuleId id = id_in(house_.rule_ids, name);
-      if (id == kNone) return Fate::dropped;
-      core_.state.rules.edit(id).enabled = expr::to_truth(saved["enabled"]);
-    }
     if (kind != "variable" && kind != "group" && kind != "for_each") return Fate::used;
     const auto found = variables_.find(record.key);
-    if (found == variables_.end()) return saved["hash"].is_null() ? Fate::orphaned : Fate::dropped;
-    variable(found->second, saved);
-    return Fate::used;
+    if (found != variables_.end()) {
+      variable(found->second, saved);
+      return Fate::used;
+    }
+    if (!saved["outline"].is_null()) lost_conditions_[decode_bits(saved["hash"])] = saved;
+    return saved["hash"].is_null() ? Fate::orphaned : Fate::dropped;
+  }
+
+  /// After all records have been read: gives the memories of conditions that are gone to new ones that say the same.
+  void follow_renamed_conditions() {
+    for (VariableId id = 0; id < house_.variables.size() && !lost_conditions_.empty(); ++id) {
+      const auto same = lost_conditions_.find(house_.variables[id].hash);
+      if (same != lost_conditions_.end() && core_.state.variables[id].facts.touched == 0) variable(id, same->second);
+    }
+  }
+
+  /// Returns false if the record cannot be this rule's, since one of them has a `for_each` and the other has none.
+  bool instance(RuleId rule_id, const std::string& key, const Value& saved) {
+    const config::Rule& rule = house_.rules[rule_id];
+    if (key.empty() != (rule.roster == kNone)) return false;
+    const InstanceId id = key.empty() ? core_.instances_of[rule_id].front()
+                                      : add_instance(core_, rule_id, key, decoder_.value(saved["item"]));
+    Instance& instance = core_.state.instances.edit(id);
+    if (expr::to_truth(saved["leaving"])) instance.life = Instance::Life::leaving;
+    instance.is_set = expr::to_truth(saved["set"]) && rule.when;
+    instance.manual_until = decode_time(saved["manual_until"], kLongAgo);
+    instance.changes = decoder_.changes(saved["changes"]);
+    verdicts(instance, rule, saved);
+    runs(id, saved);
+    for (std::size_t at = 0; at < rule.variables.size(); ++at) {
+      const Value* value =
+          saved["variables"].is_object() ? saved["variables"].as_object().find(rule.variables[at].name) : nullptr;
+      if (value != nullptr)
+        instance.variables[at] = config::to_variable(rule.variables[at].type, decoder_.value(*value));
+    }
+    return true;
+  }
+
+  /// Answers the requests that an instance with no rule was serving, and returns its record without them.
+  Value without_requests(const Value& saved) {
+    Value rest = expr::working_copy(saved);
+    for (const char* list : {"runs", "queue"}) {
+      expr::Items kept;
+      for (const Value& each : saved[list].items()) {
+        const Value& firing = each["firing"].is_null() ? each : each["firing"];
+        turn_away(firing);
+        if (firing["request"].is_null() && each["transient"].is_null()) kept.push_back(each);
+      }
+      rest.as_object().set(list, Value::array(std::move(kept)));
+    }
+    return rest;
   }
 
  private:
@@ -74,7 +182,9 @@ class Records::Restorer {
 
   Fate entity(const std::string& id, const Value& saved) {
     const EntityId entity = add_device(core_, id);
-    if (entity == kNone) return id.starts_with(std::string{config::kVirtual} + '>') ? Fate::orphaned : Fate::dropped;
+    // A device whose adapter is gone is remembered if a rule has written it: it may be owed something.
+    const bool is_worth_keeping = id.starts_with(std::string{config::kVirtual} + '>') || !saved["decided"].is_null();
+    if (entity == kNone) return is_worth_keeping ? Fate::orphaned : Fate::dropped;
     const config::Entity& spec = core_.spec(entity);
     if (!spec.persist && !seamless_) return Fate::used;
     Facts facts = decoder_.facts(saved["facts"]);
@@ -86,8 +196,10 @@ class Records::Restorer {
       if (spec.domain->kind == config::EntityKind::button) facts.value = false;
       if (!is_level || facts.attributes.is_null()) facts.attributes = core_.facts(entity).attributes;
     }
-    std::vector<Pending> unconfirmed = decoder_.pending(saved["unconfirmed"]);
-    std::vector<Pending> deferred = decoder_.pending(saved["deferred"]);
+    core_.state.entities.edit(entity).facts = facts;
+    std::vector<Pending> unconfirmed = decoder_.pending(saved["unconfirmed"], entity);
+    std::vector<Pending> deferred = decoder_.pending(saved["deferred"], entity);
+    std::vector<Debt> owed = decoder_.debts(saved["owed"]);
     std::vector<Snapshot> snapshots;
     for (const Value& each : saved["snapshots"].items())
       snapshots.push_back({decode_text(each["name"]), decoder_.value(each["setting"]), decode_count(each["taken"])});
@@ -95,10 +207,14 @@ class Records::Restorer {
     state = {.id = id,
              .adapter = state.adapter,
              .timed_out = expr::to_truth(saved["timed_out"]),
+             .in_doubt = expr::to_truth(saved["in_doubt"]),
              .facts = std::move(facts),
              .reported_at = decode_time(saved["reported_at"], 0),
+             .lost_at = decode_time(saved["lost_at"], kNever),
+             .decided = decode_count(saved["decided"]),
              .unconfirmed = std::move(unconfirmed),
              .deferred = std::move(deferred),
+             .owed = std::move(owed),
              .snapshots = std::move(snapshots)};
     if (!state.deferred.empty()) core_.deferring.insert(entity);
     return Fate::used;
@@ -111,7 +227,10 @@ class Records::Restorer {
     const bool fits =
         is_stored ? saved["hash"].is_null()
                   : variable.is_computed() && saved["hash"].is_string() && decode_bits(saved["hash"]) == variable.hash;
-    if (!fits || (!variable.persist && !seamless_)) return;
+    if (!variable.persist && !seamless_) return;
+    if (!fits && variable.test && saved["hash"].is_string() && expr::to_truth(saved["facts"]["value"]))
+      keep_true(core_, *variable.test, saved, core_.state.variables.edit(id).memories);
+    if (!fits) return;
     Facts facts = decoder_.facts(saved["facts"]);
     if (is_stored) facts.value = config::to_variable(variable.type, facts.value);
     if (variable.kind == config::Variable::Kind::selection) {
@@ -122,22 +241,7 @@ class Records::Restorer {
     core_.state.variables.edit(id) = {std::move(facts), decode_memories(saved["memories"], variable.memories)};
   }
 
-  Fate instance(const std::string& name, const Value& saved) {
-    const std::string rule_name = name.substr(0, name.find('/'));
-    const std::string key = name.substr(std::min(rule_name.size() + 1, name.size()));
-    const auto found = std::ranges::lower_bound(house_.rules, rule_name, {}, &config::Rule::name);
-    if (found == house_.rules.end() || found->name != rule_name || key.empty() != (found->roster == kNone)) {
-      for (const Value& run : saved["runs"].items()) cancel(rule_name, run["firing"]);
-      return Fate::dropped;
-    }
-    const config::Rule& rule = *found;
-    const auto rule_id = static_cast<RuleId>(found - house_.rules.begin());
-    const InstanceId id = key.empty() ? core_.instances_of[rule_id].front()
-                                      : add_instance(core_, rule_id, key, decoder_.value(saved["item"]));
-    Instance& instance = core_.state.instances.edit(id);
-    if (expr::to_truth(saved["leaving"])) instance.life = Instance::Life::leaving;
-    instance.is_set = expr::to_truth(saved["set"]) && rule.when;
-    instance.manual_until = decode_time(saved["manual_until"], kLongAgo);
+  void verdicts(Instance& instance, const config::Rule& rule, const Value& saved) {
     if (decode_bits(saved["memory_hash"]) == rule.memory_hash) {
       // A `keep` is applied at every start, though not at a reload.
       if (rule.keeps == kNone || seamless_) instance.verdict = decode_truth(saved["verdict"]);
@@ -148,56 +252,54 @@ class Records::Restorer {
       }
     } else if (decode_bits(saved["when_hash"]) == rule.when_hash && rule.keeps == kNone) {
       instance.verdict = decode_truth(saved["verdict"]);
-      const Memories kept = decode_memories(saved["memories"], rule.when_memories);
-      std::ranges::copy(kept, instance.memories.begin());
+      std::ranges::copy(decode_memories(saved["memories"], rule.when_memories), instance.memories.begin());
+    } else if (rule.when && decode_truth(saved["verdict"]) == Truth::yes) {
+      instance.verdict = Truth::yes;
+      keep_true(core_, *rule.when, saved, instance.memories);
     }
-    runs(id, saved);
-    for (std::size_t at = 0; at < rule.variables.size(); ++at) {
-      const Value* value =
-          saved["variables"].is_object() ? saved["variables"].as_object().find(rule.variables[at].name) : nullptr;
-      if (value != nullptr)
-        instance.variables[at] = config::to_variable(rule.variables[at].type, decoder_.value(*value));
-    }
-    return Fate::used;
   }
 
   void runs(InstanceId id, const Value& saved) {
     Instance& instance = core_.state.instances.edit(id);
     const config::Rule& rule = core_.rule_of(id);
-    const bool unchanged = decode_bits(saved["hash"]) == rule.hash;
-    const bool same_finally = decode_bits(saved["finally_hash"]) == rule.finally_hash;
-    for (const Value& firing : saved["queue"].items()) {
-      if (unchanged) {
-        instance.queue.push_back(decoder_.firing(firing));
-      } else {
-        cancel(rule.name, firing);
-      }
+    const bool is_edited = decode_bits(saved["hash"]) != rule.hash;
+    for (const Value& firing : saved["queue"].items()) instance.queue.push_back(decoder_.firing(firing));
+    for (Change& change : instance.changes) {
+      if (is_edited && puts_back_) change.fate = std::max(change.fate, Change::Fate::inherited);
     }
     for (const Value& each : saved["runs"].items()) {
-      const std::string part = decode_text(each["part"]);
-      if (unchanged || (same_finally && part == "finally")) {
-        instance.runs.push_back(decoder_.run(each, instance.rule));
-        continue;
-      }
-      cancel(rule.name, each["firing"]);
-      if (rule.finally == kNone || part == "background" || each["tasks"].items().empty()) continue;
-      Task task = first_task(rule, rule.finally);
-      task.waiting.kind = Waiting::Kind::start;
-      for (std::size_t at = 0; at < rule.locals.size(); ++at)
-        task.locals[at] = decoder_.value(each["tasks"].items()[0]["locals"][rule.locals[at]]);
-      instance.runs.push_back({.id = decode_count(each["id"]),
-                               .part = Run::Part::finally,
-                               .firing = {decoder_.value(each["firing"]["trigger"])},
-                               .started = core_.now(),
-                               .tasks_made = 1,
-                               .tasks = {std::move(task)}});
+      std::optional<Run> run =
+          is_edited ? follow_edit(core_, decoder_, each, instance.rule) : decoder_.run(each, instance.rule);
+      if (!run) run = cancel(instance, rule, each);
+      if (run) instance.runs.push_back(std::move(*run));
     }
     index_runs(core_, id);
   }
 
-  void cancel(const std::string& rule, const Value& saved_firing) {
-    report_cancelled(core_, rule);
-    if (Firing firing = decoder_.firing(saved_firing); firing.request != 0)
+  /// Returns the run's `finally`, if there is one to run.
+  std::optional<Run> cancel(Instance& instance, const config::Rule& rule, const Value& saved) {
+    const Sequence id = decode_count(saved["id"]);
+    report_cancelled(core_, rule.name);
+    turn_away(saved["firing"]);
+    for (Change& change : instance.changes) {
+      if (change.run == id && puts_back_) change.fate = Change::Fate::abandoned;
+    }
+    if (rule.finally == kNone || decode_text(saved["part"]) == "background" || saved["tasks"].items().empty())
+      return std::nullopt;
+    Task task = first_task(rule, rule.finally);
+    task.waiting.kind = Waiting::Kind::start;
+    for (std::size_t at = 0; at < rule.locals.size(); ++at)
+      task.locals[at] = decoder_.value(saved["tasks"].items()[0]["locals"][rule.locals[at]]);
+    return Run{.id = id,
+               .part = Run::Part::finally,
+               .firing = {decoder_.value(saved["firing"]["trigger"]), 0, Origin::load},
+               .started = core_.now(),
+               .tasks_made = 1,
+               .tasks = {std::move(task)}};
+  }
+
+  void turn_away(const Value& saved_firing) {
+    if (Firing firing{.request = decode_count(saved_firing["request"])}; firing.request != 0)
       respond(core_, firing, 503, Value::object({{"error", "the rule was edited"}}));
   }
 
@@ -205,7 +307,11 @@ class Records::Restorer {
   const House& house_;
   Decoder decoder_;
   bool seamless_;
+  /// A replay asks what the edited house would have done had it always been so, and then nothing needs putting back.
+  bool puts_back_;
   std::unordered_map<std::string, VariableId> variables_;
+  /// The records of conditions that the house no longer has, by their hashes.
+  std::unordered_map<std::uint64_t, Value> lost_conditions_;
 };
 
 void report_cancelled(Core& core, const std::string& rule) {
@@ -215,33 +321,75 @@ void report_cancelled(Core& core, const std::string& rule) {
 
 void Records::inherit(Records earlier) {
   stored_ = std::move(earlier.stored_);
-  stored_skew_ = earlier.stored_skew_;
+  stored_clock_ = earlier.stored_clock_;
+}
+
+void Records::restore_rules(Core& core, Restorer& restorer, const std::vector<const Record*>& records,
+                            Occasion occasion) {
+  SavedRules saved{core, records};
+  std::vector<Signature> before;
+  before.reserve(saved.rules.size());
+  for (const DepartedRules::Rule& each : saved.rules) {
+    before.push_back(each.signature);
+    // After so long, a new rule that has something in common with it is another rule.
+    if (core.now() - each.since >= DepartedRules::kRunsKept) before.back().actions = before.back().trigger = 0;
+  }
+  const std::vector<std::uint32_t> now_is = successors(before, signatures_of(*core.house));
+  for (std::size_t at = 0; at < saved.rules.size(); ++at) {
+    DepartedRules::Rule& old = saved.rules[at];
+    const RuleId id = now_is[at];
+    const std::string& name = old.signature.name;
+    const bool is_in_place = id != kNone && core.house->rules[id].name == name;
+    if (id != kNone && !is_in_place)
+      core.log(Severity::info, fmt::format("the rule {} goes on from {}", core.house->rules[id].name, name));
+    if (id != kNone && !old.flags.is_null()) core.state.rules.edit(id).enabled = expr::to_truth(old.flags["enabled"]);
+    if (!is_in_place && at < saved.present) core.dropped_records.push_back("rule/" + name);
+    Value homeless = Value::object();
+    for (const auto& [member, instance] : old.instances.members()) {
+      const std::string key = fmt::format("instance/{}/{}", name, member.as_text());
+      attempt_restoring(core, key, [&, &member = member, &instance = instance] {
+        const bool is_taken = id != kNone && restorer.instance(id, decode_text(member), instance);
+        if (!is_taken) homeless.as_object().set(member, restorer.without_requests(instance));
+        if ((!is_taken || !is_in_place) && at < saved.present) core.dropped_records.push_back(key);
+      });
+    }
+    old.instances = std::move(homeless);
+    if (id != kNone) {
+      // Its rule is there, and has no use for these, so they will not be back.
+      for (const auto& [member, instance] : old.instances.members()) {
+        if (!instance["runs"].items().empty()) report_cancelled(core, core.house->rules[id].name);
+      }
+      old = {{core.house->rules[id].name + " as it was"}, core.now() - DepartedRules::kRunsKept, {}, old.instances};
+    }
+    if (at >= saved.present || occasion != Occasion::resumption) departed_.add(std::move(old));
+  }
 }
 
 void Records::restore(Core& core, const std::vector<Record>& records, Occasion occasion) {
   const bool reload = occasion == Occasion::reload;
-  Restorer restorer{core, occasion != Occasion::start};
-  if (!reload) stored_skew_ = core.state.counters.skew;
+  Restorer restorer{core, occasion};
+  if (!reload) restore_counters(stored_clock_, records);
   std::vector<const Record*> ordered;
   for (const Record& record : records)
     ordered.insert(record.key == "alerts" ? ordered.begin() : ordered.end(), &record);
+  std::vector<const Record*> of_rules;
   for (const Record* record : ordered) {
     if (!reload) stored_.update(record->key, record->json);
     if (record->json.empty() && reload) {
       core.dropped_records.push_back(record->key);
-      continue;
-    }
-    try {
-      const Restorer::Fate fate = restorer.read(*record);
-      if (fate == Restorer::Fate::orphaned) orphans_.push_back(*record);
-      if (fate == Restorer::Fate::orphaned && reload) unsaved_orphans_.push_back(*record);
-      if (fate == Restorer::Fate::dropped) core.dropped_records.push_back(record->key);
-    } catch (const expr::Error& error) {
-      core.alert("restore " + record->key,
-                 fmt::format("what was saved of {} no longer fits, so it starts afresh: {}", record->key, error.what()),
-                 Severity::warning);
+    } else if (is_about_rules(record->key)) {
+      of_rules.push_back(record);
+    } else {
+      attempt_restoring(core, record->key, [&] {
+        const Restorer::Fate fate = restorer.read(*record);
+        if (fate == Restorer::Fate::orphaned) orphans_.push_back(*record);
+        if (fate == Restorer::Fate::orphaned && reload) unsaved_orphans_.push_back(*record);
+        if (fate == Restorer::Fate::dropped) core.dropped_records.push_back(record->key);
+      });
     }
   }
+  restorer.follow_renamed_conditions();
+  restore_rules(core, restorer, of_rules, occasion);
 }
 
 }  // namespace lamplighter::engine

@@ -174,6 +174,7 @@ void settle(Core& core) {
       break;
     }
     ++core.round;
+    if (std::exchange(core.has_enabled, false)) core.stem_from(Origin::load);
     core.happened.clear();
     take_occurrences(core);
     prepare(core);

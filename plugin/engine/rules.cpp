@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/changes.hpp"
 #include "engine/derived.hpp"
 #include "engine/instances.hpp"
 #include "engine/keep.hpp"
@@ -235,6 +236,7 @@ void judge_instance(Core& core, InstanceId id, std::vector<Job>& jobs) {
     jobs.insert(at, {.kind = Job::Kind::resume, .instance = id, .resumption = std::move(over)});
   }
   if (!instance.queue.empty() && !core.starting) jobs.push_back({.kind = Job::Kind::drain, .instance = id});
+  if (has_loose_changes(core, id)) jobs.push_back({.kind = Job::Kind::tidy, .instance = id});
   core.set_timer(evaluation.watcher, evaluation.wake);
   if (evaluation.wake != kNever) core.outcome.rules.push_back(instance.rule);
   // The next round reuses its memory.
@@ -265,6 +267,7 @@ void do_job(Core& core, Job job) {
     start_reset(core, id);
   }
   drain_queue(core, id);
+  tidy_changes(core, id);
   // A rule that only listens to a runaway is no part of it.
   const bool caused_more = core.agenda.occurrences.size() > occurrences || core.state.instances[id].is_set != was_set ||
                            core.instance_attention[id].queued;

@@ -8,7 +8,7 @@ namespace lamplighter::engine {
 
 /// Something that a round's judging has found to do.
 struct Job {
-  enum class Kind : std::uint8_t { fire, reset, resume, keep, hang_up, drain };
+  enum class Kind : std::uint8_t { fire, reset, resume, keep, hang_up, drain, tidy };
 
   Kind kind = Kind::fire;
   InstanceId instance = kNone;

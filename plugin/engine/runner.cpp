@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/delivery.hpp"
 #include "engine/derived.hpp"
 #include "engine/judge.hpp"
 #include "engine/trace.hpp"
@@ -106,6 +107,7 @@ void Runner::resume(const Resumption& resumption) {
   if (found == run_.tasks.end() || found->waiting.kind == Waiting::Kind::nothing) return;
   select(static_cast<std::size_t>(found - run_.tasks.begin()));
   const Waiting ended = std::exchange(task().waiting, {});
+  take_up_origin(ended, resumption);
   if (ended.kind == Waiting::Kind::start) return;
   attempt([&] {
     switch (ended.kind) {
@@ -119,6 +121,19 @@ void Runner::resume(const Resumption& resumption) {
       default: next();
     }
   });
+}
+
+void Runner::take_up_origin(const Waiting& ended, const Resumption& resumption) {
+  // What it waited for is a reason of its own; and a loop that is back on its beat is no longer late.
+  const bool has_new_reason = (ended.kind == Waiting::Kind::goal && !resumption.is_timed) ||
+                              (ended.kind == Waiting::Kind::next_pass && run_.firing.origin == Origin::late);
+  if (!has_new_reason) core_.stem_from(run_.firing.origin);
+  if (!resumption.is_timed) return;
+  if (core_.spans_unknown_outage(ended.since)) core_.stem_from(Origin::late);
+  // A `when` that still holds, or a loop that looks again, wants its commands now as much as then.
+  const bool is_still_wanted = (run_.part == Run::Part::then && core_.state.instances[instance_].is_set) ||
+                               ended.kind == Waiting::Kind::next_pass;
+  core_.active.back().is_overdue = !is_still_wanted && core_.now() - ended.deadline > kOverdue;
 }
 
 void Runner::end_task() {

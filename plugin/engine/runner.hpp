@@ -30,6 +30,8 @@ class Runner {
   /// Runs `body` for the current action, and deals with its failure.
   template <class Body>
   void attempt(Body body);
+  /// Gives the step the run's origin, and notes whether the run is overdue.
+  void take_up_origin(const Waiting& ended, const Resumption& resumption);
   void end_task();
   void next() { cursor() = {cursor().block, cursor().at + 1}; }
   void enter(BlockId block);
@@ -62,7 +64,11 @@ class Runner {
   void perform(const config::action::Snapshot& snapshot);
   void perform(const config::action::Fade& fade);
   void fade_step();
-  void commit(std::vector<Write> writes, std::vector<std::pair<std::uint32_t, Value>> rule_variables, bool force,
+  /// `writer` has what is particular to the action.
+  Written write_as_run(std::vector<Write> writes, Writer writer);
+  /// Keeps the writes of a `reset` from being undone by the `finally` of the run that it stopped.
+  void yield_to_reset(std::vector<Write>& writes);
+  void commit(std::vector<Write> writes, std::vector<std::pair<std::uint32_t, Value>> rule_variables, Writer writer,
               const Value& value = {});
 
   void perform(const config::action::Send& send);

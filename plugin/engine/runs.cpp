@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/changes.hpp"
 #include "engine/entity_view.hpp"
 #include "engine/runner.hpp"
 #include "engine/trace.hpp"
@@ -72,6 +73,7 @@ void carry_out(Core& core, InstanceId id, Run run, Sequence write, bool stopping
 
 void start(Core& core, InstanceId id, Part part, Firing firing, Task task, Sequence write) {
   const bool transient = firing.request != 0;
+  core.stem_from(firing.origin);
   Run run{.id = core.next_sequence(),
           .part = part,
           .firing = std::move(firing),
@@ -141,7 +143,9 @@ void set_enabled(Core& core, RuleId id, bool enabled) {
     forget_verdicts(core, each);
     core.mark({Watcher::Kind::instance, each});
     if (!enabled) stop_all_runs(core, each);
+    if (!enabled) mark_changes(core, each, Change::Fate::inherited);
   }
+  core.has_enabled |= enabled;
 }
 
 }  // namespace
@@ -169,6 +173,7 @@ bool fire(Core& core, InstanceId id, Firing firing, Sequence write) {
       (has_run(core, id, Part::then) || has_run(core, id, Part::finally) || !core.state.instances[id].queue.empty())) {
     if (rule.mode == Mode::restart) clear_queue(core, id);
     if (firing.request != 0) core.request_holders[firing.request] = id;
+    firing.origin = core.origin;
     core.state.instances.edit(id).queue.push_back(std::move(firing));
   } else {
     start(core, id, Part::then, std::move(firing), first_task(rule, rule.then), write);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engine/codec.hpp"
+#include "engine/edits.hpp"
 #include "engine/entity_view.hpp"
 #include "engine/instances.hpp"
 #include "engine/records.hpp"
@@ -23,7 +24,19 @@ class Scribe {
     encoder_.count("skew", counters.skew);
     encoder_.count("sequence", counters.sequence);
     encoder_.bits("random", counters.random.state);
+    encoder_.count("booted", counters.booted);
+    encoder_.flag("network_time", counters.has_network_time);
     finish("counters");
+  }
+
+  void signatures() {
+    out_.open('{');
+    for (const Signature& each : signatures_of(*core_.house)) {
+      if (each.whole == 0) continue;
+      out_.any_key(each.name);
+      out_.text(each.hashes());
+    }
+    finish("rules");
   }
 
   void alerts() {
@@ -50,6 +63,10 @@ class Scribe {
     encoder_.facts(entity.facts);
     encoder_.count("reported_at", entity.reported_at);
     encoder_.flag("timed_out", entity.timed_out);
+    encoder_.flag("in_doubt", entity.in_doubt);
+    encoder_.time("lost_at", entity.lost_at);
+    encoder_.count("decided", entity.decided);
+    encoder_.debts(entity.owed);
     encoder_.pending("unconfirmed", entity.unconfirmed);
     encoder_.pending("deferred", entity.deferred);
     encoder_.list("snapshots", entity.snapshots, [&](const Snapshot& snapshot) {
@@ -70,6 +87,7 @@ class Scribe {
     out_.open('{');
     encoder_.facts(state.facts);
     if (variable.is_computed()) encoder_.bits("hash", variable.hash);
+    if (variable.test && !state.memories.empty()) encoder_.bits("outline", outline_of(*variable.test));
     encoder_.memories(state.memories);
     finish(variable_record_key(variable), !variable.persist);
   }
@@ -92,7 +110,7 @@ class Scribe {
     const bool is_busy =
         std::ranges::any_of(instance.runs, is_kept_run) || std::ranges::any_of(instance.queue, is_kept_firing);
     if (!is_busy && instance.memories.empty() && instance.variables.empty() && instance.verdict == Truth::unknown &&
-        !instance.is_set && rule.roster == kNone) {
+        !instance.is_set && instance.changes.empty() && rule.roster == kNone) {
       return give(key_);
     }
     out_.open('{');
@@ -102,7 +120,9 @@ class Scribe {
     encoder_.flag("leaving", instance.life == Instance::Life::leaving);
     encoder_.truth("verdict", instance.verdict);
     encoder_.flag("set", instance.is_set);
+    if (rule.when && !instance.memories.empty()) encoder_.bits("outline", outline_of(*rule.when));
     encoder_.memories(instance.memories);
+    encoder_.changes(instance.changes);
     if (!instance.variables.empty()) {
       out_.key("variables").open('{');
       for (std::size_t at = 0; at < instance.variables.size(); ++at) {
@@ -111,9 +131,8 @@ class Scribe {
       }
       out_.close('}');
     }
+    if (is_busy || !instance.changes.empty()) encoder_.bits("hash", rule.hash);
     if (is_busy) {
-      encoder_.bits("hash", rule.hash);
-      encoder_.bits("finally_hash", rule.finally_hash);
       encoder_.list("runs", instance.runs, [&](const Run& run) {
         if (is_kept_run(run)) encoder_.run(run);
       });
@@ -157,7 +176,26 @@ bool Records::has_changes(const Core& core) const {
   const State& state = core.state;
   return state.entities.has_unsaved() || state.variables.has_unsaved() || state.rules.has_unsaved() ||
          state.instances.has_unsaved() || state.alerts.has_unsaved() || !core.dropped_records.empty() ||
-         state.counters.skew != stored_skew_;
+         are_rules_unsaved_ || has_clock_changed(state.counters);
+}
+
+bool Records::has_clock_changed(const Counters& counters) const {
+  return counters.skew != stored_clock_.skew || counters.booted != stored_clock_.booted ||
+         counters.has_network_time != stored_clock_.has_network_time;
+}
+
+void Records::forget_stored(Core& core) {
+  stored_ = {};
+  unsaved_orphans_ = orphans_;
+  are_rules_unsaved_ = true;
+  const auto touch = [](auto& table) {
+    for (std::uint32_t id = 0; id < table.size(); ++id) table.edit(id);
+  };
+  touch(core.state.entities);
+  touch(core.state.variables);
+  touch(core.state.rules);
+  touch(core.state.instances);
+  touch(core.state.alerts);
 }
 
 void Records::take_changes(Core& core, bool sparing, const RecordSink& sink) {
@@ -189,8 +227,12 @@ void Records::take_changes(Core& core, bool sparing, const RecordSink& sink) {
     if (state.instances[id].life != Instance::Life::free) scribe.instance(id, false, core.rule_of(id).persist);
   }
   if (!state.alerts.take_unsaved().empty()) scribe.alerts();
-  if (has_changed || state.counters.skew != stored_skew_) Scribe{core, sink}.counters();
-  stored_skew_ = state.counters.skew;
+  if (std::exchange(are_rules_unsaved_, false)) {
+    scribe.signatures();
+    add("departed", departed_.encode(), false);
+  }
+  if (has_changed || has_clock_changed(state.counters)) Scribe{core, sink}.counters();
+  stored_clock_ = state.counters;
 }
 
 void Records::all(const Core& core, bool for_journal, const RecordSink& sink) const {
@@ -203,6 +245,8 @@ void Records::all(const Core& core, bool for_journal, const RecordSink& sink) co
   for (const Record& orphan : orphans_) add(orphan.key, orphan.json, orphan.transient);
   scribe.counters();
   scribe.alerts();
+  if (!for_journal) scribe.signatures();
+  add("departed", departed_.encode(), false);
   for (EntityId id = 0; id < state.entities.size(); ++id) {
     if (!for_journal || (core.spec(id).is_journaled && is_in_use(core, id))) scribe.entity(id);
   }

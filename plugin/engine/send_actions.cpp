@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/delivery.hpp"
 #include "engine/runner.hpp"
 #include "engine/trace.hpp"
 #include "expr/freeze.hpp"
@@ -87,14 +88,21 @@ void Runner::refuse(const std::string& reason) {
   }
   if (active.write == 0)
     throw Error{"there is no write to refuse (" + reason + ')', 0, "a write can be refused only before any wait"};
-  if (core_.replays == core_.limits.refusals)
-    throw Error{"too many writes were refused in one step, so this one stands"};
-  core_.refusal = Refusal{active.write, reason, std::move(active.messages)};
+  core_.refusal = Refusal{active.write, reason, std::move(active.messages), core_.replays >= core_.limits.refusals};
 }
 
 void Runner::perform(const config::action::Send& send) {
   AdapterId adapter = send.adapter;
   const Value fields = typed_fields(send, adapter);
+  const Delivery delivery = action().delivery;
+  if (core_.origin != Origin::live &&
+      (delivery == Delivery::guarded ||
+       (delivery == Delivery::unstated && send.kind == SendKind::call && is_guarded_call(core_, adapter, fields)))) {
+    const std::string& rule = core_.rule_of(instance_).name;
+    const std::string reason = hold_back(core_, rule, fmt::format("the `{}` of {}", config::name_of(send.kind), rule));
+    trace_fault(core_, action().place, rule, reason);
+    return action().is_checked() ? finish({}, reason) : next();
+  }
   std::uint64_t awaited = 0;
   if (send.kind == SendKind::emit) {
     core_.occur(

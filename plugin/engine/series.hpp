@@ -30,6 +30,8 @@ struct SeriesQuery {
 };
 
 using OnSamples = std::function<void(std::vector<Sample>)>;
+/// Hears why a read of the past has failed.
+using OnProblem = std::function<void(const std::string& problem)>;
 
 /// The keys of an entity that have a history: of one that the house names, its state if that is a
 /// number, and what it measures besides.

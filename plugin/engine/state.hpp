@@ -14,6 +14,7 @@
 namespace lamplighter::engine {
 
 using config::BlockId;
+using config::Delivery;
 using config::RoutineId;
 using expr::Truth;
 using InstanceId = std::uint32_t;
@@ -21,6 +22,13 @@ using InstanceId = std::uint32_t;
 using Sequence = std::uint64_t;
 
 inline constexpr Millis kLongAgo = -(Millis{1} << 52);
+
+/// What a step, or anything that follows from it, goes back to. Guarded commands follow only from `live`.
+enum class Origin : std::uint8_t {
+  live,  ///< Something that has just happened.
+  late,  ///< Something that happened, or fell due, in an outage.
+  load,  ///< Rules were loaded, edited or enabled.
+};
 
 /// The value of an entity or variable, and how it came about.
 struct Facts {
@@ -52,6 +60,26 @@ struct Pending {
   bool force = false;
   /// Those who wait for it.
   std::vector<std::uint64_t> tickets;
+  Delivery delivery = Delivery::perishable;
+  Origin origin = Origin::live;
+  /// It comes from the entity's own `keep`.
+  bool is_kept = false;
+  /// It is from before an outage, and too old to be sent, or sent again.
+  bool is_stale = false;
+};
+
+/// An owed command that has not been delivered.
+struct Debt {
+  Value setting;
+  Actor by = Actor::rule;
+  bool is_kept = false;
+  /// It would have been guarded, and its action overruled that.
+  bool was_guarded = false;
+  Millis since = 0;
+  Millis next_try = kNever;
+  int tries = 0;
+  /// How often a report has brought the next try forward.
+  int reminders = 0;
 };
 
 struct Snapshot {
@@ -67,13 +95,21 @@ struct EntityState {
   bool exists = true;
   /// Its `off_after` has been acted on since it went on.
   bool timed_out = false;
+  /// A command has gone unconfirmed since its last report, so it may not be as it said.
+  bool in_doubt = false;
   Facts facts;
   /// Wall time.
   Millis reported_at = 0;
+  /// Since when it has been out of reach, or has not been heard from after a start; otherwise kNever.
+  Millis lost_at = kNever;
+  /// The latest write to it, or change by a person.
+  Sequence decided = 0;
   /// Sent, oldest first, and waiting for their echoes.
   std::vector<Pending> unconfirmed;
   /// Not sent yet, because a group or the adapter is not ready. At most one.
   std::vector<Pending> deferred;
+  /// At most one.
+  std::vector<Debt> owed;
   std::vector<Snapshot> snapshots;
 };
 
@@ -86,6 +122,9 @@ struct Memory {
   bool active = false;
   Millis since = kLongAgo;
   std::vector<Millis> marks;
+  /// The sequence number at `since`, and the origin of that step.
+  Sequence begun = 0;
+  Origin origin = Origin::live;
 
   friend bool operator==(const Memory&, const Memory&) = default;
 };
@@ -100,7 +139,7 @@ struct VariableState {
 struct Cursor {
   BlockId block = kNone;
   std::uint32_t at = 0;
-  // The progress of a `repeat` or `fade`.
+  // The progress of a `repeat` or `fade`; for a `delay` or `wait`, when it began.
   std::int64_t pass = 0;
   Millis began = 0;
   Value items;
@@ -111,7 +150,7 @@ struct Waiting {
 
   Kind kind = Kind::nothing;
   Millis deadline = kNever;
-  /// Only what happens after this counts. For a result, it is the ticket.
+  /// The sequence number at its start: only what happens later counts. For a result, it is the ticket.
   Sequence since = 0;
   std::uint32_t outstanding = 0;
   Memories memories;
@@ -134,6 +173,7 @@ struct Firing {
   Value trigger;
   /// The request to answer, until it has been.
   std::uint64_t request = 0;
+  Origin origin = Origin::live;
 };
 
 struct Run {
@@ -149,6 +189,28 @@ struct Run {
   /// The first action that failed, for a request that gets no other answer.
   std::string failure;
   std::vector<Task> tasks;
+  /// For a `finally`: the entities, and the variables by name, that the rule's `reset` has written since it began.
+  std::vector<Value> overruled;
+};
+
+/// What a rule has done to an entity, and has not undone yet.
+struct Change {
+  enum class Fate : std::uint8_t {
+    own,        ///< What becomes of it is the rule's business.
+    inherited,  ///< The rule has been edited or disabled since, and may no longer undo it.
+    abandoned,  ///< Its run is gone.
+  };
+
+  EntityId entity = kNone;
+  /// What the rule last asked for, and the state or setting that would undo it.
+  Value setting;
+  Value back;
+  /// The entity's `decided` after that write. A later decision is not undone.
+  Sequence decided = 0;
+  Sequence run = 0;
+  /// The rule was going to undo it.
+  bool is_temporary = false;
+  Fate fate = Fate::own;
 };
 
 /// A rule, or one member's copy of a rule with `for_each`.
@@ -169,6 +231,7 @@ struct Instance {
   std::vector<Value> variables;
   std::vector<Run> runs;
   std::vector<Firing> queue;
+  std::vector<Change> changes;
 
   // For a `keep`: the first line with a test or state that holds, what it asks for, and until when
   // somebody else's change stands.
@@ -197,6 +260,10 @@ struct Counters {
   Millis skew = 0;
   Sequence sequence = 0;
   expr::Random random;
+  /// The wall time at which the steady clock read zero. It tells one boot of the machine from another.
+  Millis booted = 0;
+  /// The machine's clock has been synchronised, and can be expected to be again after a boot.
+  bool has_network_time = false;
 };
 
 struct State {

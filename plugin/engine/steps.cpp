@@ -69,6 +69,8 @@ class Checkpoint {
 void attempt(Core& core, const std::function<void()>& begin) {
   ++core.step;
   core.writes_made = 0;
+  core.origin = Origin::live;
+  core.has_enabled = false;
   core.latest_actor = Actor::outside;
   core.latest_is_quiet = false;
   if (!core.latest_notes.empty()) core.latest_notes = decltype(core.latest_notes){};

@@ -34,16 +34,6 @@ std::string joined(const std::vector<std::string>& parts) {
   return text;
 }
 
-std::string setting_in_words(const Core& core, const Value& setting) {
-  if (!setting.is_object()) return in_words(core, setting);
-  std::vector<std::string> parts;
-  for (const auto& [name, value] : setting.members()) {
-    if (name.as_text() != "state") parts.push_back(fmt::format("{} {}", name.as_text(), in_words(core, value)));
-  }
-  if (setting["state"].is_null()) return joined(parts);
-  return in_words(core, setting["state"]) + (parts.empty() ? "" : " with " + joined(parts));
-}
-
 /// Empty if nothing that matters has changed.
 std::string change_in_words(const Core& core, const Facts& before, const Facts& after) {
   if (!after.available) return before.available ? "became unknown" : "";
@@ -227,6 +217,16 @@ std::string in_words(const Core& core, const Value& value) {
   if (value.is_container() && (value.as_container().holds_entities || expr::weight_of(value) > kLargestShown))
     return value.is_array() ? "a list" : "an object";
   return expr::describe(value);
+}
+
+std::string setting_in_words(const Core& core, const Value& setting) {
+  if (!setting.is_object()) return in_words(core, setting);
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : setting.members()) {
+    if (name.as_text() != "state") parts.push_back(fmt::format("{} {}", name.as_text(), in_words(core, value)));
+  }
+  if (setting["state"].is_null()) return joined(parts);
+  return in_words(core, setting["state"]) + (parts.empty() ? "" : " with " + joined(parts));
 }
 
 NoteId add_note(Core& core, Note note) {

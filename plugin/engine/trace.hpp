@@ -74,5 +74,6 @@ void trace_counts(Core& core, const Speaker& speaker, const Trail& trail, NoteId
 
 /// `on`, `off`, a number, or text in quotes.
 std::string in_words(const Core& core, const Value& value);
+std::string setting_in_words(const Core& core, const Value& setting);
 
 }  // namespace lamplighter::engine

@@ -90,6 +90,8 @@ std::vector<Resumption> judge_waits(Evaluation& evaluation, std::span<const std:
 
 void Runner::wait(Waiting waiting) {
   task().waiting = std::move(waiting);
+  if (task().waiting.since == 0) task().waiting.since = core_.state.counters.sequence;
+  run_.firing.origin = core_.origin;
   // The next round judges the wait, which sets its timer and what it watches.
   core_.mark({Watcher::Kind::instance, instance_});
 }
@@ -100,6 +102,7 @@ void Runner::perform(const action::Delay& delay) {
     next();
     return;
   }
+  cursor().began = core_.now();
   // Even a delay of nothing lets the rest of the house go first.
   wait({.kind = WaitKind::time, .deadline = std::max(deadline, core_.now() + 1)});
 }
@@ -108,6 +111,7 @@ void Runner::perform(const action::Wait& wait) {
   const action::Wait::Goal& goal = *wait.goal;
   Waiting waiting{.kind = WaitKind::goal, .since = core_.next_sequence(), .memories = Memories(goal.memories)};
   if (goal.timeout.is_given()) waiting.deadline = core_.now() + std::max<Millis>(evaluation_.duration(goal.timeout), 1);
+  cursor().began = core_.now();
   // It listens from now on, for a later reaction of this same round may cause its event.
   Evaluation listening{core_, instance_};
   listening.trigger = evaluation_.trigger;

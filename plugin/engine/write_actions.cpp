@@ -46,12 +46,38 @@ double fade_level(const Core& core, EntityId entity, const std::string& attribut
 
 }  // namespace
 
-void Runner::commit(std::vector<Write> writes, std::vector<std::pair<std::uint32_t, Value>> rule_variables, bool force,
-                    const Value& value) {
+void Runner::yield_to_reset(std::vector<Write>& writes) {
+  const auto target_of = [&](const Write& write) {
+    return write.entity != kNone ? Value::entity(write.entity) : Value{core_.house->variables[write.variable].name};
+  };
+  const auto is_in = [&](const std::vector<Value>& targets, const Write& write) {
+    return std::ranges::any_of(targets, [&](const Value& each) { return same_data(each, target_of(write)); });
+  };
+  std::erase_if(writes, [&](const Write& write) { return is_in(run_.overruled, write); });
+  if (run_.part != Run::Part::reset || core_.state.instances[instance_].runs.empty()) return;
+  for (Run& other : core_.state.instances.edit(instance_).runs) {
+    for (const Write& write : writes) {
+      if (other.part == Run::Part::finally && !is_in(other.overruled, write))
+        other.overruled.push_back(target_of(write));
+    }
+  }
+}
+
+Written Runner::write_as_run(std::vector<Write> writes, Writer writer) {
+  yield_to_reset(writes);
+  writer.delivery = action().delivery;
+  writer.instance = instance_;
+  writer.run = run_.id;
+  writer.is_overdue = core_.active.back().is_overdue;
+  return writes.empty() ? Written{} : write(core_, std::move(writes), writer);
+}
+
+void Runner::commit(std::vector<Write> writes, std::vector<std::pair<std::uint32_t, Value>> rule_variables,
+                    Writer writer, const Value& value) {
   const config::Rule& rule = core_.rule_of(instance_);
   for (auto& [index, given] : rule_variables) given = config::to_variable(rule.variables[index].type, given);
-  const std::uint64_t own = ticket();
-  const Written written = writes.empty() ? Written{} : write(core_, std::move(writes), {.force = force, .ticket = own});
+  const std::uint64_t own = writer.ticket = ticket();
+  const Written written = write_as_run(std::move(writes), writer);
   for (auto& [index, given] : rule_variables) {
     if (!written.verdict.ok() || same_data(core_.state.instances[instance_].variables[index], given, true)) continue;
     core_.state.instances.edit(instance_).variables[index] = std::move(given);
@@ -59,6 +85,9 @@ void Runner::commit(std::vector<Write> writes, std::vector<std::pair<std::uint32
   }
   if (own != 0 && written.verdict.ok() && written.outstanding > 0) {
     await(own, written.outstanding);
+  } else if (own == 0 && written.is_told) {
+    if (run_.failure.empty()) run_.failure = written.verdict.reason;
+    next();
   } else {
     finish(value, written.verdict.reason);
   }
@@ -80,7 +109,8 @@ void Runner::perform(const action::Write& write) {
       spread_value(evaluation_.entities(target.entities), value, writes);
     }
   }
-  commit(std::move(writes), std::move(rule_variables), write.force);
+  commit(std::move(writes), std::move(rule_variables),
+         {.force = write.force, .may_wait = write.mode != action::Write::Mode::toggle && !action().is_checked()});
 }
 
 void Runner::perform(const action::Script& script) {
@@ -104,7 +134,7 @@ void Runner::perform(const action::Script& script) {
       writes.push_back({.variable = index, .value = evaluation_.settled(assignment.value)});
     }
   }
-  commit(std::move(writes), std::move(rule_variables), false, value);
+  commit(std::move(writes), std::move(rule_variables), {}, value);
 }
 
 void Runner::perform(const action::Snapshot& snapshot) {
@@ -127,7 +157,7 @@ void Runner::perform(const action::Snapshot& snapshot) {
       core_.state.entities.edit(entity).snapshots.push_back(std::move(added));
     }
   }
-  commit(writes, {}, false);
+  commit(writes, {}, {.undoes = true});
   // What could not be put back keeps its snapshot for another try.
   for (const Write& write : writes) {
     if (core_.facts(write.entity).available && is_heading_for(core_, write.entity, write.value)) drop(write.entity);
@@ -190,8 +220,10 @@ void Runner::fade_step() {
     if (is_due && step == over && !core_.facts(entity).available) missed = core_.name_of(entity) + " is unavailable";
     // A device that is away for a step or two joins in again when it is back.
     if (is_due && core_.facts(entity).available) {
-      const Verdict verdict =
-          write(core_, {{.entity = entity, .value = expr::freeze(Value::object({{attribute, level}}))}}, {}).verdict;
+      // A fade has a `late` of its own.
+      core_.active.back().is_overdue = false;
+      const Value setting = expr::freeze(Value::object({{attribute, level}}));
+      const Verdict verdict = write_as_run({{.entity = entity, .value = setting}}, {}).verdict;
       if (!verdict.ok()) throw expr::Error{verdict.reason};
     }
     going.push_back(

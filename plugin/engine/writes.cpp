@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/changes.hpp"
 #include "engine/commands.hpp"
 #include "engine/constraints.hpp"
+#include "engine/debts.hpp"
+#include "engine/delivery.hpp"
 #include "engine/devices.hpp"
 #include "engine/entity_view.hpp"
 #include "engine/intent.hpp"
@@ -36,7 +39,8 @@ void set_switch(Core& core, EntityId entity, const Pending& pending, Sequence wr
                         .reported = is_button,
                         .before = core.facts(entity),
                         .after = core.facts(entity),
-                        .data = pending.setting};
+                        .data = pending.setting,
+                        .delivery = pending.delivery};
   Facts& after = occurrence.after;
   if (const Value& state = pending.setting["state"]; !state.is_null()) after.value = state;
   if (const Value& level = pending.setting["brightness"]; !level.is_null())
@@ -56,26 +60,166 @@ void trace_refusals(Core& core, std::span<const Write> writes, const std::string
   }
 }
 
-/// Drops the writes to what is unavailable or kept, and returns the reason for the first.
-Verdict leave_out_impossible(Core& core, std::vector<Write>& writes, const Writer& writer) {
-  Verdict verdict;
+Pending pending_of(const Write& write, const Writer& writer, Origin origin) {
+  Pending pending{.setting = write.value,
+                  .by = writer.by,
+                  .force = writer.force,
+                  .delivery = write.delivery,
+                  .origin = origin,
+                  .is_kept = writer.is_keep};
+  if (writer.ticket != 0) pending.tickets.push_back(writer.ticket);
+  return pending;
+}
+
+/// Takes the place of the entity's deferred write, if it has one.
+void replace_deferred(Core& core, EntityId entity, Pending& pending) {
+  if (core.state.entities[entity].deferred.empty()) return;
+  const Pending earlier = std::exchange(core.state.entities.edit(entity).deferred, {}).front();
+  if (same_data(earlier.setting, pending.setting)) {
+    pending.tickets.insert(pending.tickets.end(), earlier.tickets.begin(), earlier.tickets.end());
+  } else {
+    core.resolve(earlier.tickets, "a later write to " + core.name_of(entity) + " took its place", {});
+  }
+}
+
+/// Makes a write the latest decision about its entity, and works out its delivery.
+void decide(Core& core, Write& write, const Writer& writer) {
+  bool undoes = writer.undoes || writer.is_keep;
+  if (!writer.pays_debt) {
+    EntityState& own = core.state.entities.edit(write.entity);
+    const Sequence earlier = own.decided;
+    // One side of a binding that follows the other's command decides nothing.
+    if (!writer.is_binding || writer.by == Actor::outside || !core.spec(write.entity).is_virtual())
+      own.decided = core.next_sequence();
+    if (writer.instance != kNone)
+      undoes |= note_change(core, writer.instance, writer.run, write.entity, write.value, earlier);
+    // Its `off_after` has had its say and is overruled, so it counts afresh.
+    if (turns_on(write.value) && own.facts.is_on() && std::exchange(own.timed_out, false))
+      own.facts.switched_at = core.now();
+    const EntityId partner = core.spec(write.entity).partner;
+    supersede_debt(core, write.entity, write.value);
+    if (partner != kNone && !writer.is_binding) supersede_debt(core, partner, write.value);
+  }
+  write.delivery = delivery_of(core, write.entity, write.value, writer.delivery, undoes);
+}
+
+/// Keeps a write to an unavailable device for as long as its kind allows. Returns what to add to the reason.
+const char* keep_for_later(Core& core, Write write, Writer writer) {
+  decide(core, write, writer);
+  writer.ticket = 0;
+  Pending pending = pending_of(write, writer, core.origin);
+  Pending none;
+  replace_deferred(core, write.entity, none);
+  // Or the end of its wait would make it a debt.
+  for (Pending& sent : core.state.entities.edit(write.entity).unconfirmed) {
+    if (!write.value["state"].is_null()) sent.delivery = std::max(sent.delivery, Delivery::perishable);
+  }
+  if (write.delivery == Delivery::owed) {
+    owe(core, write.entity, pending);
+    trace_write(core, write.entity, write.value, Note::Kind::commanded, "is owed, since it is unavailable");
+    return "; the command is owed, and is sent when it is back";
+  }
+  // A group's members are counted from the moment that they are back, before a write could be judged again.
+  if (write.delivery == Delivery::guarded || !writer.may_wait || !groups_concerned(core, write.entity, kNone).empty())
+    return "";
+  pending.expires = core.now();
+  core.state.entities.edit(write.entity).deferred.push_back(std::move(pending));
+  core.deferring.insert(write.entity);
+  trace_write(core, write.entity, write.value, Note::Kind::commanded, "had to wait, since it is unavailable");
+  return "; the command is dropped unless it is back within a minute";
+}
+
+bool is_held_back(const Core& core, const Write& write, const Writer& writer) {
+  return core.origin != Origin::live && write.entity != kNone &&
+         delivery_of(core, write.entity, write.value, writer.delivery) == Delivery::guarded;
+}
+
+std::string hold_back(Core& core, const Write& write) {
+  const std::string& name = core.name_of(write.entity);
+  return engine::hold_back(core, name, fmt::format("setting {} to {}", name, setting_in_words(core, write.value)));
+}
+
+/// Whether a write comes from an overdue run, and has perished.
+bool is_too_late(const Core& core, const Write& write, const Writer& writer) {
+  const config::Entity& spec = core.spec(write.entity);
+  if (!writer.is_overdue || (spec.is_virtual() && spec.partner == kNone) ||
+      is_heading_for(core, write.entity, write.value))
+    return false;
+  const bool undoes = writer.undoes || std::ranges::any_of(core.state.instances[writer.instance].changes, [&](auto& each) {
+                        return each.entity == write.entity && !is_rest(core, write.entity, each.back);
+                      });
+  return delivery_of(core, write.entity, write.value, writer.delivery, undoes) == Delivery::perishable;
+}
+
+/// Drops the writes that cannot be made now, and returns the reason for the first. Those to unavailable devices go
+/// to `unreachable`.
+Written leave_out_impossible(Core& core, std::vector<Write>& writes, const Writer& writer,
+                             std::vector<Write>& unreachable) {
+  Written result;
   std::erase_if(writes, [&](const Write& write) {
     if (write.entity == kNone) return false;
     std::string reason = writer.is_keep ? "" : keep_objection(core, write.entity, write.value);
     const EntityId partner = writer.is_binding || writer.is_keep ? kNone : core.spec(write.entity).partner;
     if (reason.empty() && partner != kNone) reason = keep_objection(core, partner, write.value);
-    if (!core.facts(write.entity).available && !awaits_adapter(core, write.entity))
-      reason = core.name_of(write.entity) + " is unavailable";
-    if (!reason.empty() && verdict.ok()) verdict = {Status::refused, reason};
-    if (!reason.empty()) trace_refusals(core, {&write, 1}, reason);
-    return !reason.empty();
+    const bool is_held = reason.empty() && is_held_back(core, write, writer);
+    if (is_held && !writer.force && !is_button(core, write.entity) && is_heading_for(core, write.entity, write.value))
+      return true;
+    if (is_held) reason = hold_back(core, write);
+    if (reason.empty() && is_too_late(core, write, writer))
+      reason = fmt::format("a command to {} was dropped: an outage has made it late", core.name_of(write.entity));
+    if (reason.empty() && !core.facts(write.entity).available && !awaits_adapter(core, write.entity)) {
+      unreachable.push_back(write);
+      return true;
+    }
+    if (reason.empty()) return false;
+    if (result.verdict.ok() || (result.is_told && !is_held)) result = {{Status::refused, reason}, 0, is_held};
+    trace_refusals(core, {&write, 1}, reason);
+    return true;
   });
-  return verdict;
+  return result;
 }
 
-const Refusal* refusal_of(const Core& core, Sequence write) {
-  const auto found = std::ranges::find(core.refused, write, &Refusal::write);
-  return found == core.refused.end() ? nullptr : &*found;
+void fail_unreachable(Core& core, const Write& write, const Writer& writer, Written& result) {
+  const std::string& name = core.name_of(write.entity);
+  const std::string_view fate = keep_for_later(core, write, writer);
+  const std::string reason = fmt::format("{} is unavailable{}", name, fate);
+  // This alert goes when the command has been delivered. Whoever hears the verdict needs none.
+  const bool is_told = !fate.empty() && writer.by == Actor::rule && writer.ticket == 0;
+  const std::string where = core.house->sources.cite_shortly(core.acting_at);
+  if (is_told) core.alert("command " + name, where.empty() ? reason : where + ": " + reason, Severity::warning);
+  if (fate.empty()) trace_refusals(core, {&write, 1}, reason);
+  if (result.verdict.ok() || (result.is_told && !is_told)) result = {{Status::refused, reason}, 0, is_told};
+}
+
+/// Whether a rule that can refuse listens for a write.
+bool may_be_refused(const Core& core, const Write& write) {
+  bool found = false;
+  const auto look_at = [&](Cell cell) {
+    core.watchers.for_each_of(cell, [&](Watcher watcher) {
+      found |= watcher.kind == Watcher::Kind::instance && core.rule_of(watcher.index).can_refuse;
+    });
+  };
+  if (write.entity == kNone) {
+    look_at({Cell::Kind::variable_events, write.variable});
+    return found;
+  }
+  look_at({Cell::Kind::entity_events, write.entity});
+  for (const VariableId list : core.spec(write.entity).lists) look_at({Cell::Kind::variable_events, list});
+  for (const VariableId list : core.house->selections) {
+    if (core.position_in(list, write.entity)) look_at({Cell::Kind::variable_events, list});
+  }
+  return found;
+}
+
+/// Why a rule has refused this write in an earlier attempt at the step; nothing if none has.
+std::optional<std::string> refusal_of(const Core& core, Sequence id, std::span<const Write> writes) {
+  for (const Refusal& each : core.refused) {
+    if (each.write == id) return each.reason;
+    if (each.is_sweeping && each.write < id &&
+        std::ranges::any_of(writes, [&](const Write& write) { return may_be_refused(core, write); }))
+      return "too many writes were refused in one step, so this one was refused unseen";
+  }
+  return std::nullopt;
 }
 
 /// With no earlier link in the chain, this write is its first cause.
@@ -94,19 +238,8 @@ NoteId trace_tie(Core& core, const Write& asked, const Writer& writer) {
 
 /// Returns whether the write had to wait.
 bool defer_or_apply(Core& core, const Write& write, const Writer& writer, Sequence id) {
-  Pending pending{.setting = write.value, .by = writer.by, .force = writer.force};
-  if (writer.ticket != 0) pending.tickets.push_back(writer.ticket);
-  std::optional<Pending> earlier;
-  if (!core.state.entities[write.entity].deferred.empty()) {
-    std::vector<Pending>& deferred = core.state.entities.edit(write.entity).deferred;
-    earlier = std::move(deferred.front());
-    deferred.clear();
-    if (same_data(earlier->setting, pending.setting)) {
-      pending.tickets.insert(pending.tickets.end(), earlier->tickets.begin(), earlier->tickets.end());
-    } else {
-      core.resolve(earlier->tickets, "a later write to " + core.name_of(write.entity) + " took its place", {});
-    }
-  }
+  Pending pending = pending_of(write, writer, core.origin);
+  replace_deferred(core, write.entity, pending);
   const Hold hold = turns_on(write.value) ? hold_on(core, write) : Hold{};
   if (!hold.holds && !awaits_adapter(core, write.entity)) return apply(core, write.entity, std::move(pending), id);
   trace_write(core, write.entity, write.value, Note::Kind::commanded,
@@ -118,31 +251,57 @@ bool defer_or_apply(Core& core, const Write& write, const Writer& writer, Sequen
   return true;
 }
 
+/// For a deferred write to a device that is unavailable. Returns whether it waits on.
+bool wait_for_device(Core& core, EntityId entity, const Pending& pending) {
+  const std::string& name = core.name_of(entity);
+  if (pending.delivery == Delivery::perishable && pending.tickets.empty() && !pending.is_stale &&
+      core.now() < perishes_at(pending) && groups_concerned(core, entity, kNone).empty()) {
+    schedule_entity(core, entity);
+    return true;
+  }
+  core.state.entities.edit(entity).deferred.clear();
+  const bool is_owed = pending.delivery == Delivery::owed;
+  if (is_owed) owe(core, entity, pending);
+  trace_write(core, entity, pending.setting, Note::Kind::failed,
+              is_owed ? "is owed, since it is unavailable" : "was given up: it is unavailable", true);
+  const std::string error = is_owed ? name + " is unavailable; the command is owed, and is sent when it is back"
+                                    : fmt::format("a write to {} was given up: it is unavailable", name);
+  core.resolve(pending.tickets, error, {});
+  if (pending.tickets.empty()) core.update_alert("command " + name, error);
+  return false;
+}
+
 void release(Core& core, EntityId entity) {
   if (awaits_adapter(core, entity)) return;
   Pending pending = core.state.entities[entity].deferred.front();
+  if (!core.facts(entity).available) {
+    if (!wait_for_device(core, entity, pending)) schedule_entity(core, entity);
+    return;
+  }
   const Write write{.entity = entity, .value = pending.setting};
   // The write is judged again as if it were new, so it must not count as pending meanwhile.
   core.state.entities.edit(entity).deferred.clear();
   const Hold hold = turns_on(pending.setting) ? hold_on(core, write) : Hold{};
   std::vector<Write> writes{write};
   include_partners(core, writes);
-  Verdict verdict = core.facts(entity).available ? plan(core, writes, Planning::strict)
-                                                 : Verdict{Status::refused, "it is unavailable"};
+  Verdict verdict =
+      pending.is_stale ? Verdict{Status::refused, "an outage has made it late"} : plan(core, writes, Planning::strict);
   if (verdict.ok() && hold.holds && hold.until == kNever && core.reached(pending.expires)) {
     verdict = {Status::refused, "another member of " + hold.group + " did not go off in time"};
   }
   if (verdict.ok() && hold.holds) {
+    if (hold.until != kNever) pending.expires = std::max(pending.expires, hold.until);
     core.state.entities.edit(entity).deferred.push_back(std::move(pending));
     schedule_entity(core, entity, hold.until);
     return;
   }
   const Sequence id = ++core.writes_made;
-  if (const Refusal* refusal = refusal_of(core, id)) verdict = {Status::invalid, refusal->reason};
+  if (const auto reason = refusal_of(core, id, {&write, 1})) verdict = {Status::invalid, *reason};
   const Because because{core,
                         trace_write(core, entity, pending.setting, verdict.ok() ? Note::Kind::link : Note::Kind::failed,
                                     verdict.ok() ? "had waited long enough" : "was given up: " + verdict.reason, true)};
   const std::vector<std::uint64_t> tickets = pending.tickets;
+  core.stem_from(pending.origin);
   if (!verdict.ok()) {
     core.resolve(tickets,
                  fmt::format("a write to {} was {}: {}", core.name_of(entity),
@@ -150,6 +309,7 @@ void release(Core& core, EntityId entity) {
                  "write " + core.name_of(entity));
   } else if (!apply(core, entity, std::move(pending), id)) {
     core.resolve(tickets, {}, {});
+    core.clear_alert("command " + core.name_of(entity));
   }
   schedule_entity(core, entity);
 }
@@ -249,29 +409,39 @@ Written write(Core& core, std::vector<Write> writes, const Writer& writer) {
         core.is_tracing && verdict.status == Status::invalid && writer.by == Actor::rule && has_private_values(core));
     return Written{std::move(verdict)};
   };
-  if (const Refusal* refusal = refusal_of(core, id)) return refused({Status::invalid, refusal->reason});
+  if (const auto reason = refusal_of(core, id, writes)) return refused({Status::invalid, *reason});
   Written result{normalise(core, writes)};
   if (!result.verdict.ok()) return refused(result.verdict);
-  result.verdict = leave_out_impossible(core, writes, writer);
+  std::vector<Write> unreachable;
+  result = leave_out_impossible(core, writes, writer, unreachable);
   const std::size_t asked = writes.size();
   if (!writer.is_binding) include_partners(core, writes);
   if (Verdict verdict = plan(core, writes, Planning::write); !verdict.ok()) {
     writes.resize(asked);
     return refused(std::move(verdict));
   }
+  for (std::size_t at = asked; at < writes.size(); ++at) {
+    const bool is_partner = std::ranges::count(writes, core.spec(writes[at].entity).partner, &Write::entity) > 0 &&
+                            core.spec(writes[at].entity).partner != kNone;
+    if (is_partner || !is_held_back(core, writes[at], {})) continue;
+    const std::string reason = hold_back(core, writes[at]);
+    writes.resize(asked);
+    return {refused({Status::refused, reason}).verdict, 0, true};
+  }
+  for (const Write& each : unreachable) fail_unreachable(core, each, writer, result);
 
   core.latest_actor = writer.by;
   core.latest_is_quiet = false;
   for (const bool on : {false, true}) {
     for (std::size_t at = 0; at < writes.size(); ++at) {
-      const Write& each = writes[at];
+      Write& each = writes[at];
       if (each.entity == kNone) {
         if (!on) set_variable(core, each.variable, each.value, {.write = id, .by = writer.by, .written = true});
       } else if (turns_on(each.value) == on) {
         if (!writer.is_keep || at >= asked) note_manual(core, each.entity);
         const Because because{core, at < asked ? core.cause : trace_tie(core, writes[0], writer), core.acting_at};
-        Writer own = writer;
-        own.force = writer.force && at < asked;
+        const Writer own = at < asked ? writer : Writer{.by = writer.by, .ticket = writer.ticket};
+        decide(core, each, own);
         result.outstanding += defer_or_apply(core, each, own, id) ? 1U : 0U;
       }
     }

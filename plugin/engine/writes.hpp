@@ -16,16 +16,31 @@ struct Writer {
   bool force = false;
   /// Gets a result for each write that does not come true at once.
   std::uint64_t ticket = 0;
+  /// What the action says.
+  Delivery delivery = Delivery::unstated;
+  /// The instance and run that write, if a rule does.
+  InstanceId instance = kNone;
+  Sequence run = 0;
+  /// It takes back what was done before, whatever the rule's changes say.
+  bool undoes = false;
+  /// It is another try of what the entity is owed, and no new decision.
+  bool pays_debt = false;
+  /// If perishable, it may wait a moment for a device that is unavailable.
+  bool may_wait = false;
+  /// It comes from a run that an outage has held up for long.
+  bool is_overdue = false;
 };
 
 struct Written {
   Verdict verdict;
   /// The results that are still to come.
   std::uint32_t outstanding = 0;
+  /// It failed, and an alert says so already.
+  bool is_told = false;
 };
 
 /// Checks the values, judges them together against the group constraints, and applies all or none.
-/// A device that is unavailable, or that `keep` holds, is left out and named in the verdict.
+/// A device that is unavailable, that `keep` holds, or whose command is held back, is left out and named in the verdict.
 Written write(Core& core, std::vector<Write> writes, const Writer& writer);
 
 /// Converts each value to what its target takes. Of two writes to one target, the later stands.

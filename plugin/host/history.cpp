@@ -103,13 +103,15 @@ void History::flush() {
   });
 }
 
-void History::read(const engine::SeriesQuery& query, Millis now, const engine::OnSamples& done) {
+void History::read(const engine::SeriesQuery& query, Millis now, const engine::OnSamples& done,
+                   const engine::OnProblem& failed) {
   const auto recent = unwritten_.find({query.entity, query.key});
   const auto stored = std::make_shared<std::vector<Sample>>();
   saver_.in_background(
       [stored, query](store::Database& database) { *stored = store::read_series(database, query.entity, query.key); },
-      [stored, query, now, done,
-       fresh = recent == unwritten_.end() ? std::vector<Sample>{} : recent->second](const std::string& /*error*/) {
+      [stored, query, now, done, failed,
+       fresh = recent == unwritten_.end() ? std::vector<Sample>{} : recent->second](const std::string& error) {
+        if (!error.empty()) return failed("the history cannot be read: " + error);
         stored->insert(stored->end(), fresh.begin(), fresh.end());
         std::ranges::stable_sort(*stored, {}, &Sample::at);
         done(within(*stored, query, now));

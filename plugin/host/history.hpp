@@ -17,7 +17,8 @@ class History {
   void attach(const engine::Core& core);
   void observe(const engine::Core& core, const engine::Outcome& outcome);
   /// The first sample is the value that was in force at the start of the range, if there was one.
-  void read(const engine::SeriesQuery& query, engine::Millis now, const engine::OnSamples& done);
+  void read(const engine::SeriesQuery& query, engine::Millis now, const engine::OnSamples& done,
+            const engine::OnProblem& failed);
   /// Hands what it has to the saver.
   void flush();
 

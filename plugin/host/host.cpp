@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 
 #include "api/files.hpp"
 #include "expr/unicode.hpp"
@@ -27,6 +28,7 @@ constexpr const char* kSwamped = "50,000 writes and effects are waiting for the 
 constexpr std::size_t kLargeStep = 200;
 constexpr std::size_t kMostReadsWaiting = 256;
 constexpr auto kTidyingWait = 2s;
+constexpr auto kSlowSave = 5s;
 
 /// An editor or a copy that fails halfway leaves an empty file, which must not stop the heating.
 bool is_empty(const config::House& house) {
@@ -53,6 +55,15 @@ std::runtime_error emptied(const Options& options) {
       options.keeps_last_good ? fmt::format("delete {} and ", (options.data / store::kHouseCopyName).string()) : "")};
 }
 
+/// A callback that also counts its read as over.
+template <class Callback>
+auto ending_read(std::size_t& waiting, Callback callback) {
+  return [&waiting, callback = std::move(callback)](const auto& result) {
+    --waiting;
+    callback(result);
+  };
+}
+
 Options with_schemas(Options options) {
   options.load.adapters = adapters::schemas_of(options.adapters);
   return options;
@@ -68,20 +79,20 @@ std::filesystem::path default_data_folder(const std::filesystem::path& house) {
 Host::Host(net::Loop& loop, Options options)
     : loop_{loop},
       options_{with_schemas(std::move(options))},
-      folder_watch_{loop, [this] { reload(); }},
+      folder_watch_{loop, [this] { reload(true); }},
+      patience_{loop},
+      relocation_{loop},
       engine_{load_or_fall_back(), {.seed = fresh_seed()}},
-      recorder_{engine_, api::folder_of_house(options_.house).string()},
-      api_{*this, {api::is_loopback(options_.address), machine_name(), options_.trusted_proxies}, this},
+      recorder_{engine_},
+      api_{*this, site(), this},
       server_{loop, options_.address, options_.port,
               [this](const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange) {
                 serve(request, exchange);
               }},
       store_{options_.data},
-      saver_{loop, store_, engine_,
-             [this](const std::string& problem) {
-               if (problem.empty()) log(Severity::info, "saving works again");
-               submit(input::Alert{"store", problem});
-             }},
+      saver_{loop, store_, engine_, saver_hooks()},
+      backups_{loop, options_.data, backup_hooks()},
+      file_worker_{loop},
       journal_{loop, saver_, engine_, recorder_},
       history_{loop, saver_},
       examiner_{loop, options_.examiner},
@@ -94,9 +105,54 @@ Host::Host(net::Loop& loop, Options options)
       alarm_{loop},
       tidying_{loop} {
   read_certificate();
+  if (options_.ingress_users_url.empty()) return;
+  const auto complain = [this](const std::string& problem) {
+    log(Severity::warning, "Home Assistant has not said who its administrators are: " + problem);
+  };
+  users_.emplace(loop, options_.ingress_users_url, options_.ingress_users_token,
+                 adapters::hass::Users::Hooks{[this] { api_.begin_again(); }, complain});
 }
 
 Host::~Host() { stopping_ = true; }
+
+api::Site Host::site() {
+  api::Site site{api::is_loopback(options_.address), machine_name(), options_.trusted_proxies};
+  if (!options_.ingress_users_url.empty())
+    site.permission_of_user = [this](const std::string& user) { return users_->permission_of(user); };
+  site.throttle = std::make_shared<api::Throttle>([](const std::string& line) { host::log(Severity::warning, line); });
+  return site;
+}
+
+Saver::Hooks Host::saver_hooks() {
+  return {.on_problem =
+              [this](const std::string& problem) {
+                if (problem.empty()) log(Severity::info, "saving works again");
+                alert("store", problem);
+              },
+          .on_repair = [this](const std::string& report) { alert("damage", report); },
+          .on_commit = [this] { backups_.note_change(); },
+          .on_gap = [this] { recorder_.note_gap(); }};
+}
+
+Backups::Hooks Host::backup_hooks() {
+  return {.files =
+              [this] {
+                return copy_of_files(engine_.house(), api::folder_of_house(options_.house), options_.load);
+              },
+          .on_problem =
+              [this](const std::string& problem) {
+                const bool stands = engine_.core().has_alert("backup");
+                if (!problem.empty() || stands) alert("backup", problem.empty() ? "" : "no backup was taken: " + problem);
+              },
+          .on_damage = [this](const std::string& cause) { saver_.repair(cause); }};
+}
+
+void Host::alert(const std::string& key, std::string message) {
+  for (const std::filesystem::path& folder : {options_.data, api::folder_of_house(options_.house)}) {
+    if (folder.is_absolute() && folder.has_relative_path()) boost::erase_all(message, (folder / "").string());
+  }
+  submit(input::Alert{key, std::move(message)});
+}
 
 void Host::serve(const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange) {
   if (stopping_) return exchange->reply(net::error_response(503, "the server is stopping"));
@@ -112,7 +168,7 @@ std::shared_ptr<const config::House> Host::load() {
   config::Loaded loaded = config::load_house(options_.house, options_.load);
   if (const std::string problem = folder_watch_.watch(loaded.folders); !problem.empty())
     host::log(Severity::warning, problem);
-  return accept(std::move(loaded));
+  return home_.applied_to(accept(std::move(loaded)));
 }
 
 std::shared_ptr<const config::House> Host::accept(config::Loaded loaded) const {
@@ -159,11 +215,10 @@ std::shared_ptr<const config::House> Host::load_last_good() const {
 void Host::keep_last_good() {
   if (!options_.keeps_last_good || is_empty(engine_.house())) return;
   saver_.in_background(
-      [folder = options_.data, copy = copy_of_files(engine_.house(), options_.house, options_.load)](
-          store::Database& /*state*/) { store::write_house_copy(folder, copy); },
+      [folder = options_.data, copy = copy_of_files(engine_.house(), options_.house, options_.load),
+       secrets = copy_of_secrets(engine_.house())](store::Database& /*state*/) { write_copy(folder, copy, secrets); },
       [this](const std::string& error) {
-        submit(
-            input::Alert{"last good", error.empty() ? "" : "the copy of the last good house is out of date: " + error});
+        alert("last good", error.empty() ? "" : "the copy of the last good house is out of date: " + error);
       });
 }
 
@@ -184,11 +239,18 @@ void Host::renew_certificate() {
 }
 
 void Host::start() {
-  drive([this]() -> const engine::Outcome& {
-    const engine::Outcome& outcome = recorder_.start(read_clocks(), store_.take_records());
+  std::vector<engine::Record> saved = store_.take_records();
+  if (const auto home = std::ranges::find(saved, Home::kRecordKey, &engine::Record::key); home != saved.end()) {
+    home_ = Home::from_json(home->json);
+    saver_.keep(home->key, home->json);
+  }
+  if (auto placed = home_.applied_to(engine_.core().house); placed != engine_.core().house)
+    engine_ = {std::move(placed), {.seed = fresh_seed()}};
+  drive([&]() -> const engine::Outcome& {
+    const engine::Outcome& outcome = recorder_.start(read_clocks(), std::move(saved));
     // An alert about the files or the store is from the last run, and is raised again if it still holds.
     backlog_ = {{input::Alert{"store"}}, {input::Alert{"reload"}}, {input::Alert{"tls"}}, {input::Alert{"last good"}}};
-    if (!fallback_alert_.empty()) backlog_.push_back({input::Alert{"reload", fallback_alert_}});
+    if (!fallback_alert_.empty()) alert("reload", fallback_alert_);
     connect_adapters();
     return outcome;
   });
@@ -230,7 +292,45 @@ void Host::connect_adapters() {
   tidy_soon();
 }
 
-std::string Host::reload() {
+bool Host::may_be_half_saved(const config::House& next) const {
+  const config::House& present = engine_.house();
+  const auto was_emptied = [&](const config::SourceFile& file) {
+    return file.text.empty() && std::ranges::any_of(present.sources.files(), [&](const config::SourceFile& old) {
+             return old.path == file.path && !old.text.empty();
+           });
+  };
+  return std::ranges::any_of(next.sources.files(), was_emptied) || engine_.would_end_runs(next) ||
+         (next.access.tokens.empty() && !present.access.tokens.empty());
+}
+
+void Host::locate(const std::string& adapter, const std::string& zone, std::optional<config::Location> location) {
+  const std::vector<config::Adapter>& all = engine_.house().adapters;
+  // Of several hubs, one that names a zone is believed before one that does not, and the first before the others.
+  const auto first = std::ranges::find_if(all, [&](const config::Adapter& each) {
+    return each.knows_place && each.type == std::ranges::find(all, adapter, &config::Adapter::name)->type;
+  });
+  const Home told{zone, location};
+  if (first == all.end() || first->name != adapter || told == home_ || (zone.empty() && !home_.zone.empty())) return;
+  home_ = told;
+  saver_.keep(Home::kRecordKey, home_.to_json());
+  // Not within the adapter's own call.
+  relocation_.start({}, [this, adapter] {
+    const std::shared_ptr<const config::House> placed = home_.applied_to(engine_.core().house);
+    if (placed == engine_.core().house) return;
+    log(Severity::info, fmt::format("{} has said where the house is; its time zone is {}", adapter, placed->zone.name));
+    switch_to(placed);
+  });
+}
+
+void Host::switch_to(const std::shared_ptr<const config::House>& house) {
+  drive([&]() -> const engine::Outcome& {
+    const engine::Outcome& outcome = recorder_.reload(read_clocks(), house);
+    connect_adapters();
+    return outcome;
+  });
+}
+
+std::string Host::reload(bool is_patient) {
   if (stopping_) return "the server is stopping";
   renew_certificate();
   std::shared_ptr<const config::House> house;
@@ -239,17 +339,20 @@ std::string Host::reload() {
     if (is_empty(*house) && !is_empty(engine_.house())) throw emptied(options_);
   } catch (const std::exception& error) {
     std::string report = report_of(error);
-    submit(input::Alert{"reload", "the edited house was not loaded, and the old one runs on: " + first_line(report)});
+    alert("reload", "the edited house was not loaded, and the old one runs on: " + first_line(report));
     log_if_longer(report);
     return report;
   }
-  drive([&]() -> const engine::Outcome& {
-    const engine::Outcome& outcome = recorder_.reload(read_clocks(), house);
-    submit(input::Alert{"reload"});
-    connect_adapters();
-    return outcome;
-  });
+  if (is_patient && may_be_half_saved(*house)) {
+    log(Severity::info, "the edit takes something away that a slow save would bring back, so it waits for 5 seconds");
+    patience_.start(kSlowSave, [this] { reload(false); });
+    return {};
+  }
+  patience_.cancel();
+  switch_to(house);
+  submit(input::Alert{"reload"});
   keep_last_good();
+  backups_.note_change();
   log(Severity::info, "reloaded the house");
   return {};
 }
@@ -260,33 +363,36 @@ engine::Verdict Host::apply(const engine::Input& input) {
 
 void Host::write(engine::Input input, const OnVerdict& done) {
   using Status = engine::Verdict::Status;
-  if (stopping_ || !saver_.problem().empty())
-    return done({Status::busy, stopping_ ? "the server is stopping" : saver_.problem()});
+  if (stopping_) return done({Status::busy, "the server is stopping"});
   if (saver_.is_swamped()) return done({Status::busy, kSwamped});
   if (driving_) return Port::write(std::move(input), done);
   const engine::Verdict verdict = apply(input);
   if (!verdict.ok()) return done(verdict);
-  saver_.when_saved([done](const std::string& error) {
-    done(error.empty()
-             ? engine::Verdict{}
-             : engine::Verdict{Status::busy, "the change was made, but would not survive a restart: " + error});
-  });
+  saver_.when_saved([done](const std::string& error) { done({Status::ok, error.empty() ? "" : api::kNotSaved + error}); });
 }
 
-void Host::history(const engine::SeriesQuery& query, const engine::OnSamples& done) {
+void Host::read_history(const engine::SeriesQuery& query, const engine::OnSamples& done,
+                        const engine::OnProblem& failed) {
   ++reads_waiting_;
-  history_.read(query, wall_time(), [this, done](const std::vector<engine::Sample>& samples) {
-    --reads_waiting_;
-    done(samples);
-  });
+  history_.read(query, wall_time(), ending_read(reads_waiting_, done), ending_read(reads_waiting_, failed));
 }
 
-void Host::ask(const store::Question& question, const OnStories& done) {
+void Host::ask(const store::Question& question, const OnStories& done, const engine::OnProblem& failed) {
   ++reads_waiting_;
-  journal_.ask(question, [this, done](const std::vector<store::Story>& stories) {
-    --reads_waiting_;
-    done(stories);
-  });
+  journal_.ask(question, ending_read(reads_waiting_, done), ending_read(reads_waiting_, failed));
+}
+
+void Host::use_disk(std::function<net::HttpResponse()> work, const api::OnResponse& done) {
+  const auto response = std::make_shared<net::HttpResponse>();
+  file_worker_.run(
+      [response, work = std::move(work)] {
+        try {
+          *response = work();
+        } catch (const std::exception& error) {
+          *response = net::error_response(500, report_of(error));
+        }
+      },
+      [response, done] { done(std::move(*response)); });
 }
 
 std::string Host::reading_problem() const {
@@ -365,7 +471,7 @@ void Host::carry_out(const engine::Outcome& outcome) {
   api_.observe(outcome);
 }
 
-/// If the step cannot be saved, the effect leaves all the same: an alarm that might be repeated
+/// If the step cannot be saved, or not in time, the effect leaves all the same: an alarm that might be repeated
 /// after a crash is better than one that is never sent.
 void Host::send_when_saved(const engine::Outgoing& outgoing) {
   const std::shared_ptr<const config::House>& house = engine_.core().house;
@@ -374,13 +480,12 @@ void Host::send_when_saved(const engine::Outgoing& outgoing) {
     if (ticket != 0) {
       submit(input::Result{ticket, error.empty(), std::move(value), error});
     } else if (!error.empty()) {
-      const std::string where = house->sources.cite(place);
+      const std::string where = house->sources.cite_shortly(place);
       submit(input::Alert{"effect " + where, fmt::format("{}: {}", where.empty() ? "an effect failed" : where, error)});
     }
   };
   if (saver_.is_swamped()) return done({}, kSwamped);
-  saver_.when_saved(
-      [this, outgoing, house, done](const std::string& /*error*/) { outbox_.send(outgoing, *house, done); });
+  saver_.when_saved_or_soon([this, outgoing, house, done] { outbox_.send(outgoing, *house, done); });
 }
 
 void Host::tidy_soon() {
@@ -410,6 +515,7 @@ void Host::shut_down() {
   history_.flush();
   journal_.hurry();
   saver_.finish();
+  if (saver_.problem().empty()) backups_.finish();
   stop_when_idle(kGlancesAtShutdown);
 }
 

@@ -7,9 +7,12 @@
 #include <optional>
 
 #include "adapters/adapter.hpp"
+#include "adapters/home_assistant/users.hpp"
 #include "api/api.hpp"
+#include "host/backups.hpp"
 #include "host/examiner.hpp"
 #include "host/history.hpp"
+#include "host/home.hpp"
 #include "host/journal_keeper.hpp"
 #include "host/outbox.hpp"
 #include "host/saver.hpp"
@@ -41,6 +44,9 @@ struct Options {
   std::vector<config::Address> trusted_proxies;
   /// Keeps a copy of the house's files in the data folder, and starts from that if they do not load.
   bool keeps_last_good = false;
+  /// The address of Home Assistant's WebSocket, if the trusted proxy is its ingress, and an administrator's token.
+  std::string ingress_users_url;
+  std::string ingress_users_token;
 };
 
 /// Where a house's state is kept unless the user says otherwise: in a hidden folder of its own.
@@ -57,7 +63,7 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
   /// Starts the engine and the adapters. The caller then runs the loop.
   void start();
   /// Loads the files again. Returns the errors, in which case the old house runs on.
-  std::string reload() override;
+  std::string reload() override { return reload(false); }
   /// Saves, gives effects that are under way a moment to leave, and stops the loop.
   void shut_down();
   /// Why the last save failed; empty if it did not.
@@ -79,7 +85,10 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
   void request(const net::HttpRequest& request, const adapters::OnResponse& done) override {
     api_.handle_admitted(request, done);
   }
-  void history(const engine::SeriesQuery& query, const engine::OnSamples& done) override;
+  void read_history(const engine::SeriesQuery& query, const engine::OnSamples& done,
+                    const engine::OnProblem& failed) override;
+  void locate(const std::string& adapter, const std::string& zone, std::optional<config::Location> location) override;
+  void use_disk(std::function<net::HttpResponse()> work, const api::OnResponse& done) override;
   [[nodiscard]] std::string reading_problem() const override;
   [[nodiscard]] Places places() const override { return {options_.house, options_.pages}; }
   [[nodiscard]] net::Loop& loop() const override { return loop_; }
@@ -89,9 +98,19 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
   void examine(const std::string& task, const std::string& details, const api::OnResponse& done,
                const api::WatchClient& watch) override;
 
-  void ask(const store::Question& question, const OnStories& done) override;
+  void ask(const store::Question& question, const OnStories& done, const engine::OnProblem& failed) override;
 
   void serve(const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange);
+
+  api::Site site();
+  Saver::Hooks saver_hooks();
+  Backups::Hooks backup_hooks();
+  /// An alert is shown to clients who have no business knowing where things lie on this machine.
+  void alert(const std::string& key, std::string message);
+  /// A save that is under way can look like an edit that takes things away. `is_patient` waits for it to end.
+  std::string reload(bool is_patient);
+  [[nodiscard]] bool may_be_half_saved(const config::House& next) const;
+  void switch_to(const std::shared_ptr<const config::House>& house);
 
   /// Throws std::runtime_error.
   std::shared_ptr<const config::House> load();
@@ -119,6 +138,9 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
   net::Loop& loop_;
   Options options_;
   FolderWatch folder_watch_;
+  net::Timer patience_;
+  net::Timer relocation_;
+  Home home_;
   /// The alert of a server that has started from the last good house.
   std::string fallback_alert_;
   engine::Engine engine_;
@@ -127,6 +149,10 @@ class Host final : api::Backend, api::Workshop, adapters::Port {
   net::HttpServer server_;
   store::Store store_;
   Saver saver_;
+  Backups backups_;
+  /// For the editor's saves.
+  Worker file_worker_;
+  std::optional<adapters::hass::Users> users_;
   JournalKeeper journal_;
   History history_;
   Examiner examiner_;

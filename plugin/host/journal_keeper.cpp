@@ -53,12 +53,15 @@ Saver::Job JournalKeeper::take() {
   return [batch](store::Database& database) { store::append(database, *batch); };
 }
 
-void JournalKeeper::ask(const store::Question& question, std::function<void(const std::vector<store::Story>&)> done) {
-  const auto read = [this, question, done = std::move(done)](const std::string& /*error*/) {
+void JournalKeeper::ask(const store::Question& question, std::function<void(const std::vector<store::Story>&)> done,
+                        const engine::OnProblem& failed) {
+  const auto read = [this, question, done = std::move(done), failed](const std::string& /*error*/) {
     const auto stories = std::make_shared<std::vector<store::Story>>();
     saver_.in_background(
         [stories, question](store::Database& database) { *stories = store::answer(database, question); },
-        [stories, done](const std::string& /*error*/) { done(*stories); });
+        [stories, done, failed](const std::string& error) {
+          error.empty() ? done(*stories) : failed("the journal cannot be read: " + error);
+        });
   };
   hurry();
   saver_.when_saved(read);

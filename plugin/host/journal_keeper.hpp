@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "engine/series.hpp"
 #include "host/saver.hpp"
 #include "store/why.hpp"
 
@@ -17,7 +18,8 @@ class JournalKeeper {
   void save_soon();
   /// Has the next commit take all that there is.
   void hurry() { told_at_ = {}; }
-  void ask(const store::Question& question, std::function<void(const std::vector<store::Story>&)> done);
+  void ask(const store::Question& question, std::function<void(const std::vector<store::Story>&)> done,
+           const engine::OnProblem& failed);
 
  private:
   using Clock = std::chrono::steady_clock;

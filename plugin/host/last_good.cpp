@@ -2,12 +2,18 @@
 
 #include <algorithm>
 
+#include "expr/json.hpp"
+#include "store/database.hpp"
+
 namespace lamplighter::host {
 namespace {
 
 namespace fs = std::filesystem;
 
 using config::in_full;
+
+/// Apart from the other files, which a person may well want to pass on. Its name makes it no part of any house.
+constexpr const char* kSecretsName = "last-good.secrets";
 
 /// A folder of packs may be inside the house, or the house inside one.
 bool is_shipped(const fs::path& file, const fs::path& house, const std::vector<fs::path>& pack_folders) {
@@ -29,12 +35,38 @@ store::HouseCopy copy_of_files(const config::House& house, const fs::path& path,
   return copy;
 }
 
+std::string copy_of_secrets(const config::House& house) {
+  std::string yaml;
+  for (const auto& [name, secret] : house.secrets_by_name) {
+    const auto is_written_out = [&, &name = name](const config::Access::Token& each) {
+      return name == "token " + each.name;
+    };
+    if (std::ranges::none_of(house.access.tokens, is_written_out))
+      yaml += expr::to_json(name) + ": " + expr::to_json(secret) + '\n';
+  }
+  return yaml;
+}
+
+void write_copy(const fs::path& data, const store::HouseCopy& files, const std::string& secrets) {
+  const fs::path file = data / kSecretsName;
+  std::error_code ignored;
+  if (secrets.empty()) {
+    fs::remove(file, ignored);
+  } else if (!config::Files{}.is_file(file) || config::Files{}.read(file) != secrets) {
+    store::write_private(file, secrets);
+  }
+  store::write_house_copy(data, files);
+}
+
 std::optional<config::Loaded> load_from_copy(const fs::path& path, const fs::path& data, config::LoadOptions options) {
   store::HouseCopy copy = store::read_house_copy(data);
   if (copy.empty()) return std::nullopt;
   for (auto& [name, text] : copy) options.files.overlay(name == "." ? path : path / name, std::move(text));
   options.files.show_only(
       [path, folders = options.pack_folders](const fs::path& file) { return is_shipped(file, path, folders); });
+  config::Loaded loaded = config::load_house(path, options);
+  if (loaded.house || !config::Files{}.is_file(data / kSecretsName)) return loaded;
+  options.secrets = config::Files{}.read(data / kSecretsName);
   return config::load_house(path, options);
 }
 

@@ -16,6 +16,10 @@ namespace {
 using expr::Value;
 using Kind = engine::Outgoing::Kind;
 
+/// These add up to about an hour.
+constexpr int kMostRetries = 17;
+constexpr std::chrono::seconds kFirstRetry{5};
+constexpr std::chrono::seconds kLongestRetry{300};
 constexpr std::size_t kMostRunning = 32;
 constexpr std::size_t kMostQueued = 1'000;
 constexpr std::size_t kMostQueuedBytes = 64U << 20U;
@@ -143,6 +147,22 @@ void Outbox::http(const Value& fields, const OnDone& done) {
   fetch(std::move(request), {.timeout = timeout_of(fields, 10 * expr::kSecond), .trust = trust}, done);
 }
 
+void Outbox::deliver(std::function<void(const OnDone&)> send, bool may_retry, const OnDone& done, int tries) {
+  const std::function<void(const OnDone&)> now = send;
+  now([this, send = std::move(send), may_retry, done, tries](const Value& value, const std::string& error) {
+    const double status = value["status"].is_number() ? value["status"].as_number() : 0;
+    const bool is_refused = status >= 300 && status < 500 && status != 429;
+    const bool retries = !error.empty() && may_retry && !is_refused && tries < kMostRetries && retries_.size() < kMostQueued;
+    if (tries == 0) done(value, retries ? error + "; it is tried again for an hour" : error);
+    if (!retries) return;
+    const auto timer = retries_.emplace(retries_.end(), loop_);
+    timer->start(std::min<std::chrono::seconds>(kFirstRetry * (1 << tries), kLongestRetry), [this, timer, send, tries] {
+      deliver(send, true, {}, tries + 1);
+      retries_.erase(timer);
+    });
+  });
+}
+
 void Outbox::notify(const engine::Outgoing& outgoing, const config::House& house, OnDone done) {
   std::vector<std::string> names;
   for (const Value& name : outgoing.fields["to"].items()) names.emplace_back(name.as_text());
@@ -165,9 +185,12 @@ void Outbox::notify(const engine::Outgoing& outgoing, const config::House& house
     if (const std::size_t mark = name.find('>'); mark != std::string::npos) {
       Value fields = expr::working_copy(outgoing.fields);
       fields.as_object().set("to", name.substr(mark + 1));
-      to_adapter(name.substr(0, mark), {.kind = Kind::notify, .fields = expr::freeze(std::move(fields))}, one_done);
+      const engine::Outgoing own{.kind = Kind::notify, .fields = expr::freeze(std::move(fields))};
+      deliver([this, hub = name.substr(0, mark), own](const OnDone& sent) { to_adapter(hub, own, sent); },
+              outgoing.ticket == 0, one_done);
     } else if (notifier != house.notifiers.end()) {
-      fetch(notification(*notifier, outgoing.fields), {}, one_done);
+      deliver([this, request = notification(*notifier, outgoing.fields)](const OnDone& sent) { fetch(request, {}, sent); },
+              outgoing.ticket == 0, one_done);
     } else {
       count(name, "there is no such notifier");
     }

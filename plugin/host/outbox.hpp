@@ -2,12 +2,14 @@
 
 #include <deque>
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 
 #include "adapters/adapter.hpp"
 #include "host/process.hpp"
 #include "net/http_client.hpp"
+#include "net/loop.hpp"
 
 namespace lamplighter::host {
 
@@ -34,6 +36,8 @@ class Outbox {
   void fetch(net::HttpRequest request, net::FetchOptions options, const OnDone& done);
   void http(const expr::Value& fields, const OnDone& done);
   void notify(const engine::Outgoing& outgoing, const config::House& house, OnDone done);
+  /// Tells `done` how the first try went. If nobody waits for that, a message that fails is tried again.
+  void deliver(std::function<void(const OnDone&)> send, bool may_retry, const OnDone& done, int tries = 0);
   void exec(const expr::Value& fields, const config::House& house, const OnDone& done);
   void to_adapter(std::string_view name, const engine::Outgoing& outgoing, OnDone done);
 
@@ -43,6 +47,8 @@ class Outbox {
   std::size_t queued_bytes_ = 0;
   std::map<std::uint64_t, std::shared_ptr<void>> running_;
   std::uint64_t started_ = 0;
+  /// One for each message that waits for another try.
+  std::list<net::Timer> retries_;
 };
 
 }  // namespace lamplighter::host

@@ -10,14 +10,25 @@ using namespace std::chrono_literals;
 /// Changes that nobody waits for are gathered this long, which spares an SD card.
 constexpr auto kGathering = 750ms;
 constexpr auto kRetry = 2s;
+/// An SD card pauses for a second or two now and then.
+constexpr auto kSlow = 3s;
+constexpr auto kHurriedWait = 1s;
+constexpr const char* kSlowProblem = "the disk takes more than three seconds to save";
 constexpr std::size_t kMostWaitingForDisk = 50'000;
 
 }  // namespace
 
-Saver::Saver(net::Loop& loop, store::Store& store, engine::Engine& engine, OnSaved on_problem)
-    : loop_{loop}, store_{store}, engine_{engine}, on_problem_{std::move(on_problem)}, timer_{loop}, worker_{[this] {
-        work();
-      }} {}
+Saver::Saver(net::Loop& loop, store::Store& store, engine::Engine& engine, Hooks hooks)
+    : loop_{loop},
+      store_{store},
+      engine_{engine},
+      hooks_{std::move(hooks)},
+      timer_{loop},
+      slow_timer_{loop},
+      hurried_timer_{loop} {
+  tell_of_repair();
+  worker_ = std::thread{[this] { work(); }};
+}
 
 Saver::~Saver() { stop_worker(); }
 
@@ -32,11 +43,12 @@ void Saver::stop_worker() {
 }
 
 void Saver::save_soon() {
-  if (!timer_.is_running() && (engine_.has_unsaved() || has_staged_)) timer_.start(kGathering, [this] { commit(); });
+  if (!timer_.is_running() && (engine_.has_unsaved() || has_staged_ || are_kept_unsaved_)) timer_.start(kGathering, [this] { commit(); });
 }
 
 void Saver::when_saved(OnSaved done) {
   waiting_.push_back(std::move(done));
+  if (is_slow_ && !slow_timer_.is_running()) slow_timer_.start({}, [this] { give_up_waiting(); });
   if (waiting_.size() > 1 || busy_) return;
   // Not at once: the other requests that are ready to be read can join this commit.
   loop_.post([this, alive = alive_] {
@@ -44,10 +56,69 @@ void Saver::when_saved(OnSaved done) {
   });
 }
 
+void Saver::when_saved_or_soon(std::function<void()> action) {
+  hurried_.push_back({++hurried_count_, Clock::now() + kHurriedWait, std::move(action)});
+  when_saved([this, number = hurried_count_](const std::string& /*error*/) { release_hurried(number); });
+  if (!hurried_timer_.is_running()) hurried_timer_.start(kHurriedWait, [this] { release_hurried(0); });
+}
+
+void Saver::release_hurried(std::uint64_t up_to) {
+  while (!hurried_.empty() && (hurried_.front().number <= up_to || hurried_.front().deadline <= Clock::now())) {
+    const std::function<void()> action = std::move(hurried_.front().action);
+    hurried_.pop_front();
+    action();
+  }
+  if (hurried_.empty()) return hurried_timer_.cancel();
+  if (hurried_timer_.is_running()) return;
+  hurried_timer_.start(std::chrono::ceil<std::chrono::milliseconds>(hurried_.front().deadline - Clock::now()),
+                       [this] { release_hurried(0); });
+}
+
+void Saver::give_up_waiting() {
+  is_slow_ = true;
+  if (problem_.empty()) set_problem(kSlowProblem);
+  for (std::vector<OnSaved>* list : {&committing_, &waiting_}) {
+    for (const OnSaved& done : std::exchange(*list, {})) done(problem_);
+  }
+}
+
+void Saver::set_problem(const std::string& problem) {
+  if (std::exchange(problem_, problem) != problem) hooks_.on_problem(problem);
+}
+
+void Saver::keep(const std::string& key, const std::string& json) {
+  kept_[key] = json;
+  are_kept_unsaved_ = true;
+  save_soon();
+}
+
+void Saver::repair(const std::string& cause) {
+  in_background([cause](store::Database& /*database*/) { throw store::Error{cause, true}; });
+}
+
+void Saver::tell_of_repair() {
+  std::optional<store::Store::Repair> repair = store_.take_repair();
+  if (!repair) return;
+  loop_.post([this, alive = alive_, repair = std::move(*repair)] {
+    if (!*alive) return;
+    needs_whole_state_ |= repair.needs_whole_state;
+    if (repair.needs_whole_state) hooks_.on_gap();
+    hooks_.on_repair(repair.report);
+    when_saved([](const std::string& /*error*/) {});
+  });
+}
+
 bool Saver::is_swamped() const { return busy_ && waiting_.size() >= kMostWaitingForDisk; }
 
 void Saver::gather(bool is_last) {
   const bool has_failed = unwritten_.count() > 0;
+  if (std::exchange(needs_whole_state_, false)) {
+    unwritten_ = {};
+    unwritten_.is_whole = are_kept_unsaved_ = true;
+    engine_.forget_saved();
+  }
+  for (const auto& [key, json] : std::exchange(are_kept_unsaved_, false) ? kept_ : store::RecordMap{})
+    unwritten_.add(key, json);
   engine_.take_unsaved(
       !is_last, [&](std::string_view key, std::string_view json, bool /*transient*/) { unwritten_.add(key, json); });
   // Or it would grow for as long as saving fails.
@@ -80,6 +151,9 @@ Saver::Job Saver::take_journal() {
 }
 
 void Saver::lose_journal(const std::exception& error) {
+  loop_.post([this, alive = alive_] {
+    if (*alive) hooks_.on_gap();
+  });
   if (!std::exchange(has_lost_journal_, true))
     log(engine::Severity::warning, std::string{"part of the journal is lost: "} + error.what());
 }
@@ -92,9 +166,10 @@ void Saver::commit() {
   Job also = take_journal();
   busy_ = true;
   if (unwritten_.count() == 0 && !also && proven_) {
-    committed({});
-    return;
+    for (const OnSaved& done : std::exchange(committing_, {})) done({});
+    return commit_again(false);
   }
+  slow_timer_.start(kSlow, [this] { give_up_waiting(); });
   {
     const std::lock_guard lock{mutex_};
     has_batch_ = true;
@@ -104,16 +179,25 @@ void Saver::commit() {
 }
 
 void Saver::committed(const std::string& error) {
+  slow_timer_.cancel();
   proven_ = error.empty();
   if (proven_) unwritten_ = {};
-  if (std::exchange(problem_, error).empty() != error.empty()) on_problem_(error);
+  // A slow disk has recovered only once a commit has been quick.
+  const bool was_slow = std::exchange(is_slow_, false);
+  set_problem(proven_ && was_slow ? kSlowProblem : error);
   for (const OnSaved& done : std::exchange(committing_, {})) done(error);
+  if (proven_) hooks_.on_commit();
+  commit_again(!proven_);
+}
+
+void Saver::commit_again(bool has_failed) {
   busy_ = false;
   if (!waiting_.empty()) {
     timer_.start({}, [this] { commit(); });
-  } else if (!error.empty()) {
+  } else if (has_failed) {
     timer_.start(kRetry, [this] { commit(); });
   } else {
+    timer_.cancel();
     save_soon();
   }
 }
@@ -132,14 +216,18 @@ std::string Saver::write(const Job& also) {
     store_.write(unwritten_);
     return {};
   } catch (const std::exception& error) {
-    return error.what();
+    return std::string{"cannot save to the data folder: "} + error.what();
   }
 }
 
-std::string Saver::run(const Job& job) {
+std::string Saver::run(const Job& job, bool may_repair) {
   try {
     store_.use(job);
     return {};
+  } catch (const store::Error& error) {
+    // The next use replaces a damaged database, and an idle house might make none for days.
+    if (error.damaged && may_repair) run([](store::Database& /*database*/) {}, false);
+    return error.what();
   } catch (const std::exception& error) {
     return error.what();
   }
@@ -180,6 +268,7 @@ void Saver::work() {
         after_jobs_.pop_front();
         if (done) done(error);
       });
+      tell_of_repair();
       lock.lock();
       continue;
     }
@@ -188,18 +277,26 @@ void Saver::work() {
     loop_.post([this, alive = alive_, error = write(also)] {
       if (*alive) committed(error);
     });
+    tell_of_repair();
     lock.lock();
   }
 }
 
 void Saver::finish() {
   stop_worker();
-  timer_.cancel();
+  for (net::Timer* timer : {&timer_, &slow_timer_}) timer->cancel();
+  is_slow_ = false;
   busy_ = true;
   gather(true);
   if (with_batch_) write(std::exchange(with_batch_, {}));
   const Job also = take_journal();
   problem_ = unwritten_.count() == 0 && !also ? "" : write(also);
+  if (const std::optional<store::Store::Repair> repair = store_.take_repair()) {
+    log(engine::Severity::error, repair->report);
+    needs_whole_state_ = true;
+    gather(true);
+    problem_ = write({});
+  }
   if (unwritten_.count() == 0) problem_.clear();
   for (const Job& job : std::exchange(jobs_, {})) run(job);
   for (std::vector<OnSaved>* list : {&committing_, &waiting_}) {

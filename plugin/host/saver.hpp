@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -19,8 +20,17 @@ class Saver {
  public:
   using OnSaved = std::function<void(const std::string& error)>;
 
-  /// `on_problem` hears when saving starts to fail, and with "", when it works again.
-  Saver(net::Loop& loop, store::Store& store, engine::Engine& engine, OnSaved on_problem);
+  struct Hooks {
+    /// Saving has begun to fail or to take too long; with "", it works again.
+    OnSaved on_problem;
+    /// The database was damaged. It hears what was lost.
+    OnSaved on_repair;
+    std::function<void()> on_commit;
+    /// Entries of the journal that were taken have not been written.
+    std::function<void()> on_gap;
+  };
+
+  Saver(net::Loop& loop, store::Store& store, engine::Engine& engine, Hooks hooks);
   Saver(const Saver&) = delete;
   Saver& operator=(const Saver&) = delete;
   ~Saver();
@@ -28,7 +38,14 @@ class Saver {
   /// Whatever is unsaved will be on disk within a second.
   void save_soon();
   /// Saves at once, and then calls `done` on the loop, in the order of asking.
+  /// If the disk takes more than three seconds, `done` hears that instead.
   void when_saved(OnSaved done);
+  /// Likewise, but after a second at most, saved or not.
+  void when_saved_or_soon(std::function<void()> action);
+  /// Saves a record that is not the engine's.
+  void keep(const std::string& key, const std::string& json);
+  /// Has a database in which somebody else has met damage replaced.
+  void repair(const std::string& cause);
   using Job = std::function<void(store::Database&)>;
   /// Runs `job` on the saver's thread, after those before it, and then `done` on the loop. The job may
   /// hold no expr::Value.
@@ -43,15 +60,29 @@ class Saver {
 
   /// So many wait for a commit that is not coming that no more should.
   [[nodiscard]] bool is_swamped() const;
-  /// Why the last commit failed; empty if it did not.
+  /// Why the last commit failed, or that it was slow; otherwise empty.
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:
+  using Clock = std::chrono::steady_clock;
+  struct Hurried {
+    std::uint64_t number = 0;
+    Clock::time_point deadline;
+    std::function<void()> action;
+  };
+
   void commit();
+  void set_problem(const std::string& problem);
+  /// Tells all who wait that the disk is slow.
+  void give_up_waiting();
+  void release_hurried(std::uint64_t up_to);
+  /// On the thread that has just used the store.
+  void tell_of_repair();
   void gather(bool is_last);
   void committed(const std::string& error);
+  void commit_again(bool has_failed);
   std::string write(const Job& also);
-  std::string run(const Job& job);
+  std::string run(const Job& job, bool may_repair = true);
   /// What has not been staged yet, and then what the source has.
   Job take_journal();
   void lose_journal(const std::exception& error);
@@ -61,9 +92,18 @@ class Saver {
   net::Loop& loop_;
   store::Store& store_;
   engine::Engine& engine_;
-  OnSaved on_problem_;
+  Hooks hooks_;
   std::function<Job()> source_;
   net::Timer timer_;
+  net::Timer slow_timer_;
+  net::Timer hurried_timer_;
+  std::deque<Hurried> hurried_;
+  std::uint64_t hurried_count_ = 0;
+  store::RecordMap kept_;
+  bool are_kept_unsaved_ = false;
+  /// The commit under way has taken too long.
+  bool is_slow_ = false;
+  bool needs_whole_state_ = false;
   /// Taken from the engine, and not known to be on disk. The saver's thread reads it during a commit.
   store::Changes unwritten_;
   std::vector<OnSaved> waiting_;

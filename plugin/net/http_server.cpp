@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -74,6 +76,10 @@ class HttpServer::Connection final : public Exchange, public std::enable_shared_
     close();
     return stream;
   }
+
+  [[nodiscard]] const std::string& address() const { return address_; }
+  /// Nothing that it has asked is being worked on.
+  [[nodiscard]] bool is_expendable() const { return phase_ != Phase::handling; }
 
   void close() {
     const std::shared_ptr<Connection> self = shared_from_this();
@@ -192,6 +198,7 @@ class HttpServer::Connection final : public Exchange, public std::enable_shared_
 HttpServer::HttpServer(Loop& loop, const std::string& address, std::uint16_t port, Handler handler, HttpLimits limits)
     : shared_{std::make_shared<Shared>(Shared{loop, std::move(handler), limits})},
       listener_{loop, address, port, [this](std::shared_ptr<Stream> stream) {
+                  if (shared_->connections.size() >= shared_->limits.most_connections) make_room(stream->peer_address());
                   // Those who are turned away take up a place too while they are told so.
                   const std::size_t open = shared_->connections.size();
                   if (open >= shared_->limits.most_connections + (shared_->limits.most_connections / 4) + 1) return;
@@ -199,6 +206,18 @@ HttpServer::HttpServer(Loop& loop, const std::string& address, std::uint16_t por
                   shared_->connections.insert(connection);
                   connection->begin(open < shared_->limits.most_connections, shared_->is_secure);
                 }} {}
+
+void HttpServer::make_room(const std::string& newcomer) {
+  std::map<std::string_view, std::size_t> held{{newcomer, 0}};
+  for (const std::shared_ptr<Connection>& each : shared_->connections) ++held[each->address()];
+  const auto most = std::ranges::max_element(held, {}, [](const auto& each) { return each.second; });
+  if (most->second <= held[newcomer] + 1) return;
+  const std::string hog{most->first};
+  for (const std::shared_ptr<Connection>& each : std::set{shared_->connections}) {
+    if (shared_->connections.size() < shared_->limits.most_connections) return;
+    if (each->address() == hog && each->is_expendable()) each->close();
+  }
+}
 
 void HttpServer::secure_with(const Certificate& certificate) {
   listener_.secure_with(certificate);

@@ -52,6 +52,9 @@ class HttpServer {
   class Connection;
   struct Shared;
 
+  /// So that one address cannot lock the others out: it gives up connections for one that has fewer.
+  void make_room(const std::string& newcomer);
+
   std::shared_ptr<Shared> shared_;
   Listener listener_;
 };

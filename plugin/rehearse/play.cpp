@@ -89,6 +89,8 @@ std::string Play::run(const Node& scenario) {
     if (const auto breach = std::ranges::find_if(world_->alerts, is_breach); breach != world_->alerts.end())
       throw Failure{scenario.place, "an invariant was broken"};
     if (is_lenient_) return {};
+    // The scenario has itself asked for a clock that is not set.
+    std::erase_if(world_->alerts, [](const auto& alert) { return alert.second == engine::kClockAlert; });
     if (world_->alerts.empty()) return {};
     failure = {scenario.place, "an alert was raised that no step expects"};
   } catch (const Failure& thrown) {
@@ -107,6 +109,11 @@ void Play::begin(const Fields& scenario) {
   const std::string zone = text_of(scenario["timezone"], "UTC");
   load_.zone = config::load_zone(zone);
   if (!load_.zone) throw Failure{scenario["timezone"]->place, "unknown time zone " + in_quotes(zone)};
+  const std::string place = text_of(scenario["latitude"]) + ' ' + text_of(scenario["longitude"]);
+  const auto degrees = [&](const char* key) {
+    return config::to_key_type(Is::number, {}, text_of(scenario[key], "0")).as_number();
+  };
+  if (place != " ") load_.location = {degrees("latitude"), degrees("longitude")};
   load_.parameters = value_or_null(scenario["with"]);
   if (const Node* text = scenario["house"]) {
     path_ = (load_.files.is_folder(path_) ? path_ : path_.parent_path()) / "(the scenario's house)";
@@ -114,7 +121,7 @@ void Play::begin(const Fields& scenario) {
   } else if (scenario["with"] != nullptr && !load_.files.is_file(path_ / "pack.yaml")) {
     throw Failure{scenario.place_of("with"), "`with` is for the scenarios of a pack"};
   }
-  const auto [cached, is_new] = cache_.try_emplace(zone + expr::to_json(load_.parameters) + text_of(scenario["house"]));
+  const auto [cached, is_new] = cache_.try_emplace(zone + place + expr::to_json(load_.parameters) + text_of(scenario["house"]));
   if (is_new) cached->second = config::load_house(path_, load_);
   const std::shared_ptr<const config::House> house = cached->second.house;
   if (!house) throw Failure{place_, "the house does not load", cached->second.report};
@@ -214,7 +221,7 @@ void Play::arrange(std::string_view key, const Node& node) {
   }
   for (const auto& [name, value] : node.entries) {
     if (key == "devices") {
-      const auto [hub, id] = world_->locate(name->text);
+      const auto [hub, id] = world_->hub_of(name->text);
       hub->set_conduct(
           id, {value->text == "deaf", value->text == "deaf" || value->text == "obedient" ? 0 : duration_of(value)});
     } else if (key == "link") {

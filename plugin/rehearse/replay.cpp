@@ -45,8 +45,7 @@ Reading echo_of(const std::string& id, const Value& setting) {
 
 }  // namespace
 
-Replay::Replay(HouseFor house_for, Millis since, std::string folder)
-    : house_for_{std::move(house_for)}, since_{since}, narrator_{std::move(folder)} {}
+Replay::Replay(HouseFor house_for, Millis since) : house_for_{std::move(house_for)}, since_{since} {}
 
 void Replay::open(const Entry& entry) {
   const std::shared_ptr<const config::House> house = house_for_(entry.house);

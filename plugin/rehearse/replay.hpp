@@ -48,8 +48,8 @@ class Replay {
 
   static constexpr std::size_t kMostListed = 1'000;
 
-  /// What comes before `since` only sets the scene. `folder` is the house's.
-  Replay(HouseFor house_for, Millis since, std::string folder = {});
+  /// What comes before `since` only sets the scene.
+  Replay(HouseFor house_for, Millis since);
 
   void feed(const store::Entry& entry);
   /// The first of them, oldest first.

@@ -17,6 +17,8 @@ const std::vector<config::Shape>& scenario_shapes() {
         {"with", Is::named, "For a pack's own scenario: its parameters."},
         {"house", Is::text, "The text of a house to use instead of the one under test."},
         {"timezone", Is::text, "For a house that names none. By default UTC."},
+        {"latitude", Is::number, "For a house that takes its place from a hub."},
+        {"longitude", Is::number, "Likewise."},
         {"seed", Is::integer, "For the random generator. By default 1."},
         {"other_alerts", Is::choice,
          "With `ignore`, only a broken invariant fails it among the alerts that no step expects, and no refusal does.",

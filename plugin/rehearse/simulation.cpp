@@ -125,7 +125,7 @@ adapters::SimulatedHub* Simulation::hub(std::string_view adapter) {
   return found == hubs_.end() ? nullptr : &found->second;
 }
 
-std::pair<adapters::SimulatedHub*, std::string> Simulation::locate(const std::string& device) {
+std::pair<adapters::SimulatedHub*, std::string> Simulation::hub_of(const std::string& device) {
   const engine::EntityId entity = config::id_in(house_->entity_ids, device);
   const std::string& id = entity == config::kNone ? device : house_->entities[entity].id;
   const config::IdParts parts = config::split_id(id);
@@ -140,7 +140,7 @@ std::pair<adapters::SimulatedHub*, std::string> Simulation::locate(const std::st
 void Simulation::report(const std::vector<std::pair<std::string, Value>>& changes, engine::Reading::Kind kind) {
   engine::input::Report report;
   for (const auto& [device, setting] : changes) {
-    const auto [owner, id] = locate(device);
+    const auto [owner, id] = hub_of(device);
     engine::Reading reading = owner->change(id, setting, setting.is_null() ? engine::Reading::Kind::removed : kind);
     if (owner->is_linked()) report.readings.push_back(std::move(reading));
   }
@@ -153,7 +153,7 @@ void Simulation::carry_out(const engine::Outcome& outcome) {
   for (const engine::Effect& effect : outcome.effects) {
     if (const auto* command = std::get_if<engine::Command>(&effect)) {
       sent.push_back({now_.wall, engine_->core().name_of(command->entity), command->setting, true});
-      const auto [owner, id] = locate(engine_->core().state.entities[command->entity].id);
+      const auto [owner, id] = hub_of(engine_->core().state.entities[command->entity].id);
       owner->command(id, command->setting);
     } else if (const auto* outgoing = std::get_if<engine::Outgoing>(&effect)) {
       send(*outgoing);

@@ -54,7 +54,7 @@ class Simulation final : adapters::Port {
   /// Changes devices, by name or id, in one report.
   void report(const std::vector<std::pair<std::string, Value>>& changes, engine::Reading::Kind kind);
   /// The hub and own id of a device.
-  std::pair<adapters::SimulatedHub*, std::string> locate(const std::string& device);
+  std::pair<adapters::SimulatedHub*, std::string> hub_of(const std::string& device);
 
   [[nodiscard]] const engine::Engine& engine() const override { return *engine_; }
   /// The value of an expression on the present state. Throws expr::Error.

@@ -5,6 +5,8 @@
 #include <bit>
 
 #include "config/yaml.hpp"
+#include "engine/debts.hpp"
+#include "engine/delivery.hpp"
 #include "rehearse/world.hpp"
 
 namespace lamplighter::rehearse {
@@ -27,6 +29,9 @@ class Printer {
       return delay != nullptr && delay->from_start;
     });
     minds_actor_ = std::ranges::count(cone.footprint.mentions, "changed_by", &config::Mention::member) > 0;
+    minds_origin_ =
+        std::ranges::count(cone.footprint.actions, config::Delivery::guarded, &config::Action::delivery) > 0 ||
+        std::ranges::any_of(cone.entities, [&](engine::EntityId id) { return engine::has_guarded_commands(core, id); });
   }
 
   std::uint64_t all() {
@@ -59,6 +64,9 @@ class Printer {
   void age(Millis since, Millis most = kNever) { add(std::min(core_.now() - since, most)); }
   void due(Millis deadline) { add(deadline == kNever ? -1 : std::max<Millis>(deadline - core_.now(), 0)); }
   void timer(engine::Watcher watcher) { due(core_.timers.of(watcher)); }
+  void origin(engine::Origin given) {
+    if (minds_origin_) add(given);
+  }
   void mark(engine::Sequence sequence) {
     if (cone_.minds_order) marks_.push_back(sequence);
   }
@@ -91,6 +99,15 @@ class Printer {
     const engine::EntityState& own = core_.state.entities[id];
     add(own.facts.available);
     add(own.timed_out);
+    add(own.in_doubt);
+    if (minds_origin_ && own.lost_at != kNever) age(own.lost_at, engine::kGuardedLife + 1);
+    for (const engine::Debt& debt : own.owed) {
+      value(debt.setting);
+      due(debt.next_try);
+      add(debt.is_kept);
+      add(std::min(debt.tries, engine::kTriesThatBackOff));
+      add(debt.reminders);
+    }
     value(own.facts.value);
     value(own.facts.attributes.members().empty() ? Value{} : own.facts.attributes);
     if (minds_actor_) add(own.facts.changed_by);
@@ -103,6 +120,8 @@ class Printer {
         value(pending.setting);
         due(pending.expires);
         add(pending.retries);
+        add(pending.delivery);
+        origin(pending.origin);
       }
     }
     for (const engine::Snapshot& snapshot : own.snapshots) {
@@ -127,6 +146,7 @@ class Printer {
                              (test.kind == Test::Kind::brief && is_true) ||
                              (test.kind == Test::Kind::after && memory.other == Truth::yes && test.duration.is_given());
     if (is_counting) age(memory.since, most);
+    if (is_counting) origin(memory.origin);
     if (test.kind == Test::Kind::pulse && test.gap && is_true) age(memory.since);
     if (test.kind == Test::Kind::pulse && test.index != 0 && !memory.marks.empty()) add(memory.marks[0]);
     for (const Millis rise : test.kind == Test::Kind::count ? memory.marks : std::vector<Millis>{}) {
@@ -182,10 +202,22 @@ class Printer {
     }
     for (const Value& each : own.variables) value(each);
     add(own.queue.size());
-    for (const engine::Firing& firing : own.queue) timeless(firing.trigger);
+    for (const engine::Firing& firing : own.queue) {
+      timeless(firing.trigger);
+      origin(firing.origin);
+    }
+    for (const engine::Change& change : own.changes) {
+      if (change.decided != core_.state.entities[change.entity].decided) continue;
+      add(change.entity);
+      value(change.setting);
+      value(change.back);
+      add(change.fate);
+    }
     for (const engine::Run& run : own.runs) {
       add(run.part);
       timeless(run.firing.trigger);
+      origin(run.firing.origin);
+      for (const Value& each : run.overruled) value(each);
       if (minds_start_) age(run.started);
       for (const engine::Task& each : run.tasks) task(each);
     }
@@ -196,6 +228,7 @@ class Printer {
   const Cone& cone_;
   bool minds_start_ = false;
   bool minds_actor_ = false;
+  bool minds_origin_ = false;
   std::uint64_t hash_ = 0;
   std::vector<engine::Sequence> marks_;
 };

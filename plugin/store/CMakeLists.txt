@@ -1,3 +1,3 @@
-lamplighter_layer(store changes.cpp database.cpp entry.cpp history.cpp house_copy.cpp journal.cpp recorder.cpp
-  secret_marks.cpp store.cpp story.cpp why.cpp)
-target_link_libraries(lamplighter_store PUBLIC Lamplighter::engine PRIVATE SQLite::SQLite3)
+lamplighter_layer(store backups.cpp changes.cpp database.cpp entry.cpp format.cpp history.cpp house_copy.cpp
+  journal.cpp log_check.cpp recorder.cpp salvage.cpp secret_marks.cpp store.cpp story.cpp why.cpp)
+target_link_libraries(lamplighter_store PUBLIC Lamplighter::engine PRIVATE Boost::headers SQLite::SQLite3)

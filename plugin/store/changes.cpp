@@ -29,6 +29,7 @@ void Changes::compact() {
   for (const std::string& page : pages_)
     oldest_first(page, [&](std::string_view key, std::string_view json) { newest[key] = json; });
   Changes compacted;
+  compacted.is_whole = is_whole;
   for (const auto& [key, json] : newest) compacted.add(key, json);
   *this = std::move(compacted);
 }

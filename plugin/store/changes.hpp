@@ -24,6 +24,9 @@ class Changes {
   static void oldest_first(std::string_view page, const Visit& visit);
   static void newest_first(std::string_view page, const Visit& visit);
 
+  /// These are all the records that there are, so any others are to be deleted.
+  bool is_whole = false;
+
  private:
   std::vector<std::string> pages_;
   std::size_t count_ = 0;

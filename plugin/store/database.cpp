@@ -13,6 +13,26 @@ bool create_private(const std::filesystem::path& file) {
   return descriptor >= 0 && close(descriptor) == 0;
 }
 
+void write_private(const std::filesystem::path& file, std::string_view text) {
+  const std::filesystem::path draft = file.parent_path() / ".draft";
+  std::error_code ignored;
+  create_directories(file.parent_path(), ignored);
+  const int descriptor = open(draft.c_str(), O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, 0600);
+  if (descriptor >= 0) errno = ENOSPC;
+  const bool is_written = descriptor >= 0 && write(descriptor, text.data(), text.size()) == std::ssize(text) &&
+                          fsync(descriptor) == 0 && rename(draft.c_str(), file.c_str()) == 0;
+  const int cause = errno;
+  close(descriptor);
+  if (!is_written) throw Error{std::generic_category().message(cause)};
+}
+
+void sync_to_disk(const std::filesystem::path& path) {
+  const int descriptor = open(path.empty() ? "." : path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  fsync(descriptor);
+  close(descriptor);
+}
+
 void Database::Close::operator()(sqlite3* handle) const { sqlite3_close(handle); }
 void Statement::Finalize::operator()(sqlite3_stmt* handle) const { sqlite3_finalize(handle); }
 
@@ -33,7 +53,9 @@ void Database::check(int code) const {
   const int cause = sqlite3_system_errno(handle_.get());
   if (cause != 0 && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
     problem += ": " + std::generic_category().message(cause);
-  throw Error{problem, code == SQLITE_CORRUPT || code == SQLITE_NOTADB};
+  // A card tells of a dead sector so.
+  const bool is_unreadable = sqlite3_extended_errcode(handle_.get()) == SQLITE_IOERR_READ && cause == EIO;
+  throw Error{problem, code == SQLITE_CORRUPT || code == SQLITE_NOTADB || is_unreadable};
 }
 
 void Database::execute(const std::string& sql) {
@@ -76,6 +98,17 @@ bool Statement::step() {
 }
 
 std::int64_t Statement::integer(int column) const { return sqlite3_column_int64(handle_.get(), column); }
+
+bool Statement::is_null(int column) const {
+  return column >= sqlite3_column_count(handle_.get()) || sqlite3_column_type(handle_.get(), column) == SQLITE_NULL;
+}
+
+void Statement::run_with_row_of(const Statement& row) {
+  sqlite3_reset(handle_.get());
+  for (int column = 0; column < sqlite3_column_count(row.handle_.get()); ++column)
+    database_.check(sqlite3_bind_value(handle_.get(), column + 1, sqlite3_column_value(row.handle_.get(), column)));
+  step();
+}
 
 std::string Statement::text(int column) const {
   const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(handle_.get(), column));

@@ -26,6 +26,11 @@ class Error : public std::runtime_error {
 /// Returns false, with `errno` set, if it cannot, or if there is one.
 bool create_private(const std::filesystem::path& file);
 
+/// Makes or replaces such a file, and the folders above it, in one move. It is on the disk when this returns.
+void write_private(const std::filesystem::path& file, std::string_view text);
+/// Waits until a file, or the names in a folder, are on the disk.
+void sync_to_disk(const std::filesystem::path& path);
+
 class Database {
  public:
   /// `frozen` reads a file on a medium that cannot be written, so takes no locks.
@@ -74,6 +79,10 @@ class Statement {
   bool step();
   [[nodiscard]] std::string text(int column) const;
   [[nodiscard]] std::int64_t integer(int column) const;
+  /// Also for a column that the row does not have.
+  [[nodiscard]] bool is_null(int column) const;
+  /// Runs it once, with the columns of another statement's row as its parameters. Any further ones are null.
+  void run_with_row_of(const Statement& row);
 
  private:
   struct Finalize {

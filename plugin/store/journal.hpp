@@ -10,6 +10,8 @@
 /// The journal's tables: the pages of entries, for replay, and the stories, for `why`.
 namespace lamplighter::store {
 
+inline constexpr const char* kJournalDamage = "a part of the journal is not as it was written";
+
 /// Within the caller's transaction. Each subject keeps its own last 500 stories of each kind.
 void append(Database& database, const Batch& batch);
 /// Drops what is too old, and then the oldest of what is too much.

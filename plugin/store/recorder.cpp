@@ -93,6 +93,7 @@ const Outcome& Recorder::step(engine::Now now, const engine::Input& given) {
   const std::uint64_t random = core.state.counters.random.state;
   const bool was_starting = core.starting;
   const engine::Millis skew = core.clock.wall_at(0);
+  const bool was_clock_set = core.clock.is_set();
   const bool is_off = is_off_record(given);
   std::vector<std::pair<std::size_t, engine::Facts>> unused;
   if (const auto* report = std::get_if<input::Report>(&given)) {
@@ -110,7 +111,7 @@ const Outcome& Recorder::step(engine::Now now, const engine::Input& given) {
     return std::ranges::any_of(outcome.rules, [&](engine::RuleId id) { return core.house->rules[id].persist; }) ||
            std::ranges::any_of(outcome.notes, [](const Note& note) { return note.kind != Note::Kind::link; }) ||
            (core.outcome.rules.empty() && !outputs_of(core, outcome.effects).empty()) ||
-           was_starting != core.starting || skew != core.clock.wall_at(0);
+           was_starting != core.starting || skew != core.clock.wall_at(0) || was_clock_set != core.clock.is_set();
   };
   if (!std::holds_alternative<input::Tick>(recorded) || (had_result() && (!is_off || entry.late > 0)))
     add(entry, random, &recorded);

@@ -32,8 +32,7 @@ struct Batch {
 /// Makes the calls to an engine, and keeps the journal of them. It does no I/O.
 class Recorder {
  public:
-  /// `folder` is the house's.
-  Recorder(engine::Engine& engine, std::string folder) : engine_{engine}, narrator_{std::move(folder)} {}
+  explicit Recorder(engine::Engine& engine) : engine_{engine} {}
 
   const engine::Outcome& start(engine::Now now, std::vector<engine::Record> saved);
   const engine::Outcome& step(engine::Now now, const engine::Input& given);
@@ -42,6 +41,8 @@ class Recorder {
   [[nodiscard]] bool has_pages() const { return !batch_.pages.empty(); }
   [[nodiscard]] bool has_stories() const { return story_count_ > 0; }
   [[nodiscard]] std::size_t unwritten_bytes() const { return unwritten_bytes_; }
+  /// Entries that were taken have not reached the disk, so the whole state must come next.
+  void note_gap() { has_gap_ = true; }
   /// Stories can be left for a later batch.
   Batch take(bool with_stories = true);
 

@@ -7,31 +7,16 @@
 
 #include <array>
 #include <fstream>
-#include <map>
+#include <set>
 #include <unordered_set>
+
+#include "store/backups.hpp"
+#include "store/log_check.hpp"
 
 namespace lamplighter::store {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// "Lamp", in the file's header.
-constexpr int kApplicationId = 0x4C616D70;
-
-/// Entry N takes the database from version N to N + 1. Released entries never change.
-constexpr std::array<const char*, kFormatVersion> kMigrations{
-    "CREATE TABLE state (key TEXT PRIMARY KEY NOT NULL, value TEXT NOT NULL) WITHOUT ROWID",
-    "CREATE TABLE series (id INTEGER PRIMARY KEY, entity TEXT NOT NULL, key TEXT NOT NULL, UNIQUE (entity, key));"
-    "CREATE TABLE history (series INTEGER NOT NULL, slot INTEGER NOT NULL, at INTEGER NOT NULL, value REAL,"
-    " PRIMARY KEY (series, slot)) WITHOUT ROWID;"
-    "CREATE TABLE journal (id INTEGER PRIMARY KEY, first_at INTEGER NOT NULL, last_at INTEGER NOT NULL,"
-    " opening INTEGER NOT NULL, size INTEGER NOT NULL, lines TEXT NOT NULL);"
-    "CREATE TABLE stories (subject TEXT NOT NULL, kind INTEGER NOT NULL, number INTEGER NOT NULL, serial INTEGER NOT "
-    "NULL,"
-    " at INTEGER NOT NULL, size INTEGER NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (subject, kind, "
-    "number))",
-    "CREATE TABLE recent (id INTEGER PRIMARY KEY, records TEXT NOT NULL)",
-};
 
 /// A commit of so many records is appended whole, which costs a tenth of finding each one's row.
 constexpr std::size_t kManyRecords = 200;
@@ -39,18 +24,9 @@ constexpr std::size_t kManyRecords = 200;
 constexpr std::size_t kMostRecentCommits = 8;
 constexpr std::size_t kLeastRecentBytes = 4U << 20U;
 
-/// The format version; 0 for a database with nothing in it.
-int check_format(Database& database) {
-  const int version = std::stoi(database.ask("PRAGMA user_version"));
-  if (version == 0 && database.ask("SELECT count(*) FROM sqlite_master") == "0") return 0;
-  if (std::stoi(database.ask("PRAGMA application_id")) != kApplicationId || version < 1)
-    throw Error{"it is not Lamplighter's", true};
-  if (version > kFormatVersion) {
-    throw Error{
-        fmt::format("it is from a newer Lamplighter (format {}; this one reads up to {})", version, kFormatVersion)};
-  }
-  return version;
-}
+constexpr std::size_t kMostSetAside = 5;
+constexpr std::string_view kAsidePrefix = "damaged-";
+constexpr std::chrono::minutes kBetweenRepairs{1};
 
 /// A backup that is put in place after a crash finds the old database's log beside it, which SQLite
 /// would play into it. Only a backup has a header that says it keeps no log.
@@ -64,41 +40,72 @@ void set_aside_foreign_log(const fs::path& file) {
   fs::remove(file.string() + "-shm", ignored);
 }
 
-std::vector<engine::Record> read_records(const fs::path& file) {
+RecordMap read_at_start(const fs::path& folder) {
+  const fs::path file = folder / kFileName;
+  std::error_code problem;
+  const std::uintmax_t size = fs::file_size(file, problem);
+  if (problem == std::errc::no_such_file_or_directory || problem == std::errc::not_a_directory) {
+    if (has_backups(folder)) throw Error{"it is missing", true};
+    return {};
+  }
+  if (problem) throw Error{problem.message()};
+  // A database gets its name only once it has its tables.
+  if (size == 0) throw Error{"it is empty", true};
   set_aside_foreign_log(file);
+  const bool has_lost = has_lost_commits(file);
   // With no log, and the folder locked, the file can be read without making any other: that works
   // on a full or read-only disk too.
   Database database{file, fs::exists(file.string() + "-wal") ? Database::Mode::read : Database::Mode::frozen};
-  const int version = check_format(database);
-  if (version == 0) return {};
+  if (check_format(database) == 0) return {};
+  if (has_lost) throw Error{"the latest changes in its log are lost", true};
   // Only the state is needed to start, and the journal may be large.
-  if (const std::string verdict = database.ask("PRAGMA quick_check(state)"); verdict != "ok")
-    throw Error{verdict, true};
-  std::map<std::string, std::string, std::less<>> newest;
-  for (Statement rows{database, "SELECT key, value FROM state ORDER BY key"}; rows.step();)
-    newest.emplace_hint(newest.end(), rows.text(0), rows.text(1));
-  if (version >= 3) {
-    for (Statement pages{database, "SELECT records FROM recent ORDER BY id"}; pages.step();) {
-      Changes::oldest_first(pages.text(0), [&](std::string_view key, std::string_view json) {
-        if (json.empty()) {
-          newest.erase(std::string{key});
-        } else {
-          newest[std::string{key}] = json;
-        }
-      });
-    }
-  }
-  std::vector<engine::Record> records;
-  records.reserve(newest.size());
-  for (auto& [key, json] : newest) records.push_back({key, std::move(json)});
-  return records;
+  if (database.ask("PRAGMA quick_check(state)") != "ok") throw Error{"its table of the state is broken", true};
+  return read_records(database);
 }
 
-void sync_to_disk(const fs::path& path) {
-  const int descriptor = open(path.empty() ? "." : path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  fsync(descriptor);
-  close(descriptor);
+/// Moves the database and its log to a new folder beside them, and returns that folder's name.
+std::string set_aside(const fs::path& folder) {
+  std::set<unsigned long> numbers{0};
+  for (const fs::directory_entry& entry : fs::directory_iterator{folder}) {
+    const std::string name = entry.path().filename().string();
+    if (name.starts_with(kAsidePrefix)) numbers.insert(std::strtoul(name.c_str() + kAsidePrefix.size(), nullptr, 10));
+  }
+  const auto name_of = [](unsigned long number) { return fmt::format("{}{}", kAsidePrefix, number); };
+  const std::string name = name_of(*numbers.rbegin() + 1);
+  fs::create_directory(folder / name);
+  for (const char* ending : {"-wal", "-shm", ""}) {
+    const std::string file = std::string{kFileName} + ending;
+    if (fs::exists(folder / file)) fs::rename(folder / file, folder / name / file);
+  }
+  for (numbers.erase(0); numbers.size() >= kMostSetAside; numbers.erase(numbers.begin()))
+    fs::remove_all(folder / name_of(*numbers.begin()));
+  return name;
+}
+
+/// Makes a database under another name, with these records and, if `past` is given, what can be read of that one's
+/// history and journal. Returns whether that was all.
+bool build(const fs::path& draft, const RecordMap& records, const fs::path& past = {}) {
+  std::error_code ignored;
+  fs::remove(draft, ignored);
+  try {
+    Database database = create_database(draft);
+    RecordWriter writer{database};
+    for (const auto& [key, json] : records) writer.put(key, json);
+    const bool is_whole = past.empty() || copy_past(past, database);
+    database.execute("COMMIT");
+    sync_to_disk(draft);
+    return is_whole;
+  } catch (const Error&) {
+    fs::remove(draft, ignored);
+    throw;
+  }
+}
+
+fs::path draft_in(const fs::path& folder) { return folder / ".state.draft"; }
+
+void put_draft_in_place(const fs::path& folder) {
+  fs::rename(draft_in(folder), folder / kFileName);
+  sync_to_disk(folder);
 }
 
 }  // namespace
@@ -106,21 +113,51 @@ void sync_to_disk(const fs::path& path) {
 Store::Lock::~Lock() { close(descriptor_); }
 
 Store::Store(fs::path folder) : folder_{std::move(folder)} {
-  const fs::path file = folder_ / kFileName;
   std::error_code problem;
   if (fs::exists(folder_, problem) && !fs::is_directory(folder_, problem))
     throw Error{folder_.string() + " is not a folder"};
   lock();
+  RecordMap found;
   try {
-    if (fs::exists(file, problem)) records_ = read_records(file);
-    if (problem && problem != std::errc::not_a_directory) throw Error{problem.message()};
+    found = read_at_start(folder_);
   } catch (const Error& error) {
-    throw Error{
-        fmt::format("{} {}: {}. It has been left as it is.{}", error.damaged ? "there is damage in" : "cannot use",
-                    file.string(), error.what(),
-                    error.damaged ? " Put a backup in its place, or move the folder away to start afresh." : ""),
-        error.damaged};
+    if (!error.damaged)
+      throw Error{fmt::format("cannot use {}: {}. It has been left as it is.", (folder_ / kFileName).string(),
+                              error.what())};
+    Salvage salvage = salvage_state(folder_);
+    found = salvage.records;
+    // It is said again, with where the file has gone, if the folder can be written.
+    repair_ = {fmt::format("{} is damaged: {}. The house runs {}.", kFileName, error.what(), salvage.account)};
+    damage_ = {error.what(), std::move(salvage)};
   }
+  records_.reserve(found.size());
+  for (auto& [key, json] : found) records_.push_back({key, std::move(json)});
+}
+
+void Store::note_damage(const std::string& cause) {
+  database_.reset();
+  if (!damage_) damage_ = {cause};
+}
+
+void Store::replace_damaged(const Damage& damage) {
+  if (std::chrono::steady_clock::now() < next_repair_) throw Error{"it is damaged again: " + damage.cause};
+  const fs::path file = folder_ / kFileName;
+  const Salvage salvage = damage.salvage ? *damage.salvage : salvage_state(folder_);
+  bool has_past = false;
+  try {
+    has_past = build(draft_in(folder_), salvage.records, file);
+  } catch (const Error&) {
+    // There may be no room for a second journal.
+    build(draft_in(folder_), salvage.records);
+  }
+  const std::string aside = fs::exists(file) ? fmt::format(" It has been set aside in {}.", set_aside(folder_)) : "";
+  for (const char* ending : {"-wal", "-shm"}) fs::remove(file.string() + ending);
+  put_draft_in_place(folder_);
+  next_repair_ = std::chrono::steady_clock::now() + kBetweenRepairs;
+  repair_ = {fmt::format("{} was damaged: {}.{} The house runs {}.{}", kFileName, damage.cause, aside,
+                         damage.salvage ? salvage.account : "on, and no state is lost",
+                         has_past ? "" : " What could not be read of the journal and the history is lost."),
+             !damage.salvage};
 }
 
 std::string Store::lock() {
@@ -148,18 +185,22 @@ Database& Store::open_for_writing() {
       throw Error{"a database has appeared there since the start; restart to use it"};
     }
   }
-  create_private(file);
+  if (has_opened_ && (!fs::exists(file) || fs::is_empty(file))) note_damage("it is gone");
+  if (damage_) replace_damaged(*damage_);
+  damage_.reset();
+  if (!fs::exists(file)) {
+    build(draft_in(folder_), {});
+    put_draft_in_place(folder_);
+  }
   Database database{file, Database::Mode::write};
-  const int version = check_format(database);
+  check_format(database);
   if (database.ask("PRAGMA journal_mode = WAL") != "wal") throw Error{"the file system cannot keep a write-ahead log"};
   // FULL syncs the log at every commit, which is what survives a power cut.
   database.execute("PRAGMA synchronous = FULL");
   // It is all but never read, so a small cache does; and wiping dropped rows would write the journal twice.
   database.execute("PRAGMA cache_size = -400; PRAGMA secure_delete = OFF");
-  for (int from = version; from < kFormatVersion; ++from) {
-    database.execute(fmt::format("BEGIN IMMEDIATE; {}; PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
-                                 kMigrations[static_cast<std::size_t>(from)], kApplicationId, from + 1));
-  }
+  migrate(database);
+  has_opened_ = true;
   recent_bytes_ = database.ask("SELECT 1 FROM recent LIMIT 1").size();
   return database_.emplace(std::move(database));
 }
@@ -167,23 +208,26 @@ Database& Store::open_for_writing() {
 void Store::put(Database& database, const Changes& changes) {
   std::size_t bytes = 0;
   for (const std::string& page : changes.pages()) bytes += page.size();
+  if (changes.is_whole) database.execute("DELETE FROM state; DELETE FROM recent");
   if (changes.count() >= kManyRecords && recent_bytes_ < std::max(bytes * kMostRecentCommits, kLeastRecentBytes)) {
-    Statement append{database, "INSERT INTO recent (records) VALUES (?)"};
-    for (const std::string& page : changes.pages()) append.with({page}).step();
+    Statement append{database, "INSERT INTO recent (records, sum) VALUES (?, ?)"};
+    for (const std::string& page : changes.pages()) append.with({page, sum_of({}, page)}).step();
     recent_bytes_ += bytes;
     return;
   }
-  Statement replace{database, "INSERT OR REPLACE INTO state (key, value) VALUES (?, ?)"};
-  Statement drop{database, "DELETE FROM state WHERE key = ?"};
+  RecordWriter writer{database};
   std::unordered_set<std::string> done;
   const auto put_newest = [&](std::string_view key, std::string_view json) {
-    if (done.emplace(key).second) (json.empty() ? drop.with({key}) : replace.with({key, json})).step();
+    if (done.emplace(key).second) writer.put(key, json);
   };
   for (std::size_t left = changes.pages().size(); left > 0; --left)
     Changes::newest_first(changes.pages()[left - 1], put_newest);
   if (std::exchange(recent_bytes_, 0) == 0) return;
-  for (Statement pages{database, "SELECT records FROM recent ORDER BY id DESC"}; pages.step();)
-    Changes::newest_first(pages.text(0), put_newest);
+  for (Statement pages{database, "SELECT records, sum FROM recent ORDER BY id DESC"}; pages.step();) {
+    const std::string page = pages.text(0);
+    if (!is_sound(pages, 1, {}, page)) throw Error{"its recent changes are not as they were written", true};
+    Changes::newest_first(page, put_newest);
+  }
   database.execute("DELETE FROM recent");
 }
 
@@ -217,7 +261,10 @@ void Store::attempt(const std::function<void(Database&)>& job) {
   } catch (const Error& error) {
     // Closing rolls back, and the next try finds the disk as it is by then.
     database_.reset();
-    throw Error{fmt::format("cannot save to {}: {}", folder_.string(), error.what())};
+    if (error.damaged) note_damage(error.what());
+    throw;
+  } catch (const fs::filesystem_error& error) {
+    throw Error{error.code().message()};
   } catch (...) {
     database_.reset();
     throw;
@@ -234,7 +281,7 @@ Database open_to_read(const fs::path& folder) {
   return database;
 }
 
-void back_up(const fs::path& folder, const fs::path& target) {
+bool back_up(const fs::path& folder, const fs::path& target) {
   const fs::path file = folder / kFileName;
   std::error_code ignored;
   if (!fs::exists(file, ignored)) throw Error{"there is no saved state in " + folder.string()};
@@ -242,10 +289,9 @@ void back_up(const fs::path& folder, const fs::path& target) {
     throw Error{fmt::format("cannot make {}: {}", target.string(), std::generic_category().message(errno))};
   try {
     Database database{file, Database::Mode::read};
-    const std::string path = fs::absolute(target).string();
-    Statement{database, "VACUUM INTO ?"}.with({path}).step();
-    sync_to_disk(target);
+    const bool is_whole = build(target, read_records(database), file);
     sync_to_disk(target.parent_path());
+    return is_whole;
   } catch (const Error& error) {
     fs::remove(target, ignored);
     throw Error{fmt::format("cannot copy {}: {}", file.string(), error.what())};

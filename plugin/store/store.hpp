@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -7,20 +8,19 @@
 
 #include "engine/messages.hpp"
 #include "store/changes.hpp"
-#include "store/database.hpp"
+#include "store/format.hpp"
+#include "store/salvage.hpp"
 
 namespace lamplighter::store {
 
-/// The version of the schema and of the records in it.
-inline constexpr int kFormatVersion = 3;
-inline constexpr const char* kFileName = "state.db";
-
 /// The saved state in one data folder, which it holds against other processes for as long as it
 /// lives. It may be used from any one thread at a time.
+///
+/// A database that turns out to be damaged is set aside whole, and a new one is made of the best that is left.
 class Store {
  public:
   /// Reads the folder, making it if need be. Throws Error if another process has it, or if the
-  /// database is damaged, foreign or from a newer version; the files are then left as they were.
+  /// database is foreign or from a newer version; the files are then left as they were.
   /// A folder that cannot be written is no error here: `write` will say so.
   explicit Store(std::filesystem::path folder);
   Store(const Store&) = delete;
@@ -38,6 +38,17 @@ class Store {
   /// For the tables other than the state's. Throws Error.
   void use(const std::function<void(Database&)>& job);
 
+  /// Somebody else has met damage. The database is replaced at its next use.
+  void note_damage(const std::string& cause);
+  struct Repair {
+    /// For an alert: what was wrong, and what is lost.
+    std::string report;
+    /// It was found while running, so the engine knows the state better than the new database does.
+    bool needs_whole_state = false;
+  };
+  /// What there is to tell since the last call.
+  std::optional<Repair> take_repair() { return std::exchange(repair_, std::nullopt); }
+
  private:
   class Lock {
    public:
@@ -49,11 +60,17 @@ class Store {
    private:
     int descriptor_;
   };
+  struct Damage {
+    std::string cause;
+    /// If it was found at the start: what the house was started from.
+    std::optional<Salvage> salvage;
+  };
 
   /// Returns why the folder is not there, or "".
   std::string lock();
   void attempt(const std::function<void(Database&)>& job);
   Database& open_for_writing();
+  void replace_damaged(const Damage& damage);
   void put(Database& database, const Changes& changes);
 
   std::filesystem::path folder_;
@@ -62,13 +79,19 @@ class Store {
   std::vector<engine::Record> records_;
   /// About the size of the table `recent`; zero only if it is empty.
   std::size_t recent_bytes_ = 0;
+  /// Until the database has been replaced.
+  std::optional<Damage> damage_;
+  std::optional<Repair> repair_;
+  /// A dying card must not keep the disk busy with one repair after another.
+  std::chrono::steady_clock::time_point next_repair_;
+  bool has_opened_ = false;
 };
 
 /// The database of a folder, which may be in use. Throws Error, also if it is too old to have a journal.
 Database open_to_read(const std::filesystem::path& folder);
 
-/// Copies the database of a folder, which may be in use, as it is at one moment. Throws Error,
-/// also if `target` exists.
-void back_up(const std::filesystem::path& folder, const std::filesystem::path& target);
+/// Copies the database of a folder, which may be in use, with the state as it is at one moment. Returns false if a
+/// part of the history or the journal was damaged, and has been left out. Throws Error, also if `target` exists.
+bool back_up(const std::filesystem::path& folder, const std::filesystem::path& target);
 
 }  // namespace lamplighter::store

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "engine/codec.hpp"
 #include "expr/json.hpp"
@@ -47,7 +46,6 @@ std::vector<Story::Line> decode_lines(const Value& saved) {
 }  // namespace
 
 void Narrator::begin(const engine::Core& core) {
-  if (house_ != core.house) file_names_.clear();
   house_ = core.house;
   notes_ = &core.outcome.notes;
   results_.assign(notes_->size(), {});
@@ -61,36 +59,19 @@ void Narrator::begin(const engine::Core& core) {
   }
 }
 
-const std::string& Narrator::file_name(std::uint32_t index) {
-  const auto [known, is_new] = file_names_.try_emplace(index);
-  if (!is_new) return known->second;
-  const config::SourceFile& source = house_->sources.file(index);
-  const std::string relative = std::filesystem::path{source.path}
-                                   .lexically_normal()
-                                   .lexically_relative(std::filesystem::path{folder_}.lexically_normal())
-                                   .string();
-  return known->second = relative.empty() || relative.starts_with("..") ? source.path : relative;
-}
-
-Story::Line Narrator::line(const Note& note) {
+Story::Line Narrator::line(const Note& note) const {
   std::string source;
   if (note.place.file != kNone) {
-    const std::vector<std::uint32_t>& ends = house_->sources.file(note.place.file).line_ends;
-    source = fmt::format("{}:{}", file_name(note.place.file),
-                         std::ranges::lower_bound(ends, note.place.offset) - ends.begin() + 1);
+    const config::SourceFile& file = house_->sources.file(note.place.file);
+    source = fmt::format("{}:{}", file.short_path,
+                         std::ranges::lower_bound(file.line_ends, note.place.offset) - file.line_ends.begin() + 1);
   }
   std::string text = house_->unloggable.redact(note.text);
-  // The reason for a refusal may cite a file too.
-  for (std::uint32_t id = 0; note.kind == Note::Kind::failed && id < house_->sources.files().size(); ++id) {
-    const std::string cited = " at " + house_->sources.file(id).path + ':';
-    if (const std::size_t at = text.find(cited); at != std::string::npos)
-      text.replace(at, cited.size(), " at " + file_name(id) + ':');
-  }
   if (text.size() > kLongestLine) text.resize(expr::byte_of_character(text, kLongestLine));
   return {note.at, std::move(text), std::move(source), note.is_private};
 }
 
-Story Narrator::story(engine::NoteId id) {
+Story Narrator::story(engine::NoteId id) const {
   const Note& own = (*notes_)[id];
   Story story{.subject = own.subject, .kind = own.kind, .key = house_->unloggable.redact(own.key)};
   for (engine::NoteId at = id; at < notes_->size() && story.chain.size() < kLongestChain; at = (*notes_)[at].cause) {

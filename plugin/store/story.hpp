@@ -40,26 +40,18 @@ struct Story {
 /// Tells the notes of one Outcome.
 class Narrator {
  public:
-  /// `folder` is the house's.
-  explicit Narrator(std::string folder = {}) : folder_{std::move(folder)} {}
-
   /// Takes an engine's latest Outcome.
   void begin(const engine::Core& core);
-  [[nodiscard]] Story story(engine::NoteId id);
+  [[nodiscard]] Story story(engine::NoteId id) const;
 
   /// The note need not be of that Outcome.
-  [[nodiscard]] Story::Line line(const engine::Note& note);
+  [[nodiscard]] Story::Line line(const engine::Note& note) const;
 
  private:
-  /// From the house's folder.
-  const std::string& file_name(std::uint32_t index);
-
-  std::string folder_;
   std::shared_ptr<const config::House> house_;
   const std::vector<engine::Note>* notes_ = nullptr;
   /// For each note, the first few that follow from it.
   std::vector<std::vector<engine::NoteId>> results_;
-  std::map<std::uint32_t, std::string> file_names_;
 };
 
 using FindStory =

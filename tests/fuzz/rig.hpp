@@ -64,7 +64,7 @@ class Rig final : public adapters::Port, public adapters::Reporter, public api::
  private:
   engine::Now now_{1'799'863'200'000, 0};
   engine::Engine engine_;
-  store::Recorder recorder_{engine_, "."};
+  store::Recorder recorder_{engine_};
   std::deque<engine::Input> backlog_;
   std::string no_problem_;
   bool has_stepped_ = false;

@@ -29,7 +29,7 @@ void Recording::start() {
     if (!json.empty()) saved.push_back({key, json});
   }
   engine_ = std::make_unique<engine::Engine>(house_, engine::Engine::Options{random_.next()});
-  recorder_ = std::make_unique<store::Recorder>(*engine_, "");
+  recorder_ = std::make_unique<store::Recorder>(*engine_);
   carry_out(recorder_->start(now_, std::move(saved)));
   input::Report all;
   for (const auto& [id, state] : devices_) all.readings.push_back({id, Reading::Kind::sync, state});

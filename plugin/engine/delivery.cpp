@@ -1,0 +1,122 @@
+#include "engine/delivery.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/entity_view.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+enum class Role : std::uint8_t {
+  plain,
+  lock,    ///< On is locked.
+  door,    ///< It moves either way.
+  opener,  ///< A relay or a button that makes a door move.
+  blind,   ///< Neither end is rest.
+};
+
+std::string_view text_or_nothing(const Value& value) { return value.is_string() ? value.as_text() : ""; }
+bool is_door_word(std::string_view word) { return word == "door" || word == "garage" || word == "gate"; }
+
+/// `door` for `garage_door`, `doors.2` or `hub>switch.side_door_1`.
+std::string_view last_word(std::string_view name) {
+  name = name.substr(0, name.find_last_not_of("0123456789_.") + 1);
+  name.remove_prefix(name.find_last_of("_.>") + 1);
+  return name.ends_with('s') ? name.substr(0, name.size() - 1) : name;
+}
+
+Role role_of(const Core& core, EntityId entity) {
+  const std::string_view device_class = text_or_nothing(class_of(core, entity));
+  if (device_class == "lock") return Role::lock;
+  if (is_door_word(device_class)) return Role::door;
+  const std::string_view subclass = text_or_nothing(core.facts(entity).attributes["subclass"]);
+  if (is_door_word(subclass)) return Role::door;
+  if (device_class == "cover" && !subclass.empty()) return subclass == "valve" ? Role::plain : Role::blind;
+  // To its hub, the relay of a garage door is a switch like any other. Only its name tells.
+  const bool is_vague = device_class.empty() || device_class == "switch" || device_class == "button";
+  if (!core.spec(entity).details["class"].is_null() && device_class == "switch") return Role::plain;
+  const std::string_view word = last_word(core.name_of(entity));
+  if (device_class == "cover") return is_door_word(word) ? Role::door : Role::blind;
+  if (is_vague && word == "lock") return Role::lock;
+  return is_vague && (is_door_word(word) || word == "opener") ? Role::opener : Role::plain;
+}
+
+EntityId device_behind(const Core& core, EntityId entity) {
+  const config::Entity& spec = core.spec(entity);
+  return spec.is_virtual() && spec.partner != kNone ? spec.partner : entity;
+}
+
+bool is_off(const Value& state) {
+  return state.is_bool() ? !state.as_bool() : text_or_nothing(state) == "off" || text_or_nothing(state) == "closed";
+}
+
+bool is_rest(Role role, const Value& setting) {
+  const Value& state = setting.is_object() ? setting["state"] : setting;
+  if (role == Role::lock) return state.is_bool() ? state.as_bool() : text_or_nothing(state) == "locked";
+  if (role == Role::door || role == Role::blind) return false;
+  return is_off(state) || (state.is_null() && setting["position"].is_number() && setting["position"].as_number() == 0);
+}
+
+bool is_guarded(Role role, const Value& setting) {
+  if (role == Role::door || ((role == Role::lock || role == Role::opener) && !is_rest(role, setting))) return true;
+  return text_or_nothing(setting["state"]).starts_with("disarm") || is_off(setting["armed"]);
+}
+
+}  // namespace
+
+bool is_rest(const Core& core, EntityId entity, const Value& setting) {
+  entity = device_behind(core, entity);
+  return is_rest(core.spec(entity).is_virtual() ? Role::plain : role_of(core, entity), setting);
+}
+
+Delivery delivery_of(const Core& core, EntityId entity, const Value& setting, Delivery stated, bool undoes) {
+  entity = device_behind(core, entity);
+  const config::Entity& spec = core.spec(entity);
+  if (stated != Delivery::unstated) return stated;
+  if (spec.delivery != Delivery::unstated) return spec.delivery;
+  const Role role = spec.is_virtual() ? Role::plain : role_of(core, entity);
+  if (!spec.is_virtual() && is_guarded(role, setting)) return Delivery::guarded;
+  return undoes || is_rest(role, setting) ? Delivery::owed : Delivery::perishable;
+}
+
+bool has_guarded_commands(const Core& core, EntityId entity) {
+  const auto is_guarded_to = [&](bool state) {
+    return delivery_of(core, entity, Value::object({{"state", state}})) == Delivery::guarded;
+  };
+  return is_guarded_to(true) || is_guarded_to(false);
+}
+
+bool is_guarded_call(const Core& core, AdapterId adapter, const Value& fields) {
+  const std::string_view service = text_or_nothing(fields["service"]);
+  if (service == "lock.unlock" || service == "lock.open" || service.ends_with("disarm")) return true;
+  if (service == "lock.lock" || service.ends_with("stop_cover") || service.ends_with("update_entity")) return false;
+  expr::Items targets = fields["entity"].items();
+  const Value& in_data = fields["data"]["entity_id"];
+  if (in_data.is_string()) targets.push_back(in_data);
+  targets.insert(targets.end(), in_data.items().begin(), in_data.items().end());
+  return std::ranges::any_of(targets, [&](const Value& native) {
+    const EntityId entity =
+        core.find_entity(fmt::format("{}>{}", core.house->adapters[adapter].name, text_or_nothing(native)));
+    if (entity == kNone) return false;
+    if (!service.ends_with("turn_off")) return has_guarded_commands(core, entity);
+    return delivery_of(core, entity, Value::object({{"state", false}})) == Delivery::guarded;
+  });
+}
+
+Millis perishes_at(const Pending& pending) {
+  if (pending.delivery == Delivery::owed) return kNever;
+  return pending.expires + (pending.delivery == Delivery::guarded ? 0 : kPerishableLife);
+}
+
+std::string hold_back(Core& core, const std::string& subject, const std::string& what) {
+  const std::string where = core.house->sources.cite_shortly(core.acting_at);
+  std::string reason = fmt::format("{} was held back: it is guarded, and {}", what,
+                                   core.origin == Origin::load ? "only loading, editing or enabling rules called for it"
+                                                               : "an outage has made it late");
+  core.alert("held " + subject, where.empty() ? reason : where + ": " + reason, Severity::warning);
+  return reason;
+}
+
+}  // namespace lamplighter::engine

@@ -1,0 +1,114 @@
+#include "store/format.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "config/yaml.hpp"
+
+namespace lamplighter::store {
+namespace {
+
+/// "Lamp", in the file's header.
+constexpr int kApplicationId = 0x4C616D70;
+
+/// Entry N takes the database from version N to N + 1. Released entries never change.
+constexpr std::array<const char*, kFormatVersion> kMigrations{
+    "CREATE TABLE state (key TEXT PRIMARY KEY NOT NULL, value TEXT NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE series (id INTEGER PRIMARY KEY, entity TEXT NOT NULL, key TEXT NOT NULL, UNIQUE (entity, key));"
+    "CREATE TABLE history (series INTEGER NOT NULL, slot INTEGER NOT NULL, at INTEGER NOT NULL, value REAL,"
+    " PRIMARY KEY (series, slot)) WITHOUT ROWID;"
+    "CREATE TABLE journal (id INTEGER PRIMARY KEY, first_at INTEGER NOT NULL, last_at INTEGER NOT NULL,"
+    " opening INTEGER NOT NULL, size INTEGER NOT NULL, lines TEXT NOT NULL);"
+    "CREATE TABLE stories (subject TEXT NOT NULL, kind INTEGER NOT NULL, number INTEGER NOT NULL, serial INTEGER NOT "
+    "NULL,"
+    " at INTEGER NOT NULL, size INTEGER NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (subject, kind, "
+    "number))",
+    "CREATE TABLE recent (id INTEGER PRIMARY KEY, records TEXT NOT NULL)",
+    "ALTER TABLE state ADD COLUMN sum INTEGER; ALTER TABLE recent ADD COLUMN sum INTEGER;"
+    "ALTER TABLE journal ADD COLUMN sum INTEGER; ALTER TABLE stories ADD COLUMN sum INTEGER;"
+    "CREATE TRIGGER edited AFTER UPDATE OF key, value ON state"
+    " BEGIN UPDATE state SET sum = NULL WHERE key = new.key; END",
+};
+
+}  // namespace
+
+int check_format(Database& database) {
+  const int version = std::stoi(database.ask("PRAGMA user_version"));
+  if (version == 0 && database.ask("SELECT count(*) FROM sqlite_master") == "0") return 0;
+  if (std::stoi(database.ask("PRAGMA application_id")) != kApplicationId || version < 1)
+    throw Error{"it is not Lamplighter's"};
+  if (version > kFormatVersion) {
+    throw Error{
+        fmt::format("it is from a newer Lamplighter (format {}; this one reads up to {})", version, kFormatVersion)};
+  }
+  return version;
+}
+
+void migrate(Database& database) {
+  for (int from = check_format(database); from < kFormatVersion; ++from) {
+    const Transaction transaction{database};
+    database.execute(fmt::format("{}; PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                 kMigrations[static_cast<std::size_t>(from)], kApplicationId, from + 1));
+    transaction.commit();
+  }
+}
+
+Database create_database(const std::filesystem::path& file) {
+  if (!create_private(file)) throw Error{std::generic_category().message(errno)};
+  Database database{file, Database::Mode::write};
+  database.execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -400; BEGIN");
+  migrate(database);
+  return database;
+}
+
+std::string sum_of(std::string_view key, std::string_view text) {
+  return std::to_string(config::combine(config::fingerprint(key), config::fingerprint(text)) >> 33U);
+}
+
+bool is_sound(const Statement& row, int column, std::string_view key, std::string_view text) {
+  if (!row.is_null(column)) return row.text(column) == sum_of(key, text);
+  return !text.empty() && text.find('\0') == std::string_view::npos;
+}
+
+void read_changes(Database& database, const Changes::Visit& visit) {
+  const int version = check_format(database);
+  if (version == 0) return;
+  for (Statement rows{database, "SELECT * FROM state ORDER BY key"}; rows.step();) {
+    const std::string key = rows.text(0);
+    const std::string json = rows.text(1);
+    if (!is_sound(rows, 2, key, json)) throw Error{"a record is not as it was written", true};
+    visit(key, json);
+  }
+  if (version < 3) return;
+  for (Statement pages{database, "SELECT * FROM recent ORDER BY id"}; pages.step();) {
+    const std::string page = pages.text(1);
+    if (!is_sound(pages, 2, {}, page)) throw Error{"its recent changes are not as they were written", true};
+    Changes::oldest_first(page, visit);
+  }
+}
+
+void apply_change(RecordMap& records, std::string_view key, std::string_view json) {
+  if (json.empty()) {
+    records.erase(std::string{key});
+  } else {
+    records.insert_or_assign(records.end(), std::string{key}, json);
+  }
+}
+
+RecordMap read_records(Database& database) {
+  RecordMap records;
+  read_changes(database, [&](std::string_view key, std::string_view json) { apply_change(records, key, json); });
+  return records;
+}
+
+RecordWriter::RecordWriter(Database& database)
+    : replace_{database, "INSERT OR REPLACE INTO state (key, value, sum) VALUES (?, ?, ?)"},
+      drop_{database, "DELETE FROM state WHERE key = ?"} {}
+
+void RecordWriter::put(std::string_view key, std::string_view json) {
+  const std::string sum = sum_of(key, json);
+  (json.empty() ? drop_.with({key}) : replace_.with({key, json, sum})).step();
+}
+
+}  // namespace lamplighter::store
