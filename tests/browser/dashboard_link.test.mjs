@@ -72,8 +72,7 @@ browserTest("a token logs in, and its scope decides what is offered", async ({ s
         owner: {token: owner-token-0123456789, scope: admin}
         guest: {token: guest-token-0123456789, scope: read}
   `);
-  // Behind a proxy, even a client on loopback needs a token.
-  const page = await open(server, "#/home", { extraHTTPHeaders: { "X-Forwarded-For": "192.0.2.7" } });
+  const page = await open(server, "#/home");
   const logIn = async (token) => {
     await page.getByLabel("Token").fill(token);
     await page.keyboard.press("Enter");

@@ -13,7 +13,7 @@
  */
 
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
@@ -167,6 +167,17 @@ class Server {
   async restart(signal = "SIGTERM") {
     await this.stop(signal);
     await this.start();
+  }
+
+  /** Runs `body` while no file can be written, which to the server is a full disk. */
+  async withFullDisk(body) {
+    const limit = (size) => execFileSync("prlimit", [`--pid=${this.#process.pid}`, `--fsize=${size}:`]);
+    limit(0);
+    try {
+      await body();
+    } finally {
+      limit("unlimited");
+    }
   }
 
   /** The JSON of a request that must succeed: a GET, or with a body, a POST. Without a slash it is under /api/v1/. */

@@ -1,9 +1,11 @@
 /** The house's files and their drafts. It outlives the editor's page, so that a look at Home loses no edit. */
 
+import { loggedOut } from "../link/credentials";
 import { api } from "../link/rest";
 import { Signal } from "../link/signal";
 import { compareNames } from "../widgets/format";
 import { Draft, fetchStored } from "./draft";
+import { unsavedEdits } from "./unsaved-edits";
 import { yamlEditing } from "./yaml-editing";
 
 class Workspace {
@@ -83,6 +85,15 @@ class Workspace {
     }
   }
 
+  /** Forgets all that can be fetched again. Unsaved edits stay for the next admin who logs in. */
+  keepOnlyEdits(): void {
+    this.#revision += 1;
+    this.#stored = null;
+    for (const [path, draft] of this.drafts) {
+      if (!draft.isEdited && !draft.isSaving) this.drafts.delete(path);
+    }
+  }
+
   #relist(gone: string, ...added: string[]): void {
     this.#revision += 1;
     this.#stored = [...(this.#stored ?? []).filter((path) => path !== gone), ...added];
@@ -97,6 +108,10 @@ class Workspace {
 
 export const workspace = new Workspace();
 
+unsavedEdits.count = () => Object.keys(workspace.edits).length;
+workspace.changed.listen(() => unsavedEdits.changed.emit());
+loggedOut.listen(() => workspace.keepOnlyEdits());
+
 addEventListener("beforeunload", (event) => {
-  if (Object.keys(workspace.edits).length > 0) event.preventDefault();
+  if (unsavedEdits.count() > 0) event.preventDefault();
 });

@@ -111,6 +111,18 @@ export function stateText(entity: Entity): string {
   return (typeof state === "string" ? shorten(state, 200) || "Empty" : formatValue(state)) + beside("temperature");
 }
 
+/** A setting in the words of `stateText`, for the middle of a sentence: `locked`, `on · 40%`, `setpoint 18°`. */
+export function settingText(entity: Entity, { state = null, ...attributes }: Record<string, unknown>): string {
+  const wanted = { ...entity, available: true, state, attributes };
+  const words = Object.keys(attributes).map((key) => {
+    const isLevel = state === true && (key === "brightness" || key === "position");
+    return `${isLevel ? "" : `${key.replaceAll("_", " ")} `}${attributeText(wanted, key)}`;
+  });
+  if (typeof state === "boolean") words.unshift(wordFor(entity, state).toLowerCase());
+  else if (state !== null) words.unshift(stateText({ ...wanted, attributes: {} }));
+  return words.join(" · ") || "a command";
+}
+
 /** An adapter's own entity, which stands for its link. */
 export function isAdapterHealth(id: string, entity: Entity): boolean {
   return entity.class === "connection" && id.endsWith(">system");

@@ -12,12 +12,17 @@ import { whyLink } from "../widgets/why-link";
 import { mainControl, settingField, settingsOf } from "./controls";
 import { attributeText, iconOf, stateText } from "./describe";
 import { HOUR } from "./history-graph";
+import { owedNote } from "./owed";
 
 const SPANS: [title: string, span: number][] = [
   ["Hour", HOUR],
   ["Day", 24 * HOUR],
   ["Week", 7 * 24 * HOUR],
 ];
+
+const OWED_MEANING = html`<small>
+  This command could not be delivered. It is saved, and will be sent when the device is back or is tried again.
+</small>`;
 
 /** All about one entity: every control, its history and its attributes. */
 @customElement("ll-entity-dialog")
@@ -40,7 +45,8 @@ export class EntityDialog extends PageElement {
     const close = () => this.querySelector("dialog")?.close();
     const isRouted = () => route()[0] === "home" && route()[1] === this.entityId;
     return html`<dialog
-      aria-labelledby="entity-title" @close=${() => isRouted() && redirect("home")}
+      aria-labelledby="entity-title" aria-describedby=${entity?.owed ? "entity-owed" : nothing}
+      @close=${() => isRouted() && redirect("home")}
       @mousedown=${(event: Event) => event.target === event.currentTarget && close()}
     >
       <div class="sheet ${entity?.state === true ? "lit" : ""}">
@@ -53,6 +59,7 @@ export class EntityDialog extends PageElement {
           ${entity ? mainControl(this.entityId, entity) : nothing}
           <button class="bare" aria-label="Close" autofocus @click=${close}>${icon("close")}</button>
         </header>
+        ${entity?.owed ? html`<div id="entity-owed">${owedNote(entity, OWED_MEANING)}</div>` : nothing}
         ${entity ? html`${this.#settings(entity)}${this.#history(entity)}${whyLink(this.entityId)}${this.#facts(entity)}` : nothing}
         <ll-refusal></ll-refusal>
       </div>

@@ -10,6 +10,7 @@ import { PageElement } from "../widgets/element";
 import { icon } from "../widgets/icons";
 import { mainControl, settingField, settingsOf } from "./controls";
 import { iconOf, isAlarming, numberIn, stateText } from "./describe";
+import { owedNote } from "./owed";
 
 const LOW_BATTERY_PERCENT = 20;
 
@@ -37,6 +38,7 @@ export class EntityTile extends PageElement {
         ${battery < LOW_BATTERY_PERCENT ? html`<span class="bad">· battery ${battery}%</span>` : nothing}
       </span>
       <span class="main">${mainControl(this.entityId, entity)}</span>
+      ${owedNote(entity)}
       ${this.#foot(entity)}
     </div>`;
   }

@@ -1,16 +1,18 @@
-import { html, nothing, type PropertyValues } from "lit";
+import { html, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import { connection } from "../link/connection";
 import type { Entity } from "../link/protocol";
-import { reasonOf } from "../link/rest";
+import { hasStatus, readFailure } from "../link/rest";
 import { PageElement } from "../widgets/element";
 import { formatNumber, formatTime } from "../widgets/format";
+import { icon } from "../widgets/icons";
 import { unitOf } from "./describe";
 import { fetchHistory, type Sample } from "./history";
 import { plot } from "./plot";
 
 export const HOUR = 3_600_000;
 const SHORTEST_AXIS_MS = 1000;
+const RETRY_MS = 30_000;
 
 /** The past of one value of an entity, carried on with its live changes. With `detailed`, it has labels. */
 @customElement("ll-graph")
@@ -23,6 +25,7 @@ export class HistoryGraph extends PageElement {
   @state() private samples: Sample[] | null = null;
   @state() private failure = "";
   #latestLoad = 0;
+  #retry = 0;
 
   constructor() {
     super();
@@ -31,6 +34,11 @@ export class HistoryGraph extends PageElement {
       if (connection.status === "online") void this.#load();
       return false;
     });
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    clearTimeout(this.#retry);
   }
 
   get #points(): number {
@@ -44,6 +52,7 @@ export class HistoryGraph extends PageElement {
   protected override willUpdate(changed: PropertyValues<this>): void {
     if (changed.has("entityId") || changed.has("key") || changed.has("span")) {
       this.samples = null;
+      this.failure = "";
       void this.#load();
     }
     this.#appendPresent();
@@ -60,6 +69,7 @@ export class HistoryGraph extends PageElement {
   }
 
   async #load(): Promise<void> {
+    clearTimeout(this.#retry);
     const load = ++this.#latestLoad;
     const isWanted = (): boolean => this.isConnected && load === this.#latestLoad;
     const query = { id: this.entityId, key: this.key, span: this.span, points: this.#points };
@@ -69,11 +79,21 @@ export class HistoryGraph extends PageElement {
       this.samples = samples;
       this.failure = "";
     } catch (error) {
-      if (isWanted()) this.failure = reasonOf(error);
+      // What is drawn stays through an outage, of which the banner tells.
+      if (!isWanted() || (this.samples && hasStatus(error, 0))) return;
+      this.failure = readFailure("The history", error);
+      this.#retry = setTimeout(() => this.#load(), RETRY_MS);
     }
   }
 
+  #failureNote(): TemplateResult {
+    const text = this.failure;
+    if (this.detailed) return html`<p class="bad" role="alert">${text}</p>`;
+    return html`<small class="bad" role="img" aria-label=${text}>${icon("alert")}<span>History failed</span></small>`;
+  }
+
   protected override render(): unknown {
+    if (this.failure) return this.#failureNote();
     const now = connection.now();
     const samples = this.samples ?? [];
     // A history that is shorter than the span gets the whole width.
@@ -81,7 +101,7 @@ export class HistoryGraph extends PageElement {
     const from = Math.max(now - this.span, Math.min(first, now - SHORTEST_AXIS_MS));
     const drawn = plot(samples, from, now);
     if (!drawn) {
-      const note = this.failure || (this.samples ? "Nothing has been recorded in this time." : "Loading…");
+      const note = this.samples ? "Nothing has been recorded in this time." : "Loading…";
       return this.detailed ? html`<p class="muted">${note}</p>` : nothing;
     }
     const [lowest, highest] = [drawn.lowest, drawn.highest].map((value) =>

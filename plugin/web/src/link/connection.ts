@@ -1,10 +1,10 @@
 /** The one WebSocket: it logs in, notices a dead line, and comes back by itself. */
 
 import type { Permission } from "../pack-client";
-import { token } from "./credentials";
+import { loggedOut, takeStoredToken, token, tokenAccepted } from "./credentials";
 import type { ServerMessage, Update, Welcome } from "./protocol";
 import { Signal } from "./signal";
-import { recall, remember } from "./storage";
+import { recall, remember, storageChanged } from "./storage";
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
@@ -34,6 +34,15 @@ class Connection {
     addEventListener("online", () => this.#probe());
     addEventListener("offline", () => this.#probe());
     document.addEventListener("visibilitychange", () => document.hidden || this.#probe());
+    loggedOut.listen(() => this.#lock());
+    storageChanged.listen(() => this.status === "locked" && takeStoredToken() && this.logIn());
+  }
+
+  /** Tries a new token. */
+  logIn(): void {
+    this.refusal = "";
+    this.open();
+    this.statusChanged.emit();
   }
 
   /** Connects afresh, with the present token. */
@@ -73,6 +82,7 @@ class Connection {
         this.welcome = message;
         this.refusal = "";
         this.#retryIn = FIRST_RETRY_MS;
+        tokenAccepted();
         remember("viewer_key", message.viewer_key);
         this.#setClock(message.time);
         this.#become("online");

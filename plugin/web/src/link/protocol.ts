@@ -2,6 +2,13 @@
 
 import type { Permission } from "../pack-client";
 
+/** A command that could not be delivered, and that the server will send when it can. */
+export interface Owed {
+  /** `state`, attributes, or both. */
+  setting: Record<string, unknown>;
+  since: number;
+}
+
 export interface Entity {
   ref: string;
   name: string;
@@ -16,6 +23,7 @@ export interface Entity {
   changed_by: string | null;
   history: string[];
   attributes: Record<string, unknown>;
+  owed?: Owed | null;
 }
 
 export interface Variable {

@@ -1,6 +1,10 @@
 /** Requests to the server. Addresses are relative to the page, so they hold under any path prefix. */
 
 import { token } from "./credentials";
+import { Signal } from "./signal";
+
+/** A write was carried out, but the server could not save it. It gives the reason. */
+export const notSaved = new Signal<string>();
 
 export class RequestError extends Error {
   /** `status` is 0 if there was no answer. */
@@ -18,6 +22,14 @@ export function reasonOf(error: unknown): string {
 
 export function hasStatus(error: unknown, status: number): boolean {
   return error instanceof RequestError && error.status === status;
+}
+
+/** Why `what` could not be read, as a sentence. The text of a 500 says all of that itself. */
+export function readFailure(what: string, error: unknown): string {
+  const reason = reasonOf(error);
+  return hasStatus(error, 500)
+    ? reason.charAt(0).toUpperCase() + reason.slice(1)
+    : `${what} could not be read: ${reason}`;
 }
 
 async function reasonIn(reply: Response): Promise<string> {
@@ -43,6 +55,8 @@ export async function send(address: string, init: RequestInit = {}): Promise<Res
   const reply = await fetch(`./${address}`, { ...init, headers, cache: "no-store" }).catch(() => {
     throw new RequestError("The server cannot be reached.", 0);
   });
+  const problem = reply.headers.get("X-Not-Saved");
+  if (problem !== null) notSaved.emit(new TextDecoder().decode(Uint8Array.from(problem, (byte) => byte.charCodeAt(0))));
   if (!reply.ok) throw new RequestError(await reasonIn(reply), reply.status);
   return reply;
 }

@@ -1,14 +1,16 @@
-/** Tells the person why something that they asked for did not happen. */
+/** Tells the person why something that they asked for did not happen, or happened but was not saved. */
 
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement } from "lit/decorators.js";
-import { reasonOf } from "../link/rest";
+import { connection } from "../link/connection";
+import { token } from "../link/credentials";
+import { notSaved, reasonOf } from "../link/rest";
 import { Signal } from "../link/signal";
 import { PageElement } from "../widgets/element";
 import { icon } from "../widgets/icons";
 import { routeChanged } from "./router";
 
-let latest: { title: string; reason: string } | null = null;
+let latest: { title: string; reason: string; isWarning?: boolean } | null = null;
 const changed = new Signal();
 
 function show(refusal: typeof latest): void {
@@ -17,15 +19,19 @@ function show(refusal: typeof latest): void {
 }
 
 routeChanged.listen(() => show(null));
+// A notice is not for whoever logs in next.
+connection.statusChanged.listen(() => connection.status === "locked" && show(null));
+notSaved.listen((reason) => show({ title: "The change was made, but is not saved.", reason, isWarning: true }));
 
 /** Says whether `write` succeeded. If not, its reason stays under `title` until the next attempt or page. */
 export async function attempt(title: string, write: () => Promise<unknown>): Promise<boolean> {
   show(null);
+  const asker = token();
   try {
     await write();
     return true;
   } catch (error) {
-    show({ title, reason: reasonOf(error) });
+    if (token() === asker) show({ title, reason: reasonOf(error) });
     return false;
   }
 }
@@ -40,7 +46,7 @@ export class Refusal extends PageElement {
 
   protected override render(): TemplateResult {
     const note = latest
-      ? html`<div class="refusal">
+      ? html`<div class="refusal ${latest.isWarning ? "warning" : ""}">
           ${icon("alert")}
           <p><strong>${latest.title}</strong> ${latest.reason}</p>
           <button class="bare" aria-label="Dismiss" @click=${() => show(null)}>${icon("close")}</button>

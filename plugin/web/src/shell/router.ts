@@ -25,6 +25,6 @@ export function linkTo(...parts: (string | number)[]): string {
 
 /** Goes there without adding to the browser's history. */
 export function redirect(...parts: (string | number)[]): void {
-  history.replaceState(null, "", linkTo(...parts));
+  history.replaceState(history.state, "", linkTo(...parts));
   routeChanged.emit();
 }

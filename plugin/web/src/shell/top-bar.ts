@@ -1,13 +1,12 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement } from "lit/decorators.js";
 import { connection } from "../link/connection";
-import { token } from "../link/credentials";
+import { logOut, token } from "../link/credentials";
 import { topic } from "../link/topics";
 import { packsWithViews } from "../packs/pack-list";
 import { PageElement } from "../widgets/element";
 import { plural } from "../widgets/format";
 import { icon } from "../widgets/icons";
-import { logOut } from "./login";
 import { linkTo, route, routeChanged } from "./router";
 import { isDark, switchTheme, themeChanged } from "./theme";
 

@@ -1,7 +1,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
 import { connection } from "../link/connection";
-import { hasStatus, reasonOf } from "../link/rest";
+import { hasStatus, readFailure, reasonOf } from "../link/rest";
 import { type Replaced, topic } from "../link/topics";
 import { linkTo } from "../shell/router";
 import { PageElement } from "../widgets/element";
@@ -108,7 +108,7 @@ export class WhyPage extends PageElement {
         ${this.#momentForm()}
       </div>
       <div role="alert">
-        ${failure ? html`<p class="notice">The journal could not be read: ${reasonOf(failure)}</p>` : nothing}
+        ${failure ? html`<p class="notice bad">${readFailure("The journal", failure)}</p>` : nothing}
       </div>
       ${past ? this.#story(past) : nothing}
     `;
@@ -127,8 +127,10 @@ export class WhyPage extends PageElement {
     </form>`;
   }
 
-  #story({ subject, reasons, timeline, earlier }: Past): TemplateResult {
+  #story({ subject, reasons, timeline, earlier }: Past): unknown {
     if (reasons.length + timeline.length === 0) {
+      // An earlier answer of "nothing" may no longer be true.
+      if (this.failure) return nothing;
       return emptyState(
         this.at ? "Nothing was recorded by then" : "Nothing has been recorded yet",
         "The journal keeps what happens to it, and why, unless the house or its pack has switched that off.",
