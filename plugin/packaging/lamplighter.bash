@@ -4,7 +4,7 @@
 # A trailing = marks an option that takes a value.
 _lamplighter_options() {
   case $1 in
-    run) echo --listen= --data= --tls-cert= --tls-key= --trusted-proxy= --last-good --verbose ;;
+    run) echo --listen= --data= --tls-cert= --tls-key= --trusted-proxy= --admins-from= --last-good --verbose ;;
     check) echo --online ;;
     test) echo --only= --junit= ;;
     eval) echo --house= --jsonl ;;

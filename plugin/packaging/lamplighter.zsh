@@ -36,6 +36,7 @@ case $words[1] in
       '--tls-cert=[serve HTTPS with this certificate]:file:_files' \
       '--tls-key=[its private key]:file:_files' \
       '*--trusted-proxy=[a proxy whose users are all administrators]:address:' \
+      '--admins-from=[ask Home Assistant who its administrators are]:WebSocket URL:' \
       '(-v --verbose)'{-v,--verbose}'[also log debug messages]'
     ;;
   check)
