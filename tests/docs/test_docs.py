@@ -1,4 +1,4 @@
-"""Checks README.md and docs/*.md against the program that $LAMPLIGHTER names.
+"""Checks README.md, CHANGELOG.md and docs/*.md against the program that $LAMPLIGHTER names.
 
 What a ```yaml block must do depends on the line directly before it, and on how it starts:
 
@@ -23,7 +23,7 @@ from urllib.parse import unquote
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^(?P<indent> *)```(?P<language>\w*)\n(?P<text>.*?)^(?P=indent)```$", re.MULTILINE | re.DOTALL)
 
 
