@@ -1,16 +1,14 @@
-"""Saved state: restarts, the lock, damaged files, disks that take no writes, and backups."""
+"""Saved state: restarts, the lock, files that are not its own, and the command `backup`."""
 
 import concurrent.futures
 import contextlib
-import ctypes
-import os
-import resource
 import shutil
 import sqlite3
 import threading
 
+from disks import DiskCase, files_in
 from faulty_home_assistant import TOKEN, FaultyHomeAssistant, compressed
-from harness import Case, wait_until
+from harness import wait_until
 
 HOUSE = """
     switches:
@@ -49,32 +47,15 @@ TICKING = """
 """
 
 
-def obey_file_modes():
-    """Run in a child before exec: takes from root the power to write in a read-only folder."""
-    drop_from_bounding_set, dac_override = 24, 1
-    if os.geteuid() == 0 and ctypes.CDLL(None).prctl(drop_from_bounding_set, dac_override, 0, 0, 0) != 0:
-        raise OSError("cannot drop CAP_DAC_OVERRIDE")
-
-
-def limit_file_size(server, size):
-    """To the server, a limit of 0 is a full disk."""
-    _, hard = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (hard if size is None else size, hard))
-
-
-class StoreCase(Case):
+class StoreCase(DiskCase):
     def setUp(self):
         super().setUp()
         self.write(HOUSE)
-        self.database = self.data / "state.db"
 
     def save_a_note(self, note="saved"):
         server = self.start()
         server.set("note", note)
         server.stop()
-
-    def files(self):
-        return {path.name: path.read_bytes() for path in self.data.iterdir()}
 
     def execute(self, sql):
         with contextlib.closing(sqlite3.connect(self.database)) as database:
@@ -129,7 +110,17 @@ class LargeCommits(StoreCase):
     def test_a_row_that_cannot_be_read_is_damage(self):
         self.start(self.HOUSE).stop()
         self.execute("INSERT INTO recent (records) VALUES ('99:cut short')")
-        self.assertIn("recent changes cannot be read", self.command("run", *self.run_arguments(), status=1).stderr)
+        self.assertIn("recent changes cannot be read", self.start().wait_for_alert("set aside in damaged-1"))
+
+    def test_a_wrong_bit_in_a_row_costs_that_commit_and_not_the_one_before(self):
+        server = self.start_and_back_up(self.HOUSE)
+        for value in (1111, 2222):
+            server.call("event/turn", value)
+        server.kill()
+        self.execute("UPDATE recent SET records = replace(records, '2222', '2226')")
+        server = self.start()
+        self.assertIn("recent changes are not as they were written", server.wait_for_alert("set aside in damaged-1"))
+        self.assertEqual(server.states("dials"), [1111] * 300)
 
 
 class Restarts(StoreCase):
@@ -180,8 +171,9 @@ class Restarts(StoreCase):
         self.assertEqual(self.start().value("note"), "first")
 
     def test_only_the_owner_can_read_the_files(self):
-        self.start(umask=0).set("note", "private")
-        self.assertEqual({path.stat().st_mode & 0o777 for path in self.data.iterdir()}, {0o600})
+        self.start_and_back_up(umask=0).set("note", "private")
+        self.assertEqual({path.name: path.stat().st_mode & 0o777 for path in self.data.iterdir()},
+                         {"state.db": 0o600, "state.db-wal": 0o600, "state.db-shm": 0o600, "backups": 0o700})
 
     def test_an_idle_house_writes_nothing_though_it_is_read_and_an_unrecorded_game_is_played(self):
         self.write("""
@@ -196,13 +188,13 @@ class Restarts(StoreCase):
         self.write(TICKING, "../clock.yaml")
         clock = self.start(arguments=[self.folder / "clock.yaml", "--listen", "127.0.0.1:0"])
         wait_until(lambda: clock.value("ticks") > 30, "the journal to take the last change")
-        before = self.files()
+        before = files_in(self.data)
         server.set("arcade.score", 1)
         for target in ("variables", "entities", "rules", "alerts", "/play"):
             self.assertEqual(server.get(target).status, 200)
         later = clock.value("ticks") + 30
         wait_until(lambda: clock.value("ticks") > later, "a second and a half to pass")
-        self.assertTrue(self.files() == before, "the data folder has changed")
+        self.assertTrue(files_in(self.data) == before, "the data folder has changed")
 
 
 class WhatIsSpared(StoreCase):
@@ -253,37 +245,16 @@ class WhatIsSpared(StoreCase):
 
 class UnusableFiles(StoreCase):
     def assert_refused_and_untouched(self, reason):
-        before = self.files()
+        before = files_in(self.data)
         report = self.command("run", *self.run_arguments(), status=1).stderr
         for part in (str(self.database), reason, "left as it is"):
             self.assertIn(part, report)
-        self.assertEqual(sorted(self.files()), sorted(before))
-        self.assertTrue(self.files() == before, "the files have changed")
-
-    def test_a_damaged_database(self):
-        self.save_a_note("long " * 4000)
-        sound = self.database.read_bytes()
-        for name, damaged in [("not a database", b"some text\n" * 500), ("cut short", sound[:len(sound) // 2]),
-                              ("a page overwritten", sound[:4096] + b"\xAA" * 4096 + sound[8192:])]:
-            with self.subTest(name):
-                self.database.write_bytes(damaged)
-                self.assert_refused_and_untouched("damage")
-
-    def test_a_damaged_database_keeps_the_log_that_a_crash_left(self):
-        self.save_a_note()
-        server = self.start()
-        server.set("note", "in the log")
-        server.kill()
-        self.database.write_bytes(b"\xAA" * self.database.stat().st_size)
-        before = self.files()
-        self.assertIn("damage", self.command("run", *self.run_arguments(), status=1).stderr)
-        # The third file, state.db-shm, is an index that SQLite rebuilds from the log.
-        for name in ("state.db", "state.db-wal"):
-            self.assertTrue(self.files()[name] == before[name], f"{name} has changed")
+        self.assertEqual(sorted(files_in(self.data)), sorted(before))
+        self.assertTrue(files_in(self.data) == before, "the files have changed")
 
     def test_a_database_from_a_newer_version(self):
         self.save_a_note()
-        self.execute("PRAGMA user_version = 1000")
+        self.execute("PRAGMA user_version = 5")
         self.assert_refused_and_untouched("newer Lamplighter")
 
     def test_the_database_of_another_program(self):
@@ -304,61 +275,7 @@ class UnusableFiles(StoreCase):
         self.assertEqual(self.data.read_text(), "mine")
 
 
-class NoRoom(StoreCase):
-    def test_on_a_full_disk_writes_give_503_and_rules_run_on_until_there_is_room(self):
-        self.write(TICKING, "ticking.yaml")
-        server = self.start()
-        server.set("note", "before")
-        limit_file_size(server, 0)
-        server.wait_for_alert("cannot save")
-        self.assert_error(server.get("variable/note/set?value=refused"), 503, "cannot save")
-        self.assertEqual(server.get("/peek").text, "before")
-        ticks = server.value("ticks") + 3
-        wait_until(lambda: server.value("ticks") >= ticks, "the rule to run on")
-
-        limit_file_size(server, None)
-        wait_until(lambda: not server.alerts(), "the alert to clear")
-        server.set("note", "after")
-        server.kill()
-        server = self.start()
-        self.assertEqual((server.value("note"), server.alerts()), ("after", []))
-        self.assertGreaterEqual(server.value("ticks"), ticks)
-
-    def test_the_write_that_fills_the_disk_is_not_acknowledged_nor_half_saved(self):
-        server = self.start()
-        server.set("note", "before")
-        limit_file_size(server, 200_000)
-        self.assert_error(server.request("PUT", "variable/note/set", "x" * 150_000), 503, "would not survive")
-        server.kill()
-        server = self.start()
-        self.assertEqual((server.value("note"), server.value("copy")), ("before", "before"))
-
-    def test_stopping_with_changes_unsaved_gives_1(self):
-        server = self.start()
-        server.set("note", "before")
-        limit_file_size(server, 0)
-        self.assert_error(server.get("variable/note/set?value=unsaved"), 503)
-        server.stop(status=1)
-        self.assertIn("changes unsaved", server.log)
-
-    def test_a_read_only_folder_is_read_and_saving_begins_when_it_can(self):
-        self.save_a_note()
-        before = self.files()
-        self.data.chmod(0o500)
-        server = self.start(preexec_fn=obey_file_modes)
-        server.wait_for_alert("cannot save")
-        self.assert_error(server.get("variable/note/set?value=refused"), 503, str(self.data))
-        self.assertEqual(server.value("note"), "saved")
-        self.assertTrue(self.files() == before, "the files have changed")
-
-        self.data.chmod(0o700)
-        wait_until(lambda: not server.alerts(), "the alert to clear")
-        server.set("note", "after")
-        server.kill()
-        self.assertEqual(self.start().value("note"), "after")
-
-
-class Backups(StoreCase):
+class BackupCommand(StoreCase):
     def back_up(self, name, status=0):
         return self.command("backup", self.house, name, "--data", self.data, status=status)
 
