@@ -5,6 +5,7 @@ import concurrent.futures
 import re
 import urllib.parse
 
+from disks import files_in
 from harness import bearer, wait_until
 from limits import limit
 from past import PastCase, told
@@ -114,7 +115,7 @@ class Secrets(PastCase):
         for secret in (self.KEY, urllib.parse.quote(self.KEY, safe=""), "open-sesame", "a-private-cookie"):
             with self.subTest(secret):
                 self.assertNotIn(secret, printed)
-                self.assertFalse(secret.encode() in self.on_disk(), "it is on disk")
+                self.assertEqual([name for name, held in files_in(self.data).items() if secret.encode() in held], [])
 
     def test_a_pin_that_is_part_of_the_time_can_be_changed(self):
         self.server = self.start("switches: {door: {}}")
@@ -166,6 +167,16 @@ class SwitchedOff(PastCase):
         self.assertEqual(self.query("SELECT size FROM journal UNION SELECT size FROM stories"), [])
         self.assertNotIn("went", self.why("door").stdout)
         self.assertIn("journal", self.replay(status=1).stderr)
+
+    def test_what_there_was_is_wiped_from_the_disk(self):
+        house = "variables: {note: {persist: false}}"
+        self.server = self.start(house)
+        for number in range(40):
+            self.server.set("note", f"an indiscretion, {number} " * 20)
+        self.server.stop()
+        self.assertIn(b"indiscretion", self.on_disk())
+        self.start(f"journal: false\n{house}").stop()
+        self.assertEqual([name for name, held in files_in(self.data).items() if b"indiscretion" in held], [])
 
     def test_for_a_pack_its_moves_stay_off_the_disk_and_the_house_is_recorded(self):
         self.write("""
