@@ -1,10 +1,12 @@
 """`--last-good`: a server that starts while its house has an error runs the last house that loaded."""
 
+import base64
 import contextlib
 import shutil
 import sqlite3
 import stat
 
+from disks import flip_bit, limit_file_size
 from harness import Case, bearer, wait_until
 
 HOUSE = """
@@ -48,7 +50,7 @@ class FallingBack(LastGoodCase):
             server = self.start()
             self.assertEqual((server.value("edition"), server.state("heater")), (2, True))
             alert, = server.alerts()
-            self.assertIn(f"{FALLEN_BACK}{self.house}/house.yaml:4:19", alert)
+            self.assertEqual(alert, f'{FALLEN_BACK}house.yaml:4:19: error: unknown name "clod"')
             self.assertIn('did you mean "cold"', server.log)
             server.stop()
 
@@ -142,12 +144,117 @@ class FallingBack(LastGoodCase):
     def test_an_empty_house_runs_once_the_copy_is_deleted(self):
         self.start(HOUSE).stop()
         server = self.start("")
-        server.wait_for_alert(f"the house is now empty; delete {self.data}/last-good.db and restart")
+        server.wait_for_alert("the house is now empty; delete last-good.db and restart")
         server.stop()
         self.assertEqual(server.log.count("the house is now empty"), 1)
         (self.data / "last-good.db").unlink()
         server = self.start()
         self.assertEqual((server.call("entities"), server.alerts()), ([], []))
+
+
+class DamagedCopy(LastGoodCase):
+    def test_the_house_runs_from_the_files_in_the_latest_backup(self):
+        harms = {"rubbish": lambda file: file.write_bytes(b"rubbish" * 1000),
+                 "emptied": lambda file: file.write_bytes(b""),
+                 "a wrong bit, which would load": lambda file: flip_bit(file, file.read_bytes().index(b'"1"') + 1)}
+        for name, harm in harms.items():
+            with self.subTest(name):
+                self.data = self.folder / name
+                self.start(HOUSE).stop()
+                harm(self.data / "last-good.db")
+                server = self.start(BROKEN)
+                self.assertEqual(server.value("edition"), 1)
+                server.wait_for_alert(FALLEN_BACK)
+                server.stop()
+                self.assertIn("last-good.db", server.log)
+
+    def test_a_damaged_state_and_a_typo_at_once(self):
+        server = self.start(HOUSE)
+        server.perform("cold", "turn_on")
+        server.stop()
+        (self.data / "state.db").write_bytes(b"rubbish" * 1000)
+        server = self.start(BROKEN)
+        for text in (FALLEN_BACK, "from the backup"):
+            server.wait_for_alert(text)
+        self.assertEqual((server.value("edition"), server.state("heater")), (1, True))
+
+
+class Secrets(LastGoodCase):
+    HOUSE = """
+        constants: {word: !secret word, pin: !secret pin}
+        variables: {both: {expr: 'btoa(word + "|" + pin)'}}
+    """
+    SECRETS = 'word: "sé \\"same\\": #1\\n💡"\npin: 0042\nunused: never-asked-for\n'
+
+    def setUp(self):
+        super().setUp()
+        self.write(self.SECRETS, "secrets.yaml")
+        self.file = self.house / "secrets.yaml"
+        server = self.start(self.HOUSE, umask=0)
+        self.in_use = self.secrets_of(server)
+        self.assertRegex(self.in_use, '^sé "same": #1\n💡[|]0*42$')
+        server.stop()
+
+    def secrets_of(self, server):
+        """In the open they would be masked."""
+        return base64.b64decode(server.value("both")).decode()
+
+    def test_the_last_good_house_starts_whatever_has_become_of_them(self):
+        def make_it_a_folder():
+            self.file.unlink()
+            self.file.mkdir()
+
+        harms = {"a typo in a new line": lambda: self.write(self.SECRETS + 'other: "never closed', "secrets.yaml"),
+                 "emptied": lambda: self.file.write_text(""),
+                 "zeros": lambda: self.file.write_bytes(bytes(512)),
+                 "no map": lambda: self.file.write_text("[word, pin]"),
+                 "a key removed": lambda: self.write(self.SECRETS.replace("pin: 0042", ""), "secrets.yaml"),
+                 "deleted": self.file.unlink,
+                 "gone with the house": lambda: shutil.rmtree(self.house),
+                 "a folder": make_it_a_folder}
+        for name, harm in harms.items():
+            with self.subTest(name):
+                self.write(self.HOUSE)
+                self.write(self.SECRETS, "secrets.yaml")
+                harm()
+                for _ in range(2):
+                    server = self.start()
+                    self.assertEqual(self.secrets_of(server), self.in_use)
+                    server.wait_for_alert(FALLEN_BACK)
+                    server.stop()
+                    self.assertNotRegex(server.log, "sé|never-asked-for")
+
+    def test_once_they_are_mended_the_new_ones_count_and_are_kept(self):
+        self.file.unlink()
+        server = self.start()
+        server.wait_for_alert(FALLEN_BACK)
+        self.write("{word: new-word, pin: new-pin}", "secrets.yaml")
+        server.wait_for_log("reloaded the house")
+        self.assertEqual((self.secrets_of(server), server.alerts()), ("new-word|new-pin", []))
+        server.stop()
+        self.file.unlink()
+        self.assertEqual(self.secrets_of(self.start()), "new-word|new-pin")
+
+    def test_a_token_that_was_replaced_does_not_come_back_with_a_secret_that_is_missing(self):
+        old, new = "the-token-that-was-lost", "the-token-that-replaced-it"
+        self.write("access: {tokens: {phone: {token: !secret phone, scope: read}}}", "access.yaml")
+        self.write(f"{self.SECRETS}phone: {old}", "secrets.yaml")
+        self.start().stop()
+        self.write(f"phone: {new}", "secrets.yaml")
+        server = self.start()
+        self.assertEqual([server.get("entities", bearer(token)).status for token in (old, new)], [401, 200])
+
+    def test_their_copy_is_private_and_has_only_those_in_use(self):
+        copy = self.data / "last-good.secrets"
+        self.assertEqual(stat.S_IMODE(copy.stat().st_mode), 0o600)
+        self.assertEqual([line.partition(":")[0] for line in copy.read_text().splitlines()], ['"pin"', '"word"'])
+        self.start(HOUSE).stop()
+        self.assertFalse(copy.exists())
+
+    def test_without_the_option_they_are_not_copied(self):
+        self.data = self.folder / "plain"
+        self.start(arguments=self.run_arguments()[:-1]).stop()
+        self.assertEqual(sorted(path.name for path in self.data.iterdir()), ["backups", "state.db"])
 
 
 class NotFallingBack(LastGoodCase):
@@ -164,6 +271,7 @@ class NotFallingBack(LastGoodCase):
 
     def test_a_damaged_copy_is_named_and_later_replaced(self):
         self.start(HOUSE).stop()
+        shutil.rmtree(self.data / "backups")
         (self.data / "last-good.db").write_bytes(b"rubbish" * 1000)
         self.write(BROKEN)
         self.assert_does_not_start("house.yaml:4:19", "last-good.db, cannot be used")
@@ -174,7 +282,7 @@ class NotFallingBack(LastGoodCase):
 class TheCopy(LastGoodCase):
     ACCESS = "access: {tokens: {phone: {token: %s, scope: read}}}"
 
-    def test_secrets_are_not_copied_and_count_as_they_are_now(self):
+    def test_secrets_are_not_in_it_and_count_as_they_are_now(self):
         old, new = "the-token-that-was-lost", "the-token-that-replaced-it"
         self.write(self.ACCESS % "!secret phone", "access.yaml")
         self.write(f"phone: {old}", "secrets.yaml")
@@ -183,9 +291,6 @@ class TheCopy(LastGoodCase):
         self.write(f"phone: {new}", "secrets.yaml")
         server = self.start(BROKEN)
         self.assertEqual([server.get("entities", bearer(token)).status for token in (old, new)], [401, 200])
-        server.stop()
-        self.write("{}", "secrets.yaml")
-        self.assert_does_not_start("cannot be used", "phone")
 
     def test_it_is_private_and_keeps_no_trace_of_a_file_that_has_gone(self):
         self.write(self.ACCESS % "a-token-written-in-place", "access.yaml")
@@ -215,3 +320,15 @@ class TheCopy(LastGoodCase):
         server.call("reload")
         wait_until(lambda: not server.alerts(), "the alert to go")
         self.assertEqual(list(self.copied()), ["house.yaml"])
+
+    def test_one_that_found_the_disk_full_is_written_once_there_is_room(self):
+        server = self.start(HOUSE)
+        server.call("why/heater")
+        limit_file_size(server, 0)
+        self.write(SECOND)
+        for text in ("the copy of the last good house is out of date", "cannot save"):
+            server.wait_for_alert(text)
+        limit_file_size(server, None)
+        wait_until(lambda: not any("last good" in alert for alert in server.alerts()), "the alert to go")
+        server.kill()
+        self.assertEqual(self.start(BROKEN).value("edition"), 2)
