@@ -8,6 +8,7 @@ import re
 import stat
 import subprocess
 
+from disks import files_in
 from faulty_home_assistant import TOKEN, FaultyHomeAssistant, compressed
 from harness import PATIENCE, ROOT, Case, Server, bearer, in_own_network, wait_until, write_file
 from ingress_proxy import ADDRESS, FROM_PAGE, PREFIX, Ingress
@@ -92,25 +93,30 @@ class AddOn(ContainerCase):
     def test_it_reaches_home_assistant_with_the_supervisors_token_and_is_reached_by_ingress_alone(self):
         hub = FaultyHomeAssistant({"light.hall": compressed("on")})
         self.addCleanup(hub.close)
+        hub.users = [{"id": "owner", "is_owner": True},
+                     {"id": "child", "is_active": True, "group_ids": ["system-users"]}]
         first_house, count = re.subn("//supervisor/", f"{hub.url.removeprefix('http:')}/", read(ADDON / "house.yaml"))
         self.assertEqual(count, 1)
         write_file(self.folder / "first.yaml", first_house)
         server = self.run_entry_point(read(ROOT / "Dockerfile") + read(ADDON / "stage.Dockerfile"),
                                       {"/config": self.house, "/data/state": self.data, "172.30.32.2": ADDRESS,
+                                       "ws://supervisor/core/websocket": hub.url.replace("http", "ws"),
                                        ADDON / "house.yaml": self.folder / "first.yaml"}, {"SUPERVISOR_TOKEN": TOKEN})
-        ingress = Ingress(int(self.setting("ingress_port")))
+        ingress = Ingress(int(self.setting("ingress_port")), "owner")
         self.addCleanup(ingress.close)
 
         def light():
             return Server.request(ingress, "GET", f"{PREFIX}/api/v1/entity/hass%3Elight.hall", None, FROM_PAGE).json
 
         wait_until(lambda: light().get("state") is True, lambda: f"the light, not {light()}:\n{server.log}")
+        for ingress.user, status in (("owner", 200), ("child", 403)):
+            self.assertEqual(Server.request(ingress, "GET", f"{PREFIX}/api/v1/files", None, FROM_PAGE).status, status)
         self.assert_error(server.get("variables"), 401)
         watched = self.setting("watchdog").removeprefix(f"http://[HOST]:[PORT:{server.port}]")
         self.assertEqual(server.get(watched).status, 200)
         server.stop()
         self.assertEqual([each.name for each in self.house.iterdir()], ["house.yaml"])
-        for kept in (server.log.encode(), *(file.read_bytes() for file in self.data.iterdir())):
+        for kept in (server.log.encode(), *files_in(self.data).values()):
             self.assertNotIn(TOKEN.encode(), kept)
 
     def test_its_version_is_the_programs(self):
