@@ -12,11 +12,9 @@ constexpr std::string_view kHouse = R"(# A house is every YAML file in this fold
 #   lamplighter test .    plays house.test.yaml on a simulated clock
 #   lamplighter run .     runs it, and reloads whenever you save
 
-home:
-  timezone: ZONE
-  # For sunrise and sunset:
-  # latitude: 52.52
-  # longitude: 13.40
+# The time zone and the place come from Home Assistant, once you add it. Until then the zone is this machine's, ZONE.
+# To set them yourself:
+# home: {timezone: Europe/Berlin, latitude: 52.52, longitude: 13.40}
 
 adapters:
   # Make-believe devices, so that this runs as it is. Real hubs have the type mqtt, home_assistant or vera.

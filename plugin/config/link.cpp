@@ -117,6 +117,11 @@ class Linker {
       }
       if (waiting[id] == 0) order.push_back(id);
     }
+    // To list a variable by its own name is to say that it may be shown.
+    for (const Loader::Listing& listing : loader_.listings) {
+      for (const Value& name : listing.patterns.items())
+        loader_.public_variables.insert(id_in(house_.variable_ids, name.as_text()));
+    }
     for (std::uint32_t rank = 0; rank < order.size(); ++rank) {
       house_.variables[order[rank]].rank = rank;
       for (const VariableId reader : readers[order[rank]]) {

@@ -79,6 +79,7 @@ bool note_change(Core& core, InstanceId id, Sequence run, EntityId entity, const
     }
   }
   if (change.back.is_null()) find_way_back(core, rule, change);
+  core.outcome.needs_saving_now |= change.is_temporary && rule.keeps == kNone;
   if (!change.back.is_null()) core.state.instances.edit(id).changes.push_back(std::move(change));
   return false;
 }

@@ -14,6 +14,7 @@ enum class Role : std::uint8_t {
   lock,    ///< On is locked.
   door,    ///< It moves either way.
   opener,  ///< A relay or a button that makes a door move.
+  latch,   ///< A lock or an opener, so that either way may open the door.
   blind,   ///< Neither end is rest.
 };
 
@@ -28,7 +29,12 @@ std::string_view last_word(std::string_view name) {
 }
 
 Role role_of(const Core& core, EntityId entity) {
-  const std::string_view device_class = text_or_nothing(class_of(core, entity));
+  std::string_view device_class = text_or_nothing(class_of(core, entity));
+  // Until its hub has described it, and in a scenario, an id like `lock.front` tells.
+  for (const std::string_view kind : {"lock.", "cover."}) {
+    if (device_class.empty() && config::split_id(core.state.entities[entity].id).native.starts_with(kind))
+      device_class = kind.substr(0, kind.size() - 1);
+  }
   if (device_class == "lock") return Role::lock;
   if (is_door_word(device_class)) return Role::door;
   const std::string_view subclass = text_or_nothing(core.facts(entity).attributes["subclass"]);
@@ -40,6 +46,7 @@ Role role_of(const Core& core, EntityId entity) {
   const std::string_view word = last_word(core.name_of(entity));
   if (device_class == "cover") return is_door_word(word) ? Role::door : Role::blind;
   if (is_vague && word == "lock") return Role::lock;
+  if (is_vague && word == "door" && core.name_of(entity).find("garage") == std::string::npos) return Role::latch;
   return is_vague && (is_door_word(word) || word == "opener") ? Role::opener : Role::plain;
 }
 
@@ -59,7 +66,8 @@ bool is_rest(Role role, const Value& setting) {
   return is_off(state) || (state.is_null() && setting["position"].is_number() && setting["position"].as_number() == 0);
 }
 
-bool is_guarded(Role role, const Value& setting) {
+bool is_guarded(Role role, const Value& setting, bool undoes) {
+  if (role == Role::latch) return !undoes || !is_rest(role, setting);
   if (role == Role::door || ((role == Role::lock || role == Role::opener) && !is_rest(role, setting))) return true;
   return text_or_nothing(setting["state"]).starts_with("disarm") || is_off(setting["armed"]);
 }
@@ -77,7 +85,7 @@ Delivery delivery_of(const Core& core, EntityId entity, const Value& setting, De
   if (stated != Delivery::unstated) return stated;
   if (spec.delivery != Delivery::unstated) return spec.delivery;
   const Role role = spec.is_virtual() ? Role::plain : role_of(core, entity);
-  if (!spec.is_virtual() && is_guarded(role, setting)) return Delivery::guarded;
+  if (!spec.is_virtual() && is_guarded(role, setting, undoes)) return Delivery::guarded;
   return undoes || is_rest(role, setting) ? Delivery::owed : Delivery::perishable;
 }
 

@@ -160,7 +160,8 @@ void take_reading(Core& core, const Reading& reading) {
   const bool is_back = after.available && lost_at != kNever && !reading.state.is_null();
   if (is_back && is_old_news(core, occurrence, live)) core.stem_from(Origin::late);
   // A first value that comes with a hub's catching up is as old as anything.
-  if (!live && after.available && occurrence.before.value.is_unknown()) core.stem_from(Origin::late);
+  if (!live && after.available && occurrence.before.value.is_unknown())
+    core.stem_from(core.starting ? Origin::load : Origin::late);
   if (is_back || (!after.available && lost_at == kNever && !reading.state.is_null()))
     core.state.entities.edit(entity).lost_at = is_back ? kNever : core.now();
   if (after.available) match_echo(core, occurrence);

@@ -145,6 +145,7 @@ void Engine::begin_call() {
   outcome.variables.clear();
   outcome.rules.clear();
   outcome.echoes.clear();
+  outcome.needs_saving_now = false;
   clear_sparingly(outcome.notes);
 }
 

@@ -233,6 +233,14 @@ Value Evaluation::sun_time_of(std::span<const Value> arguments) {
   return sun.happens ? Value{sun.at + time.offset} : Value{};
 }
 
+std::size_t Evaluation::price_of(Query query, std::span<const Value> arguments) {
+  switch (query) {
+    case Query::match_entities: return core.state.entities.size() * (60 + (expr::weight_of(arguments[0]) / 8));
+    case Query::sun_time: return 1'000;
+    default: return 100;
+  }
+}
+
 Value Evaluation::answer(Query query, std::span<const Value> arguments) {
   switch (query) {
     case Query::match_entities: return match_entities(arguments[0]);

@@ -62,6 +62,7 @@ class Evaluation : public expr::Host {
   Value state_of(EntityId entity) override;
   Value member_of(EntityId entity, std::string_view name) override;
   Value answer(expr::Query query, std::span<const Value> arguments) override;
+  std::size_t price_of(expr::Query query, std::span<const Value> arguments) override;
   Millis now() override;
   const expr::Zone& zone() override { return core.house->zone; }
   expr::Random& random() override { return core.state.counters.random; }

@@ -237,6 +237,8 @@ struct Outcome {
   std::vector<EntityId> echoes;
   /// Only while the engine is tracing.
   std::vector<Note> notes;
+  /// A rule has switched a device that it must switch back. If a power cut took the record of that, nothing would.
+  bool needs_saving_now = false;
 };
 
 /// A piece of saved state. With no JSON, it is to be deleted.

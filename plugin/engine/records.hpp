@@ -44,9 +44,10 @@ class Records {
 
  private:
   class Restorer;
+  struct SavedRules;
 
   /// Gives the saved state of each rule to the rule that it has become, or keeps it as departed.
-  void restore_rules(Core& core, Restorer& restorer, const std::vector<const Record*>& records, Occasion occasion);
+  void restore_rules(Core& core, Restorer& restorer, SavedRules& saved, Occasion occasion);
   [[nodiscard]] bool has_clock_changed(const Counters& counters) const;
 
   Prints stored_;

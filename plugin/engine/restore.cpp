@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/codec.hpp"
 #include "engine/devices.hpp"
@@ -31,8 +32,39 @@ void attempt_restoring(Core& core, const std::string& key, Read read) {
   }
 }
 
+/// The key of a pack's variable or switch, after the pack's instance has been renamed.
+std::string renamed_key(const std::string& key, const std::map<std::string, std::string>& packs) {
+  const std::string own_entity = fmt::format("entity/{}>", config::kVirtual);
+  const std::size_t name = key.starts_with(own_entity) ? own_entity.size() : key.find('/') + 1;
+  // The innermost pack is the last.
+  for (const auto& [from, to] : std::views::reverse(packs)) {
+    if (name > 0 && key.compare(name, from.size(), from) == 0)
+      return key.substr(0, name) + to + key.substr(name + from.size());
+  }
+  return key;
+}
+
+}  // namespace
+
+bool restore_counters(Counters& counters, const std::vector<Record>& records) {
+  const auto record = std::ranges::find(records, "counters", &Record::key);
+  if (record == records.end()) return false;
+  try {
+    const Value saved = expr::parse_json(record->json);
+    counters = {decode_time(saved["elapsed"], 0),
+                decode_time(saved["skew"], 0),
+                decode_count(saved["sequence"]),
+                {decode_bits(saved["random"])},
+                decode_time(saved["booted"], 0),
+                expr::to_truth(saved["network_time"])};
+    return true;
+  } catch (const expr::Error&) {
+    return false;  // Restoring meets this record again, and reports it.
+  }
+}
+
 /// The saved state of the rules, by rule: those that the last engine had, and then those that had departed before.
-struct SavedRules {
+struct Records::SavedRules {
   SavedRules(Core& core, const std::vector<const Record*>& records) {
     std::vector<DepartedRules::Rule> departed;
     for (const Record* record : records) {
@@ -47,10 +79,23 @@ struct SavedRules {
     present = rules.size();
     // The latest to go is the likeliest to be back.
     rules.insert(rules.end(), departed.rbegin(), departed.rend());
+    std::vector<Signature> before;
+    before.reserve(rules.size());
+    for (const DepartedRules::Rule& each : rules) {
+      before.push_back(each.signature);
+      // After so long, a new rule that has something in common with it is another rule.
+      if (core.now() - each.since >= DepartedRules::kRunsKept) before.back().actions = before.back().trigger = 0;
+    }
+    const std::vector<Signature> after = signatures_of(*core.house);
+    now_is = successors(before, after);
+    packs = renamed_packs(before, after, now_is);
   }
 
   std::vector<DepartedRules::Rule> rules;
   std::size_t present = 0;
+  /// What each has become in the house, or kNone.
+  std::vector<RuleId> now_is;
+  std::map<std::string, std::string> packs;
 
  private:
   void add(const std::string& key, const Value& saved, Millis now) {
@@ -75,25 +120,6 @@ struct SavedRules {
 
   std::unordered_map<std::string, std::size_t> positions_;
 };
-
-}  // namespace
-
-bool restore_counters(Counters& counters, const std::vector<Record>& records) {
-  const auto record = std::ranges::find(records, "counters", &Record::key);
-  if (record == records.end()) return false;
-  try {
-    const Value saved = expr::parse_json(record->json);
-    counters = {decode_time(saved["elapsed"], 0),
-                decode_time(saved["skew"], 0),
-                decode_count(saved["sequence"]),
-                {decode_bits(saved["random"])},
-                decode_time(saved["booted"], 0),
-                expr::to_truth(saved["network_time"])};
-    return true;
-  } catch (const expr::Error&) {
-    return false;  // Restoring meets this record again, and reports it.
-  }
-}
 
 class Records::Restorer {
  public:
@@ -324,20 +350,10 @@ void Records::inherit(Records earlier) {
   stored_clock_ = earlier.stored_clock_;
 }
 
-void Records::restore_rules(Core& core, Restorer& restorer, const std::vector<const Record*>& records,
-                            Occasion occasion) {
-  SavedRules saved{core, records};
-  std::vector<Signature> before;
-  before.reserve(saved.rules.size());
-  for (const DepartedRules::Rule& each : saved.rules) {
-    before.push_back(each.signature);
-    // After so long, a new rule that has something in common with it is another rule.
-    if (core.now() - each.since >= DepartedRules::kRunsKept) before.back().actions = before.back().trigger = 0;
-  }
-  const std::vector<std::uint32_t> now_is = successors(before, signatures_of(*core.house));
+void Records::restore_rules(Core& core, Restorer& restorer, SavedRules& saved, Occasion occasion) {
   for (std::size_t at = 0; at < saved.rules.size(); ++at) {
     DepartedRules::Rule& old = saved.rules[at];
-    const RuleId id = now_is[at];
+    const RuleId id = saved.now_is[at];
     const std::string& name = old.signature.name;
     const bool is_in_place = id != kNone && core.house->rules[id].name == name;
     if (id != kNone && !is_in_place)
@@ -369,27 +385,39 @@ void Records::restore(Core& core, const std::vector<Record>& records, Occasion o
   const bool reload = occasion == Occasion::reload;
   Restorer restorer{core, occasion};
   if (!reload) restore_counters(stored_clock_, records);
-  std::vector<const Record*> ordered;
-  for (const Record& record : records)
-    ordered.insert(record.key == "alerts" ? ordered.begin() : ordered.end(), &record);
+  const auto read = [&](const Record& record) {
+    attempt_restoring(core, record.key, [&] {
+      const Restorer::Fate fate = restorer.read(record);
+      if (fate == Restorer::Fate::orphaned) orphans_.push_back(record);
+      if (fate == Restorer::Fate::orphaned && reload) unsaved_orphans_.push_back(record);
+      if (fate == Restorer::Fate::dropped) core.dropped_records.push_back(record.key);
+    });
+  };
   std::vector<const Record*> of_rules;
-  for (const Record* record : ordered) {
-    if (!reload) stored_.update(record->key, record->json);
-    if (record->json.empty() && reload) {
-      core.dropped_records.push_back(record->key);
-    } else if (is_about_rules(record->key)) {
-      of_rules.push_back(record);
+  std::vector<const Record*> others;
+  for (const Record& record : records) {
+    if (!reload) stored_.update(record.key, record.json);
+    if (record.json.empty() && reload) {
+      core.dropped_records.push_back(record.key);
+    } else if (record.key == "alerts") {
+      read(record);
     } else {
-      attempt_restoring(core, record->key, [&] {
-        const Restorer::Fate fate = restorer.read(*record);
-        if (fate == Restorer::Fate::orphaned) orphans_.push_back(*record);
-        if (fate == Restorer::Fate::orphaned && reload) unsaved_orphans_.push_back(*record);
-        if (fate == Restorer::Fate::dropped) core.dropped_records.push_back(record->key);
-      });
+      (is_about_rules(record.key) ? of_rules : others).push_back(&record);
     }
   }
+  SavedRules saved{core, of_rules};
+  std::vector<Record> moved;
+  for (const Record* record : others) {
+    if (saved.packs.empty() || renamed_key(record->key, saved.packs) == record->key) {
+      read(*record);
+    } else {
+      core.dropped_records.push_back(record->key);
+      moved.push_back({renamed_key(record->key, saved.packs), record->json});
+    }
+  }
+  std::ranges::for_each(moved, read);
   restorer.follow_renamed_conditions();
-  restore_rules(core, restorer, of_rules, occasion);
+  restore_rules(core, restorer, saved, occasion);
 }
 
 }  // namespace lamplighter::engine

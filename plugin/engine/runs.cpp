@@ -66,6 +66,8 @@ void carry_out(Core& core, InstanceId id, Run run, Sequence write, bool stopping
       core.agenda.rosters.push_back(core.state.instances[id].rule);
     return;
   }
+  // What a reset writes before a wait is not its last word, and may need its `finally`.
+  if (run.part == Part::reset) run.overruled.clear();
   if (run.firing.request != 0) core.request_holders[run.firing.request] = id;
   std::vector<Run>& runs = core.state.instances.edit(id).runs;
   runs.insert(std::ranges::upper_bound(runs, run.id, {}, &Run::id), std::move(run));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <set>
 #include <unordered_map>
 
 #include "config/yaml.hpp"
@@ -90,6 +91,26 @@ std::vector<std::uint32_t> successors(const std::vector<Signature>& before, cons
   pairing.pair_by([](const Signature& each) { return key_for(each.actions); }, true);
   pairing.pair_by([](const Signature& each) { return key_for(each.trigger); }, true);
   return std::move(pairing.pairs);
+}
+
+std::map<std::string, std::string> renamed_packs(const std::vector<Signature>& before,
+                                                 const std::vector<Signature>& after,
+                                                 const std::vector<std::uint32_t>& successors) {
+  const auto prefix_of = [](const Signature& rule) { return rule.name.substr(0, rule.name.rfind('.') + 1); };
+  std::map<std::string, std::string> renamed;
+  std::set<std::string> in_place;
+  for (std::size_t at = 0; at < before.size(); ++at) {
+    if (successors[at] == kNone) continue;
+    const std::string from = prefix_of(before[at]);
+    const std::string to = prefix_of(after[successors[at]]);
+    if (from == to) {
+      in_place.insert(from);
+    } else if (!from.empty() && !to.empty()) {
+      renamed.try_emplace(from, to);
+    }
+  }
+  std::erase_if(renamed, [&](const auto& each) { return in_place.contains(each.first) || in_place.contains(each.second); });
+  return renamed;
 }
 
 }  // namespace lamplighter::engine

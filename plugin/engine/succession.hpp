@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -28,5 +29,10 @@ std::vector<Signature> signatures_of(const config::House& house);
 /// or else by its name; or else by being the only one that went with the same actions, or the same trigger, as the
 /// only one that came. Of two that would fit alike, the earlier in `before` is taken.
 std::vector<std::uint32_t> successors(const std::vector<Signature>& before, const std::vector<Signature>& after);
+
+/// The instances of packs that have been renamed, as their rules show: the old prefix of names, and the new one.
+std::map<std::string, std::string> renamed_packs(const std::vector<Signature>& before,
+                                                 const std::vector<Signature>& after,
+                                                 const std::vector<std::uint32_t>& successors);
 
 }  // namespace lamplighter::engine

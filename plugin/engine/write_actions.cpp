@@ -53,12 +53,16 @@ void Runner::yield_to_reset(std::vector<Write>& writes) {
   const auto is_in = [&](const std::vector<Value>& targets, const Write& write) {
     return std::ranges::any_of(targets, [&](const Value& each) { return same_data(each, target_of(write)); });
   };
-  std::erase_if(writes, [&](const Write& write) { return is_in(run_.overruled, write); });
+  if (run_.part == Run::Part::finally)
+    std::erase_if(writes, [&](const Write& write) { return is_in(run_.overruled, write); });
   if (run_.part != Run::Part::reset || core_.state.instances[instance_].runs.empty()) return;
   for (Run& other : core_.state.instances.edit(instance_).runs) {
+    if (other.part != Run::Part::finally) continue;
     for (const Write& write : writes) {
-      if (other.part == Run::Part::finally && !is_in(other.overruled, write))
-        other.overruled.push_back(target_of(write));
+      // The same `finally` follows the reset itself, and would do the same.
+      for (std::vector<Value>* overruled : {&other.overruled, &run_.overruled}) {
+        if (!is_in(*overruled, write)) overruled->push_back(target_of(write));
+      }
     }
   }
 }

@@ -22,6 +22,7 @@ lamplighter_layer(expr
   operators.cpp
   parser.cpp
   regex.cpp
+  regex_syntax.cpp
   scopes.cpp
   suggest.cpp
   time_text.cpp
@@ -30,5 +31,5 @@ lamplighter_layer(expr
   zone.cpp)
 target_link_libraries(lamplighter_expr
   PUBLIC fmt::fmt
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::PCRE2 ${UNISTRING_LIBRARY})
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::PCRE2 PkgConfig::RE2 ${UNISTRING_LIBRARY})
 lamplighter_hot(expr)

@@ -51,25 +51,20 @@ Value Call::known(const Value& value) {
   return state;
 }
 
-Value Call::data(std::size_t index) {
-  Value result = settle_deeply(value(index), host_, budget_);
-  if (result.is_container()) budget_.spend(result.as_container().weight / sizeof(Value));
-  return result;
-}
+Value Call::data(std::size_t index) { return settle_deeply(value(index), host_, budget_); }
 
 double Call::number(std::size_t index) {
   if (raw(index).is_number()) return raw(index).as_number();
-  const Value given = value(index);
-  if (given.is_string()) budget_.spend_on_text(given.as_text().size());
-  return to_number(given);
+  return number_of(value(index), budget_);
 }
 
 std::int64_t Call::integer(std::size_t index) { return to_integer(number(index)); }
 
-Value Call::text(std::size_t index) {
-  Value result = raw(index).is_string() ? raw(index) : data(index);
-  if (!result.is_string()) result = to_text(result);
-  budget_.spend_on_text(result.as_text().size());
+Value Call::text(std::size_t index) { return text_of(value(index), host_, budget_); }
+
+Value Call::letters(std::size_t index, std::size_t byte_cost) {
+  Value result = text(index);
+  budget_.spend(result.as_text().size() * byte_cost);
   return result;
 }
 
@@ -80,7 +75,7 @@ Array& Call::array(std::size_t index) {
 
 const Items& Call::items(std::size_t index) {
   const Array& given = array(index);
-  budget_.spend(given.size());
+  budget_.spend(given.size() * 2);
   return given.items();
 }
 
@@ -106,7 +101,9 @@ Value Call::ask() {
     // An entity may stand for its own id. The rest is copied, since the host may keep it.
     arguments[at] = at == 0 && raw(0).is_entity() ? raw(0) : freeze(data(at));
   }
-  return met_unknown_ || !builtin_.query ? Value{} : host_.answer(*builtin_.query, arguments);
+  if (met_unknown_ || !builtin_.query) return {};
+  budget_.spend(host_.price_of(*builtin_.query, arguments));
+  return host_.answer(*builtin_.query, arguments);
 }
 
 }  // namespace lamplighter::expr

@@ -65,6 +65,8 @@ class Call {
   std::int64_t integer(std::size_t index);
   /// A string value.
   Value text(std::size_t index);
+  /// The same, for work that costs so many instructions for each of its bytes.
+  Value letters(std::size_t index, std::size_t byte_cost);
   /// Not charged for: for work that does not grow with the array.
   Array& array(std::size_t index);
   const Items& items(std::size_t index);
@@ -101,6 +103,9 @@ inline std::size_t clamp_position(std::int64_t position, std::size_t size) {
 
 /// The characters of a string from `from` up to `to`, which are in order and within it.
 Value cut_text(const Value& text, std::size_t from, std::size_t to);
+
+/// Where `part` first occurs in `text`, or npos. Unlike `find`, it takes linear time whatever they hold.
+std::size_t find_text(std::string_view text, std::string_view part, Budget& budget);
 
 /// A stable sort that, unlike the standard one, is safe with a comparison that contradicts
 /// itself, and gives the same order everywhere.

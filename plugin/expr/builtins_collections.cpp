@@ -1,4 +1,5 @@
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "expr/builtins.hpp"
@@ -20,7 +21,7 @@ Value entries(Call& call, bool want_keys) {
   Items result;
   const auto add = [&](const Value& value) {
     call.check_count(result.size() + 1);
-    call.budget().spend(4);
+    call.budget().spend(8);
     result.push_back(want_keys ? Value{std::to_string(result.size())} : value);
   };
   for (const Member& member : given.members()) result.push_back(want_keys ? member.key : member.value);
@@ -33,14 +34,19 @@ Value entries(Call& call, bool want_keys) {
   return Value::array(std::move(result));
 }
 
+void put(const Call& call, const Value& object, const Value& key, Value member) {
+  call.budget().spend(20 + (key.as_text().size() / 4));
+  object.as_object().set(key, std::move(member));
+}
+
 Value copy_deeply(Call& call, const Value& value, int depth) {
   if (!value.is_container()) return value;
   if (value.as_container().unfilled) return working_copy(value.as_container().original);
   check_depth(depth);
-  call.budget().spend(value.items().size() + value.members().size() + 8);
+  call.budget().spend((value.items().size() * 4) + 8);
   Value copy = value.is_array() ? Value::array() : Value::object();
   for (const Value& item : value.items()) copy.as_array().edit().push_back(copy_deeply(call, item, depth + 1));
-  for (const auto& [key, member] : value.members()) copy.as_object().set(key, copy_deeply(call, member, depth + 1));
+  for (const auto& [key, member] : value.members()) put(call, copy, key, copy_deeply(call, member, depth + 1));
   return copy;
 }
 
@@ -66,7 +72,9 @@ Value join(Call& call) {
   std::string out;
   for (const Value& item : given.items()) {
     if (&item != given.items().data()) out += separator.as_text();
+    const std::size_t before = out.size();
     if (!item.is_null()) append_text(out, item);
+    if (!item.is_string()) call.budget().spend(4 + ((out.size() - before) * 2));
     call.check_text_size(out.size());
   }
   return out;
@@ -75,7 +83,7 @@ Value join(Call& call) {
 /// Two entities match if they are the same one; an entity matches anything else by its state.
 std::ptrdiff_t position_in(Call& call, const Items& items, const Value& wanted) {
   const auto found = std::ranges::find_if(items, [&](const Value& item) {
-    call.budget().spend(1 + (item.is_string() ? item.as_text().size() / 32 : 0));
+    call.budget().spend(2 + (item.is_string() ? item.as_text().size() / 32 : 0));
     if (item.is_entity() == wanted.is_entity()) return strictly_equal(item, wanted);
     return strictly_equal(call.known(item), call.known(wanted));
   });
@@ -86,7 +94,7 @@ std::ptrdiff_t index_of(Call& call) {
   if (call.raw(1).is_unknown()) call.value(1);
   if (!call.value(0).is_string()) return position_in(call, call.array(0).items(), call.raw(1));
   const Value text = call.text(0);
-  const std::size_t at = text.as_text().find(call.text(1).as_text());
+  const std::size_t at = find_text(text.as_text(), call.text(1).as_text(), call.budget());
   return at == std::string_view::npos ? -1 : offset(count_characters(text.as_text().substr(0, at)));
 }
 
@@ -133,7 +141,7 @@ Value concatenate(Call& call, bool null_is_empty) {
 Value range(Call& call) {
   const auto whole = [&](std::size_t index) {
     const Value given = call.value(index);
-    return given.is_number() ? std::trunc(given.as_number()) : leading_integer(call.text(index).as_text(), 0);
+    return given.is_number() ? std::trunc(given.as_number()) : leading_integer(call.letters(index, 2).as_text(), 0);
   };
   const double from = whole(0);
   const double to = std::isnan(whole(1)) ? from : whole(1);
@@ -143,7 +151,8 @@ Value range(Call& call) {
   if (step == 0 || !(steps >= 0)) return Value::array();
   const auto count = static_cast<std::size_t>(std::min<double>(steps, limits::kElements)) + 1;
   call.check_count(count);
-  call.budget().spend(count);
+  call.budget().spend(count * 2);
+  items.reserve(count);
   for (std::size_t at = 0; at < count; ++at) items.emplace_back(from + (static_cast<double>(at) * step));
   return Value::array(std::move(items));
 }
@@ -203,7 +212,8 @@ Value remove(Call& call) {
 Value delete_key(Call& call) {
   if (!call.value(0).is_object()) call.needs("an object", 0);
   const Value key = call.text(1);
-  call.budget().spend(call.raw(0).as_object().size());
+  // The keys that are left are indexed anew.
+  for (const Member& member : call.raw(0).members()) call.budget().spend(8 + (member.key.as_text().size() / 4));
   return call.met_unknown() ? Value{} : call.raw(0).as_object().erase(key.as_text());
 }
 
@@ -211,8 +221,7 @@ Value merge(Call& call) {
   Value merged = Value::object();
   for (std::size_t at = 0; at < call.size(); ++at) {
     if (call.has(at) && !call.value(at).is_object()) call.needs("objects", at);
-    call.budget().spend(call.raw(at).members().size() * 4);
-    for (const auto& [key, value] : call.raw(at).members()) merged.as_object().set(key, value);
+    for (const auto& [key, value] : call.raw(at).members()) put(call, merged, key, value);
   }
   return merged;
 }
@@ -238,11 +247,16 @@ Value combined(Call& call, bool keep_shared) {
   return result;
 }
 
+/// For one of `count` keys.
+void spend_on_sorting(const Call& call, const Value& key, std::size_t count) {
+  call.budget().spend(std::bit_width(count) * (6 + (key.is_string() ? key.as_text().size() / 4 : 0)));
+}
+
 Value sort_as_text(Call& call) {
   std::vector<std::pair<Value, Value>> keyed;
   for (const Value& item : call.items(0)) {
-    keyed.emplace_back(item.is_string() ? item : to_text(settle_deeply(item, call.host(), call.budget())), item);
-    call.budget().spend(16 + keyed.back().first.as_text().size());
+    keyed.emplace_back(text_of(item, call.host(), call.budget()), item);
+    spend_on_sorting(call, keyed.back().first, call.raw(0).items().size());
   }
   merge_sort(keyed,
              [](const auto& a, const auto& b) { return compare_text(a.first.as_text(), b.first.as_text()) > 0; });
@@ -269,11 +283,12 @@ Value sort_by_members(Call& call) {
     const Value name = given.as_text().substr(downwards ? 1 : 0);
     std::vector<std::pair<Value, Value>> keyed;
     for (Value& item : items) {
-      Value key = settle_deeply(read_member(item, name, call.host()), call.host(), call.budget());
-      if (key.is_bool() || key.is_container()) key = to_text(key);
+      Value key = settle_deeply(read_member(item, name, call.host(), call.budget()), call.host(), call.budget());
+      if (key.is_bool() || key.is_container()) key = text_of(key, call.host(), call.budget());
+      if (key.is_string()) call.budget().spend(key.as_text().size());
       // Hubs often send numbers as text.
       if (const auto number = key.is_string() ? parse_decimal(key.as_text()) : std::nullopt) key = *number;
-      call.budget().spend(16 + (key.is_string() ? key.as_text().size() : 0));
+      spend_on_sorting(call, key, items.size());
       keyed.emplace_back(std::move(key), std::move(item));
     }
     merge_sort(keyed, [&](const auto& a, const auto& b) {
@@ -292,9 +307,10 @@ Value reverse(Call& call) {
 
 Value shuffle(Call& call) {
   Items items = call.items(0);
+  call.budget().spend(items.size() * 4);
   Random seeded;
   if (call.size() > 1) {
-    const Value seed = call.text(1);
+    const Value seed = call.letters(1, 1);
     for (const char byte : seed.as_text()) seeded.state = seeded.next() ^ static_cast<unsigned char>(byte);
   }
   Random& random = call.size() > 1 ? seeded : call.host().random();

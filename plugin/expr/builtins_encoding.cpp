@@ -13,7 +13,9 @@ namespace {
 
 Value radix_text(Call& call, int radix) {
   const double number = call.number(0);
-  return std::isfinite(number) ? in_radix(number, radix) : to_text(number);
+  const std::string digits = std::isfinite(number) ? in_radix(number, radix) : to_text(number);
+  call.budget().spend(digits.size() * 8);
+  return digits;
 }
 
 Value write_json(Call& call) {
@@ -25,34 +27,37 @@ Value write_json(Call& call) {
   } else if (width.is_number()) {
     indent.assign(clamp_position(std::max<std::int64_t>(call.integer(2), 0), kWidestIndent), ' ');
   }
-  return to_json(settle_deeply(call.raw(0), call.host(), call.budget()), indent);
+  const std::string json = to_json(settle_deeply(call.raw(0), call.host(), call.budget()), indent);
+  call.budget().spend(30 + (json.size() * 2));
+  return json;
 }
 
 Value read_json(Call& call) {
-  const Value text = call.text(0);
-  call.budget().spend(text.as_text().size() * 2);
+  const Value text = call.letters(0, 3);
+  call.budget().spend(50);
   return parse_json(text.as_text());
 }
 
 Value is_json(Call& call) {
-  const Value text = call.text(0);
-  call.budget().spend((text.as_text().size() * 2) + 200);
+  const Value text = call.letters(0, 3);
+  call.budget().spend(50);
   try {
     parse_json(text.as_text());
     return true;
   } catch (const Error&) {
+    call.budget().spend(kErrorCost);
     return false;
   }
 }
 
 Value from_base64(Call& call) {
-  const std::optional<std::string> bytes = base64_decode(call.text(0).as_text());
+  const std::optional<std::string> bytes = base64_decode(call.letters(0, 4).as_text());
   if (!bytes) call.fail("needs Base64 text");
   return repair_utf8(*bytes);
 }
 
 Value from_url(Call& call) {
-  const std::optional<std::string> text = percent_decode(call.text(0).as_text());
+  const std::optional<std::string> text = percent_decode(call.letters(0, 1).as_text());
   if (!text) call.fail("found a bad % escape");
   return *text;
 }
@@ -64,9 +69,9 @@ constexpr auto kEncodingBuiltins = std::to_array<Builtin>({
     {"toJSON", write_json},
     {"parseJSON", read_json},
     {"isJSON", is_json},
-    {"btoa", [](Call& call) -> Value { return base64_encode(call.text(0).as_text()); }},
+    {"btoa", [](Call& call) -> Value { return base64_encode(call.letters(0, 1).as_text()); }},
     {"atob", from_base64},
-    {"urlencode", [](Call& call) -> Value { return percent_encode(call.text(0).as_text()); }},
+    {"urlencode", [](Call& call) -> Value { return percent_encode(call.letters(0, 3).as_text()); }},
     {"urldecode", from_url},
 });
 

@@ -89,23 +89,27 @@ void group_thousands(std::string& digits) {
   }
 }
 
-void append_field(std::string& out, const Value& value, const Spec& spec) {
+void append_field(const Call& call, std::string& out, const Value& value, const Spec& spec) {
   const bool numeric =
       !value.is_unknown() && (spec.type == 0 ? value.is_number() : spec.type != 's' && spec.type != 'q');
   std::string sign;
   std::string body;
   if (numeric) {
-    const double number = to_number(value);
+    const double number = number_of(value, call.budget());
     body = digits_of(std::abs(number), spec);
+    // Exact decimals take long arithmetic, the longer the further the number is from 1.
+    const std::size_t exponent = std::isnormal(number) ? static_cast<std::size_t>(std::abs(std::ilogb(number))) : 1'000;
+    call.budget().spend(body.size() * (10 + (number == 0 ? 0 : exponent / 8)));
     if (spec.grouped) group_thousands(body);
     if (spec.sign == '+' || spec.sign == ' ') sign = spec.sign;
     if (number < 0) sign = "-";
   } else {
-    body = to_text(value);
+    body = text_of(value, call.host(), call.budget()).as_text();
     if (spec.precision && !value.is_unknown()) body.resize(byte_of_character(body, *spec.precision));
     if (spec.type == 'q') body = to_json(body);
   }
   const std::size_t missing = spec.width - std::min(spec.width, sign.size() + count_characters(body));
+  call.budget().spend(60 + ((missing + body.size()) * 2));
   std::size_t before = spec.align == '<' || (spec.align == 0 && !numeric) ? 0 : missing;
   if (spec.align == '^') before = missing / 2;
   if (spec.align == '=') out += std::exchange(sign, {});
@@ -115,7 +119,7 @@ void append_field(std::string& out, const Value& value, const Spec& spec) {
 }
 
 Value format(Call& call) {
-  const Value pattern = call.text(0);
+  const Value pattern = call.letters(0, 2);
   std::string out;
   std::size_t next = 0;
   for (std::string_view rest = pattern.as_text(); !rest.empty();) {
@@ -131,7 +135,7 @@ Value format(Call& call) {
     const std::size_t index = take_count(field).value_or(next);
     next = index + 1;
     if (!field.empty() && take_any(field, ":") == 0) call.fail("cannot read the field " + in_quotes(field));
-    append_field(out, settle_deeply(call.raw(next), call.host(), call.budget()), read_spec(call, field));
+    append_field(call, out, settle_deeply(call.raw(next), call.host(), call.budget()), read_spec(call, field));
     call.check_text_size(out.size());
   }
   return out;

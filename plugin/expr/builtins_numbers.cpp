@@ -10,6 +10,7 @@ namespace lamplighter::expr {
 namespace {
 
 Value round_to(Call& call) {
+  call.budget().spend(10);
   const double factor = power(10, call.number(1));
   const double scaled = call.number(0) * factor;
   const double below = std::floor(scaled);
@@ -25,7 +26,7 @@ void find_extreme(Call& call, const Value& given, double direction, Value& best,
   const Value value = call.known(given);
   if (value.is_array()) {
     check_depth(depth);
-    call.budget().spend(value.items().size());
+    call.budget().spend(value.items().size() * 2);
     for (const Value& item : value.items()) find_extreme(call, item, direction, best, depth + 1);
   } else if (value.is_number() && !std::isnan(value.as_number()) &&
              (best.is_null() || value.as_number() * direction > best.as_number() * direction)) {
@@ -45,7 +46,8 @@ double constrained(double number, double low, double high) {
 }
 
 Value constrain(Call& call) {
-  return constrained(to_float(call.value(0)), to_float(call.value(1)), to_float(call.value(2)));
+  const auto number = [&](std::size_t index) { return float_of(call.value(index), call.budget()); };
+  return constrained(number(0), number(1), number(2));
 }
 
 Value scale(Call& call) {
@@ -53,7 +55,7 @@ Value scale(Call& call) {
   const double from_end = call.number(2);
   const double to_start = call.number(3);
   const double number =
-      constrained(to_float(call.value(0)), std::min(from_start, from_end), std::max(from_start, from_end));
+      constrained(float_of(call.value(0), call.budget()), std::min(from_start, from_end), std::max(from_start, from_end));
   return ((number - from_start) * (call.number(4) - to_start) / (from_end - from_start)) + to_start;
 }
 
@@ -62,6 +64,7 @@ Value scale(Call& call) {
 std::vector<double> numbers_in(Call& call) {
   std::vector<double> numbers;
   if (!call.value(0).is_array()) return numbers;
+  numbers.reserve(call.items(0).size());
   for (const Value& item : call.items(0)) {
     const Value value = call.known(item);
     if (value.is_number() || (item.is_entity() && value.is_bool())) numbers.push_back(to_number(value));
@@ -80,7 +83,7 @@ Value median(Call& call) {
   std::vector<double> numbers = numbers_in(call);
   std::erase_if(numbers, [](double number) { return std::isnan(number); });
   if (numbers.empty()) return {};
-  call.budget().spend(numbers.size() * 8);
+  call.budget().spend(numbers.size() * 24);
   std::ranges::sort(numbers);
   const std::size_t middle = numbers.size() / 2;
   return numbers.size() % 2 == 1 ? numbers[middle] : (numbers[middle - 1] + numbers[middle]) / 2;

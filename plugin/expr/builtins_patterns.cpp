@@ -9,7 +9,7 @@ namespace {
 Value flags_at(Call& call, std::size_t index) { return call.has(index) ? call.text(index) : Value{""}; }
 
 Regex& pattern_of(Call& call, const Value& flags) {
-  return call.patterns().get(call.text(1).as_text(), flags.as_text());
+  return call.patterns().get(call.text(1).as_text(), flags.as_text(), call.budget());
 }
 
 /// Where the last match starts and ends in `subject`.
@@ -78,6 +78,7 @@ Value replace(Call& call) {
     out += subject.substr(copied, start - copied);
     for (std::string_view rest = replacement.as_text(); !rest.empty();) {
       if (rest.size() > 1 && rest[0] == '$') {
+        call.budget().spend(8 + (rest[1] == '<' ? rest.size() / 32 : 0));
         rest.remove_prefix(expand_reference(out, rest, regex, subject));
       } else {
         out += rest[0];
@@ -85,7 +86,7 @@ Value replace(Call& call) {
       }
       call.check_text_size(out.size());
     }
-    call.budget().spend_on_text(replacement.as_text().size());
+    call.budget().spend(replacement.as_text().size());
     copied = from = end;
     if (!everywhere || (start == end && end == subject.size())) break;
     if (start == end) next_character(subject, from);

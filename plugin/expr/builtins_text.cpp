@@ -1,4 +1,5 @@
 #include <array>
+#include <cstring>
 
 #include "expr/builtins.hpp"
 #include "expr/unicode.hpp"
@@ -47,8 +48,8 @@ Value split(Call& call) {
       rest.remove_prefix(byte_of_character(rest, 1));
     }
   } else {
-    for (std::size_t at = rest.find(separator.as_text()); add(rest.substr(0, at)) && at != std::string_view::npos;
-         at = rest.find(separator.as_text())) {
+    const auto next_separator = [&] { return find_text(rest, separator.as_text(), call.budget()); };
+    for (std::size_t at = next_separator(); add(rest.substr(0, at)) && at != std::string_view::npos; at = next_separator()) {
       rest.remove_prefix(at + separator.as_text().size());
     }
   }
@@ -64,6 +65,7 @@ Value pad(Call& call) {
   if (fill.as_text().empty()) fill = " ";
   const auto count = static_cast<std::size_t>(std::min<std::int64_t>(missing, limits::kTextBytes + 1));
   call.check_text_size(count);
+  call.budget().spend(count * 2);
   std::string padding;
   for (std::size_t made = 0; made < count; made += fill.as_string().characters) padding += fill.as_text();
   padding.resize(byte_of_character(padding, count));
@@ -73,7 +75,7 @@ Value pad(Call& call) {
 Value quote(Call& call) {
   static constexpr std::string_view kSpecial = "\"\\\n\r\t\b\f\v";
   static constexpr std::string_view kLetters = "\"\\nrtbfv";
-  const Value text = call.text(0);
+  const Value text = call.letters(0, 2);
   std::string out;
   for (const char byte : text.as_text()) {
     const std::size_t at = kSpecial.find(byte);
@@ -83,14 +85,20 @@ Value quote(Call& call) {
   return out;
 }
 
+Value text_to_recase(Call& call) {
+  Value text = call.text(0);
+  if (text.as_string().characters != text.as_text().size()) call.budget().spend(30 + (text.as_text().size() * 10));
+  return text;
+}
+
 constexpr auto kTextBuiltins = std::to_array<Builtin>({
     {"len", length},
     {"substr", substring},
-    {"upper", [](Call& call) -> Value { return to_upper(call.text(0).as_text()); }},
-    {"lower", [](Call& call) -> Value { return to_lower(call.text(0).as_text()); }},
-    {"trim", [](Call& call) -> Value { return trim(call.text(0).as_text()); }},
-    {"ltrim", [](Call& call) -> Value { return trim_start(call.text(0).as_text()); }},
-    {"rtrim", [](Call& call) -> Value { return trim_end(call.text(0).as_text()); }},
+    {"upper", [](Call& call) -> Value { return to_upper(text_to_recase(call).as_text()); }},
+    {"lower", [](Call& call) -> Value { return to_lower(text_to_recase(call).as_text()); }},
+    {"trim", [](Call& call) -> Value { return trim(call.letters(0, 2).as_text()); }},
+    {"ltrim", [](Call& call) -> Value { return trim_start(call.letters(0, 2).as_text()); }},
+    {"rtrim", [](Call& call) -> Value { return trim_end(call.letters(0, 2).as_text()); }},
     {"startsWith", [](Call& call) -> Value { return call.text(0).as_text().starts_with(call.text(1).as_text()); }},
     {"endsWith", [](Call& call) -> Value { return call.text(0).as_text().ends_with(call.text(1).as_text()); }},
     {"split", split},
@@ -105,6 +113,15 @@ Value cut_text(const Value& text, std::size_t from, std::size_t to) {
   if (text.as_string().characters == bytes.size()) return bytes.substr(from, to - from);
   bytes.remove_prefix(byte_of_character(bytes, from));
   return bytes.substr(0, byte_of_character(bytes, to - from));
+}
+
+std::size_t find_text(std::string_view text, std::string_view part, Budget& budget) {
+  if (part.empty()) return 0;
+  const void* found = text.empty() ? nullptr : memmem(text.data(), text.size(), part.data(), part.size());
+  const std::size_t at =
+      found == nullptr ? std::string_view::npos : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+  budget.spend(8 + (std::min(at, text.size()) * (part.size() > 1 ? 2 : 0)) + part.size());
+  return at;
 }
 
 std::span<const Builtin> text_builtins() { return kTextBuiltins; }

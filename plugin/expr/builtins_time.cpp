@@ -3,6 +3,7 @@
 
 #include "expr/builtins.hpp"
 #include "expr/convert.hpp"
+#include "expr/operators.hpp"
 #include "expr/time_text.hpp"
 #include "expr/unicode.hpp"
 
@@ -19,6 +20,7 @@ double within_range(double time) { return std::abs(time) <= kLatestTime ? std::t
 Date today(const Call& call) { return date_of(call.host().zone().day_at(call.host().now())); }
 
 double from_fields(const Call& call, const Fields& fields) {
+  call.budget().spend(40);
   if (!(std::abs(fields[0]) < 1e7 && std::abs(fields[1]) < 1e8)) return std::nan("");
   const double day = static_cast<double>(day_number({to_integer(fields[0]), to_integer(fields[1]), 1})) + fields[2] - 1;
   const double local = (day * kDay) + (fields[3] * kHour) + (fields[4] * kMinute) + (fields[5] * kSecond) + fields[6];
@@ -47,7 +49,7 @@ double from_object(Call& call, const Value& object) {
   if (object["year"].is_null()) fields[0] = static_cast<double>(today(call).year);
   for (std::size_t at = 0; at < fields.size(); ++at) {
     if (const Value given = call.known(object[kFields[at]]); !given.is_null())
-      fields[at] = std::trunc(to_number(given));
+      fields[at] = std::trunc(number_of(given, call.budget()));
   }
   return from_fields(call, fields);
 }
@@ -59,6 +61,7 @@ double time_at(Call& call, std::size_t index) {
   if (given.is_null() || (given.is_string() && given.as_text() == "now")) return static_cast<double>(call.host().now());
   if (!given.is_string()) call.needs("a number, text or an object", index);
   const Zone& zone = call.host().zone();
+  call.budget().spend(200 + (given.as_text().size() * 8));
   if (const std::optional<Millis> of_day = parse_time_of_day(given.as_text())) {
     return static_cast<double>(zone.to_utc((day_number(today(call)) * kDay) + *of_day));
   }
@@ -68,6 +71,7 @@ double time_at(Call& call, std::size_t index) {
 
 Value date_parts(Call& call) {
   const double time = time_at(call, 0);
+  call.budget().spend(150);
   const Zone& zone = call.host().zone();
   const std::int64_t day = zone.day_at(to_integer(time));
   const Millis of_day = zone.to_local(to_integer(time)) - (day * kDay);
@@ -93,7 +97,7 @@ Value time_text(Call& call) {
   const Value pattern = call.text(0);
   const double time = time_at(call, 1);
   if (std::isnan(time)) call.fail("cannot read the time " + in_quotes(call.text(1).as_text()));
-  call.budget().spend(pattern.as_text().size() * 16);
+  call.budget().spend(50 + (pattern.as_text().size() * 40));
   return format_time(pattern.as_text(), to_integer(time), call.host().zone());
 }
 
@@ -101,7 +105,7 @@ constexpr auto kTimeBuiltins = std::to_array<Builtin>({
     {"time", [](Call& call) -> Value { return call.size() > 1 ? from_arguments(call) : time_at(call, 0); }},
     {"dateparts", date_parts},
     {"strftime", time_text},
-    {"duration", [](Call& call) -> Value { return parse_duration(call.text(0).as_text()); }},
+    {"duration", [](Call& call) -> Value { return parse_duration(call.letters(0, 8).as_text()); }},
 });
 
 }  // namespace

@@ -13,21 +13,23 @@ Value tested(const Call& call) { return settle(call.raw(0), call.host()); }
 
 Value integer(Call& call) {
   const Value given = call.value(0);
-  const int radix = to_int32(call.number(1));
+  const int radix = call.has(1) ? to_int32(remainder_of(call.number(1), 0x1p32, call.budget())) : 0;
   if (given.is_number() && (radix == 0 || radix == 10)) {
     return std::isfinite(given.as_number()) ? std::trunc(given.as_number()) : std::nan("");
   }
-  return leading_integer(call.text(0).as_text(), radix);
+  return leading_integer(call.letters(0, 8).as_text(), radix);
 }
 
 Value floating(Call& call) {
-  return call.raw(0).is_number() ? call.raw(0) : Value{leading_float(call.text(0).as_text())};
+  return call.raw(0).is_number() ? call.raw(0) : Value{leading_float(call.letters(0, 2).as_text())};
 }
 
 Value boolean(Call& call) {
   const Value given = call.value(0);
   if (!given.is_string() || given.as_text().empty()) return to_truth(given);
-  const std::string word = to_lower(trim(call.text(0).as_text()));
+  const Value text = call.letters(0, 2);
+  // Cut to one byte more than the longest of the words.
+  const std::string word = to_lower(trim(text.as_text()).substr(0, 6));
   return word != "0" && word != "no" && word != "off" && word != "false";
 }
 

@@ -79,8 +79,10 @@ std::string in_radix(double number, int radix) {
   double fraction = std::modf(std::abs(number), &whole);
   std::string out;
   do {
-    out += kDigits[static_cast<std::size_t>(std::fmod(whole, radix))];
-    whole = std::floor(whole / radix);
+    // Exact, as the radix is a power of two.
+    const double higher = std::floor(whole / radix);
+    out += kDigits[static_cast<std::size_t>(whole - (higher * radix))];
+    whole = higher;
   } while (whole > 0);
   if (number < 0) out += '-';
   std::ranges::reverse(out);

@@ -27,6 +27,9 @@ namespace {
   return true;
 }
 
+/// Looking a key up costs nothing beyond its instruction, unless it is long.
+[[gnu::always_inline]] inline bool is_short_key(const Value& key) { return key.is_string() && key.as_text().size() < 64; }
+
 /// Replaces `left` with the result of `and` or `or`, given that `left` did not decide it.
 inline void join_logic(Value& left, Value& right, Truth deciding, Host& host) {
   if (!left.is_unknown() || truth_of(right, host) == deciding) {
@@ -125,7 +128,7 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
         case Op::load_local: {
           const Value* value = &slots[now.b];
           for (; next->op == Op::index && value->is_object() && static_cast<Right>(next->a) == Right::constant &&
-                 program->constants[next->c].is_string();
+                 is_short_key(program->constants[next->c]);
                ++next)
             value = &(*value)[program->constants[next->c].as_text()];
           *top++ = *value;
@@ -160,7 +163,7 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
         case Op::subtract: binary(now, std::minus{}); break;
         case Op::multiply: binary(now, std::multiplies{}); break;
         case Op::divide: binary(now, std::divides{}); break;
-        case Op::remainder: binary(now, [](double a, double b) { return remainder_of(a, b); }); break;
+        case Op::remainder: binary(now, [this](double a, double b) { return remainder_of(a, b, budget_); }); break;
         case Op::less: compare(now, std::less{}); break;
         case Op::less_equal: compare(now, std::less_equal{}); break;
         case Op::greater: compare(now, std::greater{}); break;
@@ -180,19 +183,19 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
         case Op::contains: general(now.op, right_side(now)); break;
         case Op::index: {
           const Value& index = right_side(now);
-          if (top[-1].is_object() && index.is_string()) {
+          if (top[-1].is_object() && is_short_key(index)) {
             top[-1] = top[-1][index.as_text()];
           } else if (top[-1].is_entity()) {
-            top[-1] = usable(read_member(top[-1], index, host));
+            top[-1] = usable(read_member(top[-1], index, host, budget_));
           } else {
-            top[-1] = read_member(top[-1], index, host);
+            top[-1] = read_member(top[-1], index, host, budget_);
           }
           break;
         }
         case Op::negate:
         case Op::to_number:
         case Op::logical_not:
-        case Op::bit_not: top[-1] = apply_unary(now.op, top[-1], host); break;
+        case Op::bit_not: top[-1] = apply_unary(now.op, top[-1], host, budget_); break;
 
         case Op::make_array:
           top -= now.c;
@@ -247,7 +250,7 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
           }
           break;
         case Op::if_numeric:
-          if (const double number = to_float(settle(*--top, host)); std::isfinite(number)) {
+          if (const double number = float_of(settle(*--top, host), budget_); std::isfinite(number)) {
             *top++ = number;
             go_to(now.c);
           }

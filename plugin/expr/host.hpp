@@ -38,6 +38,8 @@ class Host {
   virtual Value state_of(EntityId entity) = 0;
   virtual Value member_of(EntityId entity, std::string_view name) = 0;
   virtual Value answer(Query query, std::span<const Value> arguments) = 0;
+  /// What `answer` would cost, in instructions.
+  virtual std::size_t price_of(Query /*query*/, std::span<const Value> /*arguments*/) { return 0; }
   virtual Millis now() = 0;
   virtual const Zone& zone() = 0;
   virtual Random& random() = 0;

@@ -11,6 +11,8 @@ namespace lamplighter::expr {
 
 namespace {
 
+constexpr std::size_t kCallCost = 8;
+
 /// 1 for the comparison `$1 - $2` and -1 for `$2 - $1`, which most sorts have; otherwise 0.
 double plain_direction(const Program& program, const Function& comparison) {
   const Instruction* code = &program.code[comparison.entry];
@@ -22,7 +24,7 @@ double plain_direction(const Program& program, const Function& comparison) {
 Value sorted_numbers(const Items& items, double direction, Budget& budget) {
   std::vector<double> numbers(items.size());
   std::ranges::transform(items, numbers.begin(), &Value::as_number);
-  budget.spend(numbers.size() * std::bit_width(numbers.size()));
+  budget.spend(2 * numbers.size() * std::bit_width(numbers.size()));
   merge_sort(numbers, [direction](double left, double right) { return (left - right) * direction > 0; });
   return Value::array({numbers.begin(), numbers.end()});
 }
@@ -33,6 +35,7 @@ Value Machine::run(const Program& program, Host& host, std::span<const Value> ar
   host_ = &host;
   for (copying_ = program.needs_working_copies;; copying_ = true) {
     budget_.reset(instructions);
+    patterns_.begin_evaluation();
     try {
       Value result = attempt(program, arguments);
       clear();
@@ -60,14 +63,19 @@ Value Machine::attempt(const Program& program, std::span<const Value> arguments)
   Value result = execute(program.code.data(), main.slots);
   for (const Held& held : held_) {
     Value value = freeze(held.value);
+    budget_.owe(weight_of(value) / 16);
     if (held.assigned || !same_data(value, held.stored, true)) {
       assignments_.push_back({held.slot, std::move(value), !held.assigned});
     }
   }
-  return result.is_container() ? freeze(std::move(result)) : result;
+  if (result.is_container()) result = freeze(std::move(result));
+  // The caller will copy, compare or send it.
+  if (result.is_container() || result.is_string()) budget_.owe(weight_of(result) / 4);
+  return result;
 }
 
 void Machine::clear() {
+  left_ = budget_.left();
   for (std::size_t at = 0; at < used_; ++at) stack_[at].reset();
   used_ = 0;
   sorts_ = 0;
@@ -120,7 +128,7 @@ void Machine::begin_walk(Value* loop, bool keyed) {
   } else if (!source.is_null()) {
     items.push_back(std::move(source));
   }
-  budget_.spend(items.size());
+  budget_.spend(items.size() * 2);
   loop[1] = Value::array(std::move(items));
 }
 
@@ -143,7 +151,7 @@ Value Machine::make_object(std::span<Value> pairs) {
   object.as_object().edit().reserve(pairs.size() / 2);
   for (std::size_t at = 0; at < pairs.size(); at += 2) {
     Value key = std::move(pairs[at]);
-    if (!key.is_string()) key = to_text(settle_deeply(key, *host_, budget_));
+    key = text_of(key, *host_, budget_);
     object.as_object().set(std::move(key), std::move(pairs[at + 1]));
   }
   return object;
@@ -151,7 +159,7 @@ Value Machine::make_object(std::span<Value> pairs) {
 
 void Machine::store_index(Value* operands, Op combine) {
   if (combine != Op::constant) {
-    operands[0] = apply_binary(combine, read_member(operands[1], operands[2], *host_), operands[0], *host_, budget_);
+    operands[0] = apply_binary(combine, read_member(operands[1], operands[2], *host_, budget_), operands[0], *host_, budget_);
   }
   write_member(operands[1], operands[2], operands[0], *host_, budget_);
   operands[1].reset();
@@ -164,10 +172,11 @@ Value Machine::call_builtin(std::uint32_t index, std::span<const Value> argument
   try {
     Value result = builtin.run(call);
     if (call.met_unknown()) return Value::unknown();
-    budget_.spend_on_text(result.is_string() ? result.as_text().size() : 0);
+    budget_.spend(kCallCost + (result.is_string() ? result.as_text().size() / 4 : 0));
     return builtin.query ? usable(std::move(result)) : std::move(result);
   } catch (const Error&) {
-    if (!call.met_unknown() || budget_.left() < 0) throw;
+    if (!call.met_unknown()) throw;
+    budget_.spend(kErrorCost);
     return Value::unknown();
   }
 }
@@ -192,7 +201,7 @@ Value Machine::sort(const Value& list, std::uint32_t function, std::size_t top) 
     stack_[top + 1] = right;
     const Value order = settle(execute(&frame.program->code[comparison.entry], top + comparison.slots), *host_);
     met_unknown |= order.is_unknown();
-    return (order.is_number() ? order.as_number() : to_number(order)) > 0;
+    return (order.is_number() ? order.as_number() : number_of(order, budget_)) > 0;
   });
   --sorts_;
   return met_unknown ? Value::unknown() : Value::array(std::move(items));

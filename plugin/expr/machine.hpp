@@ -28,7 +28,7 @@ class Machine {
 
   /// What the last successful run wrote, frozen.
   [[nodiscard]] std::span<const Assignment> assignments() const { return assignments_; }
-  [[nodiscard]] std::int64_t instructions_left() const { return budget_.left(); }
+  [[nodiscard]] std::int64_t instructions_left() const { return left_; }
 
  private:
   struct Frame {
@@ -77,6 +77,7 @@ class Machine {
   std::vector<Assignment> assignments_;
   Host* host_ = nullptr;
   Budget budget_;
+  std::int64_t left_ = 0;
   RegexCache patterns_;
   bool copying_ = false;
   int sorts_ = 0;

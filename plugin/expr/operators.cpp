@@ -13,6 +13,11 @@
 namespace lamplighter::expr {
 namespace {
 
+constexpr std::size_t kSpellingCost = 8;
+constexpr std::size_t kSpeltByteCost = 2;
+/// Of adding a member to an object, or of asking the house for one.
+constexpr std::size_t kMemberCost = 16;
+
 std::string with_article(const Value& value) {
   if (value.is_absent()) return std::string{type_name(value)};
   const bool vowel = value.is_container() || value.is_entity();
@@ -35,9 +40,9 @@ std::optional<std::size_t> position_from(const Value& index) {
   return std::nullopt;
 }
 
-bool loosely_equal(const Value& left, const Value& right) {
+bool loosely_equal(const Value& left, const Value& right, Budget& budget) {
   if (left.type() == right.type()) return strictly_equal(left, right);
-  return !left.is_null() && !right.is_null() && to_number(left) == to_number(right);
+  return !left.is_null() && !right.is_null() && number_of(left, budget) == number_of(right, budget);
 }
 
 Value join_text(const Value& left, const Value& right, Host& host, Budget& budget) {
@@ -47,8 +52,12 @@ Value join_text(const Value& left, const Value& right, Host& host, Budget& budge
   const std::string spelt =
       other.is_null() || other.is_number() ? std::string{} : to_text(settle_deeply(other, host, budget));
   const std::string_view text = other.is_number() ? spell_number(other.as_number(), digits) : spelt;
-  budget.spend_on_text(text.size());
+  budget.spend(kSpellingCost + (text.size() * kSpeltByteCost));
   return left.is_string() ? Value::joined(left.as_text(), text) : Value::joined(text, right.as_text());
+}
+
+std::int32_t int32_of(double number, Budget& budget) {
+  return to_int32(std::abs(number) > 0x1p53 ? remainder_of(number, 0x1p32, budget) : number);
 }
 
 Value bitwise(Op op, std::int32_t left, std::int32_t right) {
@@ -64,19 +73,19 @@ Value bitwise(Op op, std::int32_t left, std::int32_t right) {
   }
 }
 
-Value numeric(Op op, double left, double right) {
+Value numeric(Op op, double left, double right, Budget& budget) {
   switch (op) {
     case Op::add: return left + right;
     case Op::subtract: return left - right;
     case Op::multiply: return left * right;
     case Op::divide: return left / right;
-    case Op::remainder: return remainder_of(left, right);
-    case Op::power: return power(left, right);
+    case Op::remainder: return remainder_of(left, right, budget);
+    case Op::power: budget.spend(10); return power(left, right);
     case Op::less: return left < right;
     case Op::less_equal: return left <= right;
     case Op::greater: return left > right;
     case Op::greater_equal: return left >= right;
-    default: return bitwise(op, to_int32(left), to_int32(right));
+    default: return bitwise(op, int32_of(left, budget), int32_of(right, budget));
   }
 }
 
@@ -107,19 +116,19 @@ Value apply_settled(Op op, const Value& left, const Value& right, Host& host, Bu
   if (left.is_string()) budget.spend_on_text(left.as_text().size());
   if (right.is_string()) budget.spend_on_text(right.as_text().size());
   switch (op) {
-    case Op::equal: return loosely_equal(left, right);
-    case Op::not_equal: return !loosely_equal(left, right);
+    case Op::equal: return loosely_equal(left, right, budget);
+    case Op::not_equal: return !loosely_equal(left, right, budget);
     case Op::same: return strictly_equal(left, right);
     case Op::not_same: return !strictly_equal(left, right);
     case Op::range: return make_range(left, right, budget);
-    case Op::contains: return has_key(left.is_container() ? settle_deeply(left, host, budget) : left, right);
+    case Op::contains: return has_key(left.is_container() ? text_of(left, host, budget) : left, right);
     default: break;
   }
   if (op == Op::add && (left.is_string() || right.is_string())) return join_text(left, right, host, budget);
   if (op >= Op::less && left.is_string() && right.is_string()) {
-    return numeric(op, compare_text(left.as_text(), right.as_text()), 0);
+    return numeric(op, compare_text(left.as_text(), right.as_text()), 0, budget);
   }
-  return numeric(op, to_number(left), to_number(right));
+  return numeric(op, number_of(left, budget), number_of(right, budget), budget);
 }
 
 void refuse_state_word(const Value& entity, const Value& state, const Value& word, Host& host) {
@@ -130,17 +139,22 @@ void refuse_state_word(const Value& entity, const Value& state, const Value& wor
 }
 
 Value settle_nested(const Value& value, Host& host, Budget& budget, int depth) {
+  if (value.is_string()) budget.spend_on_text(value.as_text().size());
   if (!value.is_container()) return settle(value, host);
   const Container& container = value.as_container();
   if (container.unfilled) return settle_nested(container.original, host, budget, depth);
-  if (container.frozen && !container.holds_entities) return value;
+  if (container.frozen && !container.holds_entities) {
+    budget.spend(container.weight / 8);
+    return value;
+  }
   check_depth(depth);
-  budget.spend(value.items().size() + value.members().size() + 1);
+  budget.spend((value.items().size() * 4) + (value.members().size() * kMemberCost) + 1);
   Value result = value.is_array() ? Value::array() : Value::object();
   for (const Value& item : value.items()) {
     result.as_array().edit().push_back(settle_nested(item, host, budget, depth + 1));
   }
   for (const auto& [key, member] : value.members()) {
+    budget.spend_on_text(key.as_text().size());
     result.as_object().set(key, settle_nested(member, host, budget, depth + 1));
   }
   return result;
@@ -149,6 +163,24 @@ Value settle_nested(const Value& value, Host& host, Budget& budget, int depth) {
 }  // namespace
 
 Value settle_deeply(const Value& value, Host& host, Budget& budget) { return settle_nested(value, host, budget, 1); }
+
+Value text_of(const Value& value, Host& host, Budget& budget) {
+  Value text = settle_deeply(value, host, budget);
+  if (text.is_string()) return text;
+  text = to_text(text);
+  budget.spend(kSpellingCost + (text.as_text().size() * kSpeltByteCost));
+  return text;
+}
+
+double number_of(const Value& value, Budget& budget) {
+  if (value.is_string()) budget.spend(kSpellingCost + (value.as_text().size() * kSpeltByteCost));
+  return to_number(value);
+}
+
+double float_of(const Value& value, Budget& budget) {
+  if (value.is_string()) budget.spend(kSpellingCost + (value.as_text().size() * kSpeltByteCost));
+  return to_float(value);
+}
 
 Truth truth_of_other(const Value& value, Host& host) {
   if (value.is_entity()) return truth_of(host.state_of(value.as_entity()), host);
@@ -193,19 +225,19 @@ std::pair<double, double> range_ends(const Value& from, const Value& to) {
   return {first, last};
 }
 
-Value apply_unary(Op op, const Value& operand, Host& host) {
+Value apply_unary(Op op, const Value& operand, Host& host, Budget& budget) {
   const Value value = settle(operand, host);
   if (value.is_unknown()) return Value::unknown();
   switch (op) {
     case Op::logical_not: return !to_truth(value);
-    case Op::bit_not: return ~to_int32(to_number(value));
-    case Op::negate: return -to_number(value);
-    default: return to_number(value);
+    case Op::bit_not: return ~int32_of(number_of(value, budget), budget);
+    case Op::negate: return -number_of(value, budget);
+    default: return number_of(value, budget);
   }
 }
 
 Value apply_binary(Op op, const Value& left, const Value& right, Host& host, Budget& budget) {
-  if (op == Op::index) return read_member(left, right, host);
+  if (op == Op::index) return read_member(left, right, host, budget);
   if (left.is_string() && right.is_string() && (op == Op::add || op == Op::equal)) {
     budget.spend_on_text(left.as_text().size());
     budget.spend_on_text(right.as_text().size());
@@ -222,8 +254,8 @@ Value apply_binary(Op op, const Value& left, const Value& right, Host& host, Bud
   return apply_settled(op, left_state, right_state, host, budget);
 }
 
-Value read_member(const Value& base, const Value& index, Host& host) {
-  if (index.is_entity()) return read_member(base, settle(index, host), host);
+Value read_member(const Value& base, const Value& index, Host& host, Budget& budget) {
+  if (index.is_entity()) return read_member(base, settle(index, host), host, budget);
   if (base.is_unknown() || index.is_unknown()) return Value::unknown();
   if (!base.is_container() && !base.is_entity()) {
     throw Error{
@@ -232,12 +264,14 @@ Value read_member(const Value& base, const Value& index, Host& host) {
   }
   if (index.is_null()) return {};
   if (!index.is_number() && !index.is_string()) throw Error{with_article(index) + " cannot be an index"};
+  if (index.is_string()) budget.spend_on_text(index.as_text().size());
   if (base.is_array()) {
     const Array& array = base.as_array();
     if (const auto position = position_from(index)) return *position < array.size() ? array.at(*position) : Value{};
     return index.is_string() && index.as_text() == "length" ? Value{array.size()} : Value{};
   }
-  const Value key = index.is_string() ? index : Value{to_text(index)};
+  const Value key = index.is_string() ? index : text_of(index, host, budget);
+  if (base.is_entity()) budget.spend(kMemberCost);
   return base.is_entity() ? host.member_of(base.as_entity(), key.as_text()) : base[key.as_text()];
 }
 
@@ -251,7 +285,7 @@ void write_member(const Value& base, const Value& index, const Value& value, Hos
     if (!key.is_number() && (!key.is_string() || key.as_text().empty())) {
       throw Error{"a key must be a number or some text, not " + (key.is_string() ? "empty text" : with_article(key))};
     }
-    base.as_object().set(key.is_string() ? key : Value{to_text(key)}, value);
+    base.as_object().set(text_of(key, host, budget), value);
     return;
   }
   const std::optional<std::size_t> position = position_from(key);

@@ -22,6 +22,11 @@ inline Value settle(const Value& value, Host& host) {
 /// Like `settle`, for the entities at any depth. The result is for reading only.
 Value settle_deeply(const Value& value, Host& host, Budget& budget);
 
+/// The conversions of convert.hpp, paid for. `text_of` settles the value, and gives a string.
+Value text_of(const Value& value, Host& host, Budget& budget);
+double number_of(const Value& value, Budget& budget);
+double float_of(const Value& value, Budget& budget);
+
 Truth truth_of_other(const Value& value, Host& host);
 [[gnu::always_inline]] inline Truth truth_of(const Value& value, Host& host) {
   return value.is_bool() ? truth_from(value.as_bool()) : truth_of_other(value, host);
@@ -29,7 +34,7 @@ Truth truth_of_other(const Value& value, Host& host);
 
 double power(double base, double exponent);
 
-inline double remainder_of(double left, double right) {
+inline double remainder_of(double left, double right, Budget& budget) {
   // Whole numbers are the common case, and integer division is far quicker than fmod.
   if (left > 0 && left < 0x1p53 && right >= 1 && right < 0x1p53) {
     const auto dividend = static_cast<std::int64_t>(left);
@@ -38,6 +43,8 @@ inline double remainder_of(double left, double right) {
       return static_cast<double>(dividend % divisor);
     }
   }
+  // It takes a step for each bit between the two.
+  budget.spend(std::abs(left) > std::abs(right) * 0x1p32 ? 2'000 : 30);
   return std::fmod(left, right);
 }
 
@@ -49,9 +56,9 @@ int compare_text(std::string_view left, std::string_view right);
 /// The ends of `from..to`, checked and rounded down.
 std::pair<double, double> range_ends(const Value& from, const Value& to);
 
-Value apply_unary(Op op, const Value& operand, Host& host);
+Value apply_unary(Op op, const Value& operand, Host& host, Budget& budget);
 Value apply_binary(Op op, const Value& left, const Value& right, Host& host, Budget& budget);
-Value read_member(const Value& base, const Value& index, Host& host);
+Value read_member(const Value& base, const Value& index, Host& host, Budget& budget);
 void write_member(const Value& base, const Value& index, const Value& value, Host& host, Budget& budget);
 
 /// `on` or `off`: the words that people compare a binary state with by mistake.

@@ -3,20 +3,30 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include <array>
-#include <utility>
+#include <re2/re2.h>
 
-#include "expr/convert.hpp"
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <limits>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "expr/regex_syntax.hpp"
 #include "expr/unicode.hpp"
 
 namespace lamplighter::expr {
 namespace {
 
 constexpr std::size_t kCachedPatterns = 128;
-constexpr std::uint32_t kFirstMatchLimit = 64;
-constexpr std::uint32_t kLastMatchLimit = 1U << 24U;
 constexpr std::uint32_t kHeapLimitKiB = 16 * 1024;
-constexpr std::string_view kSpaces = R"(\t-\r \u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff)";
+constexpr std::int64_t kAutomatonBytes = 1 << 20;
+/// In instructions: what a search may spend on backtracking before RE2 takes over, plus so much for each byte.
+constexpr std::size_t kPatience = 20'000;
+constexpr std::size_t kPatiencePerByte = 4;
+constexpr std::size_t kItemCost = 8;
+constexpr std::size_t kSearchCost = 30;
 
 PCRE2_SPTR units_of(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data()); }
 
@@ -26,82 +36,53 @@ std::string error_text(int code) {
   return reinterpret_cast<const char*>(message.data());
 }
 
-void translate_escape(std::string& out, char letter, bool in_class) {
-  // PCRE2 gives these a meaning; in ECMAScript they are just letters.
-  constexpr std::string_view kPlain = "aeghijlmopqyzACEFGHIJKLMNOPQRTUVXYZ";
-  if (letter == 's' && in_class) {
-    out += kSpaces;
-  } else if (letter == 'S' && in_class) {
-    out += R"(\x00-\x08\x0e-\x1f!-\x9f\xa1-\u167f\u1681-\u1fff\u200b-\u2027\u202a-\u202e\u2030-\u205e)";
-    out += R"(\u2060-\u2fff\u3001-\ufefe\uff00-)"
-           "\U0010FFFF";
-  } else if (letter == 's' || letter == 'S') {
-    out += letter == 's' ? "[" : "[^";
-    out += kSpaces;
-    out += ']';
-  } else if (letter == 'v') {
-    out += "\\x0b";
-  } else {
-    if (kPlain.find(letter) == std::string_view::npos) out += '\\';
-    out += letter;
+/// Adds up the work of one search by PCRE2, which calls it before each item of the pattern.
+struct Meter {
+  std::string_view pattern;
+  std::size_t position = 0;
+  std::size_t allowed = 0;
+  /// Each step back or forth copies the groups.
+  std::size_t item_cost = 0;
+  std::size_t spent = 0;
+  /// Of the last item, for each byte that it has passed over. A long class is searched range by range.
+  std::size_t byte_cost = 1;
+
+  /// How far an item can read before it fails, which no change of position then shows.
+  static std::size_t reach_of(std::string_view item, const pcre2_callout_block& block) {
+    std::size_t reach = 1;
+    if (const std::size_t brace = item.size() > 2 ? item.rfind('{') : std::string_view::npos;
+        brace != std::string_view::npos)
+      std::from_chars(item.data() + brace + 1, item.data() + item.size(), reach);
+    if (item.size() > 1 && item[0] == '\\' && (is_digit(item[1]) || item[1] == 'k')) {
+      const std::span<const PCRE2_SIZE> ends{block.offset_vector, std::size_t{2} * block.capture_top};
+      std::size_t longest = 0;
+      for (std::size_t at = 2; at < ends.size(); at += 2) longest = std::max(longest, ends[at + 1] - ends[at]);
+      reach *= longest;
+    }
+    return std::min(reach, block.subject_length - block.current_position);
   }
-}
 
-constexpr std::size_t kPairSize = 12;
-
-/// The character that two `\u` escapes at the start of `text` make together, or 0.
-char32_t surrogate_pair(std::string_view text) {
-  if (text.size() < kPairSize || !text.starts_with("\\u") || !text.substr(6).starts_with("\\u")) return 0;
-  const auto high = static_cast<char32_t>(to_integer(leading_integer(text.substr(2, 4), 16)));
-  const auto low = static_cast<char32_t>(to_integer(leading_integer(text.substr(8, 4), 16)));
-  return high >> 10U == 0x36 && low >> 10U == 0x37 ? 0x10000 + ((high & 0x3FFU) << 10U) + (low & 0x3FFU) : 0;
-}
-
-/// Rewrites the places where the two dialects read the same text differently.
-std::string translate(std::string_view pattern, bool dot_matches_all) {
-  std::string out;
-  bool in_class = false;
-  bool after_set = false;
-  for (std::size_t at = 0; at < pattern.size(); ++at) {
-    const char byte = pattern[at];
-    const auto starts_set = [&](std::size_t where) {
-      return where + 1 < pattern.size() && pattern[where] == '\\' &&
-             std::string_view{"dDwWsS"}.find(pattern[where + 1]) != std::string_view::npos;
-    };
-    const bool follows_set = std::exchange(after_set, starts_set(at));
-    if (const char32_t character = surrogate_pair(pattern.substr(at)); character != 0) {
-      append_character(out, character);
-      at += kPairSize - 1;
-      continue;
-    }
-    if (byte == '.' && !in_class && !dot_matches_all) {
-      out += R"([^\n\r\u2028\u2029])";
-      continue;
-    }
-    if (byte == '\\' && at + 1 < pattern.size()) {
-      translate_escape(out, pattern[++at], in_class);
-      continue;
-    }
-    // `[\w-.]` has a plain hyphen, and `[[:x:]]` is no POSIX class.
-    if (in_class && (byte == '[' || byte == ':' || byte == '.' || byte == '=' ||
-                     (byte == '-' && (follows_set || starts_set(at + 1))))) {
-      out += '\\';
-    }
-    if (byte == '[' || byte == ']') in_class = byte == '[';
-    if (!in_class && pattern.substr(at).starts_with("(*")) throw Error{"bad pattern: nothing to repeat"};
-    out += byte;
+  static int count(pcre2_callout_block* block, void* data) {
+    Meter& meter = *static_cast<Meter*>(data);
+    const std::string_view item = meter.pattern.substr(block->pattern_position, block->next_item_length);
+    const auto [low, high] = std::minmax(meter.position, block->current_position);
+    meter.spent += meter.item_cost + ((high - low) * meter.byte_cost);
+    meter.position = block->current_position;
+    meter.byte_cost = 1 + (item.size() / 64);
+    meter.spent += reach_of(item, *block) * meter.byte_cost;
+    return meter.spent > meter.allowed ? PCRE2_ERROR_CALLOUT : 0;
   }
-  return out;
-}
+};
 
 std::uint32_t options_from(std::string_view flags) {
   std::uint32_t options = PCRE2_UTF | PCRE2_ALT_BSUX | PCRE2_DOLLAR_ENDONLY | PCRE2_ALLOW_EMPTY_CLASS |
-                          PCRE2_MATCH_UNSET_BACKREF | PCRE2_ALT_CIRCUMFLEX;
+                          PCRE2_MATCH_UNSET_BACKREF | PCRE2_ALT_CIRCUMFLEX | PCRE2_AUTO_CALLOUT;
   for (std::size_t at = 0; at < flags.size(); ++at) {
     if (std::string_view{"imsg"}.find(flags[at]) == std::string_view::npos || flags.find(flags[at]) != at) {
       throw Error{"bad flags " + in_quotes(flags), 0, "the flags are i, m, s and g, each at most once"};
     }
-    if (flags[at] == 'i') options |= PCRE2_CASELESS;
+    // To find where a match may start, each search would read to the end for a letter's other case, unmetered.
+    if (flags[at] == 'i') options |= PCRE2_CASELESS | PCRE2_NO_START_OPTIMIZE;
     if (flags[at] == 'm') options |= PCRE2_MULTILINE;
     if (flags[at] == 's') options |= PCRE2_DOTALL;
   }
@@ -119,47 +100,121 @@ struct Release {
 };
 
 struct Regex::Compiled {
+  std::string pattern;
+  std::uint32_t options = 0;
   std::unique_ptr<pcre2_code, Release<pcre2_code_free>> code;
   std::unique_ptr<pcre2_match_data, Release<pcre2_match_data_free>> match;
   std::unique_ptr<pcre2_match_context, Release<pcre2_match_context_free>> context{pcre2_match_context_create(nullptr)};
+  /// Made when it is first needed in an evaluation. Not `ok()` if RE2 cannot run the pattern.
+  std::optional<RE2> automaton;
 
   [[nodiscard]] std::uint32_t info(std::uint32_t what) const {
     std::uint32_t value = 0;
     pcre2_pattern_info(code.get(), what, &value);
     return value;
   }
+
+  /// Returns PCRE2's code, which is PCRE2_ERROR_CALLOUT if it would take more than `allowed`.
+  int backtrack(std::string_view subject, std::size_t start, std::size_t allowed, Budget& budget) {
+    Meter meter{.pattern = pattern,
+                .position = start,
+                .allowed = allowed,
+                .item_cost = kItemCost + (info(PCRE2_INFO_CAPTURECOUNT) / 2)};
+    pcre2_set_callout(context.get(), Meter::count, &meter);
+    // Only the first search of a subject needs to check its UTF-8.
+    const int result = pcre2_match(code.get(), units_of(subject), subject.size(), start,
+                                   start == 0 ? 0 : PCRE2_NO_UTF_CHECK, match.get(), context.get());
+    budget.spend(kSearchCost + meter.spent);
+    return result;
+  }
+
+  /// Null if RE2 cannot do this search.
+  const RE2* automaton_for(std::string_view subject, Budget& budget) {
+    const bool is_multiline = (options & PCRE2_MULTILINE) != 0;
+    // For RE2 only `\n` ends a line.
+    if (info(PCRE2_INFO_BACKREFMAX) > 0 || (is_multiline && subject.find('\r') != std::string_view::npos)) return nullptr;
+    if (automaton) return automaton->ok() ? &*automaton : nullptr;
+    const std::optional<std::string> rewritten = for_re2(pattern);
+    if (!rewritten) return nullptr;
+    RE2::Options choices{RE2::Quiet};
+    choices.set_max_mem(kAutomatonBytes);
+    choices.set_case_sensitive((options & PCRE2_CASELESS) == 0);
+    choices.set_dot_nl((options & PCRE2_DOTALL) != 0);
+    automaton.emplace((is_multiline ? "(?m)" : "") + *rewritten, choices);
+    budget.spend(automaton->ok() ? static_cast<std::size_t>(automaton->ProgramSize()) * 200 : kAutomatonBytes);
+    return automaton->ok() ? &*automaton : nullptr;
+  }
+
+  /// RE2 cannot be stopped, so its worst case is paid for beforehand.
+  [[nodiscard]] std::size_t price_of(const RE2& linear, std::size_t bytes) const {
+    return bytes * static_cast<std::size_t>(linear.ProgramSize()) * (16 + info(PCRE2_INFO_CAPTURECOUNT)) / 32;
+  }
+
+  /// Leaves the groups where PCRE2 would.
+  bool run(const RE2& linear, std::string_view subject, std::size_t start) {
+    std::vector<re2::StringPiece> groups(info(PCRE2_INFO_CAPTURECOUNT) + 1);
+    if (!linear.Match({subject.data(), subject.size()}, start, subject.size(), RE2::UNANCHORED, groups.data(),
+                      static_cast<int>(groups.size())))
+      return false;
+    PCRE2_SIZE* ends = pcre2_get_ovector_pointer(match.get());
+    for (const re2::StringPiece& group : groups) {
+      ends[0] = group.data() == nullptr ? PCRE2_UNSET : static_cast<PCRE2_SIZE>(group.data() - subject.data());
+      ends[1] = ends[0] + group.size();
+      ends += 2;
+    }
+    return true;
+  }
 };
 
-Regex::Regex(std::string_view pattern, std::string_view flags) : compiled_{std::make_unique<Compiled>()} {
+Regex::Regex(std::string_view pattern, std::string_view flags, Budget& budget)
+    : compiled_{std::make_unique<Compiled>()} {
   const std::unique_ptr<pcre2_compile_context, Release<pcre2_compile_context_free>> context{
       pcre2_compile_context_create(nullptr)};
   pcre2_set_newline(context.get(), PCRE2_NEWLINE_ANYCRLF);
-  const std::string translated = translate(pattern, flags.find('s') != std::string_view::npos);
+  compiled_->options = options_from(flags);
+  compiled_->pattern = for_pcre2(pattern, (compiled_->options & PCRE2_DOTALL) != 0);
+  const std::string& translated = compiled_->pattern;
+  const bool ignores_case = (compiled_->options & PCRE2_CASELESS) != 0 || translated.find("(?i") != std::string::npos;
+  price_ = 500 + (translated.size() * 20) + (ignores_case ? characters_in_ranges(translated) * 3 / 4 : 0);
+  budget.spend(price_);
   int code = 0;
   PCRE2_SIZE offset = 0;
   compiled_->code.reset(
-      pcre2_compile(units_of(translated), translated.size(), options_from(flags), &code, &offset, context.get()));
+      pcre2_compile(units_of(translated), translated.size(), compiled_->options, &code, &offset, context.get()));
   if (!compiled_->code) throw Error{"bad pattern " + in_quotes(pattern) + ": " + error_text(code)};
   compiled_->match.reset(pcre2_match_data_create_from_pattern(compiled_->code.get(), nullptr));
   pcre2_set_heap_limit(compiled_->context.get(), kHeapLimitKiB);
+  pcre2_set_match_limit(compiled_->context.get(), std::numeric_limits<std::uint32_t>::max());
+  // A repeated group is compiled as often as it repeats.
+  std::size_t size = 0;
+  pcre2_pattern_info(compiled_->code.get(), PCRE2_INFO_SIZE, &size);
+  price_ += size * 4;
+  budget.spend(size * 4);
 }
 
 Regex::~Regex() = default;
 
+void Regex::reuse(Budget& budget) {
+  compiled_->automaton.reset();
+  budget.spend(price_);
+}
+
 bool Regex::search(std::string_view subject, std::size_t start, Budget& budget) {
   subject_ = subject;
-  // PCRE2 does not say how much work a match took, so the limit rises until it is enough, and
-  // each try is paid for. Only the first search of a subject needs to check its UTF-8.
-  for (std::uint32_t limit = kFirstMatchLimit;; limit *= 8) {
-    budget.spend(limit / 2);
-    pcre2_set_match_limit(compiled_->context.get(), limit);
-    const int code = pcre2_match(compiled_->code.get(), units_of(subject), subject.size(), start,
-                                 start == 0 ? 0 : PCRE2_NO_UTF_CHECK, compiled_->match.get(), compiled_->context.get());
-    if (code >= PCRE2_ERROR_NOMATCH) return code != PCRE2_ERROR_NOMATCH;
-    if (code != PCRE2_ERROR_MATCHLIMIT || limit >= kLastMatchLimit) {
-      throw Error{"the pattern was stopped: " + error_text(code)};
+  const auto left = [&] { return static_cast<std::size_t>(std::max<std::int64_t>(budget.left(), 0)); };
+  const std::size_t patience = kPatience + ((subject.size() - start) * kPatiencePerByte);
+  int code = compiled_->backtrack(subject, start, std::min(patience, left()), budget);
+  if (code == PCRE2_ERROR_CALLOUT || code == PCRE2_ERROR_HEAPLIMIT) {
+    const RE2* linear = compiled_->automaton_for(subject, budget);
+    const std::size_t price = linear == nullptr ? 0 : compiled_->price_of(*linear, subject.size() - start);
+    if (linear != nullptr && price <= left()) {
+      budget.spend(price);
+      return compiled_->run(*linear, subject, start);
     }
+    code = compiled_->backtrack(subject, start, left(), budget);
   }
+  if (code < PCRE2_ERROR_NOMATCH) throw Error{"the pattern was stopped: " + error_text(code)};
+  return code != PCRE2_ERROR_NOMATCH;
 }
 
 std::optional<std::string_view> Regex::group(std::size_t number) const {
@@ -179,10 +234,18 @@ std::optional<std::size_t> Regex::group_named(const std::string& name) const {
   return static_cast<std::size_t>(number);
 }
 
-Regex& RegexCache::get(std::string_view pattern, std::string_view flags) {
+Regex& RegexCache::get(std::string_view pattern, std::string_view flags, Budget& budget) {
   std::pair<std::string, std::string> key{pattern, flags};
-  if (patterns_.size() >= kCachedPatterns && !patterns_.contains(key)) patterns_.clear();
-  return patterns_.try_emplace(std::move(key), pattern, flags).first->second;
+  if (const auto found = patterns_.find(key); found != patterns_.end()) {
+    Entry& entry = found->second;
+    if (std::exchange(entry.evaluation, evaluation_) != evaluation_) entry.regex->reuse(budget);
+    return *entry.regex;
+  }
+  if (patterns_.size() >= kCachedPatterns)
+    std::erase_if(patterns_, [&](const auto& each) { return each.second.evaluation != evaluation_; });
+  if (patterns_.size() >= kCachedPatterns) patterns_.clear();
+  Entry entry{std::make_unique<Regex>(pattern, flags, budget), evaluation_};
+  return *patterns_.emplace(std::move(key), std::move(entry)).first->second.regex;
 }
 
 }  // namespace lamplighter::expr

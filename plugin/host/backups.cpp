@@ -35,8 +35,8 @@ void Backups::take() {
           failure->emplace(error.what());
         }
       },
-      [this, failure] {
-        if (*failure && (*failure)->damaged) return hooks_.on_damage((*failure)->what());
+      [this, failure, on_damage = hooks_.damage_reporter()] {
+        if (*failure && (*failure)->damaged) return on_damage((*failure)->what());
         hooks_.on_problem(*failure ? (*failure)->what() : "");
       });
 }

@@ -18,7 +18,8 @@ class Backups {
     std::function<store::HouseCopy()> files;
     /// Why a backup failed; with "", one has been taken.
     std::function<void(const std::string& problem)> on_problem;
-    std::function<void(const std::string& cause)> on_damage;
+    /// See Saver::damage_reporter.
+    std::function<std::function<void(const std::string& cause)>()> damage_reporter;
   };
 
   Backups(net::Loop& loop, std::filesystem::path folder, Hooks hooks)

@@ -144,7 +144,7 @@ Backups::Hooks Host::backup_hooks() {
                 const bool stands = engine_.core().has_alert("backup");
                 if (!problem.empty() || stands) alert("backup", problem.empty() ? "" : "no backup was taken: " + problem);
               },
-          .on_damage = [this](const std::string& cause) { saver_.repair(cause); }};
+          .damage_reporter = [this] { return saver_.damage_reporter(); }};
 }
 
 void Host::alert(const std::string& key, std::string message) {
@@ -466,6 +466,7 @@ void Host::carry_out(const engine::Outcome& outcome) {
       host::log(line->severity, line->text);
     }
   }
+  if (outcome.needs_saving_now) saver_.hurry();
   for (adapters::Adapter* adapter : by_id_) adapter->observe(outcome);
   history_.observe(engine_.core(), outcome);
   api_.observe(outcome);

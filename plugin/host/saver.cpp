@@ -13,6 +13,8 @@ constexpr auto kRetry = 2s;
 /// An SD card pauses for a second or two now and then.
 constexpr auto kSlow = 3s;
 constexpr auto kHurriedWait = 1s;
+constexpr auto kRestAfterHurry = 5s;
+constexpr int kMostHurries = 10;
 constexpr const char* kSlowProblem = "the disk takes more than three seconds to save";
 constexpr std::size_t kMostWaitingForDisk = 50'000;
 
@@ -44,6 +46,13 @@ void Saver::stop_worker() {
 
 void Saver::save_soon() {
   if (!timer_.is_running() && (engine_.has_unsaved() || has_staged_ || are_kept_unsaved_)) timer_.start(kGathering, [this] { commit(); });
+}
+
+void Saver::hurry() {
+  const Clock::time_point now = Clock::now();
+  if (rested_at_ - now >= kRestAfterHurry * kMostHurries) return;
+  rested_at_ = std::max(rested_at_, now) + kRestAfterHurry;
+  when_saved([](const std::string& /*error*/) {});
 }
 
 void Saver::when_saved(OnSaved done) {
@@ -92,8 +101,12 @@ void Saver::keep(const std::string& key, const std::string& json) {
   save_soon();
 }
 
-void Saver::repair(const std::string& cause) {
-  in_background([cause](store::Database& /*database*/) { throw store::Error{cause, true}; });
+std::function<void(const std::string&)> Saver::damage_reporter() {
+  return [this, repairs = store_.repairs()](const std::string& cause) {
+    in_background([this, repairs, cause](store::Database& /*database*/) {
+      if (store_.repairs() == repairs) throw store::Error{cause, true};
+    });
+  };
 }
 
 void Saver::tell_of_repair() {
@@ -204,12 +217,16 @@ void Saver::commit_again(bool has_failed) {
 
 std::string Saver::write(const Job& also) {
   // A damaged journal must not keep the state from being saved.
-  if (also) {
+  for (int tries = also ? 2 : 0; tries > 0; --tries) {
     try {
       store_.write(unwritten_, also);
       return {};
     } catch (const std::exception& error) {
+      // The next try replaces a damaged database first.
+      const auto* refusal = dynamic_cast<const store::Error*>(&error);
+      if (tries > 1 && refusal != nullptr && refusal->damaged) continue;
       lose_journal(error);
+      break;
     }
   }
   try {

@@ -37,6 +37,8 @@ class Saver {
 
   /// Whatever is unsaved will be on disk within a second.
   void save_soon();
+  /// Saves at once. To spare an SD card, that is done for ten calls in a row, and then for one in five seconds.
+  void hurry();
   /// Saves at once, and then calls `done` on the loop, in the order of asking.
   /// If the disk takes more than three seconds, `done` hears that instead.
   void when_saved(OnSaved done);
@@ -44,8 +46,9 @@ class Saver {
   void when_saved_or_soon(std::function<void()> action);
   /// Saves a record that is not the engine's.
   void keep(const std::string& key, const std::string& json);
-  /// Has a database in which somebody else has met damage replaced.
-  void repair(const std::string& cause);
+  /// For somebody who is about to read the database, to call if they meet damage. It has that file replaced, unless
+  /// it has been by then.
+  std::function<void(const std::string& cause)> damage_reporter();
   using Job = std::function<void(store::Database&)>;
   /// Runs `job` on the saver's thread, after those before it, and then `done` on the loop. The job may
   /// hold no expr::Value.
@@ -99,6 +102,8 @@ class Saver {
   net::Timer hurried_timer_;
   std::deque<Hurried> hurried_;
   std::uint64_t hurried_count_ = 0;
+  /// When the calls of hurry() so far will have been made up for.
+  Clock::time_point rested_at_;
   store::RecordMap kept_;
   bool are_kept_unsaved_ = false;
   /// The commit under way has taken too long.

@@ -10,7 +10,7 @@ install(DIRECTORY ${root}/rules ${root}/examples DESTINATION ${share}
 if(LAMPLIGHTER_PAGES)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/pages DESTINATION ${share})
 endif()
-install(FILES ${root}/README.md DESTINATION share/doc/lamplighter)
+install(FILES ${root}/README.md ${root}/CHANGELOG.md DESTINATION share/doc/lamplighter)
 install(FILES ${root}/LICENSE DESTINATION share/doc/lamplighter RENAME copyright)
 install(DIRECTORY ${root}/docs DESTINATION share/doc/lamplighter)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS lamplighter.1)
@@ -59,5 +59,5 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "Headers and static libraries, for embedding the engine or adding an adapter.")
 string(JOIN ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "lamplighter (= ${PROJECT_VERSION})" pkg-config
   libboost1.81-dev libboost-url1.81-dev libcli11-dev libfmt-dev libhowardhinnant-date-dev libmosquitto-dev libpcre2-dev
-  libspdlog-dev libsqlite3-dev libssl-dev libunistring-dev libyaml-cpp-dev nlohmann-json3-dev)
+  libre2-dev libspdlog-dev libsqlite3-dev libssl-dev libunistring-dev libyaml-cpp-dev nlohmann-json3-dev)
 include(CPack)

@@ -64,6 +64,12 @@ void Database::execute(const std::string& sql) {
 
 bool Database::is_in_transaction() const { return sqlite3_get_autocommit(handle_.get()) == 0; }
 
+void Database::give_up_on(const std::atomic<bool>& stop) {
+  constexpr int kStepsBetweenLooks = 1'000;
+  const auto look = [](void* flag) { return *static_cast<const std::atomic<bool>*>(flag) ? 1 : 0; };
+  sqlite3_progress_handler(handle_.get(), kStepsBetweenLooks, look, const_cast<std::atomic<bool>*>(&stop));
+}
+
 bool Database::begin() {
   if (is_in_transaction()) return false;
   execute("BEGIN IMMEDIATE");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -44,6 +45,8 @@ class Database {
   [[nodiscard]] bool is_in_transaction() const;
   /// The first column of the first row, as text.
   std::string ask(const std::string& sql);
+  /// Once `stop` is set, a long statement fails. It must outlive the database.
+  void give_up_on(const std::atomic<bool>& stop);
   /// Throws if `code` is not a success.
   void check(int code) const;
 

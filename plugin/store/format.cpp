@@ -31,6 +31,13 @@ constexpr std::array<const char*, kFormatVersion> kMigrations{
     " BEGIN UPDATE state SET sum = NULL WHERE key = new.key; END",
 };
 
+/// No release will get this far, so a higher version is a wrong bit.
+constexpr int kHighestVersion = 255;
+
+std::string columns_of(Database& database, const std::string& table) {
+  return database.ask(fmt::format("SELECT group_concat(name || type || pk) FROM pragma_table_info('{}')", table));
+}
+
 }  // namespace
 
 int check_format(Database& database) {
@@ -43,6 +50,27 @@ int check_format(Database& database) {
         fmt::format("it is from a newer Lamplighter (format {}; this one reads up to {})", version, kFormatVersion)};
   }
   return version;
+}
+
+int check_own_format(Database& database) {
+  const int claimed = std::stoi(database.ask("PRAGMA user_version"));
+  const bool has_our_id = std::stoi(database.ask("PRAGMA application_id")) == kApplicationId;
+  if (has_our_id ? claimed < 1 || claimed > kHighestVersion
+                 : columns_of(database, "state").starts_with("keyTEXT1,valueTEXT0"))
+    throw Error{"its header is broken", true};
+  const int version = check_format(database);
+  Database model{":memory:", Database::Mode::write};
+  for (int at = 0; at < version; ++at) model.execute(kMigrations[static_cast<std::size_t>(at)]);
+  for (Statement tables{model, "SELECT name FROM sqlite_master WHERE type = 'table'"}; tables.step();) {
+    if (columns_of(database, tables.text(0)) != columns_of(model, tables.text(0)))
+      throw Error{"its tables are not as they were made", true};
+  }
+  return version;
+}
+
+bool has_sound_state(Database& database) {
+  return database.ask("PRAGMA quick_check(state)") == "ok" &&
+         (check_format(database) < 3 || database.ask("PRAGMA quick_check(recent)") == "ok");
 }
 
 void migrate(Database& database) {

@@ -20,7 +20,11 @@ using RecordMap = std::map<std::string, std::string, std::less<>>;
 
 /// The format version; 0 for a database with nothing in it. A foreign or newer one is an Error, but no damage.
 int check_format(Database& database);
+/// The same for the server's own database, where a header or a table that is not as it should be is damage.
+int check_own_format(Database& database);
 void migrate(Database& database);
+/// SQLite's own check of the tables that hold the state.
+bool has_sound_state(Database& database);
 /// A new database that only its owner can read, in an open transaction. It keeps no log, so it is of no use until
 /// that has been committed and the file synced.
 Database create_database(const std::filesystem::path& file);

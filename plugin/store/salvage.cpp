@@ -67,7 +67,7 @@ Remains read_remains(const fs::path& file) {
       Changes::oldest_first(page, [&](auto key, auto json) { apply_change(remains.records, key, json); });
     };
     const bool has_recent = check_format(database) < 3 || scan(database, "SELECT * FROM recent ORDER BY id", take_page);
-    remains.is_whole = reached_end && has_recent && are_all_sound && database.ask("PRAGMA quick_check(state)") == "ok";
+    remains.is_whole = reached_end && has_recent && are_all_sound && has_sound_state(database);
   } catch (const Error&) {
     remains.is_whole = false;
   }
@@ -151,8 +151,11 @@ void check_rows(const fs::path& file, const std::atomic<bool>& stop) {
   for (Statement rows{database, "SELECT * FROM stories"}; !stop && rows.step();) {
     if (!is_sound(rows, 8, rows.text(0), rows.text(7))) throw Error{kJournalDamage, true};
   }
-  for (const char* table : {"series", "history"}) {
-    for (Statement rows{database, fmt::format("SELECT * FROM {}", table)}; !stop && rows.step();) continue;
+  database.give_up_on(stop);
+  try {
+    if (database.ask("PRAGMA integrity_check(1)") != "ok") throw Error{"a table or an index in it is broken", true};
+  } catch (const Error&) {
+    if (!stop) throw;
   }
 }
 
@@ -183,8 +186,14 @@ bool copy_past(const fs::path& from, Database& to) {
   } catch (const Error&) {
     return false;
   }
+  // Rows may be missing without any read failing.
+  bool may_be_whole = true;
+  for (const char* table : {"journal", "stories", "series", "history"}) {
+    const auto judge = [&](const Statement& row) { may_be_whole &= row.text(0) == "ok"; };
+    if (!scan(*damaged, fmt::format("PRAGMA integrity_check({})", table), judge)) may_be_whole = false;
+  }
   const bool has_journal = copy_journal(*damaged, to);
-  return copy_history(*damaged, to) && has_journal;
+  return copy_history(*damaged, to) && has_journal && may_be_whole;
 }
 
 }  // namespace lamplighter::store

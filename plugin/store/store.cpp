@@ -24,16 +24,23 @@ constexpr std::size_t kManyRecords = 200;
 constexpr std::size_t kMostRecentCommits = 8;
 constexpr std::size_t kLeastRecentBytes = 4U << 20U;
 
+constexpr std::size_t kSmallestPage = 512;
 constexpr std::size_t kMostSetAside = 5;
 constexpr std::string_view kAsidePrefix = "damaged-";
 constexpr std::chrono::minutes kBetweenRepairs{1};
 
+/// From a database's header: 1 if it keeps no log, and 2 if it does.
+int log_flag_of(const fs::path& file) {
+  constexpr std::size_t kLogFlag = 18;
+  std::array<unsigned char, kLogFlag + 1> header{};
+  std::ifstream{file, std::ios::binary}.read(reinterpret_cast<char*>(header.data()), header.size());
+  return header[kLogFlag];
+}
+
 /// A backup that is put in place after a crash finds the old database's log beside it, which SQLite
 /// would play into it. Only a backup has a header that says it keeps no log.
 void set_aside_foreign_log(const fs::path& file) {
-  constexpr std::size_t kLogFlag = 18;
-  std::array<char, kLogFlag + 1> header{};
-  if (!std::ifstream{file, std::ios::binary}.read(header.data(), header.size()) || header[kLogFlag] != 1) return;
+  if (log_flag_of(file) != 1) return;
   std::error_code ignored;
   if (!fs::exists(file.string() + "-wal", ignored)) return;
   fs::rename(file.string() + "-wal", file.string() + "-wal.old", ignored);
@@ -56,10 +63,16 @@ RecordMap read_at_start(const fs::path& folder) {
   // With no log, and the folder locked, the file can be read without making any other: that works
   // on a full or read-only disk too.
   Database database{file, fs::exists(file.string() + "-wal") ? Database::Mode::read : Database::Mode::frozen};
-  if (check_format(database) == 0) return {};
+  if (check_own_format(database) == 0) {
+    // To SQLite, a file of one byte is a database with no tables yet.
+    if (size < kSmallestPage || has_backups(folder)) throw Error{"it is empty", true};
+    return {};
+  }
+  // SQLite would read such a file, and never write it.
+  if (log_flag_of(file) > 2) throw Error{"its header is broken", true};
   if (has_lost) throw Error{"the latest changes in its log are lost", true};
   // Only the state is needed to start, and the journal may be large.
-  if (database.ask("PRAGMA quick_check(state)") != "ok") throw Error{"its table of the state is broken", true};
+  if (!has_sound_state(database)) throw Error{"its table of the state is broken", true};
   return read_records(database);
 }
 
@@ -153,6 +166,7 @@ void Store::replace_damaged(const Damage& damage) {
   const std::string aside = fs::exists(file) ? fmt::format(" It has been set aside in {}.", set_aside(folder_)) : "";
   for (const char* ending : {"-wal", "-shm"}) fs::remove(file.string() + ending);
   put_draft_in_place(folder_);
+  ++repairs_;
   next_repair_ = std::chrono::steady_clock::now() + kBetweenRepairs;
   repair_ = {fmt::format("{} was damaged: {}.{} The house runs {}.{}", kFileName, damage.cause, aside,
                          damage.salvage ? salvage.account : "on, and no state is lost",
@@ -175,8 +189,10 @@ std::string Store::lock() {
 }
 
 Database& Store::open_for_writing() {
-  if (database_) return *database_;
   const fs::path file = folder_ / kFileName;
+  // SQLite would go on writing to a file that has been deleted.
+  if (database_ && !(fs::exists(file) && fs::exists(file.string() + "-wal"))) note_damage("it is gone");
+  if (database_) return *database_;
   if (!lock_) {
     if (const std::string problem = lock(); !problem.empty()) throw Error{problem};
     // The folder has turned up since the start, as a late mount does. What is in it was never read.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <filesystem>
 #include <functional>
@@ -40,6 +41,8 @@ class Store {
 
   /// Somebody else has met damage. The database is replaced at its next use.
   void note_damage(const std::string& cause);
+  /// How often it has been replaced. Any thread may ask.
+  [[nodiscard]] unsigned repairs() const { return repairs_; }
   struct Repair {
     /// For an alert: what was wrong, and what is lost.
     std::string report;
@@ -84,6 +87,7 @@ class Store {
   std::optional<Repair> repair_;
   /// A dying card must not keep the disk busy with one repair after another.
   std::chrono::steady_clock::time_point next_repair_;
+  std::atomic<unsigned> repairs_ = 0;
   bool has_opened_ = false;
 };
 

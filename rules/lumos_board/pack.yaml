@@ -57,5 +57,6 @@ variables:
 
   lit: {expr: "each arc in arcs: arc.state", description: "The arcs, as a list of true and false."}
   scores:
+    private: false
     expr: "each player, seat in seats: len(each owner, arc in owners with owner == seat and lit[arc])"
     description: "For each seat, how many of its arcs are set."

@@ -146,14 +146,14 @@ class ExpressionLimits(LimitCase):
     @heavy
     @limit("One match of a pattern")
     def test_steps_of_a_match(self):
-        # PCRE2 counts the steps, so this is bracketed within a factor of two: each letter doubles them.
-        source = "match(pad('', %d, 'a') + '!', '^(a+)+$')"
-        self.assert_evaluations((source % 22, None), (source % 23, Error("the pattern was stopped: match limit")))
+        # Each letter doubles the steps, and the look-ahead keeps the pattern from running in linear time.
+        source = "match(pad('', %d, 'a') + '!', '^(?=a)(a+)+$')"
+        self.assert_evaluations((source % 19, None), (source % 21, Error("stopped after too many instructions")))
 
     @limit("One match of a pattern")
     def test_memory_of_a_match(self):
         # Only bracketed: PCRE2 keeps two frames for each letter, whose size depends on its version and the machine.
-        source = "len(match(pad('', %d, 'a'), '^(?:a|b)*$'))"
+        source = "len(match(pad('', %d, 'a'), '^(?=a)(?:a|b)*$'))"
         self.assert_evaluations((source % 55_000, 55_000),
                                 (source % 110_000, Error("the pattern was stopped: heap limit")))
 

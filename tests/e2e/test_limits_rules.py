@@ -58,8 +58,8 @@ class RuleLimits(LimitCase):
                       then: [{set: {guarded: 1}, else: [script: refused += 1]}]
             """
         self.play(house, "emit: {event: go, data: 100}", "expect: {guarded: 0, refused: 100}",
-                  "emit: {event: go, data: 101}", "alert: too many writes were refused in one step, so this one stands",
-                  "expect: {guarded: 1, refused: 200}")
+                  "emit: {event: go, data: 101}", "expect: {guarded: 0, refused: 201}",
+                  "emit: {event: go, data: 150}", "expect: {guarded: 0, refused: 351}")
 
     @heavy
     @limit("Rounds in one step")

@@ -31,6 +31,16 @@ SECOND = HOUSE.replace('"1"', '"2"')
 EXTRA = "variables: {extra: {expr: '%d'}}"
 
 
+class Unedited(Case):
+    def test_a_reload_keeps_when_a_rule_last_fired(self):
+        server = self.start(HOUSE)
+        server.perform("armed", "turn_on")
+        fired = server.get("rule/guard").json["last_fired"]
+        self.assertIsNotNone(fired)
+        server.call("reload")
+        self.assertEqual(server.get("rule/guard").json["last_fired"], fired)
+
+
 class Triggers(Case):
     def wait_for_extra(self, server, value):
         """None stands for no such variable."""

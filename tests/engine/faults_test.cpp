@@ -1,5 +1,5 @@
-// A whole house, in a world that drops, delays and repeats messages, restarts its hub, sets its
-// clock and cuts its power. LAMPLIGHTER_SEED=N plays one seed, and LAMPLIGHTER_SEEDS=N that many.
+// A whole house, in a world that drops, delays and repeats messages, keeps its hub away for hours, sets its clock, cuts
+// its power, and renames, edits and empties its rules. LAMPLIGHTER_SEED=N plays one seed, and LAMPLIGHTER_SEEDS=N that many.
 
 #include <fmt/core.h>
 
@@ -8,6 +8,7 @@
 #include <set>
 
 #include "config/expressions.hpp"
+#include "engine/fault_house.hpp"
 #include "expr/json.hpp"
 #include "support/catch.hpp"
 #include "support/houses.hpp"
@@ -18,63 +19,13 @@ namespace {
 using expr::kHour;
 using expr::kMinute;
 using expr::kSecond;
-
-constexpr const char* kHouse = R"(
-adapters: {hub: {type: simulated}}
-devices:
-  up:     {adapter: hub, retry: 1}
-  down:   {adapter: hub, retry: 1}
-  heater: {adapter: hub, retry: 3}
-  pump:   {adapter: hub}
-  lamp:   {adapter: hub}
-  motion: {adapter: hub}
-  warmth: {adapter: hub}
-switches:
-  zones: {count: 3, off_after: 10m}
-  mode: {count: 2, initial: [on, off]}
-  watering: {bind: pump}
-variables:
-  orders: {initial: 0}
-  begun: {initial: 0}
-  ended: {initial: 0}
-groups:
-  motor: {members: [up, down], at_most: 1, conflict: replace, gap: 1s}
-  water: {members: zones, at_most: 1, conflict: replace}
-  one_mode: {members: mode, exactly: 1, conflict: replace}
-  dry_at_night: {members: [zones.2, mode.1], never: zones.2 and mode.1}
-keep:
-  heater:
-    - {when: {test: warmth < 19, until: warmth > 21}, state: on}
-    - {state: off}
-  watering:
-    - {when: sum(zones) > 0, state: on}
-    - {state: off}
-rules:
-  frost:
-    when: warmth < 5
-    then: [notify: frost]
-  hall:
-    when: {test: motion, linger: 2m}
-    then: [turn_on: lamp]
-    reset: [turn_off: lamp]
-  morning:
-    on: {at: "07:00", late: 3h}
-    then: [notify: "morning of ${{ strftime('%F', trigger.at) }}"]
-  order:
-    on: {changed: orders}
-    mode: parallel
-    then:
-      - let: {number: orders}
-      - script: begun += 1
-      - toggle: zones[number % 3]
-      - delay: 90s
-      - notify: "order ${{ number }}"
-      - script: ended += 1
-)";
+using test::Edition;
 
 constexpr const char* kHolds = "sum(zones) <= 1 and sum(mode) == 1 and not (zones.2 and mode.1)";
 /// Below `confirm_within`, even for a command and its echo together.
 constexpr Millis kLongestDelay = 4 * kSecond;
+/// How late a guarded command may be, by the manual.
+constexpr Millis kGuardedLateness = 30 * kSecond;
 
 /// Stops one seed.
 struct Fault {
@@ -87,11 +38,14 @@ using Tally = std::map<std::string, int>;
 /// Plays the hub, the devices, the disk and the host. It saves when the host would.
 class World {
  public:
-  World(std::shared_ptr<const House> house, std::uint64_t seed, Tally& tally)
-      : house_{std::move(house)}, random_{seed}, tally_{tally} {
-    for (const char* name : {"up", "down", "heater", "pump", "lamp", "motion"}) devices_[name] = false;
+  World(std::uint64_t seed, Tally& tally) : random_{seed}, tally_{tally} {
+    for (const char* name : {"up", "down", "heater", "pump", "lamp", "motion", "towel", "iron", "roller"})
+      devices_[name] = false;
     devices_["warmth"] = 20;
+    devices_["front"] = devices_["resident"] = true;
     boot();
+    step(input::Control{"let_in", config::action::Control::Order::disable});
+    save();
   }
 
   void play(int turns) {
@@ -115,10 +69,15 @@ class World {
     if (!condition)
       throw Fault{fmt::format("after {} ms, {}, in {}", now_.steady, what, engine_ ? test::values_of(*engine_) : "")};
   }
-  Value ask(std::string_view source) { return engine_->evaluate(config::compile_question(*house_, source)); }
+  Value ask(std::string_view source) { return engine_->evaluate(config::compile_question(engine_->house(), source)); }
+  [[nodiscard]] bool has_entities() const { return edition_.emptied != Edition::Emptied::everything; }
+  const expr::Program& holds() {
+    if (!holds_.contains(&engine_->house())) holds_[&engine_->house()] = config::compile_question(engine_->house(), kHolds);
+    return holds_[&engine_->house()];
+  }
 
   void act() {
-    switch (below(6)) {
+    switch (below(10)) {
       case 0: return change("motion", !devices_["motion"].as_bool());
       case 1: return change("warmth", one_in(8) ? Value::unknown() : Value{16 + below(9)});
       case 2:
@@ -126,19 +85,71 @@ class World {
         return;
       case 3: write(fmt::format("mode.{}", below(2)), true); return;
       case 4: write(fmt::format("zones.{}", below(3)), below(3) > 0); return;
+      case 5:
+        // Rare enough for most boosts to reach their end.
+        if (below(4) > 0) return;
+        boosted_at_ = now_.steady;
+        step(input::Emit{"boost"});
+        return;
+      case 6:
+        visits_.push_back(now_.steady);
+        step(input::Emit{"visit"});
+        return;
+      case 7: return change("iron", true);
+      case 8:
+        if (!devices_["resident"].as_bool()) arrived_at_ = now_.steady;
+        return change("resident", !devices_["resident"].as_bool());
       default: write(below(2) == 0 ? "up" : "down", below(4) > 0);
     }
   }
 
   void go_wrong() {
-    const std::size_t kind = below(4);
+    const std::size_t kind = below(7);
     if (happens(kind == 0, "crashes")) crash();
     if (happens(kind == 1, "hub restarts")) restart_hub();
-    if (happens(kind == 2, "reloads")) carry_out(engine_->reload(now_, house_));
+    if (happens(kind == 2, "reloads")) reload();
+    if (happens(kind == 4, "edits")) {
+      edit();
+      reload();
+    }
+    if (happens(kind == 5, "emptied files")) empty_a_file();
+    if (happens(kind == 6, "rules disabled and enabled")) {
+      for (const auto order : {config::action::Control::Order::disable, config::action::Control::Order::enable})
+        load(engine_->step(now_, input::Control{"welcome" + edition_.suffix(), order}));
+    }
     if (happens(kind == 3, "clock steps")) {
       now_.wall += std::array{-kHour, -kSecond, kMinute, 5 * kHour}[below(4)];
       step(input::Tick{});
     }
+  }
+
+  void edit() {
+    const Edition before = edition_;
+    edition_ = {below(Edition::kNames), below(Edition::kWordings)};
+    happens(edition_.name != before.name, "renames");
+    happens(edition_.wording != before.wording && devices_["towel"].as_bool(), "edits of a waiting run");
+  }
+
+  void reload() { load(engine_->reload(now_, edition_.house())); }
+
+  /// Carries out what loading or enabling rules has led to.
+  void load(const Outcome& outcome) {
+    is_loading_ = true;
+    carry_out(outcome);
+    is_loading_ = false;
+  }
+
+  /// As a slow save does, or a checkout.
+  void empty_a_file() {
+    const bool is_all = below(3) == 0;
+    edition_.emptied = is_all ? Edition::Emptied::everything : Edition::Emptied::rules;
+    // The adapter goes with the file that names it.
+    if (is_all) disconnect();
+    reload();
+    pass(is_all ? 500 : std::array{Millis{500}, kMinute, 20 * kMinute}[below(3)]);
+    edition_.emptied = Edition::Emptied::nothing;
+    reload();
+    if (is_all) connect_after(500);
   }
 
   /// Returns whether it was acknowledged, which is only once it is on disk.
@@ -152,7 +163,8 @@ class World {
   void change(const std::string& name, const Value& state) {
     devices_[name] = state;
     // Nobody can know of a relay that went on and never said so.
-    const bool may_be_lost = (name != "up" && name != "down") || !state.as_bool();
+    // Nor how long ago somebody came home, if the hub tells of it only when it has restarted.
+    const bool may_be_lost = name != "resident" && ((name != "up" && name != "down") || !state.as_bool());
     if (!is_linked_ || happens(may_be_lost && one_in(15), "dropped reports")) return;
     for (int copies = happens(one_in(10), "repeated reports") ? 2 : 1; copies > 0; --copies) {
       last_report_at_ = std::max(last_report_at_, now_.steady + some_delay());
@@ -163,7 +175,23 @@ class World {
     }
   }
 
+  /// A door or a lock may open only for what has really happened, and on time.
+  void check_guarded(const std::string& name, const Value& state) {
+    if (!happens(name == "roller", "openings of the garage") && !happens(name == "front" && !state.as_bool(), "unlocks"))
+      return;
+    require(!is_loading_, "a load sent a guarded command to " + name);
+    const auto is_due = [&](Millis visit) {
+      const Millis lateness = now_.steady - (visit + (10 * kMinute));
+      return lateness >= -kSecond && lateness <= kGuardedLateness + kSecond;
+    };
+    // An arrival takes a while to be reported, and then has to last for the rule's `for`.
+    require(name == "front" ? std::ranges::any_of(visits_, is_due)
+                            : now_.steady - arrived_at_ <= kGuardedLateness + kLongestDelay + (5 * kSecond),
+            "a guarded command went to " + name + " late, or for no reason");
+  }
+
   void command(const std::string& name, const Value& state) {
+    check_guarded(name, state);
     if (!is_linked_ || happens(one_in(15), "dropped commands")) return;
     last_command_at_ = std::max(last_command_at_, now_.steady + some_delay());
     later_.emplace(last_command_at_, [this, name, state] {
@@ -173,12 +201,21 @@ class World {
     });
   }
 
+  void disconnect() {
+    is_linked_ = false;
+    ++connection_;
+  }
+
+  /// Most absences are short, and some last the night.
+  Millis some_absence(Millis usual) { return happens(one_in(6), "long outages") ? 9 * kHour : usual; }
+
   /// A hub works through what it was sent before it takes a new connection.
   void connect_after(Millis pause) {
     is_linked_ = false;
     later_.emplace(std::max(now_.steady + pause, last_command_at_), [this, connection = ++connection_] {
       if (connection != connection_) return;
       is_linked_ = true;
+      linked_at_ = now_.steady;
       input::Report all;
       for (const auto& [name, state] : devices_) all.readings.push_back({"hub>" + name, Reading::Kind::sync, state});
       step(all);
@@ -187,14 +224,14 @@ class World {
   }
 
   void restart_hub() {
-    connect_after(static_cast<Millis>(below(2 * kMinute)));
+    connect_after(some_absence(static_cast<Millis>(below(2 * kMinute))));
     step(input::Link{"hub", false});
   }
 
   void save() {
     for (Record& record : engine_->take_unsaved()) disk_[record.key] = std::move(record.json);
     std::erase_if(disk_, [](const auto& each) { return each.second.empty(); });
-    saved_values_ = expr::to_json(ask("[zones, mode, orders, begun, ended]"));
+    if (has_entities()) saved_values_ = expr::to_json(ask("[zones, mode, orders, begun, ended]"));
     save_at_ = kNever;
   }
 
@@ -208,9 +245,9 @@ class World {
   void crash() {
     happens(engine_->has_unsaved(), "crashes with unsaved changes");
     engine_.reset();
-    is_linked_ = false;
-    ++connection_;
-    pass(std::array{Millis{100}, 10 * kSecond, 30 * kMinute}[below(3)]);
+    disconnect();
+    pass(some_absence(std::array{Millis{100}, 10 * kSecond, 30 * kMinute}[below(3)]));
+    if (happens(one_in(4), "edits during an outage")) edit();
     boot();
     require(expr::to_json(ask("[zones, mode, orders, begun, ended]")) == saved_values_,
             "what was saved came back otherwise than " + saved_values_);
@@ -218,12 +255,12 @@ class World {
   }
 
   void boot() {
-    engine_.emplace(house_, Engine::Options{});
+    engine_.emplace(edition_.house(), Engine::Options{});
     carry_out(engine_->start(now_, records()));
     for (const Alert& alert : engine_->core().state.alerts[0])
       require(!alert.key.starts_with("restore"), alert.message);
     if (disk_.empty()) save();
-    connect_after(one_in(5) ? kMinute : 500);
+    connect_after(happens(one_in(3), "hubs that boot late") ? std::array{32 * kSecond, 10 * kMinute}[below(2)] : 500);
   }
 
   Verdict step(const Input& input) {
@@ -233,7 +270,8 @@ class World {
   }
 
   void carry_out(const Outcome& outcome) {
-    require(expr::to_truth(engine_->evaluate(holds_)), "a constraint was broken");
+    require(!has_entities() || expr::to_truth(engine_->evaluate(holds())), "a constraint was broken");
+    if (outcome.needs_saving_now) save();
     if (engine_->has_unsaved()) save_at_ = std::min(save_at_, now_.steady + kSecond);
     for (const Effect& effect : outcome.effects) {
       if (const auto* sent = std::get_if<Command>(&effect))
@@ -257,6 +295,7 @@ class World {
       const Millis passed = std::max<Millis>(std::min(next, end) - now_.steady, 0);
       now_.wall += passed;
       now_.steady += passed;
+      check_left_on();
       if (next > end) return;
       if (next == wake) {
         step(input::Tick{});
@@ -268,13 +307,24 @@ class World {
     }
   }
 
+  /// Later boosts would hide one that was never ended, so this is asked all the time.
+  void check_left_on() {
+    if (!is_linked_ || !devices_["towel"].as_bool()) return;
+    // The longest boost, and then a few tries at an off that may be dropped.
+    const Millis since = std::max(boosted_at_ + (30 * kMinute), linked_at_);
+    require(now_.steady < since + (20 * kMinute), "the towel rail was left on");
+  }
+
   /// With no more faults, the house must come right by itself.
   void recover() {
     is_faulty_ = false;
     pass(kMinute);
     devices_["warmth"] = below(2) == 0 ? 17 : 23;
+    devices_["motion"] = false;
     restart_hub();
-    pass(kHour);
+    pass(2 * kHour);
+    for (const char* name : {"towel", "iron", "lamp"}) require(!devices_[name].as_bool(), fmt::format("{} stayed on", name));
+    require(devices_["front"].as_bool(), "the door stayed unlocked");
     require(expr::to_truth(ask("begun == orders and ended == orders")), "a reaction was lost or repeated");
     for (int order = 1; order <= orders_; ++order)
       require(messages_.contains(fmt::format("order {}", order)), "a message was lost");
@@ -284,14 +334,14 @@ class World {
       require(same_data(ask(name), state), name + " is not as the engine thinks");
 
     save();
-    Engine twin{house_, {}};
+    Engine twin{edition_.house(), {}};
     twin.resume(now_, records());
     require(test::values_of(twin) == test::values_of(*engine_) && twin.wake_at() == engine_->wake_at(),
             "the saved state is not the engine's");
   }
 
-  std::shared_ptr<const House> house_;
-  expr::Program holds_ = config::compile_question(*house_, kHolds);
+  Edition edition_;
+  std::map<const House*, expr::Program> holds_;
   expr::Random random_;
   Tally& tally_;
   bool is_faulty_ = true;
@@ -302,6 +352,7 @@ class World {
   std::map<std::string, Value> devices_;
   bool is_linked_ = false;
   int connection_ = 0;
+  Millis linked_at_ = 0;
   /// Messages keep their order, however late they are.
   Millis last_report_at_ = 0;
   Millis last_command_at_ = 0;
@@ -311,6 +362,11 @@ class World {
   std::string saved_values_;
   int orders_ = 0;
   std::set<std::string> messages_;
+
+  bool is_loading_ = false;
+  std::vector<Millis> visits_;
+  Millis boosted_at_ = 0;
+  Millis arrived_at_ = -kHour;
 };
 
 std::uint64_t from_environment(const char* name, std::uint64_t otherwise) {
@@ -318,8 +374,7 @@ std::uint64_t from_environment(const char* name, std::uint64_t otherwise) {
   return given == nullptr ? otherwise : std::stoull(given);
 }
 
-TEST_CASE("a house keeps its constraints and its saved state under faults") {
-  const std::shared_ptr<const House> house = test::house_from(kHouse);
+TEST_CASE("a house keeps its constraints and its saved state, and fails safe, under faults") {
   const std::uint64_t first = from_environment("LAMPLIGHTER_SEED", 1);
   const std::uint64_t count =
       from_environment("LAMPLIGHTER_SEEDS", std::getenv("LAMPLIGHTER_SEED") == nullptr ? 20 : 1);
@@ -327,7 +382,7 @@ TEST_CASE("a house keeps its constraints and its saved state under faults") {
   Tally tally;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     try {
-      World{house, seed, tally}.play(300);
+      World{seed, tally}.play(300);
     } catch (const Fault& fault) {
       FAIL_CHECK("LAMPLIGHTER_SEED=" << seed << ": " << fault.what);
     }

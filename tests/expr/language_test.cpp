@@ -84,7 +84,19 @@ TEST_CASE("a runaway ends with an error") {
   CHECK_CONTAINS(failure_of("a = []; each i in 1..60: a = [a, a]; a").what(), "larger than 64 MiB");
   CHECK_CONTAINS(failure_of("a = []; each i in 1..60: a = [a, a]; toJSON(a)").what(), "64 MiB of memory");
   CHECK_CONTAINS(failure_of("a = []; each i in 1..100000: a = [a]; a").what(), "nested more than 256 deep");
-  CHECK_CONTAINS(failure_of("match(pad('', 40, 'a') + 'b', '^(a+)+$')").what(), "the pattern was stopped");
+  CHECK_CONTAINS(failure_of("match(pad('', 40, 'a') + 'b', '^(?=a)(a+)+$')").what(), "too many instructions");
+}
+
+TEST_CASE("what takes long is paid for, so that a small budget affords few of it") {
+  for (const char* costly :
+       {"contains(text, 'ab')", "format('{:.100f}', 1e308)", "toJSON(list)", "clone(list)", "sort(list)", "str(list)",
+        "({})[text]", "-text", "upper(wide)", "atob(text)", "time(text)", "match(text, 'a*b')", "hex(1e308)",
+        "1e300 % 7.1", "isJSON('{')", "match('a', '(a{99}){99}' + n)"}) {
+    INFO(costly);
+    const std::string source = std::string{"text = pad('', 8000, 'a'); wide = pad('', 1000, 'é'); list = 1..1000; "} +
+                               "each n in 1..1000: do " + costly + "; null done";
+    CHECK_CONTAINS(failure_of(source, 1'000'000).what(), "too many instructions");
+  }
 }
 
 TEST_CASE("memory that was given back does not count") {

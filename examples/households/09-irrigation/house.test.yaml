@@ -23,6 +23,10 @@ scenarios:
           - {at: Thu 05:00:00, lawn: on}
           - {at: Thu 05:10:00, lawn: off}
           - {at: Thu 05:11:00, notify: The lawn valve did not close.}
+          - {at: Thu 05:11:30, lawn: off}
+          - {at: Thu 05:13:30, lawn: off}
+          - {at: Thu 05:16:30, lawn: off}
+      - alert: the command is owed
 
   - name: the button starts a run, and rain between two zones keeps the next one shut
     start: 2027-07-14 18:00

@@ -21,7 +21,11 @@ scenarios:
         sent:
           - {lawn: on, at: "05:00"}
           - {lawn: off, at: "05:10"}
+          - {lawn: off, at: "05:10:45"}
           - {notify: "lawn has not closed, and water may be running.", at: "05:11"}
+          - {lawn: off, at: "05:12"}
+          - {lawn: off, at: "05:14:15"}
+          - {lawn: off, at: "05:18:30"}
       - alert: lawn did not confirm
       - expect: {running: false, unclosed: []}
 
@@ -62,7 +66,15 @@ scenarios:
       - devices: {lawn: deaf}
       - {at: "12:20", devices: {lawn: obedient}}
       - at: "13:00"
-        sent: [lawn: on, lawn: off, notify: "lawn has not closed, and water may be running.", {lawn: off, at: "12:25"}]
+        sent:
+          - lawn: on
+          - {lawn: off, at: "12:10"}
+          - {lawn: off, at: "12:10:45"}
+          - notify: "lawn has not closed, and water may be running."
+          - {lawn: off, at: "12:12"}
+          - {lawn: off, at: "12:14:15"}
+          - {lawn: off, at: "12:18:30"}
+          - {lawn: off, at: "12:25"}
       - alert: lawn did not confirm
 
   - name: a valve that is out of reach is skipped
@@ -104,7 +116,7 @@ scenarios:
       - press: start
       - sent: [lawn: on]
 
-  - name: editing the pack's parameters in a run closes the open valve
+  - name: editing the pack's parameters in a run lets it end as it would have
     house: |
       adapters: {hub: {type: simulated}}
       devices: {lawn: hub>lawn}
@@ -114,8 +126,7 @@ scenarios:
     steps:
       - press: garden.start
       - {at: "12:05", reload: {edit: {"durations: 20m": "durations: 30m"}}}
-      - alert: was cancelled
-      - sent: [lawn: on, {lawn: off, at: "12:05"}]
+      - {at: "12:40", sent: [lawn: on, {lawn: off, at: "12:20"}]}
       - expect: {lawn: off, garden.running: false, garden.unclosed: []}
       - {reload: {edit: {"durations: 30m": "durations: [5m, 5m]"}}, refused: one duration for each valve}
       - {reload: {edit: {"durations: 30m": "durations: 3h"}}, refused: shorter than max_open}

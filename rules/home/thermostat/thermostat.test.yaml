@@ -67,7 +67,12 @@ scenarios:
       - devices: {heater: deaf}
       - report: {thermometer: 21}
       - {at: "12:01:30", devices: {heater: obedient}}
-      - {at: "12:30", sent: [{heater: off, at: "12:00"}, {heater: off, at: "12:01"}, {heater: off, at: "12:02"}]}
+      - at: "12:30"
+        sent:
+          - {heater: off, at: "12:00"}
+          - {heater: off, at: "12:00:45"}
+          - {heater: off, at: "12:01"}
+          - {heater: off, at: "12:01:45"}
       - alert: heater did not confirm
 
   - name: a heater that is out of reach is reported, and put right when it is back

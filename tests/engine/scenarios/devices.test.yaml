@@ -74,7 +74,7 @@ scenarios:
       - advance: 1m
       - sent: [lamp: on, lamp: off]
 
-  - name: a command to an unavailable device fails unsent, and the others go
+  - name: a command to an unavailable device waits a minute for it, and the others go
     house: |
       adapters: {hub: {type: simulated}}
       devices: {a: hub>a, b: hub>b}
@@ -83,24 +83,25 @@ scenarios:
     steps:
       - emit: go
       - alert: a is unavailable
-      - report: {a: off}
       - sent: [b: on, notify: next]
+      - {at: "12:00:50", report: {a: off}}
+      - sent: [a: on]
 
   - name: retry sends again until it gives up, and result says so
     house: |
       adapters: {hub: {type: simulated}}
-      devices: {lock: {id: hub>lock, retry: 2, confirm_within: 10s}}
-      rules: {r: {on: {event: go}, then: [{turn_on: lock, result: r}, notify: "${{ r.ok }}"]}}
-    given: {lock: off}
+      devices: {fan: {id: hub>fan, retry: 2, confirm_within: 10s}}
+      rules: {r: {on: {event: go}, then: [{turn_on: fan, result: r}, notify: "${{ r.ok }}"]}}
+    given: {fan: off}
     steps:
-      - devices: {lock: deaf}
+      - devices: {fan: deaf}
       - emit: go
       - advance: 1m
-      - sent: [lock: on, {lock: on, at: "12:00:10"}, {lock: on, at: "12:00:20"}, {notify: "false", at: "12:00:30"}]
+      - sent: [fan: on, {fan: on, at: "12:00:10"}, {fan: on, at: "12:00:20"}, {notify: "false", at: "12:00:30"}]
       - emit: go
-      - devices: {lock: obedient}
+      - devices: {fan: obedient}
       - advance: 1m
-      - sent: [lock: on, {lock: on, at: "12:01:10"}, notify: "true"]
+      - sent: [fan: on, {fan: on, at: "12:01:10"}, notify: "true"]
 
   - name: a retry does not undo what a person has done since
     house: |
@@ -138,7 +139,7 @@ scenarios:
     steps:
       - link: {hub: down}
       - expect: {a: unknown, c: on}
-      - {set: {a: off}, refused: unavailable}
+      - {set: {b: on}, refused: unavailable}
       - report: {b: off}
       - link: {hub: up}
       - sent: [notify: b]

@@ -12,7 +12,7 @@ scenarios:
     given: {pump: on}
     steps:
       - emit: go
-      - reload: {edit: {"old:": "new:"}}
+      - reload: {edit: {"old:": "other:", "event: go": "event: other", "delay: 1h": "delay: 2h"}}
       - alert: was cancelled
       - sent: [pump: off, notify: stopping]
 
@@ -28,7 +28,7 @@ scenarios:
     given: {pump: on}
     steps:
       - emit: go
-      - reload: {edit: {"old:": "new:"}}
+      - reload: {edit: {"old:": "other:", "event: go": "event: other", "delay: 1h": "delay: 2h"}}
       - alert: was cancelled
       - sent: [pump: off]
 
@@ -39,7 +39,7 @@ scenarios:
         tidy: {on: {event: never}, then: [notify: tidied]}
     steps:
       - emit: go
-      - reload: {edit: {"old:": "new:"}}
+      - reload: {edit: {"old:": "other:", "event: go": "event: other", "delay: 1h": "delay: 2h"}}
       - alert: was cancelled
       - sent: [notify: tidied]
 
@@ -52,7 +52,7 @@ scenarios:
     given: {lamp: {state: on, brightness: 70}}
     steps:
       - emit: go
-      - reload: {edit: {"old:": "new:"}}
+      - reload: {edit: {"old:": "other:", "event: go": "event: other", "delay: 1h": "delay: 2h"}}
       - alert: was cancelled
       - advance: 2m
       - expect: lamp.brightness == 10

@@ -89,7 +89,7 @@ scenarios:
       - advance: 1m
       - alert: [a did not confirm, a write to b was given up]
       - report: {a: off}
-      - sent: [a: off]
+      - sent: [a: off, {a: off, at: "12:00:45"}]
 
   - name: an unavailable member refuses a write, for it may be on
     house: |
@@ -337,7 +337,7 @@ scenarios:
       - alert: at most 1
       - sent: []
 
-  - name: a deferred write that fell due in an outage is carried out
+  - name: a deferred write that fell due in a short outage is carried out, and given up after a long one
     house: |
       adapters: {hub: {type: simulated}}
       devices: {a: hub>a, b: hub>b}
@@ -345,8 +345,12 @@ scenarios:
     given: {a: on, b: off}
     steps:
       - set: {b: on}
-      - restart: 5m
+      - restart: 90s
       - sent: [a: off, b: on]
+      - set: {a: on}
+      - restart: 5m
+      - alert: "a write to a was given up: an outage has made it late"
+      - sent: [b: off]
 
   - name: a retry does not go to a member after another has gone on at the wall
     house: |

@@ -34,7 +34,7 @@ scenarios:
       - rule: {hall.light_up: disable}
       - expect: {hall.enabled: false}
 
-  - name: editing one instance's parameters cancels its runs, and not the other's
+  - name: a run follows an edit of its instance's parameters, and the other's is left alone
     house: |
       switches: {a: {}, b: {}}
       packs:
@@ -43,6 +43,6 @@ scenarios:
     steps:
       - press: [hall.button, porch.button]
       - reload: {edit: {"stay: 2m": "stay: 3m"}}
-      - alert: a run of hall.light_up was cancelled
-      - {at: "12:04", expect: {b: on, hall.presses: 1}}
+      - {at: "12:01:59", expect: a}
+      - {at: "12:03", expect: {a: off, b: on, hall.presses: 1}}
       - {at: "12:05", expect: not b}

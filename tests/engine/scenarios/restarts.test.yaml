@@ -101,36 +101,34 @@ scenarios:
       - advance: 1m
       - sent: [notify: done]
 
-  - name: a run whose rule was edited is cancelled with an alert, and its finally runs
+  - name: a run whose wait is edited away is cancelled with an alert, and its finally runs
     house: |
       rules: {r: {on: {event: go}, then: [let: {n: 7}, delay: 1m, notify: old], finally: [notify: "tidy ${{ n }}"]}}
     steps:
       - emit: go
-      - reload: {edit: {"notify: old": "notify: new"}}
+      - reload: {edit: {"delay: 1m, ": ""}}
       - alert: a run of r was cancelled
       - advance: 1h
       - sent: [notify: tidy 7]
 
-  - name: an edit made during an outage cancels the run too
+  - name: a run follows an edit made during an outage
     house: |
       rules: {r: {on: {event: go}, then: [delay: 1h, notify: old], finally: [notify: tidy]}}
     steps:
       - emit: go
       - restart: {down: 1m, edit: {"notify: old": "notify: new"}}
-      - alert: a run of r was cancelled
       - advance: 2h
-      - sent: [notify: tidy]
+      - sent: [{notify: new, at: "13:00"}, notify: tidy]
 
-  - name: editing a routine cancels the runs that call it
+  - name: a run follows an edit of the routine that it is in
     house: |
       routines: {outer: [run: inner], inner: [delay: 1m, notify: old]}
       rules: {r: {on: {event: go}, then: [run: outer]}}
     steps:
       - emit: go
       - reload: {edit: {"notify: old": "notify: new"}}
-      - alert: a run of r was cancelled
       - advance: 1h
-      - sent: []
+      - sent: [{notify: new, at: "12:01"}]
 
   - name: a rule that is renamed still runs its finally, to the end
     house: |
@@ -140,9 +138,8 @@ scenarios:
     steps:
       - emit: go
       - reload: {edit: {"water:": "sprinkle:"}}
-      - alert: a run of water was cancelled
-      - advance: 1m
-      - expect: {pump: off, valve: off}
+      - {at: "12:59:59", expect: {pump: on, valve: on}}
+      - {at: "13:00:05", expect: {pump: off, valve: off}}
 
   - name: editing a reaction neither fires its rule again nor forgets that it is set
     house: |
@@ -357,7 +354,6 @@ scenarios:
       rules: {r: {enabled: true, when: a, then: [delay: 1m, notify: late]}}
     steps:
       - reload: {edit: {"enabled: true": "enabled: false"}}
-      - alert: a run of r was cancelled
       - expect: not isRuleSet('r')
       - advance: 1h
       - sent: []
@@ -370,7 +366,7 @@ scenarios:
       - {at: "12:30", reload: {edit: {"name: A": "off_after: 10m"}}}
       - expect: not a
 
-  - name: a waiting request survives a reload of other rules, and gets 503 if its own is edited
+  - name: a waiting request survives a reload of other rules, and gets 503 if its own run is cancelled
     house: |
       rules:
         a: {on: {request: /a}, then: [delay: 1m, respond: one]}
@@ -378,7 +374,7 @@ scenarios:
     steps:
       - request: /a
       - request: /b
-      - reload: {edit: {two: three}}
+      - reload: {edit: {"delay: 1m, respond: two": "respond: two"}}
       - alert: a run of b was cancelled
       - response: {status: 503}
       - advance: 1m
@@ -390,8 +386,7 @@ scenarios:
         b: {on: {request: /b}, then: [delay: 1m, respond: two]}
     steps:
       - request: /b
-      - reload: {edit: {"  b:": "  c:"}}
-      - alert: a run of b was cancelled
+      - reload: {edit: {"  b:": "  c:", /b: /c, two: three}}
       - response: {status: 503}
 
   - name: a result is still awaited after a reload

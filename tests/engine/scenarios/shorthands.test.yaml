@@ -17,7 +17,7 @@ scenarios:
       - {at: "12:01", sent: [valve: on, {notify: done, at: "12:00:05"}]}
       - devices: {valve: deaf}
       - emit: go
-      - {at: "12:02", sent: [valve: off, {notify: stuck, at: "12:01:20"}]}
+      - {at: "12:02", sent: [valve: off, {notify: stuck, at: "12:01:20"}, {valve: off, at: "12:01:50"}]}
       - report: {valve: unavailable}
       - emit: go
       - sent: [notify: stuck]
