@@ -310,19 +310,31 @@ class WhileItRuns(DamageCase):
     """The engine has the whole state, so none of it need be lost."""
 
     def test_the_files_are_deleted(self):
-        for ending in ("stop", "kill"):
-            with self.subTest(ending):
+        for pattern in ("state.db*", "state.db", "state.db-wal"):
+            with self.subTest(pattern):
                 self.use_copy_of(self.sound)
                 server = self.start_and_back_up()
-                for file in self.data.glob("state.db*"):
+                server.set("note", "in no backup")
+                for file in self.data.glob(pattern):
                     file.unlink()
-                server.set("note", "acknowledged")
-                getattr(server, ending)()
+                server.set("item00", "changed")
+                alert = server.wait_for_alert("no state is lost")
+                server.set("item00", ITEMS["item00"])
+                server.kill()
                 server = self.start()
-                self.assert_runs(server, "acknowledged")
-                alert, = server.alerts()
-                self.assertIn("no state is lost", alert)
+                self.assert_runs(server, "in no backup")
+                self.assertEqual(server.alerts(), [alert])
                 server.stop()
+
+    def test_they_are_deleted_just_before_a_stop(self):
+        server = self.start_and_back_up()
+        server.set("note", "in no backup")
+        server.call("why/note")
+        for file in self.data.glob("state.db*"):
+            file.unlink()
+        server.stop()
+        self.assertIn("no state is lost", server.log)
+        self.assert_runs(self.start(), "in no backup")
 
     def test_the_state_is_overwritten(self):
         pages = self.pages_of("state")
@@ -332,7 +344,7 @@ class WhileItRuns(DamageCase):
         # It writes to pages that it has not read yet.
         server.set("item20", "changed")
         server.set("item20", ITEMS["item20"])
-        server.set("note", "acknowledged")
         self.assertIn("no state is lost", server.wait_for_alert(SET_ASIDE))
+        server.set("note", "acknowledged")
         server.kill()
         self.assert_runs(self.start(), "acknowledged")
