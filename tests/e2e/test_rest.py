@@ -1,6 +1,7 @@
 """The REST routes, the HTTP server beneath them, and the paths that rules serve."""
 
 import concurrent.futures
+import select
 import socket
 import time
 
@@ -314,6 +315,16 @@ class Protocol(OnHouse):
         for wire in wires:
             wire.close()
         wait_until(lambda: self.server.get("alive").status == 200, "room for a connection")
+
+    @limit("Connections")
+    def test_the_address_that_holds_them_all_gives_way_to_another(self):
+        wires = [self.enterContext(self.server.connect()) for _ in range(512)]
+        self.assert_error(self.server.get("alive"), 429, "too many connections")
+        self.assertEqual(self.server.get("alive", source="127.0.0.2").status, 200)
+        closed = select.poll()
+        for wire in wires:
+            closed.register(wire.socket, select.POLLIN)
+        self.assertIn(len(closed.poll(0)), (1, 2), "the one that was turned away may still have had a place")
 
 
 class RequestRules(Case):
