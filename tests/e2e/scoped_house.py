@@ -1,10 +1,12 @@
 """A house with a token for each scope and something private of each kind, and all who may knock at it."""
 
 import dataclasses
+import itertools
 import re
 
 from harness import ROOT, basic, bearer, write_file
 from live import LiveCase
+from token_holder import holding
 
 SCOPES = ["none", "read", "control", "admin"]
 TOKENS = {scope: f"the-token-for-{scope}-0123" for scope in ("wrong", *SCOPES[1:])}
@@ -61,8 +63,8 @@ PACK = """
       has_card: face_down != "none"
 """
 
-# Behind a proxy, being on loopback gives no rights.
-PROXIED = {"X-Forwarded-For": "127.0.0.9"}
+# An address that has sent more than five wrong tokens is slowed down.
+GUESSERS = itertools.cycle(f"127.0.{third}.{last}" for third in (1, 2) for last in range(1, 251))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -78,8 +80,12 @@ class Caller:
 
     @property
     def headers(self):
-        return PROXIED | {"bearer": bearer(self.token), "password": basic("anyone", self.token),
-                          "user": basic(self.token, "")}.get(self.way, {})
+        return {"bearer": bearer(self.token), "password": basic("anyone", self.token),
+                "user": basic(self.token, "")}.get(self.way, {})
+
+    def request(self, server, method, target, body=None, headers=None):
+        return server.request(method, self.address(target), body, self.headers | (headers or {}),
+                              next(GUESSERS) if self.holds == "wrong" else None)
 
     def address(self, target):
         if self.way == "path":
@@ -104,7 +110,7 @@ def found_in_source(pattern, *globs):
 
 
 class ScopedCase(LiveCase):
-    """The helpers of `server` send no token and come through no proxy, so they act as admin."""
+    """The helpers of `server` send no token, and those of `owner` an admin's."""
 
     def setUp(self):
         super().setUp()
@@ -113,9 +119,10 @@ class ScopedCase(LiveCase):
         self.write(PACK, "cards/pack.yaml")
         self.write("a view", "cards/view/view.js")
         self.server = self.start(HOUSE, environment={"LAMPLIGHTER_PAGES": str(self.folder / "pages")})
+        self.owner = holding(self.server, TOKENS["admin"])
 
     def set_private_values(self):
-        self.server.set("pin", int(PRIVATE_NUMBER))
-        self.server.set("password", PRIVATE_TEXT)
-        self.server.set("game.face_down", PRIVATE_TEXT)
-        self.assertEqual((self.server.state("gate"), self.server.state("siren")), (True, True))
+        self.owner.set("pin", int(PRIVATE_NUMBER))
+        self.owner.set("password", PRIVATE_TEXT)
+        self.owner.set("game.face_down", PRIVATE_TEXT)
+        self.assertEqual((self.owner.state("gate"), self.owner.state("siren")), (True, True))

@@ -3,6 +3,7 @@
 import re
 
 from harness import Case, basic, bearer, in_own_network
+from token_holder import holding
 
 READ, CONTROL, ADMIN = "read-0123456789abcdef", "control-0123456789abcdef", "admin-0123456789abcdef"
 
@@ -32,6 +33,7 @@ class Tokens(Case):
     def setUp(self):
         super().setUp()
         self.server = self.start(HOUSE + TOKENS)
+        self.owner = holding(self.server, ADMIN)
 
     def test_each_route_needs_its_scope(self):
         needs = {READ: ["systime", "variables", "variable/note", "entities", "entity/lamp",
@@ -53,18 +55,16 @@ class Tokens(Case):
     def test_a_refused_request_changes_nothing(self):
         for target in (SWITCH_ON, "/bell", "rule/bell/run"):
             self.assert_error(self.server.get(target, bearer(READ)), 403)
-            self.assertIs(self.server.state("lamp"), False)
+            self.assertIs(self.owner.state("lamp"), False)
 
     def test_a_token_travels_as_bearer_basic_or_query(self):
-        # Through a proxy, loopback gives no rights of its own.
-        proxied = {"X-Forwarded-For": "127.0.0.9"}
         for query, headers in [("", bearer(CONTROL)), ("", basic("anyone", CONTROL)), ("", basic(CONTROL, "")),
                                (f"?token={CONTROL}", {})]:
             with self.subTest(query=query, headers=headers):
-                self.assertEqual(self.server.get(SWITCH_ON + query, headers | proxied).status, 200)
-                self.assert_error(self.server.get("reload" + query, headers | proxied), 403, "admin")
+                self.assertEqual(self.server.get(SWITCH_ON + query, headers).status, 200)
+                self.assert_error(self.server.get("reload" + query, headers), 403, "admin")
 
-    def test_a_wrong_token_gives_401_even_on_loopback(self):
+    def test_a_wrong_token_gives_401(self):
         for query, headers in [("", bearer(ADMIN[:-1])), ("", bearer(ADMIN * 2)), ("", bearer(ADMIN.upper())),
                                ("", bearer("")), ("", basic("owner", "wrong")), ("", {"Authorization": "Basic !"}),
                                ("?token=", {}), ("?token=wrong", {})]:
@@ -72,12 +72,6 @@ class Tokens(Case):
                 reply = self.server.get("variables" + query, headers)
                 self.assert_error(reply, 401, "not known")
                 self.assertIn("Basic", reply.headers["WWW-Authenticate"])
-
-    def test_loopback_needs_no_token_unless_a_proxy_is_in_front(self):
-        self.assertEqual(self.server.get("reload").status, 200)
-        for header in ("Forwarded", "X-Forwarded-For", "X-Real-IP"):
-            with self.subTest(header):
-                self.assert_error(self.server.get("variables", {header: "127.0.0.1"}), 401, "needs a token")
 
     def test_a_private_variable_exists_only_for_admins(self):
         self.assertEqual([each["name"] for each in self.server.get("variables", bearer(CONTROL)).json], ["note"])
@@ -120,7 +114,7 @@ class Tokens(Case):
             wire.get(f"/api/v1/variables?token={READ}")
             self.assertEqual(wire.reply().status, 200)
             self.write(HOUSE + TOKENS.replace(READ, "another-0123456789abcdef"))
-            self.server.call("reload")
+            self.owner.call("reload")
             wire.get(f"/api/v1/variables?token={READ}")
             self.assert_error(wire.reply(), 401)
 
@@ -132,10 +126,9 @@ class Tokens(Case):
         self.assertNotIn(ADMIN, reply.text + self.server.log)
 
     def test_a_browser_that_names_no_page_needs_a_token_that_it_does_not_add_by_itself(self):
-        self.assertEqual(self.server.get("variables", BROWSER).status, 200)
-        self.assert_error(self.server.get(SWITCH_ON, BROWSER), 403, "?token=")
+        self.assertEqual(self.server.get("variables", BROWSER | basic("phone", CONTROL)).status, 200)
         self.assert_error(self.server.get(SWITCH_ON, BROWSER | basic("phone", CONTROL)), 403, "?token=")
-        self.assertIs(self.server.state("lamp"), False)
+        self.assertIs(self.owner.state("lamp"), False)
         self.assertEqual(self.server.get(f"{SWITCH_ON}?token={CONTROL}", BROWSER).status, 200)
 
 
@@ -168,6 +161,11 @@ class HostsAndPages(Case):
                     reply = self.server.request(method, target, headers=headers)
                     self.assert_error(reply, 403, "access: origins")
                     self.assertNotIn("Access-Control-Allow-Origin", reply.headers)
+        self.assertIs(self.server.state("lamp"), False)
+
+    def test_a_browser_that_names_no_page_may_only_read(self):
+        self.assertEqual(self.server.get("variables", BROWSER).status, 200)
+        self.assert_error(self.server.get(SWITCH_ON, BROWSER), 403, "?token=")
         self.assertIs(self.server.state("lamp"), False)
 
     def test_an_own_page_and_a_typed_address_are_served(self):

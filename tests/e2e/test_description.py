@@ -5,12 +5,15 @@ import textwrap
 
 from faulty_home_assistant import TOKEN, FaultyHomeAssistant
 from harness import ROOT, Case, bearer, wait_until
+from token_holder import holding
 
+ADMIN = "token-with-scope-admin"
 HOUSE = """
     access:
       tokens:
         reader: {token: token-with-scope-read, scope: read}
         controller: {token: token-with-scope-control, scope: control}
+        owner: {token: token-with-scope-admin, scope: admin}
     adapters: {hub: {type: simulated}}
     devices:
       lamp: {adapter: hub, initial: off, area: Hall}
@@ -30,7 +33,8 @@ JSON_TYPES = {"null": [type(None)], "boolean": [bool], "integer": [int], "number
 class OpenApi(Case):
     def setUp(self):
         super().setUp()
-        self.server = self.start(HOUSE)
+        self.stranger = self.start(HOUSE)
+        self.server = holding(self.stranger, ADMIN)
         self.document = self.server.call("openapi.json")
         self.operations = [(method.upper(), path, operation) for path, methods in self.document["paths"].items()
                            for method, operation in methods.items()]
@@ -57,7 +61,7 @@ class OpenApi(Case):
             self.assertEqual(reply.headers["Content-Type"].partition(";")[0], kind)
             self.assert_fits(reply.json if kind == "application/json" else reply.text, content["schema"])
 
-    def try_out(self, method, path, headers=None):
+    def try_out(self, method, path, client):
         """Makes a request that an admin gets through."""
         first = path.split("/")[1]
         self.server.call("rule/warn/enable")
@@ -75,8 +79,8 @@ class OpenApi(Case):
         body = {"eval": {"expr": "1"}, "file": b"{}" if method == "PUT" else None,
                 "check": {"files": {"more.yaml": "rulez: {}"}},
                 "replay": {"files": {"house.yaml": textwrap.dedent(HOUSE).replace("Mind", "Watch")}}}.get(first)
-        return self.server.request(method, target + query.get(first, ""), body,
-                                   {"If-None-Match" if method == "PUT" else "If-Match": "*", **(headers or {})})
+        return client.request(method, target + query.get(first, ""), body,
+                              {"If-None-Match" if method == "PUT" else "If-Match": "*"})
 
     def test_every_operation_exists_and_answers_as_described(self):
         self.assertGreater(len(self.operations), 40)
@@ -84,7 +88,7 @@ class OpenApi(Case):
             with self.subTest(f"{method} {path}"):
                 self.assertEqual([each["name"] for each in operation["parameters"] if each["in"] == "path"],
                                  re.findall(r"{(\w+)}", path))
-                reply = self.try_out(method, path)
+                reply = self.try_out(method, path, self.server)
                 self.assertEqual(reply.status, 200, reply.text)
                 self.assert_described(reply, operation["responses"]["200"])
 
@@ -94,16 +98,16 @@ class OpenApi(Case):
                          {"/entity/{id}/attribute/{attribute}"})
 
     def test_every_operation_refuses_the_scope_below_the_one_it_names(self):
-        below = {"read": ({"X-Forwarded-For": "192.0.2.1"}, 401), "control": (bearer("token-with-scope-read"), 403),
-                 "admin": (bearer("token-with-scope-control"), 403)}
+        below = {"read": (self.stranger, 401), "control": (holding(self.stranger, "token-with-scope-read"), 403),
+                 "admin": (holding(self.stranger, "token-with-scope-control"), 403)}
         open_to_all = []
         for method, path, operation in self.operations:
             if not (scope := re.search(r"scope `(\w+)`", operation["description"])):
                 open_to_all.append(path)
                 continue
             with self.subTest(f"{method} {path}"):
-                headers, status = below[scope[1]]
-                reply = self.try_out(method, path, headers)
+                client, status = below[scope[1]]
+                reply = self.try_out(method, path, client)
                 self.assertEqual(reply.status, status)
                 self.assert_described(reply, operation["responses"]["default"])
         self.assertEqual(open_to_all, ["/alive"])
@@ -126,7 +130,7 @@ class Metrics(Case):
         return {name.removeprefix("lamplighter_"): float(value) for name, value in pairs}
 
     def test_numbers_and_truths_are_shown_but_nothing_private_or_unknown(self):
-        found = self.scrape(self.start(HOUSE))
+        found = self.scrape(holding(self.start(HOUSE), ADMIN))
         self.assertEqual({name: value for name, value in found.items() if "{" in name}, {
             'entity_state{entity="lamp"}': 0, 'entity_state{entity="dial"}': 2.5,
             'variable_value{variable="visits"}': 3})
@@ -135,7 +139,7 @@ class Metrics(Case):
         self.assertGreater(found["process_resident_memory_bytes"], 1e6)
 
     def test_they_follow_what_happens(self):
-        server = self.start(HOUSE)
+        server = holding(self.start(HOUSE), ADMIN)
         before = self.scrape(server)
         server.perform("lamp", "turn_on")
         server.call("event/warn")
@@ -155,6 +159,5 @@ class Metrics(Case):
 
     def test_they_need_the_scope_read(self):
         server = self.start(HOUSE)
-        proxied = {"X-Forwarded-For": "192.0.2.1"}
-        self.assert_error(server.get("/metrics", proxied), 401)
-        self.assertEqual(server.get("/metrics", {**proxied, **bearer("token-with-scope-read")}).status, 200)
+        self.assert_error(server.get("/metrics"), 401)
+        self.assertEqual(server.get("/metrics", bearer("token-with-scope-read")).status, 200)

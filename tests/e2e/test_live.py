@@ -8,6 +8,7 @@ import time
 from harness import bearer, wait_until
 from limits import limit
 from live import LiveCase, Refusal
+from token_holder import holding
 
 HOUSE = """
     home: {timezone: Europe/Berlin}
@@ -37,8 +38,6 @@ ACCESS = f"""
         admin: {{token: {ADMIN}, scope: admin}}
       origins: ["http://panel.example"]
 """
-# What a proxy adds, after which a client on loopback needs a token too.
-PROXIED = {"X-Forwarded-For": "192.0.2.1"}
 CARDS = """
     description: A card that only its holder sees.
     journal: false
@@ -213,20 +212,23 @@ class Access(LiveCase):
         super().setUp()
         self.write(ACCESS, "access.yaml")
 
+    def serve(self, house):
+        return holding(self.start(house), ADMIN)
+
     def test_a_token_gives_its_scope(self):
-        server = self.start(HOUSE)
+        server = self.serve(HOUSE)
         for token, scope in ((READER, "read"), (CONTROLLER, "control"), (ADMIN, "admin")):
-            self.assertEqual(self.watch(server, token=token, headers=PROXIED).welcome["permission"], scope)
-        self.assertEqual(self.watch(server, headers={**PROXIED, **bearer(READER)}).welcome["permission"], "read")
+            self.assertEqual(self.watch(server, token=token).welcome["permission"], scope)
+        self.assertEqual(self.watch(server, headers=bearer(READER)).welcome["permission"], "read")
 
     def test_a_token_in_the_address_counts_as_on_any_route(self):
-        client = self.watch(self.start(HOUSE), headers=PROXIED, query=f"?token={READER}")
+        client = self.watch(self.start(HOUSE), query=f"?token={READER}")
         self.assertEqual(client.welcome["permission"], "read")
 
     def test_a_missing_or_wrong_token_is_refused_and_shown_nothing(self):
-        server = self.start(HOUSE)
+        server = self.serve(HOUSE)
         for token in (None, "", "not-the-token-at-all"):
-            client = self.connect(server, headers=PROXIED)
+            client = self.connect(server)
             client.send({"type": "hello", "token": token})
             client.send({"type": "subscribe", "topics": ["variables"]})
             refusal = client.take()
@@ -234,11 +236,11 @@ class Access(LiveCase):
             self.assertRaises(ConnectionError, client.take)
 
     def test_a_reload_ends_the_feeds_of_tokens_that_were_revoked_or_lowered(self):
-        server = self.start(HOUSE)
+        server = self.serve(HOUSE)
         kept, revoked, lowered = (self.watch(server, "variables", token=token) for token in (READER, CONTROLLER, ADMIN))
-        self.write(ACCESS.replace(CONTROLLER, "a-new-token-instead").replace("scope: admin", "scope: read"),
+        self.write(ACCESS.replace(CONTROLLER, "a-new-token-instead").replace("scope: admin", "scope: control"),
                    "access.yaml")
-        server.call("reload")
+        server.wait_for_log("reloaded the house")
         server.set("mark", 1)
         kept.wait_for_value("mark", 1)
         self.assertEqual(revoked.answer()["status"], 401)
@@ -247,20 +249,20 @@ class Access(LiveCase):
             self.assertEqual(client.value("mark"), 0)
 
     def test_foreign_pages_and_host_names_get_no_socket(self):
-        server = self.start(HOUSE)
+        server = self.serve(HOUSE)
         for headers in ({"Origin": "http://foreign.example"}, {"Origin": "null"}, {"Origin": "http://localhost:1"},
                         {"Host": "foreign.example", "Origin": "http://foreign.example"}):
             with self.subTest(headers), self.assertRaises(Refusal) as refusal:
                 self.connect(server, headers=headers)
             self.assertEqual(refusal.exception.status, 403)
-        self.watch(server, headers={"Origin": f"http://localhost:{server.port}"})
-        panel = self.watch(server, headers={"Origin": "http://panel.example"})
+        self.watch(server, token=READER, headers={"Origin": f"http://localhost:{server.port}"})
+        panel = self.watch(server, token=READER, headers={"Origin": "http://panel.example"})
         self.write(ACCESS.replace("panel", "other"), "access.yaml")
         server.call("reload")
         self.assertEqual(panel.answer()["status"], 403)
 
     def test_only_admins_see_private_variables_and_rules(self):
-        server = self.start("""
+        server = self.serve("""
             switches: {armed: {}}
             variables:
               code: {initial: 471108, private: true}
@@ -270,7 +272,7 @@ class Access(LiveCase):
               open: {when: {all: [armed, code > 5]}, then: [log: open]}
         """)
         topics = "variables", "rules", "rule:hidden", "rule:open"
-        admin, other = self.watch(server, *topics), self.watch(server, *topics, token=CONTROLLER)
+        admin, other = self.watch(server, *topics, token=ADMIN), self.watch(server, *topics, token=CONTROLLER)
         server.set("code", 920815)
         server.perform("armed", "turn_on")
         server.set("mark", 1)
@@ -293,7 +295,7 @@ class Access(LiveCase):
             self.assertNotIn("did you mean", reply.text)
 
     def test_a_duration_made_from_a_private_variable_is_private(self):
-        server = self.start("""
+        server = self.serve("""
             switches: {armed: {}}
             variables: {grace: {initial: 47, private: true}}
             rules: {late: {when: {test: armed, for: "${{ grace }}s"}, then: [log: late]}}
@@ -304,12 +306,12 @@ class Access(LiveCase):
 
     def test_secrets_are_masked_even_for_admins(self):
         self.write("password: swordfish-77", "secrets.yaml")
-        server = self.start("""
+        server = self.serve("""
             variables: {copy: {initial: !secret password}}
             rules: {peek: {when: copy != "", then: [notify: "It is ${{ copy }}"]}}
         """)
         server.wait_for_alert("It is")
-        client = self.watch(server, "variables", "alerts", "rule:peek")
+        client = self.watch(server, "variables", "alerts", "rule:peek", token=ADMIN)
         self.assertTrue(client.value("copy"))
         self.assertNotIn("swordfish", json.dumps(client.updates))
 
@@ -319,7 +321,7 @@ class Feeds(LiveCase):
         super().setUp()
         self.write(ACCESS, "access.yaml")
         self.write(CARDS, "cards/pack.yaml")
-        self.server = self.start("packs: {game: ./cards}")
+        self.server = holding(self.start("packs: {game: ./cards}"), ADMIN)
 
     def test_each_viewer_gets_their_own_values_and_only_those_that_differ(self):
         holder, other = (self.watch(self.server, "feeds:game", token=CONTROLLER) for _ in range(2))
@@ -337,8 +339,9 @@ class Feeds(LiveCase):
         first, second = self.server.call("viewer"), self.server.call("viewer")
         self.assertNotEqual(first["viewer"], second["viewer"])
         self.server.stop()
-        server = self.start()
-        self.assertEqual(self.watch(server, viewer_key=first["viewer_key"]).welcome["viewer"], first["viewer"])
+        server = holding(self.start(), ADMIN)
+        self.assertEqual(self.watch(server, token=READER, viewer_key=first["viewer_key"]).welcome["viewer"],
+                         first["viewer"])
         for reply in (server.get("/echo", {"X-Viewer-Key": first["viewer_key"]}),
                       server.get(f"/echo?viewer_key={first['viewer_key']}")):
             self.assertEqual(reply.json["viewer"], first["viewer"])
@@ -350,16 +353,16 @@ class Feeds(LiveCase):
             self.assert_error(self.server.get(f"/echo?viewer_key={key}"), 400, "hex digits")
 
     def test_a_feed_that_fails_is_null_until_it_mends_and_only_admins_learn_why(self):
-        admin, reader = self.watch(self.server, "feeds:game"), self.watch(self.server, "feeds:game", token=READER)
+        admin, reader = (self.watch(self.server, "feeds:game", token=token) for token in (ADMIN, READER))
         self.server.set("game.turn", 13)
         self.assertEqual(reader.answer()["error"], "the feed game.fragile failed")
-        self.assertRegex(admin.answer()["error"], r"the feed game.fragile failed at .*pack.yaml:13")
+        self.assertRegex(admin.answer()["error"], r"the feed game.fragile failed at cards/pack.yaml:13")
         self.assertEqual(reader.topics["feeds:game"], {"card": None, "round": 13, "fragile": None})
         self.server.set("game.turn", 14)
         reader.until(lambda: reader.topics["feeds:game"]["fragile"] == "fine")
 
     def test_packs_are_listed_with_their_feeds(self):
-        client = self.watch(self.server, "packs", "feeds:nobody")
+        client = self.watch(self.server, "packs", "feeds:nobody", token=READER)
         self.assertEqual(client.topics, {"feeds:nobody": {}, "packs": {"game": {
             "pack": "cards", "description": "A card that only its holder sees.", "view": None, "style": None,
             "feeds": ["card", "fragile", "round"]}}})

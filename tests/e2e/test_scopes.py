@@ -78,7 +78,7 @@ class Completeness(ScopedCase):
 
     def test_the_table_has_every_operation_of_the_api_with_the_scope_that_it_states(self):
         described = {(path[1:], method.upper()): operation["description"]
-                     for path, methods in self.server.call("openapi.json")["paths"].items()
+                     for path, methods in self.owner.call("openapi.json")["paths"].items()
                      for method, operation in methods.items()}
         self.assertEqual(described, {
             (route.path, method): f"It needs the scope `{route.needs}`." if route.needs != "none"
@@ -97,7 +97,7 @@ class Completeness(ScopedCase):
 class Routes(ScopedCase):
     def state(self):
         """All that a request could change."""
-        shown = {name: self.server.call(name) for name in ("variables", "entities", "rules", "alerts")}
+        shown = {name: self.owner.call(name) for name in ("variables", "entities", "rules", "alerts")}
         return shown | {"files": {file: file.read_bytes() for file in self.house.rglob("*") if file.is_file()}}
 
     def prepare(self, route):
@@ -105,13 +105,13 @@ class Routes(ScopedCase):
         (self.house / "new.test.yaml").unlink(missing_ok=True)
         self.write("scenarios: []", "old.test.yaml")
         if route.first:
-            self.server.call(route.first)
+            self.owner.call(route.first)
         if "{alert}" in route.target:
-            return route.target.format(alert=urllib.parse.quote(self.server.call("alerts")[0]["id"], safe=""))
+            return route.target.format(alert=urllib.parse.quote(self.owner.call("alerts")[0]["id"], safe=""))
         return route.target or route.path
 
     def knock(self, caller, method, route, target):
-        return self.server.request(method, caller.address(target), route.body, caller.headers | route.headers)
+        return caller.request(self.server, method, target, route.body, route.headers)
 
     def assert_turned_away(self, route, method, everybody):
         target = self.prepare(route)
@@ -172,8 +172,7 @@ class Routes(ScopedCase):
             page = self.server.get(path).text
             for caller in callers():
                 with self.subTest(path, caller=caller):
-                    replies = {method: self.server.request(method, caller.address(path), None, caller.headers)
-                               for method in METHODS}
+                    replies = {method: caller.request(self.server, method, path) for method in METHODS}
                     self.assertEqual({method: reply.status for method, reply in replies.items()},
                                      {method: 200 if method in READ else 405 for method in METHODS})
                     self.assertEqual(replies["GET"].text, page)
@@ -183,7 +182,7 @@ class Routes(ScopedCase):
                                ("rule/chime", "rule/nothing"), ("why/lamp", "why/nothing"), ("/bell", "/nothing"),
                                ("file?path=house.yaml", "file?path=nothing.yaml"),
                                ("/iss/devices/lamp/action/setStatus/1", "/iss/devices/nothing/action/setStatus/1")]:
-            first, second = (self.server.get(target, Caller("none").headers) for target in (known, unknown))
+            first, second = (self.server.get(target) for target in (known, unknown))
             self.assertEqual((first.status, first.text), (401, second.text), known)
 
 
@@ -195,7 +194,7 @@ class Private(ScopedCase):
         self.set_private_values()
 
     def ask(self, holds, target):
-        return self.server.get(target, Caller(holds, "bearer").headers)
+        return Caller(holds, "" if holds == "none" else "bearer").request(self.server, "GET", target)
 
     def test_nothing_that_can_be_read_shows_it_below_admin(self):
         targets = {route.target or route.path for route in API + ISS + OTHERS if route.needs == "read"}
@@ -211,7 +210,7 @@ class Private(ScopedCase):
         self.assertEqual(showing, dict.fromkeys(showing, set()))
 
     def test_below_admin_it_answers_as_if_it_did_not_exist_and_takes_no_write(self):
-        before = [self.server.call(name) for name in ("variables", "rules")]
+        before = [self.owner.call(name) for name in ("variables", "rules")]
         for name in (*self.NAMES, PRIVATE_RULE):
             for route in ("variable/{}", "variable/{}/set?value=1", "entity/{}", "entity/{}/attribute/state",
                           "entity/{}/perform/set?value=1", "history/{}", "why/{}", "rule/{}", "rule/{}/run",
@@ -221,7 +220,7 @@ class Private(ScopedCase):
                     hidden, missing = (self.ask("control", route.format(each)) for each in (name, "qqqqqqqq"))
                     self.assertEqual((hidden.status, hidden.text.replace(name, "qqqqqqqq")),
                                      (missing.status, missing.text))
-        self.assertEqual([self.server.call(name) for name in ("variables", "rules")], before)
+        self.assertEqual([self.owner.call(name) for name in ("variables", "rules")], before)
 
     def test_the_message_of_a_failed_rule_does_not_quote_it(self):
         self.write("""
@@ -229,7 +228,7 @@ class Private(ScopedCase):
             rules:
               slip: {on: {request: /slip}, then: [script: level = password]}
         """, "slip.yaml")
-        self.server.call("reload")
+        self.owner.call("reload")
         failure = self.ask("control", "/slip")
         self.assertEqual(failure.status, 500)
         with self.subTest("the reply"):

@@ -51,14 +51,14 @@ class LiveFeed(ScopedCase):
                 self.assertEqual(client.updates, [])
 
     def test_each_scope_gets_every_topic_and_its_changes(self):
-        self.server.call("event/warn")
+        self.owner.call("event/warn")
         for caller, client in self.admitted():
             with self.subTest(caller):
                 self.assertEqual(client.ask("ping")["type"], "pong")
                 client.subscribe(*TOPICS)
                 self.assertEqual([topic for topic in TOPICS if not client.topics[topic]], [])
-                self.server.request("POST", "/cards/take")
-                taken = self.server.value("game.taken")
+                self.owner.request("POST", "/cards/take")
+                taken = self.owner.value("game.taken")
                 client.until(lambda: client.topics["feeds:game"]["round"] == client.value("game.taken") == taken)
                 client.close()
 
@@ -78,7 +78,7 @@ class LiveFeed(ScopedCase):
         for _, client in early:
             client.subscribe(*topics)
         self.set_private_values()
-        self.server.set("note", "done")
+        self.owner.set("note", "done")
         late = list(self.admitted())
         for caller, client in early + late:
             with self.subTest(caller):

@@ -13,14 +13,12 @@ from certificates import RSA, make_pair
 from harness import PATIENCE, Case, Reply, Server, Wire, bearer, wait_until, write_file
 from websocket_frames import WebSocket
 
-TOKEN = "reader-0123456789abcdef"
-HOUSE = f"""
-    access:
-      tokens: {{panel: {{token: {TOKEN}, scope: read}}}}
-    switches: {{lamp: {{}}}}
-    variables: {{note: {{initial: hello}}}}
+READER, CONTROLLER = "reader-0123456789abcdef", "controller-0123456789abcdef"
+HOUSE = """
+    switches: {lamp: {}}
+    variables: {note: {initial: hello}}
     rules:
-      wait: {{on: {{request: /wait}}, then: [delay: 1h]}}
+      wait: {on: {request: /wait}, then: [delay: 1h]}
 """
 
 
@@ -103,10 +101,15 @@ class TlsCase(Case):
 
 class Serving(TlsCase):
     def test_reads_writes_and_scopes(self):
+        self.write(f"""
+            access:
+              tokens: {{panel: {{token: {READER}, scope: read}}, phone: {{token: {CONTROLLER}, scope: control}}}}
+        """, "access.yaml")
         server = self.serve()
-        self.assertIs(server.perform("lamp", "turn_on")["state"], True)
-        self.assertIs(server.get("entity/lamp", bearer(TOKEN)).json["state"], True)
-        self.assert_error(server.get("entity/lamp/perform/turn_off", bearer(TOKEN)), 403, "control")
+        self.assert_error(server.get("entity/lamp"), 401, "needs a token")
+        self.assertIs(server.get("entity/lamp/perform/turn_on", bearer(CONTROLLER)).json["state"], True)
+        self.assertIs(server.get("entity/lamp", bearer(READER)).json["state"], True)
+        self.assert_error(server.get("entity/lamp/perform/turn_off", bearer(READER)), 403, "control")
 
     def test_its_own_page_may_write_and_a_foreign_one_may_not(self):
         server = self.serve()
