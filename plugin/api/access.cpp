@@ -100,6 +100,8 @@ std::optional<net::HttpResponse> check_token(const net::HttpRequest& request, co
   if (throttle.turns_away(request.address, found != nullptr ? found->name : "", now)) {
     net::HttpResponse refusal = error_response(429, "too many wrong tokens have come from this address; wait a moment");
     refusal.headers.emplace_back("Retry-After", "2");
+    // Or the speed of the answers would give away a token that is let through.
+    caller.delay = Throttle::kLongestDelay;
     return refusal;
   }
   if (found == nullptr) {

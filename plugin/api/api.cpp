@@ -69,7 +69,7 @@ bool serves(const config::Rule& rule, const std::string& path, const std::string
 /// It is no failure: a client that tried again would toggle twice.
 HttpResponse not_saved(HttpResponse response, const std::string& problem, bool is_for_rule) {
   response.headers.emplace_back("X-Not-Saved", expr::on_one_line(problem));
-  if (is_for_rule) return response;
+  if (is_for_rule || response.status >= 400) return response;
   response.status = 202;
   const Value body = expr::parse_json(response.body, 2 * expr::limits::kValueDepth);
   for (const Value& view : body.is_array() ? body.items() : expr::Items{body}) {

@@ -78,13 +78,13 @@ std::string metrics_text(const engine::Core& core, const Workshop::Totals& total
   }
   out.family("lamplighter_entity_state", "gauge", "The state of each named entity that is a number, or on or off.");
   for (engine::EntityId id = 0; id < house.entities.size(); ++id)
-    out.sample("entity", house.entities[id].name, core.facts(id).current());
+    out.sample("entity", house.entities[id].name, house.secrets.masked(core.facts(id).current()));
   out.family("lamplighter_variable_value", "gauge",
              "The value of each public variable that is a number, or true or false.");
   for (engine::VariableId id = 0; id < house.variables.size(); ++id) {
     const config::Variable& variable = house.variables[id];
     if (variable.is_value() && !variable.is_private)
-      out.sample("variable", variable.name, core.state.variables[id].facts.current());
+      out.sample("variable", variable.name, house.secrets.masked(core.state.variables[id].facts.current()));
   }
   return std::move(out.text);
 }

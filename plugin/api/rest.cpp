@@ -28,7 +28,9 @@ const engine::Core& core_of(const RestCall& call) { return call.backend.engine()
 template <class View>
 RestAnswer change(const RestCall& call, const engine::Input& given, View view) {
   const engine::Verdict verdict = call.backend.apply(given);
-  if (!verdict.ok()) return {error_response(static_cast<int>(verdict.status), verdict.reason)};
+  // A command that is refused for now may be owed, and that must be saved too.
+  if (!verdict.ok())
+    return {error_response(static_cast<int>(verdict.status), verdict.reason), verdict.status == engine::Verdict::Status::refused};
   return {json(call, view()).response, true};
 }
 

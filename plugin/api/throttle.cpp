@@ -14,7 +14,6 @@ using namespace std::chrono_literals;
 constexpr int kFreeGuesses = 5;
 constexpr std::size_t kPlaces = 8;
 constexpr auto kDelayStep = 250ms;
-constexpr auto kLongestDelay = 2000ms;
 constexpr auto kForgotten = 10min;
 constexpr std::size_t kMostAddresses = 1'000;
 

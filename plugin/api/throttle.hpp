@@ -17,6 +17,8 @@ class Throttle {
   using Clock = std::chrono::steady_clock;
   using Log = std::function<void(const std::string& line)>;
 
+  static constexpr std::chrono::milliseconds kLongestDelay{2000};
+
   explicit Throttle(Log log) : log_{std::move(log)} {}
 
   /// `holder` is the name of the token that was given, or empty if it is wrong.

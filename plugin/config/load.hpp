@@ -45,8 +45,10 @@ struct LoadOptions {
   bool lints = false;
   /// The place of a house that names none.
   std::optional<Location> location;
-  /// Text to read in place of the house's `secrets.yaml`.
-  std::optional<std::string> secrets;
+  /// YAML that gives the secrets which the house's `secrets.yaml` lacks.
+  std::optional<std::string> spare_secrets;
+  /// That file is not read at all.
+  bool has_only_spare_secrets = false;
 };
 
 struct Loaded {

@@ -29,11 +29,7 @@ class LoadingHost : public expr::LoneHost {
 
 ByName<std::string> read_secrets(Loader& loader) {
   ByName<std::string> secrets;
-  Files given;
-  if (loader.options.secrets) given.overlay(loader.root / "secrets.yaml", *loader.options.secrets);
-  const Files& files = loader.options.secrets ? given : loader.options.files;
-  for (const fs::path& file :
-       loader.options.secrets ? std::vector{loader.root / "secrets.yaml"} : files.secrets_in(loader.root)) {
+  const auto read = [&](const Files& files, const fs::path& file) {
     for (const Node* document : loader.yaml.read(files, file, true)) {
       loader.secrets_unreadable |= document->kind == Node::Kind::broken;
       if (document->is_scalar() || document->is_list())
@@ -43,7 +39,14 @@ ByName<std::string> read_secrets(Loader& loader) {
         secrets[key->text] = value->text;
       }
     }
+  };
+  if (loader.options.spare_secrets) {
+    Files spare;
+    spare.overlay(loader.root / ".spare/secrets.yaml", *loader.options.spare_secrets);
+    read(spare, loader.root / ".spare/secrets.yaml");
   }
+  if (loader.options.has_only_spare_secrets) return secrets;
+  for (const fs::path& file : loader.options.files.secrets_in(loader.root)) read(loader.options.files, file);
   return secrets;
 }
 

@@ -108,6 +108,14 @@ void mark_changes(Core& core, InstanceId id, Change::Fate fate) {
   core.mark({Watcher::Kind::instance, id});
 }
 
+void abandon_temporary_changes(Core& core, InstanceId id) {
+  if (core.state.instances[id].changes.empty()) return;
+  for (Change& each : core.state.instances.edit(id).changes) {
+    if (each.is_temporary) each.fate = Change::Fate::abandoned;
+  }
+  core.mark({Watcher::Kind::instance, id});
+}
+
 void put_back(Core& core, const Change& change, const std::string& rule) {
   if (core.state.entities[change.entity].decided != change.decided) return;
   const std::string& name = core.name_of(change.entity);

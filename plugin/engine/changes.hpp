@@ -16,6 +16,8 @@ bool has_loose_changes(const Core& core, InstanceId id);
 void tidy_changes(Core& core, InstanceId id);
 /// Gives all of an instance's changes this fate, unless they have a worse one.
 void mark_changes(Core& core, InstanceId id, Change::Fate fate);
+/// The instance's runs have been stopped for good, so what they would have switched back is put back.
+void abandon_temporary_changes(Core& core, InstanceId id);
 
 /// Undoes a change of the rule with this name, unless somebody has decided since.
 void put_back(Core& core, const Change& change, const std::string& rule);

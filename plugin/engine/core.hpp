@@ -183,6 +183,8 @@ struct Core {
   Origin origin = Origin::live;
   /// A rule has been enabled, and is judged in the next round.
   bool has_enabled = false;
+  /// When rules were last loaded or enabled. They have yet to see the devices that were away then.
+  Millis loaded_at = kLongAgo;
   /// What derived values inherit from the change that they follow.
   Actor latest_actor = Actor::outside;
   bool latest_is_quiet = false;

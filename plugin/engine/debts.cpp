@@ -18,6 +18,7 @@ constexpr Millis kFirstPause = 30 * expr::kSecond;
 constexpr Millis kLongestPause = expr::kHour;
 /// A plug that reports its power every second must not undo the back-off.
 constexpr int kMostReminders = 3;
+constexpr int kMostBlindTries = 5;
 
 Millis pause_after(int tries) { return std::min(kFirstPause << std::min(tries, kTriesThatBackOff), kLongestPause); }
 
@@ -38,8 +39,9 @@ void owe(Core& core, EntityId entity, const Pending& command) {
   debt.by = command.by;
   debt.is_kept = command.is_kept;
   debt.was_guarded = delivery_of(core, entity, debt.setting) == Delivery::guarded;
-  // For a device that seems to be there already, only a report can show that it is not.
-  const bool waits_for_report = !device.facts.available || has_setting(device.facts, debt.setting);
+  // A device that seems to be there already may never answer, so after a few tries only a report brings another.
+  const bool waits_for_report =
+      !device.facts.available || (has_setting(device.facts, debt.setting) && debt.tries >= kMostBlindTries);
   debt.next_try = waits_for_report ? kNever : core.now() + pause_after(debt.tries);
   schedule_entity(core, entity);
 }

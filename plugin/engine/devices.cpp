@@ -158,7 +158,12 @@ void take_reading(Core& core, const Reading& reading) {
   if (occurrence.reported) core.state.entities.edit(entity).reported_at = core.wall();
   const Millis lost_at = core.state.entities[entity].lost_at;
   const bool is_back = after.available && lost_at != kNever && !reading.state.is_null();
-  if (is_back && is_old_news(core, occurrence, live)) core.stem_from(Origin::late);
+  if (is_back && is_old_news(core, occurrence, live)) {
+    core.stem_from(Origin::late);
+  } else if (is_back && lost_at <= core.loaded_at &&
+             (!live || (!settings_differ(occurrence.before, after) && !is_button(core, entity)))) {
+    core.stem_from(Origin::load);
+  }
   // A first value that comes with a hub's catching up is as old as anything.
   if (!live && after.available && occurrence.before.value.is_unknown())
     core.stem_from(core.starting ? Origin::load : Origin::late);

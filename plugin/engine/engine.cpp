@@ -150,6 +150,7 @@ void Engine::begin_call() {
 }
 
 void Engine::review_everything(Origin origin, const std::function<void()>& first) {
+  if (origin == Origin::load) core_.loaded_at = core_.now();
   play_replanning(core_, [&] {
     core_.origin = origin;
     tell_about_clock(core_);
@@ -204,7 +205,7 @@ Millis Engine::next_deadline() const {
                    core_.starting ? core_.started_at + kCatchUp : records_.next_departure()});
 }
 
-void Engine::catch_up(Now now) {
+void Engine::catch_up(Now now, Origin origin) {
   if (const Clock::Movement movement = core_.clock.advance(core_.state.counters, now); movement.is_news) {
     if (movement.further_outage > 0) lengthen_outage(core_, movement.further_outage);
     review_everything(Origin::late);
@@ -223,7 +224,7 @@ void Engine::catch_up(Now now) {
       continue;
     }
     play_step(core_, [&] {
-      if (core_.now() - core_.horizon > kGuardedLife) core_.origin = Origin::late;
+      core_.origin = core_.now() - core_.horizon > kGuardedLife ? Origin::late : origin;
       if (watcher.kind == Watcher::Kind::entity) {
         wake_entity(core_, watcher.index);
       } else {

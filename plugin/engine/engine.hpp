@@ -85,7 +85,7 @@ class Engine {
 
  private:
   void begin_call();
-  void catch_up(Now now);
+  void catch_up(Now now, Origin origin = Origin::live);
   void review_everything(Origin origin, const std::function<void()>& first = {});
   void finish_starting();
   [[nodiscard]] Millis next_deadline() const;

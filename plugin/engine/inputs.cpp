@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/changes.hpp"
 #include "engine/commands.hpp"
 #include "engine/devices.hpp"
 #include "engine/entity_view.hpp"
@@ -158,7 +159,14 @@ Verdict take(Core& core, const input::Result& result) {
 
 Verdict take(Core& core, const input::Control& control) {
   const RuleId rule = id_in(core.house->rule_ids, control.rule);
-  return rule == kNone ? not_found("rule", control.rule) : control_rule(core, rule, control.order);
+  if (rule == kNone) return not_found("rule", control.rule);
+  // Whoever disables a rule in the middle of its delay does not mean its heater to stay on. One that is merely set is
+  // often disabled just so that its lamp does.
+  for (const InstanceId each : core.instances_of[rule]) {
+    if (control.order == config::action::Control::Order::disable && !core.state.instances[each].runs.empty())
+      abandon_temporary_changes(core, each);
+  }
+  return control_rule(core, rule, control.order);
 }
 
 Verdict take(Core& core, const input::Failure& failure) {

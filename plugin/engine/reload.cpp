@@ -144,7 +144,8 @@ const Outcome& Engine::reload(Now now, std::shared_ptr<const House> house) {
     core_.origin = Origin::load;
     for (const Occurrence& occurrence : left_over) core_.occur(occurrence);
   });
-  catch_up(now);
+  // What is due already fell due while its rule was away, or through the edit.
+  catch_up(now, Origin::load);
   return core_.outcome;
 }
 

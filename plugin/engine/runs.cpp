@@ -148,6 +148,7 @@ void set_enabled(Core& core, RuleId id, bool enabled) {
     if (!enabled) mark_changes(core, each, Change::Fate::inherited);
   }
   core.has_enabled |= enabled;
+  if (enabled) core.loaded_at = core.now();
 }
 
 }  // namespace

@@ -12,10 +12,13 @@ constexpr std::chrono::hours kBetweenChecks{24};
 
 }  // namespace
 
-void Backups::note_change() {
-  if (is_stopping_) return;
-  if (!std::exchange(has_begun_, true)) return take();
-  if (!timer_.is_running()) timer_.start(kBetweenBackups, [this] { take(); });
+void Backups::note_commit() {
+  if (!is_stopping_ && !std::exchange(has_begun_, true)) return take();
+  note_edit();
+}
+
+void Backups::note_edit() {
+  if (!is_stopping_ && !timer_.is_running()) timer_.start(kBetweenBackups, [this] { take(); });
 }
 
 void Backups::take() {

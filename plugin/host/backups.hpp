@@ -28,8 +28,8 @@ class Backups {
   Backups& operator=(const Backups&) = delete;
   ~Backups() { is_stopping_ = true; }
 
-  /// A commit has reached the disk, or the house has been edited.
-  void note_change();
+  void note_commit();
+  void note_edit();
   /// Takes the last one, on the calling thread. Nothing may follow it.
   void finish();
 

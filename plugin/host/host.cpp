@@ -128,9 +128,10 @@ Saver::Hooks Host::saver_hooks() {
               [this](const std::string& problem) {
                 if (problem.empty()) log(Severity::info, "saving works again");
                 alert("store", problem);
+                if (problem.empty() && engine_.core().has_alert("last good")) keep_last_good();
               },
           .on_repair = [this](const std::string& report) { alert("damage", report); },
-          .on_commit = [this] { backups_.note_change(); },
+          .on_commit = [this] { backups_.note_commit(); },
           .on_gap = [this] { recorder_.note_gap(); }};
 }
 
@@ -150,6 +151,12 @@ Backups::Hooks Host::backup_hooks() {
 void Host::alert(const std::string& key, std::string message) {
   for (const std::filesystem::path& folder : {options_.data, api::folder_of_house(options_.house)}) {
     if (folder.is_absolute() && folder.has_relative_path()) boost::erase_all(message, (folder / "").string());
+  }
+  // A report starts with a file, which may be a pack's from outside the house.
+  if (const std::size_t start = message.find(": /"); key == "reload" && start != std::string::npos) {
+    const std::size_t size = std::min(message.find(':', start + 1), message.size()) - start - 2;
+    const std::filesystem::path file = message.substr(start + 2, size);
+    message.replace(start + 2, size, (file.parent_path().filename() / file.filename()).string());
   }
   submit(input::Alert{key, std::move(message)});
 }
@@ -311,6 +318,12 @@ void Host::locate(const std::string& adapter, const std::string& zone, std::opti
   });
   const Home told{zone, location};
   if (first == all.end() || first->name != adapter || told == home_ || (zone.empty() && !home_.zone.empty())) return;
+  const bool is_unknown = !zone.empty() && !engine_.house().states_zone && !config::load_zone(zone);
+  if (is_unknown || engine_.core().has_alert("zone")) {
+    alert("zone", is_unknown ? fmt::format("this machine does not know {}, the time zone of {}; update tzdata",
+                                           expr::in_quotes(zone), adapter)
+                             : "");
+  }
   home_ = told;
   saver_.keep(Home::kRecordKey, home_.to_json());
   // Not within the adapter's own call.
@@ -352,7 +365,7 @@ std::string Host::reload(bool is_patient) {
   switch_to(house);
   submit(input::Alert{"reload"});
   keep_last_good();
-  backups_.note_change();
+  backups_.note_edit();
   log(Severity::info, "reloaded the house");
   return {};
 }
@@ -367,6 +380,9 @@ void Host::write(engine::Input input, const OnVerdict& done) {
   if (saver_.is_swamped()) return done({Status::busy, kSwamped});
   if (driving_) return Port::write(std::move(input), done);
   const engine::Verdict verdict = apply(input);
+  // A command that is refused for now may be owed, and that must be saved too.
+  if (verdict.status == Status::refused)
+    return saver_.when_saved([done, verdict](const std::string& /*error*/) { done(verdict); });
   if (!verdict.ok()) return done(verdict);
   saver_.when_saved([done](const std::string& error) { done({Status::ok, error.empty() ? "" : api::kNotSaved + error}); });
 }

@@ -1,9 +1,13 @@
 #include "host/last_good.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "api/files.hpp"
 #include "expr/json.hpp"
-#include "store/database.hpp"
+#include "host/log.hpp"
+#include "store/backups.hpp"
 
 namespace lamplighter::host {
 namespace {
@@ -59,14 +63,28 @@ void write_copy(const fs::path& data, const store::HouseCopy& files, const std::
 }
 
 std::optional<config::Loaded> load_from_copy(const fs::path& path, const fs::path& data, config::LoadOptions options) {
-  store::HouseCopy copy = store::read_house_copy(data);
+  store::HouseCopy copy;
+  fs::path base = path;
+  try {
+    copy = store::read_house_copy(data);
+  } catch (const store::Error& error) {
+    if (error.damaged) copy = store::latest_house_files(data);
+    if (copy.empty()) throw;
+    log(engine::Severity::error,
+        fmt::format("{} is damaged: {}. The files in the latest backup are used.", store::kHouseCopyName, error.what()));
+    base = api::folder_of_house(path);
+  }
   if (copy.empty()) return std::nullopt;
-  for (auto& [name, text] : copy) options.files.overlay(name == "." ? path : path / name, std::move(text));
+  for (auto& [name, text] : copy) options.files.overlay(name == "." ? base : base / name, std::move(text));
   options.files.show_only(
       [path, folders = options.pack_folders](const fs::path& file) { return is_shipped(file, path, folders); });
   config::Loaded loaded = config::load_house(path, options);
   if (loaded.house || !config::Files{}.is_file(data / kSecretsName)) return loaded;
-  options.secrets = config::Files{}.read(data / kSecretsName);
+  // A token that has been replaced must not come back merely because another secret is missing.
+  options.spare_secrets = config::Files{}.read(data / kSecretsName);
+  loaded = config::load_house(path, options);
+  if (loaded.house) return loaded;
+  options.has_only_spare_secrets = true;
   return config::load_house(path, options);
 }
 

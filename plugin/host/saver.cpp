@@ -12,6 +12,7 @@ constexpr auto kGathering = 750ms;
 constexpr auto kRetry = 2s;
 /// An SD card pauses for a second or two now and then.
 constexpr auto kSlow = 3s;
+constexpr auto kBetweenProbes = 10s;
 constexpr auto kHurriedWait = 1s;
 constexpr auto kRestAfterHurry = 5s;
 constexpr int kMostHurries = 10;
@@ -177,6 +178,8 @@ void Saver::commit() {
   committing_ = std::exchange(waiting_, {});
   gather(false);
   Job also = take_journal();
+  if (std::exchange(is_probing_, false) && !also)
+    also = [](store::Database& database) { database.execute("PRAGMA user_version = " + database.ask("PRAGMA user_version")); };
   busy_ = true;
   if (unwritten_.count() == 0 && !also && proven_) {
     for (const OnSaved& done : std::exchange(committing_, {})) done({});
@@ -200,7 +203,13 @@ void Saver::committed(const std::string& error) {
   set_problem(proven_ && was_slow ? kSlowProblem : error);
   for (const OnSaved& done : std::exchange(committing_, {})) done(error);
   if (proven_) hooks_.on_commit();
+  if (proven_ && was_slow) slow_timer_.start(kBetweenProbes, [this] { probe(); });
   commit_again(!proven_);
+}
+
+void Saver::probe() {
+  is_probing_ = true;
+  commit();
 }
 
 void Saver::commit_again(bool has_failed) {

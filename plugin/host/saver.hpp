@@ -83,6 +83,8 @@ class Saver {
   void tell_of_repair();
   void gather(bool is_last);
   void committed(const std::string& error);
+  /// Makes a commit that changes nothing, to see whether a slow disk has recovered in a house that is idle.
+  void probe();
   void commit_again(bool has_failed);
   std::string write(const Job& also);
   std::string run(const Job& job, bool may_repair = true);
@@ -108,6 +110,7 @@ class Saver {
   bool are_kept_unsaved_ = false;
   /// The commit under way has taken too long.
   bool is_slow_ = false;
+  bool is_probing_ = false;
   bool needs_whole_state_ = false;
   /// Taken from the engine, and not known to be on disk. The saver's thread reads it during a commit.
   store::Changes unwritten_;

@@ -7,6 +7,7 @@
 #include <set>
 #include <vector>
 
+#include "config/files.hpp"
 #include "expr/time_text.hpp"
 
 namespace lamplighter::store {
@@ -15,6 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kFolder = "backups";
+/// Stands for `..` in the path of a file.
+constexpr const char* kOutside = "outside";
 constexpr std::size_t kLatestKept = 3;
 constexpr std::size_t kDaysKept = 7;
 /// A name is `000042_2027-01-13_18-00-00Z`. The number gives the order, since the clock may have been wrong.
@@ -50,7 +53,7 @@ void fill(const fs::path& backup, const fs::path& state, const HouseCopy& files)
   for (const auto& [name, text] : files) {
     // A pack may lie outside the house's folder. Its copy must not lie outside the backup's.
     fs::path file = backup / "house";
-    for (const fs::path& part : fs::path{name}.relative_path()) file /= part == ".." ? "outside" : part;
+    for (const fs::path& part : fs::path{name}.relative_path()) file /= part == ".." ? kOutside : part;
     write_private(file, text);
   }
   sync_to_disk(backup);
@@ -82,6 +85,22 @@ std::optional<Backup> latest_backup(const fs::path& folder) {
     }
   }
   return std::nullopt;
+}
+
+HouseCopy latest_house_files(const fs::path& folder) {
+  HouseCopy files;
+  for (const std::string& name : names_in(folder)) {
+    const fs::path house = folder / kFolder / name / "house";
+    std::error_code problem;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator{house, problem}) {
+      if (!entry.is_regular_file()) continue;
+      fs::path path;
+      for (const fs::path& part : entry.path().lexically_relative(house)) path /= part == kOutside ? ".." : part;
+      files[path.string()] = config::Files{}.read(entry.path());
+    }
+    if (!files.empty()) break;
+  }
+  return files;
 }
 
 void take_backup(const fs::path& folder, const HouseCopy& files, expr::Millis wall) {

@@ -22,6 +22,9 @@ struct Backup {
 /// The latest that can be read whole.
 std::optional<Backup> latest_backup(const std::filesystem::path& folder);
 
+/// The house's files in the latest backup that has any, by their paths from the house's folder.
+HouseCopy latest_house_files(const std::filesystem::path& folder);
+
 /// From the database as it is at one moment, which may be in use. Then only the latest three backups are kept, and
 /// the last of each of the latest seven days. Throws Error.
 void take_backup(const std::filesystem::path& folder, const HouseCopy& files, expr::Millis wall);

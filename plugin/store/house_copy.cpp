@@ -1,9 +1,16 @@
 #include "store/house_copy.hpp"
 
-#include "store/database.hpp"
+#include "store/format.hpp"
 
 namespace lamplighter::store {
 namespace {
+
+/// It is kept as the database's `application_id`, and is never 0, which says that there is none.
+std::string sum_of_files(const HouseCopy& files) {
+  std::string sum;
+  for (const auto& [path, text] : files) sum = sum_of(sum + path, text);
+  return sum.empty() || sum == "0" ? "1" : sum;
+}
 
 HouseCopy copied_files(Database& database) {
   HouseCopy files;
@@ -11,6 +18,8 @@ HouseCopy copied_files(Database& database) {
   if (version == "0") return files;
   if (version != "1") throw Error{"it is from a newer Lamplighter"};
   for (Statement rows{database, "SELECT path, text FROM files"}; rows.step();) files[rows.text(0)] = rows.text(1);
+  if (const std::string sum = database.ask("PRAGMA application_id"); sum != "0" && sum != sum_of_files(files))
+    throw Error{"its files are not as they were written", true};
   return files;
 }
 
@@ -18,7 +27,7 @@ void replace_copy(const std::filesystem::path& file, const HouseCopy& files) {
   create_private(file);
   Database database{file, Database::Mode::write};
   const HouseCopy old = copied_files(database);
-  if (old == files) return;
+  if (old == files && database.ask("PRAGMA application_id") != "0") return;
   // A token that has been taken out of the house is wiped.
   database.execute(
       "PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE; PRAGMA user_version = 1;"
@@ -30,7 +39,7 @@ void replace_copy(const std::filesystem::path& file, const HouseCopy& files) {
     if (const auto known = old.find(path); known == old.end() || known->second != text)
       Statement{database, "INSERT OR REPLACE INTO files (path, text) VALUES (?, ?)"}.with({path, text}).step();
   }
-  database.execute("COMMIT");
+  database.execute("PRAGMA application_id = " + sum_of_files(files) + "; COMMIT");
 }
 
 }  // namespace
@@ -40,7 +49,9 @@ HouseCopy read_house_copy(const std::filesystem::path& folder) {
   if (!exists(folder / kHouseCopyName, ignored)) return {};
   // For writing, since a commit that a power cut broke off must be rolled back.
   Database database{folder / kHouseCopyName, Database::Mode::write};
-  return copied_files(database);
+  HouseCopy files = copied_files(database);
+  if (files.empty()) throw Error{"it is empty", true};
+  return files;
 }
 
 void write_house_copy(const std::filesystem::path& folder, const HouseCopy& files) {

@@ -121,6 +121,19 @@ void put_draft_in_place(const fs::path& folder) {
   sync_to_disk(folder);
 }
 
+/// A whole database that is to replace a damaged one. If a power cut comes between, the next start goes on with that.
+fs::path replacement_in(const fs::path& folder) { return folder / ".state.ready"; }
+
+/// Returns a sentence that says where the damaged one has gone, if there was one.
+std::string put_replacement_in_place(const fs::path& folder) {
+  const fs::path file = folder / kFileName;
+  std::string aside = fs::exists(file) ? fmt::format(" It has been set aside in {}.", set_aside(folder)) : "";
+  for (const char* ending : {"-wal", "-shm"}) fs::remove(file.string() + ending);
+  fs::rename(replacement_in(folder), file);
+  sync_to_disk(folder);
+  return aside;
+}
+
 }  // namespace
 
 Store::Lock::~Lock() { close(descriptor_); }
@@ -130,6 +143,10 @@ Store::Store(fs::path folder) : folder_{std::move(folder)} {
   if (fs::exists(folder_, problem) && !fs::is_directory(folder_, problem))
     throw Error{folder_.string() + " is not a folder"};
   lock();
+  if (fs::exists(replacement_in(folder_), problem) && access(folder_.c_str(), W_OK) == 0) {
+    repair_ = {fmt::format("{} was damaged, and its repair was interrupted.{} The house runs from what was saved of it.",
+                           kFileName, put_replacement_in_place(folder_))};
+  }
   RecordMap found;
   try {
     found = read_at_start(folder_);
@@ -163,9 +180,9 @@ void Store::replace_damaged(const Damage& damage) {
     // There may be no room for a second journal.
     build(draft_in(folder_), salvage.records);
   }
-  const std::string aside = fs::exists(file) ? fmt::format(" It has been set aside in {}.", set_aside(folder_)) : "";
-  for (const char* ending : {"-wal", "-shm"}) fs::remove(file.string() + ending);
-  put_draft_in_place(folder_);
+  fs::rename(draft_in(folder_), replacement_in(folder_));
+  sync_to_disk(folder_);
+  const std::string aside = put_replacement_in_place(folder_);
   ++repairs_;
   next_repair_ = std::chrono::steady_clock::now() + kBetweenRepairs;
   repair_ = {fmt::format("{} was damaged: {}.{} The house runs {}.{}", kFileName, damage.cause, aside,

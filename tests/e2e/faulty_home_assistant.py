@@ -23,6 +23,7 @@ class Client(socketserver.BaseRequestHandler):
 
     def setup(self):
         self.subscription = None
+        self.event_subscriptions = {}
         if self.server.tls:
             self.request = self.server.tls.wrap_socket(self.request, server_side=True)
         self.request.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -30,7 +31,7 @@ class Client(socketserver.BaseRequestHandler):
         self.server.clients.append(self)
 
     def finish(self):
-        self.subscription = None
+        self.subscription, self.event_subscriptions = None, {}
         self.websocket.close()
 
     def handle(self):
@@ -60,13 +61,16 @@ class Client(socketserver.BaseRequestHandler):
             self.websocket.send({"id": number, "type": "pong"})
             return
         results = {
-            "get_config": {"state": hub.phase, "version": "2026.12.2", "recovery_mode": False},
+            "get_config": {"state": hub.phase, "version": "2026.12.2", "recovery_mode": False, **hub.place},
+            "config/auth/list": hub.users,
             "get_services": {},
             "call_service": {"context": {"id": "call", "parent_id": None, "user_id": "owner"}},
             "config/entity_registry/list_for_display": {"entity_categories": {}, "entities": []},
             **{f"config/{name}_registry/list": [] for name in ("area", "floor", "label", "device")}}
         usual = {"success": True, "result": results.get(kind)}
         self.websocket.send({"id": number, "type": "result", **hub.answers.get(kind, usual)})
+        if kind == "subscribe_events":
+            self.event_subscriptions[command.get("event_type")] = number
         if kind == "subscribe_entities":
             self.subscription = number
             self.websocket.send(self.event({"a": hub.entities}))
@@ -75,7 +79,7 @@ class Client(socketserver.BaseRequestHandler):
         return {"id": self.subscription, "type": "event", "event": body}
 
     def drop(self):
-        self.subscription = None
+        self.subscription, self.event_subscriptions = None, {}
         try:
             self.request.shutdown(socket.SHUT_RDWR)
         except OSError:
@@ -86,6 +90,8 @@ class FaultyHomeAssistant(socketserver.ThreadingTCPServer):
     """Behaves well, until a test changes one of these:
 
     `phase`       what get_config gives as the state
+    `place`       its further members, such as `time_zone`
+    `users`       what config/auth/list gives
     `ignored`     the types of command that get no answer
     `answers`     by type of command, the fields of its result
     `http_reply`  bytes that stand in for the upgrade; b"" is silence
@@ -99,6 +105,8 @@ class FaultyHomeAssistant(socketserver.ThreadingTCPServer):
         self.tls = tls
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_address[1]}"
         self.phase = "RUNNING"
+        self.place = {}
+        self.users = []
         self.ignored = set()
         self.answers = {}
         self.http_reply = None
@@ -124,6 +132,13 @@ class FaultyHomeAssistant(socketserver.ThreadingTCPServer):
             for client in self.clients:
                 if client.subscription:
                     client.websocket.send(client.event(body))
+
+    def fire(self, event_type):
+        with self.lock:
+            for client in self.clients:
+                if number := client.event_subscriptions.get(event_type):
+                    client.websocket.send({"id": number, "type": "event",
+                                           "event": {"event_type": event_type, "data": {}}})
 
     def drop_clients(self):
         with self.lock:

@@ -23,7 +23,10 @@ def _copy(read, target):
 
 
 class Ingress(socketserver.ThreadingTCPServer):
-    """Takes one request on each connection, strips PREFIX, and passes it on from ADDRESS with the browser's headers."""
+    """Takes one request on each connection, strips PREFIX, and passes it on from ADDRESS with the browser's headers.
+
+    `user` is the id of whoever is logged in.
+    """
 
     daemon_threads = True
 
@@ -36,7 +39,7 @@ class Ingress(socketserver.ThreadingTCPServer):
                 self.wfile.write(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n")
                 return
             added = {"X-Forwarded-For": "127.0.0.1, 127.0.0.9", "X-Forwarded-Host": headers["Host"],
-                     "X-Forwarded-Proto": "http", "X-Ingress-Path": PREFIX, "X-Remote-User-Id": "0123"}
+                     "X-Forwarded-Proto": "http", "X-Ingress-Path": PREFIX, "X-Remote-User-Id": self.server.user}
             if "Upgrade" not in headers:
                 del headers["Connection"]
                 added["Connection"] = "close"
@@ -49,9 +52,10 @@ class Ingress(socketserver.ThreadingTCPServer):
                 _copy(self.rfile.read1, inner)
                 back.join(PATIENCE)
 
-    def __init__(self, inner_port):
+    def __init__(self, inner_port, user="0123"):
         super().__init__(("127.0.0.1", 0), self.Handler)
         self.inner_port = inner_port
+        self.user = user
         self.port = self.server_address[1]
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 

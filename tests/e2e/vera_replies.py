@@ -60,6 +60,7 @@ def user_data(hub):
         "LoadTime": str(hub.load_time - 21) if hub.like_openluup else hub.load_time,
         "DataVersion": hub.user_data_version, "Mode": str(hub.mode), "TemperatureFormat": hub.temperature_format,
         "PK_AccessPoint": SERIAL_NUMBER, "BuildVersion": FIRMWARE, "mode_change_delay": "30", "rooms": _rooms(hub),
+        **hub.place,
         "scenes": [{"id": number, "name": scene.name, "room": scene.room,
                     "groups": [{"delay": 0, "actions": [scene_action(*each) for each in scene.actions]}]}
                    for number, scene in hub.scenes.items()],

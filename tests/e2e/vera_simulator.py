@@ -52,6 +52,7 @@ class Vera:
         self.like_openluup, self.temperature_format, self.hurried = like_openluup, temperature_format, hurried
         self.rooms, self.scenes, self.devices = dict(vera.ROOMS), vera.scenes(), {}
         self.mode, self.delayed_mode = 1, None
+        self.place = {"timezone": "0", "latitude": "0", "longitude": "0"}
         self.numbers, self.slow_jobs, self.deaf = None, False, set()
         self.actions, self.requests = [], []
         self.open_polls = self.open_actions = self.most_open_actions = 0

@@ -257,3 +257,32 @@ scenarios:
     steps:
       - emit: go
       - expect: sum(bank) == 0
+
+  - name: disabling a rule during its delay puts its heater back, by hand or by an edit
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {heater: hub>heater, lamp: hub>lamp}
+      rules:
+        boost: {enabled: true, on: {event: go}, then: [turn_on: [heater, lamp], delay: 30m, turn_off: heater]}
+    given: {heater: off, lamp: off}
+    steps:
+      - emit: go
+      - {at: "12:10", rule: {boost: disable}}
+      - sent: [heater: on, lamp: on, heater: off]
+      - rule: {boost: enable}
+      - emit: go
+      - {at: "12:20", reload: {edit: {"enabled: true": "enabled: false"}}}
+      - sent: [heater: on, heater: off]
+
+  - name: a rule that is enabled while its hub is away opens no door when the hub is back
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {resident: hub>resident, roller: {id: hub>roller, class: garage}}
+      rules: {welcome: {enabled: false, when: {test: resident, for: 2s}, then: [turn_on: roller]}}
+    given: {resident: on, roller: off}
+    steps:
+      - {at: "12:05", link: {hub: down}}
+      - rule: {welcome: enable}
+      - {at: "12:05:10", link: {hub: up}}
+      - {at: "12:10", sent: []}
+      - alert: held back
