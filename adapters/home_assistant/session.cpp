@@ -139,9 +139,9 @@ void Session::ask_if_running() {
     phase_ = Phase::listing;
     locate(config);
     entities_.begin_again();
-    for (const char* event : {"area_registry_updated", "label_registry_updated", "device_registry_updated",
-                              "entity_registry_updated", "service_registered", "service_removed",
-                              "core_config_updated"}) {
+    for (const char* event :
+         {"area_registry_updated", "label_registry_updated", "device_registry_updated", "entity_registry_updated",
+          "service_registered", "service_removed", "core_config_updated"}) {
       ask(std::move(message_of("subscribe_events").add("event_type", event)));
     }
     read_registries();

@@ -58,8 +58,11 @@ void Users::lose(const std::string& problem, std::chrono::milliseconds pause) {
 }
 
 void Users::ask(const char* type, const char* event) {
-  socket_->send(expr::to_json(
-      Attributes{}.add("id", ++last_id_).add("type", type).add("event_type", event != nullptr ? event : Value{}).take()));
+  socket_->send(expr::to_json(Attributes{}
+                                  .add("id", ++last_id_)
+                                  .add("type", type)
+                                  .add("event_type", event != nullptr ? event : Value{})
+                                  .take()));
 }
 
 void Users::hear(std::string_view text) {
@@ -70,7 +73,8 @@ void Users::hear(std::string_view text) {
     return lose(std::string{"it sent a malformed message: "} + error.what(), kRetryPause);
   }
   const std::string type = text_of(message["type"]);
-  if (type == "auth_required") socket_->send(expr::to_json(Value::object({{"type", "auth"}, {"access_token", token_}})));
+  if (type == "auth_required")
+    socket_->send(expr::to_json(Value::object({{"type", "auth"}, {"access_token", token_}})));
   if (type == "auth_invalid") return lose("it refused the token", kRefusedPause);
   if (type == "auth_ok") {
     for (const char* event : {"user_added", "user_updated", "user_removed"}) ask("subscribe_events", event);

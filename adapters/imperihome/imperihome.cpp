@@ -161,16 +161,16 @@ class ImperiHome final : public Adapter {
       return reply(outcome("a range is two times in milliseconds"));
     if (const std::string problem = port_.reading_problem(); !problem.empty()) return reply(outcome(problem));
     const auto time = [&](std::size_t at) { return expr::to_integer(number_of(path[at]).as_number()); };
-    port_.history({core().state.entities[listed->index].id, *key, time(4), time(5)},
-                  [reply](const std::vector<engine::Sample>& samples) {
-                    expr::Items values;
-                    for (const engine::Sample& sample : samples) {
-                      if (sample.value)
-                        values.push_back(Value::object({{"date", sample.at}, {"value", *sample.value}}));
-                    }
-                    reply(json(Value::object({{"values", Value::array(std::move(values))}})));
-                  },
-                  [reply](const std::string& problem) { reply(outcome(problem)); });
+    port_.history(
+        {core().state.entities[listed->index].id, *key, time(4), time(5)},
+        [reply](const std::vector<engine::Sample>& samples) {
+          expr::Items values;
+          for (const engine::Sample& sample : samples) {
+            if (sample.value) values.push_back(Value::object({{"date", sample.at}, {"value", *sample.value}}));
+          }
+          reply(json(Value::object({{"values", Value::array(std::move(values))}})));
+        },
+        [reply](const std::string& problem) { reply(outcome(problem)); });
   }
 
   /// Empty if the house has no such adapter.

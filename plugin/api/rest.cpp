@@ -30,7 +30,8 @@ RestAnswer change(const RestCall& call, const engine::Input& given, View view) {
   const engine::Verdict verdict = call.backend.apply(given);
   // A command that is refused for now may be owed, and that must be saved too.
   if (!verdict.ok())
-    return {error_response(static_cast<int>(verdict.status), verdict.reason), verdict.status == engine::Verdict::Status::refused};
+    return {error_response(static_cast<int>(verdict.status), verdict.reason),
+            verdict.status == engine::Verdict::Status::refused};
   return {json(call, view()).response, true};
 }
 
@@ -168,7 +169,8 @@ RestAnswer one_rule(const RestCall& call) {
   if (call.path.size() == 2) return json(call, view());
   const bool starts_it = call.path[2] == "run" || call.path[2] == "reset";
   if (starts_it && call.caller.permission < Permission::admin && guards_read_only(house, id))
-    return {error_response(403, "this rule decides when a read_only entity is written, so starting it needs the scope admin")};
+    return {error_response(
+        403, "this rule decides when a read_only entity is written, so starting it needs the scope admin")};
   return change(call, input::Control{call.path[1], config::order_named(call.path[2])}, view);
 }
 

@@ -53,7 +53,8 @@ Value view_variable(const Core& core, engine::VariableId id) {
 
 Value view_debt(const Core& core, engine::EntityId id) {
   const engine::Debt* debt = engine::open_debt(core, id);
-  return debt == nullptr ? Value{} : Value::object({{"setting", debt->setting}, {"since", core.clock.wall_at(debt->since)}});
+  return debt == nullptr ? Value{}
+                         : Value::object({{"setting", debt->setting}, {"since", core.clock.wall_at(debt->since)}});
 }
 
 Value view_entity(const Core& core, engine::EntityId id) {

@@ -56,14 +56,17 @@ RestAnswer history(const RestCall& call) {
                                   static_cast<std::size_t>(points)};
   if (const std::string problem = call.workshop->reading_problem(); !problem.empty())
     return {error_response(429, problem)};
-  call.workshop->read_history(query, [reply = call.reply](const std::vector<engine::Sample>& samples) {
-    expr::Items values;
-    for (const engine::Sample& sample : samples)
-      values.push_back(Value::array({sample.at, sample.value ? Value{*sample.value} : Value{}}));
-    reply({200,
-           {{"Content-Type", "application/json"}},
-           expr::to_json(Value::object({{"values", Value::array(std::move(values))}}))});
-  }, failing(call));
+  call.workshop->read_history(
+      query,
+      [reply = call.reply](const std::vector<engine::Sample>& samples) {
+        expr::Items values;
+        for (const engine::Sample& sample : samples)
+          values.push_back(Value::array({sample.at, sample.value ? Value{*sample.value} : Value{}}));
+        reply({200,
+               {{"Content-Type", "application/json"}},
+               expr::to_json(Value::object({{"values", Value::array(std::move(values))}}))});
+      },
+      failing(call));
   return {.is_deferred = true};
 }
 
@@ -84,13 +87,15 @@ RestAnswer why(const RestCall& call) {
   if (const std::string problem = call.workshop->reading_problem(); !problem.empty())
     return {error_response(429, problem)};
   call.workshop->ask(
-      question, [reply = call.reply, subject = question.subject](const std::vector<store::Story>& stories) {
+      question,
+      [reply = call.reply, subject = question.subject](const std::vector<store::Story>& stories) {
         expr::Items list;
         for (const store::Story& story : stories) list.push_back(store::story_as_value(story));
         reply({200,
                {{"Content-Type", "application/json"}},
                expr::to_json(Value::object({{"subject", subject}, {"events", Value::array(std::move(list))}}))});
-      }, failing(call));
+      },
+      failing(call));
   return {.is_deferred = true};
 }
 
@@ -157,18 +162,13 @@ constexpr auto kWorkshopRoutes = std::to_array<Route>({
     {"file", kRead, Permission::admin,
      [](const RestCall& call) { return RestAnswer{read_file(house_of(call), parameter(call, "path"))}; },
      "The bytes of one file, with an ETag", "path"},
-    {"file", "PUT", Permission::admin,
-     [](const RestCall& call) { return change_file(call, write_file, call.request); },
+    {"file", "PUT", Permission::admin, [](const RestCall& call) { return change_file(call, write_file, call.request); },
      "Replace a file; it needs If-Match, or If-None-Match: * for a new one", "path"},
     {"file", "DELETE", Permission::admin,
-     [](const RestCall& call) {
-       return change_file(call, delete_file, call.request);
-     },
+     [](const RestCall& call) { return change_file(call, delete_file, call.request); },
      "Delete a file; it needs If-Match", "path"},
     {"file move", "POST", Permission::admin,
-     [](const RestCall& call) {
-       return change_file(call, move_file, parameter(call, "to"));
-     },
+     [](const RestCall& call) { return change_file(call, move_file, parameter(call, "to")); },
      "Give a file another path, where there is none yet", "path to"},
     {"check", "POST", Permission::admin, examine,
      "The errors of the house, with the drafts under `files` in place of its own"},

@@ -290,7 +290,8 @@ const std::vector<Shape>& shapes() {
 
 const std::vector<Shape>& action_shapes() {
   static const std::vector<Shape> all{
-      {"turn_on", {{"turn_on", Is::targets, "Turns entities on, or presses buttons."}, kForce, kDelivery, kResult, kElse}},
+      {"turn_on",
+       {{"turn_on", Is::targets, "Turns entities on, or presses buttons."}, kForce, kDelivery, kResult, kElse}},
       {"turn_off", {{"turn_off", Is::targets, "Turns entities off."}, kForce, kDelivery, kResult, kElse}},
       {"toggle", {{"toggle", Is::targets, "Turns each entity the other way."}, kForce, kDelivery, kResult, kElse}},
       {"set",

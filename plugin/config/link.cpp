@@ -126,8 +126,8 @@ class Linker {
       house_.variables[order[rank]].rank = rank;
       for (const VariableId reader : readers[order[rank]]) {
         Variable& derived = house_.variables[reader];
-        derived.is_private |=
-            house_.variables[order[rank]].is_private && derived.is_value() && !loader_.public_variables.contains(reader);
+        derived.is_private |= house_.variables[order[rank]].is_private && derived.is_value() &&
+                              !loader_.public_variables.contains(reader);
         if (--waiting[reader] == 0) order.push_back(reader);
       }
     }

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "config/files.hpp"
 #include "expr/encoding.hpp"
 #include "expr/json.hpp"
-#include "config/files.hpp"
 #include "expr/unicode.hpp"
 
 namespace lamplighter::config {

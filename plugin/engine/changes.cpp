@@ -33,7 +33,8 @@ void find_way_back(const Core& core, const config::Rule& rule, Change& change) {
   if (undoing == rule.undoings.end()) undoing = std::ranges::find(rule.undoings, kNone, &config::Undoing::entity);
   const bool is_rewritten = undoing != rule.undoings.end();
   const Value last = is_rewritten && undoing->state ? Value{*undoing->state} : Value{};
-  const bool is_last = last.is_bool() && change.setting.members().size() == 1 && same_data(last, change.setting["state"]);
+  const bool is_last =
+      last.is_bool() && change.setting.members().size() == 1 && same_data(last, change.setting["state"]);
   // It was going to put the entity to rest, however it had found it.
   if (last.is_bool() && !is_last && is_rest(core, change.entity, last)) {
     change.back = last;
@@ -126,7 +127,8 @@ void put_back(Core& core, const Change& change, const std::string& rule) {
   core.origin = outer;
   if (written.verdict.ok()) return core.log(Severity::info, why);
   if (!written.is_told) {
-    core.alert("write " + name, fmt::format("{} could not be put back after {}: {}", name, rule, written.verdict.reason),
+    core.alert("write " + name,
+               fmt::format("{} could not be put back after {}: {}", name, rule, written.verdict.reason),
                Severity::warning);
   }
 }

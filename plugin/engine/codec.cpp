@@ -33,7 +33,9 @@ Enum enum_named(const Names& names, const Value& name) {
   return static_cast<Enum>(found - names.begin());
 }
 
-Origin decode_origin(const Value& saved) { return saved.is_null() ? Origin::live : enum_named<Origin>(kOrigins, saved); }
+Origin decode_origin(const Value& saved) {
+  return saved.is_null() ? Origin::live : enum_named<Origin>(kOrigins, saved);
+}
 
 Actor decode_actor(const Value& saved) { return decode_text(saved) == "rule" ? Actor::rule : Actor::outside; }
 
@@ -335,8 +337,8 @@ Task Decoder::task(const Value& saved, RuleId rule) {
   for (const Value& cursor : saved["path"].items()) {
     const BlockId block = block_named(decode_text(cursor["block"]), rule);
     require(block != kNone && decode_count(cursor["at"]) < house.blocks[block].actions.size());
-    task.path.push_back({block, static_cast<std::uint32_t>(decode_count(cursor["at"])),
-                         decode_time(cursor["pass"], 0), decode_time(cursor["began"], 0), value(cursor["items"])});
+    task.path.push_back({block, static_cast<std::uint32_t>(decode_count(cursor["at"])), decode_time(cursor["pass"], 0),
+                         decode_time(cursor["began"], 0), value(cursor["items"])});
   }
   require(!task.path.empty());
   if (task.has_locals) {

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <ranges>
 
 #include "engine/entity_view.hpp"
+#include "expr/unicode.hpp"
 
 namespace lamplighter::engine {
 namespace {
@@ -72,6 +75,30 @@ bool is_guarded(Role role, const Value& setting, bool undoes) {
   return text_or_nothing(setting["state"]).starts_with("disarm") || is_off(setting["armed"]);
 }
 
+/// Only the hub knows what is in an area or the like, so there it is all that the service could act on.
+std::vector<EntityId> targets_of_call(const Core& core, AdapterId adapter, const Value& fields) {
+  const Value& data = fields["data"];
+  bool is_sweeping = std::ranges::any_of(std::array{"area_id", "device_id", "floor_id", "label_id"},
+                                         [&](const char* key) { return !data[key].is_null(); });
+  std::vector<EntityId> targets;
+  // As text, a list is separated by commas too.
+  const std::string named = expr::to_text(Value::array({fields["entity"], data["entity_id"]}));
+  for (const auto part : std::views::split(named, ',')) {
+    const std::string_view native = expr::trim({part.begin(), part.end()});
+    is_sweeping |= native == "all";
+    const EntityId entity = core.find_entity(fmt::format("{}>{}", core.house->adapters[adapter].name, native));
+    if (entity != kNone) targets.push_back(entity);
+  }
+  const std::string_view service = text_or_nothing(fields["service"]);
+  const std::string_view domain = service.substr(0, service.find('.') + 1);
+  for (EntityId id = 0; is_sweeping && id < core.state.entities.size(); ++id) {
+    const EntityState& own = core.state.entities[id];
+    if (own.adapter == adapter && (domain == "homeassistant." || config::split_id(own.id).native.starts_with(domain)))
+      targets.push_back(id);
+  }
+  return targets;
+}
+
 }  // namespace
 
 bool is_rest(const Core& core, EntityId entity, const Value& setting) {
@@ -100,14 +127,7 @@ bool is_guarded_call(const Core& core, AdapterId adapter, const Value& fields) {
   const std::string_view service = text_or_nothing(fields["service"]);
   if (service == "lock.unlock" || service == "lock.open" || service.ends_with("disarm")) return true;
   if (service == "lock.lock" || service.ends_with("stop_cover") || service.ends_with("update_entity")) return false;
-  expr::Items targets = fields["entity"].items();
-  const Value& in_data = fields["data"]["entity_id"];
-  if (in_data.is_string()) targets.push_back(in_data);
-  targets.insert(targets.end(), in_data.items().begin(), in_data.items().end());
-  return std::ranges::any_of(targets, [&](const Value& native) {
-    const EntityId entity =
-        core.find_entity(fmt::format("{}>{}", core.house->adapters[adapter].name, text_or_nothing(native)));
-    if (entity == kNone) return false;
+  return std::ranges::any_of(targets_of_call(core, adapter, fields), [&](EntityId entity) {
     if (!service.ends_with("turn_off")) return has_guarded_commands(core, entity);
     return delivery_of(core, entity, Value::object({{"state", false}})) == Delivery::guarded;
   });

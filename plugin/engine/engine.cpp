@@ -207,6 +207,7 @@ Millis Engine::next_deadline() const {
 
 void Engine::catch_up(Now now, Origin origin) {
   if (const Clock::Movement movement = core_.clock.advance(core_.state.counters, now); movement.is_news) {
+    core_.outcome.needs_saving_now = true;
     if (movement.further_outage > 0) lengthen_outage(core_, movement.further_outage);
     review_everything(Origin::late);
   }

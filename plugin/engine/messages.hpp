@@ -237,7 +237,8 @@ struct Outcome {
   std::vector<EntityId> echoes;
   /// Only while the engine is tracing.
   std::vector<Note> notes;
-  /// A rule has switched a device that it must switch back. If a power cut took the record of that, nothing would.
+  /// A power cut must not take this step with it: a rule has switched a device that it has to switch back, or the
+  /// clock has been set, by which the next start measures its outage.
   bool needs_saving_now = false;
 };
 

@@ -101,7 +101,8 @@ void lengthen_outage(Core& core, Millis further) {
   const Ageing ageing{core, further};
   for (EntityId id = 0; id < core.state.entities.size(); ++id) ageing.entity(core.state.entities.edit(id));
   for (VariableId id = 0; id < core.state.variables.size(); ++id) {
-    if (const auto& test = core.house->variables[id].test) ageing.memories(*test, core.state.variables.edit(id).memories);
+    if (const auto& test = core.house->variables[id].test)
+      ageing.memories(*test, core.state.variables.edit(id).memories);
   }
   for (InstanceId id = 0; id < core.state.instances.size(); ++id) {
     if (core.state.instances[id].life != Instance::Life::free) ageing.instance(core.state.instances.edit(id));

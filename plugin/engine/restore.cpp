@@ -51,12 +51,9 @@ bool restore_counters(Counters& counters, const std::vector<Record>& records) {
   if (record == records.end()) return false;
   try {
     const Value saved = expr::parse_json(record->json);
-    counters = {decode_time(saved["elapsed"], 0),
-                decode_time(saved["skew"], 0),
-                decode_count(saved["sequence"]),
-                {decode_bits(saved["random"])},
-                decode_time(saved["booted"], 0),
-                expr::to_truth(saved["network_time"])};
+    counters = {decode_time(saved["elapsed"], 0), decode_time(saved["skew"], 0),
+                decode_count(saved["sequence"]),  {decode_bits(saved["random"])},
+                decode_time(saved["booted"], 0),  expr::to_truth(saved["network_time"])};
     return true;
   } catch (const expr::Error&) {
     return false;  // Restoring meets this record again, and reports it.

@@ -104,7 +104,8 @@ void Runner::perform(const config::action::Send& send) {
     return action().is_checked() ? finish({}, reason) : next();
   }
   if (delivery == Delivery::perishable && core_.active.back().is_overdue) {
-    const std::string reason = fmt::format("the `{}` was dropped: an outage has made it late", config::name_of(send.kind));
+    const std::string reason =
+        fmt::format("the `{}` was dropped: an outage has made it late", config::name_of(send.kind));
     if (action().is_checked()) return finish({}, reason);
     core_.fault(action().place, core_.rule_of(instance_).name, reason);
     return next();

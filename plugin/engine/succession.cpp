@@ -109,7 +109,8 @@ std::map<std::string, std::string> renamed_packs(const std::vector<Signature>& b
       renamed.try_emplace(from, to);
     }
   }
-  std::erase_if(renamed, [&](const auto& each) { return in_place.contains(each.first) || in_place.contains(each.second); });
+  std::erase_if(renamed,
+                [&](const auto& each) { return in_place.contains(each.first) || in_place.contains(each.second); });
   return renamed;
 }
 

@@ -145,9 +145,10 @@ bool is_too_late(const Core& core, const Write& write, const Writer& writer) {
   if (!writer.is_overdue || (spec.is_virtual() && spec.partner == kNone) ||
       is_heading_for(core, write.entity, write.value))
     return false;
-  const bool undoes = writer.undoes || std::ranges::any_of(core.state.instances[writer.instance].changes, [&](auto& each) {
-                        return each.entity == write.entity && !is_rest(core, write.entity, each.back);
-                      });
+  const bool undoes =
+      writer.undoes || std::ranges::any_of(core.state.instances[writer.instance].changes, [&](auto& each) {
+        return each.entity == write.entity && !is_rest(core, write.entity, each.back);
+      });
   return delivery_of(core, write.entity, write.value, writer.delivery, undoes) == Delivery::perishable;
 }
 

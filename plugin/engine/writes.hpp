@@ -40,7 +40,8 @@ struct Written {
 };
 
 /// Checks the values, judges them together against the group constraints, and applies all or none.
-/// A device that is unavailable, that `keep` holds, or whose command is held back, is left out and named in the verdict.
+/// A device that is unavailable, that `keep` holds, or whose command is held back, is left out and named in the
+/// verdict.
 Written write(Core& core, std::vector<Write> writes, const Writer& writer);
 
 /// Converts each value to what its target takes. Of two writes to one target, the later stands.

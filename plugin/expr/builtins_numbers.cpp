@@ -54,8 +54,8 @@ Value scale(Call& call) {
   const double from_start = call.number(1);
   const double from_end = call.number(2);
   const double to_start = call.number(3);
-  const double number =
-      constrained(float_of(call.value(0), call.budget()), std::min(from_start, from_end), std::max(from_start, from_end));
+  const double number = constrained(float_of(call.value(0), call.budget()), std::min(from_start, from_end),
+                                    std::max(from_start, from_end));
   return ((number - from_start) * (call.number(4) - to_start) / (from_end - from_start)) + to_start;
 }
 

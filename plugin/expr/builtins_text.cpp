@@ -49,7 +49,8 @@ Value split(Call& call) {
     }
   } else {
     const auto next_separator = [&] { return find_text(rest, separator.as_text(), call.budget()); };
-    for (std::size_t at = next_separator(); add(rest.substr(0, at)) && at != std::string_view::npos; at = next_separator()) {
+    for (std::size_t at = next_separator(); add(rest.substr(0, at)) && at != std::string_view::npos;
+         at = next_separator()) {
       rest.remove_prefix(at + separator.as_text().size());
     }
   }
@@ -118,8 +119,8 @@ Value cut_text(const Value& text, std::size_t from, std::size_t to) {
 std::size_t find_text(std::string_view text, std::string_view part, Budget& budget) {
   if (part.empty()) return 0;
   const void* found = text.empty() ? nullptr : memmem(text.data(), text.size(), part.data(), part.size());
-  const std::size_t at =
-      found == nullptr ? std::string_view::npos : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+  const std::size_t at = found == nullptr ? std::string_view::npos
+                                          : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
   budget.spend(8 + (std::min(at, text.size()) * (part.size() > 1 ? 2 : 0)) + part.size());
   return at;
 }

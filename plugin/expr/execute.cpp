@@ -28,7 +28,9 @@ namespace {
 }
 
 /// Looking a key up costs nothing beyond its instruction, unless it is long.
-[[gnu::always_inline]] inline bool is_short_key(const Value& key) { return key.is_string() && key.as_text().size() < 64; }
+[[gnu::always_inline]] inline bool is_short_key(const Value& key) {
+  return key.is_string() && key.as_text().size() < 64;
+}
 
 /// Replaces `left` with the result of `and` or `or`, given that `left` did not decide it.
 inline void join_logic(Value& left, Value& right, Truth deciding, Host& host) {

@@ -159,7 +159,8 @@ Value Machine::make_object(std::span<Value> pairs) {
 
 void Machine::store_index(Value* operands, Op combine) {
   if (combine != Op::constant) {
-    operands[0] = apply_binary(combine, read_member(operands[1], operands[2], *host_, budget_), operands[0], *host_, budget_);
+    operands[0] =
+        apply_binary(combine, read_member(operands[1], operands[2], *host_, budget_), operands[0], *host_, budget_);
   }
   write_member(operands[1], operands[2], operands[0], *host_, budget_);
   operands[1].reset();

@@ -2,7 +2,6 @@
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
-
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -132,7 +131,8 @@ struct Regex::Compiled {
   const RE2* automaton_for(std::string_view subject, Budget& budget) {
     const bool is_multiline = (options & PCRE2_MULTILINE) != 0;
     // For RE2 only `\n` ends a line.
-    if (info(PCRE2_INFO_BACKREFMAX) > 0 || (is_multiline && subject.find('\r') != std::string_view::npos)) return nullptr;
+    if (info(PCRE2_INFO_BACKREFMAX) > 0 || (is_multiline && subject.find('\r') != std::string_view::npos))
+      return nullptr;
     if (automaton) return automaton->ok() ? &*automaton : nullptr;
     const std::optional<std::string> rewritten = for_re2(pattern);
     if (!rewritten) return nullptr;

@@ -136,16 +136,14 @@ Saver::Hooks Host::saver_hooks() {
 }
 
 Backups::Hooks Host::backup_hooks() {
-  return {.files =
-              [this] {
-                return copy_of_files(engine_.house(), api::folder_of_house(options_.house), options_.load);
-              },
-          .on_problem =
-              [this](const std::string& problem) {
-                const bool stands = engine_.core().has_alert("backup");
-                if (!problem.empty() || stands) alert("backup", problem.empty() ? "" : "no backup was taken: " + problem);
-              },
-          .damage_reporter = [this] { return saver_.damage_reporter(); }};
+  return {
+      .files = [this] { return copy_of_files(engine_.house(), api::folder_of_house(options_.house), options_.load); },
+      .on_problem =
+          [this](const std::string& problem) {
+            const bool stands = engine_.core().has_alert("backup");
+            if (!problem.empty() || stands) alert("backup", problem.empty() ? "" : "no backup was taken: " + problem);
+          },
+      .damage_reporter = [this] { return saver_.damage_reporter(); }};
 }
 
 void Host::alert(const std::string& key, std::string message) {
@@ -384,7 +382,8 @@ void Host::write(engine::Input input, const OnVerdict& done) {
   if (verdict.status == Status::refused)
     return saver_.when_saved([done, verdict](const std::string& /*error*/) { done(verdict); });
   if (!verdict.ok()) return done(verdict);
-  saver_.when_saved([done](const std::string& error) { done({Status::ok, error.empty() ? "" : api::kNotSaved + error}); });
+  saver_.when_saved(
+      [done](const std::string& error) { done({Status::ok, error.empty() ? "" : api::kNotSaved + error}); });
 }
 
 void Host::read_history(const engine::SeriesQuery& query, const engine::OnSamples& done,

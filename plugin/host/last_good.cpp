@@ -70,8 +70,8 @@ std::optional<config::Loaded> load_from_copy(const fs::path& path, const fs::pat
   } catch (const store::Error& error) {
     if (error.damaged) copy = store::latest_house_files(data);
     if (copy.empty()) throw;
-    log(engine::Severity::error,
-        fmt::format("{} is damaged: {}. The files in the latest backup are used.", store::kHouseCopyName, error.what()));
+    log(engine::Severity::error, fmt::format("{} is damaged: {}. The files in the latest backup are used.",
+                                             store::kHouseCopyName, error.what()));
     base = api::folder_of_house(path);
   }
   if (copy.empty()) return std::nullopt;

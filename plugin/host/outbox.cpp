@@ -152,7 +152,8 @@ void Outbox::deliver(std::function<void(const OnDone&)> send, bool may_retry, co
   now([this, send = std::move(send), may_retry, done, tries](const Value& value, const std::string& error) {
     const double status = value["status"].is_number() ? value["status"].as_number() : 0;
     const bool is_refused = status >= 300 && status < 500 && status != 429;
-    const bool retries = !error.empty() && may_retry && !is_refused && tries < kMostRetries && retries_.size() < kMostQueued;
+    const bool retries =
+        !error.empty() && may_retry && !is_refused && tries < kMostRetries && retries_.size() < kMostQueued;
     if (tries == 0) done(value, retries ? error + "; it is tried again for an hour" : error);
     if (!retries) return;
     const auto timer = retries_.emplace(retries_.end(), loop_);
@@ -189,8 +190,9 @@ void Outbox::notify(const engine::Outgoing& outgoing, const config::House& house
       deliver([this, hub = name.substr(0, mark), own](const OnDone& sent) { to_adapter(hub, own, sent); },
               outgoing.ticket == 0, one_done);
     } else if (notifier != house.notifiers.end()) {
-      deliver([this, request = notification(*notifier, outgoing.fields)](const OnDone& sent) { fetch(request, {}, sent); },
-              outgoing.ticket == 0, one_done);
+      deliver(
+          [this, request = notification(*notifier, outgoing.fields)](const OnDone& sent) { fetch(request, {}, sent); },
+          outgoing.ticket == 0, one_done);
     } else {
       count(name, "there is no such notifier");
     }

@@ -46,7 +46,8 @@ void Saver::stop_worker() {
 }
 
 void Saver::save_soon() {
-  if (!timer_.is_running() && (engine_.has_unsaved() || has_staged_ || are_kept_unsaved_)) timer_.start(kGathering, [this] { commit(); });
+  if (!timer_.is_running() && (engine_.has_unsaved() || has_staged_ || are_kept_unsaved_))
+    timer_.start(kGathering, [this] { commit(); });
 }
 
 void Saver::hurry() {
@@ -179,7 +180,9 @@ void Saver::commit() {
   gather(false);
   Job also = take_journal();
   if (std::exchange(is_probing_, false) && !also)
-    also = [](store::Database& database) { database.execute("PRAGMA user_version = " + database.ask("PRAGMA user_version")); };
+    also = [](store::Database& database) {
+      database.execute("PRAGMA user_version = " + database.ask("PRAGMA user_version"));
+    };
   busy_ = true;
   if (unwritten_.count() == 0 && !also && proven_) {
     for (const OnSaved& done : std::exchange(committing_, {})) done({});

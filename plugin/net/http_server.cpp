@@ -198,7 +198,8 @@ class HttpServer::Connection final : public Exchange, public std::enable_shared_
 HttpServer::HttpServer(Loop& loop, const std::string& address, std::uint16_t port, Handler handler, HttpLimits limits)
     : shared_{std::make_shared<Shared>(Shared{loop, std::move(handler), limits})},
       listener_{loop, address, port, [this](std::shared_ptr<Stream> stream) {
-                  if (shared_->connections.size() >= shared_->limits.most_connections) make_room(stream->peer_address());
+                  if (shared_->connections.size() >= shared_->limits.most_connections)
+                    make_room(stream->peer_address());
                   // Those who are turned away take up a place too while they are told so.
                   const std::size_t open = shared_->connections.size();
                   if (open >= shared_->limits.most_connections + (shared_->limits.most_connections / 4) + 1) return;

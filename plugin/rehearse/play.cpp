@@ -121,7 +121,8 @@ void Play::begin(const Fields& scenario) {
   } else if (scenario["with"] != nullptr && !load_.files.is_file(path_ / "pack.yaml")) {
     throw Failure{scenario.place_of("with"), "`with` is for the scenarios of a pack"};
   }
-  const auto [cached, is_new] = cache_.try_emplace(zone + place + expr::to_json(load_.parameters) + text_of(scenario["house"]));
+  const auto [cached, is_new] =
+      cache_.try_emplace(zone + place + expr::to_json(load_.parameters) + text_of(scenario["house"]));
   if (is_new) cached->second = config::load_house(path_, load_);
   const std::shared_ptr<const config::House> house = cached->second.house;
   if (!house) throw Failure{place_, "the house does not load", cached->second.report};

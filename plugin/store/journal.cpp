@@ -40,9 +40,9 @@ void append(Database& database, const Batch& batch) {
   }
   if (batch.stories.empty()) return;
   Statement last{database, "SELECT coalesce(max(number), 0) FROM stories WHERE subject = ? AND kind = ?"};
-  Statement add{
-      database,
-      "INSERT INTO stories (subject, kind, number, serial, at, size, key, body, sum) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"};
+  Statement add{database,
+                "INSERT INTO stories (subject, kind, number, serial, at, size, key, body, sum) VALUES (?, ?, ?, ?, ?, "
+                "?, ?, ?, ?)"};
   Statement drop{database, "DELETE FROM stories WHERE subject = ? AND kind = ? AND number <= ?"};
   for (const auto& [whose, stories] : batch.stories) {
     const std::string kind = std::to_string(static_cast<int>(whose.second));

@@ -130,7 +130,8 @@ bool copy_history(Database& from, Database& to) {
   is_whole &= scan_around_damage(from, "series", [&](const Statement& series, bool /*follows_damage*/) {
     add_series.run_with_row_of(series);
     const auto copy = [&](const char* order) {
-      return scan(from, fmt::format("SELECT * FROM history WHERE series = {} ORDER BY slot {}", series.integer(0), order),
+      return scan(from,
+                  fmt::format("SELECT * FROM history WHERE series = {} ORDER BY slot {}", series.integer(0), order),
                   [&](const Statement& row) { add_sample.run_with_row_of(row); });
     };
     if (copy("ASC")) return;
@@ -165,10 +166,13 @@ Salvage salvage_state(const fs::path& folder) {
   const double own = sequence_in(remains.records);
   if (remains.is_whole && (!backup || own >= sequence_in(backup->records)))
     return {std::move(remains.records), "from all the state that was still in it"};
-  if (!backup && remains.records.empty()) return {{}, "from nothing, as there is no backup: all that was saved is lost"};
-  if (!backup) return {std::move(remains.records), "from what could be read of it, as there is no backup; the rest is lost"};
+  if (!backup && remains.records.empty())
+    return {{}, "from nothing, as there is no backup: all that was saved is lost"};
+  if (!backup)
+    return {std::move(remains.records), "from what could be read of it, as there is no backup; the rest is lost"};
   if (remains.records.empty() || (own >= 0 && own <= sequence_in(backup->records)))
-    return {std::move(backup->records), fmt::format("from the backup {}; what changed after that is lost", backup->name)};
+    return {std::move(backup->records),
+            fmt::format("from the backup {}; what changed after that is lost", backup->name)};
   if (const expr::Value counters = counters_in(backup->records); own < 0 && counters.is_object()) {
     counters.as_object().set("sequence", sequence_in(backup->records) + kSequenceLeap);
     remains.records["counters"] = expr::to_json(counters);

@@ -144,16 +144,17 @@ Store::Store(fs::path folder) : folder_{std::move(folder)} {
     throw Error{folder_.string() + " is not a folder"};
   lock();
   if (fs::exists(replacement_in(folder_), problem) && access(folder_.c_str(), W_OK) == 0) {
-    repair_ = {fmt::format("{} was damaged, and its repair was interrupted.{} The house runs from what was saved of it.",
-                           kFileName, put_replacement_in_place(folder_))};
+    repair_ = {
+        fmt::format("{} was damaged, and its repair was interrupted.{} The house runs from what was saved of it.",
+                    kFileName, put_replacement_in_place(folder_))};
   }
   RecordMap found;
   try {
     found = read_at_start(folder_);
   } catch (const Error& error) {
     if (!error.damaged)
-      throw Error{fmt::format("cannot use {}: {}. It has been left as it is.", (folder_ / kFileName).string(),
-                              error.what())};
+      throw Error{
+          fmt::format("cannot use {}: {}. It has been left as it is.", (folder_ / kFileName).string(), error.what())};
     Salvage salvage = salvage_state(folder_);
     found = salvage.records;
     // It is said again, with where the file has gone, if the folder can be written.

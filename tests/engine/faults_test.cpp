@@ -1,5 +1,6 @@
 // A whole house, in a world that drops, delays and repeats messages, keeps its hub away for hours, sets its clock, cuts
-// its power, and renames, edits and empties its rules. LAMPLIGHTER_SEED=N plays one seed, and LAMPLIGHTER_SEEDS=N that many.
+// its power, and renames, edits and empties its rules. LAMPLIGHTER_SEED=N plays one seed, and LAMPLIGHTER_SEEDS=N that
+// many.
 
 #include <fmt/core.h>
 
@@ -72,7 +73,8 @@ class World {
   Value ask(std::string_view source) { return engine_->evaluate(config::compile_question(engine_->house(), source)); }
   [[nodiscard]] bool has_entities() const { return edition_.emptied != Edition::Emptied::everything; }
   const expr::Program& holds() {
-    if (!holds_.contains(&engine_->house())) holds_[&engine_->house()] = config::compile_question(engine_->house(), kHolds);
+    if (!holds_.contains(&engine_->house()))
+      holds_[&engine_->house()] = config::compile_question(engine_->house(), kHolds);
     return holds_[&engine_->house()];
   }
 
@@ -177,7 +179,8 @@ class World {
 
   /// A door or a lock may open only for what has really happened, and on time.
   void check_guarded(const std::string& name, const Value& state) {
-    if (!happens(name == "roller", "openings of the garage") && !happens(name == "front" && !state.as_bool(), "unlocks"))
+    if (!happens(name == "roller", "openings of the garage") &&
+        !happens(name == "front" && !state.as_bool(), "unlocks"))
       return;
     require(!is_loading_, "a load sent a guarded command to " + name);
     const auto is_due = [&](Millis visit) {
@@ -323,7 +326,8 @@ class World {
     devices_["motion"] = false;
     restart_hub();
     pass(2 * kHour);
-    for (const char* name : {"towel", "iron", "lamp"}) require(!devices_[name].as_bool(), fmt::format("{} stayed on", name));
+    for (const char* name : {"towel", "iron", "lamp"})
+      require(!devices_[name].as_bool(), fmt::format("{} stayed on", name));
     require(devices_["front"].as_bool(), "the door stayed unlocked");
     require(expr::to_truth(ask("begun == orders and ended == orders")), "a reaction was lost or repeated");
     for (int order = 1; order <= orders_; ++order)

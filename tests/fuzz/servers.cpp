@@ -49,9 +49,14 @@ struct Desk final : api::Workshop {
   engine::Engine& inspected() override { return rig.inspected(); }
   [[nodiscard]] Totals totals() const override { return {}; }
   [[nodiscard]] std::string schema() const override { return "{}"; }
-  void read_history(const engine::SeriesQuery& /*query*/, const engine::OnSamples& done, const engine::OnProblem& /*failed*/) override { done({{1, 2.5}, {2}}); }
+  void read_history(const engine::SeriesQuery& /*query*/, const engine::OnSamples& done,
+                    const engine::OnProblem& /*failed*/) override {
+    done({{1, 2.5}, {2}});
+  }
   void use_disk(std::function<net::HttpResponse()> work, const api::OnResponse& done) override { done(work()); }
-  void ask(const store::Question& /*question*/, const OnStories& done, const engine::OnProblem& /*failed*/) override { done({}); }
+  void ask(const store::Question& /*question*/, const OnStories& done, const engine::OnProblem& /*failed*/) override {
+    done({});
+  }
   void examine(const std::string& /*task*/, const std::string& details, const api::OnResponse& done,
                const api::WatchClient& /*watch*/) override {
     done({.body = details});
