@@ -69,9 +69,11 @@ class WrongTokens(LiveCase):
 
     @limit(SLOWED)
     def test_eight_may_wait_at_once_and_further_ones_are_turned_away(self):
-        replies = [wire.reply() for wire in self.send_together([f"/api/v1/entities?token={GUESS}"] * 14)]
-        self.assertEqual(sorted(reply.status for reply in replies), [401] * (FREE + PLACES) + [429])
-        turned_away, = (reply for reply in replies if reply.status == 429)
+        began = time.monotonic()
+        *waiting, last = self.send_together([f"/api/v1/entities?token={GUESS}"] * (FREE + PLACES + 1))
+        turned_away = last.reply()
+        self.assertGreaterEqual(time.monotonic() - began, 1.99)
+        self.assertEqual([wire.reply().status for wire in waiting], [401] * (FREE + PLACES))
         self.assert_error(turned_away, 429, "too many wrong tokens")
         self.assertEqual(turned_away.headers["Retry-After"], "2")
         self.assertEqual(self.server.get("entities", bearer(PANEL)).status, 200)
