@@ -318,6 +318,8 @@ void Saver::finish() {
   busy_ = true;
   gather(true);
   if (with_batch_) write(std::exchange(with_batch_, {}));
+  // With nothing to write, a database that has been deleted would go unnoticed, and the state with it.
+  if (proven_) run([](store::Database& /*database*/) {});
   const Job also = take_journal();
   problem_ = unwritten_.count() == 0 && !also ? "" : write(also);
   if (const std::optional<store::Store::Repair> repair = store_.take_repair()) {

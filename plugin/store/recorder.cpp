@@ -109,6 +109,7 @@ const Outcome& Recorder::step(engine::Now now, const engine::Input& given) {
   // A timer is left for the replay to find, unless something that is recorded came of it.
   const auto had_result = [&] {
     return std::ranges::any_of(outcome.rules, [&](engine::RuleId id) { return core.house->rules[id].persist; }) ||
+           std::ranges::any_of(outcome.entities, [&](engine::EntityId id) { return core.spec(id).is_journaled; }) ||
            std::ranges::any_of(outcome.notes, [](const Note& note) { return note.kind != Note::Kind::link; }) ||
            (core.outcome.rules.empty() && !outputs_of(core, outcome.effects).empty()) ||
            was_starting != core.starting || skew != core.clock.wall_at(0) || was_clock_set != core.clock.is_set();

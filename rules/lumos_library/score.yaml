@@ -5,9 +5,11 @@ variables:
     description: dark, or lit once every student has enough light.
     expr: 'all(each student in students: student.lit) ? "lit" : "dark"'
   result:
+    private: false
     description: While the room is lit, its torches, score and stars. Otherwise null.
     expr: 'status == "lit" ? rate(len(torches), room.optimum) : null'
   progress:
+    private: false
     description: Every room, with the best result in it.
     expr: |
       each listed, index in catalogue: {

@@ -2,6 +2,7 @@
 
 variables:
   students:
+    private: false
     description: Each student's letter, cell and light. `agrees` is null until they have been asked.
     expr: |
       each student in room.students: do

@@ -15,6 +15,7 @@ variables:
     read_only: true
     description: Each player's score.
   progress:
+    private: false
     description: For each game, its objective and how its players are doing.
     expr: |
       local all_games = {};

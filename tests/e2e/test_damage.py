@@ -289,6 +289,23 @@ class TheBestThatIsLeft(DamageCase):
         self.assertIn("all that was saved is lost", server.wait_for_alert(SET_ASIDE))
         self.assertEqual((server.value("note"), server.state("armed")), ("unset", False))
 
+    def test_a_repair_that_a_power_cut_broke_off_is_finished(self):
+        self.get_ahead_of_the_backups()
+        self.command("backup", self.house, "repaired.db", "--data", self.data)
+        for place in ("state.db", "damaged-1/state.db"):
+            with self.subTest(place):
+                self.use_copy_of(self.sound)
+                self.database.unlink()
+                (self.data / place).parent.mkdir(exist_ok=True)
+                (self.data / place).write_text("rubbish")
+                shutil.copy(self.folder / "repaired.db", self.data / ".state.ready")
+                server = self.start()
+                server.wait_for_alert("state.db was damaged")
+                self.assertEqual((server.value("note"), server.waiting("heat")), ("newer", 1))
+                server.stop()
+                self.assertEqual((self.data / "damaged-1" / "state.db").read_text(), "rubbish")
+                self.assertFalse((self.data / ".state.ready").exists())
+
     def test_in_a_read_only_folder_the_house_runs_and_the_repair_waits(self):
         self.database.write_text("rubbish\n" * 500)
         before = files_in(self.data)

@@ -24,13 +24,14 @@ class Installed(Case):
         return done.stdout
 
     def play_lights_out(self, program, prefix):
+        # The source tree is there too, and must not be where the pack comes from.
+        (prefix / "share/lamplighter/rules/lights_out/mark.yaml").write_text("variables: {mark: {initial: installed}}")
         server = self.start(program=program, cwd=self.folder, environment={"LAMPLIGHTER_PACKS": ""})
         server.call("variable/LightsOutGame/set?value=load:100101010")
         self.assertNotEqual(server.value("game.status"), "won")
         server.call("variable/LightsOutGame/set?value=0,1,2,3,4,7,8")
         self.assertEqual(server.value("game.status"), "won")
-        # The source tree is there too, and must not be where the pack came from.
-        self.assertIn(f"{prefix}/share/lamplighter/rules/lights_out/", server.get("why/game.status").text)
+        self.assertEqual(server.value("game.mark"), "installed")
         if cached("LAMPLIGHTER_PAGES") == "ON":
             self.assertIn("<html", server.get("/").text)
         return server

@@ -117,9 +117,9 @@ class ExpressionLimits(LimitCase):
     @heavy
     @limit(INSTRUCTIONS)
     def test_instructions_of_an_evaluation(self):
-        # Bracketed within 1%: `filled` costs an instruction for each element, and the loop a few more.
+        # Bracketed within 1%: `filled` costs two instructions for each element, and the loop a few more.
         work = "each pass in 1..%d: do filled(100000, 0); null done; 1"
-        self.assert_evaluations((work % 498, 1), (work % 501, Error("stopped after too many instructions")),
+        self.assert_evaluations((work % 249, 1), (work % 251, Error("stopped after too many instructions")),
                                 ("while true: 1", Error("stopped after too many instructions")), ("1", 1))
 
     @heavy
@@ -131,7 +131,7 @@ class ExpressionLimits(LimitCase):
                 on: {event: go}
                 then: [repeat: {times: "${{ trigger.data }}", then: [script: "len(filled(100000, 0))"]}, notify: Done]
             """
-        self.play(house, "emit: {event: go, data: 498}", "sent: [notify: Done]", "emit: {event: go, data: 501}",
+        self.play(house, "emit: {event: go, data: 249}", "sent: [notify: Done]", "emit: {event: go, data: 251}",
                   "alert: [too many instructions, its expressions ran for too long]", "sent: []",
                   "emit: {event: go, data: 1}", "sent: [notify: Done]")
 

@@ -102,14 +102,14 @@ class Arriving(BulkCase):
 
     @limit("MQTT: instructions in a device's `value` or `command`")
     def test_instructions(self):
-        # A range costs one instruction for each number, and the rest of either expression less than a hundred.
+        # A range costs two instructions for each number, and the rest of either expression less than a hundred.
         self.serve({"meter": {"topic": "meter", "value": "len(1..payload)"},
                     "dial": {"kind": "number", "command_topic": "out", "command": "len(1..state)"}})
-        for count in (999_900, 1_000_000):
+        for count in (499_950, 500_000):
             self.say("meter", count)
             self.order("dial", count)
-        self.assert_shows("meter", state=999_900)
-        self.assertEqual(self.sent("out"), ["999900"])
+        self.assert_shows("meter", state=499_950)
+        self.assertEqual(self.sent("out"), ["499950"])
         self.server.wait_for_log("meter on meter: stopped after too many instructions")
         self.assertIn("too many instructions", self.server.wait_for_alert("a command to dial failed"))
 

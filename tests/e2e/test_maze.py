@@ -131,7 +131,7 @@ class Playing(MazeCase):
 
 class Resting(MazeCase):
     def files(self):
-        return {path.name: path.read_bytes() for path in self.data.iterdir() if not path.name.endswith("-shm")}
+        return {path.name: path.read_bytes() for path in self.data.glob("state.db*") if not path.name.endswith("-shm")}
 
     def rows(self, files):
         """What the database holds in that copy of the folder."""

@@ -62,7 +62,7 @@ class Pages(LiveCase):
             self.assert_error(self.server.request("POST", path, b""), 405)
 
     def test_a_view_is_served_where_the_live_feed_says(self):
-        packs = self.watch(self.server, "packs").topics["packs"]
+        packs = self.watch(self.server, "packs", token="token-of-the-phone").topics["packs"]
         self.assertEqual([self.server.get(f"/{packs['game'][key]}").text for key in ("view", "style")],
                          ["the view's view.js", "the view's view.css"])
         self.assertEqual((packs["plain"]["view"], packs["plain"]["style"]), (None, None))
@@ -70,7 +70,7 @@ class Pages(LiveCase):
 
     def test_a_view_follows_its_instance_through_a_reload(self):
         self.write(HOUSE.replace("game:", "match:"))
-        self.server.call("reload")
+        self.server.wait_for_log("reloaded")
         self.assertEqual([self.server.get(f"/ui/packs/{name}/view.js").status for name in ("game", "match")],
                          [404, 200])
 

@@ -146,17 +146,17 @@ class WhileRunning(Case):
         self.assertEqual(self.release(), ["began", "ended", "finally"])
         self.assertEqual(self.server.alerts(), [])
 
-    def test_the_run_of_an_edited_rule_is_cancelled_with_an_alert_and_its_finally(self):
+    def test_a_waiting_run_follows_the_edit_of_its_rule(self):
         self.reload(HOUSE.replace('"ended"', '"edited"'))
-        self.server.wait_for_alert("a run of guard was cancelled")
-        self.assertEqual(self.release(), ["began", "finally"])
-        self.server.perform("armed", "turn_off")
-        self.server.perform("armed", "turn_on")
-        self.assertEqual(self.server.value("trail"), ["began", "finally", "began", "edited", "finally"])
+        self.assertEqual((self.release(), self.server.alerts()), (["began", "edited", "finally"], []))
 
-    def test_a_rule_edited_while_the_server_was_down_is_cancelled_likewise(self):
+    def test_it_follows_an_edit_made_while_the_server_was_down_likewise(self):
         self.server.kill()
         self.server = self.start(HOUSE.replace('"ended"', '"edited"'))
+        self.assertEqual((self.release(), self.server.alerts()), (["began", "edited", "finally"], []))
+
+    def test_a_run_whose_wait_is_edited_away_is_cancelled_with_an_alert_and_its_finally(self):
+        self.reload(HOUSE.replace("          - wait: released\n", ""))
         self.server.wait_for_alert("a run of guard was cancelled")
         self.assertEqual(self.release(), ["began", "finally"])
 

@@ -227,7 +227,8 @@ class DidNotHappen(PastCase):
         for times, names in enumerate([(" chime:", " carillon:"), (" carillon:", " chime:")], 2):
             self.edit(*names)
             self.server.wait_for_log("reloaded", times)
-        self.assertTrue(self.server.call("rule/chime")["enabled"])
+        self.assertIn("chime was disabled", self.why_now("bell"))
+        self.server.call("rule/chime/enable")
         self.assertNotIn("disabled", self.why_now("bell"))
 
     def why_now(self, name):

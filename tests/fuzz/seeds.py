@@ -82,11 +82,11 @@ def home_assistant() -> Iterable[str]:
     def event(number: int, value: object) -> dict[str, object]:
         return {"id": number, "type": "event", "event": value}
 
-    login = [{"type": "auth_ok"}, result(2, {"state": "RUNNING"}),
-             [result(9, [{"area_id": "a", "name": "Hall"}]), result(10, [{"label_id": "l", "name": "L"}]),
-              result(11, [{"id": "d", "area_id": "a"}]),
-              result(12, {"entities": [{"ei": "light.x", "di": "d", "lb": ["l"]}]}),
-              result(13, {"light": {"turn_on": {"response": {}}}})]]
+    login = [{"type": "auth_ok"}, result(2, {"state": "RUNNING", "time_zone": "Europe/Berlin", "latitude": 52}),
+             [result(10, [{"area_id": "a", "name": "Hall"}]), result(11, [{"label_id": "l", "name": "L"}]),
+              result(12, [{"id": "d", "area_id": "a"}]),
+              result(13, {"entities": [{"ei": "light.x", "di": "d", "lb": ["l"]}]}),
+              result(14, {"light": {"turn_on": {"response": {}}}})]]
     for domain, state, attributes in (
         ("light", "on", {"brightness": 99, "rgb_color": [1, 2, 3], "color_temp_kelvin": 3000}),
         ("cover", "opening", {"current_position": 5, "supported_features": 15}),
@@ -98,11 +98,11 @@ def home_assistant() -> Iterable[str]:
         ("media_player", "playing", {"volume_level": 0.5}),
     ):
         name = domain + ".x"
-        yield lines(*login, event(15, {"a": {name: {"s": state, "a": attributes}, "switch.y": {"s": "on"}}}), *WRITES,
-                    event(15, {"c": {name: {"+": {"s": state, "lc": 1799863200, "a": {"b": 1}}, "-": {"a": ["b"]}}}}),
-                    event(14, {"event_type": "ring", "data": {"a": 1}}),
-                    {"id": 16, "type": "result", "success": False, "error": {"code": "c", "message": "m"}},
-                    event(15, {"r": [name]}))
+        yield lines(*login, event(16, {"a": {name: {"s": state, "a": attributes}, "switch.y": {"s": "on"}}}), *WRITES,
+                    event(16, {"c": {name: {"+": {"s": state, "lc": 1799863200, "a": {"b": 1}}, "-": {"a": ["b"]}}}}),
+                    event(15, {"event_type": "ring", "data": {"a": 1}}),
+                    {"id": 17, "type": "result", "success": False, "error": {"code": "c", "message": "m"}},
+                    event(16, {"r": [name]}))
 
 
 def vera() -> Iterable[str]:
