@@ -33,10 +33,6 @@ Enum enum_named(const Names& names, const Value& name) {
   return static_cast<Enum>(found - names.begin());
 }
 
-Origin decode_origin(const Value& saved) {
-  return saved.is_null() ? Origin::live : enum_named<Origin>(kOrigins, saved);
-}
-
 Actor decode_actor(const Value& saved) { return decode_text(saved) == "rule" ? Actor::rule : Actor::outside; }
 
 std::string block_name(const House& house, const config::Block& block) {
@@ -48,6 +44,10 @@ const std::vector<std::string>& local_names(const House& house, const config::Bl
 }
 
 }  // namespace
+
+Origin decode_origin(const Value& saved) {
+  return saved.is_null() ? Origin::live : enum_named<Origin>(kOrigins, saved);
+}
 
 Truth decode_truth(const Value& saved) { return saved.is_bool() ? expr::truth_from(saved.as_bool()) : Truth::unknown; }
 Millis decode_time(const Value& saved, Millis otherwise) {

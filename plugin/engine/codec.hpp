@@ -53,9 +53,9 @@ class Encoder {
   void debts(const std::vector<Debt>& owed) const;
   void changes(const std::vector<Change>& changes) const;
   void memories(const Memories& memories) const;
+  void origin(Origin origin) const;
 
  private:
-  void origin(Origin origin) const;
   void special(std::string_view kind, const Value& content) const;
   void task(const Task& task) const;
 
@@ -94,6 +94,7 @@ Value carry_over(const Value& value, const Core& from, Core& to);
 
 /// Exactly `count` of them.
 Memories decode_memories(const Value& saved, std::size_t count);
+Origin decode_origin(const Value& saved);
 Truth decode_truth(const Value& saved);
 Millis decode_time(const Value& saved, Millis otherwise);
 std::uint64_t decode_bits(const Value& saved);

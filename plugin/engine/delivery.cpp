@@ -133,6 +133,15 @@ bool is_guarded_call(const Core& core, AdapterId adapter, const Value& fields) {
   });
 }
 
+void expect_work_of_call(Core& core, AdapterId adapter, const Value& fields) {
+  if (core.origin == Origin::live) return;
+  for (const EntityId entity : targets_of_call(core, adapter, fields)) {
+    EntityState& device = core.state.entities.edit(entity);
+    device.called_until = core.now() + core.spec(entity).confirm_within;
+    device.call_origin = core.origin;
+  }
+}
+
 Millis perishes_at(const Pending& pending) {
   if (pending.delivery == Delivery::owed) return kNever;
   return pending.expires + (pending.delivery == Delivery::guarded ? 0 : kPerishableLife);

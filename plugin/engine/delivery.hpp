@@ -26,6 +26,9 @@ bool has_guarded_commands(const Core& core, EntityId entity);
 /// Whether a `call` unlocks, disarms, or moves a door or gate. `fields` are as in an Outgoing.
 bool is_guarded_call(const Core& core, AdapterId adapter, const Value& fields);
 
+/// What a `call` does to its devices goes back to whatever this step does.
+void expect_work_of_call(Core& core, AdapterId adapter, const Value& fields);
+
 /// The last moment at which a write that has been held up may be sent; kNever if it is owed.
 Millis perishes_at(const Pending& pending);
 

@@ -169,6 +169,8 @@ void take_reading(Core& core, const Reading& reading) {
     core.stem_from(core.starting ? Origin::load : Origin::late);
   if (is_back || (!after.available && lost_at == kNever && !reading.state.is_null()))
     core.state.entities.edit(entity).lost_at = is_back ? kNever : core.now();
+  if (core.now() <= core.state.entities[entity].called_until && settings_differ(occurrence.before, after))
+    core.stem_from(core.state.entities[entity].call_origin);
   if (after.available) match_echo(core, occurrence);
   if (live && occurrence.uncommanded && !is_back && occurrence.before.available) yield_to_person(core, entity);
   if (!occurrence.echoed.is_null()) core.outcome.echoes.push_back(entity);

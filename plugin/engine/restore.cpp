@@ -234,6 +234,8 @@ class Records::Restorer {
              .facts = std::move(facts),
              .reported_at = decode_time(saved["reported_at"], 0),
              .lost_at = decode_time(saved["lost_at"], kNever),
+             .called_until = decode_time(saved["called_until"], kLongAgo),
+             .call_origin = decode_origin(saved["origin"]),
              .decided = decode_count(saved["decided"]),
              .unconfirmed = std::move(unconfirmed),
              .deferred = std::move(deferred),

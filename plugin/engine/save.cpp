@@ -65,6 +65,10 @@ class Scribe {
     encoder_.flag("timed_out", entity.timed_out);
     encoder_.flag("in_doubt", entity.in_doubt);
     encoder_.time("lost_at", entity.lost_at);
+    if (entity.called_until >= core_.now()) {
+      encoder_.time("called_until", entity.called_until);
+      encoder_.origin(entity.call_origin);
+    }
     encoder_.count("decided", entity.decided);
     encoder_.debts(entity.owed);
     encoder_.pending("unconfirmed", entity.unconfirmed);

@@ -125,6 +125,7 @@ void Runner::perform(const config::action::Send& send) {
       respond(core_, run_.firing, static_cast<int>(status), fields["body"], text_of(fields["content_type"]));
   } else {
     if (send.kind == SendKind::publish) check_publish(fields);
+    if (send.kind == SendKind::call) expect_work_of_call(core_, adapter, fields);
     awaited = ticket();
     if (send.kind == SendKind::notify) core_.post_message(text_of(fields["message"]));
     NoteId note = kNone;

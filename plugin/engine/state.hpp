@@ -102,6 +102,9 @@ struct EntityState {
   Millis reported_at = 0;
   /// Since when it has been out of reach, or has not been heard from after a start; otherwise kNever.
   Millis lost_at = kNever;
+  /// Until this time, a change in it may be the work of a `call` that followed from an outage or a load.
+  Millis called_until = kLongAgo;
+  Origin call_origin = Origin::live;
   /// The latest write to it, or change by a person.
   Sequence decided = 0;
   /// Sent, oldest first, and waiting for their echoes.

@@ -101,6 +101,7 @@ class Printer {
     add(own.timed_out);
     add(own.in_doubt);
     if (minds_origin_ && own.lost_at != kNever) age(own.lost_at, engine::kGuardedLife + 1);
+    if (minds_origin_ && own.called_until >= core_.now()) due(own.called_until);
     for (const engine::Debt& debt : own.owed) {
       value(debt.setting);
       due(debt.next_try);

@@ -286,3 +286,20 @@ scenarios:
       - {at: "12:05:10", link: {hub: up}}
       - {at: "12:10", sent: []}
       - alert: held back
+
+  - name: what a call does to a device opens no door if a load led to the call
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {resident: hub>resident, guests: hub>guests, roller: {id: hub>roller, class: garage}}
+      rules:
+        greet: {when: resident, then: [call: {service: switch.turn_on, entity: guests}]}
+        follow: {when: guests, then: [turn_on: roller]}
+    given: {resident: on, guests: off, roller: off}
+    steps:
+      - reload: {}
+      - report: {guests: on}
+      - alert: held back
+      - sent: [call: {service: switch.turn_on}]
+      - {at: "12:01", report: {guests: off}}
+      - report: {guests: on}
+      - sent: [roller: on]
