@@ -16,7 +16,7 @@ namespace {
 /// What the things that a setting sets were last known, or asked, to be. Null if it changes nothing.
 Value setting_before(const Core& core, EntityId entity, const Value& setting) {
   const Facts& facts = core.facts(entity);
-  const Value state = facts.available ? intended_state(core, entity) : facts.value;
+  Value state = facts.available ? intended_state(core, entity) : facts.value;
   if (state.is_unknown()) return {};
   if (!setting["state"].is_null() && !same_data(state, setting["state"])) return state;
   Value before = Value::object();
@@ -120,7 +120,7 @@ void abandon_temporary_changes(Core& core, InstanceId id) {
 void put_back(Core& core, const Change& change, const std::string& rule) {
   if (core.state.entities[change.entity].decided != change.decided) return;
   const std::string& name = core.name_of(change.entity);
-  const std::string why = fmt::format("{} was put back, since the rule {} no longer will", name, rule);
+  std::string why = fmt::format("{} was put back, since the rule {} no longer will", name, rule);
   const Because because{core, trace_link(core, {}, [&] { return why; })};
   const Origin outer = std::exchange(core.origin, Origin::load);
   const Written written = write(core, {{.entity = change.entity, .value = change.back}}, {.undoes = true});

@@ -59,7 +59,7 @@ Signature Signature::of(std::string name, std::string_view hashes) {
   Signature signature{std::move(name)};
   for (std::uint32_t* hash : {&signature.whole, &signature.actions, &signature.trigger}) {
     if (hashes.size() < kDigits) break;
-    std::from_chars(hashes.data(), hashes.data() + kDigits, *hash, 16);
+    std::from_chars(hashes.begin(), hashes.begin() + kDigits, *hash, 16);
     hashes.remove_prefix(kDigits);
   }
   return signature;

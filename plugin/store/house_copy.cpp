@@ -8,7 +8,7 @@ namespace {
 /// It is kept as the database's `application_id`, and is never 0, which says that there is none.
 std::string sum_of_files(const HouseCopy& files) {
   std::string sum;
-  for (const auto& [path, text] : files) sum = sum_of(sum + path, text);
+  for (const auto& [path, text] : files) sum = sum_of(sum.append(path), text);
   return sum.empty() || sum == "0" ? "1" : sum;
 }
 
