@@ -8,7 +8,6 @@
 
 #include "config/load.hpp"
 #include "engine/engine.hpp"
-#include "engine/series.hpp"
 #include "net/http.hpp"
 
 namespace lamplighter::net {
@@ -34,6 +33,7 @@ class Port {
   virtual void submit(engine::Input input) = 0;
   /// For reading. The reference is good until the adapter returns.
   [[nodiscard]] virtual const engine::Engine& engine() const = 0;
+  [[nodiscard]] const engine::HouseView& view() const { return engine().core(); }
   virtual void log(engine::Severity severity, const std::string& text) = 0;
 
   using OnVerdict = std::function<void(const engine::Verdict&)>;

@@ -1,6 +1,8 @@
 add_subdirectory(expr)
+add_subdirectory(model)
 add_subdirectory(config)
 add_subdirectory(engine)
+add_subdirectory(driver)
 add_subdirectory(store)
 add_subdirectory(net)
 add_subdirectory(api)

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "expr/time_text.hpp"
+#include "expr/time/time_text.hpp"
 
 namespace lamplighter::adapters::hass {
 namespace {

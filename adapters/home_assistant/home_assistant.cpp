@@ -6,7 +6,7 @@
 
 #include "adapters/home_assistant/session.hpp"
 #include "adapters/kit/uplink.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 #include "net/websocket.hpp"
 
 namespace lamplighter::adapters {

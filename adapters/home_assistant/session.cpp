@@ -6,8 +6,8 @@
 #include <memory>
 #include <utility>
 
-#include "expr/time_text.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
+#include "expr/time/time_text.hpp"
 
 namespace lamplighter::adapters::hass {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "config/house.hpp"
+#include "model/house.hpp"
 #include "net/loop.hpp"
 #include "net/websocket.hpp"
 

@@ -2,9 +2,9 @@
 #include <array>
 
 #include "adapters/imperihome/types.hpp"
-#include "config/keys.hpp"
-#include "engine/entity_view.hpp"
-#include "expr/unicode.hpp"
+#include "engine/view.hpp"
+#include "expr/text/unicode.hpp"
+#include "model/keys.hpp"
 
 namespace lamplighter::adapters::iss {
 namespace {
@@ -60,23 +60,23 @@ Value value_from(Takes takes, const std::string& given, const Value& options) {
 
 }  // namespace
 
-engine::Input input_for(const engine::Core& core, const Listed& listed, const std::string& action,
+engine::Input input_for(const engine::HouseView& view, const Listed& listed, const std::string& action,
                         const std::optional<std::string>& parameter) {
-  const std::string_view type = type_of(core, listed);
+  const std::string_view type = type_of(view, listed);
   const auto* row = std::ranges::find_if(kActions, [&](const Action& each) {
     return each.name == action && std::ranges::count(config::words_of(each.types), type) > 0;
   });
   const bool is_entity = listed.kind == Listed::Kind::entity;
   const bool is_offered = row != kActions.end() &&
-                          (action != "pulse" || (is_entity && core.spec(listed.index).off_after > 0)) &&
-                          (action != "setarmed" || !core.facts(listed.index).attributes["armed"].is_null());
+                          (action != "pulse" || (is_entity && view.spec(listed.index).off_after > 0)) &&
+                          (action != "setarmed" || !view.facts(listed.index).attributes["armed"].is_null());
   if (!is_offered) throw expr::Error{"this " + std::string{type} + " has no action " + expr::in_quotes(action)};
-  if (listed.kind == Listed::Kind::routine) return engine::input::Control{core.house->rules[listed.index].name};
+  if (listed.kind == Listed::Kind::routine) return engine::input::Control{view.house().rules[listed.index].name};
   if (row->takes != Takes::nothing && !parameter) throw expr::Error{"this action needs a parameter"};
-  const Value options = is_entity ? engine::entity_member(core, listed.index, "options") : Value{};
+  const Value options = is_entity ? view.member(listed.index, "options") : Value{};
   const Value value = row->takes == Takes::nothing ? Value{true} : value_from(row->takes, *parameter, options);
   // A door that only opens and shuts has no position.
-  if (row->attribute == "position" && core.facts(listed.index).attributes["position"].is_null())
+  if (row->attribute == "position" && view.facts(listed.index).attributes["position"].is_null())
     return engine::input::Write{{{listed.name, value.as_number() > 0}}};
   return engine::input::Write{
       {{listed.name, row->attribute == "state" ? value : Attributes{}.add(row->attribute, value).take()}}};

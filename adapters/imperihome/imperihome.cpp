@@ -8,9 +8,9 @@
 #include <set>
 
 #include "adapters/imperihome/types.hpp"
-#include "config/patterns.hpp"
-#include "expr/encoding.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/encoding.hpp"
+#include "expr/text/unicode.hpp"
+#include "model/patterns.hpp"
 
 namespace lamplighter::adapters {
 namespace {
@@ -113,7 +113,7 @@ class ImperiHome final : public Adapter {
 
  private:
   static net::HttpResponse no_route() { return outcome("there is no such route", 404); }
-  [[nodiscard]] const engine::Core& core() const { return port_.engine().core(); }
+  [[nodiscard]] const engine::HouseView& view() const { return port_.view(); }
 
   [[nodiscard]] const Listed* find(const std::string& id) const {
     const auto found = std::ranges::find(listed_, id, &Listed::id);
@@ -128,23 +128,23 @@ class ImperiHome final : public Adapter {
     expr::Items items;
     std::set<std::string> areas;
     for (const Listed& listed : listed_) {
-      const std::string area = iss::area_of(core(), listed);
+      const std::string area = iss::area_of(view(), listed);
       if (what == "devices") {
-        items.push_back(iss::describe(core(), listed).add("room", room_id(area)).take());
+        items.push_back(iss::describe(view(), listed).add("room", room_id(area)).take());
       } else if (areas.insert(area).second) {
         items.push_back(Value::object({{"id", room_id(area)}, {"name", area.empty() ? "No room" : area}}));
       }
     }
-    return json(Value::object({{what, core().house->secrets.masked(Value::array(std::move(items)))}}));
+    return json(Value::object({{what, view().house().secrets.masked(Value::array(std::move(items)))}}));
   }
 
   void act(const Path& path, const OnResponse& reply) {
     const Listed* listed = find(path[1]);
     if (listed == nullptr) return reply(outcome("there is no device " + expr::in_quotes(path[1])));
     try {
-      port_.write(iss::input_for(core(), *listed, expr::to_lower(path[3]),
+      port_.write(iss::input_for(view(), *listed, expr::to_lower(path[3]),
                                  path.size() == 5 ? std::optional{path[4]} : std::nullopt),
-                  [reply, house = core().house](const engine::Verdict& verdict) {
+                  [reply, house = view().shared_house()](const engine::Verdict& verdict) {
                     reply(outcome(verdict.ok() ? "" : house->unloggable.redact(verdict.reason)));
                   });
     } catch (const expr::Error& error) {
@@ -155,14 +155,14 @@ class ImperiHome final : public Adapter {
   void history(const Path& path, const OnResponse& reply) {
     const Listed* listed = find(path[1]);
     if (listed == nullptr) return reply(outcome("there is no device " + expr::in_quotes(path[1])));
-    const std::optional<std::string> key = iss::series_for(core(), *listed, path[2]);
+    const std::optional<std::string> key = iss::series_for(view(), *listed, path[2]);
     if (!key) return reply(outcome("this device has no history of " + expr::in_quotes(path[2])));
     if (number_of(path[4]).is_null() || number_of(path[5]).is_null())
       return reply(outcome("a range is two times in milliseconds"));
     if (const std::string problem = port_.reading_problem(); !problem.empty()) return reply(outcome(problem));
     const auto time = [&](std::size_t at) { return expr::to_integer(number_of(path[at]).as_number()); };
     port_.history(
-        {core().state.entities[listed->index].id, *key, time(4), time(5)},
+        {view().id_of(listed->index), *key, time(4), time(5)},
         [reply](const std::vector<engine::Sample>& samples) {
           expr::Items values;
           for (const engine::Sample& sample : samples) {

@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/entity_view.hpp"
-#include "engine/series.hpp"
-#include "expr/unicode.hpp"
+#include "engine/view.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::adapters::iss {
 namespace {
 
 using config::EntityKind;
-using engine::Core;
+using engine::HouseView;
 using Kind = Listed::Kind;
 
 constexpr auto kBinaryTypes = std::to_array<std::pair<std::string_view, std::string_view>>({{"motion", "DevMotion"},
@@ -45,15 +44,15 @@ std::string_view look_up(std::span<const std::pair<std::string_view, std::string
   return found == table.end() ? otherwise : found->second;
 }
 
-std::string_view entity_type(const Core& core, engine::EntityId id) {
-  const EntityKind kind = core.spec(id).domain->kind;
-  const engine::Facts& facts = core.facts(id);
-  const Value device_class = engine::entity_member(core, id, "class");
+std::string_view entity_type(const HouseView& view, engine::EntityId id) {
+  const EntityKind kind = view.spec(id).domain->kind;
+  const engine::Facts& facts = view.facts(id);
+  const Value device_class = view.member(id, "class");
   const bool is_read_only = expr::to_truth(facts.attributes["read_only"]);
   if (kind == EntityKind::button || is_text(device_class, "button") || is_text(device_class, "scene"))
     return is_read_only ? "DevGenericSensor" : "DevScene";
   if (is_text(device_class, "climate")) return "DevThermostat";
-  if (!is_read_only && engine::entity_member(core, id, "options").is_array()) return "DevMultiSwitch";
+  if (!is_read_only && view.member(id, "options").is_array()) return "DevMultiSwitch";
   if (const std::string_view type = look_up(kBinaryTypes, device_class, ""); !type.empty()) return type;
   if (is_text(device_class, "temperature") && facts.attributes["humidity"].is_number()) return "DevTempHygro";
   if (const std::string_view type = look_up(kNumberTypes, device_class, ""); !type.empty()) return type;
@@ -116,11 +115,11 @@ std::string choices_of(const Value& options) {
   return choices;
 }
 
-void add_fixed_params(const Core& core, engine::EntityId id, std::string_view type, expr::Items& params) {
-  const auto member = [&](const char* name) { return engine::entity_member(core, id, name); };
+void add_fixed_params(const HouseView& view, engine::EntityId id, std::string_view type, expr::Items& params) {
+  const auto member = [&](const char* name) { return view.member(id, name); };
   const Value state = member("state");
-  if (type == "DevSwitch") params.push_back(param("pulseable", core.spec(id).off_after > 0));
-  const Value last_run = member(core.spec(id).is_virtual() ? "changed_at" : "reported_at");
+  if (type == "DevSwitch") params.push_back(param("pulseable", view.spec(id).off_after > 0));
+  const Value last_run = member(view.spec(id).is_virtual() ? "changed_at" : "reported_at");
   if (type == "DevScene" && last_run.is_number()) params.push_back(param("LastRun", last_run));
   if (type == "DevThermostat" && member("fan_modes").is_array())
     params.push_back(param("availablefanmodes", choices_of(member("fan_modes"))));
@@ -140,24 +139,24 @@ void add_fixed_params(const Core& core, engine::EntityId id, std::string_view ty
   }
   if (!params.empty() && is_text(params.front()["key"], "Tripped"))
     params.insert(params.end(),
-                  {param("armable", !core.facts(id).attributes["armed"].is_null()), param("ackable", false)});
+                  {param("armable", !view.facts(id).attributes["armed"].is_null()), param("ackable", false)});
 }
 
-expr::Items entity_params(const Core& core, engine::EntityId id, std::string_view type) {
-  const std::vector<std::string_view> series = engine::series_of(core, id);
+expr::Items entity_params(const HouseView& view, engine::EntityId id, std::string_view type) {
+  const std::vector<std::string_view> series = view.series_of(id);
   expr::Items params;
-  for (const Param& each : params_of(type, engine::entity_member(core, id, "class"))) {
-    const Value value = engine::entity_member(core, id, each.source);
+  for (const Param& each : params_of(type, view.member(id, "class"))) {
+    const Value value = view.member(id, each.source);
     const bool has_it =
-        each.source == "state" || !core.facts(id).attributes[each.source].is_null() || !value.is_absent();
+        each.source == "state" || !view.facts(id).attributes[each.source].is_null() || !value.is_absent();
     if (!has_it) continue;
     const bool takes_own_unit =
         (each.source == "state" && each.key != "curmode") || each.source == "temperature" || each.source == "setpoint";
-    const Value own_unit = takes_own_unit ? engine::entity_member(core, id, "unit") : Value{};
+    const Value own_unit = takes_own_unit ? view.member(id, "unit") : Value{};
     const Value unit = !own_unit.is_null() || each.unit.empty() ? own_unit : Value{each.unit};
     params.push_back(param(each.key, value, unit, std::ranges::count(series, each.source) > 0));
   }
-  add_fixed_params(core, id, type, params);
+  add_fixed_params(view, id, type, params);
   return params;
 }
 
@@ -169,30 +168,30 @@ std::string choice_text(const Value& option) {
   return text;
 }
 
-std::string_view type_of(const Core& core, const Listed& listed) {
-  if (listed.kind == Kind::entity) return entity_type(core, listed.index);
+std::string_view type_of(const HouseView& view, const Listed& listed) {
+  if (listed.kind == Kind::entity) return entity_type(view, listed.index);
   if (listed.kind == Kind::routine) return "DevScene";
-  const config::Variable& variable = core.house->variables[listed.index];
+  const config::Variable& variable = view.house().variables[listed.index];
   const bool is_flag = variable.type == config::VariableType::boolean ||
                        (variable.type == config::VariableType::any && variable.initial.is_bool());
   return is_flag && !variable.is_computed() ? "DevSwitch" : "DevGenericSensor";
 }
 
-std::string area_of(const Core& core, const Listed& listed) {
-  return listed.kind == Kind::entity ? text_of(engine::entity_member(core, listed.index, "area")) : "";
+std::string area_of(const HouseView& view, const Listed& listed) {
+  return listed.kind == Kind::entity ? text_of(view.member(listed.index, "area")) : "";
 }
 
-Attributes describe(const Core& core, const Listed& listed) {
-  const std::string_view type = type_of(core, listed);
+Attributes describe(const HouseView& view, const Listed& listed) {
+  const std::string_view type = type_of(view, listed);
   Value name = listed.name;
   expr::Items params;
   if (listed.kind == Kind::entity) {
-    name = engine::entity_member(core, listed.index, "name");
-    params = entity_params(core, listed.index, type);
+    name = view.member(listed.index, "name");
+    params = entity_params(view, listed.index, type);
   } else if (listed.kind == Kind::variable) {
-    params = {param(type == "DevSwitch" ? "Status" : "Value", core.state.variables[listed.index].facts.current())};
-  } else if (core.fired_at[listed.index] != 0) {
-    params = {param("LastRun", core.fired_at[listed.index])};
+    params = {param(type == "DevSwitch" ? "Status" : "Value", view.variable(listed.index).current())};
+  } else if (view.rule(listed.index).last_fired != 0) {
+    params = {param("LastRun", view.rule(listed.index).last_fired)};
   }
   return std::move(Attributes{}
                        .add("id", listed.id)
@@ -201,9 +200,9 @@ Attributes describe(const Core& core, const Listed& listed) {
                        .add("params", Value::array(std::move(params))));
 }
 
-std::optional<std::string> series_for(const Core& core, const Listed& listed, std::string_view key) {
+std::optional<std::string> series_for(const HouseView& view, const Listed& listed, std::string_view key) {
   if (listed.kind != Kind::entity) return std::nullopt;
-  for (const Param& each : params_of(type_of(core, listed), engine::entity_member(core, listed.index, "class"))) {
+  for (const Param& each : params_of(type_of(view, listed), view.member(listed.index, "class"))) {
     if (expr::to_lower(each.key) == expr::to_lower(key)) return std::string{each.source};
   }
   return std::nullopt;

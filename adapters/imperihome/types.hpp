@@ -4,7 +4,7 @@
 #include <string>
 
 #include "adapters/kit/values.hpp"
-#include "engine/core.hpp"
+#include "engine/view.hpp"
 
 /// The house's things as the devices of the ImperiHome Standard System API (types.cpp), and its
 /// actions as the engine's inputs (actions.cpp).
@@ -21,16 +21,16 @@ struct Listed {
 };
 
 /// Such as `DevSwitch`.
-std::string_view type_of(const engine::Core& core, const Listed& listed);
+std::string_view type_of(const engine::HouseView& view, const Listed& listed);
 /// Empty if it is in none.
-std::string area_of(const engine::Core& core, const Listed& listed);
+std::string area_of(const engine::HouseView& view, const Listed& listed);
 /// With `id`, `name`, `type` and `params`.
-Attributes describe(const engine::Core& core, const Listed& listed);
+Attributes describe(const engine::HouseView& view, const Listed& listed);
 /// What an entity keeps the history of a param under; nothing if it has none.
-std::optional<std::string> series_for(const engine::Core& core, const Listed& listed, std::string_view key);
+std::optional<std::string> series_for(const engine::HouseView& view, const Listed& listed, std::string_view key);
 
 /// `action` is in lower case. Throws expr::Error if the device has no such action, or the parameter is wrong.
-engine::Input input_for(const engine::Core& core, const Listed& listed, const std::string& action,
+engine::Input input_for(const engine::HouseView& view, const Listed& listed, const std::string& action,
                         const std::optional<std::string>& parameter);
 
 /// A choice as ISS can show it: its lists are joined by commas.

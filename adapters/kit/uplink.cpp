@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "adapters/kit/values.hpp"
-#include "engine/commands.hpp"
+#include "engine/view.hpp"
 
 namespace lamplighter::adapters {
 namespace {
@@ -67,12 +67,13 @@ void Uplink::report(std::vector<engine::Reading> readings) {
 }
 
 void Uplink::keep_only(const std::function<bool(std::string_view id)>& is_listed) {
-  const auto& entities = port_.engine().core().state.entities;
+  const engine::HouseView& view = port_.view();
   const std::string prefix = name_ + '>';
   std::vector<engine::Reading> gone;
-  for (auto id = static_cast<engine::EntityId>(port_.engine().house().entities.size()); id < entities.size(); ++id) {
-    if (!entities[id].exists || !entities[id].id.starts_with(prefix)) continue;
-    std::string native = entities[id].id.substr(prefix.size());
+  for (auto id = static_cast<engine::EntityId>(port_.engine().house().entities.size()); id < view.entity_count();
+       ++id) {
+    if (!view.exists(id) || !view.id_of(id).starts_with(prefix)) continue;
+    std::string native = view.id_of(id).substr(prefix.size());
     if (native != config::kHealth && !is_listed(native))
       gone.push_back({std::move(native), engine::Reading::Kind::removed});
   }
@@ -88,24 +89,23 @@ void Uplink::give_up(const std::string& id, const Value& setting, const std::str
 }
 
 std::vector<std::pair<std::string, Value>> Uplink::unconfirmed() const {
-  const auto& entities = port_.engine().core().state.entities;
+  const engine::HouseView& view = port_.view();
   std::vector<std::pair<std::string, Value>> commands;
-  for (engine::EntityId id = 0; id < entities.size(); ++id) {
-    const engine::EntityState& each = entities[id];
-    if (!each.unconfirmed.empty() && !each.unconfirmed.back().is_stale && each.id.starts_with(name_ + '>'))
-      commands.emplace_back(each.id.substr(name_.size() + 1), each.unconfirmed.back().setting);
+  for (engine::EntityId id = 0; id < view.entity_count(); ++id) {
+    if (Value setting = view.repeatable_command(id); !setting.is_null() && view.id_of(id).starts_with(name_ + '>'))
+      commands.emplace_back(view.id_of(id).substr(name_.size() + 1), std::move(setting));
   }
   return commands;
 }
 
 void Uplink::worked_through(const std::string& id) {
-  const engine::Core& core = port_.engine().core();
-  const engine::EntityId entity = core.find_entity(name_ + '>' + id);
+  const engine::HouseView& view = port_.view();
+  const engine::EntityId entity = view.find_entity(name_ + '>' + id);
   if (entity == config::kNone) return;
-  const std::vector<engine::Pending> sent = core.state.entities[entity].unconfirmed;
-  if (sent.empty() || !engine::has_setting(core.facts(entity), sent.back().setting)) return;
-  for (const engine::Pending& each : sent) {
-    if (!engine::has_setting(core.facts(entity), each.setting)) give_up(id, each.setting, {});
+  const std::vector<Value> sent = view.unconfirmed(entity);
+  if (sent.empty() || !view.facts(entity).has(sent.back())) return;
+  for (const Value& each : sent) {
+    if (!view.facts(entity).has(each)) give_up(id, each, {});
   }
 }
 

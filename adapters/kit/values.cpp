@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::adapters {
 

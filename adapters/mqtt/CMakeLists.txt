@@ -13,4 +13,4 @@ lamplighter_layer(mqtt
   topic_device.cpp
   zigbee_device.cpp
   zigbee_network.cpp)
-target_link_libraries(lamplighter_mqtt PUBLIC Lamplighter::kit PRIVATE PkgConfig::MOSQUITTO Threads::Threads)
+target_link_libraries(lamplighter_mqtt PUBLIC Lamplighter::kit PRIVATE OpenSSL::SSL PkgConfig::MOSQUITTO Threads::Threads)

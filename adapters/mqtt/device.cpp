@@ -4,44 +4,24 @@
 #include <array>
 #include <map>
 
-#include "engine/judge.hpp"
 #include "expr/compiler.hpp"
-#include "expr/unicode.hpp"
+#include "expr/syntax/tree.hpp"
+#include "expr/text/unicode.hpp"
+#include "model/topics.hpp"
 
 namespace lamplighter::adapters::mqtt {
 namespace {
 
 constexpr std::int64_t kInstructions = 1'000'000;
 
-/// One step down at the start of `rest`, which loses it: `.a`, `?.a`, `["a"]` or `[0]`.
-std::optional<std::string> take_step(std::string_view& rest) {
-  std::string_view text = rest.substr(rest.starts_with("?.") || rest.starts_with("?[") ? 1 : 0);
-  std::size_t end = 1;
-  if (text.starts_with('.')) {
-    for (std::size_t next = end; end < text.size() && expr::continues_name(expr::next_character(text, next));)
-      end = next;
-    rest = text.substr(end);
-    return std::string{text.substr(1, end - 1)};
-  }
-  end = text.find(']');
-  if (!text.starts_with('[') || end == std::string_view::npos) return std::nullopt;
-  const std::string_view inner = expr::trim(text.substr(1, end - 1));
-  const bool is_quoted = inner.size() >= 2 && (inner.front() == '"' || inner.front() == '\'') &&
-                         inner.find(inner.front(), 1) == inner.size() - 1;
-  if (!is_quoted && (inner.empty() || !std::ranges::all_of(inner, expr::is_digit))) return std::nullopt;
-  rest = text.substr(end + 1);
-  return std::string{is_quoted ? inner.substr(1, inner.size() - 2) : inner};
-}
-
 /// Each `payload.a.b` in an expression.
-std::vector<std::vector<std::string>> payload_paths(std::string_view source) {
-  constexpr std::string_view kStart = "payload";
+std::vector<std::vector<std::string>> payload_paths(const expr::Program& program) {
   std::vector<std::vector<std::string>> paths;
-  for (std::size_t at = source.find(kStart); at != std::string_view::npos; at = source.find(kStart)) {
-    source.remove_prefix(at + kStart.size());
-    std::vector<std::string>& path = paths.emplace_back();
-    while (std::optional<std::string> step = take_step(source)) path.push_back(std::move(*step));
-  }
+  for_each_node(*expr::syntax_of(program).root, [&](const expr::Node& node, const expr::Node* parent) {
+    const std::vector<std::string> path = path_of(node);
+    if (!path.empty() && path.front() == "payload" && (parent == nullptr || path_of(*parent).empty()))
+      paths.emplace_back(path.begin() + 1, path.end());
+  });
   return paths;
 }
 
@@ -81,7 +61,7 @@ Value with_unknowns(const Value& value) {
 }  // namespace
 
 const Value& Delivery::payload() {
-  if (!payload_) payload_ = engine::parse_payload(message.payload);
+  if (!payload_) payload_ = config::parse_payload(message.payload);
   return *payload_;
 }
 
@@ -96,9 +76,9 @@ Formula::Formula(const Value& source, const std::vector<std::string>& parameters
   thread_local std::map<std::string, std::weak_ptr<const Compiled>> known;
   std::weak_ptr<const Compiled>& entry = known[parameters.front() + ' ' + std::string{source.as_text()}];
   compiled_ = entry.lock();
-  if (!compiled_)
-    entry = compiled_ = std::make_shared<const Compiled>(
-        Compiled{expr::compile(source.as_text(), parameters).program, payload_paths(source.as_text())});
+  if (compiled_) return;
+  const expr::Program program = expr::compile(source.as_text(), parameters).program;
+  entry = compiled_ = std::make_shared<const Compiled>(Compiled{program, payload_paths(program)});
 }
 
 Value Formula::operator()(std::initializer_list<Value> arguments) const {

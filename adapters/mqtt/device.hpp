@@ -5,8 +5,8 @@
 
 #include "adapters/kit/values.hpp"
 #include "adapters/mqtt/wire.hpp"
-#include "config/house.hpp"
 #include "expr/machine.hpp"
+#include "model/house.hpp"
 
 namespace lamplighter::adapters::mqtt {
 

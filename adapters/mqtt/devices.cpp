@@ -4,7 +4,7 @@
 
 #include "adapters/mqtt/filters.hpp"
 #include "adapters/mqtt/zigbee.hpp"
-#include "engine/judge.hpp"
+#include "model/topics.hpp"
 
 namespace lamplighter::adapters::mqtt {
 namespace {
@@ -42,20 +42,20 @@ bool Devices::define(const std::string& id, config::EntityKind kind, Value defin
 
 void Devices::take_up_saved(Entry& entry, Now now) const {
   const Device::Traits& traits = entry.device->traits;
-  const engine::Core& core = port_.engine().core();
-  const engine::EntityId known = core.entity_ever_named(adapter_ + '>' + std::string{entry.id});
-  const engine::EntityState* saved = known == engine::kNone ? nullptr : &core.state.entities[known];
-  if (saved == nullptr || saved->facts.value.is_unknown()) {
+  const engine::HouseView& view = port_.view();
+  const engine::EntityId known = view.find_even_removed(adapter_ + '>' + std::string{entry.id});
+  const engine::Facts* saved = known == engine::kNone ? nullptr : &view.facts(known);
+  if (saved == nullptr || saved->value.is_unknown()) {
     entry.state = or_unknown(traits.initial);
-    entry.heard_at = traits.initial.is_null() ? engine::kLongAgo : now.steady;
+    entry.heard_at = traits.initial.is_null() ? config::kLongAgo : now.steady;
     if (traits.takes_commands && !traits.initial.is_null() && entry.definition.is_object() &&
         entry.definition["initial"].is_null()) {
       entry.unreported.add("guessed", true);
     }
   } else {
-    entry.known = saved->facts.value;
-    if (saved->facts.available || traits.takes_commands || traits.is_button) entry.state = entry.known;
-    entry.heard_at = now.steady - std::max<Millis>(now.wall - std::max(saved->reported_at, saved->facts.changed_at), 0);
+    entry.known = saved->value;
+    if (saved->available || traits.takes_commands || traits.is_button) entry.state = entry.known;
+    entry.heard_at = now.steady - std::max<Millis>(now.wall - std::max(view.reported_at(known), saved->changed_at), 0);
   }
 }
 
@@ -174,7 +174,7 @@ void Devices::hear(const Message& message, Now now) {
     for (Entry* entry : found->second) tell(*entry, delivery, now, readings);
   }
   for (const auto& [filter, entry] : by_filter_) {
-    if (engine::topic_matches(filter, topic)) tell(*entry, delivery, now, readings);
+    if (config::topic_matches(filter, topic)) tell(*entry, delivery, now, readings);
   }
   reporter_.report(std::move(readings));
 }
@@ -204,7 +204,7 @@ void Devices::tell(Entry& entry, Delivery& delivery, Now now, std::vector<Readin
     if (!is_known) note_heard(entry, now.steady);
     entry.is_heard = true;
     entry.has_spoken |= !message.retained;
-    if (!message.retained) entry.asked_at = engine::kLongAgo;
+    if (!message.retained) entry.asked_at = config::kLongAgo;
   }
   const bool has_news =
       !news.state.is_null() || !news.attributes.empty() || speaks || was_offline != !entry.offline.empty();

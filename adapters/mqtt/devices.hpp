@@ -44,8 +44,8 @@ class Devices {
     /// The topics that say that it is offline.
     std::vector<std::string> offline;
     /// Steady times.
-    Millis heard_at = engine::kLongAgo;
-    Millis asked_at = engine::kLongAgo;
+    Millis heard_at = config::kLongAgo;
+    Millis asked_at = config::kLongAgo;
     Millis expire_after = 0;
     config::EntityKind kind = config::EntityKind::other;
     bool is_zigbee = false;

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "adapters/mqtt/wire.hpp"
-#include "engine/core.hpp"
+#include "engine/view.hpp"
 
 namespace lamplighter::adapters::mqtt {
 

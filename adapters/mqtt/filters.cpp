@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "engine/judge.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
+#include "model/topics.hpp"
 
 namespace lamplighter::adapters::mqtt {
 namespace {
@@ -68,7 +68,7 @@ std::set<std::string> without_overlaps(const std::vector<std::string>& wanted) {
   }
   std::set<std::string> filters{wide.begin(), wide.end()};
   for (const std::string& topic : wanted) {
-    const auto covers = [&](const std::string& filter) { return engine::topic_matches(filter, topic); };
+    const auto covers = [&](const std::string& filter) { return config::topic_matches(filter, topic); };
     if (!has_wildcard(topic) && std::ranges::none_of(wide, covers)) filters.insert(topic);
   }
   return filters;

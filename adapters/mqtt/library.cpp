@@ -1,6 +1,7 @@
 #include "adapters/mqtt/library.hpp"
 
 #include <mqtt_protocol.h>
+#include <openssl/ssl.h>
 
 #include <cerrno>
 #include <fstream>
@@ -38,8 +39,16 @@ void listen(mosquitto* client) {
       client, [](mosquitto*, void* data, int) { Handle::of(data).events.push_back({EventKind::unsubscribed}); });
 }
 
-void note_errors(mosquitto* /*client*/, void* data, int level, const char* text) {
-  if (level == MOSQ_LOG_ERR && Handle::of(data).logged.empty()) Handle::of(data).logged = text;
+/// The library forgets its TLS session as it fails, so this is the moment to ask that how it went.
+void note_errors(mosquitto* client, void* data, int level, const char* text) {
+  if (level != MOSQ_LOG_ERR) return;
+  Handle::TlsFailure& failure = Handle::of(data).tls_failure;
+  const auto* session = static_cast<const SSL*>(mosquitto_ssl_get(client));
+  if (failure.text.empty()) failure.text = text;
+  // With no session yet, our own files could not be used. Or else the broker has sent an alert.
+  failure.is_refusal = session == nullptr || (SSL_get_shutdown(session) & SSL_RECEIVED_SHUTDOWN) != 0;
+  if (session != nullptr && SSL_get_verify_mode(session) != SSL_VERIFY_NONE)
+    failure.verdict = SSL_get_verify_result(session);
 }
 
 const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
@@ -84,15 +93,15 @@ std::pair<std::string, Cure> explain_refusal(int code, bool version_5) {
 }
 
 std::pair<std::string, Cure> explain(int code, int system_error, const Handle& handle) {
-  const auto mentions = [&](const char* words) { return handle.logged.find(words) != std::string::npos; };
-  if (mentions("host name verification"))
+  const Handle::TlsFailure& tls = handle.tls_failure;
+  // OpenSSL has no word for the one check that the library makes itself.
+  if (tls.verdict == X509_V_ERR_UNSPECIFIED)
     return {"the certificate is not trusted: it is for another name", Cure::settings};
-  if (mentions("certificate verify failed"))
+  if (tls.verdict != X509_V_OK)
     return {"the certificate is not trusted; name the one that signed it as ca_file", Cure::settings};
   if (handle.parting_reason != 0)
     return {std::string{"it closed the connection: "} + mosquitto_reason_string(handle.parting_reason), Cure::time};
-  if (!handle.logged.empty())
-    return {"TLS failed: " + handle.logged, mentions("ertificate") || mentions("key") ? Cure::settings : Cure::time};
+  if (!tls.text.empty()) return {"TLS failed: " + tls.text, tls.is_refusal ? Cure::settings : Cure::time};
   switch (code) {
     case MOSQ_ERR_ERRNO:
       // The library has only this number for an alert from TLS.

@@ -24,6 +24,14 @@ struct Handle {
     std::vector<std::size_t> refused;
   };
 
+  struct TlsFailure {
+    /// The library's first complaint, for people to read.
+    std::string text;
+    /// OpenSSL's, on the broker's certificate.
+    long verdict = 0;
+    bool is_refusal = false;
+  };
+
   explicit Handle(const std::string& id) {
     static const int initialised = mosquitto_lib_init();
     std::ignore = initialised;
@@ -37,8 +45,7 @@ struct Handle {
 
   mosquitto* client = nullptr;
   std::vector<Event> events;
-  /// The library's first complaint, which says more than its result codes.
-  std::string logged;
+  TlsFailure tls_failure;
   /// Why a version 5 broker sent us away.
   int parting_reason = 0;
   /// The sizes of the messages that the library still holds, and their sum.

@@ -7,10 +7,10 @@
 
 #include "adapters/kit/values.hpp"
 #include "adapters/mqtt/filters.hpp"
-#include "config/patterns.hpp"
-#include "engine/judge.hpp"
-#include "expr/encoding.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/encoding.hpp"
+#include "expr/text/unicode.hpp"
+#include "model/patterns.hpp"
+#include "model/topics.hpp"
 
 namespace lamplighter::adapters::mqtt {
 namespace {
@@ -28,16 +28,15 @@ std::string payload_of(const Value& value) {
 }
 
 /// Nothing for a button, which has no state.
-std::optional<std::string> state_of(const engine::Core& core, const Exposed& exposed) {
-  if (exposed.kind == ExposedKind::variable) return payload_of(core.state.variables[exposed.index].facts.current());
+std::optional<std::string> state_of(const engine::HouseView& view, const Exposed& exposed) {
+  if (exposed.kind == ExposedKind::variable) return payload_of(view.variable(exposed.index).current());
   if (exposed.kind == ExposedKind::rule) {
-    const bool is_set = std::ranges::any_of(core.instances_of[exposed.index],
-                                            [&](engine::InstanceId id) { return core.state.instances[id].is_set; });
-    return payload_of(Value::object({{"enabled", core.state.rules[exposed.index].enabled}, {"set", is_set}}));
+    const engine::RuleStatus rule = view.rule(exposed.index);
+    return payload_of(Value::object({{"enabled", rule.is_enabled}, {"set", rule.is_set}}));
   }
-  const engine::Facts& facts = core.facts(exposed.index);
+  const engine::Facts& facts = view.facts(exposed.index);
   const char* word = facts.is_on() ? "ON" : "OFF";
-  switch (core.spec(exposed.index).domain->kind) {
+  switch (view.spec(exposed.index).domain->kind) {
     case EntityKind::button: return std::nullopt;
     case EntityKind::binary: return word;
     case EntityKind::dimmer:
@@ -58,13 +57,13 @@ engine::Input input_for(const config::House& house, const Exposed& exposed, cons
   const Value text = payload == "\"\"" ? "" : expr::repair_utf8(payload);
   if (exposed.kind == ExposedKind::variable) {
     const bool wants_text = type_to_show(house.variables[exposed.index]) == config::VariableType::text;
-    return input::Write{{{exposed.name, wants_text ? text : engine::parse_payload(payload)}}};
+    return input::Write{{{exposed.name, wants_text ? text : config::parse_payload(payload)}}};
   }
   const config::Domain& domain = *house.entities[exposed.index].domain;
   if (domain.wants_text()) return input::Write{{{exposed.name, text}}};
   if (domain.kind == EntityKind::button || (word == "toggle" && domain.is_binary()))
     return input::Perform{exposed.name, "toggle"};
-  Value value = engine::parse_payload(payload);
+  Value value = config::parse_payload(payload);
   // Home Assistant adds such things as a transition, which mean nothing to a virtual light.
   if (value.is_object())
     value = or_unknown(Attributes{}.add("state", value["state"]).add("brightness", value["brightness"]).take());
@@ -176,7 +175,7 @@ void Mirror::announce(bool again) {
 }
 
 void Mirror::show(const Exposed& exposed, bool again) {
-  if (std::optional<std::string> state = state_of(port_.engine().core(), exposed))
+  if (std::optional<std::string> state = state_of(port_.view(), exposed))
     retain(exposed.topic, std::move(*state), again);
 }
 
@@ -200,8 +199,8 @@ void Mirror::observe(const engine::Outcome& outcome) {
 }
 
 bool Mirror::is_ours(const std::string& topic) const {
-  return engine::topic_matches(filters().back(), topic) || std::ranges::any_of(kLevels, [&](std::string_view level) {
-           return engine::topic_matches(fmt::format("{}/{}/+", topics_.base, level), topic);
+  return config::topic_matches(filters().back(), topic) || std::ranges::any_of(kLevels, [&](std::string_view level) {
+           return config::topic_matches(fmt::format("{}/{}/+", topics_.base, level), topic);
          });
 }
 
@@ -256,7 +255,7 @@ void Mirror::serve(const Message& message) {
   if (message.payload.empty()) return;
   if (message.payload.size() > kLargestRequest) return refuse(message.topic, "a request is at most 1 MiB");
   const std::string path = message.topic.substr(topics_.base.size() + std::string_view{"/request"}.size());
-  const Value given = engine::parse_payload(message.payload);
+  const Value given = config::parse_payload(message.payload);
   const std::string id = text_of(given["id"]);
   if (id.size() > 100) return refuse(message.topic, "a request's id is at most 100 bytes");
   if (!given.is_object() || has_wildcard(id))
@@ -264,7 +263,7 @@ void Mirror::serve(const Message& message) {
   const auto answer = [this, alive = std::weak_ptr{waiting_}, id](const net::HttpResponse& response) {
     if (alive.expired()) return;
     --*waiting_;
-    const Value body = response.body.empty() ? Value{} : engine::parse_payload(response.body);
+    const Value body = response.body.empty() ? Value{} : config::parse_payload(response.body);
     if (!id.empty())
       wire_.publish(
           {topics_.base + "/reply/" + id, payload_of(Value::object({{"status", response.status}, {"body", body}}))});

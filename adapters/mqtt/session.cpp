@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "adapters/mqtt/filters.hpp"
-#include "engine/judge.hpp"
+#include "model/topics.hpp"
 
 namespace lamplighter::adapters::mqtt {
 namespace {
@@ -68,7 +68,7 @@ void Session::resubscribe(const std::vector<std::string>& to_replay) {
   // Subscribing again is the only way to get a retained message for a device that is new.
   const std::set<std::string> replayed{to_replay.begin(), to_replay.end()};
   for (const std::string& filter : subscribed_) {
-    const auto is_covered = [&](const std::string& topic) { return engine::topic_matches(filter, topic); };
+    const auto is_covered = [&](const std::string& topic) { return config::topic_matches(filter, topic); };
     if (!before.contains(filter) || replayed.contains(filter) ||
         (has_wildcard(filter) && std::ranges::any_of(replayed, is_covered)))
       to_subscribe_.push_back(filter);
@@ -126,7 +126,7 @@ void Session::on_message(Message message, Now now) {
 void Session::deliver(Message message, Now now) {
   devices_.hear(message, now);
   if (mirror_) mirror_->hear(message);
-  const auto matches = [&](const std::string& filter) { return engine::topic_matches(filter, message.topic); };
+  const auto matches = [&](const std::string& filter) { return config::topic_matches(filter, message.topic); };
   if (!message.retained && (event_topics_.contains(message.topic) || std::ranges::any_of(event_filters_, matches)))
     reporter_.submit(engine::input::Message{name_, std::move(message.topic), std::move(message.payload)});
 }

@@ -4,7 +4,7 @@
 
 #include "adapters/kit/colour.hpp"
 #include "adapters/mqtt/device.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::adapters::mqtt {
 namespace {

@@ -1,7 +1,7 @@
 // A device whose topics and payloads the house spells out.
 
 #include "adapters/mqtt/device.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::adapters::mqtt {
 namespace {

@@ -7,15 +7,15 @@ namespace lamplighter::adapters {
 using engine::Reading;
 
 void SimulatedHub::attach() {
-  const engine::Core& core = port_.engine().core();
-  for (engine::EntityId id = 0; id < core.house->entities.size(); ++id) {
-    const config::Entity& entity = core.house->entities[id];
+  const engine::HouseView& view = port_.view();
+  for (engine::EntityId id = 0; id < view.house().entities.size(); ++id) {
+    const config::Entity& entity = view.house().entities[id];
     const Value& initial = entity.settings["initial"];
-    if (entity.is_virtual() || core.house->adapters[entity.adapter].name != name_ || initial.is_null()) continue;
+    if (entity.is_virtual() || view.house().adapters[entity.adapter].name != name_ || initial.is_null()) continue;
     const std::string native{entity.native_id()};
     if (!devices_[native].state.is_null()) continue;
     // Nothing else remembers a simulated device, so it goes on from what the engine saved.
-    const engine::Facts& saved = core.facts(id);
+    const engine::Facts& saved = view.facts(id);
     if (saved.value.is_unknown()) {
       change(native, config::to_setting(*entity.domain, false, initial), Reading::Kind::sync);
     } else {

@@ -3,8 +3,8 @@
 
 #include "adapters/kit/colour.hpp"
 #include "adapters/vera/device.hpp"
-#include "config/keys.hpp"
 #include "expr/error.hpp"
+#include "model/keys.hpp"
 
 namespace lamplighter::adapters::vera {
 namespace {

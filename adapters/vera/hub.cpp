@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::adapters::vera {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "adapters/kit/uplink.hpp"
-#include "expr/encoding.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/encoding.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::adapters::vera {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "adapters/kit/uplink.hpp"
 #include "adapters/vera/session.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 #include "net/http_client.hpp"
 
 namespace lamplighter::adapters {

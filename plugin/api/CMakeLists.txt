@@ -1,6 +1,7 @@
 lamplighter_layer(api
   access.cpp
   api.cpp
+  dashboard_routes.cpp
   files.cpp
   live.cpp
   live_views.cpp
@@ -11,6 +12,5 @@ lamplighter_layer(api
   subscriptions.cpp
   throttle.cpp
   viewer.cpp
-  views.cpp
-  workshop_routes.cpp)
+  views.cpp)
 target_link_libraries(lamplighter_api PUBLIC Lamplighter::net Lamplighter::store)

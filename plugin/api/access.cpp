@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "expr/encoding.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/encoding.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::api {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "api/throttle.hpp"
-#include "config/house.hpp"
+#include "model/house.hpp"
 #include "net/http.hpp"
 
 /// Who may do what. docs/rest.md states these rules for users.

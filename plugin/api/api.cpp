@@ -6,10 +6,10 @@
 #include "api/pages.hpp"
 #include "api/rest.hpp"
 #include "api/viewer.hpp"
-#include "expr/encoding.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/encoding.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::api {
 namespace {
@@ -82,9 +82,9 @@ HttpResponse not_saved(HttpResponse response, const std::string& problem, bool i
 
 }  // namespace
 
-Api::Api(Backend& backend, Site site, Workshop* workshop)
-    : backend_{backend}, site_{std::move(site)}, workshop_{workshop} {
-  if (workshop != nullptr) live_.emplace(*workshop, site_, [&backend] { return backend.wall_time(); });
+Api::Api(Backend& backend, Site site, DashboardBackend* dashboard)
+    : backend_{backend}, site_{std::move(site)}, dashboard_{dashboard} {
+  if (dashboard != nullptr) live_.emplace(*dashboard, site_, [&backend] { return backend.wall_time(); });
 }
 
 void Api::send(net::Exchange& exchange, HttpResponse response, const std::string& origin) {
@@ -126,8 +126,8 @@ void Api::handle(const net::HttpRequest& request, const std::shared_ptr<net::Exc
   }
   if (!response) return;
   if (response->status >= 400) response->body = backend_.engine().house().unloggable.redact(std::move(response->body));
-  if (caller.delay.count() == 0 || workshop_ == nullptr) return send(*exchange, std::move(*response), caller.origin);
-  const auto timer = delays_.emplace(delays_.end(), workshop_->loop());
+  if (caller.delay.count() == 0 || dashboard_ == nullptr) return send(*exchange, std::move(*response), caller.origin);
+  const auto timer = delays_.emplace(delays_.end(), dashboard_->loop());
   timer->start(caller.delay, [this, timer, exchange, refusal = std::move(*response), origin = caller.origin] {
     send(*exchange, refusal, origin);
     delays_.erase(timer);
@@ -138,10 +138,10 @@ std::optional<HttpResponse> Api::route(const net::HttpRequest& request, const st
                                        Caller& caller) {
   const config::House& house = backend_.engine().house();
   auto [path, whole_path, query] = split_target(request.target);
-  if (workshop_ != nullptr && is_page(path)) {
+  if (dashboard_ != nullptr && is_page(path)) {
     // Another site may link to a page. Which may frame it, the page's own policy says.
     if (auto refusal = check_host(request, house.access, site_)) return refusal;
-    exchange->reply(serve_page(request, whole_path, house, workshop_->places().pages));
+    exchange->reply(serve_page(request, whole_path, house, dashboard_->places().pages));
     return std::nullopt;
   }
   if (auto refusal = identify(request, net::find_value(query, "token"), house.access, site_, caller)) return refusal;
@@ -153,7 +153,7 @@ std::optional<HttpResponse> Api::route(const net::HttpRequest& request, const st
     return HttpResponse{
         200,
         {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}},
-        metrics_text(backend_.engine().core(), workshop_->totals(), live_->size(), backend_.save_problem().empty())};
+        metrics_text(backend_.engine().core(), dashboard_->totals(), live_->size(), backend_.save_problem().empty())};
   }
   if (request.method == "OPTIONS" && !caller.origin.empty()) {
     return HttpResponse{204,
@@ -173,7 +173,7 @@ std::optional<HttpResponse> Api::route(const net::HttpRequest& request, const st
       caller,
       split_path(path.substr(kPrefix.size())).value_or(std::vector<std::string>{}),
       std::move(query),
-      workshop_,
+      dashboard_,
       [exchange, origin = caller.origin](HttpResponse late) { send(*exchange, std::move(late), origin); },
       [exchange](std::function<void()> action) { exchange->on_hang_up(std::move(action)); }};
   auto [response, wrote, is_deferred] = answer_rest(call);

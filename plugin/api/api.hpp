@@ -7,8 +7,8 @@
 #include <unordered_map>
 
 #include "api/access.hpp"
+#include "api/dashboard.hpp"
 #include "api/live.hpp"
-#include "api/workshop.hpp"
 #include "engine/engine.hpp"
 #include "net/http_server.hpp"
 #include "net/loop.hpp"
@@ -38,11 +38,11 @@ class Backend {
   virtual std::string reload() = 0;
 };
 
-/// Answers HTTP requests: the REST routes, the paths that rules serve, and with a Workshop, the
+/// Answers HTTP requests: the REST routes, the paths that rules serve, and with a DashboardBackend, the
 /// pages and their live feed.
 class Api {
  public:
-  Api(Backend& backend, Site site, Workshop* workshop = nullptr);
+  Api(Backend& backend, Site site, DashboardBackend* dashboard = nullptr);
 
   void handle(const net::HttpRequest& request, const std::shared_ptr<net::Exchange>& exchange);
   /// Passes on a rule's answer. `wrote` says whether its step changed anything.
@@ -79,7 +79,7 @@ class Api {
 
   Backend& backend_;
   Site site_;
-  Workshop* workshop_;
+  DashboardBackend* dashboard_;
   std::optional<Live> live_;
   std::unordered_map<std::uint64_t, Waiting> waiting_;
   std::uint64_t requests_ = 0;

@@ -9,9 +9,9 @@
 #include <cstdio>
 #include <set>
 
-#include "config/files.hpp"
+#include "config/yaml/files.hpp"
 #include "expr/json.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 #include "net/crypto.hpp"
 
 namespace lamplighter::api {

@@ -7,7 +7,7 @@
 #include "api/subscriptions.hpp"
 #include "api/viewer.hpp"
 #include "expr/json.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 #include "net/websocket.hpp"
 
 namespace lamplighter::api {
@@ -32,8 +32,8 @@ class Live::Client {
   Client(Live& live, net::HttpRequest request, std::shared_ptr<net::Stream> stream)
       : live_{live},
         request_{std::move(request)},
-        timer_{live.workshop_.loop()},
-        socket_{live.workshop_.loop(),
+        timer_{live.dashboard_.loop()},
+        socket_{live.dashboard_.loop(),
                 std::move(stream),
                 request_,
                 kLargestMessage,
@@ -65,7 +65,7 @@ class Live::Client {
   }
 
  private:
-  [[nodiscard]] const config::House& house() const { return live_.workshop_.inspected().house(); }
+  [[nodiscard]] const config::House& house() const { return live_.dashboard_.inspected().house(); }
 
   void leave() {
     live_.clients_.remove_if([this](const std::unique_ptr<Client>& each) { return each.get() == this; });
@@ -101,7 +101,7 @@ class Live::Client {
     const std::string viewer = viewer_of(key);
     if (!admit()) return;
     timer_.cancel();
-    subscriptions_.emplace(Onlooker{permission_ == Permission::admin, live_.workshop_.places().house}, viewer);
+    subscriptions_.emplace(Viewer{permission_ == Permission::admin, live_.dashboard_.places().house}, viewer);
     send("welcome", Value::object({{"permission", std::array{"none", "read", "control",
                                                              "admin"}[static_cast<std::size_t>(permission_)]},
                                    {"viewer", viewer},
@@ -137,7 +137,7 @@ class Live::Client {
   void update() {
     const auto began = std::chrono::steady_clock::now();
     is_owed_ = false;
-    const Subscriptions::Update update = subscriptions_->take_update(live_.workshop_.inspected());
+    const Subscriptions::Update update = subscriptions_->take_update(live_.dashboard_.inspected());
     if (!update.snapshot.members().empty() || !update.changes.members().empty())
       send("update",
            house().secrets.masked(Value::object({{"snapshot", update.snapshot}, {"changes", update.changes}})));
@@ -158,8 +158,8 @@ class Live::Client {
   net::WebSocket socket_;
 };
 
-Live::Live(Workshop& workshop, Site site, std::function<engine::Millis()> wall_time)
-    : workshop_{workshop}, site_{std::move(site)}, wall_time_{std::move(wall_time)} {}
+Live::Live(DashboardBackend& dashboard, Site site, std::function<engine::Millis()> wall_time)
+    : dashboard_{dashboard}, site_{std::move(site)}, wall_time_{std::move(wall_time)} {}
 
 Live::~Live() = default;
 

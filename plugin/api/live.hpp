@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "api/access.hpp"
-#include "api/workshop.hpp"
+#include "api/dashboard.hpp"
 #include "net/http_server.hpp"
 
 namespace lamplighter::api {
@@ -12,7 +12,7 @@ namespace lamplighter::api {
 /// The clients of the live feed. docs/rest.md has its protocol.
 class Live {
  public:
-  Live(Workshop& workshop, Site site, std::function<engine::Millis()> wall_time);
+  Live(DashboardBackend& dashboard, Site site, std::function<engine::Millis()> wall_time);
   Live(const Live&) = delete;
   Live& operator=(const Live&) = delete;
   ~Live();
@@ -28,7 +28,7 @@ class Live {
  private:
   class Client;
 
-  Workshop& workshop_;
+  DashboardBackend& dashboard_;
   Site site_;
   std::function<engine::Millis()> wall_time_;
   std::list<std::unique_ptr<Client>> clients_;

@@ -8,16 +8,16 @@
 namespace lamplighter::api {
 
 /// Who is looking, and from where.
-struct Onlooker {
+struct Viewer {
   bool is_admin = false;
   std::filesystem::path house;
 };
 
 /// Without `raw` and Reactor's members, which would be most of its size.
-expr::Value live_entity(const engine::Core& core, engine::EntityId id);
-expr::Value live_rule(const engine::Core& core, engine::RuleId id, const Onlooker& onlooker);
+expr::Value live_entity(const engine::HouseView& view, engine::EntityId id);
+expr::Value live_rule(const engine::HouseView& view, engine::RuleId id, const Viewer& viewer);
 expr::Value live_packs(const config::House& house);
 /// For each of a rule's instances, how its tests stand and what its runs wait for.
-expr::Value rule_details(engine::Engine& engine, engine::RuleId id, const Onlooker& onlooker);
+expr::Value rule_details(engine::Engine& engine, engine::RuleId id, const Viewer& viewer);
 
 }  // namespace lamplighter::api

@@ -47,17 +47,17 @@ long resident_bytes() {
 
 }  // namespace
 
-std::string metrics_text(const engine::Core& core, const Workshop::Totals& totals, std::size_t live_clients,
-                         bool is_saving) {
-  const config::House& house = *core.house;
+std::string metrics_text(const engine::HouseView& view, const DashboardBackend::Totals& totals,
+                         std::size_t live_clients, bool is_saving) {
+  const config::House& house = view.house();
   std::size_t entities = 0;
   std::size_t unavailable = 0;
-  for (engine::EntityId id = 0; id < core.state.entities.size(); ++id) {
-    entities += core.state.entities[id].exists ? 1U : 0U;
-    unavailable += core.state.entities[id].exists && !core.facts(id).available ? 1U : 0U;
+  for (engine::EntityId id = 0; id < view.entity_count(); ++id) {
+    entities += view.exists(id) ? 1U : 0U;
+    unavailable += view.exists(id) && !view.facts(id).available ? 1U : 0U;
   }
   std::size_t runs = 0;
-  for (engine::InstanceId id = 0; id < core.state.instances.size(); ++id) runs += core.state.instances[id].runs.size();
+  for (engine::RuleId id = 0; id < house.rules.size(); ++id) runs += view.rule(id).runs;
   Writer out;
   out.single("lamplighter_steps_total", "Inputs that the engine has handled.", totals.steps);
   out.single("lamplighter_commands_total", "Commands sent to devices.", totals.commands);
@@ -66,25 +66,25 @@ std::string metrics_text(const engine::Core& core, const Workshop::Totals& total
   out.single("lamplighter_entities_unavailable", "Those whose state is unknown.", unavailable);
   out.single("lamplighter_rules", "Rules in the house.", house.rule_ids.size());
   out.single("lamplighter_runs_waiting", "Reactions that are waiting.", runs);
-  out.single("lamplighter_alerts", "Entries on the alert list.", core.state.alerts[0].size());
+  out.single("lamplighter_alerts", "Entries on the alert list.", view.alerts().size());
   out.single("lamplighter_live_clients", "Connections to the live feed.", live_clients);
   out.single("lamplighter_store_up", "Whether the last save worked.", is_saving);
   out.single("process_resident_memory_bytes", "Resident memory size in bytes.", resident_bytes());
   out.family("lamplighter_adapter_up", "gauge", "Whether the adapter is connected to its hub.");
   for (const config::Adapter& adapter : house.adapters) {
-    const engine::EntityId health = core.find_entity(adapter.name + '>' + std::string{config::kHealth});
+    const engine::EntityId health = view.find_entity(adapter.name + '>' + std::string{config::kHealth});
     if (adapter.shows_health)
-      out.sample("adapter", adapter.name, health != config::kNone && core.facts(health).is_on());
+      out.sample("adapter", adapter.name, health != config::kNone && view.facts(health).is_on());
   }
   out.family("lamplighter_entity_state", "gauge", "The state of each named entity that is a number, or on or off.");
   for (engine::EntityId id = 0; id < house.entities.size(); ++id)
-    out.sample("entity", house.entities[id].name, house.secrets.masked(core.facts(id).current()));
+    out.sample("entity", house.entities[id].name, house.secrets.masked(view.facts(id).current()));
   out.family("lamplighter_variable_value", "gauge",
              "The value of each public variable that is a number, or true or false.");
   for (engine::VariableId id = 0; id < house.variables.size(); ++id) {
     const config::Variable& variable = house.variables[id];
     if (variable.is_value() && !variable.is_private)
-      out.sample("variable", variable.name, house.secrets.masked(core.state.variables[id].facts.current()));
+      out.sample("variable", variable.name, house.secrets.masked(view.variable(id).current()));
   }
   return std::move(out.text);
 }

@@ -4,9 +4,9 @@
 #include <array>
 
 #include "api/files.hpp"
-#include "config/files.hpp"
-#include "expr/encoding.hpp"
-#include "expr/unicode.hpp"
+#include "config/yaml/files.hpp"
+#include "expr/text/encoding.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::api {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "config/house.hpp"
+#include "model/house.hpp"
 #include "net/http.hpp"
 
 namespace lamplighter::api {

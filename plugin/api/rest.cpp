@@ -5,12 +5,12 @@
 
 #include "api/routes.hpp"
 #include "api/viewer.hpp"
-#include "config/footprint.hpp"
-#include "engine/entity_view.hpp"
+#include "engine/view.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
-#include "expr/suggest.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/suggest.hpp"
+#include "expr/text/unicode.hpp"
+#include "model/footprint.hpp"
 
 namespace lamplighter::api {
 namespace {
@@ -22,7 +22,7 @@ namespace input = engine::input;
 
 constexpr int kDeepestBody = 64;
 
-const engine::Core& core_of(const RestCall& call) { return call.backend.engine().core(); }
+const engine::HouseView& view_of(const RestCall& call) { return call.backend.engine().core(); }
 
 /// Applies an input, and answers with `view` of the state after its step.
 template <class View>
@@ -63,14 +63,14 @@ RestAnswer alive(const RestCall& call) {
 }
 
 bool is_visible(const RestCall& call, engine::VariableId id) {
-  const config::Variable& variable = core_of(call).house->variables[id];
+  const config::Variable& variable = view_of(call).house().variables[id];
   return variable.is_value() && (!variable.is_private || call.caller.permission == Permission::admin);
 }
 
 RestAnswer list_variables(const RestCall& call) {
   expr::Items list;
-  for (engine::VariableId id = 0; id < core_of(call).house->variables.size(); ++id) {
-    if (is_visible(call, id)) list.push_back(view_variable(core_of(call), id));
+  for (engine::VariableId id = 0; id < view_of(call).house().variables.size(); ++id) {
+    if (is_visible(call, id)) list.push_back(view_variable(view_of(call), id));
   }
   return json(call, Value::array(std::move(list)));
 }
@@ -88,12 +88,12 @@ Value value_to_set(const RestCall& call) {
 
 RestAnswer one_variable(const RestCall& call) {
   const std::string& name = call.path[1];
-  const config::House& house = *core_of(call).house;
+  const config::House& house = view_of(call).house();
   const engine::VariableId id = config::id_in(house.variable_ids, name);
   if (id == kNone || !is_visible(call, id))
     return unknown("variable", name, house.variable_ids, [&](auto other) { return is_visible(call, other); });
   const auto view = [&] {
-    Value shown = view_variable(core_of(call), id);
+    Value shown = view_variable(view_of(call), id);
     shown.as_object().set("name", name);
     return shown;
   };
@@ -101,10 +101,10 @@ RestAnswer one_variable(const RestCall& call) {
 }
 
 RestAnswer list_entities(const RestCall& call) {
-  const engine::Core& core = core_of(call);
+  const engine::HouseView& live = view_of(call);
   expr::Items list;
-  for (engine::EntityId id = 0; id < core.state.entities.size(); ++id) {
-    if (core.state.entities[id].exists) list.push_back(view_entity(core, id));
+  for (engine::EntityId id = 0; id < live.entity_count(); ++id) {
+    if (live.exists(id)) list.push_back(view_entity(live, id));
   }
   return json(call, Value::array(std::move(list)));
 }
@@ -112,7 +112,7 @@ RestAnswer list_entities(const RestCall& call) {
 RestAnswer one_attribute(const RestCall& call, engine::EntityId id) {
   const std::string_view name = call.path[3];
   const std::size_t dot = name.find('.');
-  const Value whole = engine::entity_object(core_of(call), id);
+  const Value whole = view_of(call).entity_object(id);
   const Value& holder = dot == std::string_view::npos ? whole : whole["attributes"][name.substr(0, dot)];
   const Value* value = holder.is_object() ? holder.as_object().find(name.substr(dot + 1)) : nullptr;
   return value != nullptr ? json(call, *value)
@@ -120,19 +120,20 @@ RestAnswer one_attribute(const RestCall& call, engine::EntityId id) {
 }
 
 RestAnswer one_entity(const RestCall& call) {
-  const engine::Core& core = core_of(call);
+  const engine::HouseView& live = view_of(call);
   const std::string& name = call.path[1];
-  const engine::EntityId id = core.find_entity(name);
-  const engine::VariableId list = config::id_in(core.house->variable_ids, name);
+  const engine::EntityId id = live.find_entity(name);
+  const engine::VariableId list = config::id_in(live.house().variable_ids, name);
   const bool reads_attribute = call.path.size() > 2 && call.path[2] == "attribute";
-  if (id == kNone && (list == kNone || !core.house->variables[list].is_entity_list() || reads_attribute)) {
-    return unknown("entity", name, core.house->entity_ids, [](auto /*id*/) { return true; });
+  if (id == kNone && (list == kNone || !live.house().variables[list].is_entity_list() || reads_attribute)) {
+    return unknown("entity", name, live.house().entity_ids, [](auto /*id*/) { return true; });
   }
   if (reads_attribute) return one_attribute(call, id);
   const auto view = [&] {
-    if (id != kNone) return view_entity(core, id);
+    if (id != kNone) return view_entity(live, id);
     expr::Items members;
-    for (const Value& member : core.members_of(list)) members.push_back(view_entity(core, member.as_entity()));
+    for (const Value& member : live.variable(list).value.items())
+      members.push_back(view_entity(live, member.as_entity()));
     return Value::array(std::move(members));
   };
   return call.path.size() == 2 ? json(call, view())
@@ -140,13 +141,13 @@ RestAnswer one_entity(const RestCall& call) {
 }
 
 bool may_see(const RestCall& call, engine::RuleId id) {
-  return !core_of(call).house->rules[id].is_private || call.caller.permission == Permission::admin;
+  return !view_of(call).house().rules[id].is_private || call.caller.permission == Permission::admin;
 }
 
 RestAnswer list_rules(const RestCall& call) {
   expr::Items list;
-  for (const auto& [name, id] : core_of(call).house->rule_ids) {
-    if (may_see(call, id)) list.push_back(view_rule(core_of(call), id));
+  for (const auto& [name, id] : view_of(call).house().rule_ids) {
+    if (may_see(call, id)) list.push_back(view_rule(view_of(call), id));
   }
   return json(call, Value::array(std::move(list)));
 }
@@ -161,11 +162,11 @@ bool guards_read_only(const config::House& house, engine::RuleId id) {
 }
 
 RestAnswer one_rule(const RestCall& call) {
-  const config::House& house = *core_of(call).house;
+  const config::House& house = view_of(call).house();
   const engine::RuleId id = config::id_in(house.rule_ids, call.path[1]);
   if (id == kNone || !may_see(call, id))
     return unknown("rule", call.path[1], house.rule_ids, [&](auto other) { return may_see(call, other); });
-  const auto view = [&] { return view_rule(core_of(call), id); };
+  const auto view = [&] { return view_rule(view_of(call), id); };
   if (call.path.size() == 2) return json(call, view());
   const bool starts_it = call.path[2] == "run" || call.path[2] == "reset";
   if (starts_it && call.caller.permission < Permission::admin && guards_read_only(house, id))
@@ -181,13 +182,13 @@ RestAnswer emit(const RestCall& call) {
 
 RestAnswer dismiss_alerts(const RestCall& call) {
   std::vector<std::string> keys;
-  for (const engine::Alert& alert : core_of(call).state.alerts[0]) {
+  for (const engine::Alert& alert : view_of(call).alerts()) {
     if (call.path.size() == 1 || alert.key == call.path[1]) keys.push_back(alert.key);
   }
   if (keys.empty() && call.path.size() > 1)
     return {error_response(404, "there is no alert " + in_quotes(call.path[1]))};
   for (const std::string& key : keys) call.backend.apply(input::Alert{key});
-  return {json(call, view_alerts(core_of(call), call.caller.permission == Permission::admin)).response, true};
+  return {json(call, view_alerts(view_of(call), call.caller.permission == Permission::admin)).response, true};
 }
 
 RestAnswer reload(const RestCall& call) {
@@ -203,7 +204,7 @@ RestAnswer new_viewer(const RestCall& call) {
 constexpr auto kRoutes = std::to_array<Route>({
     {"alive", kRead, Permission::none, alive, "Whether the server is there"},
     {"systime", kRead, Permission::read,
-     [](const RestCall& call) { return json(call, view_time(core_of(call), call.backend.wall_time())); },
+     [](const RestCall& call) { return json(call, view_time(view_of(call), call.backend.wall_time())); },
      "The server's clock"},
     {"variables", kRead, Permission::read, list_variables, "All variables"},
     {"variable {name}", kRead, Permission::read, one_variable, "One variable"},
@@ -223,7 +224,7 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"event {name}", kWrite, Permission::control, emit, "Emit an event, with the body or query as its data"},
     {"alerts", kRead, Permission::read,
      [](const RestCall& call) {
-       return json(call, view_alerts(core_of(call), call.caller.permission == Permission::admin));
+       return json(call, view_alerts(view_of(call), call.caller.permission == Permission::admin));
      },
      "The alert list"},
     {"alerts", "DELETE", Permission::control, dismiss_alerts, "Dismiss all alerts"},
@@ -249,7 +250,7 @@ std::span<const Route> house_routes() { return kRoutes; }
 RestAnswer json(const RestCall& call, const Value& value) {
   return {{200,
            {{"Content-Type", "application/json"}},
-           expr::to_json(core_of(call).house->secrets.masked(value), {}, SIZE_MAX)}};
+           expr::to_json(view_of(call).house().secrets.masked(value), {}, SIZE_MAX)}};
 }
 
 Value object_from(const net::Pairs& pairs) {
@@ -277,7 +278,7 @@ Value body_of(const net::HttpRequest& request, bool strict) {
 
 RestAnswer answer_rest(const RestCall& call) {
   std::string allowed;
-  const std::span<const Route> further = call.workshop != nullptr ? workshop_routes() : std::span<const Route>{};
+  const std::span<const Route> further = call.dashboard != nullptr ? dashboard_routes() : std::span<const Route>{};
   for (std::size_t at = 0; at < kRoutes.size() + further.size(); ++at) {
     const Route& route = at < kRoutes.size() ? kRoutes[at] : further[at - kRoutes.size()];
     if (!matches(route.pattern, call.path)) continue;

@@ -16,7 +16,7 @@ struct RestCall {
   /// After the prefix, decoded.
   std::vector<std::string> path;
   net::Pairs query;
-  Workshop* workshop = nullptr;
+  DashboardBackend* dashboard = nullptr;
   /// For an answer that comes later.
   OnResponse reply;
   WatchClient watch_client;

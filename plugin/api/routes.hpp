@@ -24,8 +24,8 @@ inline constexpr std::string_view kWrite = "GET PUT POST";
 
 /// In rest.cpp.
 std::span<const Route> house_routes();
-/// In workshop_routes.cpp. They need a Workshop.
-std::span<const Route> workshop_routes();
+/// In dashboard_routes.cpp. They need a DashboardBackend.
+std::span<const Route> dashboard_routes();
 
 /// With every secret masked.
 RestAnswer json(const RestCall& call, const Value& value);

@@ -6,13 +6,13 @@
 #include <utility>
 
 #include "api/views.hpp"
-#include "engine/entity_view.hpp"
+#include "engine/view.hpp"
 #include "expr/json.hpp"
 
 namespace lamplighter::api {
 namespace {
 
-using engine::Core;
+using engine::HouseView;
 
 constexpr std::size_t kMostTopics = 64;
 constexpr std::string_view kFeeds = "feeds:";
@@ -30,13 +30,12 @@ std::vector<std::uint32_t> take_changed(Topic& topic, std::size_t count) {
 }
 
 /// Values are shared until they change, so for a list or object this is one comparison.
-bool still_holds(const Core& core, const engine::Glimpse& glimpse) {
-  const Value now =
-      glimpse.cell.kind == engine::Cell::Kind::variable
-          ? core.state.variables[glimpse.cell.index].facts.current()
-          : engine::entity_member(core, glimpse.cell.index, glimpse.member.empty() ? "state" : glimpse.member);
-  return now.is_container() ? glimpse.value.is_container() && &now.as_container() == &glimpse.value.as_container()
-                            : same_data(now, glimpse.value);
+bool still_holds(const HouseView& live, const engine::Dependency& read) {
+  const Value now = read.entity == config::kNone
+                        ? live.variable(read.variable).current()
+                        : live.member(read.entity, read.member.empty() ? "state" : read.member);
+  return now.is_container() ? read.value.is_container() && &now.as_container() == &read.value.as_container()
+                            : same_data(now, read.value);
 }
 
 }  // namespace
@@ -56,7 +55,7 @@ void Subscriptions::follow(const Value& topics) {
 }
 
 void Subscriptions::begin_again(bool is_admin) {
-  onlooker_.is_admin = is_admin;
+  viewer_.is_admin = is_admin;
   for (auto& [name, topic] : topics_) topic = {};
 }
 
@@ -69,33 +68,32 @@ bool Subscriptions::observe(const engine::Outcome& outcome) {
   return !topics_.empty();
 }
 
-Value Subscriptions::entities(const Core& core, Topic& topic) const {
+Value Subscriptions::entities(const HouseView& live, Topic& topic) const {
   Value views = Value::object();
-  for (const engine::EntityId id : take_changed(topic, core.state.entities.size())) {
-    const engine::EntityState& entity = core.state.entities[id];
-    if (entity.exists || !topic.is_new)
-      views.as_object().set(entity.id, entity.exists ? live_entity(core, id) : Value{});
+  for (const engine::EntityId id : take_changed(topic, live.entity_count())) {
+    if (live.exists(id) || !topic.is_new)
+      views.as_object().set(live.id_of(id), live.exists(id) ? live_entity(live, id) : Value{});
   }
   return views;
 }
 
-Value Subscriptions::variables(const Core& core, Topic& topic) const {
+Value Subscriptions::variables(const HouseView& live, Topic& topic) const {
   Value views = Value::object();
-  for (const engine::VariableId id : take_changed(topic, core.house->variables.size())) {
-    const config::Variable& variable = core.house->variables[id];
-    if (!variable.is_value() || (variable.is_private && !onlooker_.is_admin)) continue;
-    views.as_object().set(variable.alias.empty() ? variable.name : variable.alias, view_variable(core, id));
+  for (const engine::VariableId id : take_changed(topic, live.house().variables.size())) {
+    const config::Variable& variable = live.house().variables[id];
+    if (!variable.is_value() || (variable.is_private && !viewer_.is_admin)) continue;
+    views.as_object().set(variable.alias.empty() ? variable.name : variable.alias, view_variable(live, id));
   }
   return views;
 }
 
-Value Subscriptions::rules(const Core& core, Topic& topic) const {
+Value Subscriptions::rules(const HouseView& live, Topic& topic) const {
   for (const auto& [id, view] : topic.busy) topic.changed.insert(id);
   Value views = Value::object();
-  for (const engine::RuleId id : take_changed(topic, core.house->rules.size())) {
-    if (core.house->rules[id].is_private && !onlooker_.is_admin) continue;
-    const Value view = live_rule(core, id, onlooker_);
-    if (!same_data(std::exchange(topic.busy[id], view), view)) views.as_object().set(core.house->rules[id].name, view);
+  for (const engine::RuleId id : take_changed(topic, live.house().rules.size())) {
+    if (live.house().rules[id].is_private && !viewer_.is_admin) continue;
+    const Value view = live_rule(live, id, viewer_);
+    if (!same_data(std::exchange(topic.busy[id], view), view)) views.as_object().set(live.house().rules[id].name, view);
     if (view["next_timer"].is_null() && !expr::to_truth(view["waiting"])) topic.busy.erase(id);
   }
   return views;
@@ -106,11 +104,12 @@ Value Subscriptions::feeds(engine::Engine& engine, std::string_view instance, To
   Value values = Value::object();
   const auto pack = std::ranges::find(house.packs, instance, &config::PackInstance::name);
   if (pack == house.packs.end()) return values;
-  const Value viewer = viewer_;
+  const Value viewer = viewer_id_;
   for (const auto& [name, program] : pack->feeds) {
     Feed& feed = topic.feeds[name];
-    if (feed.basis &&
-        std::ranges::all_of(*feed.basis, [&](const engine::Glimpse& each) { return still_holds(engine.core(), each); }))
+    if (feed.basis && std::ranges::all_of(*feed.basis, [&](const engine::Dependency& each) {
+          return still_holds(engine.core(), each);
+        }))
       continue;
     engine::Engine::Evaluated result;
     std::string error;
@@ -119,7 +118,7 @@ Value Subscriptions::feeds(engine::Engine& engine, std::string_view instance, To
     } catch (const expr::Error& fault) {
       // The message may quote a value that is not this viewer's to see.
       error = fmt::format("the feed {}.{} failed", pack->name, name);
-      if (onlooker_.is_admin)
+      if (viewer_.is_admin)
         error += fmt::format(" at {}: {}", house.sources.cite_shortly(house.place_of(fault, {})), fault.what());
     }
     if (std::exchange(feed.error, error) != error && !error.empty())
@@ -136,13 +135,13 @@ Value Subscriptions::whole(engine::Engine& engine, std::string_view name) const 
   if (name == "packs") return live_packs(house);
   Value members = Value::object();
   if (name == "alerts") {
-    const Value alerts = view_alerts(engine.core(), onlooker_.is_admin);
+    const Value alerts = view_alerts(engine.core(), viewer_.is_admin);
     for (const Value& alert : alerts.items()) members.as_object().set(alert["id"], alert);
     return members;
   }
   const auto rule = std::ranges::find(house.rules, name.substr(kRule.size()), &config::Rule::name);
-  if (rule == house.rules.end() || (rule->is_private && !onlooker_.is_admin)) return members;
-  return rule_details(engine, static_cast<engine::RuleId>(rule - house.rules.begin()), onlooker_);
+  if (rule == house.rules.end() || (rule->is_private && !viewer_.is_admin)) return members;
+  return rule_details(engine, static_cast<engine::RuleId>(rule - house.rules.begin()), viewer_);
 }
 
 Subscriptions::Update Subscriptions::take_update(engine::Engine& engine) {

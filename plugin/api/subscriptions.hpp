@@ -13,7 +13,7 @@ namespace lamplighter::api {
 /// things changed, so however far a client falls behind, it is owed one message of bounded size.
 class Subscriptions {
  public:
-  Subscriptions(Onlooker onlooker, std::string viewer) : onlooker_{std::move(onlooker)}, viewer_{std::move(viewer)} {}
+  Subscriptions(Viewer viewer, std::string viewer_id) : viewer_{std::move(viewer)}, viewer_id_{std::move(viewer_id)} {}
 
   /// Replaces the topics. Throws expr::Error, and changes nothing, if one is of no known form.
   void follow(const expr::Value& topics);
@@ -34,7 +34,7 @@ class Subscriptions {
   struct Feed {
     expr::Value value;
     /// What it read; nothing if it may depend on anything.
-    std::optional<std::vector<engine::Glimpse>> basis;
+    std::optional<std::vector<engine::Dependency>> basis;
     std::string error;
   };
   struct Topic {
@@ -48,14 +48,14 @@ class Subscriptions {
     expr::Value last;
   };
 
-  expr::Value entities(const engine::Core& core, Topic& topic) const;
-  expr::Value variables(const engine::Core& core, Topic& topic) const;
-  expr::Value rules(const engine::Core& core, Topic& topic) const;
+  expr::Value entities(const engine::HouseView& view, Topic& topic) const;
+  expr::Value variables(const engine::HouseView& view, Topic& topic) const;
+  expr::Value rules(const engine::HouseView& view, Topic& topic) const;
   expr::Value feeds(engine::Engine& engine, std::string_view instance, Topic& topic, Update& update) const;
   expr::Value whole(engine::Engine& engine, std::string_view name) const;
 
-  Onlooker onlooker_;
-  std::string viewer_;
+  Viewer viewer_;
+  std::string viewer_id_;
   std::map<std::string, Topic, std::less<>> topics_;
 };
 

@@ -3,20 +3,18 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/debts.hpp"
-#include "engine/entity_view.hpp"
+#include "engine/view.hpp"
 #include "expr/freeze.hpp"
 
 namespace lamplighter::api {
 
-using engine::Core;
+using engine::HouseView;
 using engine::Millis;
 using expr::Items;
 
 namespace {
 
 Value text_or_null(const std::string& text) { return text.empty() ? Value{} : Value{text}; }
-Value time_or_null(Millis wall) { return wall == 0 ? Value{} : Value{wall}; }
 
 /// The reason for a failure may quote a value.
 std::string without_reason(const engine::Alert& alert) {
@@ -27,23 +25,23 @@ std::string without_reason(const engine::Alert& alert) {
 }
 
 /// The key of such an alert ends with the rule's name.
-bool is_about_private_rule(const Core& core, const engine::Alert& alert) {
+bool is_about_private_rule(const HouseView& live, const engine::Alert& alert) {
   for (std::size_t space = alert.key.find(' '); space != std::string::npos; space = alert.key.find(' ', space + 1)) {
-    const engine::RuleId rule = config::id_in(core.house->rule_ids, std::string_view{alert.key}.substr(space + 1));
-    if (rule != config::kNone && core.house->rules[rule].is_private && !alert.key.starts_with("command ")) return true;
+    const engine::RuleId rule = config::id_in(live.house().rule_ids, std::string_view{alert.key}.substr(space + 1));
+    if (rule != config::kNone && live.house().rules[rule].is_private && !alert.key.starts_with("command ")) return true;
   }
   return false;
 }
 
 }  // namespace
 
-Value view_variable(const Core& core, engine::VariableId id) {
-  const config::Variable& variable = core.house->variables[id];
-  const engine::Facts& facts = core.state.variables[id].facts;
+Value view_variable(const HouseView& live, engine::VariableId id) {
+  const config::Variable& variable = live.house().variables[id];
+  const engine::Facts& facts = live.variable(id);
   const bool is_derived = variable.kind == config::Variable::Kind::derived;
   return Value::object({{"name", variable.alias.empty() ? variable.name : variable.alias},
                         {"value", facts.current()},
-                        {"expr", is_derived ? core.house->programs[variable.source.program].source : ""},
+                        {"expr", is_derived ? live.house().programs[variable.source.program].source : ""},
                         {"since", time_or_null(facts.changed_at)},
                         {"index", id},
                         {"type", name_of(variable.type)},
@@ -51,14 +49,8 @@ Value view_variable(const Core& core, engine::VariableId id) {
                         {"description", text_or_null(variable.description)}});
 }
 
-Value view_debt(const Core& core, engine::EntityId id) {
-  const engine::Debt* debt = engine::open_debt(core, id);
-  return debt == nullptr ? Value{}
-                         : Value::object({{"setting", debt->setting}, {"since", core.clock.wall_at(debt->since)}});
-}
-
-Value view_entity(const Core& core, engine::EntityId id) {
-  Value view = expr::working_copy(engine::entity_object(core, id));
+Value view_entity(const HouseView& live, engine::EntityId id) {
+  Value view = expr::working_copy(live.entity_object(id));
   Value capabilities = Value::object();
   for (const auto& [name, attributes] : view["attributes"].members()) {
     Value types = Value::object();
@@ -73,40 +65,32 @@ Value view_entity(const Core& core, engine::EntityId id) {
   members.set("capabilities", std::move(capabilities));
   members.set("controller", view["controller_id"]);
   members.set("type", view["kind"].is_absent() ? view["class"] : view["kind"]);
-  members.set("ref", core.name_of(id));
-  members.set("lastupdate", time_or_null(std::max(core.facts(id).changed_at, core.state.entities[id].reported_at)));
-  members.set("owed", view_debt(core, id));
-  members.set("actions", engine::entity_actions(core, id));
+  members.set("ref", live.name_of(id));
+  members.set("lastupdate", time_or_null(std::max(live.facts(id).changed_at, live.reported_at(id))));
+  members.set("owed", live.owed(id));
+  members.set("actions", live.actions_of(id));
   return view;
 }
 
-Value view_rule(const Core& core, engine::RuleId id) {
-  const config::Rule& rule = core.house->rules[id];
-  bool is_set = false;
-  std::size_t runs = 0;
-  Millis next = engine::kNever;
-  for (const engine::InstanceId each : core.instances_of[id]) {
-    is_set |= core.state.instances[each].is_set;
-    runs += core.state.instances[each].runs.size();
-    next = std::min(next, core.timers.of({engine::Watcher::Kind::instance, each}));
-  }
-  const bool enabled = core.state.rules[id].enabled;
+Value view_rule(const HouseView& live, engine::RuleId id) {
+  const config::Rule& rule = live.house().rules[id];
+  const auto [enabled, is_set, runs, last_fired, next_timer] = live.rule(id);
   return Value::object({{"id", rule.name},
                         {"name", rule.name},
                         {"enabled", enabled},
                         {"state", enabled ? Value{is_set} : Value{}},
-                        {"instances", core.instances_of[id].size()},
+                        {"instances", live.instances_of(id).size()},
                         {"waiting", runs},
-                        {"last_fired", time_or_null(core.fired_at[id])},
-                        {"next_timer", next == engine::kNever ? Value{} : Value{core.clock.wall_at(next)}},
+                        {"last_fired", time_or_null(last_fired)},
+                        {"next_timer", time_or_null(next_timer)},
                         {"description", text_or_null(rule.description)}});
 }
 
-Value view_alerts(const Core& core, bool is_admin) {
-  const bool hides_reasons = !is_admin && engine::has_private_values(core);
+Value view_alerts(const HouseView& live, bool is_admin) {
+  const bool hides_reasons = !is_admin && live.house().has_private_values();
   Items list;
-  for (const engine::Alert& alert : core.state.alerts[0]) {
-    if (!is_admin && is_about_private_rule(core, alert)) continue;
+  for (const engine::Alert& alert : live.alerts()) {
+    if (!is_admin && is_about_private_rule(live, alert)) continue;
     list.push_back(Value::object(
         {{"id", alert.key},
          {"severity", std::array{"debug", "info", "warning", "error"}[static_cast<std::size_t>(alert.severity)]},
@@ -117,8 +101,8 @@ Value view_alerts(const Core& core, bool is_admin) {
   return Value::array(std::move(list));
 }
 
-Value view_time(const Core& core, Millis wall) {
-  const expr::Zone& zone = core.house->zone;
+Value view_time(const HouseView& live, Millis wall) {
+  const expr::Zone& zone = live.house().zone;
   return Value::object({{"time", wall},
                         {"timezone", zone.name},
                         {"tzoffset", zone.period_at(wall).offset / expr::kMinute},

@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "expr/time_text.hpp"
+#include "expr/time/time_text.hpp"
 #include "store/why.hpp"
 
 namespace lamplighter::cli {

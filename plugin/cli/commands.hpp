@@ -71,7 +71,7 @@ int check(const Installation& installation, const std::vector<fs::path>& houses,
 /// Prints an error for each device that its hub does not have, and returns how many.
 std::size_t check_online(const Installation& installation, const std::shared_ptr<const config::House>& house);
 int entities(const Installation& installation, const fs::path& path);
-/// See api::Workshop::examine.
+/// See api::DashboardBackend::examine.
 int examine(const Installation& installation, const fs::path& house, const fs::path& data, const std::string& task,
             const fs::path& details);
 int test(const Installation& installation, const std::vector<fs::path>& houses, const std::string& filter,

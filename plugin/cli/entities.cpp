@@ -9,9 +9,9 @@
 #include "cli/commands.hpp"
 #include "expr/convert.hpp"
 #include "expr/json.hpp"
-#include "expr/lexer.hpp"
-#include "expr/suggest.hpp"
-#include "expr/unicode.hpp"
+#include "expr/syntax/lexer.hpp"
+#include "expr/text/suggest.hpp"
+#include "expr/text/unicode.hpp"
 #include "host/survey.hpp"
 
 namespace lamplighter::cli {

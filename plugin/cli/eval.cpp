@@ -6,7 +6,8 @@
 #include "expr/compiler.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
-#include "expr/unicode.hpp"
+#include "expr/machine.hpp"
+#include "expr/text/unicode.hpp"
 #include "host/system.hpp"
 #include "rehearse/simulation.hpp"
 

@@ -8,7 +8,7 @@
 #include "api/files.hpp"
 #include "cli/commands.hpp"
 #include "expr/json.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 #include "rehearse/scenarios.hpp"
 
 namespace lamplighter::cli {

@@ -6,7 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "expr/json.hpp"
-#include "expr/time_text.hpp"
+#include "expr/time/time_text.hpp"
 #include "host/host.hpp"
 #include "host/last_good.hpp"
 #include "rehearse/exporter.hpp"
@@ -59,10 +59,8 @@ std::shared_ptr<const config::House> running_house(const Installation& installat
 /// Hands over the entries from the last whole state before `since`, up to `until`.
 void read_journal(store::Database& database, const std::shared_ptr<const config::House>& house, Millis since,
                   Millis until, const std::function<void(const store::Entry&)>& visit) {
-  engine::Engine scratch{house, {}};
-  engine::Core core = scratch.core();
   store::read_entries(database, since, [&](std::string_view line) {
-    const store::Entry entry = store::decode(core, line);
+    const store::Entry entry = store::decode(*house, line);
     if (entry.now.wall <= until) visit(entry);
     return entry.now.wall <= until;
   });
@@ -95,10 +93,10 @@ std::string exported(const std::shared_ptr<const config::House>& house, const Pa
   std::optional<rehearse::Exporter> exporter;
   read_journal(database, house, since, until, [&](const store::Entry& entry) {
     // It begins once the state is whole: the devices of an engine that is starting have yet to report.
-    if (!exporter && entry.now.wall >= since && before.engine() != nullptr && !before.engine()->core().starting)
-      exporter.emplace(before.engine()->core(), std::max(since, before.engine()->core().wall()));
+    if (!exporter && entry.now.wall >= since && before.engine() != nullptr && !before.engine()->core().is_starting())
+      exporter.emplace(before.engine()->core(), std::max(since, before.engine()->core().now().wall));
     before.feed(entry);
-    if (exporter) exporter->feed(entry, before.engine()->core().outcome.verdict);
+    if (exporter) exporter->feed(entry, before.engine()->core().outcome().verdict);
   });
   if (!exporter) throw nothing_recorded(*house);
   return exporter->finish(options.until.empty() ? 0 : until);

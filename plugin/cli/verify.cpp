@@ -7,8 +7,8 @@
 #include <chrono>
 
 #include "cli/commands.hpp"
-#include "expr/time_text.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
+#include "expr/time/time_text.hpp"
 
 namespace lamplighter::cli {
 namespace {

@@ -1,38 +1,29 @@
 lamplighter_layer(config
-  actions.cpp
-  address.cpp
-  calendar.cpp
+  analysis/link.cpp
+  analysis/lint.cpp
+  analysis/undoings.cpp
   expressions.cpp
-  field.cpp
-  fields.cpp
-  files.cpp
-  footprint.cpp
-  keys.cpp
-  link.cpp
-  lint.cpp
-  load_entities.cpp
-  load_groups.cpp
-  load_invariants.cpp
-  load_listings.cpp
-  load_packs.cpp
-  load_rules.cpp
-  load_settings.cpp
-  load_variables.cpp
-  loader.cpp
-  names.cpp
-  patterns.cpp
-  read_actions.cpp
-  read_effects.cpp
-  read_events.cpp
-  read_tests.cpp
-  reader.cpp
+  load/entities.cpp
+  load/groups.cpp
+  load/invariants.cpp
+  load/listings.cpp
+  load/loader.cpp
+  load/names.cpp
+  load/packs.cpp
+  load/rules.cpp
+  load/settings.cpp
+  load/variables.cpp
+  load/zones.cpp
+  read/actions.cpp
+  read/conditions.cpp
+  read/effects.cpp
+  read/events.cpp
+  read/reader.cpp
   schema.cpp
-  source.cpp
-  undoings.cpp
-  values.cpp
-  yaml.cpp
-  yaml_traps.cpp
-  zones.cpp)
+  yaml/fields.cpp
+  yaml/files.cpp
+  yaml/yaml.cpp
+  yaml/yaml_traps.cpp)
 target_link_libraries(lamplighter_config
-  PUBLIC Lamplighter::expr
+  PUBLIC Lamplighter::model
   PRIVATE date::date-tz yaml-cpp::yaml-cpp)

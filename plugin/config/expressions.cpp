@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "config/names.hpp"
+#include "config/load/names.hpp"
 
 namespace lamplighter::config {
 namespace {

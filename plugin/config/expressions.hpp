@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "config/house.hpp"
+#include "model/house.hpp"
 
 /// Expressions that come after a house is loaded, such as a scenario's.
 namespace lamplighter::config {

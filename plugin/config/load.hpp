@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "config/files.hpp"
-#include "config/house.hpp"
-#include "config/keys.hpp"
+#include "config/yaml/files.hpp"
+#include "model/house.hpp"
+#include "model/keys.hpp"
 
 namespace lamplighter::config {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "expr/encoding.hpp"
 #include "expr/json.hpp"
+#include "expr/text/encoding.hpp"
 
 namespace lamplighter::config {
 namespace {

@@ -1,46 +1,29 @@
-lamplighter_layer(engine
-  bindings.cpp
-  changes.cpp
-  clock.cpp
-  codec.cpp
-  commands.cpp
-  constraints.cpp
-  core.cpp
-  debts.cpp
-  delivery.cpp
-  departed.cpp
-  derived.cpp
-  devices.cpp
-  edits.cpp
-  engine.cpp
-  entity_view.cpp
-  evaluation.cpp
-  events.cpp
-  inputs.cpp
-  inspect.cpp
-  instances.cpp
-  intent.cpp
-  invariants.cpp
-  judge.cpp
-  keep.cpp
-  outage.cpp
-  reload.cpp
-  restore.cpp
-  rounds.cpp
-  rules.cpp
-  runner.cpp
-  runs.cpp
-  save.cpp
-  schedule.cpp
-  send_actions.cpp
-  series.cpp
-  steps.cpp
-  succession.cpp
-  sun.cpp
-  trace.cpp
-  waits.cpp
-  watchers.cpp
-  write_actions.cpp
-  writes.cpp)
-target_link_libraries(lamplighter_engine PUBLIC Lamplighter::config)
+# Everything but engine.hpp, view.hpp and messages.hpp is private. Each of these may include only those before it.
+set(private
+  step/uses step/undo step/counters step/clock step/step step/startup step/digest
+  schedule/occurrence schedule/watchers schedule/timers schedule/scheduler
+  state/memories state/entities state/members state/variables state/instances
+  trace/evidence trace/wording trace/tracer trace/alerts trace/publisher
+  devices/facts devices/delivery devices/commands devices/intent devices/owed devices/entity_actions devices/reports
+  conditions/evaluation conditions/events conditions/conditions conditions/hypothesis conditions/derived
+  writes/keeps writes/planner writes/constraints writes/changes writes/pipeline writes/deferred writes/upkeep
+  rules/run rules/waits rules/runner rules/write_actions rules/send_actions rules/actions rules/runs rules/for_each
+  rules/rules rules/rounds rules/inputs
+  parts inspect
+  persist/codec persist/edits persist/rule_matching persist/removed_rules persist/restore persist/records
+  persist/reload)
+
+list(TRANSFORM private APPEND .cpp OUTPUT_VARIABLE patterns)
+foreach(pattern IN LISTS patterns)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${pattern})
+    list(APPEND sources ${pattern})
+  endif()
+endforeach()
+lamplighter_layer(engine ${sources} view.cpp engine.cpp)
+target_link_libraries(lamplighter_engine PUBLIC Lamplighter::config PRIVATE Boost::headers)
 lamplighter_hot(engine)
+
+add_custom_target(engine_includes
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DPRIVATE=${private}" -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake
+  COMMENT "Checking who includes the engine's private headers" VERBATIM)
+add_dependencies(lamplighter_engine engine_includes)

@@ -2,13 +2,22 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "engine/core.hpp"
-#include "engine/inspect.hpp"
-#include "engine/records.hpp"
+#include "engine/view.hpp"
+#include "expr/limits.hpp"
 
 namespace lamplighter::engine {
+
+/// What one rule may do in one step before it is stopped as a runaway.
+struct Limits {
+  std::uint32_t rounds = 100;
+  std::uint32_t actions = 100'000;
+  /// Past this many, the writes that a rule might refuse are refused unseen.
+  std::uint32_t refusals = 100;
+  std::int64_t instructions = expr::limits::kInstructions;
+};
 
 /// A house that runs. It does no I/O and reads no clock: the same inputs at the same times give
 /// the same outcomes. A copy is an independent engine in the same state.
@@ -20,9 +29,16 @@ class Engine {
     /// For the random generator, if no saved one takes over.
     std::uint64_t seed = 0;
     Limits limits;
+    /// For tests: after each call, every part checks its own invariants, and throws std::logic_error if one is broken.
+    bool checks_itself = false;
   };
 
   Engine(std::shared_ptr<const House> house, Options options);
+  Engine(const Engine& other);
+  Engine(Engine&& other) noexcept;
+  Engine& operator=(const Engine& other);
+  Engine& operator=(Engine&& other) noexcept;
+  ~Engine();
 
   /// Before `start`: gives a switch, a bank or a stored variable another first value. Throws expr::Error.
   void preset(const std::string& name, const Value& value);
@@ -47,25 +63,26 @@ class Engine {
   /// When `step` must be called again, on the steady clock.
   [[nodiscard]] std::optional<Millis> wake_at() const;
 
-  [[nodiscard]] bool has_unsaved() const { return records_.has_changes(core_); }
+  [[nodiscard]] bool has_unsaved() const;
   /// What has to be stored to bring the store up to date.
   std::vector<Record> take_unsaved();
-  /// The same. If `sparing`, it is without devices that no rule reads: a large hub would otherwise keep the disk busy.
-  void take_unsaved(bool sparing, const RecordSink& sink) { records_.take_changes(core_, sparing, sink); }
-
+  /// The same. If `skips_unused`, it is without devices that no rule reads: a large hub would otherwise keep the disk
+  /// busy.
+  void take_unsaved(bool skips_unused, const RecordSink& sink);
   /// The store has lost what it had, so everything is unsaved.
-  void forget_saved() { records_.forget_stored(core_); }
-
-  [[nodiscard]] const House& house() const { return *core_.house; }
+  void forget_saved();
   /// The whole state, for `resume`: also what is never stored, but nothing of a pack with `journal: false`.
   [[nodiscard]] std::vector<Record> snapshot() const;
-  void snapshot(const RecordSink& sink) const { records_.all(core_, true, sink); }
+  void snapshot(const RecordSink& sink) const;
+
   /// Whether Outcomes have notes.
-  void set_tracing(bool on) { core_.is_tracing = on; }
+  void set_tracing(bool on);
   /// For a replay: what the random generator's state was.
-  void set_random(std::uint64_t state) { core_.state.counters.random.state = state; }
-  /// For reading the state.
-  [[nodiscard]] const Core& core() const { return core_; }
+  void set_random(std::uint64_t state);
+
+  [[nodiscard]] const House& house() const { return view_.house(); }
+  /// The read-only view of the state. It lasts as long as the engine, across reloads too.
+  [[nodiscard]] const HouseView& core() const { return view_; }
 
   /// Evaluates an expression of the house's on the present state, changing nothing. Entities in
   /// the result become their states. Throws expr::Error.
@@ -74,26 +91,21 @@ class Engine {
   struct Evaluated {
     Value value;
     /// What it read. Nothing if that is not all that it depends on.
-    std::optional<std::vector<Glimpse>> basis;
+    std::optional<std::vector<Dependency>> basis;
   };
   /// The same for a program with parameters, at the place of a pack with this prefix.
   Evaluated evaluate(const expr::Program& program, std::span<const Value> arguments, std::string_view prefix);
-  /// How the tests and events of a rule's instance stand. It changes nothing.
-  std::vector<std::pair<std::string, Finding>> inspect(InstanceId instance) {
-    return inspect_instance(core_, instance);
-  }
+  /// How the parts of a rule's instance stand, labelled `when`, `on` and `if`; for a `keep`, `line 1` and on. It
+  /// changes nothing.
+  std::vector<std::pair<std::string, ConditionStatus>> inspect(InstanceId instance);
 
  private:
-  void begin_call();
-  void catch_up(Now now, Origin origin = Origin::live);
-  void review_everything(Origin origin, const std::function<void()>& first = {});
-  void finish_starting();
-  [[nodiscard]] Millis next_deadline() const;
-  void end_removed_runs(const House& next);
-  void renumber_effects(const Core& old);
+  class Running;
 
-  Core core_;
-  Records records_;
+  void adopt(std::unique_ptr<Running> running);
+
+  std::unique_ptr<Running> running_;
+  HouseView view_;
 };
 
 }  // namespace lamplighter::engine

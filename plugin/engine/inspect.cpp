@@ -3,184 +3,171 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
-#include "engine/judge.hpp"
-#include "expr/time_text.hpp"
-#include "expr/unicode.hpp"
+#include "expr/time/time_text.hpp"
 
 namespace lamplighter::engine {
 namespace {
 
-using config::Test;
+using config::Condition;
 
-constexpr std::size_t kMostGlimpses = 256;
-constexpr std::size_t kLongestText = 200;
+constexpr std::size_t kMostDependencies = 256;
 
-/// In the order of Test::Kind.
-constexpr auto kKindNames =
-    std::to_array<std::string_view>({"expression", "all", "any", "one", "not", "rule", "", "unknown", "between",
-                                     "event", "count", "after", "for", "for", "until", "pulse", "linger"});
+/// An evaluation that notes what it reads, and leaves the random generator alone.
+class Inspection final : public Evaluation {
+ public:
+  using Evaluation::Evaluation;
+
+  Value read(std::uint32_t slot) override {
+    const auto [kind, index] = config::Slot::unpack(slot);
+    Value value = Evaluation::read(slot);
+    return kind == config::Slot::Kind::variable ? note({kNone, index, {}, std::move(value)}) : value;
+  }
+  Value state_of(EntityId entity) override { return note({entity, kNone, {}, Evaluation::state_of(entity)}); }
+  Value member_of(EntityId entity, std::string_view name) override {
+    if (name == "state") return state_of(entity);
+    return note({entity, kNone, std::string{name}, Evaluation::member_of(entity, name)});
+  }
+  Value answer(expr::Query query, std::span<const Value> arguments) override {
+    is_open_ended = true;
+    return Evaluation::answer(query, arguments);
+  }
+  expr::Random& random() override { return random_; }
+
+  std::vector<Dependency> seen;
+  /// What it depends on is not all in `seen`.
+  bool is_open_ended = false;
+
+ private:
+  Value note(const Dependency& read) {
+    const auto is_same = [&](const Dependency& other) {
+      return other.entity == read.entity && other.variable == read.variable && other.member == read.member;
+    };
+    is_open_ended |= seen.size() == kMostDependencies;
+    if (seen.size() < kMostDependencies && std::ranges::none_of(seen, is_same)) seen.push_back(read);
+    return read.value;
+  }
+
+  expr::Random random_ = in.counters.saved().random;
+};
+
+bool has_deadline(const ConditionStatus& status, Millis deadline) {
+  return std::ranges::any_of(status.parts, [&](const ConditionStatus& part) {
+    return part.deadline == deadline || has_deadline(part, deadline);
+  });
+}
 
 class Inspector {
  public:
-  Inspector(Core& core, InstanceId id) : core_{core}, id_{id}, rule_{core.rule_of(id)} {}
+  Inspector(const Evaluator& in, InstanceId id) : in_{in}, id_{id} {}
 
-  Finding test(const Test& given) {
-    if (given.kind == Test::Kind::tracked) return test(rule_.tracked[given.index]);
-    Finding finding{.kind = kKindNames[static_cast<std::size_t>(given.kind)], .place = given.place};
-    for (const Test& part : given.parts) finding.parts.push_back(test(part));
-    Inspection inspection{core_, id_};
-    judge(inspection, finding, [&](Judge& each) {
-      finding.verdict = each.follow(given, {});
-      finding.text = text_of(given, inspection);
+  ConditionStatus condition(const Condition& given) {
+    if (given.kind == Condition::Kind::tracked) return condition(in_.instances.rule_of(id_).tracked[given.index]);
+    ConditionStatus status{.kind = key_of(given), .place = given.place};
+    for (const Condition& part : given.parts) status.parts.push_back(condition(part));
+    Inspection inspection{in_, id_};
+    try_out(inspection, status, [&](Conditions& conditions) {
+      status.verdict = conditions.evaluate(given);
+      status.text = text_of(given, inspection);
     });
-    if (given.kind == Test::Kind::expression) {
-      finding.text = core_.house->programs[given.index].source;
-      name_values(inspection, finding);
+    if (given.kind == Condition::Kind::expression) {
+      status.text = in_.house.programs[given.index].source;
+      name_values(inspection, status);
     }
-    finding.is_private |= given.kind == Test::Kind::rule && core_.house->rules[given.index].is_private;
-    finding.is_private |= std::ranges::any_of(finding.parts, &Finding::is_private);
-    if (std::ranges::any_of(finding.parts, [&](const Finding& part) { return has_deadline(part, finding.deadline); }))
-      finding.deadline = 0;
-    return finding;
+    status.is_private |= given.kind == Condition::Kind::rule && in_.house.rules[given.index].is_private;
+    status.is_private |= std::ranges::any_of(status.parts, &ConditionStatus::is_private);
+    if (has_deadline(status, status.deadline)) status.deadline = 0;
+    return status;
   }
 
-  Finding event(const config::Event& given) {
-    Finding finding{.kind = "event", .text = source_text(*core_.house, given.place), .place = given.place};
-    Inspection inspection{core_, id_};
-    judge(inspection, finding, [&](Judge& each) { each.matches(given, {}, false); });
-    return finding;
+  ConditionStatus event(const config::Event& given) {
+    ConditionStatus status{.kind = "event", .text = in_.house.sources.rest_of_line(given.place), .place = given.place};
+    Inspection inspection{in_, id_};
+    try_out(inspection, status, [&](Conditions& conditions) { conditions.matches(given, {}, false); });
+    return status;
   }
 
  private:
-  static bool has_deadline(const Finding& finding, Millis deadline) {
-    return finding.deadline == deadline ||
-           std::ranges::any_of(finding.parts, [&](const Finding& part) { return has_deadline(part, deadline); });
+  static std::string_view key_of(const Condition& given) {
+    // By Condition::Kind.
+    constexpr std::array kKeys{"expression", "all", "any", "one", "not", "rule", "", "unknown", "between", "event"};
+    static_assert(kKeys.size() == static_cast<std::size_t>(Condition::Kind::timed));
+    return given.option ? given.option->identity.key : kKeys[static_cast<std::size_t>(given.kind)];
   }
 
-  /// Runs the real judge on a copy of the memories.
+  /// Evaluates on a copy of the memories.
   template <class Ask>
-  void judge(Inspection& inspection, Finding& finding, Ask ask) {
-    Memories memories = core_.state.instances[id_].memories;
-    Judge each{inspection, memories};
-    each.reports_faults = false;
-    ++core_.step;
+  void try_out(Inspection& inspection, ConditionStatus& status, Ask ask) {
+    Memories memories = in_.instances[id_].memories;
+    Conditions conditions{inspection, memories, {}};
+    in_.step.renew_budgets();
     try {
-      ask(each);
+      ask(conditions);
     } catch (const expr::Error& error) {
-      finding.error = error.what();
+      status.error = error.what();
     }
-    const auto is_private = [&](const Glimpse& each) {
-      return each.cell.kind == Cell::Kind::variable && core_.house->variables[each.cell.index].is_private;
+    const auto is_private = [&](const Dependency& each) {
+      return each.variable != kNone && in_.house.variables[each.variable].is_private;
     };
-    finding.is_private = inspection.seen.size() == kMostGlimpses || std::ranges::any_of(inspection.seen, is_private);
-    if (inspection.wake != kNever) finding.deadline = core_.clock.wall_at(inspection.wake);
+    status.is_private = inspection.seen.size() == kMostDependencies || std::ranges::any_of(inspection.seen, is_private);
+    if (inspection.wake != kNever) status.deadline = in_.clock.wall_at(inspection.wake);
   }
 
-  std::string text_of(const Test& given, Inspection& inspection) const {
-    const auto duration = [&] { return expr::format_duration(inspection.duration(given.duration)); };
-    switch (given.kind) {
-      case Test::Kind::rule: return core_.house->rules[given.index].name;
-      case Test::Kind::assumed: return given.index == 1 ? "true" : "false";
-      case Test::Kind::window: return source_text(*core_.house, given.place);
-      case Test::Kind::event: return source_text(*core_.house, given.event->place);
-      case Test::Kind::count: return fmt::format("{} times within {}", given.index, duration());
-      case Test::Kind::after: return given.duration.is_given() ? "within " + duration() : "";
-      case Test::Kind::brief: return "less than " + duration();
-      case Test::Kind::held:
-      case Test::Kind::pulse:
-      case Test::Kind::linger: return duration();
-      default: return {};
+  std::string text_of(const Condition& given, Inspection& inspection) const {
+    if (given.kind == Condition::Kind::rule) return in_.house.rules[given.index].name;
+    if (given.kind == Condition::Kind::assumed) return given.index == 1 ? "true" : "false";
+    if (given.timing || given.event)
+      return in_.house.sources.rest_of_line(given.event ? given.event->place : given.place);
+    if (!given.option) return {};
+    const config::Field& length = given.option->duration;
+    return given.option->describe(length.is_given() ? expr::format_duration(inspection.duration(length)) : "");
+  }
+
+  void name_values(Inspection& inspection, ConditionStatus& status) const {
+    for (const auto& [entity, variable, member, value] : std::vector{inspection.seen}) {
+      if (variable != kNone && in_.house.variables[variable].is_entity_list()) continue;
+      const std::string& name = entity != kNone ? in_.entities.name_of(entity) : in_.house.variables[variable].name;
+      status.values.emplace_back(member.empty() ? name : fmt::format("{}.{}", name, member), inspection.settled(value));
     }
   }
 
-  void name_values(Inspection& inspection, Finding& finding) const {
-    for (const Glimpse& glimpse : std::vector{inspection.seen}) {
-      const bool is_entity = glimpse.cell.kind == Cell::Kind::entity;
-      const config::Variable* variable = is_entity ? nullptr : &core_.house->variables[glimpse.cell.index];
-      if (variable != nullptr && variable->is_entity_list()) continue;
-
-      std::string name = is_entity ? core_.name_of(glimpse.cell.index) : variable->name;
-      if (!glimpse.member.empty()) name += '.' + glimpse.member;
-      finding.values.emplace_back(std::move(name), inspection.settled(glimpse.value));
-    }
-  }
-
-  Core& core_;
+  const Evaluator& in_;
   InstanceId id_;
-  const config::Rule& rule_;
 };
 
 }  // namespace
 
-Value Inspection::note(Glimpse glimpse) {
-  Value value = glimpse.value;
-  const auto is_same = [&](const Glimpse& other) {
-    return other.cell == glimpse.cell && other.member == glimpse.member;
-  };
-  if (seen.size() == kMostGlimpses) {
-    is_open_ended = true;
-  } else if (std::ranges::none_of(seen, is_same)) {
-    seen.push_back(std::move(glimpse));
-  }
-  return value;
+Engine::Evaluated evaluate(const Evaluator& in, const expr::Program& program, std::span<const Value> arguments,
+                           std::string_view prefix) {
+  Inspection inspection{in};
+  inspection.prefix = prefix;
+  Engine::Evaluated result{
+      inspection.settled(in.machine.run(program, inspection, arguments, in.step.limits().instructions))};
+  if (!inspection.is_open_ended) result.basis = std::move(inspection.seen);
+  return result;
 }
 
-Value Inspection::read(std::uint32_t slot) {
-  const auto [kind, index] = config::Slot::unpack(slot);
-  Value value = Evaluation::read(slot);
-  return kind == config::Slot::Kind::variable ? note({{Cell::Kind::variable, index}, {}, std::move(value)}) : value;
-}
-
-Value Inspection::state_of(EntityId entity) {
-  return note({{Cell::Kind::entity, entity}, {}, Evaluation::state_of(entity)});
-}
-
-Value Inspection::member_of(EntityId entity, std::string_view name) {
-  if (name == "state") return state_of(entity);
-  return note({{Cell::Kind::entity, entity}, std::string{name}, Evaluation::member_of(entity, name)});
-}
-
-Value Inspection::answer(expr::Query query, std::span<const Value> arguments) {
-  is_open_ended = true;
-  return Evaluation::answer(query, arguments);
-}
-
-std::vector<std::pair<std::string, Finding>> inspect_instance(Core& core, InstanceId id) {
-  const config::Rule& rule = core.rule_of(id);
-  Inspector inspector{core, id};
-  std::vector<std::pair<std::string, Finding>> parts;
-  if (rule.when) parts.emplace_back("when", inspector.test(*rule.when));
+std::vector<std::pair<std::string, ConditionStatus>> inspect(const Evaluator& in, const KeepState& keep,
+                                                             InstanceId id) {
+  const config::Rule& rule = in.instances.rule_of(id);
+  Inspector inspector{in, id};
+  std::vector<std::pair<std::string, ConditionStatus>> parts;
+  if (rule.when) parts.emplace_back("when", inspector.condition(*rule.when));
   for (const config::Event& event : rule.on) parts.emplace_back("on", inspector.event(event));
-  if (rule.constraint) parts.emplace_back("if", inspector.test(*rule.constraint));
-  const Millis manual_until = core.state.instances[id].manual_until;
+  if (rule.constraint) parts.emplace_back("if", inspector.condition(*rule.constraint));
+  const bool is_manual = keep.manual_until > in.clock.now();
   for (const config::KeepLine& line : rule.lines) {
-    Finding finding{.kind = "all", .text = source_text(*core.house, line.place), .place = line.place};
-    finding.verdict = expr::truth_from(!line.manual.is_given() || manual_until > core.now());
-    if (line.manual.is_given() && manual_until > core.now()) finding.deadline = core.clock.wall_at(manual_until);
+    ConditionStatus status{.kind = "all", .text = in.house.sources.rest_of_line(line.place), .place = line.place};
+    status.verdict = expr::truth_from(!line.manual.is_given() || is_manual);
+    if (line.manual.is_given() && is_manual) status.deadline = in.clock.wall_at(keep.manual_until);
     if (line.when) {
-      const Finding& test = finding.parts.emplace_back(inspector.test(*line.when));
-      finding.verdict = test.verdict;
-      finding.is_private = test.is_private;
+      const ConditionStatus& when = status.parts.emplace_back(inspector.condition(*line.when));
+      status.verdict = when.verdict;
+      status.is_private = when.is_private;
     }
-    parts.emplace_back(fmt::format("line {}", parts.size() + 1), std::move(finding));
+    parts.emplace_back(fmt::format("line {}", parts.size() + 1), std::move(status));
   }
   return parts;
-}
-
-std::string source_text(const House& house, Place place) {
-  if (place.file == kNone) return {};
-  std::string_view text = std::string_view{house.sources.file(place.file).text}.substr(place.offset);
-  text = text.substr(0, text.find('\n'));
-  text = text.substr(0, text.find(" #"));
-  // What closes a bracket that opened before this place is not part of it.
-  int depth = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    depth += text[at] == '{' || text[at] == '[' ? 1 : text[at] == '}' || text[at] == ']' ? -1 : 0;
-    if (depth < 0) text = text.substr(0, at);
-  }
-  return std::string{expr::trim(text.substr(0, expr::byte_of_character(text, kLongestText)))};
 }
 
 }  // namespace lamplighter::engine

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "config/house.hpp"
+#include "model/house.hpp"
 
 /// What goes into the engine and what comes out. Inputs name things by text, so they stay valid
 /// across a reload.
@@ -17,13 +17,12 @@ using config::Actor;
 using config::AdapterId;
 using config::EntityId;
 using config::id_in;
+using config::kNever;
 using config::kNone;
 using config::RuleId;
 using config::VariableId;
 using expr::Millis;
 using expr::Value;
-
-inline constexpr Millis kNever = INT64_MAX;
 
 /// The two clocks, as the driver read them.
 struct Now {
@@ -146,7 +145,7 @@ using Input =
 /// A position in an Outcome's notes.
 using NoteId = std::uint32_t;
 
-/// Something that happened, or did not, and why. See trace.hpp.
+/// Something that happened, or did not, and why. The engine makes them while it is tracing.
 struct Note {
   /// The numbers are stored. A `link` is only told as the cause of another.
   enum class Kind : std::uint8_t { link, changed, commanded, failed, fired, blocked, counting };

@@ -1,34 +1,37 @@
 lamplighter_layer(expr
-  builtins.cpp
-  builtins_collections.cpp
-  builtins_encoding.cpp
-  builtins_format.cpp
-  builtins_numbers.cpp
-  builtins_patterns.cpp
-  builtins_text.cpp
-  builtins_time.cpp
-  builtins_types.cpp
-  compile_names.cpp
+  builtins/builtins.cpp
+  builtins/collections.cpp
+  builtins/encoding.cpp
+  builtins/format.cpp
+  builtins/numbers.cpp
+  builtins/patterns.cpp
+  builtins/text.cpp
+  builtins/time.cpp
+  builtins/types.cpp
   compiler.cpp
   convert.cpp
-  encoding.cpp
-  execute.cpp
   freeze.cpp
-  host.cpp
   json.cpp
   json_writer.cpp
-  lexer.cpp
   machine.cpp
-  operators.cpp
-  parser.cpp
-  regex.cpp
-  regex_syntax.cpp
-  scopes.cpp
-  suggest.cpp
-  time_text.cpp
-  unicode.cpp
+  record.cpp
+  syntax/lexer.cpp
+  syntax/parser.cpp
+  syntax/printer.cpp
+  syntax/tree.cpp
+  text/encoding.cpp
+  text/regex.cpp
+  text/regex_syntax.cpp
+  text/suggest.cpp
+  text/unicode.cpp
+  time/time_text.cpp
+  time/zone.cpp
   value.cpp
-  zone.cpp)
+  vm/compile_names.cpp
+  vm/execute.cpp
+  vm/host.cpp
+  vm/operators.cpp
+  vm/scopes.cpp)
 target_link_libraries(lamplighter_expr
   PUBLIC fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::PCRE2 PkgConfig::RE2 ${UNISTRING_LIBRARY})

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "expr/generator.hpp"
+#include "expr/vm/generator.hpp"
 
 namespace lamplighter::expr {
 namespace {
@@ -304,11 +304,14 @@ Compiled compile(std::string_view source, std::span<const std::string> parameter
   Compiled out;
   out.program.source = source;
   try {
-    const Syntax syntax = parse(source, [&](std::string_view name) {
-      return std::ranges::find(parameters, name) != parameters.end() ||
-             (environment != nullptr &&
-              (environment->find(name).kind != Binding::Kind::none || environment->find_function(name).has_value()));
-    });
+    for (std::size_t at = 0; at < kSoftKeywords.size(); ++at) {
+      const std::string_view word = kSoftKeywords[at];
+      if (std::ranges::find(parameters, word) != parameters.end() ||
+          (environment != nullptr &&
+           (environment->find(word).kind != Binding::Kind::none || environment->find_function(word))))
+        out.program.shadowed_words |= static_cast<std::uint8_t>(1U << at);
+    }
+    const Syntax syntax = syntax_of(out.program);
     Generator{syntax, environment, out}.run(parameters);
   } catch (const Error& error) {
     out.errors.push_back(error);

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "expr/error.hpp"
-#include "expr/host.hpp"
-#include "expr/program.hpp"
-#include "expr/suggest.hpp"
+#include "expr/text/suggest.hpp"
+#include "expr/vm/host.hpp"
+#include "expr/vm/program.hpp"
 
 namespace lamplighter::expr {
 

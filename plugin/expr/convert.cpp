@@ -11,7 +11,7 @@
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "expr/limits.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::expr {
 namespace {

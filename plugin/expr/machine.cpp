@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "expr/builtins.hpp"
+#include "expr/builtins/builtins.hpp"
 #include "expr/freeze.hpp"
-#include "expr/operators.hpp"
+#include "expr/vm/operators.hpp"
 
 namespace lamplighter::expr {
 

@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
-#include "expr/budget.hpp"
-#include "expr/host.hpp"
-#include "expr/program.hpp"
-#include "expr/regex.hpp"
+#include "expr/text/regex.hpp"
+#include "expr/vm/budget.hpp"
+#include "expr/vm/host.hpp"
+#include "expr/vm/program.hpp"
 
 namespace lamplighter::expr {
 

@@ -8,7 +8,7 @@
 #include "expr/error.hpp"
 #include "expr/freeze.hpp"
 #include "expr/limits.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::expr {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "expr/memory.hpp"
+#include "expr/vm/memory.hpp"
 
 namespace lamplighter::expr {
 

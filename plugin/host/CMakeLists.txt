@@ -1,5 +1,6 @@
-lamplighter_layer(host backups.cpp examiner.cpp history.cpp home.cpp host.cpp journal_keeper.cpp last_good.cpp log.cpp
-  log_writer.cpp outbox.cpp process.cpp saver.cpp service_manager.cpp survey.cpp system.cpp worker.cpp)
+lamplighter_layer(host adapter_set.cpp backups.cpp draft_checker.cpp history.cpp home.cpp host.cpp house_source.cpp
+  journal_keeper.cpp last_good.cpp log.cpp log_writer.cpp outbox.cpp persistence.cpp process.cpp saver.cpp service_manager.cpp
+  survey.cpp system.cpp worker.cpp)
 target_link_libraries(lamplighter_host
-  PUBLIC Lamplighter::adapters Lamplighter::api Lamplighter::store
+  PUBLIC Lamplighter::adapters Lamplighter::api Lamplighter::driver Lamplighter::store
   PRIVATE Boost::headers spdlog::spdlog Threads::Threads)

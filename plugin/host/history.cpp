@@ -49,39 +49,37 @@ std::vector<Sample> within(const std::vector<Sample>& all, const engine::SeriesQ
 
 }  // namespace
 
-void History::attach(const engine::Core& core) {
-  series_.assign(core.house->entities.size(), {});
+void History::attach(const engine::HouseView& view) {
+  series_.assign(view.house().entities.size(), {});
   count_ = 0;
   // A device's saved value is not known to hold until it reports.
   for (engine::EntityId id = 0; id < series_.size(); ++id) {
-    if (!core.unheard[id] || core.spec(id).is_virtual()) sample(core, id);
+    if (!view.is_unheard(id)) sample(view, id);
   }
 }
 
-void History::observe(const engine::Core& core, const engine::Outcome& outcome) {
+void History::observe(const engine::HouseView& view, const engine::Outcome& outcome) {
   for (const engine::EntityId id : outcome.entities) {
-    if (id < series_.size()) sample(core, id);
+    if (id < series_.size()) sample(view, id);
   }
 }
 
-void History::sample(const engine::Core& core, engine::EntityId entity) {
+void History::sample(const engine::HouseView& view, engine::EntityId entity) {
   std::vector<Series>& own = series_[entity];
-  for (const std::string_view key :
-       count_ < kMostSeries ? engine::series_of(core, entity) : std::vector<std::string_view>{}) {
+  for (const std::string_view key : count_ < kMostSeries ? view.series_of(entity) : std::vector<std::string_view>{}) {
     if (std::ranges::find(own, key, &Series::key) != own.end()) continue;
     own.push_back({key});
     if (++count_ == kMostSeries) log(engine::Severity::info, "1,000 values have a history, and further ones get none");
   }
-  if (!core.clock.is_set()) return;
-  const engine::Facts& facts = core.facts(entity);
+  if (!view.is_clock_set()) return;
+  const engine::Facts& facts = view.facts(entity);
   for (Series& series : own) {
     const expr::Value& shown = series.key == "state" ? facts.value : facts.attributes[series.key];
     const std::optional<double> value =
         facts.available && shown.is_number() ? std::optional{shown.as_number()} : std::nullopt;
     if (std::exchange(series.last, value) == value) continue;
-    latest_ = core.wall();
-    if (series.samples == nullptr)
-      series.samples = &unwritten_[{core.state.entities[entity].id, std::string{series.key}}];
+    latest_ = view.now().wall;
+    if (series.samples == nullptr) series.samples = &unwritten_[{view.id_of(entity), std::string{series.key}}];
     std::vector<Sample>& list = *series.samples;
     const bool is_crowded = list.size() >= kMostInDetail && list.back().at / expr::kMinute == latest_ / expr::kMinute;
     if (is_crowded) list.pop_back();

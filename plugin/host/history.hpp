@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "engine/series.hpp"
+#include "engine/view.hpp"
 #include "host/saver.hpp"
 #include "store/history.hpp"
 
@@ -14,8 +14,8 @@ class History {
   History(net::Loop& loop, Saver& saver) : saver_{saver}, timer_{loop} {}
 
   /// The engine has started, or has a new house.
-  void attach(const engine::Core& core);
-  void observe(const engine::Core& core, const engine::Outcome& outcome);
+  void attach(const engine::HouseView& view);
+  void observe(const engine::HouseView& view, const engine::Outcome& outcome);
   /// The first sample is the value that was in force at the start of the range, if there was one.
   void read(const engine::SeriesQuery& query, engine::Millis now, const engine::OnSamples& done,
             const engine::OnProblem& failed);
@@ -31,7 +31,7 @@ class History {
     std::vector<engine::Sample>* samples = nullptr;
   };
 
-  void sample(const engine::Core& core, engine::EntityId entity);
+  void sample(const engine::HouseView& view, engine::EntityId entity);
 
   Saver& saver_;
   net::Timer timer_;

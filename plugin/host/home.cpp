@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "config/files.hpp"
+#include "config/yaml/files.hpp"
 #include "expr/json.hpp"
 #include "store/store.hpp"
 

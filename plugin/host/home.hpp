@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "config/house.hpp"
+#include "model/house.hpp"
 
 namespace lamplighter::host {
 

@@ -39,12 +39,12 @@ Saver::Job JournalKeeper::take() {
   const auto batch = std::make_shared<const store::Batch>(recorder_.take(tells));
   for (const store::Page& page : batch->pages) bytes_since_pruning_ += page.lines.size();
   for (const auto& [whose, stories] : batch->stories) bytes_since_pruning_ += stories.size() * kStoryBytes;
-  const engine::Core& core = engine_.core();
-  const config::Journal limits = core.house->journal;
-  if (core.clock.is_set() &&
-      (std::abs(core.wall() - pruned_at_) > kBetweenPrunings || bytes_since_pruning_ > limits.most_bytes / 16) &&
+  const engine::HouseView& view = engine_.core();
+  const config::Journal limits = view.house().journal;
+  if (view.is_clock_set() &&
+      (std::abs(view.now().wall - pruned_at_) > kBetweenPrunings || bytes_since_pruning_ > limits.most_bytes / 16) &&
       (!batch->empty() || pruned_at_ == 0)) {
-    pruned_at_ = core.wall();
+    pruned_at_ = view.now().wall;
     bytes_since_pruning_ = 0;
     saver_.in_background(
         [limits, now = pruned_at_](store::Database& database) { store::prune(database, limits, now); });

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "engine/series.hpp"
+#include "engine/view.hpp"
 #include "host/saver.hpp"
 #include "store/why.hpp"
 

@@ -8,7 +8,7 @@
 #include <array>
 #include <mutex>
 
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 #include "host/log_writer.hpp"
 
 namespace lamplighter::host {
@@ -67,5 +67,13 @@ void log_lines(engine::Severity severity, std::string_view text) {
 }
 
 void show_debug_messages(bool show) { logger().set_level(show ? spdlog::level::debug : spdlog::level::info); }
+
+void log_if_longer(std::string_view report) {
+  if (expr::trim(report).find('\n') != std::string_view::npos) log_lines(engine::Severity::error, report);
+}
+
+std::string report_of(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "there is not enough memory" : error.what();
+}
 
 }  // namespace lamplighter::host

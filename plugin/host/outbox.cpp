@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "expr/convert.hpp"
-#include "expr/encoding.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/encoding.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::host {
 namespace {

@@ -10,7 +10,7 @@
 #include <csignal>
 #include <utility>
 
-#include "expr/time_text.hpp"
+#include "expr/time/time_text.hpp"
 
 namespace lamplighter::host {
 namespace {

@@ -28,7 +28,7 @@ Saver::Saver(net::Loop& loop, store::Store& store, engine::Engine& engine, Hooks
       hooks_{std::move(hooks)},
       timer_{loop},
       slow_timer_{loop},
-      hurried_timer_{loop} {
+      urgent_timer_{loop} {
   tell_of_repair();
   worker_ = std::thread{[this] { work(); }};
 }
@@ -68,21 +68,21 @@ void Saver::when_saved(OnSaved done) {
 }
 
 void Saver::when_saved_or_soon(std::function<void()> action) {
-  hurried_.push_back({++hurried_count_, Clock::now() + kHurriedWait, std::move(action)});
-  when_saved([this, number = hurried_count_](const std::string& /*error*/) { release_hurried(number); });
-  if (!hurried_timer_.is_running()) hurried_timer_.start(kHurriedWait, [this] { release_hurried(0); });
+  urgent_.push_back({++urgent_count_, Clock::now() + kHurriedWait, std::move(action)});
+  when_saved([this, number = urgent_count_](const std::string& /*error*/) { release_urgent(number); });
+  if (!urgent_timer_.is_running()) urgent_timer_.start(kHurriedWait, [this] { release_urgent(0); });
 }
 
-void Saver::release_hurried(std::uint64_t up_to) {
-  while (!hurried_.empty() && (hurried_.front().number <= up_to || hurried_.front().deadline <= Clock::now())) {
-    const std::function<void()> action = std::move(hurried_.front().action);
-    hurried_.pop_front();
+void Saver::release_urgent(std::uint64_t up_to) {
+  while (!urgent_.empty() && (urgent_.front().number <= up_to || urgent_.front().deadline <= Clock::now())) {
+    const std::function<void()> action = std::move(urgent_.front().action);
+    urgent_.pop_front();
     action();
   }
-  if (hurried_.empty()) return hurried_timer_.cancel();
-  if (hurried_timer_.is_running()) return;
-  hurried_timer_.start(std::chrono::ceil<std::chrono::milliseconds>(hurried_.front().deadline - Clock::now()),
-                       [this] { release_hurried(0); });
+  if (urgent_.empty()) return urgent_timer_.cancel();
+  if (urgent_timer_.is_running()) return;
+  urgent_timer_.start(std::chrono::ceil<std::chrono::milliseconds>(urgent_.front().deadline - Clock::now()),
+                      [this] { release_urgent(0); });
 }
 
 void Saver::give_up_waiting() {

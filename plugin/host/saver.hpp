@@ -68,7 +68,7 @@ class Saver {
 
  private:
   using Clock = std::chrono::steady_clock;
-  struct Hurried {
+  struct Urgent {
     std::uint64_t number = 0;
     Clock::time_point deadline;
     std::function<void()> action;
@@ -78,7 +78,7 @@ class Saver {
   void set_problem(const std::string& problem);
   /// Tells all who wait that the disk is slow.
   void give_up_waiting();
-  void release_hurried(std::uint64_t up_to);
+  void release_urgent(std::uint64_t up_to);
   /// On the thread that has just used the store.
   void tell_of_repair();
   void gather(bool is_last);
@@ -101,9 +101,9 @@ class Saver {
   std::function<Job()> source_;
   net::Timer timer_;
   net::Timer slow_timer_;
-  net::Timer hurried_timer_;
-  std::deque<Hurried> hurried_;
-  std::uint64_t hurried_count_ = 0;
+  net::Timer urgent_timer_;
+  std::deque<Urgent> urgent_;
+  std::uint64_t urgent_count_ = 0;
   /// When the calls of hurry() so far will have been made up for.
   Clock::time_point rested_at_;
   store::RecordMap kept_;

@@ -11,8 +11,8 @@
 #include <limits>
 #include <random>
 
-#include "config/files.hpp"
-#include "expr/unicode.hpp"
+#include "config/yaml/files.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::host {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "expr/convert.hpp"
-#include "expr/encoding.hpp"
-#include "expr/time_text.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/encoding.hpp"
+#include "expr/text/unicode.hpp"
+#include "expr/time/time_text.hpp"
 #include "net/http_reader.hpp"
 
 namespace lamplighter::net {

@@ -4,7 +4,7 @@
 #include <boost/beast/http/error.hpp>
 #include <boost/beast/http/status.hpp>
 
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::net {
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 #include "net/http_reader.hpp"
 
 namespace lamplighter::net {

@@ -8,8 +8,7 @@ lamplighter_layer(rehearse
   scenarios.cpp
   script_writer.cpp
   simulation.cpp
-  state_print.cpp
   thresholds.cpp
   verify.cpp
   world.cpp)
-target_link_libraries(lamplighter_rehearse PUBLIC Lamplighter::simulated Lamplighter::store)
+target_link_libraries(lamplighter_rehearse PUBLIC Lamplighter::driver Lamplighter::simulated Lamplighter::store)

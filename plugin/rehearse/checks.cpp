@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "config/expressions.hpp"
-#include "engine/intent.hpp"
-#include "engine/judge.hpp"
+#include "engine/view.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
-#include "expr/time_text.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
+#include "expr/time/time_text.hpp"
+#include "model/topics.hpp"
 #include "rehearse/play.hpp"
 
 namespace lamplighter::rehearse {
@@ -84,12 +84,12 @@ Sent Play::expected_sent(const Node& node, Millis after) {
   const auto [key, value] = *std::ranges::find_if(node.entries, names_what_is_sent);
   const Node* time = node.find("at");
   Sent sent{.at = time != nullptr ? moment(*time, after) : engine::kNever, .what = key->text};
-  const engine::Core& core = world_->engine().core();
-  if (const engine::EntityId entity = core.find_entity(key->text); entity != config::kNone) {
-    if (core.spec(entity).is_virtual())
+  const engine::HouseView& view = world_->engine().core();
+  if (const engine::EntityId entity = view.find_entity(key->text); entity != config::kNone) {
+    if (view.spec(entity).is_virtual())
       throw Failure{key->place, "nothing is sent to a virtual switch; check it with `expect`"};
-    sent.what = core.name_of(entity);
-    sent.value = config::to_setting(engine::domain_for_writes(core, entity), false, value_for(key->text, *value));
+    sent.what = view.name_of(entity);
+    sent.value = config::to_setting(view.domain_for_writes(entity), false, value_for(key->text, *value));
     sent.is_command = true;
     return sent;
   }
@@ -169,7 +169,7 @@ void Play::check_response(const Node& node) {
   const std::string status = fields["status"] != nullptr ? fields["status"]->text : "200";
   const Node* body = fields["body"];
   const bool is_data = body != nullptr && !body->is_scalar();
-  const bool fits = body == nullptr || (is_data ? is_as_expected(*body, engine::parse_payload(response.body), true)
+  const bool fits = body == nullptr || (is_data ? is_as_expected(*body, config::parse_payload(response.body), true)
                                                 : body->text == response.body);
   if (fits && status == std::to_string(response.status)) return;
   throw Failure{node.place, "the answer is not as expected",

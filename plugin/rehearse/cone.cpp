@@ -115,10 +115,10 @@ expr::Millis period_of(const config::Timing& timing, bool is_beat) {
 }
 
 /// Nothing if a part of it is worked out while running.
-std::optional<engine::Schedule> fixed_window(const House& house, const config::Timing& timing) {
+std::optional<config::Schedule> fixed_window(const House& house, const config::Timing& timing) {
   if (!timing.filter || timing.offset.is_given() || !std::ranges::all_of(timing.times, &config::Field::is_constant))
     return std::nullopt;
-  engine::Schedule window{.house = &house, .days = *timing.filter};
+  config::Schedule window{.house = &house, .days = *timing.filter};
   for (const config::Field& field : timing.times) {
     const Value times = config::to_key_type(config::Is::texts, {}, field.value);
     for (const Value& time : times.items()) window.times.push_back(config::parse_time(time.as_text()));
@@ -146,19 +146,23 @@ void find_limits(const House& house, Cone& cone) {
     blind(event->kind == config::Event::Kind::mqtt || event->kind == config::Event::Kind::request,
           "MQTT messages and requests");
   }
-  for (const config::Test* test : all.tests) {
+  for (const config::Condition* test : all.tests) {
     if (test->timing) add_period(period_of(*test->timing, false));
-    if (test->kind != config::Test::Kind::window || test->memory != kNone) continue;
-    const std::optional<engine::Schedule> window = fixed_window(house, *test->timing);
+    if (test->kind != config::Condition::Kind::window || test->memory != kNone) continue;
+    const std::optional<config::Schedule> window = fixed_window(house, *test->timing);
     if (window) cone.windows.push_back(*window);
     blind(!window, "times in a window that is worked out");
   }
   for (const config::Action* action : all.actions) {
+    const auto* delay = std::get_if<config::action::Delay>(&action->what);
+    cone.minds_start |= delay != nullptr && delay->from_start;
+    cone.has_guarded_actions |= action->delivery == config::Delivery::guarded;
     cone.minds_order |= std::holds_alternative<config::action::Fade>(action->what) ||
                         std::holds_alternative<config::action::Snapshot>(action->what);
     blind(std::holds_alternative<config::action::Send>(action->what) && action->is_checked(),
           "effects that fail, and their values");
   }
+  cone.minds_actor = std::ranges::count(all.mentions, "changed_by", &config::Mention::member) > 0;
   if (reads_clock(all)) add_period(engine::kNever);
   blind(reads_clock(all), "other times at which the clock is read");
   blind(all.draws, "other random draws");

@@ -4,13 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "config/footprint.hpp"
-#include "engine/schedule.hpp"
+#include "engine/view.hpp"
+#include "model/footprint.hpp"
+#include "model/schedule.hpp"
 
 namespace lamplighter::rehearse {
 
 /// The part of a house that can affect one invariant, and the inputs worth trying on it.
-struct Cone {
+struct Cone : engine::Scope {
   struct Input {
     enum class Kind : std::uint8_t { device, virtual_switch, variable, press, event };
 
@@ -32,20 +33,11 @@ struct Cone {
     [[nodiscard]] std::string title() const { return attribute.empty() ? name : name + '.' + attribute; }
   };
 
-  std::set<config::EntityId> entities;
-  std::set<config::VariableId> variables;
-  std::set<config::RuleId> rules;
-  /// Of all of these together.
+  /// Of all that is in its scope.
   config::Footprint footprint;
   std::vector<Input> inputs;
-  /// The time after which the clock's part in it repeats: 0 if it has none, and kNever if it does not repeat.
-  expr::Millis period = 0;
   /// The time windows of `if`s. No timer marks their edges, since they are only looked at when they are reached.
-  std::vector<engine::Schedule> windows;
-  /// The order in which entities were last touched matters.
-  bool minds_order = false;
-  /// The longest time since an entity was switched that matters.
-  expr::Millis gap = 0;
+  std::vector<config::Schedule> windows;
   /// What no search can cover, in words.
   std::vector<std::string> blind_spots;
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "expr/freeze.hpp"
-#include "expr/time_text.hpp"
+#include "expr/time/time_text.hpp"
 
 namespace lamplighter::rehearse {
 namespace {
@@ -30,25 +30,24 @@ engine::Input played_part(const Entry& entry) {
 
 }  // namespace
 
-Exporter::Exporter(const engine::Core& core, Millis start)
-    : house_{core.house},
+Exporter::Exporter(const engine::HouseView& view, Millis start)
+    : house_{view.shared_house()},
       writer_{*house_, expr::format_time("as it was from %F %T", start, house_->zone), start},
       last_at_{start} {
-  for (engine::EntityId id = 0; id < core.state.entities.size(); ++id) {
-    const config::Entity& spec = core.spec(id);
-    const engine::Facts& facts = core.facts(id);
-    if (!facts.available || !spec.is_journaled || !core.state.entities[id].exists ||
-        (spec.is_virtual() && facts.touched == 0))
+  for (engine::EntityId id = 0; id < view.entity_count(); ++id) {
+    const config::Entity& spec = view.spec(id);
+    const engine::Facts& facts = view.facts(id);
+    if (!facts.available || !spec.is_journaled || !view.exists(id) || (spec.is_virtual() && facts.touched == 0))
       continue;
     if (!spec.is_virtual()) {
-      writer_.give(core.state.entities[id].id, facts.value, facts.attributes);
+      writer_.give(view.id_of(id), facts.value, facts.attributes);
     } else if (spec.domain->kind != config::EntityKind::button) {
       writer_.give(spec.name, facts.value, facts.is_on() ? facts.attributes : Value{});
     }
   }
   for (engine::VariableId id = 0; id < house_->variables.size(); ++id) {
     const config::Variable& variable = house_->variables[id];
-    const engine::Facts& facts = core.state.variables[id].facts;
+    const engine::Facts& facts = view.variable(id);
     if (variable.kind == config::Variable::Kind::stored && variable.is_journaled && facts.touched != 0)
       writer_.give(variable.name, facts.value);
   }

@@ -12,8 +12,8 @@ class Exporter {
  public:
   static constexpr std::size_t kMostEntries = 100'000;
 
-  /// `core` has the state at the start of the stretch.
-  Exporter(const engine::Core& core, engine::Millis start);
+  /// `view` has the state at the start of the stretch.
+  Exporter(const engine::HouseView& view, engine::Millis start);
 
   /// `verdict` is what the engine made of it. Throws expr::Error past kMostEntries.
   void feed(const store::Entry& entry, const engine::Verdict& verdict);

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "config/reader.hpp"
-#include "engine/judge.hpp"
+#include "config/read/reader.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
-#include "expr/time_text.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
+#include "expr/time/time_text.hpp"
+#include "model/topics.hpp"
 #include "net/http.hpp"
 
 namespace lamplighter::rehearse {
@@ -132,7 +132,8 @@ void Play::begin(const Fields& scenario) {
   const Value seed = config::to_key_type(Is::integer, {}, text_of(scenario["seed"], "1"));
   world_ = std::make_unique<Simulation>(
       house, *start,
-      engine::Engine::Options{static_cast<std::uint64_t>(expr::to_integer(seed.as_number())), options_.limits});
+      engine::Engine::Options{static_cast<std::uint64_t>(expr::to_integer(seed.as_number())), options_.limits,
+                              options_.checks_engine});
   checked_ = *start;
   for (const auto& [key, value] : entries_of(scenario["given"], script_.diagnostics)) {
     place_ = key->place;
@@ -158,7 +159,7 @@ void Play::step(const Node& node) {
   std::vector<engine::Response>& responses = world_->responses;
   if (key == "request" && node.find("refused") != nullptr && !responses.empty() &&
       responses.back().request == requests_ && responses.back().status >= 400) {
-    const Value body = engine::parse_payload(responses.back().body);
+    const Value body = config::parse_payload(responses.back().body);
     verdict = {Verdict::Status::invalid,
                body["error"].is_string() ? expr::to_text(body["error"]) : responses.back().body};
     responses.pop_back();
@@ -282,9 +283,9 @@ Verdict Play::write(std::string_view key, const Node& node) {
     return world_->apply(write);
   }
   for (const Node* name : node.one_or_many()) {
-    const engine::Core& core = world_->engine().core();
-    const engine::EntityId entity = core.find_entity(name->text);
-    if (key == "press" && entity != kNone && !core.spec(entity).is_virtual()) {
+    const engine::HouseView& view = world_->engine().core();
+    const engine::EntityId entity = view.find_entity(name->text);
+    if (key == "press" && entity != kNone && !view.spec(entity).is_virtual()) {
       world_->report({{name->text, Value::object({{"state", "single"}})}}, Reading::Kind::live);
     } else if (Verdict verdict = world_->apply(input::Perform{name->text, std::string{key}}); !verdict.ok()) {
       return verdict;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "config/fields.hpp"
+#include "config/yaml/fields.hpp"
 #include "rehearse/scenario_keys.hpp"
 #include "rehearse/scenarios.hpp"
 #include "rehearse/simulation.hpp"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "config/footprint.hpp"
-#include "engine/entity_view.hpp"
 #include "expr/freeze.hpp"
+#include "model/attributes.hpp"
+#include "model/footprint.hpp"
 
 namespace lamplighter::rehearse {
 namespace {
@@ -17,7 +17,6 @@ namespace input = engine::input;
 
 /// A timer never fires on the very millisecond, so the same output this near is the same.
 constexpr Millis kSameMoment = 250;
-constexpr int kMostEchoesAtOnce = 10'000;
 constexpr std::size_t kMostLoose = 2'000;
 constexpr std::size_t kMostSilent = 5;
 constexpr std::size_t kMostKeyedStories = 200'000;
@@ -34,13 +33,6 @@ Value constant_keys(const config::Field& fields) {
     if (fields.parts[at].is_constant()) keys.as_object().set(fields.value.items()[at], fields.parts[at].value);
   }
   return keys;
-}
-
-/// What a device that obeys at once reports.
-Reading echo_of(const std::string& id, const Value& setting) {
-  Value attributes = expr::working_copy(setting);
-  const Value state = attributes.as_object().erase("state");
-  return {id, Reading::Kind::live, state, expr::freeze(std::move(attributes))};
 }
 
 }  // namespace
@@ -71,12 +63,12 @@ void Replay::open(const Entry& entry) {
   } else {
     engine_->resume(now_, records);
   }
-  const engine::Core& core = engine_->core();
-  for (engine::EntityId id = 0; is_first && id < core.state.entities.size(); ++id) {
-    Real& real = real_[core.state.entities[id].id] = {core.facts(id).value};
-    for (const std::string_view name : engine::settable_attributes()) {
-      if (!core.facts(id).attributes[name].is_null())
-        real.settings[std::string{name}] = core.facts(id).attributes[name];
+  const engine::HouseView& view = stepped();
+  for (engine::EntityId id = 0; is_first && id < view.entity_count(); ++id) {
+    Real& real = real_[view.id_of(id)] = {view.facts(id).value};
+    for (const std::string_view name : config::kSettableAttributes) {
+      if (!view.facts(id).attributes[name].is_null())
+        real.settings[std::string{name}] = view.facts(id).attributes[name];
     }
   }
   compare(entry.outputs);
@@ -146,19 +138,18 @@ std::optional<engine::Input> Replay::adapted(const Entry& entry) {
 }
 
 Reading Replay::adapted(Reading reading, bool is_echo) {
-  const engine::Core& core = engine_->core();
-  const engine::EntityId id = core.find_entity(reading.id);
+  const engine::HouseView& view = stepped();
+  const engine::EntityId id = view.find_entity(reading.id);
   Real& real = real_[reading.id];
-  if (id != kNone && is_echo && core.state.entities[id].unconfirmed.empty()) real.has_diverged = true;
+  if (id != kNone && is_echo && view.unconfirmed(id).empty()) real.has_diverged = true;
   const bool is_filtered = real.has_diverged && id != kNone;
   if (!reading.state.is_absent()) {
     const bool is_old_news = same_data(std::exchange(real.state, reading.state), reading.state) || is_echo;
-    if (is_filtered && is_old_news && !core.facts(id).value.is_unknown())
-      reading.state = is_echo && core.facts(id).available ? Value{} : core.facts(id).value;
+    if (is_filtered && is_old_news && !view.facts(id).value.is_unknown())
+      reading.state = is_echo && view.facts(id).available ? Value{} : view.facts(id).value;
   }
   Value attributes = reading.attributes.is_null() || !is_filtered ? Value{} : expr::working_copy(reading.attributes);
-  for (const std::string_view name :
-       reading.attributes.is_null() ? std::span<const std::string_view>{} : engine::settable_attributes()) {
+  for (const std::string_view name : config::kSettableAttributes) {
     const Value& given = reading.attributes[name];
     const bool is_old_news =
         !given.is_null() && (same_data(std::exchange(real.settings[std::string{name}], given), given) || is_echo);
@@ -168,7 +159,7 @@ Reading Replay::adapted(Reading reading, bool is_echo) {
   reading.attributes = expr::freeze(std::move(attributes));
   // An answer to an old command is no report of the simulated device's.
   if (is_echo) reading.kind = Reading::Kind::sync;
-  const engine::Facts& facts = core.facts(id);
+  const engine::Facts& facts = view.facts(id);
   const auto agrees = [&](const auto& setting) {
     return same_data(reading.attributes[setting.first].is_null() ? facts.attributes[setting.first] : setting.second,
                      setting.second);
@@ -178,62 +169,70 @@ Reading Replay::adapted(Reading reading, bool is_echo) {
   return reading;
 }
 
-void Replay::pair_off(std::vector<Entry::Output> recorded) {
-  const engine::Core& core = engine_->core();
-  std::vector<Entry::Output> own = store::outputs_of(core, core.outcome.effects);
-  auto output = own.begin();
-  for (const engine::Effect& effect : core.outcome.effects) {
-    const auto* command = std::get_if<engine::Command>(&effect);
-    const auto* outgoing = std::get_if<engine::Outgoing>(&effect);
-    if (command == nullptr && outgoing == nullptr) continue;
-    const auto twin = std::ranges::find_if(recorded, [&](const Entry::Output& each) { return is_same(each, *output); });
-    if (command != nullptr && (twin == recorded.end() || real_[output->what].has_diverged)) diverge(output->what);
-    if (twin != recorded.end()) {
-      if (twin->ticket != 0) tickets_[twin->ticket] = output->ticket;
-      if (twin->ticket == 0 && output->ticket != 0) backlog_.emplace_back(input::Result{output->ticket});
-      recorded.erase(twin);
-    } else {
-      if (output->ticket != 0) backlog_.emplace_back(input::Result{output->ticket});
-      add_loose(std::move(*output), true, command != nullptr ? command->note : outgoing->note);
-    }
-    ++output;
+std::optional<Entry::Output> Replay::take_twin(const Entry::Output& output) {
+  const auto twin = std::ranges::find_if(recorded_, [&](const Entry::Output& each) { return is_same(each, output); });
+  if (twin == recorded_.end()) return std::nullopt;
+  Entry::Output taken = std::move(*twin);
+  recorded_.erase(twin);
+  return taken;
+}
+
+void Replay::deliver(const engine::Command& command, const std::string& id) {
+  const Entry::Output output{id, command.setting};
+  const bool was_recorded = take_twin(output).has_value();
+  if (!was_recorded || real_[id].has_diverged) diverge(id);
+  if (!was_recorded) add_loose(output, true, command.note);
+}
+
+void Replay::deliver(const engine::Outgoing& outgoing) {
+  const Entry::Output output{std::string{config::name_of(outgoing.kind)}, outgoing.fields, outgoing.ticket};
+  const std::optional<Entry::Output> twin = take_twin(output);
+  if (twin && twin->ticket != 0) {
+    tickets_[twin->ticket] = output.ticket;
+  } else if (output.ticket != 0) {
+    enqueue(input::Result{output.ticket});
   }
-  for (Entry::Output& missed : recorded) {
+  if (!twin) add_loose(output, true, outgoing.note);
+}
+
+void Replay::observe(const engine::Outcome& /*outcome*/) {
+  for (Entry::Output& missed : std::exchange(recorded_, {})) {
     if (missed.is_command()) diverge(missed.what);
     if (missed.ticket != 0) tickets_[missed.ticket] = 0;
     add_loose(std::move(missed), false, kNone);
   }
 }
 
+const engine::Outcome& Replay::step(const engine::Input& input) {
+  const engine::Outcome& outcome = engine_->step(now_, input);
+  note_stories();
+  return outcome;
+}
+
 void Replay::compare(std::vector<Entry::Output> recorded) {
   settle(now_.wall - kSameMoment);
-  for (int steps = 0;; ++steps) {
-    note_stories();
-    pair_off(std::exchange(recorded, {}));
-    if (backlog_.empty()) break;
-    if (steps == kMostEchoesAtOnce) throw expr::Error{"rules and devices answer each other without end"};
-    engine_->step(now_, engine::Input{std::move(backlog_.front())});
-    backlog_.pop_front();
-  }
+  recorded_ = std::move(recorded);
+  note_stories();
+  release(stepped().outcome());
+  drain();
 }
 
 /// From here on the device obeys at once, beginning with what it has been sent already.
 void Replay::diverge(const std::string& id) {
   real_[id].has_diverged = has_differed_ = true;
-  const engine::EntityId entity = engine_->core().find_entity(id);
+  const engine::EntityId entity = stepped().find_entity(id);
   if (entity == kNone) return;
-  std::erase_if(backlog_, [&](const engine::Input& each) {
+  drop_from_backlog([&](const engine::Input& each) {
     const auto* report = std::get_if<input::Report>(&each);
     return report != nullptr && report->readings.front().id == id;
   });
-  for (const engine::Pending& sent : engine_->core().state.entities[entity].unconfirmed)
-    backlog_.emplace_back(input::Report{{echo_of(id, sent.setting)}});
+  for (const Value& setting : stepped().unconfirmed(entity)) enqueue(driver::echo_of(id, setting));
 }
 
 void Replay::note_stories() {
-  const std::vector<engine::Note>& notes = engine_->core().outcome.notes;
+  const std::vector<engine::Note>& notes = stepped().outcome().notes;
   if (notes.empty() || differences_.size() >= kMostListed) return;
-  narrator_.begin(engine_->core());
+  narrator_.begin(stepped());
   if (latest_.size() > kMostKeyedStories) latest_.clear();
   for (engine::NoteId id = 0; id < notes.size(); ++id) {
     const engine::Note& note = notes[id];
@@ -277,7 +276,7 @@ std::vector<store::Story> Replay::why_not(const Entry::Output& output) {
   std::vector<store::Story> stories;
   std::vector<store::Story> silent;
   std::set<std::string> told;
-  narrator_.begin(engine_->core());
+  narrator_.begin(stepped());
   for (const Writer& writer : writers_of(output.what)) {
     const auto differs = [&](const expr::Member& key) {
       return output.value[key.key.as_text()].is_string() && !same_data(key.value, output.value[key.key.as_text()]);
@@ -308,9 +307,8 @@ void Replay::add_loose(Entry::Output output, bool is_new, engine::NoteId note) {
     loose_.erase(twin);
     return;
   }
-  const engine::EntityId entity = output.is_command() ? engine_->core().find_entity(output.what) : kNone;
-  Difference difference{now_.wall, is_new, entity == kNone ? output.what : engine_->core().name_of(entity),
-                        output.value};
+  const engine::EntityId entity = output.is_command() ? stepped().find_entity(output.what) : kNone;
+  Difference difference{now_.wall, is_new, entity == kNone ? output.what : stepped().name_of(entity), output.value};
   if (differences_.size() < kMostListed && note != kNone) difference.why.push_back(completed(narrator_.story(note)));
   if (differences_.size() < kMostListed && !is_new) difference.why = why_not(output);
   loose_.push_back({std::move(difference), std::move(output)});

@@ -7,7 +7,7 @@
 #include <optional>
 #include <set>
 
-#include "engine/engine.hpp"
+#include "driver/step_loop.hpp"
 #include "store/entry.hpp"
 #include "store/story.hpp"
 
@@ -21,7 +21,7 @@ using engine::Millis;
 /// While a device is sent what it was sent then, it gets its recorded reports. From the first command
 /// that differs it is simulated instead, and of its reports only what somebody else did gets through,
 /// until the two agree again.
-class Replay {
+class Replay final : driver::StepLoop {
  public:
   /// The rules to use where those with this fingerprint were running.
   using HouseFor = std::function<std::shared_ptr<const config::House>(std::uint64_t print)>;
@@ -86,7 +86,14 @@ class Replay {
   engine::Reading adapted(engine::Reading reading, bool is_echo);
   /// Deals with the engine's latest Outcome, beside what was recorded for it.
   void compare(std::vector<store::Entry::Output> recorded);
-  void pair_off(std::vector<store::Entry::Output> recorded);
+  [[nodiscard]] const engine::HouseView& stepped() const override { return engine_->core(); }
+  const engine::Outcome& step(const engine::Input& input) override;
+  void deliver(const engine::Command& command, const std::string& id) override;
+  void deliver(const engine::Outgoing& outgoing) override;
+  /// What was recorded and has not been delivered is missing.
+  void observe(const engine::Outcome& outcome) override;
+  /// Takes the same output from those that were recorded, if it is there.
+  std::optional<store::Entry::Output> take_twin(const store::Entry::Output& output);
   void note_stories();
   void add_loose(store::Entry::Output output, bool is_new, engine::NoteId note);
   void diverge(const std::string& id);
@@ -107,8 +114,8 @@ class Replay {
   std::unordered_map<std::string, Real> real_;
   /// The engine's tickets, by the recorded ones.
   std::map<std::uint64_t, std::uint64_t> tickets_;
-  /// The simulated world's answers.
-  std::deque<engine::Input> backlog_;
+  /// For the step that is being compared.
+  std::vector<store::Entry::Output> recorded_;
   std::deque<Loose> loose_;
   /// The latest story of each subject, and of each subject and key.
   std::unordered_map<std::string, store::Story> latest_;

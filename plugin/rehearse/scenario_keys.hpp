@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "config/keys.hpp"
+#include "model/keys.hpp"
 
 namespace lamplighter::rehearse {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 #include "rehearse/play.hpp"
 
 namespace lamplighter::rehearse {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "config/load.hpp"
-#include "engine/core.hpp"
+#include "engine/engine.hpp"
 
 namespace lamplighter::rehearse {
 
@@ -29,6 +29,8 @@ struct TestOptions {
   std::string filter;
   /// Hears of each result as it comes.
   std::function<void(const ScenarioResult&)> progress;
+  /// See Engine::Options.
+  bool checks_engine = false;
 };
 
 /// Runs the scenarios of a house, of a pack's folder, or in one `.test.yaml` file. A file that

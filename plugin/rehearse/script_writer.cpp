@@ -7,8 +7,8 @@
 
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
-#include "expr/time_text.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
+#include "expr/time/time_text.hpp"
 
 namespace lamplighter::rehearse {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/core.hpp"
+#include "engine/view.hpp"
 #include "store/entry.hpp"
 
 namespace lamplighter::rehearse {

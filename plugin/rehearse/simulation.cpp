@@ -1,12 +1,11 @@
 #include "rehearse/simulation.hpp"
 
 #include "config/expressions.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::rehearse {
 namespace {
 
-constexpr int kMostStepsAtOnce = 10'000;
 constexpr std::int64_t kMostWakes = 20'000'000;
 constexpr std::size_t kMostSent = 1'000'000;
 
@@ -47,7 +46,11 @@ void Simulation::start() {
   for (const auto& [key, json] : disk_) records.push_back({key, json});
   if (starts_++ > 0) engine_ = std::make_unique<engine::Engine>(house_, options_);
   running_ = true;
-  carry_out(engine_->start(now_, records));
+  attach(engine_->start(now_, records));
+}
+
+void Simulation::attach(const engine::Outcome& outcome) {
+  release(outcome);
   for (const config::Adapter& adapter : house_->adapters) hub(adapter.name)->attach();
   drain();
 }
@@ -66,33 +69,17 @@ void Simulation::kill() {
 void Simulation::reload(std::shared_ptr<const config::House> house) {
   house_ = std::move(house);
   make_hubs();
-  if (!running_) return;
-  carry_out(engine_->reload(now_, house_));
-  for (const config::Adapter& adapter : house_->adapters) hub(adapter.name)->attach();
-  drain();
+  if (running_) attach(engine_->reload(now_, house_));
 }
 
 void Simulation::submit(engine::Input input) {
-  if (running_) backlog_.push_back(std::move(input));
+  if (running_) enqueue(std::move(input));
 }
 
 engine::Verdict Simulation::apply(const engine::Input& input) {
   if (!running_) return {};
   drain();
-  const engine::Outcome& outcome = engine_->step(now_, input);
-  engine::Verdict verdict = outcome.verdict;
-  carry_out(outcome);
-  drain();
-  return verdict;
-}
-
-void Simulation::drain() {
-  for (int steps = 0; !backlog_.empty(); ++steps) {
-    if (steps == kMostStepsAtOnce) throw expr::Error{"rules and devices answer each other without end"};
-    const engine::Input next = std::move(backlog_.front());
-    backlog_.pop_front();
-    carry_out(engine_->step(now_, next));
-  }
+  return play(input);
 }
 
 void Simulation::advance(Millis duration) {
@@ -147,26 +134,27 @@ void Simulation::report(const std::vector<std::pair<std::string, Value>>& change
   apply(report);
 }
 
-void Simulation::carry_out(const engine::Outcome& outcome) {
+void Simulation::observe(const engine::Outcome& /*outcome*/) {
   if (sent.size() > kMostSent)
     throw expr::Error{"more than 1,000,000 things were sent with no `sent` step to take them"};
-  for (const engine::Effect& effect : outcome.effects) {
-    if (const auto* command = std::get_if<engine::Command>(&effect)) {
-      sent.push_back({now_.wall, engine_->core().name_of(command->entity), command->setting, true});
-      const auto [owner, id] = hub_of(engine_->core().state.entities[command->entity].id);
-      owner->command(id, command->setting);
-    } else if (const auto* outgoing = std::get_if<engine::Outgoing>(&effect)) {
-      send(*outgoing);
-    } else if (const auto* response = std::get_if<engine::Response>(&effect)) {
-      responses.push_back(*response);
-      unanswered.erase(response->request);
-    } else if (const auto* line = std::get_if<engine::Log>(&effect); line != nullptr && line->is_alert) {
-      alerts.emplace_back(now_.wall, line->text);
-    }
-  }
 }
 
-void Simulation::send(const engine::Outgoing& outgoing) {
+void Simulation::deliver(const engine::Command& command, const std::string& id) {
+  sent.push_back({now_.wall, stepped().name_of(command.entity), command.setting, true});
+  const auto [owner, native] = hub_of(id);
+  owner->command(native, command.setting);
+}
+
+void Simulation::respond(const engine::Response& response) {
+  responses.push_back(response);
+  unanswered.erase(response.request);
+}
+
+void Simulation::write_log(const engine::Log& line) {
+  if (line.is_alert) alerts.emplace_back(now_.wall, line.text);
+}
+
+void Simulation::deliver(const engine::Outgoing& outgoing) {
   const std::string name{config::name_of(outgoing.kind)};
   sent.push_back({now_.wall, name, outgoing.fields});
   Answer answer = answers[name];

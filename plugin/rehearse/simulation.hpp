@@ -1,12 +1,12 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "adapters/simulated/simulated.hpp"
+#include "driver/step_loop.hpp"
 
 namespace lamplighter::rehearse {
 
@@ -15,7 +15,7 @@ using expr::Value;
 
 /// The real engine on a made-up clock, with simulated devices in place of every adapter and a map
 /// in place of the disk. Nothing leaves it. Its calls throw expr::Error if the house never rests.
-class Simulation final : adapters::Port {
+class Simulation final : adapters::Port, driver::StepLoop {
  public:
   /// A command or a one-off effect.
   struct Sent {
@@ -74,9 +74,15 @@ class Simulation final : adapters::Port {
   void submit(engine::Input input) override;
   void log(engine::Severity /*severity*/, const std::string& /*text*/) override {}
   void make_hubs();
-  void carry_out(const engine::Outcome& outcome);
-  void send(const engine::Outgoing& outgoing);
-  void drain();
+  /// After the engine's call for a start or a reload.
+  void attach(const engine::Outcome& outcome);
+  [[nodiscard]] const engine::HouseView& stepped() const override { return engine_->core(); }
+  const engine::Outcome& step(const engine::Input& input) override { return engine_->step(now_, input); }
+  void deliver(const engine::Command& command, const std::string& id) override;
+  void deliver(const engine::Outgoing& outgoing) override;
+  void respond(const engine::Response& response) override;
+  void write_log(const engine::Log& line) override;
+  void observe(const engine::Outcome& outcome) override;
 
   std::shared_ptr<const config::House> house_;
   engine::Engine::Options options_;
@@ -85,7 +91,6 @@ class Simulation final : adapters::Port {
   bool running_ = false;
   std::map<std::string, std::string> disk_;
   std::map<std::string, adapters::SimulatedHub, std::less<>> hubs_;
-  std::deque<engine::Input> backlog_;
   /// By steady time.
   std::multimap<Millis, std::function<void()>> later_;
   std::uint64_t starts_ = 0;

@@ -5,7 +5,7 @@
 
 #include "expr/convert.hpp"
 #include "expr/freeze.hpp"
-#include "expr/unicode.hpp"
+#include "expr/syntax/tree.hpp"
 #include "rehearse/cone.hpp"
 
 namespace lamplighter::rehearse {
@@ -15,6 +15,7 @@ using config::EntityKind;
 using config::House;
 using config::Mention;
 using config::Thing;
+using expr::Node;
 using expr::Value;
 
 /// A sensor with more has its first ones tried.
@@ -34,33 +35,42 @@ struct Usage {
   std::set<std::string> words;
 };
 
-/// Whether the name at a place in an expression stands beside a comparison or arithmetic, or in a function of numbers.
-bool is_used_as_number(std::string_view source, std::size_t offset) {
-  std::size_t end = std::min(offset, source.size());
-  for (std::size_t next = end;
-       end < source.size() && (source[end] == '.' || expr::continues_name(expr::next_character(source, next)));
-       next = end)
-    end = std::max(next, end + 1);
-  const std::string_view after = expr::trim_start(source.substr(end));
-  const std::string_view before = expr::trim_end(source.substr(0, std::min(offset, source.size())));
-  const auto is_sign = [](char byte) { return std::string_view{"<>+-*/%"}.find(byte) != std::string_view::npos; };
-  if ((!after.empty() && is_sign(after.front())) || (!before.empty() && is_sign(before.back())) ||
-      before.ends_with("<=") || before.ends_with(">="))
-    return true;
-  if (after.starts_with("==") || after.starts_with("!=") || after.starts_with("??")) {
-    const std::string_view other = expr::trim_start(after.substr(after.find_first_not_of("=!?")));
-    return !other.empty() && (expr::is_digit(other.front()) || other.front() == '-');
-  }
-  const std::string_view call = before.substr(0, before.rfind('('));
-  return before.find(')', call.size()) == std::string_view::npos && call.size() < before.size() &&
-         std::ranges::any_of(
-             config::words_of("min max abs round floor ceil mean median constrain float int"),
-             [&](std::string_view name) { return call.ends_with(name); });
+/// Whether a node is arithmetic, an ordering, a function of numbers, or a comparison with a number.
+bool takes_numbers(const Node& node) {
+  using expr::Op;
+  if (node.kind == Node::Kind::call)
+    return std::ranges::count(config::words_of("min max abs round floor ceil mean median constrain float int"),
+                              node.name) > 0;
+  if ((node.op >= Op::equal && node.op <= Op::not_same) || node.op == Op::if_present)
+    return node.child(0).value.is_number() || node.child(1).value.is_number();
+  return (node.op >= Op::add && node.op <= Op::shift_unsigned) ||
+         (node.op >= Op::less && node.op <= Op::greater_equal) || node.op == Op::negate || node.op == Op::to_number;
 }
 
-class Gauge {
+/// `offset` is that of a name, or of the operator that has it as its right side.
+bool is_used_as_number(const expr::Program& program, std::uint32_t offset) {
+  bool found = false;
+  for_each_node(*expr::syntax_of(program).root, [&](const Node& node, const Node* parent) {
+    const Node* name = &node;
+    while (name->is_member()) name = name->children[0];
+    if (name->offset != offset) return;
+    found |= name->kind == Node::Kind::name ? parent != nullptr && takes_numbers(*parent) : takes_numbers(node);
+  });
+  return found;
+}
+
+/// Whether it has any text besides the names of members.
+bool has_text(const expr::Program& program) {
+  bool found = false;
+  for_each_node(*expr::syntax_of(program).root, [&](const Node& node, const Node* parent) {
+    found |= node.is_text() && (parent == nullptr || !parent->is_member());
+  });
+  return found;
+}
+
+class UsageFinder {
  public:
-  Gauge(const House& house, const Cone& cone) : house_{house}, cone_{cone} {}
+  UsageFinder(const House& house, const Cone& cone) : house_{house}, cone_{cone} {}
 
   /// `is_direct`: its mentions say what type it is. Otherwise they only add thresholds.
   void follow(const Thing& thing, const std::string& attribute, bool is_direct) {
@@ -78,7 +88,7 @@ class Gauge {
     for (const Mention& each : cone_.footprint.mentions) {
       if (each.thing != thing || (each.member == "state" ? "" : each.member) != attribute) continue;
       usage.is_number |= is_direct && (each.use == Mention::Use::beside_number ||
-                                       is_used_as_number(house_.programs[each.program].source, each.offset));
+                                       is_used_as_number(house_.programs[each.program], each.offset));
       usage.is_plain &= !is_own || each.use != Mention::Use::other;
       usage.is_beside_number |= is_own && each.use == Mention::Use::beside_number;
       usage.is_truth |= is_own && each.use == Mention::Use::truth;
@@ -106,13 +116,13 @@ class Gauge {
 
   void add_constants(config::ProgramId id, const Thing& thing) {
     std::vector<double> numbers;
+    const bool may_meet_words = has_text(house_.programs[id]);
     for (const Value& constant : house_.programs[id].constants) {
       if (constant.is_number() && std::isfinite(constant.as_number())) numbers.push_back(constant.as_number());
       const bool is_member = std::ranges::any_of(cone_.footprint.mentions, [&](const Mention& each) {
         return constant.is_string() && each.member == constant.as_text();
       });
-      if (constant.is_string() && !is_member && house_.programs[id].source.find_first_of("\"'") != std::string::npos)
-        usage.words.emplace(constant.as_text());
+      if (constant.is_string() && !is_member && may_meet_words) usage.words.emplace(constant.as_text());
     }
 
     // In `temperature < target - 0.5`, the constant is an offset from another value.
@@ -247,17 +257,16 @@ void choose_presses(const Usage& usage, Cone::Input& input) {
 
 Usage usage_of(const House& house, const Cone& cone, const Cone::Input& input) {
   const bool is_variable = input.kind == Cone::Input::Kind::variable;
-  Gauge gauge{house, cone};
-  gauge.follow({is_variable ? Thing::Kind::variable : Thing::Kind::entity, input.index}, input.attribute, true);
-  Usage& usage = gauge.usage;
+  UsageFinder finder{house, cone};
+  finder.follow({is_variable ? Thing::Kind::variable : Thing::Kind::entity, input.index}, input.attribute, true);
+  Usage& usage = finder.usage;
   if (is_variable || !input.attribute.empty()) return usage;
   const config::Entity& entity = house.entities[input.index];
   // A binding or a group passes its value on to others.
-  if (entity.partner != config::kNone) gauge.follow({Thing::Kind::entity, entity.partner}, {}, true);
+  if (entity.partner != config::kNone) finder.follow({Thing::Kind::entity, entity.partner}, {}, true);
   if (input.kind != Cone::Input::Kind::press) usage.is_plain &= !copies_values(house, entity);
   // Any change may be taken for a person's.
-  usage.is_followed |= cone.footprint.writes.contains({Thing::Kind::entity, input.index}) ||
-                       std::ranges::count(cone.footprint.mentions, "changed_by", &Mention::member) > 0;
+  usage.is_followed |= cone.footprint.writes.contains({Thing::Kind::entity, input.index}) || cone.minds_actor;
   return usage;
 }
 

@@ -9,7 +9,7 @@
 
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
-#include "expr/time_text.hpp"
+#include "expr/time/time_text.hpp"
 #include "rehearse/script_writer.hpp"
 #include "rehearse/world.hpp"
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "config/house.hpp"
+#include "model/house.hpp"
 
 namespace lamplighter::rehearse {
 

@@ -1,10 +1,9 @@
 #include "rehearse/world.hpp"
 
 #include <algorithm>
-#include <deque>
 
 #include "expr/freeze.hpp"
-#include "expr/time_text.hpp"
+#include "expr/time/time_text.hpp"
 
 namespace lamplighter::rehearse {
 namespace {
@@ -16,7 +15,6 @@ using expr::Value;
 using Input = Cone::Input;
 namespace input = engine::input;
 
-constexpr int kMostStepsInMove = 10'000;
 constexpr engine::Engine::Options kAsInScenarios{.seed = 1};
 
 Value one_attribute(const std::string& name, const Value& value) {
@@ -24,7 +22,7 @@ Value one_attribute(const std::string& name, const Value& value) {
 }
 
 /// When the window next opens or closes; or a time about a year on, if it does neither until then.
-Millis next_edge(const engine::Schedule& window, Millis time) {
+Millis next_edge(const config::Schedule& window, Millis time) {
   const auto [was_open, first] = window.window_at(time);
   Millis edge = first;
   for (auto then = window.window_at(edge); then.open == was_open && edge < time + (366 * expr::kDay);
@@ -52,10 +50,10 @@ World::World(const std::shared_ptr<const config::House>& house, const Cone& cone
       engine_.preset(each.name, each.values.front());
     }
   }
-  obey(engine_.start(now_));
+  start({});
   // The rules outside the cone would only take time.
   for (const auto& [name, id] : house->rule_ids) {
-    if (!cone.rules.contains(id)) apply(input::Control{name, config::action::Control::Order::disable});
+    if (!cone.rules.contains(id)) play(input::Control{name, config::action::Control::Order::disable});
   }
   connect(devices);
 }
@@ -66,41 +64,22 @@ void World::connect(const std::vector<Reading>& devices) {
     input::Report report;
     std::ranges::copy_if(devices, std::back_inserter(report.readings),
                          [&](const Reading& each) { return each.id.starts_with(adapter.name + '>'); });
-    apply(report);
-    apply(input::Link{adapter.name, true});
+    play(report);
+    play(input::Link{adapter.name, true});
   }
 }
 
-bool World::apply(const engine::Input& given) {
-  const engine::Outcome& outcome = engine_.step(now_, given);
-  const bool is_accepted = outcome.verdict.ok();
-  obey(outcome);
-  return is_accepted;
+void World::start(const std::vector<engine::Record>& saved) {
+  release(engine_.start(now_, saved));
+  drain();
 }
 
-void World::obey(const engine::Outcome& first) {
-  std::deque<engine::Input> backlog;
-  const engine::Outcome* outcome = &first;
-  for (int steps = 0; steps < kMostStepsInMove; ++steps) {
-    const engine::Core& core = engine_.core();
-    for (const engine::Effect& effect : outcome->effects) {
-      if (const auto* command = std::get_if<engine::Command>(&effect)) {
-        Value attributes = expr::working_copy(command->setting);
-        Value state = attributes.as_object().erase("state");
-        if (state.is_null()) state = core.facts(command->entity).value;
-        backlog.emplace_back(input::Report{{{core.state.entities[command->entity].id, Reading::Kind::live, state,
-                                             expr::freeze(std::move(attributes))}}});
-      } else if (const auto* outgoing = std::get_if<engine::Outgoing>(&effect);
-                 outgoing != nullptr && outgoing->ticket != 0) {
-        backlog.emplace_back(input::Result{outgoing->ticket});
-      }
-    }
-    is_broken_ |= core.broken.contains(invariant_);
-    if (backlog.empty()) return;
-    outcome = &engine_.step(now_, backlog.front());
-    backlog.pop_front();
-  }
-  throw expr::Error{"rules and devices answer each other without end"};
+void World::deliver(const engine::Command& command, const std::string& id) {
+  enqueue(driver::echo_of(id, command.setting, stepped().facts(command.entity).value));
+}
+
+void World::deliver(const engine::Outgoing& outgoing) {
+  if (outgoing.ticket != 0) enqueue(input::Result{outgoing.ticket});
 }
 
 engine::Input World::input_for(const Move& move) const {
@@ -126,23 +105,23 @@ bool World::make(const Move& move) {
     restart();
     return true;
   }
-  if (move.kind != Move::Kind::wait) return apply(input_for(move));
+  if (move.kind != Move::Kind::wait) return play(input_for(move)).ok();
   const Millis duration = move.duration > 0 ? move.duration : time_to_deadline().value_or(0);
   wait(duration);
   return duration > 0;
 }
 
 void World::restart() {
-  const engine::Core& core = engine_.core();
+  const engine::HouseView& view = engine_.core();
   std::vector<Reading> devices;
   for (const engine::EntityId id : cone_->entities) {
-    if (!core.spec(id).is_virtual() && !core.facts(id).value.is_unknown())
-      devices.push_back({core.spec(id).id, Reading::Kind::sync, core.facts(id).current(), core.facts(id).attributes});
+    if (!view.spec(id).is_virtual() && !view.facts(id).value.is_unknown())
+      devices.push_back({view.spec(id).id, Reading::Kind::sync, view.facts(id).current(), view.facts(id).attributes});
   }
   std::vector<engine::Record> saved = engine_.snapshot();
   std::erase_if(saved, [](const engine::Record& record) { return record.transient; });
-  engine_ = engine::Engine{core.house, kAsInScenarios};
-  obey(engine_.start(now_, saved));
+  engine_ = engine::Engine{view.shared_house(), kAsInScenarios};
+  start(saved);
   connect(devices);
 }
 
@@ -151,25 +130,15 @@ void World::wait(Millis duration) {
     const Millis passed = std::max<Millis>(std::min(engine_.wake_at().value_or(end), end) - now_.steady, 1);
     now_.wall += passed;
     now_.steady += passed;
-    apply(input::Tick{});
+    play(input::Tick{});
   }
 }
 
 std::optional<Millis> World::time_to_deadline() const {
-  using Kind = engine::Watcher::Kind;
-  const engine::Core& core = engine_.core();
-  Millis next = engine::kNever;
-  for (const engine::EntityId id : cone_->entities) next = std::min(next, core.timers.of({Kind::entity, id}));
-  for (const engine::VariableId id : cone_->variables) next = std::min(next, core.timers.of({Kind::variable, id}));
-  for (const engine::RuleId rule : cone_->rules) {
-    for (const engine::InstanceId id : core.instances_of[rule])
-      next = std::min(next, core.timers.of({Kind::instance, id}));
-  }
-  for (const engine::Schedule& window : cone_->windows)
-    next = std::min(next, core.clock.elapsed_at(next_edge(window, core.wall())));
-  return next == engine::kNever ? std::nullopt : std::optional{std::max<Millis>(next - core.now(), 1)};
+  const Millis wall = stepped().now().wall;
+  Millis next = stepped().next_timer(*cone_);
+  for (const config::Schedule& window : cone_->windows) next = std::min(next, next_edge(window, wall));
+  return next == engine::kNever ? std::nullopt : std::optional{std::max<Millis>(next - wall, 1)};
 }
-
-std::uint64_t World::fingerprint() const { return print_of_state(engine_.core(), *cone_); }
 
 }  // namespace lamplighter::rehearse

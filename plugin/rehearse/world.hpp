@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "engine/engine.hpp"
+#include "driver/step_loop.hpp"
 #include "rehearse/cone.hpp"
 
 namespace lamplighter::rehearse {
@@ -21,7 +21,7 @@ struct Move {
 
 /// The real engine with devices that obey at once. Unlike a Simulation it can be copied, so that a
 /// search can branch.
-class World {
+class World final : driver::StepLoop {
  public:
   /// 2027-01-13 12:00, as in a scenario.
   static engine::Millis start_time(const config::House& house);
@@ -38,12 +38,15 @@ class World {
   [[nodiscard]] std::optional<engine::Millis> time_to_deadline() const;
   [[nodiscard]] engine::Millis wall() const { return now_.wall; }
   /// The same for two worlds from which the same moves lead to the same things.
-  [[nodiscard]] std::uint64_t fingerprint() const;
+  [[nodiscard]] std::uint64_t fingerprint() const { return engine_.core().digest(*cone_); }
 
  private:
-  /// Returns whether the engine accepted it.
-  bool apply(const engine::Input& given);
-  void obey(const engine::Outcome& first);
+  [[nodiscard]] const engine::HouseView& stepped() const override { return engine_.core(); }
+  const engine::Outcome& step(const engine::Input& input) override { return engine_.step(now_, input); }
+  void deliver(const engine::Command& command, const std::string& id) override;
+  void deliver(const engine::Outgoing& outgoing) override;
+  void observe(const engine::Outcome& /*outcome*/) override { is_broken_ |= stepped().is_broken(invariant_); }
+  void start(const std::vector<engine::Record>& saved);
   void connect(const std::vector<engine::Reading>& devices);
   void restart();
   void wait(engine::Millis duration);
@@ -54,8 +57,5 @@ class World {
   engine::Now now_;
   bool is_broken_ = false;
 };
-
-/// In state_print.cpp: a hash of the cone's part of the state, with times counted from now.
-std::uint64_t print_of_state(const engine::Core& core, const Cone& cone);
 
 }  // namespace lamplighter::rehearse

@@ -7,8 +7,8 @@
 #include <set>
 #include <vector>
 
-#include "config/files.hpp"
-#include "expr/time_text.hpp"
+#include "config/yaml/files.hpp"
+#include "expr/time/time_text.hpp"
 
 namespace lamplighter::store {
 namespace {

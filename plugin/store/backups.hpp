@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "expr/zone.hpp"
+#include "expr/time/zone.hpp"
 #include "store/format.hpp"
 #include "store/house_copy.hpp"
 

@@ -4,7 +4,7 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
-#include "expr/encoding.hpp"
+#include "expr/text/encoding.hpp"
 
 namespace lamplighter::store {
 

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <array>
 
-#include "config/yaml.hpp"
-#include "engine/codec.hpp"
 #include "expr/json.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
+#include "model/footprint.hpp"
+#include "model/hash.hpp"
 
 namespace lamplighter::store {
 namespace {
 
-using engine::decode_text;
+using expr::decode_text;
 using expr::Items;
 using expr::Value;
 namespace input = engine::input;
@@ -29,8 +29,7 @@ Enum named(std::span<const std::string_view> names, const Value& name) {
 
 /// Each input is a list that starts with its name.
 struct InputEncoder {
-  const engine::Encoder& encoder;
-  expr::JsonWriter& out;
+  expr::RecordWriter& out;
   bool with_raw;
 
   void operator()(const input::Tick& /*tick*/) const { parts("tick"); }
@@ -44,9 +43,9 @@ struct InputEncoder {
     for (const engine::Reading& each : report.readings) {
       parts(each.id, kReadings[static_cast<std::size_t>(each.kind)], each.state);
       if (with_raw || each.attributes["raw"].is_null()) {
-        encoder.value(each.attributes);
+        out.value(each.attributes);
       } else if (each.attributes.members().size() > 1) {
-        encoder.value(each.attributes, "raw");
+        out.value(each.attributes, "raw");
       } else {
         out.null();
       }
@@ -73,27 +72,27 @@ struct InputEncoder {
     if constexpr (std::convertible_to<Part, std::string_view>) {
       out.text(given);
     } else {
-      encoder.value(given);
+      out.value(given);
     }
   }
 };
 
 /// Calls `visit` with the parts of each Entry::Output.
 template <class Visit>
-void for_each_output(const engine::Core& core, const std::vector<engine::Effect>& effects, Visit visit) {
+void for_each_output(const engine::HouseView& view, const std::vector<engine::Effect>& effects, Visit visit) {
   for (const engine::Effect& effect : effects) {
     if (const auto* command = std::get_if<engine::Command>(&effect))
-      visit(core.state.entities[command->entity].id, command->setting, 0);
+      visit(view.id_of(command->entity), command->setting, 0);
     if (const auto* outgoing = std::get_if<engine::Outgoing>(&effect))
       visit(config::name_of(outgoing->kind), outgoing->fields, outgoing->ticket);
   }
 }
 
-engine::Input decode_input(engine::Decoder& decoder, const Items& list) {
+engine::Input decode_input(const expr::FindEntity& find_entity, const Items& list) {
   static const Value none;
   const auto at = [&](std::size_t index) -> const Value& { return index < list.size() ? list[index] : none; };
   const auto text = [&](std::size_t index) { return decode_text(at(index)); };
-  const auto value = [&](std::size_t index) { return decoder.value(at(index)); };
+  const auto value = [&](std::size_t index) { return expr::decode_value(at(index), find_entity); };
   const std::string kind = text(0);
   if (kind == "report") {
     input::Report report;
@@ -112,12 +111,12 @@ engine::Input decode_input(engine::Decoder& decoder, const Items& list) {
   if (kind == "link") return input::Link{text(1), expr::to_truth(at(2)), text(3)};
   if (kind == "emit") return input::Emit{text(1), value(2), text(3)};
   if (kind == "message") return input::Message{text(1), text(2), text(3), expr::to_truth(at(4))};
-  if (kind == "request") return input::Request{engine::decode_count(at(1)), value(2)};
-  if (kind == "hangup") return input::Hangup{engine::decode_count(at(1))};
-  if (kind == "result") return input::Result{engine::decode_count(at(1)), expr::to_truth(at(2)), value(3), text(4)};
+  if (kind == "request") return input::Request{expr::decode_count(at(1)), value(2)};
+  if (kind == "hangup") return input::Hangup{expr::decode_count(at(1))};
+  if (kind == "result") return input::Result{expr::decode_count(at(1)), expr::to_truth(at(2)), value(3), text(4)};
   if (kind == "control")
     return input::Control{
-        text(1), static_cast<config::action::Control::Order>(std::min<std::uint64_t>(engine::decode_count(at(2)), 6))};
+        text(1), static_cast<config::action::Control::Order>(std::min<std::uint64_t>(expr::decode_count(at(2)), 6))};
   if (kind == "alert") return input::Alert{text(1), text(2)};
   if (kind == "failure") return input::Failure{text(1), value(2), text(3)};
   return input::Tick{};
@@ -125,9 +124,9 @@ engine::Input decode_input(engine::Decoder& decoder, const Items& list) {
 
 }  // namespace
 
-std::vector<Entry::Output> outputs_of(const engine::Core& core, const std::vector<engine::Effect>& effects) {
+std::vector<Entry::Output> outputs_of(const engine::HouseView& view, const std::vector<engine::Effect>& effects) {
   std::vector<Entry::Output> outputs;
-  for_each_output(core, effects, [&](std::string_view what, const Value& value, std::uint64_t ticket) {
+  for_each_output(view, effects, [&](std::string_view what, const Value& value, std::uint64_t ticket) {
     outputs.push_back({std::string{what}, value, ticket});
   });
   return outputs;
@@ -136,39 +135,38 @@ std::vector<Entry::Output> outputs_of(const engine::Core& core, const std::vecto
 void EntryWriter::attach(const config::House& house) {
   marker_ = SecretMarker{house};
   house_print_ = fingerprint_of(house);
-  reads_raw_ = std::ranges::any_of(
-      house.sources.files(), [](const config::SourceFile& file) { return file.text.find("raw") != std::string::npos; });
+  reads_raw_ = config::may_read_attribute(house, "raw");
 }
 
 std::string_view EntryWriter::line(const engine::Engine& engine, const Entry& entry, const engine::Input* input,
                                    const engine::Outcome* outcome) {
-  const engine::Core& core = engine.core();
+  const engine::HouseView& view = engine.core();
   // A line with the whole state leaves a large buffer behind.
   if (out_.view().size() > kLargestKeptBuffer) {
     out_.take();
     std::string{}.swap(hidden_);
   }
   out_.clear();
-  const engine::Encoder encoder{core, out_};
-  const InputEncoder inputs{encoder, out_, reads_raw_};
+  out_.id_of = [&view](engine::EntityId id) -> std::string_view { return view.id_of(id); };
+  const InputEncoder inputs{out_, reads_raw_};
   out_.open('{');
   out_.key("t").integer(entry.now.wall);
   out_.key("s").integer(entry.now.steady);
-  encoder.flag("unsynced", !entry.now.synchronised);
-  encoder.count("late", entry.late);
-  if (entry.random) encoder.bits("random", *entry.random);
+  out_.flag("unsynced", !entry.now.synchronised);
+  out_.count("late", entry.late);
+  if (entry.random) out_.bits("random", *entry.random);
   if (input != nullptr) {
     out_.key("in").open('[');
     std::visit(inputs, *input);
     out_.close(']');
   } else {
     out_.key("kind").text(kKinds[static_cast<std::size_t>(entry.kind)]);
-    encoder.bits("house", house_print_);
+    out_.bits("house", house_print_);
   }
   if (outcome != nullptr) {
-    encoder.list("echo", outcome->echoes, [&](engine::EntityId id) { out_.text(core.state.entities[id].id); });
+    out_.list("echo", outcome->echoes, [&](engine::EntityId id) { out_.text(view.id_of(id)); });
     bool is_open = false;
-    for_each_output(core, outcome->effects, [&](std::string_view what, const Value& value, std::uint64_t ticket) {
+    for_each_output(view, outcome->effects, [&](std::string_view what, const Value& value, std::uint64_t ticket) {
       if (!std::exchange(is_open, true)) out_.key("out").open('[');
       inputs.parts(what, value, ticket);
     });
@@ -188,28 +186,30 @@ std::string_view EntryWriter::line(const engine::Engine& engine, const Entry& en
   return marker_.hide(out_.view(), hidden_) ? hidden_ : out_.view();
 }
 
-Entry decode(engine::Core& scratch, std::string_view line) {
+Entry decode(const config::House& house, std::string_view line) {
   std::string revealed;
-  if (has_secret_marks(line)) line = revealed = with_secrets(line, *scratch.house);
+  if (has_secret_marks(line)) line = revealed = with_secrets(line, house);
   const auto next_field = [&] {
     const std::string_view field = line.substr(0, line.find('\t'));
     line.remove_prefix(std::min(field.size() + 1, line.size()));
     return field;
   };
-  engine::Decoder decoder{scratch};
+  const auto find_entity = [&](const std::string& id) {
+    const engine::EntityId entity = config::id_in(house.entity_ids, id);
+    return entity == engine::kNone ? Value{} : Value::entity(entity);
+  };
   const Value saved = expr::parse_json(next_field(), expr::limits::kValueDepth + 16);
-  Entry entry{
-      .now = {engine::decode_time(saved["t"], 0), engine::decode_time(saved["s"], 0), saved["unsynced"].is_null()},
-      .late = engine::decode_time(saved["late"], 0),
-      .input = decode_input(decoder, saved["in"].items()),
-      .house = engine::decode_bits(saved["house"])};
+  Entry entry{.now = {expr::decode_time(saved["t"], 0), expr::decode_time(saved["s"], 0), saved["unsynced"].is_null()},
+              .late = expr::decode_time(saved["late"], 0),
+              .input = decode_input(find_entity, saved["in"].items()),
+              .house = expr::decode_bits(saved["house"])};
   if (!saved["kind"].is_null()) entry.kind = named<Entry::Kind>(kKinds, saved["kind"]);
-  if (!saved["random"].is_null()) entry.random = engine::decode_bits(saved["random"]);
+  if (!saved["random"].is_null()) entry.random = expr::decode_bits(saved["random"]);
   for (const Value& id : saved["echo"].items()) entry.echoes.push_back(decode_text(id));
   const Items& outputs = saved["out"].items();
   for (std::size_t at = 0; at + 2 < outputs.size(); at += 3)
-    entry.outputs.push_back(
-        {decode_text(outputs[at]), decoder.value(outputs[at + 1]), engine::decode_count(outputs[at + 2])});
+    entry.outputs.push_back({decode_text(outputs[at]), expr::decode_value(outputs[at + 1], find_entity),
+                             expr::decode_count(outputs[at + 2])});
   while (!line.empty()) {
     const std::string_view key = next_field();
     const bool is_transient = key.ends_with('~');

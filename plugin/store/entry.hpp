@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/engine.hpp"
-#include "expr/json_writer.hpp"
+#include "expr/record.hpp"
 #include "store/secret_marks.hpp"
 
 namespace lamplighter::store {
@@ -44,7 +44,7 @@ struct Entry {
   std::uint64_t house = 0;
 };
 
-std::vector<Entry::Output> outputs_of(const engine::Core& core, const std::vector<engine::Effect>& effects);
+std::vector<Entry::Output> outputs_of(const engine::HouseView& view, const std::vector<engine::Effect>& effects);
 
 /// Writes entries as lines, with each secret of the house replaced by its name.
 class EntryWriter {
@@ -57,7 +57,7 @@ class EntryWriter {
                         const engine::Outcome* outcome);
 
  private:
-  expr::JsonWriter out_;
+  expr::RecordWriter out_;
   std::string hidden_;
   SecretMarker marker_;
   std::uint64_t house_print_ = 0;
@@ -65,8 +65,8 @@ class EntryWriter {
   bool reads_raw_ = false;
 };
 
-/// The secrets are those of `scratch`'s house. Throws expr::Error.
-Entry decode(engine::Core& scratch, std::string_view line);
+/// The secrets are those of `house`. Throws expr::Error.
+Entry decode(const config::House& house, std::string_view line);
 
 /// Changes with the text of the house's files.
 std::uint64_t fingerprint_of(const config::House& house);

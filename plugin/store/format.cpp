@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "config/yaml.hpp"
+#include "config/yaml/yaml.hpp"
 
 namespace lamplighter::store {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/series.hpp"
+#include "engine/view.hpp"
 #include "store/database.hpp"
 
 /// The past of numeric sensors. Each series has two rings of slots, so it cannot grow: the last

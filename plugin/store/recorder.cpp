@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/entity_view.hpp"
-
 namespace lamplighter::store {
 namespace {
 
@@ -40,7 +38,7 @@ void Recorder::note_house() {
 
 const Outcome& Recorder::start(engine::Now now, std::vector<engine::Record> saved) {
   note_house();
-  const std::uint64_t seed = engine_.core().state.counters.random.state;
+  const std::uint64_t seed = engine_.core().random_state();
   const Outcome& outcome = engine_.start(now, saved);
   if (!is_on()) return outcome;
   add({.kind = Entry::Kind::start, .now = now, .random = seed, .records = std::move(saved)}, seed);
@@ -50,7 +48,7 @@ const Outcome& Recorder::start(engine::Now now, std::vector<engine::Record> save
 
 const Outcome& Recorder::reload(engine::Now now, std::shared_ptr<const config::House> house) {
   Entry entry = begin_entry(Entry::Kind::reload, now);
-  const std::uint64_t random = engine_.core().state.counters.random.state;
+  const std::uint64_t random = engine_.core().random_state();
   has_gap_ |= !is_on();
   const Outcome& outcome = engine_.reload(now, std::move(house));
   note_house();
@@ -73,8 +71,8 @@ bool Recorder::is_off_record(const engine::Input& given) {
     return route == house.routes.end() || !house.rules[route->second].persist;
   }
   if (const auto* hangup = std::get_if<input::Hangup>(&given)) {
-    const auto holder = engine_.core().request_holders.find(hangup->request);
-    return holder == engine_.core().request_holders.end() || !engine_.core().rule_of(holder->second).persist;
+    const engine::RuleId server = engine_.core().rule_serving(hangup->request);
+    return server == kNone || !house.rules[server].persist;
   }
   if (const auto* write = std::get_if<input::Write>(&given))
     return std::ranges::all_of(write->values, is_unrecorded, [](const auto& each) { return each.first; });
@@ -88,19 +86,19 @@ bool Recorder::is_off_record(const engine::Input& given) {
 
 const Outcome& Recorder::step(engine::Now now, const engine::Input& given) {
   if (!is_on()) return engine_.step(now, given);
-  const engine::Core& core = engine_.core();
+  const engine::HouseView& view = engine_.core();
   Entry entry = begin_entry(Entry::Kind::input, now);
-  const std::uint64_t random = core.state.counters.random.state;
-  const bool was_starting = core.starting;
-  const engine::Millis skew = core.clock.wall_at(0);
-  const bool was_clock_set = core.clock.is_set();
+  const std::uint64_t random = view.random_state();
+  const bool was_starting = view.is_starting();
+  const auto clock_offset = [&] { return view.now().wall - view.now().steady; };
+  const engine::Millis offset = clock_offset();
+  const bool was_clock_set = view.is_clock_set();
   const bool is_off = is_off_record(given);
   std::vector<std::pair<std::size_t, engine::Facts>> unused;
   if (const auto* report = std::get_if<input::Report>(&given)) {
     for (std::size_t at = 0; at < report->readings.size(); ++at) {
-      const engine::EntityId id = core.find_entity(report->readings[at].id);
-      if (id == kNone || !engine::is_in_use(core, id))
-        unused.emplace_back(at, id == kNone ? engine::Facts{} : core.facts(id));
+      const engine::EntityId id = view.find_entity(report->readings[at].id);
+      if (id == kNone || !view.is_in_use(id)) unused.emplace_back(at, id == kNone ? engine::Facts{} : view.facts(id));
     }
   }
   const Outcome& outcome = engine_.step(now, given);
@@ -108,11 +106,11 @@ const Outcome& Recorder::step(engine::Now now, const engine::Input& given) {
   const engine::Input& recorded = is_off || !unused.empty() ? entry.input : given;
   // A timer is left for the replay to find, unless something that is recorded came of it.
   const auto had_result = [&] {
-    return std::ranges::any_of(outcome.rules, [&](engine::RuleId id) { return core.house->rules[id].persist; }) ||
-           std::ranges::any_of(outcome.entities, [&](engine::EntityId id) { return core.spec(id).is_journaled; }) ||
+    return std::ranges::any_of(outcome.rules, [&](engine::RuleId id) { return view.house().rules[id].persist; }) ||
+           std::ranges::any_of(outcome.entities, [&](engine::EntityId id) { return view.spec(id).is_journaled; }) ||
            std::ranges::any_of(outcome.notes, [](const Note& note) { return note.kind != Note::Kind::link; }) ||
-           (core.outcome.rules.empty() && !outputs_of(core, outcome.effects).empty()) ||
-           was_starting != core.starting || skew != core.clock.wall_at(0) || was_clock_set != core.clock.is_set();
+           (view.outcome().rules.empty() && !outputs_of(view, outcome.effects).empty()) ||
+           was_starting != view.is_starting() || offset != clock_offset() || was_clock_set != view.is_clock_set();
   };
   if (!std::holds_alternative<input::Tick>(recorded) || (had_result() && (!is_off || entry.late > 0)))
     add(entry, random, &recorded);
@@ -122,12 +120,12 @@ const Outcome& Recorder::step(engine::Now now, const engine::Input& given) {
 
 engine::Input Recorder::trimmed(const Entry& entry, input::Report report,
                                 const std::vector<std::pair<std::size_t, engine::Facts>>& unused) {
-  const engine::Core& core = engine_.core();
+  const engine::HouseView& view = engine_.core();
   input::Report unseen;
   for (const auto& [at, before] : unused) {
     Reading& reading = report.readings[at];
-    const engine::EntityId id = core.find_entity(reading.id);
-    if (id == kNone || !engine::is_in_use(core, id)) {
+    const engine::EntityId id = view.find_entity(reading.id);
+    if (id == kNone || !view.is_in_use(id)) {
       reading.id.clear();
     } else if (!before.value.is_unknown()) {
       unseen.readings.push_back({reading.id, Reading::Kind::retained, before.current(), before.attributes});
@@ -146,8 +144,8 @@ engine::Input Recorder::trimmed(const Entry& entry, input::Report report,
 }
 
 void Recorder::add(Entry entry, std::uint64_t random, const engine::Input* input) {
-  const engine::Core& core = engine_.core();
-  if (core.state.counters.random.state != random) entry.random = random;
+  const engine::HouseView& view = engine_.core();
+  if (view.random_state() != random) entry.random = random;
   const engine::Millis wall = entry.now.wall;
   const bool opens = entry.kind == Entry::Kind::start || entry.kind == Entry::Kind::snapshot;
   if (opens) {
@@ -160,7 +158,7 @@ void Recorder::add(Entry entry, std::uint64_t random, const engine::Input* input
     if (opens || batch_.pages.empty() || batch_.pages.back().lines.size() > kLargestPage)
       batch_.pages.push_back({wall, wall, opens});
     const std::string_view line =
-        writer_.line(engine_, entry, input, entry.kind == Entry::Kind::snapshot ? nullptr : &core.outcome);
+        writer_.line(engine_, entry, input, entry.kind == Entry::Kind::snapshot ? nullptr : &view.outcome());
     Page& page = batch_.pages.back();
     // Grown by doubling, a page with the whole state would take twice its size.
     if (opens) page.lines.reserve(line.size() + 1);
@@ -170,16 +168,15 @@ void Recorder::add(Entry entry, std::uint64_t random, const engine::Input* input
     bytes_since_opening_ += opens ? 0 : line.size();
   }
   const bool is_due = has_gap_ || wall - opened_at_ > kBetweenSnapshots ||
-                      bytes_since_opening_ > core.house->journal.most_bytes / kPieces;
-  if (opens || !is_due || core.starting || !core.clock.is_set() || unwritten_bytes_ > kMostUnwritten) return;
-  add({.kind = Entry::Kind::snapshot, .now = {core.wall(), core.clock.steady_at(core.now())}},
-      core.state.counters.random.state);
+                      bytes_since_opening_ > view.house().journal.most_bytes / kPieces;
+  if (opens || !is_due || view.is_starting() || !view.is_clock_set() || unwritten_bytes_ > kMostUnwritten) return;
+  add({.kind = Entry::Kind::snapshot, .now = view.now()}, view.random_state());
 }
 
 bool Recorder::is_full() const { return story_count_ >= (is_flooded_ ? kMostStoriesInFlood : kMostStories); }
 
 void Recorder::tell_stories() {
-  const std::vector<Note>& notes = engine_.core().outcome.notes;
+  const std::vector<Note>& notes = engine_.core().outcome().notes;
   if (std::ranges::all_of(notes, [](const Note& note) { return note.kind == Note::Kind::link; })) return;
   narrator_.begin(engine_.core());
   for (engine::NoteId id = 0; id < notes.size(); ++id) {

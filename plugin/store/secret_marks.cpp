@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "expr/convert.hpp"
-#include "expr/encoding.hpp"
 #include "expr/json.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/encoding.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::store {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "config/house.hpp"
+#include "model/house.hpp"
 
 /// Keeps a house's secrets out of the journal's JSON, by putting their names in their places.
 namespace lamplighter::store {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "engine/codec.hpp"
 #include "expr/json.hpp"
-#include "expr/unicode.hpp"
+#include "expr/record.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::store {
 namespace {
@@ -37,7 +37,7 @@ std::vector<Story::Line> decode_lines(const Value& saved) {
   for (const Value& each : saved.items()) {
     const expr::Items& parts = each.items();
     if (parts.size() >= 4)
-      lines.push_back({engine::decode_time(parts[0], 0), engine::decode_text(parts[1]), engine::decode_text(parts[2]),
+      lines.push_back({expr::decode_time(parts[0], 0), expr::decode_text(parts[1]), expr::decode_text(parts[2]),
                        expr::to_truth(parts[3])});
   }
   return lines;
@@ -45,9 +45,9 @@ std::vector<Story::Line> decode_lines(const Value& saved) {
 
 }  // namespace
 
-void Narrator::begin(const engine::Core& core) {
-  house_ = core.house;
-  notes_ = &core.outcome.notes;
+void Narrator::begin(const engine::HouseView& view) {
+  house_ = view.shared_house();
+  notes_ = &view.outcome().notes;
   results_.assign(notes_->size(), {});
   for (engine::NoteId id = 0; id < notes_->size(); ++id) {
     if ((*notes_)[id].kind == Note::Kind::link) continue;
@@ -115,8 +115,8 @@ void decode_body(std::string_view body, Story& story) {
   story.chain = saved.items().size() < 4 ? std::vector<Story::Line>{} : decode_lines(saved.items()[0]);
   if (story.chain.empty()) throw expr::Error{"the journal has a story that cannot be read"};
   story.results = decode_lines(saved.items()[1]);
-  story.earlier_subject = engine::decode_text(saved.items()[2]);
-  story.earlier_key = engine::decode_text(saved.items()[3]);
+  story.earlier_subject = expr::decode_text(saved.items()[2]);
+  story.earlier_key = expr::decode_text(saved.items()[3]);
 }
 
 }  // namespace lamplighter::store

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/core.hpp"
+#include "engine/view.hpp"
 
 namespace lamplighter::store {
 
@@ -41,7 +41,7 @@ struct Story {
 class Narrator {
  public:
   /// Takes an engine's latest Outcome.
-  void begin(const engine::Core& core);
+  void begin(const engine::HouseView& view);
   [[nodiscard]] Story story(engine::NoteId id) const;
 
   /// The note need not be of that Outcome.

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
-#include "config/footprint.hpp"
-#include "expr/suggest.hpp"
-#include "expr/time_text.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/suggest.hpp"
+#include "expr/text/unicode.hpp"
+#include "expr/time/time_text.hpp"
+#include "model/footprint.hpp"
 
 namespace lamplighter::store {
 namespace {

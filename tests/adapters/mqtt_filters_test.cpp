@@ -2,7 +2,8 @@
 #include <array>
 
 #include "adapters/mqtt/filters.hpp"
-#include "engine/judge.hpp"
+#include "expr/random.hpp"
+#include "model/topics.hpp"
 #include "support/catch.hpp"
 #include "support/property.hpp"
 
@@ -29,7 +30,7 @@ TEST_CASE("each wanted topic matches exactly one of the filters that are subscri
       wanted.push_back(filter_from(choices[at]));
     const std::set<std::string> subscribed = without_overlaps(wanted);
     for (const std::string& topic : topics) {
-      const auto matches = [&](const std::string& filter) { return engine::topic_matches(filter, topic); };
+      const auto matches = [&](const std::string& filter) { return config::topic_matches(filter, topic); };
       const auto copies = std::ranges::count_if(subscribed, matches);
       if (copies > 1 || (copies == 0 && std::ranges::any_of(wanted, matches)))
         return topic + " comes " + std::to_string(copies) + " times";

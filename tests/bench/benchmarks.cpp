@@ -4,6 +4,7 @@
 
 #include "adapters/adapter.hpp"
 #include "expr/compiler.hpp"
+#include "expr/machine.hpp"
 #include "rehearse/replay.hpp"
 #include "rehearse/scenarios.hpp"
 #include "store/journal.hpp"
@@ -135,10 +136,9 @@ void replay_week(benchmark::State& state) {
   }
   while (state.KeepRunning()) {
     store::Database database = store::open_to_read(folder);
-    engine::Core scratch = engine::Engine{house, {}}.core();
     rehearse::Replay replay{[&](std::uint64_t /*print*/) { return house; }, 0};
     store::read_entries(database, 0, [&](std::string_view line) {
-      replay.feed(store::decode(scratch, line));
+      replay.feed(store::decode(*house, line));
       return true;
     });
     if (!replay.finish().empty() || replay.summary().inputs < kInputs)

@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "expr/json.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/houses.hpp"

@@ -19,8 +19,7 @@ TEST_CASE("an input evaluates only what depends on it") {
   engine.start(kStart);
   const auto rules_evaluated = [&](const char* name) {
     engine.step(kStart, input::Perform{name, "toggle"});
-    const Core& core = engine.core();
-    return std::ranges::count(core.spending, core.step, &Spending::step);
+    return engine.core().rules_evaluated();
   };
   CHECK(rules_evaluated("s.7") == 1);
   // Only the rule that got past its first test has read s.0, besides its own.

@@ -258,10 +258,9 @@ class World {
   }
 
   void boot() {
-    engine_.emplace(edition_.house(), Engine::Options{});
+    engine_.emplace(edition_.house(), Engine::Options{.checks_itself = true});
     carry_out(engine_->start(now_, records()));
-    for (const Alert& alert : engine_->core().state.alerts[0])
-      require(!alert.key.starts_with("restore"), alert.message);
+    for (const Alert& alert : engine_->core().alerts()) require(!alert.key.starts_with("restore"), alert.message);
     if (disk_.empty()) save();
     connect_after(happens(one_in(3), "hubs that boot late") ? std::array{32 * kSecond, 10 * kMinute}[below(2)] : 500);
   }

@@ -99,7 +99,7 @@ TEST_CASE("no sequence of writes breaks a group constraint") {
   std::size_t refusals = 0;
   test::check_property(150, [&](const Choices& choices) -> std::string {
     if (choices.empty()) return {};
-    Engine engine{houses[choices[0] % houses.size()], {}};
+    Engine engine{houses[choices[0] % houses.size()], {.checks_itself = true}};
     const expr::Program holds = config::compile_question(engine.house(), kHolds);
     engine.start({test::kEvening, 0});
     for (const std::uint16_t choice : choices) {
@@ -248,7 +248,7 @@ std::shared_ptr<const House> dealt_house(std::uint64_t seed) {
 /// An engine whose devices say only what the choices make them say.
 class Trial {
  public:
-  explicit Trial(const std::shared_ptr<const House>& house) : engine_{house, {.seed = 5}} {
+  explicit Trial(const std::shared_ptr<const House>& house) : engine_{house, {.seed = 5, .checks_itself = true}} {
     engine_.start(now_);
     catch_up();
   }
@@ -274,7 +274,7 @@ class Trial {
     for (const auto& [key, json] : disk_) {
       if (!json.empty()) records.push_back({key, json});
     }
-    Engine next{engine_.core().house, {.seed = 99}};
+    Engine next{engine_.core().shared_house(), {.seed = 99, .checks_itself = true}};
     next.resume(now_, records);
     engine_ = std::move(next);
   }
@@ -310,10 +310,10 @@ class Trial {
   [[nodiscard]] Input echo() const {
     input::Report report;
     for (const char* id : {"hub>lamp", "hub>fan", "hub>valve"}) {
-      const std::vector<Pending>& sent = engine_.core().state.entities[engine_.core().find_entity(id)].unconfirmed;
+      const std::vector<Value> sent = engine_.core().unconfirmed(engine_.core().find_entity(id));
       if (!sent.empty())
-        report.readings.push_back({id, Reading::Kind::live, sent[0].setting["state"],
-                                   expr::freeze(Value::object({{"brightness", sent[0].setting["brightness"]}}))});
+        report.readings.push_back({id, Reading::Kind::live, sent[0]["state"],
+                                   expr::freeze(Value::object({{"brightness", sent[0]["brightness"]}}))});
     }
     return report;
   }

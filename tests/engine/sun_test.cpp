@@ -1,10 +1,10 @@
-#include "engine/sun.hpp"
+#include "model/sun.hpp"
 
-#include "config/files.hpp"
-#include "expr/time_text.hpp"
+#include "config/yaml/files.hpp"
+#include "expr/time/time_text.hpp"
 #include "support/catch.hpp"
 
-namespace lamplighter::engine {
+namespace lamplighter::config {
 namespace {
 
 using config::SunEvent;
@@ -84,4 +84,4 @@ TEST_CASE("daylight saving goes on past the last change that the zone file lists
 }
 
 }  // namespace
-}  // namespace lamplighter::engine
+}  // namespace lamplighter::config

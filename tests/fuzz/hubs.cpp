@@ -4,7 +4,7 @@
 #include "adapters/home_assistant/session.hpp"
 #include "adapters/mqtt/session.hpp"
 #include "adapters/vera/session.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 #include "fuzz/rig.hpp"
 #include "fuzz/targets.hpp"
 
@@ -22,7 +22,7 @@ struct Hub {
 bool play(Rig& rig, const Hub& hub, std::string_view input) {
   rig.on_effect = [&](const engine::Effect& effect) {
     if (const auto* command = std::get_if<engine::Command>(&effect))
-      hub.command(rig.engine().core().state.entities[command->entity].id.substr(4), command->setting);
+      hub.command(rig.engine().core().id_of(command->entity).substr(4), command->setting);
   };
   hub.connect();
   for (const std::string_view line : lines_of(input)) {
@@ -39,7 +39,7 @@ bool play(Rig& rig, const Hub& hub, std::string_view input) {
   }
   rig.settle();
   rig.check_records();
-  return rig.engine().core().state.entities.size() > rig.engine().house().entities.size() + 1;
+  return rig.engine().core().entity_count() > rig.engine().house().entities.size() + 1;
 }
 
 /// Acknowledges what it is asked.

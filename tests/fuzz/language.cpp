@@ -1,7 +1,7 @@
 #include "expr/compiler.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
-#include "expr/unicode.hpp"
+#include "expr/text/unicode.hpp"
 #include "fuzz/rig.hpp"
 #include "fuzz/targets.hpp"
 

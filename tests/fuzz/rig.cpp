@@ -1,9 +1,9 @@
 #include "fuzz/rig.hpp"
 
-#include "engine/entity_view.hpp"
-#include "engine/judge.hpp"
+#include "engine/view.hpp"
 #include "expr/json.hpp"
 #include "fuzz/targets.hpp"
+#include "model/topics.hpp"
 #include "support/files.hpp"
 
 namespace lamplighter::fuzz {
@@ -22,7 +22,8 @@ std::shared_ptr<const config::House> load_house(const std::string& name) {
   return loaded.house;
 }
 
-Rig::Rig(std::shared_ptr<const config::House> house) : engine_{std::move(house), {.limits = kLimits}} {
+Rig::Rig(std::shared_ptr<const config::House> house)
+    : engine_{std::move(house), {.limits = kLimits, .checks_itself = true}} {
   recorder_.start(now_, {});
 }
 
@@ -53,9 +54,9 @@ void Rig::advance(engine::Millis duration) {
 }
 
 void Rig::command_all(std::string_view json) {
-  const expr::Value value = engine::parse_payload(json);
-  for (engine::EntityId id = 0; id < std::min(engine_.core().state.entities.size(), 60U); ++id)
-    apply(engine::input::Write{{{engine_.core().state.entities[id].id, value}}});
+  const expr::Value value = config::parse_payload(json);
+  for (engine::EntityId id = 0; id < std::min(engine_.core().entity_count(), 60U); ++id)
+    apply(engine::input::Write{{{engine_.core().id_of(id), value}}});
   settle();
 }
 
@@ -71,26 +72,23 @@ void Rig::lost(const std::string& problem, adapters::Cure /*cure*/) {
 
 std::vector<std::pair<std::string, expr::Value>> Rig::unconfirmed() const {
   std::vector<std::pair<std::string, expr::Value>> commands;
-  for (engine::EntityId id = 0; id < engine_.core().state.entities.size(); ++id) {
-    const engine::EntityState& each = engine_.core().state.entities[id];
-    if (!each.unconfirmed.empty())
-      commands.emplace_back(each.id.substr(each.id.find('>') + 1), each.unconfirmed.back().setting);
+  for (engine::EntityId id = 0; id < engine_.core().entity_count(); ++id) {
+    if (const expr::Value setting = view().repeatable_command(id); !setting.is_null())
+      commands.emplace_back(config::split_id(view().id_of(id)).native, setting);
   }
   return commands;
 }
 
 void Rig::check_records() {
-  const engine::Core& core = engine_.core();
-  for (engine::EntityId id = 0; id < std::min(core.state.entities.size(), 60U); ++id)
-    expr::parse_json(expr::to_json(engine::entity_object(core, id)));
-  engine::Engine next{core.house, {.limits = kLimits}};
-  engine::Core scratch = next.core();
+  const engine::HouseView& view = engine_.core();
+  for (engine::EntityId id = 0; id < std::min(view.entity_count(), 60U); ++id)
+    expr::parse_json(expr::to_json(view.entity_object(id)));
+  engine::Engine next{view.shared_house(), {.limits = kLimits, .checks_itself = true}};
   next.start(now_, engine_.take_unsaved());
-  for (const engine::Alert& alert : next.core().state.alerts[0])
-    require(!alert.key.starts_with("restore "), alert.message);
+  for (const engine::Alert& alert : next.core().alerts()) require(!alert.key.starts_with("restore "), alert.message);
   const store::Batch batch = recorder_.take();
   for (const store::Page& page : batch.pages) {
-    for (const std::string_view line : lines_of(page.lines)) store::decode(scratch, line);
+    for (const std::string_view line : lines_of(page.lines)) store::decode(view.house(), line);
   }
   for (const auto& [whose, stories] : batch.stories) {
     store::Story read;

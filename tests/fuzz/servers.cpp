@@ -1,9 +1,9 @@
 #include "adapters/imperihome/imperihome.hpp"
 #include "api/subscriptions.hpp"
-#include "engine/judge.hpp"
 #include "expr/json.hpp"
 #include "fuzz/rig.hpp"
 #include "fuzz/targets.hpp"
+#include "model/topics.hpp"
 #include "net/http_reader.hpp"
 #include "support/files.hpp"
 
@@ -38,7 +38,7 @@ struct Client final : net::Exchange {
 };
 
 /// Its house's folder is an empty one, so that the editor's routes have nothing to harm.
-struct Desk final : api::Workshop {
+struct Desk final : api::DashboardBackend {
   explicit Desk(Rig& given) : rig{given} {}
 
   [[nodiscard]] Places places() const override {
@@ -89,7 +89,7 @@ bool routes(std::string_view input) {
   if (input.starts_with('[')) {
     api::Subscriptions subscriptions{{}, "viewer"};
     try {
-      subscriptions.follow(engine::parse_payload(input));
+      subscriptions.follow(config::parse_payload(input));
     } catch (const expr::Error&) {
       return false;
     }

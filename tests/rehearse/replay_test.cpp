@@ -92,10 +92,9 @@ std::string record(const test::Choices& choices, const std::vector<HousePointer>
 }
 
 Replay replayed(const std::string& lines, const HousePointer& any, const Replay::HouseFor& house_for) {
-  engine::Core scratch = engine::Engine{any, {}}.core();
   Replay replay{house_for, 0};
   for (std::size_t start = 0, end = 0; (end = lines.find('\n', start)) != std::string::npos; start = end + 1)
-    replay.feed(store::decode(scratch, std::string_view{lines}.substr(start, end - start)));
+    replay.feed(store::decode(*any, std::string_view{lines}.substr(start, end - start)));
   return replay;
 }
 

@@ -26,19 +26,20 @@ std::shared_ptr<const config::House> house_from(const std::string& text) {
 }
 
 std::string values_of(const engine::Engine& engine) {
-  const engine::Core& core = engine.core();
+  const engine::HouseView& view = engine.core();
   expr::Value values = expr::Value::object();
-  for (const auto& [name, id] : core.house->entity_ids) {
-    if (name.find('>') == std::string::npos) values.as_object().set(name, core.facts(id).current());
+  for (const auto& [name, id] : view.house().entity_ids) {
+    if (name.find('>') == std::string::npos) values.as_object().set(name, view.facts(id).current());
   }
-  for (const auto& [name, id] : core.house->variable_ids) {
-    if (core.house->variables[id].is_value()) values.as_object().set(name, core.state.variables[id].facts.current());
+  for (const auto& [name, id] : view.house().variable_ids) {
+    if (view.house().variables[id].is_value()) values.as_object().set(name, view.variable(id).current());
   }
   return expr::to_json(values);
 }
 
 void check_scenarios(const std::filesystem::path& folder) {
-  const std::vector<rehearse::ScenarioResult> results = rehearse::run_scenarios(folder, {.load = load_options()});
+  const std::vector<rehearse::ScenarioResult> results =
+      rehearse::run_scenarios(folder, {.load = load_options(), .checks_engine = true});
   INFO(folder);
   CHECK_FALSE(results.empty());
   for (const rehearse::ScenarioResult& result : results) {

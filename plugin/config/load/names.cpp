@@ -1,0 +1,154 @@
+#include "config/load/names.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "expr/text/unicode.hpp"
+
+namespace lamplighter::config {
+namespace {
+
+using expr::Binding;
+
+constexpr auto kTriggerMembers = std::to_array<std::string_view>(
+    {"kind", "at",    "name",    "entity", "index", "value", "from",    "to",   "by",      "data",
+     "due",  "topic", "payload", "method", "path",  "query", "headers", "body", "address", "viewer"});
+
+constexpr auto kSwitchMembers = std::to_array<std::string_view>(
+    {"state",         "name",      "area",         "unit",          "kind",         "options",     "min",
+     "max",           "step",      "description",  "available",     "changed_at",   "reported_at", "changed_by",
+     "raw",           "id",        "canonical_id", "controller_id", "capabilities", "attributes",  "primary_attribute",
+     "primary_value", "brightness"});
+
+Binding slot(Slot::Kind kind, std::size_t index, std::string_view read_only = {}) {
+  return {.kind = Binding::Kind::slot,
+          .index = Slot{kind, static_cast<std::uint32_t>(index)}.pack(),
+          .read_only = read_only};
+}
+
+std::string_view read_only_reason(Variable::Kind kind) {
+  switch (kind) {
+    case Variable::Kind::stored: return {};
+    case Variable::Kind::constant: return "a parameter or constant";
+    case Variable::Kind::derived: return "derived";
+    case Variable::Kind::condition: return "a condition";
+    default: return "a list of entities";
+  }
+}
+
+}  // namespace
+
+std::optional<Binding> Names::find_inner(std::string_view name) const {
+  if (locals != nullptr) {
+    const auto local = std::ranges::find(*locals, name);
+    if (local != locals->end()) return slot(Slot::Kind::local, static_cast<std::size_t>(local - locals->begin()));
+  }
+  if (!item.empty() && name == item) return slot(Slot::Kind::item, 0, "the member that this is for");
+  if (rule_variables != nullptr) {
+    if (const auto found = rule_variables->find(name); found != rule_variables->end()) return found->second;
+  }
+  if (!has_trigger || name != "trigger") return std::nullopt;
+  Binding trigger = slot(Slot::Kind::trigger, 0, "what fired the rule");
+  trigger.members = kTriggerMembers;
+  return trigger;
+}
+
+Binding bind_entity(const House& house, EntityId id) {
+  const Entity& entity = house.entities[id];
+  Binding binding{
+      .kind = Binding::Kind::constant,
+      .constant = Value::entity(id),
+      .read_only = entity.is_virtual() ? "a switch" : "a device",
+      .assign_hint = "use the set action",
+      .is_boolean = entity.domain->is_binary() && (entity.is_virtual() || entity.domain->kind != EntityKind::button)};
+  const auto is_listed = [](const expr::Member& detail) {
+    return std::ranges::find(kSwitchMembers, detail.key.as_text()) != kSwitchMembers.end();
+  };
+  if (entity.is_virtual() && std::ranges::all_of(entity.details.members(), is_listed)) binding.members = kSwitchMembers;
+  return binding;
+}
+
+Binding bind_variable(const House& house, VariableId id) {
+  const Variable& variable = house.variables[id];
+  Binding binding = slot(Slot::Kind::variable, id, read_only_reason(variable.kind));
+  binding.is_boolean = variable.kind == Variable::Kind::condition || variable.type == VariableType::boolean;
+  binding.is_bank = variable.kind == Variable::Kind::list && house.entity_ids.contains(variable.name + ".0");
+  if (variable.is_entity_list()) binding.assign_hint = "use the set action";
+  return binding;
+}
+
+Binding Names::bind(const Symbol& symbol) const {
+  if (symbol.kind == Symbol::Kind::entity) return bind_entity(loader_->house, symbol.index);
+  if (symbol.kind == Symbol::Kind::variable) return bind_variable(loader_->house, symbol.index);
+  if (symbol.kind == Symbol::Kind::pack) return {.kind = Binding::Kind::prefix, .read_only = "a pack"};
+  if (symbol.kind == Symbol::Kind::constant) {
+    return {.kind = Binding::Kind::constant, .constant = symbol.constant, .read_only = "a parameter or constant"};
+  }
+  return slot(Slot::Kind::local, 0);
+}
+
+Binding Names::find(std::string_view name) const {
+  if (std::optional<Binding> inner = find_inner(name)) return std::move(*inner);
+  if (const Symbol* symbol = scope_->find(name)) return bind(*symbol);
+  // A member of a bank that came in as a parameter, or under another name.
+  if (const std::size_t dot = name.rfind('.'); dot != std::string_view::npos) {
+    const Symbol* bank = scope_->find(name.substr(0, dot));
+    if (bank != nullptr && bank->kind == Symbol::Kind::variable) {
+      const EntityId id =
+          id_in(loader_->house.entity_ids, loader_->house.variables[bank->index].name + std::string{name.substr(dot)});
+      if (id != kNone) return bind({Symbol::Kind::entity, id});
+    }
+  }
+  if (name == "unknown")
+    return {.kind = Binding::Kind::constant, .constant = Value::unknown(), .read_only = "a constant"};
+  return {};
+}
+
+std::optional<std::uint32_t> Names::find_function(std::string_view name) const {
+  const ProgramId id = name.find('.') == std::string_view::npos
+                           ? id_in(scope_->functions, name)
+                           : id_in(loader_->house.function_ids, scope_->prefix + std::string{name});
+  return id == kNone ? std::nullopt : std::optional{id};
+}
+
+void Names::suggest_names(expr::Suggestion& suggestion) const {
+  if (loader_->diagnostics.is_full()) return;
+  scope_->suggest(suggestion);
+  if (!item.empty()) suggestion.consider(item);
+  if (has_trigger) suggestion.consider("trigger");
+  if (locals != nullptr) {
+    for (const std::string& name : *locals) suggestion.consider(name);
+  }
+  if (rule_variables != nullptr) {
+    for (const auto& [name, binding] : *rule_variables) suggestion.consider(name);
+  }
+}
+
+void Names::suggest_functions(expr::Suggestion& suggestion) const {
+  for (const auto& [name, id] : loader_->house.function_ids) {
+    if (name.starts_with(scope_->prefix)) suggestion.consider(std::string_view{name}.substr(scope_->prefix.size()));
+  }
+}
+
+std::string Names::qualify(expr::Query query, std::string_view name) const {
+  const House& house = loader_->house;
+  if (query == expr::Query::is_rule_set || query == expr::Query::is_rule_enabled) {
+    std::string full = scope_->prefix + std::string{name};
+    if (house.rule_ids.contains(full)) return full;
+    expr::Suggestion suggestion{full};
+    for (const auto& [known, id] : house.rule_ids) suggestion.consider(known);
+    throw expr::Error{"unknown rule " + expr::in_quotes(name), 0, suggestion.hint()};
+  }
+  if (query == expr::Query::get_rule) return scope_->prefix + std::string{name};
+  if (query == expr::Query::sun_time) {
+    parse_time(name);
+    if (!house.may_have_location())
+      throw expr::Error{"sun times need the house's place", 0, "give home: a latitude and a longitude"};
+  }
+  const bool names_entity = query == expr::Query::get_entity || query == expr::Query::perform_action;
+  const Symbol* symbol = names_entity ? scope_->find(name) : nullptr;
+  return symbol != nullptr && symbol->kind == Symbol::Kind::entity ? house.entities[symbol->index].id
+                                                                   : std::string{name};
+}
+
+}  // namespace lamplighter::config

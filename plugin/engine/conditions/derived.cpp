@@ -1,0 +1,112 @@
+#include "engine/conditions/derived.hpp"
+
+#include <algorithm>
+
+#include "engine/conditions/conditions.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+using VariableKind = config::Variable::Kind;
+
+/// How often one variable may be worked out in one go. Ranks make once enough, unless groups that
+/// select by `matchEntities` chase each other.
+constexpr std::size_t kMostPasses = 20;
+
+}  // namespace
+
+/// Evaluates the entities that changed, or all of them. An unknown verdict keeps the last.
+Value Derived::select(Evaluation& evaluation, VariableId id, Inbox inbox) {
+  const config::Variable& variable = house_.variables[id];
+  std::vector<EntityId>& candidates = inbox.items;
+  for (EntityId entity = 0; inbox.whole && entity < entities_.size(); ++entity) candidates.push_back(entity);
+  const auto id_of = [&](const Value& member) -> const std::string& { return entities_[member.as_entity()].id; };
+  Value members = expr::working_copy(variables_[id].facts.value);
+  for (const EntityId entity : candidates) {
+    evaluation.item = Value::entity(entity);
+    evaluation.unwatched = entity;
+    Truth verdict = Truth::no;
+    try {
+      if (entities_[entity].exists) verdict = evaluation.truth(evaluation.field(variable.source));
+    } catch (const expr::Error& error) {
+      if (!evaluation.stale) alerts_.fault(variable.place, variable.name, error);
+    }
+    const expr::Items& known = members.as_array().unfilled ? members.as_array().original.items() : members.items();
+    const auto at = std::ranges::lower_bound(known, entities_[entity].id, {}, id_of) - known.begin();
+    const bool is_member = at < std::ssize(known) && known[static_cast<std::size_t>(at)].as_entity() == entity;
+    if (verdict == Truth::unknown || is_member == (verdict == Truth::yes)) continue;
+    expr::Items& items = members.as_array().edit();
+    if (is_member) {
+      items.erase(items.begin() + at);
+    } else {
+      items.insert(items.begin() + at, evaluation.item);
+    }
+  }
+  return expr::freeze(std::move(members));
+}
+
+Value Derived::evaluate_condition(Evaluation& evaluation, VariableId id, const Inbox& inbox) {
+  Memories memories = variables_[id].memories;
+  Conditions conditions{evaluation, memories, house_.variables[id].name};
+  const Truth verdict = conditions.evaluate(*house_.variables[id].test, inbox.items);
+  if (conditions.should_remember()) variables_.remember(id, std::move(memories));
+  return verdict == Truth::unknown ? Value::unknown() : Value{verdict == Truth::yes};
+}
+
+void Derived::refresh(VariableId id, Inbox inbox) {
+  const config::Variable& variable = house_.variables[id];
+  Evaluation evaluation{evaluator_};
+  evaluation.watcher = {Watcher::Kind::variable, id};
+  evaluation.prefix = std::string_view{variable.name}.substr(0, variable.name.rfind('.') + 1);
+  evaluation.may_read_clock = variable.uses_alarm;
+  if (variable.kind != VariableKind::selection || inbox.whole) {
+    scheduler_.watchers().begin(evaluation.watcher);
+  } else {
+    evaluation.wake = scheduler_.timers().of(evaluation.watcher);
+  }
+  Evidence evidence;
+  const bool traces = tracer_.is_on() && variable.is_journaled;
+  if (traces) evaluation.evidence = &evidence;
+  Value value = Value::unknown();
+  try {
+    if (variable.kind == VariableKind::derived)
+      value = config::to_variable(variable.type, evaluation.data(variable.source));
+    if (variable.kind == VariableKind::for_each) value = evaluation.field(variable.source);
+    if (variable.kind == VariableKind::condition) value = evaluate_condition(evaluation, id, inbox);
+    if (variable.kind == VariableKind::selection) value = select(evaluation, id, std::exchange(inbox, {}));
+  } catch (const expr::Error& error) {
+    if (!evaluation.stale) alerts_.fault(variable.place, variable.name, error);
+  }
+  if (startup_.is_stale(id) != evaluation.stale) {
+    scheduler_.changed({Cell::Kind::variable, id});
+    startup_.set_stale(id, evaluation.stale);
+  }
+  scheduler_.timers().set(evaluation.watcher, evaluation.wake, variable.rank, {});
+  if (variable.kind != VariableKind::condition) inbox.items.clear();
+  NoteId cause = traces ? tracer_.latest_cause(evidence, inbox.items) : kNone;
+  if (traces && variable.is_value()) {
+    tracer_.counts(Tracer::author_of(variable), evidence, cause);
+    if (!same_data(value, variables_[id].facts.current(), true))
+      cause = tracer_.rule(Tracer::author_of(variable), RuleEvent::computed, cause, evidence);
+  }
+  const Tracer::Because because{tracer_, cause};
+  Occurrence change{.by = step_.source().by, .quiet = step_.source().is_quiet};
+  if (!variables_.set(id, value, change)) return;
+  publisher_.publish(std::move(change));
+  if (variable.kind == VariableKind::for_each) scheduler_.for_each_changed(variable.rule);
+}
+
+void Derived::refresh() {
+  for (std::size_t left = kMostPasses * house_.variables.size();;) {
+    auto [id, inbox] = scheduler_.take_variable();
+    if (id == kNone) return;
+    if (left == 0) {
+      alerts_.fault(house_.variables[id].place, house_.variables[id].name, "its value never settles");
+    } else {
+      --left;
+      refresh(id, std::move(inbox));
+    }
+  }
+}
+
+}  // namespace lamplighter::engine

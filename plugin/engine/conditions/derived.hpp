@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/conditions/evaluation.hpp"
+
+namespace lamplighter::engine {
+
+struct DerivedUses {
+  const House& house_;
+  const Entities& entities_;
+  const Evaluator& evaluator_;
+  const Step& step_;
+  Startup& startup_;
+  Scheduler& scheduler_;
+  Variables& variables_;
+  Tracer& tracer_;
+  Alerts& alerts_;
+  Publisher& publisher_;
+};
+
+/// Keeps derived variables, named conditions, selections and `for_each` lists up to date.
+class Derived : Uses<DerivedUses> {
+ public:
+  using Uses::Uses;
+
+  /// Works out again all whose inputs changed, inputs first.
+  void refresh();
+
+ private:
+  void refresh(VariableId id, Inbox inbox);
+  Value select(Evaluation& evaluation, VariableId id, Inbox inbox);
+  Value evaluate_condition(Evaluation& evaluation, VariableId id, const Inbox& inbox);
+};
+
+}  // namespace lamplighter::engine

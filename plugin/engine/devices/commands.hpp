@@ -1,0 +1,181 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/trace/publisher.hpp"
+
+namespace lamplighter::engine {
+
+/// A write to an entity that has not come true yet.
+struct Pending {
+  Value setting;
+  Actor by = Actor::rule;
+  Millis expires = 0;
+  int retries = 0;
+  bool force = false;
+  /// Those who wait for it.
+  std::vector<std::uint64_t> tickets;
+  Delivery delivery = Delivery::perishable;
+  Origin origin = Origin::live;
+  /// It comes from the entity's own `keep`.
+  bool is_kept = false;
+  /// It is from before an outage, and too old to be sent, or sent again.
+  bool is_stale = false;
+
+  /// The last moment at which it may be sent after being held up; kNever if it is owed.
+  [[nodiscard]] Millis perishes_at() const;
+};
+
+/// An owed command that has not been delivered. It is tried again, less and less often, until the device obeys or
+/// somebody decides otherwise.
+struct OwedCommand {
+  /// The pause after a try doubles this often, and then stays the same.
+  static constexpr int kTriesThatBackOff = 7;
+
+  Value setting;
+  Actor by = Actor::rule;
+  bool is_kept = false;
+  /// It would have been guarded, and its action overruled that.
+  bool was_guarded = false;
+  Millis since = 0;
+  Millis next_try = kNever;
+  int tries = 0;
+  /// How often a report has brought the next try forward.
+  int reminders = 0;
+};
+
+struct Snapshot {
+  std::string name;
+  Value setting;
+  Sequence taken = 0;
+};
+
+/// All that has been asked of one entity.
+struct CommandState {
+  /// A command has gone unconfirmed since its last report, so it may not be as it said.
+  bool in_doubt = false;
+  /// Until this time, a change in it may be the work of a `call` that followed from an outage or a load.
+  Millis called_until = kLongAgo;
+  Origin call_origin = Origin::live;
+  /// The latest write to it, or change by a person.
+  Sequence decided = 0;
+  /// Sent, oldest first, and waiting for their echoes.
+  std::vector<Pending> unconfirmed;
+  /// Not sent yet, because a group or the adapter is not ready. At most one.
+  std::vector<Pending> deferred;
+  /// At most one.
+  std::vector<OwedCommand> owed;
+  /// What a `restore` will ask.
+  std::vector<Snapshot> snapshots;
+
+  [[nodiscard]] bool is_moving() const { return !unconfirmed.empty() || !deferred.empty(); }
+};
+
+struct CommandsUses {
+  const House& house_;
+  const Clock& clock_;
+  const Startup& startup_;
+  UndoLog& undo_;
+  Unsaved& unsaved_;
+  Counters& counters_;
+  Step& step_;
+  Scheduler& scheduler_;
+  Entities& entities_;
+  Tracer& tracer_;
+  Alerts& alerts_;
+  Publisher& publisher_;
+};
+
+/// The life of a command, once the write pipeline has allowed it: deferred, sent, confirmed, tried again or owed.
+/// It also sets each entity's timer.
+class Commands : Uses<CommandsUses> {
+ public:
+  using Uses::Uses;
+
+  const CommandState& operator[](EntityId id) const { return rows_[id]; }
+  /// After a device has been added.
+  void grow() { rows_.grow_to(entities_.size()); }
+
+  // Where entities are heading, by the commands that are on their way. See intent.cpp.
+  [[nodiscard]] Value intended(EntityId entity, std::string_view attribute = "state") const;
+  [[nodiscard]] bool is_heading_for(EntityId entity, const Value& setting) const;
+  /// Whether an entity is on, or may be until a command is confirmed.
+  [[nodiscard]] bool may_be_on(EntityId entity) const;
+  /// The other way from where it is heading. Throws expr::Error if it has no other way.
+  [[nodiscard]] Value toggled(EntityId entity) const;
+
+  /// Makes this moment the latest decision about an entity.
+  void decide(EntityId entity) { rows_.edit(entity).decided = counters_.next(); }
+  /// Sets a switch, or commands a device unless it is there already. Returns whether that is still to come true.
+  bool apply(EntityId entity, Pending pending, Sequence write);
+  /// Matches a report with the unconfirmed commands, and says in it who is behind it.
+  void match_echo(Occurrence& report);
+  /// After a report has been committed. `is_back` says that the device had been out of reach.
+  void hear(const Occurrence& report, bool has_state, bool is_back);
+  /// Somebody has changed the device by hand, so what the rules still meant to do to it lapses.
+  void yield_to_person(EntityId entity);
+  /// What has been sent is no longer owed if it fails.
+  void make_perishable(EntityId entity);
+  /// The entity's `keep` wants something else now.
+  void disown_kept(EntityId entity, const Value& wanted, bool is_new_setting);
+  /// An adapter says that a command will not come true. With no reason, a later one took its place.
+  void give_up(EntityId entity, const Value& setting, const std::string& reason);
+  /// Retries or gives up the commands whose time is over. One that would add to a broken constraint is not retried.
+  void expire(EntityId entity, bool is_in_breach);
+  /// What a `call` does to its devices goes back to whatever this step does.
+  void expect_work_of_call(AdapterId adapter, const Value& fields);
+  /// Sets an entity's timer for the first of its deadlines and `also`.
+  void schedule(EntityId entity, Millis also = kNever);
+
+  // Writes that wait.
+  [[nodiscard]] const std::set<EntityId>& deferring() const { return *deferring_; }
+  void defer(EntityId entity, Pending pending);
+  Pending take_deferred(EntityId entity);
+  /// `pending` takes the place of the entity's deferred write, if it has one.
+  void replace_deferred(EntityId entity, Pending& pending);
+
+  // Owed commands. See owed.cpp.
+  /// Null if nothing is owed, or if the device seems to be there already.
+  [[nodiscard]] const OwedCommand* owed(EntityId entity) const;
+  void owe(EntityId entity, const Pending& command);
+  /// A later write has taken the place of what was owed, as far as it sets the same things.
+  void supersede_owed(EntityId entity, const Value& setting);
+  void drop_owed(EntityId entity);
+  /// What is owed, if it is time for another try.
+  std::optional<OwedCommand> take_due(EntityId entity);
+
+  /// Keeps what it would take to put an entity back as it is heading now.
+  void take_snapshot(EntityId entity, const std::string& name);
+  void drop_snapshot(EntityId entity, const std::string& name);
+
+  void restore(EntityId entity, CommandState state);
+  /// Marks the writes that the outage has made too old.
+  void begin_after_outage();
+  void digest(Digest& digest, EntityId entity) const;
+  void check() const;
+
+ private:
+  static constexpr const char* kOwedWords = "; the command is owed, and is sent again until it takes effect";
+
+  void set_switch(EntityId entity, const Pending& pending, Sequence write);
+  bool send(EntityId entity, Pending pending, Sequence write);
+  /// Whether a device needs a command though its state is the one asked for: that is only a guess, or it is a cover
+  /// that is part open.
+  [[nodiscard]] bool needs_command_anyway(EntityId entity, const Value& setting) const;
+  [[nodiscard]] Millis patience_with(EntityId entity) const;
+  /// Ends the wait of the oldest unconfirmed command.
+  void drop_oldest(EntityId entity, const std::string& error = {});
+  void drop_fulfilled(EntityId entity);
+  /// Tells those who read where the entity is heading.
+  void publish_change_of_course(EntityId entity);
+  void hear_debtor(const Occurrence& report, bool is_back);
+  OwedCommand& edit_owed(EntityId entity);
+
+  Table<CommandState> rows_{undo_, entities_.size(), &unsaved_.entities};
+  Undoable<std::set<EntityId>> deferring_{undo_};
+};
+
+}  // namespace lamplighter::engine

@@ -1,0 +1,100 @@
+#include <algorithm>
+
+#include "engine/devices/commands.hpp"
+#include "engine/devices/delivery.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+constexpr Millis kFirstPause = 30 * expr::kSecond;
+constexpr Millis kLongestPause = expr::kHour;
+/// A plug that reports its power every second must not undo the back-off.
+constexpr int kMostReminders = 3;
+constexpr int kMostBlindTries = 5;
+
+Millis pause_after(int tries) {
+  return std::min(kFirstPause << std::min(tries, OwedCommand::kTriesThatBackOff), kLongestPause);
+}
+
+}  // namespace
+
+OwedCommand& Commands::edit_owed(EntityId entity) {
+  step_.outcome().entities.push_back(entity);
+  return rows_.edit(entity).owed.front();
+}
+
+const OwedCommand* Commands::owed(EntityId entity) const {
+  const std::vector<OwedCommand>& all = rows_[entity].owed;
+  return all.empty() || entities_.facts(entity).has(all.front().setting) ? nullptr : &all.front();
+}
+
+void Commands::owe(EntityId entity, const Pending& command) {
+  if (rows_[entity].owed.empty())
+    rows_.edit(entity).owed.push_back({.setting = command.setting, .since = clock_.now()});
+  OwedCommand& debt = edit_owed(entity);
+  Value setting = expr::working_copy(debt.setting);
+  for (const auto& [name, value] : command.setting.members()) setting.as_object().set(name, value);
+  debt.setting = expr::freeze(std::move(setting));
+  debt.by = command.by;
+  debt.is_kept = command.is_kept;
+  debt.was_guarded = delivery_of(entities_, entity, debt.setting) == Delivery::guarded;
+  // A device that seems to be there already may never answer, so after a few tries only a report brings another.
+  const Facts& facts = entities_.facts(entity);
+  const bool waits_for_report = !facts.available || (facts.has(debt.setting) && debt.tries >= kMostBlindTries);
+  debt.next_try = waits_for_report ? kNever : clock_.now() + pause_after(debt.tries);
+  schedule(entity);
+}
+
+void Commands::supersede_owed(EntityId entity, const Value& setting) {
+  if (rows_[entity].owed.empty()) return;
+  OwedCommand& debt = edit_owed(entity);
+  Value rest = expr::working_copy(debt.setting);
+  for (const expr::Member& each : setting.members()) rest.as_object().erase(each.key.as_text());
+  if (rest.members().empty() || (!setting["state"].is_null() && !debt.setting["state"].is_null()))
+    return drop_owed(entity);
+  debt.setting = expr::freeze(std::move(rest));
+}
+
+void Commands::drop_owed(EntityId entity) {
+  if (rows_[entity].owed.empty()) return;
+  if (owed(entity) != nullptr || !rows_[entity].in_doubt) alerts_.clear("command " + entities_.name_of(entity));
+  step_.outcome().entities.push_back(entity);
+  rows_.edit(entity).owed.clear();
+  schedule(entity);
+}
+
+/// Settles what is owed, or brings its next try forward, by what the device has just said.
+void Commands::hear_debtor(const Occurrence& report, bool is_back) {
+  const EntityId entity = report.subject;
+  const CommandState& device = rows_[entity];
+  if (device.owed.empty() || !report.after.available) return;
+  const Value setting = device.owed.front().setting;
+  // One that has moved towards it, and rounds or stops short, has had its command.
+  const bool has_answered = !report.echoed.is_null() && settings_differ(report.before, report.after) && !is_back &&
+                            same_data(report.echoed, setting);
+  if (has_answered || report.after.has(setting)) {
+    std::erase_if(rows_.edit(entity).snapshots, [&](const Snapshot& each) { return same_data(each.setting, setting); });
+    return drop_owed(entity);
+  }
+  OwedCommand& debt = edit_owed(entity);
+  if (is_back) debt.reminders = debt.tries = 0;
+  if (!device.unconfirmed.empty() && debt.next_try != kNever) return;
+  if (is_back || debt.next_try == kNever || (report.reported && debt.reminders < kMostReminders)) {
+    debt.reminders += is_back ? 0 : 1;
+    debt.next_try = clock_.now();
+    schedule(entity);
+  }
+}
+
+std::optional<OwedCommand> Commands::take_due(EntityId entity) {
+  const CommandState& device = rows_[entity];
+  if (device.owed.empty() || !startup_.has_reached(device.owed.front().next_try)) return std::nullopt;
+  OwedCommand& debt = edit_owed(entity);
+  const bool is_available = entities_.facts(entity).available;
+  debt.next_try = is_available ? clock_.now() + pause_after(debt.tries) : kNever;
+  if (!is_available || device.is_moving()) return std::nullopt;
+  ++debt.tries;
+  return debt;
+}
+
+}  // namespace lamplighter::engine

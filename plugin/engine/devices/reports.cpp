@@ -1,0 +1,126 @@
+#include "engine/devices/reports.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/devices/delivery.hpp"
+#include "expr/text/unicode.hpp"
+
+namespace lamplighter::engine {
+
+EntityId Reports::add_device(const std::string& id) {
+  const EntityId entity = entities_.add_device(id);
+  commands_.grow();
+  if (entity == kNone && entities_.is_full())
+    alerts_.raise("entities", "there are 500,000 entities, so new devices are ignored");
+  return entity;
+}
+
+/// Whether a report is a reason for anything guarded to happen now.
+Origin Reports::origin_of(const Occurrence& report, bool is_live, bool is_back) const {
+  const EntityId entity = report.subject;
+  const Millis lost_at = entities_[entity].lost_at;
+  const bool is_first = report.before.value.is_unknown();
+  Origin origin = Origin::live;
+  if (is_back) {
+    const bool is_same = !settings_differ(report.before, report.after) && !entities_.is_button(entity);
+    const bool is_old_news =
+        clock_.now() - lost_at > kGuardedLife && (!is_live || is_first || has_guarded_commands(entities_, entity) ||
+                                                  (is_same && report.after.value.is_bool() && report.came_back()));
+    if (is_old_news) {
+      origin = Origin::late;
+    } else if (lost_at <= startup_.loaded_at() && (!is_live || is_same)) {
+      origin = Origin::load;
+    }
+  }
+  // A first value that comes with a hub's catching up is as old as anything.
+  if (!is_live && report.after.available && is_first)
+    origin = std::max(origin, startup_.is_starting() ? Origin::load : Origin::late);
+  return origin;
+}
+
+void Reports::take(const Reading& reading) {
+  const EntityId entity = reading.kind == Reading::Kind::removed ? entities_.find(reading.id) : add_device(reading.id);
+  if (entity == kNone || entities_.spec(entity).is_virtual()) return;
+  startup_.note_heard(entity);
+  Occurrence report = entities_.report(entity, reading);
+  const bool is_live = reading.kind == Reading::Kind::live;
+  const bool has_state = !reading.state.is_null();
+  const bool was_lost = entities_[entity].lost_at != kNever;
+  const bool is_back = has_state && was_lost && report.after.available;
+  step_.stem_from(origin_of(report, is_live, is_back));
+  if (has_state && was_lost == report.after.available) entities_.set_lost_at(entity, is_back ? kNever : clock_.now());
+  commands_.match_echo(report);
+  if (is_live && report.uncommanded && !is_back && report.before.available) commands_.yield_to_person(entity);
+  if (!report.echoed.is_null()) step_.outcome().echoes.push_back(entity);
+  entities_.commit(report);
+  commands_.hear(report, has_state, is_back);
+  publish(std::move(report));
+}
+
+void Reports::publish(Occurrence report) {
+  const bool is_unused = tracer_.is_on() && !is_in_use(report.subject);
+  publisher_.publish(std::move(report), is_unused);
+}
+
+void Reports::make_unavailable(EntityId entity) {
+  if (!entities_.facts(entity).available) return;
+  Occurrence report{.subject = entity, .before = entities_.facts(entity), .after = entities_.facts(entity)};
+  report.after.available = false;
+  entities_.set_lost_at(entity, std::min(entities_[entity].lost_at, clock_.now()));
+  entities_.commit(report);
+  commands_.schedule(entity);
+  publish(std::move(report));
+}
+
+void Reports::link(AdapterId adapter, bool is_up, const std::string& problem) {
+  const config::Adapter& hub = house_.adapters[adapter];
+  const std::string health = hub.name + '>' + std::string{config::kHealth};
+  if (hub.shows_health) {
+    const Value shown = problem.empty() ? Value{} : Value{house_.unloggable.redact(problem)};
+    take({health, Reading::Kind::sync, is_up,
+          expr::freeze(
+              Value::object({{"name", hub.name}, {"class", "connection"}, {"read_only", true}, {"problem", shown}}))});
+  }
+  // Until an adapter has first caught up, the saved values stand.
+  if (!is_up && startup_.awaits(adapter)) return;
+  startup_.note_caught_up(adapter);
+  const auto because =
+      tracer_.because(cause::Hub{adapter, is_up ? cause::Hub::State::lacks_device : cause::Hub::State::lost});
+  for (EntityId entity = 0; entity < entities_.size(); ++entity) {
+    const EntityState& device = entities_[entity];
+    if (device.adapter != adapter || (is_up && !startup_.is_unheard(entity)) ||
+        (hub.shows_health && device.id == health))
+      continue;
+    if (is_up && hub.shows_health && entities_.is_named(entity) && device.facts.value.is_unknown()) {
+      step_.log(Severity::warning, fmt::format("{} has no device {}; `lamplighter check --online` suggests one",
+                                               hub.name, expr::in_quotes(entities_.spec(entity).native_id())));
+    }
+    make_unavailable(entity);
+  }
+}
+
+void Reports::give_up_on(const std::vector<bool>& adapters) {
+  for (EntityId entity = 0; entity < entities_.size(); ++entity) {
+    const AdapterId adapter = entities_[entity].adapter;
+    if (adapter == kNone || !adapters[adapter] || !startup_.is_unheard(entity) || !entities_.facts(entity).available)
+      continue;
+    const auto because = tracer_.because(cause::Hub{adapter, cause::Hub::State::never_connected});
+    make_unavailable(entity);
+  }
+}
+
+bool Reports::is_in_use(EntityId id) const {
+  const auto has_it = [&](VariableId selection) {
+    const auto id_of = [&](const Value& member) -> const std::string& { return entities_[member.as_entity()].id; };
+    return std::ranges::binary_search(variables_.members_of(selection), entities_[id].id, {}, id_of);
+  };
+  const CommandState& asked = commands_[id];
+  return entities_.is_named(id) || asked.is_moving() || !asked.owed.empty() || !asked.snapshots.empty() ||
+         scheduler_.watchers().is_watched({Cell::Kind::entity, id}) ||
+         scheduler_.watchers().is_watched({Cell::Kind::entity_events, id}) ||
+         std::ranges::any_of(house_.selections, has_it);
+}
+
+}  // namespace lamplighter::engine

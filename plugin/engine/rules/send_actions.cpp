@@ -1,0 +1,141 @@
+#include "engine/rules/send_actions.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/devices/delivery.hpp"
+#include "expr/text/unicode.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+using expr::Error;
+using SendKind = config::action::Send::Kind;
+
+const config::Shape& shape_of(SendKind kind) {
+  return *std::ranges::find(config::action_shapes(), config::name_of(kind), &config::Shape::name);
+}
+
+std::string text_of(const Value& value) { return value.is_null() ? "" : expr::to_text(value); }
+
+bool has_control_character(std::string_view text) { return std::ranges::any_of(text, expr::is_control); }
+
+void check_publish(const Value& fields) {
+  const std::string_view topic = fields["topic"].as_text();
+  if (topic.empty() || topic.size() > UINT16_MAX || topic.find_first_of("+#") != std::string_view::npos ||
+      has_control_character(topic)) {
+    throw Error{expr::in_quotes(topic) + " is not a topic to publish on"};
+  }
+}
+
+Severity severity_named(const Value& level) {
+  const std::vector<std::string_view> names = config::words_of("debug info warning error");
+  return level.is_null() ? Severity::info
+                         : static_cast<Severity>(std::ranges::find(names, level.as_text()) - names.begin());
+}
+
+/// Sets `adapter` if the action leaves it to its devices.
+Value typed_fields(Evaluation& evaluation, const config::action::Send& send, AdapterId& adapter) {
+  const Entities& entities = evaluation.in.entities;
+  const Value given = evaluation.field(send.fields);
+  Value fields = Value::object();
+  for (const config::Key& key : shape_of(send.kind).keys) {
+    const Value* raw = given.as_object().find(key.name);
+    if (raw == nullptr) continue;
+    if (key.is == config::Is::targets) {
+      std::vector<EntityId> targets;
+      evaluation.collect_entities(*raw, targets);
+      expr::Items ids;
+      for (const EntityId entity : targets) {
+        const EntityState& device = entities[entity];
+        if (adapter == kNone) adapter = device.adapter;
+        if (device.adapter == kNone || device.adapter != adapter)
+          throw Error{entities.name_of(entity) + " is not on the hub that is called"};
+        ids.emplace_back(config::split_id(device.id).native);
+      }
+      if (ids.empty()) throw Error{"there is no device to call it on"};
+      fields.as_object().set(key.name, Value::array(std::move(ids)));
+    } else if (const Value value = evaluation.settled(*raw); key.name == "message" || key.name == "reason") {
+      fields.as_object().set(key.name, text_of(value));
+    } else if (value.is_unknown() && key.name != "data" && send.kind != SendKind::respond) {
+      throw Error{fmt::format("the {} is unknown", key.name)};
+    } else if (!value.is_null() || key.required) {
+      fields.as_object().set(key.name, config::to_key_type(key.is, key.detail, value));
+      config::check_range(key.name, fields[key.name]);
+    }
+  }
+  return expr::freeze(std::move(fields));
+}
+
+/// Ends the action if it is guarded and this step is not live, or if it has perished. Returns whether it did.
+bool is_withheld(Runner& runner, SendKind kind, AdapterId adapter, const Value& fields) {
+  const Evaluator& in = runner.in;
+  const config::Action& action = runner.action();
+  const std::string& rule = runner.rule().name;
+  std::string reason;
+  if (in.step.origin() != Origin::live &&
+      (action.delivery == Delivery::guarded || (action.delivery == Delivery::unstated && kind == SendKind::call &&
+                                                is_guarded_call(in.entities, adapter, fields)))) {
+    reason = in.alerts.hold_back(rule, fmt::format("the `{}` of {}", config::name_of(kind), rule));
+    runner.uses.tracer.fault(action.place, rule, reason);
+  } else if (action.delivery == Delivery::perishable && runner.active.is_overdue) {
+    reason = fmt::format("the `{}` was dropped: an outage has made it late", config::name_of(kind));
+    if (!action.is_checked()) in.alerts.fault(action.place, rule, reason);
+  }
+  if (!reason.empty()) action.is_checked() ? runner.finish({}, reason) : runner.next();
+  return !reason.empty();
+}
+
+/// Returns its ticket.
+std::uint64_t send_out(Runner& runner, SendKind kind, AdapterId adapter, const Value& fields) {
+  Tracer& tracer = runner.uses.tracer;
+  const Place place = runner.action().place;
+  if (kind == SendKind::publish) check_publish(fields);
+  if (kind == SendKind::call) runner.uses.commands.expect_work_of_call(adapter, fields);
+  const std::uint64_t ticket = runner.ticket();
+  if (kind == SendKind::notify) runner.in.alerts.post_message(text_of(fields["message"]));
+  const NoteId note = tracer.is_on() ? tracer.rule(tracer.author_of(runner.active.instance, place), RuleEvent::sent,
+                                                   tracer.cause(), {}, config::name_of(kind))
+                                     : kNone;
+  runner.in.step.emit(Outgoing{kind, ticket, adapter, fields, place, note});
+  return ticket;
+}
+
+}  // namespace
+
+void perform(Runner& runner, const config::action::Send& send) {
+  const Evaluator& in = runner.in;
+  AdapterId adapter = send.adapter;
+  const Value fields = typed_fields(runner.evaluation, send, adapter);
+  if (is_withheld(runner, send.kind, adapter, fields)) return;
+  std::uint64_t ticket = 0;
+  switch (send.kind) {
+    case SendKind::emit:
+      runner.uses.publisher.publish({.kind = Occurrence::Kind::named,
+                                     .by = Actor::rule,
+                                     .data = fields["data"],
+                                     .name = text_of(fields["event"])});
+      break;
+    case SendKind::log:
+      in.step.log(severity_named(fields["level"]), runner.rule().name + ": " + text_of(fields["message"]));
+      break;
+    case SendKind::refuse: runner.refuse(text_of(fields["reason"])); break;
+    case SendKind::respond:
+      if (has_control_character(text_of(fields["content_type"]))) throw Error{"a content type is one line of text"};
+      respond(in.step, in.scheduler, runner.run.firing,
+              fields["status"].is_null() ? 200 : static_cast<int>(fields["status"].as_number()), fields["body"],
+              text_of(fields["content_type"]));
+      break;
+    case SendKind::notify:
+    case SendKind::publish:
+    case SendKind::http:
+    case SendKind::exec:
+    case SendKind::call: ticket = send_out(runner, send.kind, adapter, fields); break;
+  }
+  if (runner.active.write != 0 && (send.kind == SendKind::log || send.kind == SendKind::notify))
+    runner.active.messages.push_back(in.step.outcome().effects.back());
+  ticket != 0 ? runner.await(ticket, 1) : runner.next();
+}
+
+}  // namespace lamplighter::engine

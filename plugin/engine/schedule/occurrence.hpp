@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "engine/step/uses.hpp"
+
+namespace lamplighter::engine {
+
+/// Something that happened in this step, for the next round to react to.
+struct Occurrence {
+  enum class Kind : std::uint8_t { entity, variable, named, message, request, start, result, hangup, run, run_reset };
+
+  Kind kind = Kind::entity;
+  /// The entity, variable or rule; for an event or message, its adapter.
+  std::uint32_t subject = kNone;
+  Sequence sequence = 0;
+  /// The number of the write that it comes from, if that can be refused.
+  Sequence write = 0;
+  Actor by = Actor::outside;
+  bool written = false;
+  bool reported = false;
+  /// It is no event: a retained value, or a command that timed out.
+  bool quiet = false;
+  /// A device did something that no command asked for.
+  bool uncommanded = false;
+  Facts before;
+  Facts after;
+  /// What was written; an event's data; a payload; a request's details; a result.
+  Value data;
+  std::string name;
+  /// A result's ticket, or a request.
+  std::uint64_t ticket = 0;
+  /// The setting of the command that a report answers.
+  Value echoed;
+  NoteId note = kNone;
+  /// Of a write to a switch, for the device that it is bound to.
+  Delivery delivery = Delivery::unstated;
+
+  [[nodiscard]] bool came_back() const { return after.available && !before.available; }
+};
+
+}  // namespace lamplighter::engine

@@ -1,0 +1,270 @@
+#include "engine/state/entities.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "expr/freeze.hpp"
+#include "model/attributes.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+using config::EntityKind;
+
+constexpr std::size_t kMostEntities = 500'000;
+/// Some gateways name a new member in each message.
+constexpr std::size_t kMostAttributes = 512;
+
+Facts first_facts(const config::Domain& domain, const Value& setting) {
+  Facts facts{.value = setting["state"], .available = true};
+  if (domain.kind == EntityKind::dimmer) {
+    const Value& level = setting["brightness"];
+    facts.attributes = expr::freeze(Value::object({{"brightness", level.is_null() ? Value{100} : level}}));
+  }
+  return facts;
+}
+
+Value merged(const Value& attributes, const Value& update) {
+  if (update.members().empty()) return attributes;
+  const auto is_known = [&](const expr::Member& each) { return same_data(attributes[each.key.as_text()], each.value); };
+  if (std::ranges::all_of(update.members(), is_known)) return attributes;
+  Value result = Value::object();
+  expr::Object& object = result.as_object();
+  // Nothing has been looked up in it yet, so it has no index that would be out of date.
+  object.edit() = attributes.members();
+  for (const expr::Member& each : update.members()) {
+    if (each.value.is_null()) {
+      object.erase(each.key.as_text());
+    } else if (!is_known(each) && (object.size() < kMostAttributes || object.find(each.key.as_text()) != nullptr)) {
+      object.set(each.key, each.value);
+    }
+  }
+  return object.size() == 0 ? Value{} : expr::freeze(std::move(result));
+}
+
+/// A reported state in the form that the house says the device has; unknown if it cannot be.
+Value typed_state(const config::Domain& domain, const Value& state) {
+  if (state.is_container() || (state.is_number() && !std::isfinite(state.as_number()))) return Value::unknown();
+  if (state.is_unknown() || domain.kind == EntityKind::other || domain.kind == EntityKind::button) return state;
+  try {
+    using config::VariableType;
+    return config::to_variable(domain.is_binary()    ? VariableType::boolean
+                               : domain.wants_text() ? VariableType::text
+                                                     : VariableType::number,
+                               state);
+  } catch (const expr::Error&) {
+    return Value::unknown();
+  }
+}
+
+}  // namespace
+
+bool settings_differ(const Facts& before, const Facts& after) {
+  if (!same_data(before.value, after.value)) return true;
+  if (after.attributes.is_null() ||
+      (before.attributes.is_object() && &before.attributes.as_object() == &after.attributes.as_object()))
+    return false;
+  return std::ranges::any_of(config::kSettableAttributes, [&](std::string_view name) {
+    return !before.attributes[name].is_null() && !after.attributes[name].is_null() &&
+           !same_data(before.attributes[name], after.attributes[name]);
+  });
+}
+
+Entities::Entities(const EntitiesUses& uses) : Uses{uses} {
+  // Room for the health of each adapter too, or the first would double the table.
+  rows_.reserve(house_.entities.size() + house_.adapters.size());
+  Index<std::string_view> named;
+  for (const config::Entity& entity : house_.entities) {
+    const EntityId id =
+        rows_.add({.id = entity.id,
+                   .adapter = entity.adapter,
+                   .facts = entity.is_virtual() ? first_facts(*entity.domain, entity.settings) : Facts{}});
+    named.emplace(entity.id, id);
+    named.emplace(entity.name, id);
+  }
+  named_ = std::make_shared<const Index<std::string_view>>(std::move(named));
+}
+
+const config::Entity& Entities::unnamed() {
+  static const config::Entity unnamed{.adapter = 0, .domain = std::make_shared<const config::Domain>()};
+  return unnamed;
+}
+
+EntityId Entities::find(std::string_view name) const {
+  const EntityId found = find_even_removed(name);
+  return found == kNone || !rows_[found].exists ? kNone : found;
+}
+
+EntityId Entities::find_even_removed(std::string_view name) const {
+  if (const auto named = named_->find(name); named != named_->end()) return named->second;
+  const auto found = found_.find(name);
+  return found == found_.end() ? kNone : found->second;
+}
+
+const Value& Entities::detail(EntityId id, std::string_view name) const {
+  const Value& stated = spec(id).details[name];
+  return stated.is_null() ? facts(id).attributes[name] : stated;
+}
+
+bool Entities::is_of_class(EntityId id, std::string_view device_class) const {
+  const Value& known = detail(id, "class");
+  return known.is_string() && known.as_text() == device_class;
+}
+
+bool Entities::is_button(EntityId id) const {
+  return spec(id).domain->kind == EntityKind::button || is_of_class(id, "button") || is_of_class(id, "scene");
+}
+
+EntityId Entities::device_behind(EntityId id) const {
+  return spec(id).is_virtual() && spec(id).partner != kNone ? spec(id).partner : id;
+}
+
+const config::Domain& Entities::domain_for_writes(EntityId id) const {
+  static const config::Domain text{.kind = EntityKind::text};
+  const config::Domain& stated = *spec(id).domain;
+  return stated.kind == EntityKind::other && facts(id).value.is_string() ? text : stated;
+}
+
+Millis Entities::off_after_deadline(EntityId id) const {
+  const Millis off_after = spec(id).off_after;
+  return off_after > 0 && facts(id).is_on() && !rows_[id].timed_out ? facts(id).switched_at + off_after : kNever;
+}
+
+bool Entities::is_full() const { return size() >= kMostEntities; }
+
+EntityId Entities::add_device(const std::string& id) {
+  if (const EntityId known = find_even_removed(id); known != kNone) return known;
+  const AdapterId adapter = house_.adapter_named(config::split_id(id).adapter);
+  if (adapter == kNone || is_full()) return kNone;
+  found_.emplace(id, size());
+  return rows_.add({.id = id, .adapter = adapter, .exists = false});
+}
+
+void Entities::changed(EntityId id) {
+  scheduler_.entity_changed(id);
+  step_.outcome().entities.push_back(id);
+}
+
+void Entities::listing_changed() {
+  if (const std::optional<Cell> cell = scheduler_.watchers().find_named(kEntityListCell)) scheduler_.changed(*cell);
+}
+
+Occurrence Entities::report(EntityId id, const Reading& reading) {
+  if (const bool exists = reading.kind != Reading::Kind::removed || is_named(id); exists != rows_[id].exists) {
+    rows_.edit(id).exists = exists;
+    changed(id);
+    listing_changed();
+  }
+  Occurrence occurrence{.subject = id,
+                        .quiet = reading.kind == Reading::Kind::retained,
+                        .before = facts(id),
+                        .after = facts(id),
+                        .data = reading.attributes};
+  Facts& after = occurrence.after;
+  after.attributes = merged(after.attributes, reading.attributes);
+  if (reading.kind == Reading::Kind::removed) {
+    after.available = false;
+  } else if (!reading.state.is_null()) {
+    Value state = typed_state(*spec(id).domain, reading.state);
+    after.available = !state.is_unknown();
+    if (after.available) after.value = std::move(state);
+  }
+  occurrence.reported = reading.kind == Reading::Kind::live && after.available;
+  if (occurrence.reported) rows_.edit(id).reported_at = clock_.wall();
+  return occurrence;
+}
+
+void Entities::commit(Occurrence& occurrence) {
+  const Facts& before = occurrence.before;
+  Facts& after = occurrence.after;
+  if (settings_differ(before, after)) {
+    after.changed_at = clock_.wall();
+    after.changed_by = occurrence.by;
+    const bool by_person =
+        occurrence.by == Actor::outside && !before.value.is_unknown() && (occurrence.written || occurrence.uncommanded);
+    if (by_person) after.touched = after.disturbed = counters_.next();
+  }
+  EntityState& own = rows_.edit(occurrence.subject);
+  const bool has_switched = expr::to_truth(before.value) != expr::to_truth(after.value);
+  if (has_switched) {
+    after.switched_at = clock_.now();
+    after.switched = counters_.next();
+  }
+  if (has_switched || occurrence.came_back()) own.timed_out = false;
+  const bool differs = before.available != after.available || before.touched != after.touched ||
+                       !same_data(before.value, after.value) || !same_data(before.attributes, after.attributes);
+  if (before.attributes.members().size() != after.attributes.members().size() ||
+      before.value.type() != after.value.type())
+    listing_changed();
+  own.facts = after;
+  if (differs) changed(occurrence.subject);
+}
+
+void Entities::touch(EntityId id, Actor by) {
+  Facts& own = rows_.edit(id).facts;
+  own.touched = counters_.next();
+  if (by == Actor::outside) own.disturbed = own.touched;
+  scheduler_.changed({Cell::Kind::entity, id});
+}
+
+void Entities::overrule_off_after(EntityId id) {
+  if (!facts(id).is_on() || !rows_[id].timed_out) return;
+  rows_.edit(id).timed_out = false;
+  rows_.edit(id).facts.switched_at = clock_.now();
+}
+
+void Entities::start_off_after(EntityId id) {
+  if (facts(id).is_on() && facts(id).switched_at == kLongAgo) rows_.edit(id).facts.switched_at = clock_.now();
+}
+
+void Entities::release_button(EntityId id) {
+  rows_.edit(id).facts.value = false;
+  changed(id);
+}
+
+void Entities::preset(EntityId id, const Value& setting) {
+  Facts& own = rows_.edit(id).facts = first_facts(*spec(id).domain, setting);
+  own.touched = counters_.next();
+}
+
+void Entities::begin_after_outage(Millis last_seen) {
+  for (EntityId id = 0; id < size(); ++id) {
+    if (rows_[id].adapter != kNone && !facts(id).value.is_unknown())
+      set_lost_at(id, std::min(rows_[id].lost_at, last_seen));
+  }
+}
+
+void Entities::age(const Ageing& ageing) {
+  for (EntityId id = 0; id < size(); ++id) {
+    EntityState& own = rows_.edit(id);
+    if (ageing.startup.is_before_start(own.facts.switched)) ageing.age(own.facts.switched_at);
+    if (own.lost_at <= ageing.startup.started_at()) ageing.age(own.lost_at);
+  }
+}
+
+void Entities::digest(Digest& digest, EntityId id) const {
+  // Which entity it is, and that it exists, follow from the scope.
+  const auto& [own_id, adapter, exists, timed_out, own, reported_at, lost_at] = rows_[id];
+  const auto& [value, available, changed_by, attributes, changed_at, switched_at, switched, disturbed, touched] = own;
+  digest.add(available, timed_out);
+  if (digest.minds_origin && lost_at != kNever) digest.age(lost_at, kGuardedLife + 1);
+  digest.value(value);
+  digest.value(attributes.members().empty() ? Value{} : attributes);
+  if (digest.scope.minds_actor) digest.add(changed_by);
+  if (digest.scope.period == kNever) digest.add(changed_at, reported_at);
+  digest.age(switched_at, digest.scope.gap);
+  for (const Sequence each : {switched, touched, disturbed}) digest.order(each);
+  digest.due(scheduler_.timers().of({Watcher::Kind::entity, id}));
+}
+
+void Entities::check() const {
+  for (EntityId id = 0; id < size(); ++id) {
+    ensure(find_even_removed(rows_[id].id) == id, "an entity is found by its id");
+    ensure(rows_[id].exists || !is_named(id), "an entity that the house names exists");
+    ensure(!facts(id).available || !facts(id).value.is_unknown(), "an available entity has a value");
+    ensure(facts(id).available || !spec(id).is_virtual(), "a virtual switch is available");
+    ensure(facts(id).disturbed <= facts(id).touched, "a person's change touches an entity");
+  }
+}
+
+}  // namespace lamplighter::engine

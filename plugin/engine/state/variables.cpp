@@ -1,0 +1,84 @@
+#include "engine/state/variables.hpp"
+
+#include <algorithm>
+
+#include "expr/freeze.hpp"
+
+namespace lamplighter::engine {
+
+Variables::Variables(const VariablesUses& uses) : Uses{uses} {
+  for (const config::Variable& variable : house_.variables) {
+    const bool has_value = !variable.is_computed() || variable.kind == config::Variable::Kind::selection;
+    rows_.add({has_value ? Facts{.value = variable.initial, .available = true} : Facts{}, Memories(variable.memories)});
+  }
+}
+
+std::optional<std::size_t> Variables::position_in(VariableId list, EntityId entity) const {
+  const auto position = [&](const expr::Items& members) -> std::optional<std::size_t> {
+    const auto found = std::ranges::find(members, entity, &Value::as_entity);
+    return found == members.end() ? std::nullopt : std::optional{static_cast<std::size_t>(found - members.begin())};
+  };
+  std::optional<std::size_t> found = position(members_of(list));
+  for (const std::vector<Occurrence>* occurrences : {&scheduler_.happened(), &scheduler_.upcoming()}) {
+    for (std::size_t at = 0; !found && at < occurrences->size(); ++at) {
+      const Occurrence& change = (*occurrences)[at];
+      if (change.kind == Occurrence::Kind::variable && change.subject == list)
+        found = position(change.before.value.items());
+    }
+  }
+  return found;
+}
+
+bool Variables::set(VariableId id, const Value& value, Occurrence& change) {
+  const Facts& before = rows_[id].facts;
+  const bool differs =
+      value.is_unknown() ? before.available : !before.available || !same_data(before.value, value, true);
+  if (!differs && !change.written) return false;
+  change.kind = Occurrence::Kind::variable;
+  change.subject = id;
+  // From its first write on, it no longer follows its `initial`.
+  if (!differs && before.touched == 0) rows_.edit(id).facts.touched = counters_.next();
+  change.before = change.after = before;
+  if (!differs) return true;
+  change.after.available = !value.is_unknown();
+  if (change.after.available) change.after.value = value;
+  change.after.changed_at = clock_.wall();
+  change.after.touched = counters_.next();
+  rows_.edit(id).facts = change.after;
+  scheduler_.changed({Cell::Kind::variable, id});
+  step_.outcome().variables.push_back(id);
+  return true;
+}
+
+void Variables::remember(VariableId id, Memories memories) {
+  if (memories != rows_[id].memories) rows_.edit(id).memories = std::move(memories);
+}
+
+void Variables::preset(VariableId id, const Value& value) {
+  rows_.edit(id).facts = {.value = value, .available = true, .touched = counters_.next()};
+}
+
+void Variables::age(const Ageing& ageing) {
+  for (VariableId id = 0; id < size(); ++id) {
+    if (const auto& condition = house_.variables[id].test) ageing.age(*condition, rows_.edit(id).memories);
+  }
+}
+
+void Variables::digest(Digest& digest, VariableId id) const {
+  const auto& [facts, memories] = rows_[id];
+  // No expression can read when a variable changed.
+  digest.add(facts.available);
+  digest.value(facts.value);
+  if (const auto& condition = house_.variables[id].test) digest_memories(digest, *condition, memories);
+  digest.due(scheduler_.timers().of({Watcher::Kind::variable, id}));
+}
+
+void Variables::check() const {
+  for (VariableId id = 0; id < size(); ++id) {
+    ensure(rows_[id].memories.size() == house_.variables[id].memories, "a condition has all its memories");
+    ensure(!house_.variables[id].is_entity_list() || std::ranges::all_of(members_of(id), &Value::is_entity),
+           "a group holds only entities");
+  }
+}
+
+}  // namespace lamplighter::engine

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/schedule/scheduler.hpp"
+#include "engine/state/memories.hpp"
+#include "engine/step/counters.hpp"
+
+namespace lamplighter::engine {
+
+struct VariableState {
+  Facts facts;
+  Memories memories;
+};
+
+struct VariablesUses {
+  const House& house_;
+  const Clock& clock_;
+  UndoLog& undo_;
+  Unsaved& unsaved_;
+  Counters& counters_;
+  Step& step_;
+  Scheduler& scheduler_;
+};
+
+/// The values of all that config::Variable describes: stored and derived values, named conditions, and lists.
+class Variables : Uses<VariablesUses> {
+ public:
+  explicit Variables(const VariablesUses& uses);
+
+  [[nodiscard]] VariableId size() const { return rows_.size(); }
+  const VariableState& operator[](VariableId id) const { return rows_[id]; }
+  [[nodiscard]] const expr::Items& members_of(VariableId list) const { return rows_[list].facts.value.items(); }
+  /// An entity's place in a list, or the one that it had if it has just left.
+  [[nodiscard]] std::optional<std::size_t> position_in(VariableId list, EntityId entity) const;
+
+  /// Stores a value, and wakes its readers if it differs. `change` says who made it, and is filled in. Returns
+  /// whether it is to be published.
+  bool set(VariableId id, const Value& value, Occurrence& change);
+  void remember(VariableId id, Memories memories);
+  /// Before the start.
+  void preset(VariableId id, const Value& value);
+
+  void restore(VariableId id, VariableState state) { rows_.edit(id) = std::move(state); }
+  void age(const Ageing& ageing);
+  void digest(Digest& digest, VariableId id) const;
+  void check() const;
+
+ private:
+  Table<VariableState> rows_{undo_, 0, &unsaved_.variables};
+};
+
+}  // namespace lamplighter::engine

@@ -1,0 +1,350 @@
+#include "engine/trace/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/state/members.hpp"
+#include "expr/freeze.hpp"
+#include "expr/json.hpp"
+#include "expr/syntax/printer.hpp"
+#include "expr/text/unicode.hpp"
+#include "expr/time/time_text.hpp"
+#include "model/attributes.hpp"
+#include "model/footprint.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+using config::Condition;
+using NoteKind = Note::Kind;
+
+constexpr std::size_t kMostFindings = 8;
+constexpr std::size_t kLargestShown = 1'000;
+constexpr std::size_t kLongestQuoted = 120;
+
+std::string joined(const std::vector<std::string>& parts) {
+  std::string text;
+  for (std::size_t at = 0; at < parts.size(); ++at)
+    text += (at == 0 ? "" : at + 1 == parts.size() ? " and " : ", ") + parts[at];
+  return text;
+}
+
+/// Empty if nothing that matters has changed.
+std::string change_in_words(const Entities& entities, const Facts& before, const Facts& after) {
+  if (!after.available) return before.available ? "became unknown" : "";
+  const std::string now = in_words(entities, after.value);
+  if (before.value.is_unknown()) return "was first known as " + now;
+  if (!before.available) return "came back as " + now;
+  if (!same_data(before.value, after.value, true))
+    return after.value.is_bool() ? "went " + now
+                                 : fmt::format("changed from {} to {}", in_words(entities, before.value), now);
+  if (after.attributes.is_null()) return {};
+  for (const std::string_view name : config::kSettableAttributes) {
+    if (!after.attributes[name].is_null() && !same_data(before.attributes[name], after.attributes[name]))
+      return fmt::format("changed its {} to {}", name, in_words(entities, after.attributes[name]));
+  }
+  return {};
+}
+
+/// Whether it is only names, joined by `and`, `or` and `not` with no need for brackets. Those speak for themselves.
+bool is_plain_logic(const expr::Node& node, bool may_be_or = true) {
+  if (node.kind == expr::Node::Kind::lazy &&
+      (node.op == expr::Op::and_left || (node.op == expr::Op::or_left && may_be_or)))
+    return std::ranges::all_of(
+        node.children, [&](const expr::Node* part) { return is_plain_logic(*part, node.op == expr::Op::or_left); });
+  const expr::Node* operand = &node;
+  while (operand->kind == expr::Node::Kind::unary && operand->op == expr::Op::logical_not)
+    operand = operand->children[0];
+  return operand->kind == expr::Node::Kind::literal || !expr::path_of(*operand).empty();
+}
+
+/// `lux 12 below 30` for `lux < 30`; empty for any other shape.
+std::string comparison_in_words(const expr::Node& node, const std::string& subject, bool holds) {
+  if (node.kind != expr::Node::Kind::binary || node.op < expr::Op::less || node.op > expr::Op::greater_equal ||
+      expr::path_of(node.child(0)).empty() || !node.child(1).value.is_number())
+    return {};
+  // By operator, from `<` to `>=`.
+  constexpr std::array kHolds{"below", "at most", "above", "at least"};
+  constexpr std::array kFails{"not below", "above", "not above", "below"};
+  const auto sign = static_cast<std::size_t>(node.op) - static_cast<std::size_t>(expr::Op::less);
+  return fmt::format("{} {} {}", subject, (holds ? kHolds : kFails)[sign], expr::print(node.child(1)));
+}
+
+class EvidenceWriter {
+ public:
+  EvidenceWriter(const Entities& entities, const Variables& variables, const Evidence& evidence, bool looks_behind)
+      : house_{entities.house()},
+        entities_{entities},
+        variables_{variables},
+        evidence_{evidence},
+        looks_behind_{looks_behind} {}
+
+  std::string text() {
+    std::vector<std::string> parts;
+    for (const Evidence::Verdict& verdict : evidence_.verdicts) {
+      std::string part = parts.size() < kMostFindings ? finding(verdict) : "";
+      if (!part.empty() && std::ranges::find(parts, part) == parts.end()) parts.push_back(std::move(part));
+    }
+    if (evidence_.verdicts.empty()) parts = values(0, evidence_.reads.size());
+    return joined(parts);
+  }
+
+  bool is_private = false;
+
+ private:
+  std::vector<std::string> values(std::size_t first, std::size_t last) {
+    std::vector<std::string> parts;
+    for (std::size_t at = first; at < last && parts.size() < kMostFindings; ++at) {
+      const auto& [cell, member] = evidence_.reads[at];
+      std::string part;
+      if (cell.kind == Cell::Kind::entity) {
+        part =
+            fmt::format("{}{}{} {}", entities_.name_of(cell.index), member.empty() ? "" : ".", member,
+                        in_words(entities_, entity_member(entities_, cell.index, member.empty() ? "state" : member)));
+      } else if (const config::Variable& variable = house_.variables[cell.index]; variable.is_value()) {
+        is_private |= variable.is_private;
+        const Value& value = variables_[cell.index].facts.current();
+        part = variable.name + ' ' + in_words(entities_, value) + behind(variable, value);
+      }
+      if (!part.empty() && std::ranges::find(parts, part) == parts.end()) parts.push_back(std::move(part));
+    }
+    return parts;
+  }
+
+  /// ` (lux 12 below 30)` after `dark on`, if that is worked out by a short expression.
+  std::string behind(const config::Variable& variable, const Value& value) {
+    Condition condition{.kind = Condition::Kind::expression, .index = variable.source.program};
+    if (variable.test && variable.test->kind == Condition::Kind::expression) condition.index = variable.test->index;
+    if (!looks_behind_ || !value.is_bool() || condition.index == kNone ||
+        variable.kind == config::Variable::Kind::stored ||
+        house_.programs[condition.index].source.size() > kLongestQuoted)
+      return {};
+    Evidence own;
+    for (const config::Mention& each : config::footprint_of_program(house_, condition.index).mentions) {
+      const bool is_entity = each.thing.kind == config::Thing::Kind::entity;
+      own.read({is_entity ? Cell::Kind::entity : Cell::Kind::variable, each.thing.index}, each.member);
+    }
+    own.verdicts.push_back({&condition, expr::truth_from(value.as_bool()), 0, own.reads.size()});
+    EvidenceWriter inner{entities_, variables_, own, false};
+    const std::string found = inner.text();
+    is_private |= inner.is_private;
+    return own.reads.empty() ? "" : " (" + found + ')';
+  }
+
+  std::string expression(const Evidence::Verdict& verdict, const char* truth) {
+    const expr::Program& program = house_.programs[verdict.condition->index];
+    const std::vector<std::string> read = values(verdict.first, verdict.last);
+    if (!read.empty()) {
+      const expr::Syntax syntax = expr::syntax_of(program);
+      if (is_plain_logic(*syntax.root)) return joined(read);
+      if (read.size() == 1 && verdict.truth != Truth::unknown) {
+        if (std::string words = comparison_in_words(*syntax.root, read[0], verdict.truth == Truth::yes); !words.empty())
+          return words;
+      }
+    }
+    const std::string_view source = expr::trim(program.source);
+    std::string shown{source.substr(0, expr::byte_of_character(source, kLongestQuoted))};
+    std::ranges::replace(shown, '\n', ' ');
+    return fmt::format("`{}` {}{}", shown, truth, read.empty() ? "" : " (" + joined(read) + ')');
+  }
+
+  std::string finding(const Evidence::Verdict& verdict) {
+    const Condition& condition = *verdict.condition;
+    const bool holds = verdict.truth == Truth::yes;
+    const char* truth = holds ? "true" : verdict.truth == Truth::no ? "false" : "unknown";
+    switch (condition.kind) {
+      case Condition::Kind::expression: return expression(verdict, truth);
+      case Condition::Kind::window: return fmt::format("`{}` {}", house_.sources.rest_of_line(condition.place), truth);
+      case Condition::Kind::rule:
+        return fmt::format("the rule {} {}", house_.rules[condition.index].name, holds ? "set" : "not set");
+      case Condition::Kind::tracked: return fmt::format("the timed test of its `if` {}", truth);
+      case Condition::Kind::timed: {
+        const Value& length = condition.option->duration.value;
+        return condition.option->explain(
+            holds, length.is_number() ? expr::format_duration(expr::to_integer(length.as_number())) : "long enough");
+      }
+      // Their parts say it all.
+      case Condition::Kind::all:
+      case Condition::Kind::any:
+      case Condition::Kind::one:
+      case Condition::Kind::negation:
+      case Condition::Kind::assumed:
+      case Condition::Kind::event: break;
+    }
+    return {};
+  }
+
+  const House& house_;
+  const Entities& entities_;
+  const Variables& variables_;
+  const Evidence& evidence_;
+  bool looks_behind_;
+};
+
+Note worded(NoteKind kind, std::string_view words, std::string_view detail = {}) {
+  return {.kind = kind, .text = std::string{words}.append(detail)};
+}
+
+struct CauseWriter {
+  const Entities& entities;
+  const House& house;
+
+  Note operator()(cause::Binding each) const {
+    const config::Entity& spec = entities.spec(each.virtual_switch);
+    return {.text = "it is bound to " + spec.name, .place = spec.place};
+  }
+  Note operator()(cause::OffAfter each) const {
+    const config::Entity& spec = entities.spec(each.entity);
+    return {.text = spec.name + " had been on for its off_after of " + expr::format_duration(spec.off_after),
+            .place = spec.place};
+  }
+  Note operator()(cause::Repair each) const {
+    const config::Group& group = house.groups[each.group];
+    return {.text = "the group " + group.name + " was put right", .place = group.place};
+  }
+  Note operator()(cause::Leader each) const {
+    const config::Group& group = house.groups[each.group];
+    return {.text = "the group " + group.name + " follows " + entities.name_of(each.leader), .place = group.place};
+  }
+  Note operator()(cause::PutBack each) const {
+    return {.text = fmt::format("{} was put back, since the rule {} no longer will", entities.name_of(each.entity),
+                                each.rule)};
+  }
+  Note operator()(cause::Tie each) const {
+    return {.text = fmt::format("a group or a binding ties it to {}{}",
+                                each.entity == kNone ? "a variable" : entities.name_of(each.entity),
+                                each.is_from_outside ? ", which was set from outside" : "")};
+  }
+  Note operator()(cause::Hub each) const {
+    const std::string& hub = house.adapters[each.adapter].name;
+    return {.text = each.state == cause::Hub::State::never_connected ? hub + " did not connect after the start"
+                    : each.state == cause::Hub::State::lacks_device  ? hub + " connected, and did not have it"
+                                                                     : "the connection to " + hub + " was lost"};
+  }
+};
+
+}  // namespace
+
+Note describe(WriteEvent event, std::string_view detail) {
+  switch (event) {
+    case WriteEvent::owed: return worded(NoteKind::commanded, "is owed, since it is unavailable");
+    case WriteEvent::waits_for_device: return worded(NoteKind::commanded, "had to wait, since it is unavailable");
+    case WriteEvent::waits: return worded(NoteKind::commanded, "had to wait for ", detail);
+    case WriteEvent::retried: return worded(NoteKind::link, "was tried again");
+    case WriteEvent::still_owed: return worded(NoteKind::link, "was still owed");
+    case WriteEvent::released: return worded(NoteKind::link, "had waited long enough");
+    case WriteEvent::failed: return worded(NoteKind::failed, "failed: ", detail);
+    case WriteEvent::unconfirmed:
+      return worded(NoteKind::failed, "was never confirmed: no report came within ", detail);
+    case WriteEvent::became_owed: return worded(NoteKind::failed, "is owed, since it is unavailable");
+    case WriteEvent::given_up: return worded(NoteKind::failed, "was given up: ", detail);
+  }
+  return {};
+}
+
+Note describe(RuleEvent event, std::string_view detail) {
+  switch (event) {
+    case RuleEvent::fired: return worded(NoteKind::fired, "fired");
+    case RuleEvent::fired_on_time: return worded(NoteKind::fired, "fired at its time");
+    case RuleEvent::ran: return worded(NoteKind::fired, "ran");
+    case RuleEvent::reset: return worded(NoteKind::fired, "reset");
+    case RuleEvent::applied_line: return worded(NoteKind::fired, "applied its line");
+    case RuleEvent::chose: return worded(NoteKind::fired, "chose ", detail);
+    case RuleEvent::started_routine: return worded(NoteKind::fired, "started a routine");
+    case RuleEvent::left_queue: return worded(NoteKind::fired, "began a run that had waited its turn");
+    case RuleEvent::if_not_met: return worded(NoteKind::blocked, "did not fire: its `if` was not met");
+    case RuleEvent::if_not_met_on_time:
+      return worded(NoteKind::blocked, "did not fire at its time: its `if` was not met");
+    case RuleEvent::when_not_met: return worded(NoteKind::blocked, "did not fire: its `when` was not met");
+    case RuleEvent::left_to_person:
+      return worded(NoteKind::blocked, "left it to whoever changed it last, by its `manual` line");
+    case RuleEvent::left_alone: return worded(NoteKind::blocked, "left it alone");
+    case RuleEvent::skipped: return worded(NoteKind::blocked, "skipped some actions");
+    case RuleEvent::lost_count: return worded(NoteKind::blocked, "lost its count: ", detail);
+    case RuleEvent::began_count: return worded(NoteKind::counting, "began to count ", detail);
+    case RuleEvent::sent: return worded(NoteKind::commanded, fmt::format("sent its `{}`", detail));
+    case RuleEvent::saw_goal: return worded(NoteKind::link, "saw what it was waiting for");
+    case RuleEvent::timed_out: return worded(NoteKind::link, "had waited in vain");
+    case RuleEvent::continued: return worded(NoteKind::link, "continued after waiting");
+    case RuleEvent::computed: return worded(NoteKind::link, "was worked out");
+  }
+  return {};
+}
+
+Note describe(const Entities& entities, const Cause& cause) {
+  return std::visit(CauseWriter{entities, entities.house()}, cause);
+}
+
+Note describe_entity_change(const Entities& entities, const Occurrence& occurrence, bool is_first_cause) {
+  const EntityId id = occurrence.subject;
+  const config::Entity& spec = entities.spec(id);
+  const std::string& name = entities.name_of(id);
+  Note note{.kind = NoteKind::changed, .subject = name};
+  const bool is_button = spec.domain->kind == config::EntityKind::button || entities.is_of_class(id, "button");
+  const bool is_command = occurrence.written && !spec.is_virtual();
+  std::string what = is_command ? "" : change_in_words(entities, occurrence.before, occurrence.after);
+  if (is_command) {
+    note.kind = NoteKind::commanded;
+    note.key = command_key(occurrence.data);
+    what = is_button ? "was told to run"
+                     : (occurrence.data["state"].is_bool() ? "was told to go " : "was told to take ") +
+                           setting_in_words(entities, occurrence.data);
+  } else if (is_button && occurrence.reported) {
+    what = occurrence.after.value.is_string() ? fmt::format("was pressed ({})", occurrence.after.value.as_text())
+                                              : "was pressed";
+  } else if (what.empty()) {
+    note.kind = NoteKind::link;
+    what = occurrence.written ? "was set to what it was" : "reported";
+  }
+  note.text = name + ' ' + what;
+  if (!occurrence.echoed.is_null()) {
+    note.earlier = command_key(occurrence.echoed);
+  } else if (is_first_cause && !occurrence.written && !spec.is_virtual()) {
+    const std::string& hub = entities.house().adapters[entities[id].adapter].name;
+    note.text += occurrence.after.available ? ", as " + hub + " reported"
+                                            : ": to " + hub + " it is offline, silent or unreadable";
+  }
+  if (!spec.is_journaled) note.kind = NoteKind::link;
+  return note;
+}
+
+Note describe_variable_change(const Entities& entities, const Occurrence& occurrence, bool is_first_cause) {
+  const config::Variable& variable = entities.house().variables[occurrence.subject];
+  const std::string what =
+      variable.is_value() ? change_in_words(entities, occurrence.before, occurrence.after) : "changed its members";
+  const bool is_kept = variable.is_value() && variable.is_journaled && (!what.empty() || is_first_cause);
+  return {.kind = is_kept ? NoteKind::changed : NoteKind::link,
+          .subject = variable.name,
+          .text = variable.name + ' ' +
+                  (what.empty() ? "was set to " + in_words(entities, occurrence.after.value) + " again" : what),
+          .is_private = variable.is_private};
+}
+
+Note describe(const Entities& entities, const Variables& variables, const Evidence& evidence) {
+  EvidenceWriter writer{entities, variables, evidence, true};
+  std::string text = writer.text();
+  return {.text = std::move(text), .is_private = writer.is_private};
+}
+
+std::string command_key(const Value& setting) { return "command " + expr::describe(setting); }
+
+std::string in_words(const Entities& entities, const Value& value) {
+  if (value.is_bool()) return value.as_bool() ? "on" : "off";
+  if (value.is_entity()) return entities.name_of(value.as_entity());
+  if (value.is_container() && (value.as_container().holds_entities || expr::weight_of(value) > kLargestShown))
+    return value.is_array() ? "a list" : "an object";
+  return expr::describe(value);
+}
+
+std::string setting_in_words(const Entities& entities, const Value& setting) {
+  if (!setting.is_object()) return in_words(entities, setting);
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : setting.members()) {
+    if (name.as_text() != "state") parts.push_back(fmt::format("{} {}", name.as_text(), in_words(entities, value)));
+  }
+  if (setting["state"].is_null()) return joined(parts);
+  return in_words(entities, setting["state"]) + (parts.empty() ? "" : " with " + joined(parts));
+}
+
+}  // namespace lamplighter::engine

@@ -1,0 +1,169 @@
+#include "engine/writes/upkeep.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/devices/delivery.hpp"
+
+namespace lamplighter::engine {
+namespace {
+
+using config::EntityKind;
+
+Value setting_of(const Facts& facts, bool with_brightness) {
+  Value setting = Value::object({{"state", facts.value}});
+  if (with_brightness && facts.is_on() && facts.attributes["brightness"].is_number())
+    setting.as_object().set("brightness", facts.attributes["brightness"]);
+  return expr::freeze(std::move(setting));
+}
+
+}  // namespace
+
+void Upkeep::follow_up(const Occurrence& occurrence) {
+  if (occurrence.kind != Occurrence::Kind::entity && occurrence.kind != Occurrence::Kind::variable) return;
+  const EntityId entity = occurrence.kind == Occurrence::Kind::entity ? occurrence.subject : kNone;
+  const Tracer::Because because{tracer_, occurrence.note};
+  if (entity != kNone) follow_binding(occurrence);
+  if (startup_.is_starting()) return;
+  for (const GroupId id : constraints_.concerning(entity, occurrence.subject)) {
+    if (occurrence.uncommanded || occurrence.came_back()) align(id, entity, occurrence.came_back());
+    // A write was checked before it was made.
+    if (!occurrence.written || constraints_.is_breached(id)) repair(id, entity);
+  }
+}
+
+void Upkeep::enforce_all() {
+  for (EntityId id = 0; id < house_.entities.size(); ++id) {
+    if (entities_.device_behind(id) != id) push_binding(id);
+  }
+  for (GroupId id = 0; id < house_.groups.size(); ++id) {
+    align(id, kNone, false);
+    repair(id, kNone);
+  }
+}
+
+void Upkeep::push_binding(EntityId virtual_switch, Delivery delivery) {
+  const config::Entity& spec = entities_.spec(virtual_switch);
+  const Facts& device = entities_.facts(spec.partner);
+  const Value setting = setting_of(entities_.facts(virtual_switch), true);
+  if (spec.domain->kind == EntityKind::button || commands_.is_heading_for(spec.partner, setting)) return;
+  if (!device.available && !startup_.is_starting()) return;
+  const auto because = tracer_.because(cause::Binding{virtual_switch});
+  const Written written = write(spec.partner, setting, {.is_binding = true, .delivery = delivery});
+  if (written.is_told && device.available) {
+    // Its command was held back, so it is the switch that must give way.
+    write(virtual_switch, setting_of(device, spec.domain->kind == EntityKind::dimmer),
+          {.is_binding = true, .delivery = Delivery::perishable});
+  } else if (written.is_untold_failure()) {
+    alerts_.fault(spec.place, "the binding of " + spec.name, written.verdict.reason);
+  }
+}
+
+void Upkeep::follow_binding(const Occurrence& occurrence) {
+  const config::Entity& spec = entities_.spec(occurrence.subject);
+  if (spec.partner == kNone) return;
+  if (spec.is_virtual()) {
+    if (occurrence.written) push_binding(occurrence.subject, occurrence.delivery);
+    return;
+  }
+  const EntityKind kind = entities_.spec(spec.partner).domain->kind;
+  if (kind == EntityKind::button) {
+    if (occurrence.reported) write(spec.partner, true, {.by = Actor::outside, .delivery = Delivery::perishable});
+    return;
+  }
+  // A device that comes back is put right. Otherwise the switch follows it, if the house lets it.
+  const bool moved =
+      settings_differ(occurrence.before, occurrence.after) && commands_[occurrence.subject].unconfirmed.empty();
+  if (moved && !occurrence.came_back() && occurrence.after.available) {
+    const Value setting = setting_of(entities_.facts(occurrence.subject), kind == EntityKind::dimmer);
+    if (entities_.facts(spec.partner).has(setting)) return;
+    // Following a device moves nothing, so there is nothing to guard.
+    const Verdict verdict =
+        write(spec.partner, setting, {.by = occurrence.by, .is_binding = true, .delivery = Delivery::perishable})
+            .verdict;
+    if (verdict.status == Verdict::Status::invalid)
+      alerts_.warn("binding " + spec.name, fmt::format("{} was put back: {}", spec.name, verdict.reason));
+  }
+  if (moved || occurrence.came_back()) push_binding(spec.partner);
+}
+
+void Upkeep::align(GroupId id, EntityId changed, bool came_back) {
+  const config::Group& group = house_.groups[id];
+  const EntityId leader = group.same ? constraints_.leader_of(id, changed, came_back) : kNone;
+  std::vector<Write> writes = leader == kNone ? std::vector<Write>{} : constraints_.follow(id, leader);
+  if (writes.empty()) return;
+  const auto because = tracer_.because(cause::Leader{id, leader});
+  if (const Written written = pipeline_.write(std::move(writes), {}); written.is_untold_failure())
+    alerts_.raise("same " + group.name,
+                  fmt::format("the members of {} differ: {}", group.name, written.verdict.reason));
+}
+
+void Upkeep::repair(GroupId id, EntityId cause) {
+  if (std::optional<std::vector<Write>> writes = constraints_.repair(id, cause)) {
+    const auto because = tracer_.because(cause::Repair{id});
+    pipeline_.write(std::move(*writes), {});
+  }
+  constraints_.review_group(id);
+}
+
+void Upkeep::wake(EntityId entity) {
+  const auto is_breached = [&](GroupId id) { return constraints_.is_breached(id); };
+  commands_.expire(entity, std::ranges::any_of(constraints_.concerning(entity), is_breached));
+  if (startup_.has_reached(entities_.off_after_deadline(entity))) {
+    const config::Entity& spec = entities_.spec(entity);
+    entities_.note_timed_out(entity);
+    const auto because = tracer_.because(cause::OffAfter{entity});
+    if (const Written written = write(entity, false, {.undoes = true}); written.is_untold_failure())
+      alerts_.fault(spec.place, "the off_after of " + spec.name, written.verdict.reason);
+  }
+  try_owed(entity);
+  commands_.schedule(entity);
+}
+
+void Upkeep::try_owed(EntityId entity) {
+  const std::optional<OwedCommand> due = commands_.take_due(entity);
+  if (!due) return;
+  step_.stem_from(Origin::late);
+  const Tracer::Because because{tracer_, tracer_.write(entity, due->setting, WriteEvent::still_owed)};
+  // It may have turned out to be a lock since, or have been called one in an edit.
+  const bool is_guarded = !due->was_guarded && delivery_of(entities_, entity, due->setting) == Delivery::guarded;
+  const Written written = write(entity, due->setting,
+                                {.by = due->by,
+                                 .is_keep = due->is_kept,
+                                 .delivery = is_guarded ? Delivery::guarded : Delivery::owed,
+                                 .pays_debt = true});
+  if (written.outstanding == 0) commands_.drop_owed(entity);
+  const std::string& name = entities_.name_of(entity);
+  if (written.is_untold_failure())
+    alerts_.warn("write " + name, fmt::format("what was owed to {} was given up: {}", name, written.verdict.reason));
+}
+
+void Upkeep::apply_keep(InstanceId id, const Value& setting) {
+  const config::Rule& rule = instances_.rule_of(id);
+  // An earlier reaction of this round may have taken the entity over by hand.
+  if (keeps_[id].manual_until != kLongAgo || !entities_.facts(rule.keeps).available ||
+      (commands_.is_heading_for(rule.keeps, setting) && !commands_[rule.keeps].in_doubt))
+    return;
+  const Written written = write(rule.keeps, setting, {.is_keep = true, .instance = id});
+  if (!written.is_untold_failure()) return;
+  alerts_.fault(rule.lines[keeps_[id].line].place, rule.name, written.verdict.reason);
+  if (written.verdict.status == Verdict::Status::refused) keeps_.note_refusal(id);
+}
+
+void Upkeep::put_back(const Change& change, const std::string& rule) {
+  if (!changes_.stands(change)) return;
+  const cause::PutBack why{change.entity, rule};
+  const auto because = tracer_.because(why);
+  const Origin outer = step_.origin();
+  step_.set_origin(Origin::load);
+  const Written written = write(change.entity, change.back, {.undoes = true});
+  step_.set_origin(outer);
+  if (written.verdict.ok()) return step_.log(Severity::info, describe(entities_, why).text);
+  const std::string& name = entities_.name_of(change.entity);
+  if (!written.is_told)
+    alerts_.warn("write " + name,
+                 fmt::format("{} could not be put back after {}: {}", name, rule, written.verdict.reason));
+}
+
+}  // namespace lamplighter::engine

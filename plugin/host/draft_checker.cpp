@@ -1,0 +1,46 @@
+#include "host/draft_checker.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "expr/text/unicode.hpp"
+
+namespace lamplighter::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kMostExamined = 2;
+constexpr auto kExaminingTime = 2min;
+
+}  // namespace
+
+DraftChecker::Running::Running(const std::string& details) : descriptor{memfd_create("drafts", MFD_CLOEXEC)} {
+  if (descriptor >= 0 && write(descriptor, details.data(), details.size()) != std::ssize(details))
+    close(std::exchange(descriptor, -1));
+}
+
+DraftChecker::Running::~Running() { close(descriptor); }
+
+void DraftChecker::examine(const std::string& task, const std::string& details, const api::OnResponse& done,
+                           const api::WatchClient& watch) {
+  if (command_.empty()) return done(net::error_response(501, "this program cannot examine drafts"));
+  if (running_.size() >= kMostExamined) return done(net::error_response(429, "two drafts are being examined already"));
+  const auto running = running_.emplace(running_.end(), details);
+  std::vector<std::string> arguments = command_;
+  arguments.insert(arguments.end(), {task, fmt::format("/proc/{}/fd/{}", getpid(), running->descriptor)});
+  const auto finish = [this, running, done](const Process::Ending& ending) {
+    running_.erase(running);
+    if (ending.problem.empty()) return done({200, {{"Content-Type", "application/json"}}, ending.output});
+    std::string why = expr::repair_utf8(expr::trim(ending.errors));
+    if (constexpr std::string_view kLead = "error: "; why.starts_with(kLead)) why.erase(0, kLead.size());
+    done(ending.status == 1 ? net::error_response(400, why)
+                            : net::error_response(500, "it could not be examined: " + ending.problem));
+  };
+  running->process =
+      std::make_unique<Process>(loop_, std::move(arguments), kExaminingTime, finish, Process::Environment::inherited);
+  watch([this, running] { running_.erase(running); });
+}
+
+}  // namespace lamplighter::host

@@ -1,0 +1,14 @@
+lamplighter_layer(model
+  actions.cpp
+  address.cpp
+  calendar.cpp
+  field.cpp
+  footprint.cpp
+  keys.cpp
+  patterns.cpp
+  schedule.cpp
+  source.cpp
+  sun.cpp
+  topics.cpp
+  values.cpp)
+target_link_libraries(lamplighter_model PUBLIC Lamplighter::expr)

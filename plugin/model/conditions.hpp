@@ -1,0 +1,99 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/calendar.hpp"
+#include "model/field.hpp"
+
+namespace lamplighter::config {
+
+/// Who made a change: one of the house's rules, or anybody else.
+enum class Actor : std::uint8_t { outside, rule };
+
+/// What an event is about.
+struct Subject {
+  /// A variable or condition; or a bank or group, whose members are meant.
+  VariableId variable = kNone;
+  /// Otherwise an entity or a list of them.
+  Field entities;
+  /// An attribute to follow instead of the state.
+  std::string attribute;
+};
+
+/// When something happens by the clock. Fields that are not constant give text.
+struct Timing {
+  /// For `at`, its times; for `between`, its two ends; for `every`, the period.
+  std::vector<Field> times;
+  Field offset;
+  Field days;
+  Field dates;
+  /// `days` and `dates`, if both are constant.
+  std::optional<DayFilter> filter;
+  std::optional<Cron> cron;
+  /// For `every`: a local time that is one of its beats.
+  Millis anchor = 0;
+  Field late;
+};
+
+struct Event {
+  /// `start` stays last.
+  enum class Kind : std::uint8_t { changed, reported, written, at, every, cron, named, mqtt, request, start };
+
+  Kind kind = Kind::changed;
+  Place place;
+  std::vector<Subject> subjects;
+  /// A value, or a list of which any will do.
+  std::optional<Field> from;
+  std::optional<Field> to;
+  std::optional<Actor> by;
+  /// An event's name, a topic filter or a path.
+  std::string name;
+  /// For `mqtt`, and for the events of a hub.
+  AdapterId adapter = kNone;
+  /// For `request`; none means any.
+  std::vector<std::string> methods;
+  std::shared_ptr<const Timing> timing;
+  /// For a schedule: which of its owner's memories it uses.
+  std::uint32_t memory = kNone;
+};
+
+/// By Event::Kind.
+inline constexpr auto kEventKeys = std::to_array<std::string_view>(
+    {"changed", "reported", "written", "at", "every", "cron", "event", "mqtt", "request", "start"});
+static_assert(kEventKeys.size() == static_cast<std::size_t>(Event::Kind::start) + 1, "an event has no key");
+
+class TimedOption;
+
+/// What the manual calls a test. An option wraps the condition that it is written on, which is its first part.
+struct Condition {
+  /// The numbers are part of a saved hash.
+  enum class Kind : std::uint8_t {
+    expression,  ///< `index` is the program.
+    all,
+    any,
+    one,
+    negation,
+    rule,     ///< `index` is the rule.
+    tracked,  ///< The verdict of the rule's tracked condition number `index`.
+    assumed,  ///< The `unknown` option; `index` is 1 for true.
+    window,
+    event,
+    timed,  ///< See timed_options.hpp.
+  };
+
+  Kind kind = Kind::expression;
+  std::uint32_t index = 0;
+  /// Which of its owner's memories it uses.
+  std::uint32_t memory = kNone;
+  Place place;
+  std::vector<Condition> parts;
+  std::shared_ptr<const TimedOption> option;
+  std::shared_ptr<const Timing> timing;
+  std::shared_ptr<const Event> event;
+};
+
+}  // namespace lamplighter::config

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "expr/value.hpp"
+
+/// MQTT messages, as rules and devices alike read them.
+namespace lamplighter::config {
+
+bool topic_matches(std::string_view filter, std::string_view topic);
+/// A payload as expressions see it: its JSON value, or else its text.
+expr::Value parse_payload(std::string_view payload);
+
+}  // namespace lamplighter::config
