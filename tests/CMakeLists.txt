@@ -31,7 +31,7 @@ lamplighter_tests(expr language_test.cpp)
 lamplighter_tests(config loader_test.cpp)
 lamplighter_tests(net http_server_test.cpp)
 lamplighter_tests(rehearse replay_test.cpp)
-lamplighter_tests(adapters mqtt_filters_test.cpp)
+lamplighter_tests(adapters mqtt_filters_test.cpp protocols.cpp transcript_player.cpp transcripts_test.cpp)
 
 # The tests of the program as a whole: one CTest entry for each Python file.
 file(GLOB python_tests CONFIGURE_DEPENDS e2e/test_*.py docs/test_*.py)

@@ -1,0 +1,81 @@
+// Plays every file in transcripts/. LAMPLIGHTER_TRANSCRIPTS=TEXT plays only those with that in their paths.
+
+#include <cstdlib>
+#include <map>
+#include <sstream>
+
+#include "adapters/transcript_player.hpp"
+#include "expr/text/unicode.hpp"
+#include "support/catch.hpp"
+#include "support/files.hpp"
+
+namespace lamplighter::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Line {
+  int number = 0;
+  std::string text;
+};
+/// By heading, with its `===` or `---`.
+using Sections = std::map<std::string, std::vector<Line>>;
+
+Sections sections_of(const fs::path& file) {
+  Sections sections;
+  std::vector<Line>* lines = &sections["--- before the first heading"];
+  std::istringstream text{read_file(file)};
+  int number = 0;
+  for (std::string line; std::getline(text, line);) {
+    ++number;
+    if (line.starts_with("=== ") || line.starts_with("--- ")) {
+      REQUIRE_FALSE(sections.contains(line));
+      lines = &sections[line];
+    } else if (line.starts_with(' ') && !lines->empty()) {
+      lines->back().text += expr::trim_start(line);
+    } else if (!line.empty() && !line.starts_with('#')) {
+      lines->push_back({number, line});
+    }
+  }
+  return sections;
+}
+
+/// Returns what went wrong, or nothing.
+std::string play(TranscriptPlayer& player, const Sections& sections, const std::vector<Line>& lines) {
+  for (const auto& [number, text] : lines) {
+    std::string failure;
+    try {
+      if (text.starts_with("use ")) {
+        failure = play(player, sections, sections.at("--- " + text.substr(4)));
+      } else {
+        player.play(text);
+      }
+    } catch (const std::exception& error) {
+      failure = error.what();
+    }
+    if (!failure.empty()) return "line " + std::to_string(number) + ": " + text + '\n' + failure;
+  }
+  return {};
+}
+
+TEST_CASE("the adapters' sessions follow their transcripts") {
+  const char* only = std::getenv("LAMPLIGHTER_TRANSCRIPTS");
+  std::size_t played = 0;
+  for (const fs::path& file : fs::recursive_directory_iterator{source_path("tests/adapters/transcripts")}) {
+    if (file.extension() != ".txt" || (only != nullptr && file.string().find(only) == std::string::npos)) continue;
+    const Sections sections = sections_of(file);
+    for (const auto& [heading, lines] : sections) {
+      if (!heading.starts_with("=== ")) continue;
+      TranscriptPlayer player;
+      const std::string failure = play(player, sections, lines);
+      INFO(file.string() << '\n' << heading << '\n' << failure);
+      CHECK(failure.empty());
+      ++played;
+    }
+  }
+  CHECK(played > 0);
+}
+
+}  // namespace
+
+}  // namespace lamplighter::test
