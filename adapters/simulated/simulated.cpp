@@ -53,15 +53,15 @@ Reading SimulatedHub::change(const std::string& id, const Value& setting, Readin
 }
 
 void SimulatedHub::command(const std::string& id, const Value& setting) {
-  const Conduct conduct = devices_[id].conduct;
-  if (conduct.deaf || !linked_) return;
+  const Behaviour behaviour = devices_[id].behaviour;
+  if (behaviour.deaf || !linked_) return;
   const auto obey = [this, id, setting] {
     if (devices_[id].state.is_unknown()) return;
     Reading reading = change(id, setting, Reading::Kind::live);
     if (linked_) port_.submit(engine::input::Report{{std::move(reading)}});
   };
-  if (conduct.delay > 0 && later_) {
-    later_(conduct.delay, obey);
+  if (behaviour.delay > 0 && later_) {
+    later_(behaviour.delay, obey);
   } else {
     obey();
   }

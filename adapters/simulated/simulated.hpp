@@ -15,7 +15,7 @@ class SimulatedHub : public Adapter {
  public:
   using Later = std::function<void(Millis delay, std::function<void()> action)>;
 
-  struct Conduct {
+  struct Behaviour {
     /// It ignores commands.
     bool deaf = false;
     Millis delay = 0;
@@ -30,7 +30,7 @@ class SimulatedHub : public Adapter {
 
   /// Changes a device by itself. `setting` has `state` and attributes; an unknown state makes it unavailable.
   engine::Reading change(const std::string& id, const Value& setting, engine::Reading::Kind kind);
-  void set_conduct(const std::string& id, Conduct conduct) { devices_[id].conduct = conduct; }
+  void set_behaviour(const std::string& id, Behaviour behaviour) { devices_[id].behaviour = behaviour; }
   /// While the link is down, nothing gets through in either direction.
   void set_link(bool up);
   [[nodiscard]] bool is_linked() const { return linked_; }
@@ -39,7 +39,7 @@ class SimulatedHub : public Adapter {
   struct Device {
     Value state;
     Value attributes;
-    Conduct conduct;
+    Behaviour behaviour;
     /// What the hub has of it is an old message, as with a broker's retained one.
     bool retained = false;
   };

@@ -1,5 +1,5 @@
 lamplighter_layer(config
-  analysis/link.cpp
+  analysis/linker.cpp
   analysis/lint.cpp
   analysis/undoings.cpp
   expressions.cpp
@@ -7,11 +7,13 @@ lamplighter_layer(config
   load/groups.cpp
   load/invariants.cpp
   load/listings.cpp
+  load/lists.cpp
   load/loader.cpp
   load/names.cpp
   load/packs.cpp
   load/rules.cpp
   load/settings.cpp
+  load/symbols.cpp
   load/variables.cpp
   load/zones.cpp
   read/actions.cpp

@@ -28,7 +28,7 @@ void JournalKeeper::save_soon() {
   is_waiting_long_ = !has_stories;
   timer_.start(has_stories ? kStoriesWait : kEntriesWait, [this] {
     if (!recorder_.has_stories() && !recorder_.has_pages()) return;
-    hurry();
+    take_all_next();
     saver_.when_saved([](const std::string& /*error*/) {});
   });
 }
@@ -63,7 +63,7 @@ void JournalKeeper::ask(const store::Question& question, std::function<void(cons
           error.empty() ? done(*stories) : failed("the journal cannot be read: " + error);
         });
   };
-  hurry();
+  take_all_next();
   saver_.when_saved(read);
 }
 

@@ -17,7 +17,7 @@ class JournalKeeper {
   /// After each step.
   void save_soon();
   /// Has the next commit take all that there is.
-  void hurry() { told_at_ = {}; }
+  void take_all_next() { told_at_ = {}; }
   void ask(const store::Question& question, std::function<void(const std::vector<store::Story>&)> done,
            const engine::OnProblem& failed);
 

@@ -56,7 +56,7 @@ Backups::Hooks Persistence::backup_hooks() {
 }
 
 void Persistence::observe(const engine::Outcome& outcome) {
-  if (outcome.needs_saving_now) saver_.hurry();
+  if (outcome.needs_saving_now) saver_.save_now();
   history_.observe(engine_.core(), outcome);
 }
 
@@ -82,7 +82,7 @@ void Persistence::note_edit() {
 
 void Persistence::finish() {
   history_.flush();
-  journal_.hurry();
+  journal_.take_all_next();
   saver_.finish();
   if (saver_.problem().empty()) backups_.finish();
 }

@@ -50,7 +50,7 @@ void Saver::save_soon() {
     timer_.start(kGathering, [this] { commit(); });
 }
 
-void Saver::hurry() {
+void Saver::save_now() {
   const Clock::time_point now = Clock::now();
   if (rested_at_ - now >= kRestAfterHurry * kMostHurries) return;
   rested_at_ = std::max(rested_at_, now) + kRestAfterHurry;

@@ -38,7 +38,7 @@ class Saver {
   /// Whatever is unsaved will be on disk within a second.
   void save_soon();
   /// Saves at once. To spare an SD card, that is done for ten calls in a row, and then for one in five seconds.
-  void hurry();
+  void save_now();
   /// Saves at once, and then calls `done` on the loop, in the order of asking.
   /// If the disk takes more than three seconds, `done` hears that instead.
   void when_saved(OnSaved done);
@@ -104,7 +104,7 @@ class Saver {
   net::Timer urgent_timer_;
   std::deque<Urgent> urgent_;
   std::uint64_t urgent_count_ = 0;
-  /// When the calls of hurry() so far will have been made up for.
+  /// When the calls of save_now() so far will have been made up for.
   Clock::time_point rested_at_;
   store::RecordMap kept_;
   bool are_kept_unsaved_ = false;

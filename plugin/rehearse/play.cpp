@@ -224,7 +224,7 @@ void Play::arrange(std::string_view key, const Node& node) {
   for (const auto& [name, value] : node.entries) {
     if (key == "devices") {
       const auto [hub, id] = world_->hub_of(name->text);
-      hub->set_conduct(
+      hub->set_behaviour(
           id, {value->text == "deaf", value->text == "deaf" || value->text == "obedient" ? 0 : duration_of(value)});
     } else if (key == "link") {
       if (world_->hub(name->text) == nullptr) throw Error{"there is no adapter " + in_quotes(name->text)};

@@ -232,12 +232,12 @@ void Replay::diverge(const std::string& id) {
 void Replay::note_stories() {
   const std::vector<engine::Note>& notes = stepped().outcome().notes;
   if (notes.empty() || differences_.size() >= kMostListed) return;
-  narrator_.begin(stepped());
+  story_builder_.begin(stepped());
   if (latest_.size() > kMostKeyedStories) latest_.clear();
   for (engine::NoteId id = 0; id < notes.size(); ++id) {
     const engine::Note& note = notes[id];
     if (note.kind == engine::Note::Kind::link || note.kind == engine::Note::Kind::changed) continue;
-    store::Story& story = latest_[note.subject] = completed(narrator_.story(id));
+    store::Story& story = latest_[note.subject] = completed(story_builder_.story(id));
     story.results.clear();
     if (!story.key.empty()) latest_[note.subject + '\n' + story.key] = story;
   }
@@ -276,7 +276,7 @@ std::vector<store::Story> Replay::why_not(const Entry::Output& output) {
   std::vector<store::Story> stories;
   std::vector<store::Story> silent;
   std::set<std::string> told;
-  narrator_.begin(stepped());
+  story_builder_.begin(stepped());
   for (const Writer& writer : writers_of(output.what)) {
     const auto differs = [&](const expr::Member& key) {
       return output.value[key.key.as_text()].is_string() && !same_data(key.value, output.value[key.key.as_text()]);
@@ -287,7 +287,7 @@ std::vector<store::Story> Replay::why_not(const Entry::Output& output) {
     } else if (writer.place.file != kNone && silent.size() < kMostSilent) {
       const engine::Note note{.text = "nothing set off " + writer.subject, .place = writer.place, .at = now_.wall};
       silent.push_back(
-          {.subject = writer.subject, .kind = engine::Note::Kind::blocked, .chain = {narrator_.line(note)}});
+          {.subject = writer.subject, .kind = engine::Note::Kind::blocked, .chain = {story_builder_.line(note)}});
     }
   }
   if (stories.empty() && silent.empty())
@@ -309,7 +309,8 @@ void Replay::add_loose(Entry::Output output, bool is_new, engine::NoteId note) {
   }
   const engine::EntityId entity = output.is_command() ? stepped().find_entity(output.what) : kNone;
   Difference difference{now_.wall, is_new, entity == kNone ? output.what : stepped().name_of(entity), output.value};
-  if (differences_.size() < kMostListed && note != kNone) difference.why.push_back(completed(narrator_.story(note)));
+  if (differences_.size() < kMostListed && note != kNone)
+    difference.why.push_back(completed(story_builder_.story(note)));
   if (differences_.size() < kMostListed && !is_new) difference.why = why_not(output);
   loose_.push_back({std::move(difference), std::move(output)});
 }

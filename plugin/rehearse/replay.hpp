@@ -104,7 +104,7 @@ class Replay final : driver::StepLoop {
 
   HouseFor house_for_;
   Millis since_;
-  store::Narrator narrator_;
+  store::StoryBuilder story_builder_;
   std::unique_ptr<engine::Engine> engine_;
   std::uint64_t print_ = 0;
   /// The rules or the course of things have not been the recorded ones all along.

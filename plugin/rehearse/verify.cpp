@@ -22,8 +22,8 @@ using Path = std::vector<Move>;
 
 /// The rest of the budget is for the walks.
 constexpr double kShareOfSearch = 0.6;
-constexpr double kShareOfNagging = 0.7;
-constexpr std::size_t kLongestNagging = 2'000;
+constexpr double kShareOfRepeats = 0.7;
+constexpr std::size_t kLongestRepeat = 2'000;
 constexpr std::size_t kMostStates = 2'000'000;
 constexpr std::uint64_t kLongestWalk = 200;
 
@@ -65,7 +65,7 @@ class Search {
 
   Proof run() {
     std::optional<Path> breach = root_.is_broken() ? Path{} : exhaust();
-    if (!breach) breach = nag();
+    if (!breach) breach = repeat_inputs();
     if (!breach) breach = walk();
     if (breach) return {Proof::Kind::broken, {}, scenario_for(*breach)};
     return {is_exhausted_ && cone_.blind_spots.empty() ? Proof::Kind::proved : Proof::Kind::unbroken, coverage()};
@@ -112,12 +112,12 @@ class Search {
   }
 
   /// Repeats each input just before the next deadline, as a sensor does that keeps a timer from running out.
-  [[nodiscard]] std::optional<Path> nag() const {
+  [[nodiscard]] std::optional<Path> repeat_inputs() const {
     for (const Move& move : moves_) {
       World world = root_;
       Path path;
       std::unordered_set<std::uint64_t> seen;
-      while (move.kind <= Move::Kind::write && path.size() < kLongestNagging && options_.spent() < kShareOfNagging) {
+      while (move.kind <= Move::Kind::write && path.size() < kLongestRepeat && options_.spent() < kShareOfRepeats) {
         if (world.make(move)) path.push_back(move);
         if (world.is_broken()) return path;
         const std::optional<Millis> left = world.time_to_deadline();

@@ -178,7 +178,7 @@ bool Recorder::is_full() const { return story_count_ >= (is_flooded_ ? kMostStor
 void Recorder::tell_stories() {
   const std::vector<Note>& notes = engine_.core().outcome().notes;
   if (std::ranges::all_of(notes, [](const Note& note) { return note.kind == Note::Kind::link; })) return;
-  narrator_.begin(engine_.core());
+  story_builder_.begin(engine_.core());
   for (engine::NoteId id = 0; id < notes.size(); ++id) {
     if (notes[id].kind == Note::Kind::link) continue;
     std::deque<Story>& alike = batch_.stories[{notes[id].subject, notes[id].kind}];
@@ -187,7 +187,7 @@ void Recorder::tell_stories() {
     } else {
       ++story_count_;
     }
-    alike.push_back(narrator_.story(id));
+    alike.push_back(story_builder_.story(id));
     alike.back().serial = serial_ = std::max(serial_ + 1, notes[id].at * 1'000);
   }
   if (is_full()) engine_.set_tracing(false);

@@ -62,7 +62,7 @@ class Recorder {
   void note_house();
 
   engine::Engine& engine_;
-  Narrator narrator_;
+  StoryBuilder story_builder_;
   EntryWriter writer_;
   Batch batch_;
   std::size_t story_count_ = 0;

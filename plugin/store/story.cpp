@@ -45,7 +45,7 @@ std::vector<Story::Line> decode_lines(const Value& saved) {
 
 }  // namespace
 
-void Narrator::begin(const engine::HouseView& view) {
+void StoryBuilder::begin(const engine::HouseView& view) {
   house_ = view.shared_house();
   notes_ = &view.outcome().notes;
   results_.assign(notes_->size(), {});
@@ -59,7 +59,7 @@ void Narrator::begin(const engine::HouseView& view) {
   }
 }
 
-Story::Line Narrator::line(const Note& note) const {
+Story::Line StoryBuilder::line(const Note& note) const {
   std::string source;
   if (note.place.file != kNone) {
     const config::SourceFile& file = house_->sources.file(note.place.file);
@@ -71,7 +71,7 @@ Story::Line Narrator::line(const Note& note) const {
   return {note.at, std::move(text), std::move(source), note.is_private};
 }
 
-Story Narrator::story(engine::NoteId id) const {
+Story StoryBuilder::story(engine::NoteId id) const {
   const Note& own = (*notes_)[id];
   Story story{.subject = own.subject, .kind = own.kind, .key = house_->unloggable.redact(own.key)};
   for (engine::NoteId at = id; at < notes_->size() && story.chain.size() < kLongestChain; at = (*notes_)[at].cause) {

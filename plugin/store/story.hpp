@@ -38,7 +38,7 @@ struct Story {
 };
 
 /// Tells the notes of one Outcome.
-class Narrator {
+class StoryBuilder {
  public:
   /// Takes an engine's latest Outcome.
   void begin(const engine::HouseView& view);

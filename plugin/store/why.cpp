@@ -147,9 +147,9 @@ std::vector<Story> answer(Database& database, const Question& question) {
   std::vector<Story> stories;
   for (const Story& story : all) {
     // A command is told as the cause of its echo.
-    const bool is_told = story.kind != Kind::changed &&
-                         std::ranges::any_of(all, [&](const Story& other) { return is_in_chain(story, other); });
-    if (!is_told) stories.push_back(story);
+    const bool is_alerted = story.kind != Kind::changed &&
+                            std::ranges::any_of(all, [&](const Story& other) { return is_in_chain(story, other); });
+    if (!is_alerted) stories.push_back(story);
   }
   std::ranges::sort(stories, {}, &Story::serial);
   return stories;

@@ -99,12 +99,12 @@ void declare_switch(Reader& reader, const Node::Entry& entry) {
     return add_entity(loader, std::move(entity));
   };
   if (fields["count"] == nullptr) {
-    loader.declare(reader.scope, *entry.key, {Symbol::Kind::entity, make("", initial)});
+    loader.symbols.declare(reader.scope, *entry.key, {Symbol::Kind::entity, make("", initial)});
     return;
   }
   const std::optional<std::size_t> count = reader.count(fields, "count", 0, kLargestBank);
   if (!count || loader.house.entities.size() > kMostEntities) {
-    loader.declare(reader.scope, *entry.key, {});
+    loader.symbols.declare(reader.scope, *entry.key, {});
     return;
   }
   const bool one_each = initial.is_array() && initial.items().size() == *count;
@@ -126,7 +126,7 @@ void declare_switch(Reader& reader, const Node::Entry& entry) {
                                                .place = entry.key->place,
                                                .kind = Variable::Kind::list,
                                                .initial = expr::freeze(Value::array(std::move(members)))});
-  loader.declare(reader.scope, *entry.key, {Symbol::Kind::variable, bank});
+  loader.symbols.declare(reader.scope, *entry.key, {Symbol::Kind::variable, bank});
 }
 
 void declare_device(Reader& reader, const Node::Entry& entry) {
@@ -134,7 +134,7 @@ void declare_device(Reader& reader, const Node::Entry& entry) {
   const Node& node = *entry.value;
   if (node.is_list()) {
     report_wrong_type(node, "a device, like hub>lamp", loader.diagnostics);
-    loader.declare(reader.scope, *entry.key, {});
+    loader.symbols.declare(reader.scope, *entry.key, {});
     return;
   }
   const Node* id_node = node.is_scalar() ? &node : node.find("id");
@@ -144,7 +144,7 @@ void declare_device(Reader& reader, const Node::Entry& entry) {
     const std::string name{expr::trim(native.substr(0, mark))};
     native = std::string{expr::trim(native.substr(mark + 1))};
     adapter = id_in(loader.adapter_ids, name);
-    if (adapter == kNone) loader.unknown(id_node->place, "adapter", name, loader.adapter_ids);
+    if (adapter == kNone) loader.symbols.unknown(id_node->place, "adapter", name, loader.adapter_ids);
   } else {
     adapter = reader.adapter(node.find("adapter"), entry.key->place, false);
   }
@@ -152,7 +152,7 @@ void declare_device(Reader& reader, const Node::Entry& entry) {
   if (schema == nullptr || native.empty() || !schema->has_devices) {
     if (schema != nullptr)
       loader.error(node.place, native.empty() ? "this device has no id" : "that adapter has no devices");
-    loader.declare(reader.scope, *entry.key, {});
+    loader.symbols.declare(reader.scope, *entry.key, {});
     return;
   }
 
@@ -174,7 +174,7 @@ void declare_device(Reader& reader, const Node::Entry& entry) {
   if (schema->check_device && loader.diagnostics.error_count() == errors) {
     loader.attempt(entry.key->place, [&] { schema->check_device(loader.house.adapters[adapter].settings, device); });
   }
-  loader.declare(reader.scope, *entry.key, {Symbol::Kind::entity, add_entity(loader, std::move(device))});
+  loader.symbols.declare(reader.scope, *entry.key, {Symbol::Kind::entity, add_entity(loader, std::move(device))});
 }
 
 }  // namespace
@@ -182,10 +182,10 @@ void declare_device(Reader& reader, const Node::Entry& entry) {
 void declare_entities(Loader& loader, Scope& scope) {
   Reader reader{loader, scope};
   for (const auto& [name, entry] : scope.section("devices")) {
-    if (loader.check_name(*entry.key)) declare_device(reader, entry);
+    if (loader.symbols.check_name(*entry.key)) declare_device(reader, entry);
   }
   for (const auto& [name, entry] : scope.section("switches")) {
-    if (loader.check_name(*entry.key)) declare_switch(reader, entry);
+    if (loader.symbols.check_name(*entry.key)) declare_switch(reader, entry);
   }
 }
 
@@ -206,8 +206,8 @@ void bind_switches(Loader& loader, Scope& scope) {
   for (const auto& [name, entry] : scope.section("switches")) {
     const Node* node = entry.value->find("bind");
     if (node == nullptr || scope.find(name) == nullptr) continue;
-    const expr::Items devices = fixed_entities(loader, scope, *node);
-    const expr::Items switches = fixed_entities(loader, scope, *entry.key);
+    const expr::Items devices = loader.lists.entities(scope, *node);
+    const expr::Items switches = loader.lists.entities(scope, *entry.key);
     if (devices.empty() || switches.empty()) continue;
     if (devices.size() != switches.size()) {
       loader.error(node->place, fmt::format("this binds {} devices to {} switches", devices.size(), switches.size()));

@@ -10,52 +10,6 @@ namespace lamplighter::config {
 namespace {
 
 constexpr std::size_t kLargestCount = 1'000'000;
-constexpr std::ptrdiff_t kDeepestNesting = 100;
-
-void resolve_list(Loader& loader, VariableId id) {
-  const auto pending = loader.pending_lists.find(id);
-  if (pending == loader.pending_lists.end()) return;
-  Loader::PendingList& list = pending->second;
-  if (list.in_progress || loader.open_lists >= kDeepestNesting) {
-    loader.error(list.node->place,
-                 expr::in_quotes(loader.house.variables[id].name) +
-                     (list.in_progress ? " is a member of itself" : " is nested more than 100 groups deep"));
-    return;
-  }
-  list.in_progress = true;
-  const std::size_t errors = loader.diagnostics.error_count();
-  const int outer = std::exchange(loader.deepest_member, 0);
-  ++loader.open_lists;
-  loader.house.variables[id].initial = expr::freeze(Value::array(fixed_entities(loader, *list.scope, *list.node)));
-  --loader.open_lists;
-  // The inner ones may have been finished first, if their names come first.
-  const int height = loader.list_heights[id] = std::exchange(loader.deepest_member, outer) + 1;
-  if (height == kDeepestNesting + 1 && loader.diagnostics.error_count() == errors)
-    loader.error(list.node->place,
-                 expr::in_quotes(loader.house.variables[id].name) + " is nested more than 100 groups deep");
-  loader.pending_lists.erase(id);
-}
-
-/// `lists` are those whose members are in `out` already.
-void collect(Reader& reader, const Node& node, expr::Items& out, std::set<VariableId>& lists) {
-  Loader& loader = reader.loader;
-  const Symbol* symbol = reader.symbol_named(node);
-  if (node.is_list() || node.is_null()) {
-    for (const Node* item : node.items) collect(reader, *item, out, lists);
-  } else if (const EntityId id = device_with_id(loader, node.text, node.place); id != kNone) {
-    out.push_back(Value::entity(id));
-  } else if (symbol != nullptr && symbol->kind == Symbol::Kind::entity) {
-    out.push_back(Value::entity(symbol->index));
-  } else if (symbol != nullptr && symbol->kind == Symbol::Kind::variable &&
-             loader.house.variables[symbol->index].kind == Variable::Kind::list) {
-    resolve_list(loader, symbol->index);
-    loader.deepest_member = std::max(loader.deepest_member, loader.list_heights[symbol->index]);
-    const expr::Items& members = loader.house.variables[symbol->index].initial.items();
-    if (lists.insert(symbol->index).second) out.insert(out.end(), members.begin(), members.end());
-  } else if (symbol == nullptr || symbol->kind != Symbol::Kind::constant || !symbol->constant.is_null()) {
-    reader.unknown_name(node, "an entity, a bank or a group with fixed members");
-  }
-}
 
 void read_counts(Reader& reader, const Fields& fields, const Variable& list, Group& group) {
   const std::optional<std::size_t> exactly = reader.count(fields, "exactly", 0, kLargestCount);
@@ -117,36 +71,17 @@ void read_group(Reader reader, const Node::Entry& entry, VariableId id) {
 
 void declare_groups(Loader& loader, Scope& scope) {
   for (const auto& [name, entry] : scope.section("groups")) {
-    if (!loader.check_name(*entry.key)) continue;
+    if (!loader.symbols.check_name(*entry.key)) continue;
     const bool selects = entry.value->find("select") != nullptr;
     const VariableId id = loader.add_variable({.name = scope.prefix + name,
                                                .place = entry.key->place,
                                                .kind = selects ? Variable::Kind::selection : Variable::Kind::list,
                                                .persist = scope.keeps_journal,
                                                .initial = expr::freeze(Value::array())});
-    loader.declare(scope, *entry.key, {Symbol::Kind::variable, id});
+    loader.symbols.declare(scope, *entry.key, {Symbol::Kind::variable, id});
     if (const Node* members = entry.value->find("members"); members != nullptr && !selects) {
-      loader.pending_lists[id] = {&scope, members};
+      loader.lists.defer(id, scope, *members);
     }
-  }
-}
-
-expr::Items fixed_entities(Loader& loader, Scope& scope, const Node& node) {
-  Reader reader{loader, scope};
-  expr::Items entities;
-  std::set<VariableId> lists;
-  collect(reader, node, entities, lists);
-  std::set<EntityId> seen;
-  std::erase_if(entities, [&](const Value& entity) { return !seen.insert(entity.as_entity()).second; });
-  return entities;
-}
-
-void resolve_lists(Loader& loader) {
-  while (!loader.pending_lists.empty()) resolve_list(loader, loader.pending_lists.begin()->first);
-  for (VariableId id = 0; id < loader.house.variables.size(); ++id) {
-    const Variable& list = loader.house.variables[id];
-    if (list.kind != Variable::Kind::list) continue;
-    for (const Value& member : list.initial.items()) loader.house.entities[member.as_entity()].lists.push_back(id);
   }
 }
 

@@ -81,7 +81,7 @@ void read_invariant(Loader& loader, Scope& scope, const Node::Entry& entry) {
 
 void read_invariants(Loader& loader, Scope& scope) {
   for (const auto& [name, entry] : scope.section("invariants")) {
-    if (loader.check_name(*entry.key)) read_invariant(loader, scope, entry);
+    if (loader.symbols.check_name(*entry.key)) read_invariant(loader, scope, entry);
   }
 }
 

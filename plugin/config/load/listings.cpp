@@ -60,7 +60,7 @@ void check_listing(Loader& loader, const Loader::Listing& listing) {
 }  // namespace
 
 void check_listings(Loader& loader) {
-  if (loader.incomplete) return;
+  if (loader.symbols.is_incomplete()) return;
   for (const Loader::Listing& listing : loader.listings) check_listing(loader, listing);
 }
 

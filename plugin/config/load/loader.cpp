@@ -4,7 +4,6 @@
 
 #include "config/analysis/lint.hpp"
 #include "config/read/reader.hpp"
-#include "expr/syntax/lexer.hpp"
 #include "expr/text/unicode.hpp"
 
 namespace lamplighter::config {
@@ -12,16 +11,14 @@ namespace {
 
 using expr::in_quotes;
 
-constexpr std::size_t kLongestName = 100;
-
 void merge_document(Loader& loader, Scope& scope, const Node& document, const Shape& shape) {
-  if (document.kind == Node::Kind::broken) scope.incomplete = loader.incomplete = true;
+  if (document.kind == Node::Kind::broken) loader.symbols.note_incomplete(scope);
   if (const Node* scenarios = document.find("scenarios")) {
     loader.error(scenarios->place, "scenarios belong in a file whose name ends in .test.yaml");
     return;
   }
   const Fields fields{document, shape, loader.diagnostics};
-  if (fields.is_faulty()) scope.incomplete = loader.incomplete = true;
+  if (fields.is_faulty()) loader.symbols.note_incomplete(scope);
   for (const Key& key : shape.keys) {
     const Node* section = fields[key.name];
     if (section == nullptr) continue;
@@ -70,27 +67,6 @@ void open_house(Loader& loader, Scope& scope, const fs::path& path) {
 
 }  // namespace
 
-const ByName<Node::Entry>& Scope::section(std::string_view name) const {
-  static const ByName<Node::Entry> empty;
-  const auto found = sections.find(name);
-  return found == sections.end() ? empty : found->second;
-}
-
-const Symbol* Scope::find(std::string_view name) const {
-  if (const auto found = names.find(name); found != names.end()) return &found->second;
-  const std::size_t dot = name.find('.');
-  if (dot == std::string_view::npos) return nullptr;
-  if (const auto pack = packs.find(name.substr(0, dot)); pack != packs.end())
-    return pack->second->find(name.substr(dot + 1));
-  const auto head = names.find(name.substr(0, dot));
-  return head != names.end() && head->second.kind == Symbol::Kind::broken ? &head->second : nullptr;
-}
-
-void Scope::suggest(expr::Suggestion& suggestion, const std::string& outer) const {
-  for (const auto& [name, symbol] : names) suggestion.consider(outer + name);
-  for (const auto& [name, pack] : packs) pack->suggest(suggestion, outer + name + '.');
-}
-
 bool Loader::attempt(Place place, const std::function<void()>& step) {
   try {
     step();
@@ -101,41 +77,11 @@ bool Loader::attempt(Place place, const std::function<void()>& step) {
   }
 }
 
-bool Loader::check_name(const Node& key) {
-  const std::string& name = key.text;
-  if (!expr::is_name(name) || expr::count_characters(name) > kLongestName) {
-    error(key.place, in_quotes(name) + " cannot be a name",
-          "a name starts with a letter or _, and has up to 100 letters, digits and _");
-  } else if (expr::is_keyword(name) || name == "trigger") {
-    error(key.place, in_quotes(name) + " is a word of the expression language, so it cannot be a name");
-  } else {
-    return true;
-  }
-  return false;
-}
-
-bool Loader::declare(Scope& scope, const Node& key, Symbol symbol) {
-  symbol.place = key.place;
-  const auto [first, added] = scope.names.try_emplace(key.text, std::move(symbol));
-  if (!added) {
-    error(key.place, in_quotes(key.text) + " is defined twice",
-          "the other is at " + house.sources.cite(first->second.place));
-  }
-  return added;
-}
-
 VariableId Loader::add_variable(Variable variable) {
   const auto id = static_cast<VariableId>(house.variables.size());
   if (variable.kind != Variable::Kind::for_each) house.variable_ids.try_emplace(variable.name, id);
   house.variables.push_back(std::move(variable));
   return id;
-}
-
-ProgramId Loader::reserve_program() {
-  house.programs.emplace_back();
-  house.origins.emplace_back();
-  usages.emplace_back();
-  return static_cast<ProgramId>(house.programs.size() - 1);
 }
 
 const Value& Loader::shared(std::string_view text) {
@@ -190,19 +136,24 @@ void declare_all(Loader& loader, Scope& scope) {
 
 Loaded load_house(const fs::path& path, const LoadOptions& options) {
   Loader loader{options};
-  Scope& top = loader.scopes.emplace_back();
+  Scope& top = loader.symbols.scopes().emplace_back();
   open_house(loader, top, path);
   declare_all(loader, top);
-  resolve_lists(loader);
+  loader.lists.resolve_all();
 
-  for (Scope& scope : loader.scopes) bind_switches(loader, scope);
+  for (Scope& scope : loader.symbols.scopes()) bind_switches(loader, scope);
   read_rules(loader);
-  for (Scope& scope : loader.scopes) {
+  for (Scope& scope : loader.symbols.scopes()) {
     read_variables(loader, scope);
     read_groups(loader, scope);
     read_invariants(loader, scope);
   }
-  link(loader);
+  // To list a variable by its own name is to say that it may be shown.
+  for (const Loader::Listing& listing : loader.listings) {
+    for (const Value& name : listing.patterns.items())
+      loader.linker.make_public(id_in(loader.house.variable_ids, name.as_text()));
+  }
+  loader.linker.link();
   loader.is_sound = loader.diagnostics.error_count() == 0;
   for (const auto& check : loader.late_checks) check(true);
   check_listings(loader);

@@ -101,12 +101,13 @@ class Parameters {
   void bind(const Node* with, Place instance) {
     const ByName<Node::Entry>& declared = pack_.section("parameters");
     for (const auto& [key, value] : entries_of(with, loader_.diagnostics)) {
-      if (!declared.contains(key->text)) loader_.unknown(key->place, "parameter", key->text, declared);
+      if (!declared.contains(key->text)) loader_.symbols.unknown(key->place, "parameter", key->text, declared);
     }
     const std::size_t errors = loader_.diagnostics.error_count();
     for (const auto& [name, entry] : declared) {
-      if (!loader_.check_name(*entry.key)) continue;
-      loader_.declare(pack_, *entry.key, parameter(entry, with != nullptr ? with->find(name) : nullptr, instance));
+      if (!loader_.symbols.check_name(*entry.key)) continue;
+      loader_.symbols.declare(pack_, *entry.key,
+                              parameter(entry, with != nullptr ? with->find(name) : nullptr, instance));
     }
     if (loader_.diagnostics.error_count() != errors) return;
     declare_constants(loader_, pack_);
@@ -160,13 +161,13 @@ class Parameters {
     }
     const VariableId id = loader_.add_variable(
         {.name = pack_.prefix + name, .kind = Variable::Kind::list, .initial = expr::freeze(Value::array())});
-    if (given != nullptr) loader_.pending_lists[id] = {&scope, given};
+    if (given != nullptr) loader_.lists.defer(id, scope, *given);
     return {Symbol::Kind::variable, id};
   }
 
   /// A scope with a simulated device for each name.
   Scope& made_up(const Node* names) {
-    Scope& scope = loader_.scopes.emplace_back();
+    Scope& scope = loader_.symbols.scopes().emplace_back();
     for (const Node* node : names != nullptr ? names->one_or_many() : std::vector<const Node*>{}) {
       const EntityId id = device_with_id(loader_, "simulated>" + node->text, node->place);
       if (id == kNone) continue;
@@ -209,7 +210,7 @@ class Parameters {
 
 /// Gives the variables that a pack offers their top-level names.
 void accept_offers(Loader& loader) {
-  Scope& top = loader.scopes.front();
+  Scope& top = loader.symbols.scopes().front();
   for (VariableId id = 0; id < loader.house.variables.size(); ++id) {
     Variable& variable = loader.house.variables[id];
     if (variable.alias.empty() || id_in(loader.house.variable_ids, variable.alias) == id) continue;
@@ -220,7 +221,8 @@ void accept_offers(Loader& loader) {
                                  fmt::format("{} stands for {}, so {} has no top-level name", variable.alias,
                                              loader.house.variables[other->index].name, variable.name));
       variable.alias.clear();
-    } else if (loader.declare(top, {.place = variable.place, .text = variable.alias}, {Symbol::Kind::variable, id})) {
+    } else if (loader.symbols.declare(top, {.place = variable.place, .text = variable.alias},
+                                      {Symbol::Kind::variable, id})) {
       loader.house.variable_ids[variable.alias] = id;
     }
   }
@@ -230,17 +232,17 @@ void instantiate(Loader& loader, Scope& outer, const Node::Entry& entry) {
   const Node& key = *entry.key;
   const auto earlier = outer.names.find(key.text);
   if (earlier != outer.names.end() && earlier->second.place == key.place) return;
-  if (!loader.check_name(key) || !loader.declare(outer, key, {})) return;
+  if (!loader.symbols.check_name(key) || !loader.symbols.declare(outer, key, {})) return;
   Reader reader{loader, outer};
   const Fields fields = reader.fields(*entry.value, "pack instance");
   const std::optional<fs::path> folder = fields["use"] != nullptr ? find_pack(reader, *fields["use"]) : std::nullopt;
   if (!folder) return;
-  if (outer.depth == kDeepestPack || loader.scopes.size() > kMostInstances) {
+  if (outer.depth == kDeepestPack || loader.symbols.scopes().size() > kMostInstances) {
     loader.error(key.place, "packs are nested more than 8 deep, or used more than 10,000 times",
                  "does one use itself?");
     return;
   }
-  Scope& pack = loader.scopes.emplace_back(
+  Scope& pack = loader.symbols.scopes().emplace_back(
       Scope{.prefix = outer.prefix + key.text + '.', .depth = outer.depth + 1, .keeps_journal = outer.keeps_journal});
   gather(loader, pack, files_below(loader, *folder), shape_named("pack"));
   const std::size_t errors = loader.diagnostics.error_count();
@@ -280,7 +282,7 @@ const Node* node_from(Loader& loader, const Value& value) {
 
 void declare_packs(Loader& loader, Scope& scope) {
   for (const auto& [name, entry] : scope.section("packs")) instantiate(loader, scope, entry);
-  if (&scope == &loader.scopes.front()) accept_offers(loader);
+  if (&scope == &loader.symbols.scopes().front()) accept_offers(loader);
 }
 
 void open_lone_pack(Loader& loader, Scope& scope, const fs::path& folder) {

@@ -43,7 +43,7 @@ void declare_routine(Loader& loader, Scope& scope, const Node::Entry& entry) {
   }
   scope.routines[entry.key->text] = static_cast<RoutineId>(loader.house.routines.size());
   loader.house.routines.push_back(std::move(routine));
-  loader.routine_calls.push_back({.hash = combine(scope.hash, fingerprint(entry.value))});
+  loader.linker.add_routine(combine(scope.hash, fingerprint(entry.value)));
 }
 
 void read_routine(Loader& loader, Scope& scope, const Node& node, RoutineId id) {
@@ -51,10 +51,11 @@ void read_routine(Loader& loader, Scope& scope, const Node& node, RoutineId id) 
   Reader reader{loader, scope};
   reader.names.locals = &routine.locals;
   reader.names.has_trigger = true;
-  const std::size_t first = loader.usages.size();
-  routine.body =
-      ActionReader{reader, nullptr, id, loader.routine_calls[id]}.block(reader.fields(node, "routine")["then"], "then");
-  for (std::size_t program = first; program < loader.usages.size(); ++program) loader.usages[program].routine = id;
+  const auto first = static_cast<ProgramId>(loader.house.programs.size());
+  routine.body = ActionReader{reader, nullptr, id, loader.linker.calls_of_routine(id)}.block(
+      reader.fields(node, "routine")["then"], "then");
+  for (ProgramId program = first; program < loader.house.programs.size(); ++program)
+    loader.linker.usage_of(program).routine = id;
 }
 
 class RuleReader {
@@ -86,7 +87,7 @@ class RuleReader {
       rule_.constraint = std::make_shared<const Condition>(ConditionReader{reader_, &rule_}.test(*constraint));
     }
     reader_.names.locals = &rule_.locals;
-    ActionReader actions{reader_, &rule_, kNone, loader_.rule_calls[reader_.rule]};
+    ActionReader actions{reader_, &rule_, kNone, loader_.linker.calls_of_rule(reader_.rule)};
     rule_.then = actions.block(fields["then"], "then");
     rule_.reset = actions.block(fields["reset"], "reset");
     rule_.finally = actions.block(fields["finally"], "finally");
@@ -94,7 +95,7 @@ class RuleReader {
     if (!may_be_busy || rule_.serves_requests) return;
     loader_.late_checks.emplace_back(
         [&loader = loader_, id = reader_.rule, place = fields.place_of("mode")](bool /*with_lists*/) {
-          if (loader.rule_calls[id].refuses || loader.rule_calls[id].refuses_in_script)
+          if (loader.linker.calls_of_rule(id).refuses || loader.linker.calls_of_rule(id).refuses_in_script)
             loader.error(place, "in this mode a write would pass unchecked while a run waits",
                          "refuse it in a rule of its own");
           return true;
@@ -143,17 +144,18 @@ class RuleReader {
     for_each.variable = rule_.for_each;
     loader_.house.variables[rule_.for_each].source = for_each.expression_or_list(*members);
     const Node* name = fields["as"];
-    reader_.names.item = name != nullptr && loader_.check_name(*name) ? expr::normalise_name(name->text) : "item";
+    reader_.names.item =
+        name != nullptr && loader_.symbols.check_name(*name) ? expr::normalise_name(name->text) : "item";
   }
 
   void read_variables(const Node* node) {
     std::vector<std::pair<const Node*, std::string>> derived;
     for (const auto& [key, value] : entries_of(node, loader_.diagnostics)) {
-      if (!loader_.check_name(*key)) continue;
+      if (!loader_.symbols.check_name(*key)) continue;
       const Fields fields = reader_.fields(*value, "rule variable");
       if (fields.one_of({"initial", "expr"}) == "expr") {
         variables_[key->text] = {
-            .kind = expr::Binding::Kind::computed, .index = loader_.reserve_program(), .read_only = "derived"};
+            .kind = expr::Binding::Kind::computed, .index = loader_.linker.reserve_program(), .read_only = "derived"};
         derived.emplace_back(fields.given("expr"), key->text);
         continue;
       }
@@ -166,7 +168,7 @@ class RuleReader {
     Reader reader = reader_;
     reader.names.has_trigger = true;
     for (const auto& [source, name] : derived)
-      loader_.usages[reader.expression(*source, {}, variables_[name].index)].computes = name;
+      loader_.linker.usage_of(reader.expression(*source, {}, variables_[name].index)).computes = name;
   }
 
   void read_triggers(const Fields& fields) {
@@ -208,7 +210,7 @@ void find_definitions(Loader& loader, Scope& scope, ByName<Definition>& definiti
     if (check_rule_name(loader, *entry.key)) definitions[scope.prefix + name] = {&scope, entry};
   }
   for (const auto& [name, entry] : scope.section("keep")) {
-    for (const Value& entity : fixed_entities(loader, scope, *entry.key)) {
+    for (const Value& entity : loader.lists.entities(scope, *entry.key)) {
       const std::string& kept = loader.house.entities[entity.as_entity()].name;
       const auto [other, added] =
           definitions.try_emplace("keep:" + kept, Definition{&scope, entry, entity.as_entity()});
@@ -231,7 +233,7 @@ void find_definitions(Loader& loader, Scope& scope, ByName<Definition>& definiti
 void read_rules(Loader& loader) {
   House& house = loader.house;
   ByName<Definition> definitions;
-  for (Scope& scope : loader.scopes) find_definitions(loader, scope, definitions);
+  for (Scope& scope : loader.symbols.scopes()) find_definitions(loader, scope, definitions);
   house.rules.reserve(definitions.size());
   for (const auto& [name, definition] : definitions) {
     const auto id = static_cast<RuleId>(house.rules.size());
@@ -242,14 +244,14 @@ void read_rules(Loader& loader) {
                            .persist = scope.keeps_journal,
                            .keeps = definition.keeps,
                            .memory_hash = scope.hash});
-    loader.rule_calls.push_back({.hash = combine(scope.hash, fingerprint(definition.entry.value))});
+    loader.linker.add_rule(combine(scope.hash, fingerprint(definition.entry.value)));
     if (definition.keeps == kNone) {
       house.rule_ids[name] = id;
     } else {
       house.entities[definition.keeps].keep = id;
     }
   }
-  for (Scope& scope : loader.scopes) {
+  for (Scope& scope : loader.symbols.scopes()) {
     for (const auto& [name, id] : scope.routines)
       read_routine(loader, scope, *scope.section("routines").at(name).value, id);
   }

@@ -53,7 +53,7 @@ void read_home(Reader& reader) {
 
 void read_adapter(Reader& reader, const Node::Entry& entry) {
   Loader& loader = reader.loader;
-  if (!loader.check_name(*entry.key)) return;
+  if (!loader.symbols.check_name(*entry.key)) return;
   if (entry.key->text == kVirtual)
     loader.error(entry.key->place, "the name \"virtual\" is taken by the virtual switches");
   Adapter adapter{.name = entry.key->text, .type = reader.text(entry.value->find("type"))};

@@ -23,11 +23,11 @@ void declare_variable(Reader& reader, const Node::Entry& entry) {
   if (variable.is_computed() && !reader.scope.keeps_journal) variable.persist = false;
   std::tie(variable.type, variable.initial) = read_initial(reader, fields);
   if (const std::string alias = expr::normalise_name(reader.text(fields["offer_as"])); !alias.empty()) {
-    if (loader.check_name({.place = fields["offer_as"]->place, .text = alias})) variable.alias = alias;
+    if (loader.symbols.check_name({.place = fields["offer_as"]->place, .text = alias})) variable.alias = alias;
   }
   if (fields["private"] != nullptr && !variable.is_private)
-    loader.public_variables.insert(static_cast<VariableId>(loader.house.variables.size()));
-  loader.declare(reader.scope, *entry.key, {Symbol::Kind::variable, loader.add_variable(std::move(variable))});
+    loader.linker.make_public(static_cast<VariableId>(loader.house.variables.size()));
+  loader.symbols.declare(reader.scope, *entry.key, {Symbol::Kind::variable, loader.add_variable(std::move(variable))});
 }
 
 void read_function(Reader& reader, const Node& node, ProgramId id) {
@@ -50,7 +50,7 @@ std::pair<VariableType, Value> read_initial(Reader& reader, const Fields& fields
 }
 
 void add_parameter(Loader& loader, const Node& name, std::vector<std::string>& parameters) {
-  if (!loader.check_name(name)) return;
+  if (!loader.symbols.check_name(name)) return;
   const std::string normal = expr::normalise_name(name.text);
   if (std::ranges::find(parameters, normal) != parameters.end()) {
     loader.error(name.place, "the parameter " + expr::in_quotes(normal) + " is given twice");
@@ -61,16 +61,16 @@ void add_parameter(Loader& loader, const Node& name, std::vector<std::string>& p
 void declare_variables(Loader& loader, Scope& scope) {
   Reader reader{loader, scope};
   for (const auto& [name, entry] : scope.section("variables")) {
-    if (loader.check_name(*entry.key)) declare_variable(reader, entry);
+    if (loader.symbols.check_name(*entry.key)) declare_variable(reader, entry);
   }
   for (const auto& [name, entry] : scope.section("conditions")) {
-    if (!loader.check_name(*entry.key)) continue;
+    if (!loader.symbols.check_name(*entry.key)) continue;
     const VariableId id = loader.add_variable({.name = scope.prefix + name,
                                                .place = entry.key->place,
                                                .kind = Variable::Kind::condition,
                                                .persist = scope.keeps_journal,
                                                .hash = combine(scope.hash, fingerprint(entry.value))});
-    loader.declare(scope, *entry.key, {Symbol::Kind::variable, id});
+    loader.symbols.declare(scope, *entry.key, {Symbol::Kind::variable, id});
   }
 }
 
@@ -78,14 +78,14 @@ void declare_constants(Loader& loader, Scope& scope) {
   // All are read before any is declared, so that none can depend on the order of their names.
   std::vector<std::pair<const Node*, Value>> constants;
   for (const auto& [name, entry] : scope.section("constants")) {
-    if (loader.check_name(*entry.key))
+    if (loader.symbols.check_name(*entry.key))
       constants.emplace_back(entry.key, Reader{loader, scope}.constant(entry.value, Is::value));
   }
   for (const auto& [key, value] : constants) {
     // A plain one is folded into expressions, and is a variable only for those that come after loading.
     if (!value.is_container())
       loader.add_variable({.name = scope.prefix + key->text, .kind = Variable::Kind::constant, .initial = value});
-    loader.declare(scope, *key, constant_symbol(loader, scope.prefix + key->text, value));
+    loader.symbols.declare(scope, *key, constant_symbol(loader, scope.prefix + key->text, value));
   }
 }
 
@@ -97,16 +97,16 @@ Symbol constant_symbol(Loader& loader, const std::string& name, const Value& val
 
 void declare_functions(Loader& loader, Scope& scope) {
   for (const auto& [name, entry] : scope.section("functions")) {
-    if (loader.check_name(*entry.key))
-      scope.functions[name] = loader.house.function_ids[scope.prefix + name] = loader.reserve_program();
+    if (loader.symbols.check_name(*entry.key))
+      scope.functions[name] = loader.house.function_ids[scope.prefix + name] = loader.linker.reserve_program();
   }
   for (const auto& [name, entry] : scope.section("feeds")) {
-    if (!loader.check_name(*entry.key)) continue;
+    if (!loader.symbols.check_name(*entry.key)) continue;
     if (scope.functions.contains(name)) {
       loader.error(entry.key->place, expr::in_quotes(name) + " is both a feed and a function");
       continue;
     }
-    scope.functions[name] = loader.house.function_ids[scope.prefix + name] = loader.reserve_program();
+    scope.functions[name] = loader.house.function_ids[scope.prefix + name] = loader.linker.reserve_program();
   }
 }
 

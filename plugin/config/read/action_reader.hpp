@@ -11,7 +11,7 @@ namespace lamplighter::config {
 class ActionReader {
  public:
   /// `reader.names.locals` must be set. `rule` is null for a routine.
-  ActionReader(const Reader& reader, Rule* rule, RoutineId routine, Loader::Calls& calls)
+  ActionReader(const Reader& reader, Rule* rule, RoutineId routine, Linker::Calls& calls)
       : reader_{reader}, rule_{rule}, routine_{routine}, calls_{calls} {}
 
   /// kNone if there are no actions.
@@ -49,7 +49,7 @@ class ActionReader {
   Reader reader_;
   Rule* rule_;
   RoutineId routine_;
-  Loader::Calls& calls_;
+  Linker::Calls& calls_;
 };
 
 }  // namespace lamplighter::config

@@ -109,7 +109,7 @@ Action ActionReader::action(const Node& node, const std::string& path) {
 std::uint32_t ActionReader::local(const Node& name) {
   std::vector<std::string>& locals = *reader_.names.locals;
   const std::string normal = expr::normalise_name(name.text);
-  reader_.loader.check_name(name);
+  reader_.loader.symbols.check_name(name);
   const auto index = static_cast<std::uint32_t>(std::ranges::find(locals, normal) - locals.begin());
   if (index == locals.size()) locals.push_back(normal);
   return index;
@@ -254,7 +254,7 @@ void ActionReader::find_runnable(const Node& node, action::Control& control) {
   if (control.routine != kNone || control.rule != kNone) return;
   ByName<std::uint32_t> known = reader_.scope.routines;
   for (const auto& [rule, entry] : reader_.scope.section("rules")) known[rule] = 0;
-  loader.unknown(node.place, "routine or rule", name, known);
+  loader.symbols.unknown(node.place, "routine or rule", name, known);
 }
 
 ActionReader::What ActionReader::run(const Fields& fields) {
@@ -282,7 +282,7 @@ ActionReader::What ActionReader::run(const Fields& fields) {
                                              : Field{.value = routine.defaults[at].value_or(Value{})});
   }
   for (const auto& [key, value] : entries_of(fields["with"], loader.diagnostics)) {
-    if (!parameters.contains(key->text)) loader.unknown(key->place, "parameter", key->text, parameters);
+    if (!parameters.contains(key->text)) loader.symbols.unknown(key->place, "parameter", key->text, parameters);
   }
   return run;
 }

@@ -140,16 +140,16 @@ Condition ConditionReader::with_options(Condition inner, const Fields& fields) {
   }
   if (const Node* node = fields["after"]) inner = sequence(std::move(inner), *node);
   if (const Node* node = fields["for"]) {
-    const Fields spell = reader_.fields(*node, "for");
-    if (spell.one_of({"at_least", "less_than"}) == "less_than") {
-      add(Brief{reader_.typed(spell, "less_than")}, node);
-      spell.forbid({"restart_on"}, "is for at_least");
+    const Fields period = reader_.fields(*node, "for");
+    if (period.one_of({"at_least", "less_than"}) == "less_than") {
+      add(Brief{reader_.typed(period, "less_than")}, node);
+      period.forbid({"restart_on"}, "is for at_least");
     } else {
-      add(Sustain{reader_.typed(spell, "at_least"), spell["restart_on"] != nullptr}, node);
+      add(Sustain{reader_.typed(period, "at_least"), period["restart_on"] != nullptr}, node);
     }
-    if (spell["at_least"] == nullptr && spell["less_than"] == nullptr && !spell.is_faulty())
+    if (period["at_least"] == nullptr && period["less_than"] == nullptr && !period.is_faulty())
       reader_.loader.error(node->place, "this `for` has no duration");
-    if (const Node* restart = spell["restart_on"]) inner.parts.push_back(instant_test(*restart));
+    if (const Node* restart = period["restart_on"]) inner.parts.push_back(instant_test(*restart));
   }
   if (const Node* node = fields["until"]) {
     add(Latch{}, node);

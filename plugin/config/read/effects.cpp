@@ -200,7 +200,7 @@ void ActionReader::check_send(const Fields& fields, action::Send& send) {
         const std::string_view text = name.is_string() ? name.as_text() : "";
         const bool is_hub =
             text.find('>') != std::string_view::npos && loader.adapter_ids.contains(text.substr(0, text.find('>')));
-        if (!is_hub && !known.contains(text)) loader.unknown(fields["to"]->place, "notifier", text, known);
+        if (!is_hub && !known.contains(text)) loader.symbols.unknown(fields["to"]->place, "notifier", text, known);
       }
       break;
     }

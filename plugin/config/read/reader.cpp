@@ -73,11 +73,11 @@ Field compose(Field::Kind kind, std::vector<Field> parts, expr::Items keys) {
 
 ProgramId Reader::compile(std::string_view source, Origin origin, std::span<const std::string> parameters,
                           ProgramId reserved) {
-  const ProgramId id = reserved != kNone ? reserved : loader.reserve_program();
+  const ProgramId id = reserved != kNone ? reserved : loader.linker.reserve_program();
   expr::Compiled compiled = expr::compile(source, parameters, &names);
   for (const expr::Error& error : compiled.errors) {
     const std::string_view problem = error.what();
-    if (loader.incomplete && problem.starts_with("unknown ")) continue;
+    if (loader.symbols.is_incomplete() && problem.starts_with("unknown ")) continue;
     const bool early_trigger = problem == R"(unknown name "trigger")";
     loader.error(
         loader.house.sources.within(origin, source, error.offset), error.what(),
@@ -87,7 +87,7 @@ ProgramId Reader::compile(std::string_view source, Origin origin, std::span<cons
   compiled.program.origin = id;
   loader.house.programs[id] = std::move(compiled.program);
   loader.house.origins[id] = origin;
-  loader.usages[id] = {std::move(compiled.uses), purity, variable, rule};
+  loader.linker.usage_of(id) = {std::move(compiled.uses), purity, variable, rule};
   return id;
 }
 
@@ -105,7 +105,7 @@ ProgramId Reader::expression(const Node& node, std::span<const std::string> para
   } else {
     return compile(node.text, node.content, parameters, reserved);
   }
-  return reserved != kNone ? reserved : loader.reserve_program();
+  return reserved != kNone ? reserved : loader.linker.reserve_program();
 }
 
 Field Reader::expression_or_list(const Node& node) {
@@ -129,8 +129,8 @@ std::optional<Value> Reader::evaluate_now(ProgramId program, bool with_lists) {
              (house.variables[slot.index].kind == Variable::Kind::constant ||
               (with_lists && house.variables[slot.index].kind == Variable::Kind::list));
     };
-    return !seen.insert(id).second ||
-           (!house.programs[id].functions.empty() && std::ranges::all_of(loader.usages[id].uses, is_parameter));
+    return !seen.insert(id).second || (!house.programs[id].functions.empty() &&
+                                       std::ranges::all_of(loader.linker.usage_of(id).uses, is_parameter));
   };
   if (!is_fixed(program)) return std::nullopt;
   try {
@@ -172,9 +172,7 @@ Field Reader::substitution(const Node& node, std::size_t start, std::size_t size
   const ProgramId id = compile(std::string_view{node.text}.substr(first, start + size - first), origin, {}, kNone);
   std::optional<Value> value = evaluate_now(id);
   if (!value) return {.kind = Field::Kind::expression, .program = id};
-  loader.house.programs.pop_back();
-  loader.house.origins.pop_back();
-  loader.usages.pop_back();
+  loader.linker.drop_last_program();
   return {.value = std::move(*value)};
 }
 
@@ -320,7 +318,7 @@ void Reader::unknown_name(const Node& node, std::string_view what) {
   } else if (const Symbol* symbol = symbol_named(node)) {
     if (symbol->kind != Symbol::Kind::broken)
       loader.error(node.place, fmt::format("{} is not {}", in_quotes(node.text), what));
-  } else if (!loader.incomplete) {
+  } else if (!loader.symbols.is_incomplete()) {
     expr::Suggestion suggestion{node.text};
     names.suggest_names(suggestion);
     loader.error(node.place, "unknown name " + in_quotes(node.text), suggestion.hint());
@@ -332,7 +330,7 @@ RuleId Reader::rule_named(const Node& node) {
   const std::string name = expr::normalise_name(text(&node));
   if (loader.diagnostics.error_count() != errors) return kNone;
   const RuleId id = id_in(loader.house.rule_ids, scope.prefix + name);
-  if (id == kNone) loader.unknown(node.place, "rule", name, loader.house.rule_ids, scope.prefix);
+  if (id == kNone) loader.symbols.unknown(node.place, "rule", name, loader.house.rule_ids, scope.prefix);
   return id;
 }
 
@@ -342,7 +340,7 @@ AdapterId Reader::adapter(const Node* node, Place place, bool for_messages) {
   if (const std::string name = text(node); !name.empty()) {
     const AdapterId id = id_in(loader.adapter_ids, name);
     if (id == kNone) {
-      loader.unknown(node->place, "adapter", name, loader.adapter_ids);
+      loader.symbols.unknown(node->place, "adapter", name, loader.adapter_ids);
     } else if (!fits(adapters[id]) && loader.schemas[id] != nullptr) {
       loader.error(node->place,
                    fmt::format("the adapter {} is no {}", in_quotes(name), for_messages ? "MQTT broker" : "hub"));
@@ -353,7 +351,7 @@ AdapterId Reader::adapter(const Node* node, Place place, bool for_messages) {
   if (count == 1) return static_cast<AdapterId>(std::ranges::find_if(adapters, fits) - adapters.begin());
   if (count > 1) {
     loader.error(place, "there are several adapters that this could mean", "name one with `adapter`");
-  } else if (!loader.incomplete) {
+  } else if (!loader.symbols.is_incomplete()) {
     loader.error(place, for_messages ? "this needs an adapter for an MQTT broker" : "this needs an adapter");
   }
   return kNone;

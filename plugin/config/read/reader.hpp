@@ -16,7 +16,7 @@ Value guess_scalar(const Node& node);
 /// harmless result. Copy it to read with other names or another purity.
 class Reader {
  public:
-  Reader(Loader& owner, Scope& in, Purity allowed = Purity::judged)
+  Reader(Loader& owner, Scope& in, Purity allowed = Purity::read_only)
       : loader{owner}, scope{in}, names{owner, in}, purity{allowed} {}
 
   [[nodiscard]] Fields fields(const Node& node, std::string_view shape) const {

@@ -180,7 +180,7 @@ void Commands::hear(const Occurrence& report, bool has_state, bool is_back) {
   const CommandState& own = rows_[entity];
   schedule(entity);
   if (own.in_doubt && report.after.available && has_state) rows_.edit(entity).in_doubt = false;
-  if (has_state) hear_debtor(report, is_back);
+  if (has_state) update_owed(report, is_back);
   if (!report.came_back() || own.unconfirmed.empty() || !house_.adapters[entities_[entity].adapter].shows_health)
     return;
   // What was on its way when a hub dropped out may never have arrived, so the latest goes again.

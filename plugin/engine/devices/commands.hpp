@@ -171,7 +171,7 @@ class Commands : Uses<CommandsUses> {
   void drop_fulfilled(EntityId entity);
   /// Tells those who read where the entity is heading.
   void publish_change_of_course(EntityId entity);
-  void hear_debtor(const Occurrence& report, bool is_back);
+  void update_owed(const Occurrence& report, bool is_back);
   OwedCommand& edit_owed(EntityId entity);
 
   Table<CommandState> rows_{undo_, entities_.size(), &unsaved_.entities};

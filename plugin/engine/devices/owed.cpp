@@ -31,28 +31,28 @@ const OwedCommand* Commands::owed(EntityId entity) const {
 void Commands::owe(EntityId entity, const Pending& command) {
   if (rows_[entity].owed.empty())
     rows_.edit(entity).owed.push_back({.setting = command.setting, .since = clock_.now()});
-  OwedCommand& debt = edit_owed(entity);
-  Value setting = expr::working_copy(debt.setting);
+  OwedCommand& open = edit_owed(entity);
+  Value setting = expr::working_copy(open.setting);
   for (const auto& [name, value] : command.setting.members()) setting.as_object().set(name, value);
-  debt.setting = expr::freeze(std::move(setting));
-  debt.by = command.by;
-  debt.is_kept = command.is_kept;
-  debt.was_guarded = delivery_of(entities_, entity, debt.setting) == Delivery::guarded;
+  open.setting = expr::freeze(std::move(setting));
+  open.by = command.by;
+  open.is_kept = command.is_kept;
+  open.was_guarded = delivery_of(entities_, entity, open.setting) == Delivery::guarded;
   // A device that seems to be there already may never answer, so after a few tries only a report brings another.
   const Facts& facts = entities_.facts(entity);
-  const bool waits_for_report = !facts.available || (facts.has(debt.setting) && debt.tries >= kMostBlindTries);
-  debt.next_try = waits_for_report ? kNever : clock_.now() + pause_after(debt.tries);
+  const bool waits_for_report = !facts.available || (facts.has(open.setting) && open.tries >= kMostBlindTries);
+  open.next_try = waits_for_report ? kNever : clock_.now() + pause_after(open.tries);
   schedule(entity);
 }
 
 void Commands::supersede_owed(EntityId entity, const Value& setting) {
   if (rows_[entity].owed.empty()) return;
-  OwedCommand& debt = edit_owed(entity);
-  Value rest = expr::working_copy(debt.setting);
+  OwedCommand& open = edit_owed(entity);
+  Value rest = expr::working_copy(open.setting);
   for (const expr::Member& each : setting.members()) rest.as_object().erase(each.key.as_text());
-  if (rest.members().empty() || (!setting["state"].is_null() && !debt.setting["state"].is_null()))
+  if (rest.members().empty() || (!setting["state"].is_null() && !open.setting["state"].is_null()))
     return drop_owed(entity);
-  debt.setting = expr::freeze(std::move(rest));
+  open.setting = expr::freeze(std::move(rest));
 }
 
 void Commands::drop_owed(EntityId entity) {
@@ -64,7 +64,7 @@ void Commands::drop_owed(EntityId entity) {
 }
 
 /// Settles what is owed, or brings its next try forward, by what the device has just said.
-void Commands::hear_debtor(const Occurrence& report, bool is_back) {
+void Commands::update_owed(const Occurrence& report, bool is_back) {
   const EntityId entity = report.subject;
   const CommandState& device = rows_[entity];
   if (device.owed.empty() || !report.after.available) return;
@@ -76,12 +76,12 @@ void Commands::hear_debtor(const Occurrence& report, bool is_back) {
     std::erase_if(rows_.edit(entity).snapshots, [&](const Snapshot& each) { return same_data(each.setting, setting); });
     return drop_owed(entity);
   }
-  OwedCommand& debt = edit_owed(entity);
-  if (is_back) debt.reminders = debt.tries = 0;
-  if (!device.unconfirmed.empty() && debt.next_try != kNever) return;
-  if (is_back || debt.next_try == kNever || (report.reported && debt.reminders < kMostReminders)) {
-    debt.reminders += is_back ? 0 : 1;
-    debt.next_try = clock_.now();
+  OwedCommand& open = edit_owed(entity);
+  if (is_back) open.reminders = open.tries = 0;
+  if (!device.unconfirmed.empty() && open.next_try != kNever) return;
+  if (is_back || open.next_try == kNever || (report.reported && open.reminders < kMostReminders)) {
+    open.reminders += is_back ? 0 : 1;
+    open.next_try = clock_.now();
     schedule(entity);
   }
 }
@@ -89,12 +89,12 @@ void Commands::hear_debtor(const Occurrence& report, bool is_back) {
 std::optional<OwedCommand> Commands::take_due(EntityId entity) {
   const CommandState& device = rows_[entity];
   if (device.owed.empty() || !startup_.has_reached(device.owed.front().next_try)) return std::nullopt;
-  OwedCommand& debt = edit_owed(entity);
+  OwedCommand& open = edit_owed(entity);
   const bool is_available = entities_.facts(entity).available;
-  debt.next_try = is_available ? clock_.now() + pause_after(debt.tries) : kNever;
+  open.next_try = is_available ? clock_.now() + pause_after(open.tries) : kNever;
   if (!is_available || device.is_moving()) return std::nullopt;
-  ++debt.tries;
-  return debt;
+  ++open.tries;
+  return open;
 }
 
 }  // namespace lamplighter::engine

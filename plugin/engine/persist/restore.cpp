@@ -225,27 +225,27 @@ class Restorer {
       parts_.step.log(Severity::info, fmt::format("the rule {} goes on from {}", house_.rules[id].name, name));
     if (id != kNone && !old.flags.is_null()) parts_.instances.restore_enabled(id, expr::to_truth(old.flags["enabled"]));
     if (!is_in_place && was_present) drop("rule/" + name);
-    Value homeless = Value::object();
+    Value unmatched = Value::object();
     for (const expr::Member& each : old.instances.members()) {
       const std::string key = fmt::format("instance/{}/{}", name, each.key.as_text());
       // It cannot be this rule's if one of them has a `for_each` and the other has none.
       const bool fits = id != kNone && each.key.as_text().empty() == (house_.rules[id].for_each == kNone);
       attempt_restoring(parts_.alerts, key, [&] {
         if (fits) instance(id, decode_text(each.key), each.value);
-        if (!fits) homeless.as_object().set(each.key, without_requests(each.value));
+        if (!fits) unmatched.as_object().set(each.key, without_requests(each.value));
         if ((!fits || !is_in_place) && was_present) drop(key);
       });
     }
-    old.instances = homeless;
+    old.instances = unmatched;
     if (id != kNone) {
       // Its rule is there, and has no use for these, so they will not be back.
-      for (const auto& [member, saved] : homeless.members()) {
+      for (const auto& [member, saved] : unmatched.members()) {
         if (!saved["runs"].items().empty()) report_cancelled(parts_.alerts, house_.rules[id].name);
       }
       old = {{house_.rules[id].name + " as it was"},
              parts_.clock.now() - RemovedRules::kRunsKept,
              {},
-             std::move(homeless)};
+             std::move(unmatched)};
     }
     if (!was_present || occasion_ != Occasion::resumption) unused_.rules.add(std::move(old));
   }

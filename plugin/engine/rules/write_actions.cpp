@@ -69,7 +69,7 @@ void commit(Runner& runner, std::vector<Write> writes, RuleVariables variables, 
   }
   if (ticket != 0 && written.verdict.ok() && written.outstanding > 0) {
     runner.await(ticket, written.outstanding);
-  } else if (ticket == 0 && written.is_told) {
+  } else if (ticket == 0 && written.is_alerted) {
     runner.note_failure(written.verdict.reason);
     runner.next();
   } else {

@@ -22,10 +22,11 @@ void Pipeline::fail_unreachable(const Write& write, const Writer& writer, Writte
   const std::string_view fate = keep_for_later(write, writer);
   const std::string reason = fmt::format("{} is unavailable{}", name, fate);
   // This alert goes when the command has been delivered. Whoever hears the verdict needs none.
-  const bool is_told = !fate.empty() && writer.by == Actor::rule && writer.ticket == 0;
-  if (is_told) alerts_.warn_here("command " + name, reason);
+  const bool is_alerted = !fate.empty() && writer.by == Actor::rule && writer.ticket == 0;
+  if (is_alerted) alerts_.warn_here("command " + name, reason);
   if (fate.empty()) trace_refusals({&write, 1}, reason);
-  if (result.verdict.ok() || (result.is_told && !is_told)) result = {{Verdict::Status::refused, reason}, 0, is_told};
+  if (result.verdict.ok() || (result.is_alerted && !is_alerted))
+    result = {{Verdict::Status::refused, reason}, 0, is_alerted};
 }
 
 const char* Pipeline::keep_for_later(const Write& write, Writer writer) {

@@ -130,7 +130,7 @@ Written Pipeline::leave_out_impossible(std::vector<Write>& writes, const Writer&
       return true;
     }
     if (reason.empty()) return false;
-    if (result.verdict.ok() || (result.is_told && !is_held)) result = {{Status::refused, reason}, 0, is_held};
+    if (result.verdict.ok() || (result.is_alerted && !is_held)) result = {{Status::refused, reason}, 0, is_held};
     trace_refusals({&write, 1}, reason);
     return true;
   });
@@ -184,7 +184,7 @@ Pending Pipeline::decide(const Write& write, const Writer& writer) {
   const EntityId entity = write.entity;
   const config::Entity& spec = entities_.spec(entity);
   bool undoes = writer.undoes || writer.is_keep;
-  if (!writer.pays_debt) {
+  if (!writer.retries_owed) {
     const Sequence earlier = commands_[entity].decided;
     // One side of a binding that follows the other's command decides nothing.
     if (!writer.is_binding || writer.by == Actor::outside || !spec.is_virtual()) commands_.decide(entity);

@@ -26,7 +26,7 @@ struct Writer {
   /// It takes back what was done before, whatever the rule's changes say.
   bool undoes = false;
   /// It is another try of what the entity is owed, and no new decision.
-  bool pays_debt = false;
+  bool retries_owed = false;
   /// If perishable, it may wait a moment for a device that is unavailable.
   bool may_wait = false;
   /// It comes from a run that an outage has held up for long.
@@ -38,9 +38,9 @@ struct Written {
   /// The results that are still to come.
   std::uint32_t outstanding = 0;
   /// It failed, and an alert says so already.
-  bool is_told = false;
+  bool is_alerted = false;
 
-  [[nodiscard]] bool is_untold_failure() const { return !verdict.ok() && !is_told; }
+  [[nodiscard]] bool needs_alert() const { return !verdict.ok() && !is_alerted; }
 };
 
 /// Adds the writes for a value given to several entities: a list has one for each, and null in it

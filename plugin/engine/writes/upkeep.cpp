@@ -51,11 +51,11 @@ void Upkeep::push_binding(EntityId virtual_switch, Delivery delivery) {
   if (!device.available && !startup_.is_starting()) return;
   const auto because = tracer_.because(cause::Binding{virtual_switch});
   const Written written = write(spec.partner, setting, {.is_binding = true, .delivery = delivery});
-  if (written.is_told && device.available) {
+  if (written.is_alerted && device.available) {
     // Its command was held back, so it is the switch that must give way.
     write(virtual_switch, setting_of(device, spec.domain->kind == EntityKind::dimmer),
           {.is_binding = true, .delivery = Delivery::perishable});
-  } else if (written.is_untold_failure()) {
+  } else if (written.needs_alert()) {
     alerts_.fault(spec.place, "the binding of " + spec.name, written.verdict.reason);
   }
 }
@@ -94,7 +94,7 @@ void Upkeep::align(GroupId id, EntityId changed, bool came_back) {
   std::vector<Write> writes = leader == kNone ? std::vector<Write>{} : constraints_.follow(id, leader);
   if (writes.empty()) return;
   const auto because = tracer_.because(cause::Leader{id, leader});
-  if (const Written written = pipeline_.write(std::move(writes), {}); written.is_untold_failure())
+  if (const Written written = pipeline_.write(std::move(writes), {}); written.needs_alert())
     alerts_.raise("same " + group.name,
                   fmt::format("the members of {} differ: {}", group.name, written.verdict.reason));
 }
@@ -114,7 +114,7 @@ void Upkeep::wake(EntityId entity) {
     const config::Entity& spec = entities_.spec(entity);
     entities_.note_timed_out(entity);
     const auto because = tracer_.because(cause::OffAfter{entity});
-    if (const Written written = write(entity, false, {.undoes = true}); written.is_untold_failure())
+    if (const Written written = write(entity, false, {.undoes = true}); written.needs_alert())
       alerts_.fault(spec.place, "the off_after of " + spec.name, written.verdict.reason);
   }
   try_owed(entity);
@@ -132,10 +132,10 @@ void Upkeep::try_owed(EntityId entity) {
                                 {.by = due->by,
                                  .is_keep = due->is_kept,
                                  .delivery = is_guarded ? Delivery::guarded : Delivery::owed,
-                                 .pays_debt = true});
+                                 .retries_owed = true});
   if (written.outstanding == 0) commands_.drop_owed(entity);
   const std::string& name = entities_.name_of(entity);
-  if (written.is_untold_failure())
+  if (written.needs_alert())
     alerts_.warn("write " + name, fmt::format("what was owed to {} was given up: {}", name, written.verdict.reason));
 }
 
@@ -146,7 +146,7 @@ void Upkeep::apply_keep(InstanceId id, const Value& setting) {
       (commands_.is_heading_for(rule.keeps, setting) && !commands_[rule.keeps].in_doubt))
     return;
   const Written written = write(rule.keeps, setting, {.is_keep = true, .instance = id});
-  if (!written.is_untold_failure()) return;
+  if (!written.needs_alert()) return;
   alerts_.fault(rule.lines[keeps_[id].line].place, rule.name, written.verdict.reason);
   if (written.verdict.status == Verdict::Status::refused) keeps_.note_refusal(id);
 }
@@ -161,7 +161,7 @@ void Upkeep::put_back(const Change& change, const std::string& rule) {
   step_.set_origin(outer);
   if (written.verdict.ok()) return step_.log(Severity::info, describe(entities_, why).text);
   const std::string& name = entities_.name_of(change.entity);
-  if (!written.is_told)
+  if (!written.is_alerted)
     alerts_.warn("write " + name,
                  fmt::format("{} could not be put back after {}: {}", name, rule, written.verdict.reason));
 }
