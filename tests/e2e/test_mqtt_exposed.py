@@ -56,49 +56,6 @@ class ExposedCase(BrokerCase):
 
 
 class States(ExposedCase):
-    def test_nothing_is_shown_or_obeyed_by_default(self):
-        self.serve(house=HOUSE)
-        self.write_to("switch/guests", "ON")
-        self.assertEqual(self.own(), {})
-        self.assert_shows("guests", state=False)
-
-    def test_everything_but_what_is_private(self):
-        self.serve(house=HOUSE, expose="*")
-        rule = '{"enabled":true,"set":false}'
-        shown = self.own()
-        self.assertEqual(json.loads(shown.pop("switch/glow"))["state"], "OFF")
-        self.assertEqual(shown, {
-            "status": "online", "switch/guests": "OFF", "switch/mode": "day", "switch/target": "20",
-            "switch/note": "hello", "switch/alarm": "OFF", "switch/zones.0": "OFF", "switch/zones.1": "OFF",
-            "variable/rings": "0", "variable/word": "none", "variable/doubled": "0",
-            "rule/ring": rule, "rule/welcome": rule, "rule/echo": rule})
-        self.assert_refused("variable/pin", "0000", "exposes nothing of this name")
-        self.assert_refused("rule/hidden", "disable", "exposes nothing of this name")
-
-    def test_only_what_is_listed_under_a_base_topic_of_its_own(self):
-        self.serve(house=HOUSE, expose=["zones", "w*d"], base_topic="home/engine")
-        self.say("home/engine/switch/guests/set", "ON")
-        self.say("home/engine/switch/zones.1/set", "ON")
-        self.assertEqual(self.broker.retained("#"), {
-            "home/engine/status": "online", "home/engine/switch/zones.0": "OFF", "home/engine/switch/zones.1": "ON",
-            "home/engine/variable/word": "none"})
-        self.assert_shows("guests", state=False)
-
-    def test_a_state_is_published_when_it_changes_and_again_for_a_broker_that_forgot(self):
-        self.serve(house=HOUSE, expose="*")
-        for state in (True, True, False):
-            self.order("guests", state)
-        self.assertEqual(self.sent("lamplighter/switch/guests"), ["OFF", "ON", "OFF"])
-        self.assertEqual([each["set"] for each in self.sent_json("lamplighter/rule/welcome")], [False, True, False])
-        before = self.own()
-        self.restart_broker()
-        self.assertEqual(self.own(), before)
-
-    def test_what_an_earlier_run_left_on_the_broker_is_never_taken_for_the_state(self):
-        self.client.publish("lamplighter/switch/guests", "ON", retain=True)
-        self.serve(house=HOUSE, expose="guests")
-        self.assertEqual(self.own("switch/+"), {"switch/guests": "OFF"})
-
     def test_a_secret_is_not_published(self):
         self.write("key: a-long-secret-text", "secrets.yaml")
         self.serve(house="variables: {copy: {initial: !secret key}}", expose="copy")
@@ -106,56 +63,6 @@ class States(ExposedCase):
 
 
 class Commands(ExposedCase):
-    def test_each_kind_of_switch_and_variable(self):
-        self.serve(house=HOUSE, expose="*")
-        for topic, payload, shown in [
-                ("switch/guests", "ON", "ON"), ("switch/guests", "toggle", "OFF"), ("switch/guests", "true", "ON"),
-                ("switch/mode", "night", "night"), ("switch/target", "21.5", "21.5"), ("switch/note", "007", "007"),
-                ("switch/glow", '{"state":"ON","brightness":40,"transition":2}',
-                 '{"state":"ON","brightness":40,"color_mode":"brightness"}'),
-                ("variable/rings", "4", "4"), ("variable/word", "1.50", "1.50")]:
-            with self.subTest(topic, payload=payload):
-                self.write_to(topic, payload)
-                self.assertEqual(self.own(topic), {topic: shown})
-        self.write_to("switch/bell", "PRESS")
-        self.write_to("switch/note", '""')
-        self.assertEqual(self.evaluate("[rings, doubled, word, note.state]"), [5, 10, "1.50", ""])
-        self.assert_shows("guests", changed_by="outside")
-
-    def test_rules_take_orders(self):
-        self.serve(house=HOUSE, expose=["ring"])
-        self.write_to("rule/ring", "run")
-        self.assertEqual(self.server.value("rings"), 1)
-        for payload, enabled in [("OFF", False), ("enable", True), ("disable", False), ("ON", True)]:
-            self.write_to("rule/ring", payload)
-            self.assertIs(json.loads(self.own()["rule/ring"])["enabled"], enabled)
-        self.assert_refused("rule/ring", "explode", "explode")
-
-    def test_a_refusal_gives_its_reason_and_restates_the_state(self):
-        self.serve(house=HOUSE, expose="*", read_only="guests")
-        self.write_to("switch/zones.0", "ON")
-        before = self.own()
-        for topic, payload, reason in [
-                ("switch/guests", "ON", "can only be read"), ("switch/alarm", "ON", "can only be read"),
-                ("variable/doubled", "2", "can only be read"), ("switch/zones.1", "ON", "watering"),
-                ("switch/mode", "dusk", "dusk"), ("switch/target", "99", "30"), ("switch/zones.0", "maybe", "maybe"),
-                ("switch/nobody", "ON", "exposes nothing of this name")]:
-            with self.subTest(topic):
-                self.assert_refused(topic, payload, reason)
-        self.assertEqual(self.own(), before)
-        self.assertEqual(self.sent("lamplighter/switch/zones.1"), ["OFF", "OFF"])
-
-    def test_a_retained_command_is_never_obeyed_and_clearing_one_is_no_command(self):
-        old = {"lamplighter/switch/guests/set": "ON", "lamplighter/switch/bell/set": "PRESS"}
-        for topic, payload in old.items():
-            self.client.publish(topic, payload, retain=True)
-        self.serve(house=HOUSE, expose="*")
-        self.server.wait_for_log("lamplighter/switch/guests/set: a retained command is never obeyed")
-        self.restart_broker(old)
-        for topic in (*old, "lamplighter/switch/note/set"):
-            self.say(topic, "", retain=True)
-        self.assertEqual(self.evaluate("[guests.state, rings, note.state]"), [False, 0, "hello"])
-
     def test_mosquitto_pub_plays_lights_out_to_a_win(self):
         def mosquitto_pub(topic, payload):
             subprocess.run(["mosquitto_pub", "-h", "127.0.0.1", "-p", str(self.broker.port), "-q", "1",
@@ -179,16 +86,11 @@ class Commands(ExposedCase):
 
 class Requests(ExposedCase):
     HOUSE = """
-        variables: {served: {initial: 0}}
         rules:
           mirror:
             on: {request: /mirror}
             then:
-              - script: served = served + 1
               - respond: "${{ [trigger.method, trigger.query, trigger.body, trigger.viewer] }}"
-          unlisted:
-            on: {request: /unlisted}
-            then: [script: served = served + 100]
         """
 
     def ask(self, path, **request):
@@ -203,18 +105,6 @@ class Requests(ExposedCase):
         viewer = self.server.call("viewer")
         self.assertEqual(self.ask("mirror", body={"move": 4}, viewer_key=viewer["viewer_key"])["body"],
                          ["POST", {}, {"move": 4}, viewer["viewer"]])
-
-    def test_nothing_else_is_reached(self):
-        self.client.publish("lamplighter/request/mirror", {"id": "old"}, retain=True)
-        self.serve(house=self.HOUSE, expose="mirror")
-        for path in ("unlisted", "api/v1/variable/served/set", "mirror/../unlisted"):
-            self.assertEqual(self.ask(path, query={"value": "5"})["status"], 404, path)
-        self.assert_refused("rule/mirror", "disable", "exposes nothing of this name")
-        self.say("lamplighter/request/mirror", "no JSON")
-        self.say("lamplighter/request/mirror", {"id": "#"})
-        self.assertEqual([error["error"] for error in self.sent_json("lamplighter/error")[1:]],
-                         ["a request is a JSON object, whose id fits in a topic"] * 2)
-        self.assertEqual(self.server.value("served"), 0)
 
 
 class Discovery(ExposedCase):

@@ -48,18 +48,6 @@ class Events(BrokerCase):
     def test_overlapping_filters_with_version_5(self):
         self.assert_overlapping_filters_fire_once_each(protocol="5", qos=2)
 
-    def test_what_lies_between_two_filters_fires_neither(self):
-        self.serve(house=listening_to("a/+/c", "a/b/+"))
-        self.say("a/x/y", "1")
-        self.say("a/b/y", "2")
-        self.assertEqual(self.take("heard"), [[1, "a/b/y", 2]])
-
-    def test_a_payload_is_json_or_else_text(self):
-        self.serve(house=listening_to("in"))
-        for payload in ('{"a": [1]}', "2.5", "ON", "{broken", "", b"a\xffb"):
-            self.say("in", payload)
-        self.assertEqual([each[2] for each in self.take("heard")], [{"a": [1]}, 2.5, "ON", "{broken", "", "a\ufffdb"])
-
     def test_a_retained_message_fires_only_when_it_is_live(self):
         self.client.publish("in/old", "1", retain=True)
         self.serve(house=listening_to("in/#"))

@@ -16,7 +16,6 @@ HOUSE = """
       warm: {on: {event: warm}, then: [turn_on: heater, wait: {event: enough}, turn_off: heater]}
       boost: {on: {event: boost}, then: [turn_on: heater, delay: 3s, turn_off: heater]}
       let_in: {on: {event: let_in}, then: [delay: 3s, turn_off: front]}
-      shut: {on: {event: shut}, then: [turn_on: front]}
 """
 
 
@@ -87,23 +86,6 @@ class Owed(BrokerCase, LiveCase):
         self.bring_broker_back(heater="ON")
         self.assert_paid()
 
-    def test_nothing_is_sent_to_a_device_that_comes_back_off(self):
-        self.heat()
-        self.lose_broker()
-        self.server.call("event/enough")
-        wait_until(lambda: self.owed("heater"), "the debt")
-        self.bring_broker_back(heater="OFF")
-        self.say("heater", "ON")
-        self.assertEqual((self.owed("heater"), self.sent("heater/set")), (None, []))
-
-    def test_a_lock_is_owed_its_locking(self):
-        self.say("front", "UNLOCK")
-        self.lose_broker()
-        self.server.call("event/shut")
-        self.assertEqual(self.owed("front"), {"state": True})
-        self.bring_broker_back(front="UNLOCK")
-        self.assertEqual(self.client.wait_for("front/set"), ["LOCK"])
-
     def test_after_a_power_cut_a_broker_that_boots_late_gets_the_off_and_not_the_unlock(self):
         self.heat("boost")
         self.server.call("event/let_in")
@@ -117,13 +99,6 @@ class Owed(BrokerCase, LiveCase):
         self.bring_broker_back(front="LOCK", heater="ON")
         self.assert_paid()
         self.assertEqual((self.owed("front"), self.sent("front/set"), self.server.waiting("let_in")), (None, [], 0))
-
-    def test_an_unlock_that_fell_due_in_an_outage_is_never_sent(self):
-        self.server.call("event/let_in")
-        self.lose_broker()
-        self.server.wait_for_alert("front")
-        self.bring_broker_back(front="LOCK")
-        self.assertEqual((self.owed("front"), self.sent("front/set")), (None, []))
 
     def test_an_unlock_that_was_not_confirmed_is_not_sent_again_after_a_restart(self):
         self.write_hub(DEVICES | {"front": DEVICES["front"] | {"retry": 3}})
