@@ -157,6 +157,7 @@ bool guards_read_only(const config::House& house, engine::RuleId id) {
   const config::Rule& rule = house.rules[id];
   if (!rule.when && !rule.constraint && !rule.serves_requests) return false;
   return std::ranges::any_of(config::footprint_of_rule(house, id).writes, [&](const config::Thing& each) {
+    if (each.kind == config::Thing::Kind::variable) return house.variables[each.index].is_read_only;
     return each.kind == config::Thing::Kind::entity && house.entities[each.index].is_read_only;
   });
 }
@@ -171,7 +172,7 @@ RestAnswer one_rule(const RestCall& call) {
   const bool starts_it = call.path[2] == "run" || call.path[2] == "reset";
   if (starts_it && call.caller.permission < Permission::admin && guards_read_only(house, id))
     return {error_response(
-        403, "this rule decides when a read_only entity is written, so starting it needs the scope admin")};
+        403, "this rule decides when something read_only is written, so starting it needs the scope admin")};
   return change(call, input::Control{call.path[1], config::order_named(call.path[2])}, view);
 }
 

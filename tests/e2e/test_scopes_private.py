@@ -93,6 +93,7 @@ class ReadOnly(GuestCase):
         super().setUp()
         self.serve("""
             switches: {latch: {read_only: true}, lamp: {}, badge: {}}
+            variables: {credit: {initial: 0, read_only: true}}
             groups: {latches: {members: [latch]}}
             routines:
               release: {then: [turn_on: latch]}
@@ -102,13 +103,15 @@ class ReadOnly(GuestCase):
               by_request: {on: {request: /open}, then: [turn_on: latch]}
               by_group: {when: badge, then: [turn_on: latches]}
               by_routine: {when: badge, then: [run: release]}
+              by_variable: {when: badge, then: [set: {credit: 5}]}
+              by_script: {when: badge, then: [script: credit = 5]}
               for_anybody: {on: {event: leave}, then: [turn_on: latch]}
               light: {when: badge, then: [turn_on: lamp]}
         """)
 
     def test_control_cannot_pass_by_the_condition_of_a_rule_that_writes_it(self):
         for target in ("by_state/run", "by_state/reset", "by_test/run", "by_request/run", "by_group/run",
-                       "by_routine/run"):
+                       "by_routine/run", "by_variable/run", "by_script/run"):
             with self.subTest(target):
                 self.assert_error(self.guest.get(f"rule/{target}"), 403, "needs the scope admin")
                 self.assertIs(self.owner.state("latch"), False)
