@@ -22,12 +22,7 @@ PATIENCE = 30
 HANG_UP = None
 EMPTY = Answer("")
 NO_CHANGES = Answer("NO_CHANGES")
-EXITING = Answer("Exiting")
-ERROR = Answer("ERROR: Luup is busy")
-BROKEN_JSON = Answer('{"LoadTime": 17', "application/json")
-NO_COUNTERS = Answer('{"devices": []}', "application/json")
 CUT_SHORT = Answer(json.dumps({"padding": "x" * 200}), "application/json", cut=True)
-SERVER_ERROR = Answer("<html>Internal Server Error</html>", "text/html", 500)
 
 
 @dataclasses.dataclass
@@ -48,10 +43,10 @@ class Vera:
       deaf          the numbers of devices whose jobs fail
     """
 
-    def __init__(self, devices=None, like_openluup=False, temperature_format="C", hurried=False):
-        self.like_openluup, self.temperature_format, self.hurried = like_openluup, temperature_format, hurried
+    def __init__(self, devices=None, like_openluup=False, hurried=False):
+        self.like_openluup, self.temperature_format, self.hurried = like_openluup, "C", hurried
         self.rooms, self.scenes, self.devices = dict(vera.ROOMS), vera.scenes(), {}
-        self.mode, self.delayed_mode = 1, None
+        self.mode = 1
         self.place = {"timezone": "0", "latitude": "0", "longitude": "0"}
         self.numbers, self.slow_jobs, self.deaf = None, False, set()
         self.actions, self.requests = [], []
@@ -110,7 +105,7 @@ class Vera:
 
     def set_mode(self, mode):
         with self.at_once():
-            self.mode, self.delayed_mode = mode, None
+            self.mode = mode
             self._stamp()
 
     def run_scene(self, number):
@@ -125,11 +120,6 @@ class Vera:
             self.devices[number] = device
             device.stamp = self._stamp
             self._renew(device)
-            self._edited()
-
-    def remove(self, number):
-        with self.at_once():
-            del self.devices[number]
             self._edited()
 
     def rename(self, number, name, room=None):
@@ -162,11 +152,6 @@ class Vera:
     def reload(self, lower_counters=False):
         self.stop()
         self.start(lower_counters)
-
-    def restart_unseen(self, lower_counters=False):
-        """A reload that falls between two polls: only LoadTime gives it away."""
-        with self.at_once():
-            self.start(lower_counters)
 
     def spoil(self, request, *answers):
         """The next requests with this id get these answers, and have no effect. A poll that is held counts."""
@@ -371,8 +356,6 @@ class Vera:
         mode = int(action.arguments["Mode"])
         if mode == 1 or action.arguments.get("Now") == "1":
             self.set_mode(mode)
-        else:
-            self.delayed_mode = mode
         return {"OK": "OK"}
 
     def _device_action(self, action):
