@@ -18,11 +18,13 @@ target_link_libraries(test_support
 target_compile_options(test_support PUBLIC -O0)
 
 # One program, and one CTest entry, for each folder.
+add_custom_target(unit_tests)
 function(lamplighter_tests name)
   list(TRANSFORM ARGN PREPEND ${name}/)
   add_executable(${name}_tests ${ARGN})
   target_link_libraries(${name}_tests PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name}_tests)
+  add_dependencies(unit_tests ${name}_tests)
 endfunction()
 
 lamplighter_tests(rules packs_test.cpp)

@@ -12,7 +12,7 @@ namespace lamplighter::adapters {
 /// What may cure the loss of a hub.
 enum class Cure : std::uint8_t {
   time,      ///< It may be back at any moment.
-  settings,  ///< Somebody has to mend a password, a certificate or an address.
+  settings,  ///< Somebody has to correct a password, a certificate or an address.
   token,     ///< The same, and the hub bans those who keep trying.
 };
 

@@ -72,7 +72,7 @@ class Uplink final : public Reporter {
 net::Url checked_url(const Value& settings, std::string_view schemes);
 /// From the keys `verify` and `ca_file`.
 net::Trust trust_from(const Value& settings);
-/// An untrusted certificate does not mend itself.
+/// An untrusted certificate does not fix itself.
 Cure cure_for(std::string_view connection_error);
 
 inline constexpr config::Key kCaFileKey{"ca_file", config::Is::text,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "expr/error.hpp"
 #include "expr/text/unicode.hpp"
 #include "model/topics.hpp"
 

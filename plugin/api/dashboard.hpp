@@ -53,8 +53,8 @@ class DashboardBackend {
   virtual void use_disk(std::function<net::HttpResponse()> work, const OnResponse& done) = 0;
   /// Does a `task` such as `check` or `test` on the house's files, off the loop. `details` is a JSON
   /// object, whose `files` are drafts to use instead. It is given up if the client leaves.
-  virtual void examine(const std::string& task, const std::string& details, const OnResponse& done,
-                       const WatchClient& watch) = 0;
+  virtual void check_draft(const std::string& task, const std::string& details, const OnResponse& done,
+                           const WatchClient& watch) = 0;
 };
 
 }  // namespace lamplighter::api

@@ -99,7 +99,7 @@ RestAnswer why(const RestCall& call) {
   return {.is_deferred = true};
 }
 
-RestAnswer examine(const RestCall& call) {
+RestAnswer check_draft(const RestCall& call) {
   const Value details = call.request.body.empty() ? Value::object() : body_of(call.request, true);
   if (!details.is_object() || !(details["files"].is_object() || details["files"].is_null()))
     throw expr::Error{R"(the body is like {"files": {"house.yaml": "..."}})"};
@@ -108,7 +108,7 @@ RestAnswer examine(const RestCall& call) {
       return {error_response(403, expr::describe(path) + " is not a YAML file of the house that may be edited")};
     if (!text.is_string()) throw expr::Error{"a draft is text"};
   }
-  call.dashboard->examine(
+  call.dashboard->check_draft(
       call.path[0], expr::to_json(details),
       [reply = call.reply, house = call.backend.engine().core().shared_house()](net::HttpResponse response) {
         try {
@@ -152,7 +152,7 @@ RestAnswer names(const RestCall& call) {
                                    {"builtins", Value::array(std::move(builtins))}}));
 }
 
-constexpr auto kWorkshopRoutes = std::to_array<Route>({
+constexpr auto kDashboardRoutes = std::to_array<Route>({
     {"history {entity}", kRead, Permission::read, history, "The past of an entity's numeric state or attribute",
      "key from to points"},
     {"why {name}", kRead, Permission::read, why,
@@ -170,10 +170,10 @@ constexpr auto kWorkshopRoutes = std::to_array<Route>({
     {"file move", "POST", Permission::admin,
      [](const RestCall& call) { return change_file(call, move_file, parameter(call, "to")); },
      "Give a file another path, where there is none yet", "path to"},
-    {"check", "POST", Permission::admin, examine,
+    {"check", "POST", Permission::admin, check_draft,
      "The errors of the house, with the drafts under `files` in place of its own"},
-    {"test", "POST", Permission::admin, examine, "Run the scenarios, with the drafts under `files`"},
-    {"replay", "POST", Permission::admin, examine,
+    {"test", "POST", Permission::admin, check_draft, "Run the scenarios, with the drafts under `files`"},
+    {"replay", "POST", Permission::admin, check_draft,
      "What the drafts under `files` would have sent otherwise, `since` a time"},
     {"eval", "POST", Permission::admin, evaluate, "Evaluate `expr` on the present state"},
     {"schema", kRead, Permission::admin,
@@ -186,6 +186,6 @@ constexpr auto kWorkshopRoutes = std::to_array<Route>({
 
 }  // namespace
 
-std::span<const Route> dashboard_routes() { return kWorkshopRoutes; }
+std::span<const Route> dashboard_routes() { return kDashboardRoutes; }
 
 }  // namespace lamplighter::api

@@ -1,4 +1,4 @@
-lamplighter_layer(cli arguments.cpp check.cpp entities.cpp eval.cpp examine.cpp init.cpp past.cpp run.cpp
+lamplighter_layer(cli arguments.cpp check.cpp entities.cpp eval.cpp check_draft.cpp init.cpp past.cpp run.cpp
   verify.cpp)
 target_link_libraries(lamplighter_cli PUBLIC Lamplighter::host Lamplighter::rehearse PRIVATE CLI11::CLI11)
 set_source_files_properties(arguments.cpp PROPERTIES

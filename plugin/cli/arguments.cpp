@@ -147,8 +147,8 @@ class Program {
         ->add_option("HOUSE", file_, "The house's folder or file")
         ->required()
         ->type_name("");
-    sub = command("examine", "", [this] {
-            return examine(installation_, run_.house, run_.data, text_, file_);
+    sub = command("check-draft", "", [this] {
+            return check_draft(installation_, run_.house, run_.data, text_, file_);
           })->group("");
     sub->add_option("HOUSE", run_.house)->required();
     sub->add_option("DATA", run_.data)->required();

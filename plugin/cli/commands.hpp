@@ -71,9 +71,9 @@ int check(const Installation& installation, const std::vector<fs::path>& houses,
 /// Prints an error for each device that its hub does not have, and returns how many.
 std::size_t check_online(const Installation& installation, const std::shared_ptr<const config::House>& house);
 int entities(const Installation& installation, const fs::path& path);
-/// See api::DashboardBackend::examine.
-int examine(const Installation& installation, const fs::path& house, const fs::path& data, const std::string& task,
-            const fs::path& details);
+/// See api::DashboardBackend::check_draft.
+int check_draft(const Installation& installation, const fs::path& house, const fs::path& data, const std::string& task,
+                const fs::path& details);
 int test(const Installation& installation, const std::vector<fs::path>& houses, const std::string& filter,
          const fs::path& junit);
 int eval(const Installation& installation, const std::string& expression, const fs::path& house);

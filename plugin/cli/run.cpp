@@ -35,22 +35,22 @@ int run(const Installation& installation, const RunOptions& options) {
   if (!options.ingress_users_url.empty() && supervisor_token == nullptr)
     throw std::runtime_error{"--admins-from needs a token in the environment variable SUPERVISOR_TOKEN"};
   const fs::path data = options.data.empty() ? host::default_data_folder(options.house) : options.data;
-  host::Host& host =
-      running.emplace(loop, host::Options{options.house,
-                                          data,
-                                          options.address,
-                                          options.port,
-                                          installation.load_options(),
-                                          installation.adapters,
-                                          installation.pages,
-                                          {"/proc/self/exe", "examine", "--", options.house.string(), data.string()},
-                                          [&] { return json_schema(installation); },
-                                          options.tls_certificate,
-                                          options.tls_key,
-                                          options.trusted_proxies,
-                                          options.keeps_last_good,
-                                          options.ingress_users_url,
-                                          supervisor_token != nullptr ? supervisor_token : ""});
+  host::Host& host = running.emplace(
+      loop, host::Options{options.house,
+                          data,
+                          options.address,
+                          options.port,
+                          installation.load_options(),
+                          installation.adapters,
+                          installation.pages,
+                          {"/proc/self/exe", "check-draft", "--", options.house.string(), data.string()},
+                          [&] { return json_schema(installation); },
+                          options.tls_certificate,
+                          options.tls_key,
+                          options.trusted_proxies,
+                          options.keeps_last_good,
+                          options.ingress_users_url,
+                          supervisor_token != nullptr ? supervisor_token : ""});
   host.start();
   const bool is_v6 = options.address.find(':') != std::string::npos;
   host::log(engine::Severity::info, fmt::format("running {}, listening on {}://{}:{}", options.house.string(),

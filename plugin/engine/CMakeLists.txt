@@ -22,6 +22,11 @@ endforeach()
 lamplighter_layer(engine ${sources} view.cpp engine.cpp)
 target_link_libraries(lamplighter_engine PUBLIC Lamplighter::config PRIVATE Boost::headers)
 lamplighter_hot(engine)
+if(NOT CMAKE_UNITY_BUILD)
+  # An edit to one private header rebuilds many small files, which would each spend most of their time on these.
+  target_precompile_headers(lamplighter_engine PRIVATE
+    engine.hpp <algorithm> <boost/unordered/unordered_flat_map.hpp> <deque> <fmt/core.h> <map> <ranges>)
+endif()
 
 add_custom_target(engine_includes
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DPRIVATE=${private}" -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake

@@ -57,7 +57,7 @@ namespace input {
 /// Only time has passed.
 struct Tick {};
 
-/// Somebody outside sets variables or entities, all judged together.
+/// Somebody outside sets variables or entities, all accepted or refused together.
 struct Write {
   std::vector<std::pair<std::string, Value>> values;
 };

@@ -7,6 +7,7 @@
 
 #include "expr/json_writer.hpp"
 #include "expr/limits.hpp"
+#include "expr/value.hpp"
 
 /// JSON for what is stored. Any value comes back exactly, and members that have their defaults are left out.
 /// docs/storage.md describes the format.

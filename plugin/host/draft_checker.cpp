@@ -11,8 +11,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kMostExamined = 2;
-constexpr auto kExaminingTime = 2min;
+constexpr std::size_t kMostAtOnce = 2;
+constexpr auto kTimeLimit = 2min;
 
 }  // namespace
 
@@ -23,10 +23,10 @@ DraftChecker::Running::Running(const std::string& details) : descriptor{memfd_cr
 
 DraftChecker::Running::~Running() { close(descriptor); }
 
-void DraftChecker::examine(const std::string& task, const std::string& details, const api::OnResponse& done,
-                           const api::WatchClient& watch) {
-  if (command_.empty()) return done(net::error_response(501, "this program cannot examine drafts"));
-  if (running_.size() >= kMostExamined) return done(net::error_response(429, "two drafts are being examined already"));
+void DraftChecker::check_draft(const std::string& task, const std::string& details, const api::OnResponse& done,
+                               const api::WatchClient& watch) {
+  if (command_.empty()) return done(net::error_response(501, "this program cannot check drafts"));
+  if (running_.size() >= kMostAtOnce) return done(net::error_response(429, "two drafts are being checked already"));
   const auto running = running_.emplace(running_.end(), details);
   std::vector<std::string> arguments = command_;
   arguments.insert(arguments.end(), {task, fmt::format("/proc/{}/fd/{}", getpid(), running->descriptor)});
@@ -36,10 +36,10 @@ void DraftChecker::examine(const std::string& task, const std::string& details, 
     std::string why = expr::repair_utf8(expr::trim(ending.errors));
     if (constexpr std::string_view kLead = "error: "; why.starts_with(kLead)) why.erase(0, kLead.size());
     done(ending.status == 1 ? net::error_response(400, why)
-                            : net::error_response(500, "it could not be examined: " + ending.problem));
+                            : net::error_response(500, "it could not be checked: " + ending.problem));
   };
   running->process =
-      std::make_unique<Process>(loop_, std::move(arguments), kExaminingTime, finish, Process::Environment::inherited);
+      std::make_unique<Process>(loop_, std::move(arguments), kTimeLimit, finish, Process::Environment::inherited);
   watch([this, running] { running_.erase(running); });
 }
 

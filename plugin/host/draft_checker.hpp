@@ -15,9 +15,9 @@ class DraftChecker {
   /// `command` is the program and its first arguments; a task's name and its file follow.
   DraftChecker(net::Loop& loop, std::vector<std::string> command) : loop_{loop}, command_{std::move(command)} {}
 
-  /// See api::DashboardBackend::examine.
-  void examine(const std::string& task, const std::string& details, const api::OnResponse& done,
-               const api::WatchClient& watch);
+  /// See api::DashboardBackend::check_draft.
+  void check_draft(const std::string& task, const std::string& details, const api::OnResponse& done,
+                   const api::WatchClient& watch);
 
  private:
   struct Running {

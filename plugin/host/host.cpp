@@ -219,12 +219,12 @@ void Host::use_disk(std::function<net::HttpResponse()> work, const api::OnRespon
       [response, done] { done(std::move(*response)); });
 }
 
-void Host::examine(const std::string& task, const std::string& details, const api::OnResponse& done,
-                   const api::WatchClient& watch) {
-  if (task != "replay") return draft_checker_.examine(task, details, done, watch);
+void Host::check_draft(const std::string& task, const std::string& details, const api::OnResponse& done,
+                       const api::WatchClient& watch) {
+  if (task != "replay") return draft_checker_.check_draft(task, details, done, watch);
   // The other process reads the journal from the disk.
   when_saved([this, task, details, done, watch](const std::string& /*error*/) {
-    draft_checker_.examine(task, details, done, watch);
+    draft_checker_.check_draft(task, details, done, watch);
   });
 }
 

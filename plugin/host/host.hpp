@@ -59,8 +59,8 @@ class Host final : api::Backend, api::DashboardBackend, adapters::Port, driver::
   engine::Engine& inspected() override { return engine_; }
   [[nodiscard]] Totals totals() const override { return totals_; }
   [[nodiscard]] std::string schema() const override { return options_.schema ? options_.schema() : "{}"; }
-  void examine(const std::string& task, const std::string& details, const api::OnResponse& done,
-               const api::WatchClient& watch) override;
+  void check_draft(const std::string& task, const std::string& details, const api::OnResponse& done,
+                   const api::WatchClient& watch) override;
   void ask(const store::Question& question, const OnStories& done, const engine::OnProblem& failed) override {
     disk_.ask(question, done, failed);
   }

@@ -13,9 +13,9 @@ constexpr auto kRetry = 2s;
 /// An SD card pauses for a second or two now and then.
 constexpr auto kSlow = 3s;
 constexpr auto kBetweenProbes = 10s;
-constexpr auto kHurriedWait = 1s;
-constexpr auto kRestAfterHurry = 5s;
-constexpr int kMostHurries = 10;
+constexpr auto kUrgentWait = 1s;
+constexpr auto kRestAfterEarlySave = 5s;
+constexpr int kMostEarlySaves = 10;
 constexpr const char* kSlowProblem = "the disk takes more than three seconds to save";
 constexpr std::size_t kMostWaitingForDisk = 50'000;
 
@@ -52,8 +52,8 @@ void Saver::save_soon() {
 
 void Saver::save_now() {
   const Clock::time_point now = Clock::now();
-  if (rested_at_ - now >= kRestAfterHurry * kMostHurries) return;
-  rested_at_ = std::max(rested_at_, now) + kRestAfterHurry;
+  if (rested_at_ - now >= kRestAfterEarlySave * kMostEarlySaves) return;
+  rested_at_ = std::max(rested_at_, now) + kRestAfterEarlySave;
   when_saved([](const std::string& /*error*/) {});
 }
 
@@ -68,9 +68,9 @@ void Saver::when_saved(OnSaved done) {
 }
 
 void Saver::when_saved_or_soon(std::function<void()> action) {
-  urgent_.push_back({++urgent_count_, Clock::now() + kHurriedWait, std::move(action)});
+  urgent_.push_back({++urgent_count_, Clock::now() + kUrgentWait, std::move(action)});
   when_saved([this, number = urgent_count_](const std::string& /*error*/) { release_urgent(number); });
-  if (!urgent_timer_.is_running()) urgent_timer_.start(kHurriedWait, [this] { release_urgent(0); });
+  if (!urgent_timer_.is_running()) urgent_timer_.start(kUrgentWait, [this] { release_urgent(0); });
 }
 
 void Saver::release_urgent(std::uint64_t up_to) {

@@ -21,11 +21,12 @@ constexpr Key kResult{"result", Is::text, "Wait for the outcome, and keep `{ok, 
 constexpr Key kElse{"else", Is::actions, "Wait for the outcome, and run these if it failed."};
 constexpr Key kForce{"force", Is::boolean, "Send the command even if the device is in that state already."};
 constexpr Key kDelivery{"delivery", Is::choice,
-                        "Overrules what becomes of a command that is late: it is owed until the device is back, "
-                        "dropped after a minute, or guarded like an unlock.",
+                        "What happens to a command that cannot be delivered: `owed` is sent when the device is back, "
+                        "`perishable` is dropped after a minute, and `guarded` is treated like an unlock.",
                         "owed perishable guarded"};
 constexpr Key kEffectDelivery{"delivery", Is::choice,
-                              "With `guarded`, it never leaves late or because rules were loaded, like an unlock.",
+                              "With `guarded`, it is treated like an unlock: never sent late, or just because rules "
+                              "were loaded.",
                               "perishable guarded"};
 constexpr Key kDays{"days", Is::texts, "Weekdays: `mon`, `mon..fri`, `weekdays`, `weekends`, `first mon`, `last fri`."};
 constexpr Key kDates{"dates", Is::texts,
@@ -78,8 +79,8 @@ Keys event_keys() {
       {"reported", Is::targets, "A device sent a live report, or a button was pressed."},
       {"written", Is::targets, "An entity or variable was written, even with the value that it had."},
       {"from", Is::value,
-       "For `changed`: only from this value, or any of a list. For `every`: a time, or date and time, that is one of "
-       "its beats."},
+       "For `changed`: only from this value, or any of a list. For `every`: a time, or date and time, from which "
+       "the periods are counted."},
       {"to", Is::value, "For `changed`, `reported` and `written`: only with this new value, or any of a list."},
       {"by", Is::choice, "For `changed`, `reported` and `written`: only if this did it.", "outside rule"},
       {"at", Is::times, "A clock or sun time, perhaps with an offset: `22:30`, `sunset - 20m`."},
@@ -195,8 +196,8 @@ const std::vector<Shape>& shapes() {
       {"rule",
        {{"when", Is::test, "A state: its rise runs `then`, its fall runs `reset`."},
         {"on", Is::events, "An event, or a list of them: each runs `then`."},
-        {"if", Is::test, "Constraints, judged when the rule fires. They trigger nothing."},
-        {"then", Is::actions, "The reaction."},
+        {"if", Is::test, "A test that must be true when the rule fires. It never fires the rule itself."},
+        {"then", Is::actions, "The actions that run when it fires."},
         {"reset", Is::actions, "Runs when `when` falls, if `then` was started. It stops `then` first."},
         {"finally", Is::actions, "Runs however a run of `then` or `reset` ends."},
         {"mode", Is::choice, "What a new firing does to a run that is still waiting.", "restart ignore queue parallel"},
@@ -216,7 +217,8 @@ const std::vector<Shape>& shapes() {
        {{"times", Is::integer, "How many rises.", {}, true}, {"within", Is::duration, "In how long.", {}, true}}},
       {"for",
        {{"at_least", Is::duration, "True once the test has held this long."},
-        {"less_than", Is::duration, "True from the end of a spell shorter than this, until the next begins."},
+        {"less_than", Is::duration,
+         "True once the test falls after being true for less than this, until it rises again."},
         {"restart_on", Is::test, "With `at_least`: an event or test that makes the count begin again."}},
        "at_least"},
       {"pulse",
@@ -233,7 +235,8 @@ const std::vector<Shape>& shapes() {
       {"keep line",
        {{"when", Is::test, "The line holds while this is true. Without it, always."},
         {"state", Is::value, "A state, or a map of attributes. Without it, the entity is left alone."},
-        {"manual", Is::duration, "Instead of both: anybody else's change stands this long."},
+        {"manual", Is::duration,
+         "Instead of `when` and `state`: a change by anybody else is left alone for this long."},
         kDescription}},
       {"routine",
        {{"parameters", Is::value, "A list of names, or a map from names to their defaults."},
@@ -335,7 +338,7 @@ const std::vector<Shape>& action_shapes() {
        "service"},
       {"if",
        {{"if", Is::test, "Runs a group of actions if this is true."},
-        {"then", Is::actions, "The group."},
+        {"then", Is::actions, "The actions to run."},
         {"else", Is::actions, "Runs if the test is false. If it is unknown, neither runs."}}},
       {"choose",
        {{"choose", Is::shapes, "Runs the first branch whose test is true.", "branch"},
@@ -346,7 +349,7 @@ const std::vector<Shape>& action_shapes() {
         {"for_each", Is::expression, "One pass for each member."},
         {"as", Is::text, "The name of the member (by default `item`), or of the pass's number from 0."},
         {"every", Is::duration, "Passes begin this far apart. Missed ones merge into one."},
-        {"then", Is::actions, "A pass.", {}, true}},
+        {"then", Is::actions, "The actions of each pass.", {}, true}},
        "times"},
       {"parallel", {{"parallel", Is::value, "Runs actions, or lists of them, side by side, and waits for all."}}},
       {"delay",
@@ -356,8 +359,8 @@ const std::vector<Shape>& action_shapes() {
       {"wait",
        {{"wait", Is::test, "Waits until a test is true, or for a later event."},
         {"timeout", Is::duration, "Gives up after this long."},
-        {"then", Is::actions, "Runs if it came."},
-        {"else", Is::actions, "Runs if it did not come in time."},
+        {"then", Is::actions, "Runs if the wait ended in time."},
+        {"else", Is::actions, "Runs if the wait timed out."},
         kResult}},
       {"run",
        {{"name", Is::text, "Runs a routine and waits for it; or starts a rule's reaction.", {}, true},

@@ -40,12 +40,12 @@ std::shared_ptr<asio::ssl::context> context_for(const Trust& trust) {
 
 class Socket final : public Stream, public std::enable_shared_from_this<Socket> {
  public:
-  explicit Socket(tcp::socket socket) : socket_{std::move(socket)} { hurry(); }
+  explicit Socket(tcp::socket socket) : socket_{std::move(socket)} { disable_nagle(); }
 
   void connect(const Endpoint& endpoint, const Trust& trust, const OnDone& done) {
     auto on_connected = [self = shared_from_this(), endpoint, trust, done](error_code error,
                                                                            const tcp::endpoint& /*to*/) {
-      self->hurry();
+      self->disable_nagle();
       if (error || !endpoint.secure) return done(error ? "cannot connect: " + error.message() : "");
       self->secure(endpoint.host, trust, done);
     };
@@ -116,7 +116,7 @@ class Socket final : public Stream, public std::enable_shared_from_this<Socket> 
   }
 
  private:
-  void hurry() {
+  void disable_nagle() {
     error_code ignored;
     std::ignore = socket_.set_option(tcp::no_delay{true}, ignored);
   }

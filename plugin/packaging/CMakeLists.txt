@@ -34,7 +34,9 @@ install(EXPORT LamplighterTargets NAMESPACE Lamplighter:: DESTINATION ${package}
 install(FILES ${root}/cmake/Dependencies.cmake ${CMAKE_CURRENT_BINARY_DIR}/LamplighterConfig.cmake
   ${CMAKE_CURRENT_BINARY_DIR}/LamplighterConfigVersion.cmake DESTINATION ${package} COMPONENT library)
 install(DIRECTORY ${root}/plugin/ ${root}/adapters DESTINATION ${headers} COMPONENT library
-  FILES_MATCHING PATTERN *.hpp PATTERN web EXCLUDE PATTERN packaging EXCLUDE)
+  FILES_MATCHING PATTERN *.hpp PATTERN web EXCLUDE PATTERN packaging EXCLUDE PATTERN engine EXCLUDE)
+install(FILES ${root}/plugin/engine/engine.hpp ${root}/plugin/engine/messages.hpp ${root}/plugin/engine/view.hpp
+  DESTINATION ${headers}/engine COMPONENT library)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Lamplighter project")

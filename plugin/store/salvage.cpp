@@ -193,8 +193,8 @@ bool copy_past(const fs::path& from, Database& to) {
   // Rows may be missing without any read failing.
   bool may_be_whole = true;
   for (const char* table : {"journal", "stories", "series", "history"}) {
-    const auto judge = [&](const Statement& row) { may_be_whole &= row.text(0) == "ok"; };
-    if (!scan(*damaged, fmt::format("PRAGMA integrity_check({})", table), judge)) may_be_whole = false;
+    const auto note_result = [&](const Statement& row) { may_be_whole &= row.text(0) == "ok"; };
+    if (!scan(*damaged, fmt::format("PRAGMA integrity_check({})", table), note_result)) may_be_whole = false;
   }
   const bool has_journal = copy_journal(*damaged, to);
   return copy_history(*damaged, to) && has_journal && may_be_whole;

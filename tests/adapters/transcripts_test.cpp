@@ -1,6 +1,5 @@
-// Plays every file in transcripts/. LAMPLIGHTER_TRANSCRIPTS=TEXT plays only those with that in their paths.
+// Plays every file in transcripts/.
 
-#include <cstdlib>
 #include <map>
 #include <sstream>
 
@@ -29,7 +28,7 @@ Sections sections_of(const fs::path& file) {
   for (std::string line; std::getline(text, line);) {
     ++number;
     if (line.starts_with("=== ") || line.starts_with("--- ")) {
-      REQUIRE_FALSE(sections.contains(line));
+      if (sections.contains(line)) FAIL(file.string() << " has this twice: " << line);
       lines = &sections[line];
     } else if (line.starts_with(' ') && !lines->empty()) {
       lines->back().text += expr::trim_start(line);
@@ -58,14 +57,16 @@ std::string play(TranscriptPlayer& player, const Sections& sections, const std::
   return {};
 }
 
-TEST_CASE("the adapters' sessions follow their transcripts") {
-  const char* only = std::getenv("LAMPLIGHTER_TRANSCRIPTS");
+TEST_CASE("the adapters' sessions follow their transcripts", "[files]") {
+  const fs::path folder = source_path("tests/adapters/transcripts");
   std::size_t played = 0;
-  for (const fs::path& file : fs::recursive_directory_iterator{source_path("tests/adapters/transcripts")}) {
-    if (file.extension() != ".txt" || (only != nullptr && file.string().find(only) == std::string::npos)) continue;
+  for (const fs::path& file : fs::recursive_directory_iterator{folder}) {
+    if (file.extension() != ".txt") continue;
     const Sections sections = sections_of(file);
     for (const auto& [heading, lines] : sections) {
-      if (!heading.starts_with("=== ")) continue;
+      if (!heading.starts_with("=== ") ||
+          (file.lexically_relative(folder).string() + ' ' + heading).find(only_named()) == std::string::npos)
+        continue;
       TranscriptPlayer player;
       const std::string failure = play(player, sections, lines);
       INFO(file.string() << '\n' << heading << '\n' << failure);
@@ -73,7 +74,7 @@ TEST_CASE("the adapters' sessions follow their transcripts") {
       ++played;
     }
   }
-  CHECK(played > 0);
+  if (only_named().empty()) CHECK(played > 0);
 }
 
 }  // namespace

@@ -115,7 +115,7 @@ class DocsTest(unittest.TestCase):
                 self.assertEqual(json.dumps(json.loads(answer)), json.dumps({"value": json.loads(value)}))
 
     def test_every_built_in_is_documented(self):
-        names = {name for source in (ROOT / "plugin/expr").glob("builtins*.cpp")
+        names = {name for source in (ROOT / "plugin/expr/builtins").glob("*.cpp")
                  for table in re.findall(r"to_array<Builtin>\((.*?)\}\);\n\n", source.read_text("utf-8"), re.DOTALL)
                  for name in re.findall(r'\{"(\w+)",', table)}
         self.assertLessEqual({"abs", "format", "getEntity"}, names)

@@ -304,18 +304,18 @@ class Drafts(EditorCase):
         server.perform("lamp", "turn_on")
         self.assertEqual(server.value("visits"), 1)
 
-        def examiners():
+        def checkers():
             found = []
             for file in pathlib.Path("/proc").glob("[0-9]*/cmdline"):
                 try:
-                    found += [file] if b"examine" in (line := file.read_bytes()) and bytes(self.house) in line else []
+                    found += [file] if b"check-draft" in (line := file.read_bytes()) and bytes(self.house) in line else []
                 except OSError:
                     pass
             return found
 
-        wait_until(lambda: len(examiners()) == 2, "two processes")
+        wait_until(lambda: len(checkers()) == 2, "two processes")
         server.stop()
-        wait_until(lambda: not examiners(), "them to end")
+        wait_until(lambda: not checkers(), "them to end")
 
 
 class Scratchpad(EditorCase):

@@ -87,7 +87,7 @@ class RuleLimits(LimitCase):
         self.play(house(100), "advance: 1h", "set: {c0: on}",
                   "alert: conditions set each other off again and again, and were stopped")
 
-    @limit("Passes over derived values that chase each other")
+    @limit("Passes over derived values that keep changing each other")
     def test_groups_that_chase_each_other(self):
         def house(count):
             """Each pass lets one more switch into each group."""

@@ -13,7 +13,7 @@ MINUTE = 60_000
 CHAIN = "A chain: links in one step, and in all; results; a line"
 ANSWER = "An answer of `why`: the name's own events; rules that write it"
 BETWEEN_WRITES = "Events recorded between two writes"
-ONE_STEP = "Events in one step; values told of one test"
+ONE_STEP = "Events in one step; values that `why` shows for one test"
 
 
 class JournalCase(PastCase):

@@ -9,7 +9,9 @@ namespace {
 
 constexpr Now kStart{test::kEvening, 0};
 
-TEST_CASE("the engine's scenarios pass") { test::check_scenarios(test::source_path("tests/engine/scenarios")); }
+TEST_CASE("the engine's scenarios pass", "[files]") {
+  test::check_scenarios(test::source_path("tests/engine/scenarios"));
+}
 
 TEST_CASE("an input evaluates only what depends on it") {
   std::string text = "switches: {s: {count: 200}, out: {}}\nrules:\n";
@@ -25,6 +27,20 @@ TEST_CASE("an input evaluates only what depends on it") {
   // Only the rule that got past its first test has read s.0, besides its own.
   CHECK(rules_evaluated("s.0") == 2);
   CHECK(rules_evaluated("out") == 0);
+}
+
+TEST_CASE("a write that a rule refuses leaves no trace in the rules that it fired first") {
+  Engine engine{test::house_from(R"(
+switches: {door: {}, lamp: {}}
+rules:
+  light: {when: door, then: [turn_on: lamp]}
+  veto: {on: {written: door}, then: [refuse: not now]}
+)"),
+                {.checks_itself = true}};
+  engine.start(kStart);
+  CHECK(engine.step(kStart, input::Write{{{"door", true}}}).verdict.reason == "not now");
+  CHECK(test::values_of(engine) == R"({"door":false,"lamp":false})");
+  CHECK_FALSE(engine.core().rule(engine.core().house().rule_ids.at("light")).last_fired);
 }
 
 TEST_CASE("an idle house asks for no wake-up and has nothing to save") {

@@ -2,6 +2,7 @@
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "expr/machine.hpp"
+#include "expr/syntax/printer.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
@@ -62,6 +63,35 @@ TEST_CASE("expressions give what lexpjs gives") {
 }
 
 TEST_CASE("expressions differ from lexpjs where the manual says so") { check_cases("expression-extras.jsonl", 100); }
+
+bool same_tree(const Node& one, const Node& other) {
+  return one.kind == other.kind && one.op == other.op && one.name == other.name && one.names == other.names &&
+         describe(one.value) == describe(other.value) &&
+         std::ranges::equal(one.children, other.children, [](const Node* left, const Node* right) {
+           return left == nullptr || right == nullptr ? left == right : same_tree(*left, *right);
+         });
+}
+
+TEST_CASE("a printed expression parses to the tree that was printed") {
+  std::size_t printed = 0;
+  for (const char* file : {"expressions.jsonl", "expression-bench.jsonl", "expression-extras.jsonl"}) {
+    for (const Value& line : test::read_cases(file)) {
+      if (line["error"].is_bool()) continue;
+      const Syntax original = parse(line["expr"].as_text());
+      const std::string text = print(*original.root);
+      INFO(line["expr"].as_text() << " was printed as " << text);
+      CHECK_NOTHROW([&] { CHECK(same_tree(*original.root, *parse(text).root)); }());
+      ++printed;
+    }
+  }
+  CHECK(printed > 800);
+}
+
+TEST_CASE("the printer keeps only the brackets that matter") {
+  CHECK(print(*parse("((a + b)) * (c) - (d * e)").root) == "(a + b) * c - d * e");
+  CHECK(print(*parse("a - (b - c)").root) == "a - (b - c)");
+  CHECK(print(*parse("(lamp)['brightness']").root) == "lamp.brightness");
+}
 
 TEST_CASE("an error points at its cause") {
   CHECK(failure_of("1 + * 2").offset == 4);

@@ -57,8 +57,8 @@ struct Desk final : api::DashboardBackend {
   void ask(const store::Question& /*question*/, const OnStories& done, const engine::OnProblem& /*failed*/) override {
     done({});
   }
-  void examine(const std::string& /*task*/, const std::string& details, const api::OnResponse& done,
-               const api::WatchClient& /*watch*/) override {
+  void check_draft(const std::string& /*task*/, const std::string& details, const api::OnResponse& done,
+                   const api::WatchClient& /*watch*/) override {
     done({.body = details});
   }
 

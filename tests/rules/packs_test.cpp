@@ -11,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 using expr::Value;
 
-TEST_CASE("every shipped pack and example passes its scenarios") {
+TEST_CASE("every shipped pack and example passes its scenarios", "[files]") {
   std::size_t folders = 0;
   for (const char* top : {"rules", "examples"}) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator{test::source_path(top)}) {
@@ -22,7 +22,7 @@ TEST_CASE("every shipped pack and example passes its scenarios") {
       ++folders;
     }
   }
-  CHECK(folders >= 30);
+  if (test::only_named().empty()) CHECK(folders >= 30);
 }
 
 TEST_CASE("Lights Out finds the fewest presses for every known board, or that there are none") {

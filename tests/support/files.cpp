@@ -28,6 +28,11 @@ std::vector<expr::Value> read_cases(std::string_view name) {
   return cases;
 }
 
+std::string only_named() {
+  const char* text = std::getenv("LAMPLIGHTER_ONLY");
+  return text == nullptr ? "" : text;
+}
+
 Folder::Folder() {
   std::string name = (std::filesystem::temp_directory_path() / "lamplighter-test-XXXXXX").string();
   if (mkdtemp(name.data()) == nullptr) throw std::runtime_error{"cannot make " + name};

@@ -15,6 +15,10 @@ std::string read_file(const std::filesystem::path& path);
 /// The lines of a file in tests/cases, each parsed as JSON and frozen.
 std::vector<expr::Value> read_cases(std::string_view name);
 
+/// What `./dev test quick TEXT` has put in LAMPLIGHTER_ONLY. Tests tagged `[files]` play only the cases with it in
+/// their names or folders.
+std::string only_named();
+
 /// A new folder that is removed with this object.
 class Folder {
  public:

@@ -38,10 +38,12 @@ std::string values_of(const engine::Engine& engine) {
 }
 
 void check_scenarios(const std::filesystem::path& folder) {
+  const std::string filter =
+      folder.lexically_relative(source_path("")).string().find(only_named()) == std::string::npos ? only_named() : "";
   const std::vector<rehearse::ScenarioResult> results =
-      rehearse::run_scenarios(folder, {.load = load_options(), .checks_engine = true});
+      rehearse::run_scenarios(folder, {.load = load_options(), .filter = filter, .checks_engine = true});
   INFO(folder);
-  CHECK_FALSE(results.empty());
+  if (filter.empty()) CHECK_FALSE(results.empty());
   for (const rehearse::ScenarioResult& result : results) {
     INFO(result.name << '\n' << result.failure);
     CHECK(result.failure.empty());

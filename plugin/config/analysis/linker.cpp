@@ -155,7 +155,7 @@ void Linker::rank_variables() {
   }
 }
 
-/// Tells everything that a `never` reads, however indirectly, that a write to it must be judged.
+/// Tells everything that a `never` reads, however indirectly, that a write to it must be checked.
 void Linker::index_never(GroupId id) {
   if (house_.groups[id].never == kNone) return;
   std::vector<Use> uses = reach(house_.groups[id].never);

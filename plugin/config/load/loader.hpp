@@ -65,39 +65,39 @@ void gather(Loader& loader, Scope& scope, const std::vector<fs::path>& files, co
 std::vector<fs::path> files_below(Loader& loader, const fs::path& folder);
 void declare_all(Loader& loader, Scope& scope);
 
-// load_settings.cpp
+// settings.cpp
 void read_settings(Loader& loader, Scope& scope);
 
-// load_entities.cpp
+// entities.cpp
 void declare_entities(Loader& loader, Scope& scope);
 /// The device with an id such as `hub>lamp`, which is added if the house has not named it; kNone
 /// if `id` is not of that form.
 EntityId device_with_id(Loader& loader, std::string_view id, Place place);
 void bind_switches(Loader& loader, Scope& scope);
 
-// load_groups.cpp
+// groups.cpp
 void declare_groups(Loader& loader, Scope& scope);
 void read_groups(Loader& loader, Scope& scope);
 
-// load_variables.cpp
+// variables.cpp
 void declare_variables(Loader& loader, Scope& scope);
 void declare_constants(Loader& loader, Scope& scope);
 Symbol constant_symbol(Loader& loader, const std::string& name, const Value& value);
 void declare_functions(Loader& loader, Scope& scope);
 void read_variables(Loader& loader, Scope& scope);
 
-// load_packs.cpp
+// packs.cpp
 void declare_packs(Loader& loader, Scope& scope);
 void open_lone_pack(Loader& loader, Scope& scope, const fs::path& folder);
 
-// load_rules.cpp
+// rules.cpp
 void read_rules(Loader& loader);
 
-// load_invariants.cpp
+// invariants.cpp
 void read_invariants(Loader& loader, Scope& scope);
 void link_invariants(House& house);
 
-// load_listings.cpp
+// listings.cpp
 void check_listings(Loader& loader);
 /// The definition of the rule that starts a routine, if an adapter lists that.
 std::optional<Node::Entry> starter_for(Loader& loader, const Routine& routine, const Node& key);

@@ -6,8 +6,8 @@
 
 namespace lamplighter::config {
 
-/// Reads the actions of one rule or routine into blocks of the house. Flow is in read_actions.cpp,
-/// and the actions that write or send something in read_effects.cpp.
+/// Reads the actions of one rule or routine into blocks of the house. Flow is in actions.cpp,
+/// and the actions that write or send something in effects.cpp.
 class ActionReader {
  public:
   /// `reader.names.locals` must be set. `rule` is null for a routine.

@@ -11,7 +11,7 @@ class ConditionReader {
   ConditionReader(const Reader& reader, std::uint32_t& memories) : reader_{reader}, memories_{&memories} {
     reader_.purity = Purity::watched;
   }
-  /// For a test that is judged only when it is reached. Its timed parts still have to be followed
+  /// For a test that is evaluated only when it is reached. Its timed parts still have to be followed
   /// all the time, so they go into `rule`'s tracked tests.
   ConditionReader(const Reader& reader, Rule* rule) : reader_{reader}, rule_{rule} {}
 

@@ -10,7 +10,7 @@ namespace {
 using VariableKind = config::Variable::Kind;
 
 /// How often one variable may be worked out in one go. Ranks make once enough, unless groups that
-/// select by `matchEntities` chase each other.
+/// select by `matchEntities` can keep changing each other.
 constexpr std::size_t kMostPasses = 20;
 
 }  // namespace

@@ -3,7 +3,7 @@
 namespace lamplighter::engine {
 namespace {
 
-/// Bindings, constraints and named conditions can answer each other before any rule is judged.
+/// Bindings, constraints and named conditions can answer each other before any rule is evaluated.
 constexpr int kMostFollowUps = 100;
 /// Each rule has its own budget. This one is for loops that run no rule's reaction.
 constexpr int kMostRounds = 100'000;

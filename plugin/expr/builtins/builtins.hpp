@@ -31,7 +31,7 @@ struct Builtin {
 const std::vector<Builtin>& builtins();
 std::optional<std::uint32_t> find_builtin(std::string_view name);
 
-// One table for each builtins_*.cpp.
+// One table for each file of this folder.
 std::span<const Builtin> number_builtins();
 std::span<const Builtin> type_builtins();
 std::span<const Builtin> text_builtins();

@@ -11,8 +11,10 @@ const CAPTIONS = new Map(
   Object.entries({ all: "all of", any: "any of", one: "exactly one of", expression: "", event: "", between: "" }),
 );
 
-/** A window is also judged at midnight, so its deadline need not be its edge. */
-const DEADLINE_VERBS = new Map(Object.entries({ event: "next", between: "judged again", expression: "judged again" }));
+/** A window is also checked at midnight, so its deadline need not be its edge. */
+const DEADLINE_VERBS = new Map(
+  Object.entries({ event: "next", between: "checked again", expression: "checked again" }),
+);
 
 function verdictMark(node: TestNode): TemplateResult {
   if (node.kind === "event" && node.verdict !== true) {

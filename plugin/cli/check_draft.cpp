@@ -42,8 +42,8 @@ Value results_of(const config::LoadOptions& options, const fs::path& house) {
 
 }  // namespace
 
-int examine(const Installation& installation, const fs::path& house, const fs::path& data, const std::string& task,
-            const fs::path& details) {
+int check_draft(const Installation& installation, const fs::path& house, const fs::path& data, const std::string& task,
+                const fs::path& details) {
   // The house that runs comes first, for the processor and when memory runs out.
   std::ignore = nice(10);
   std::ofstream{"/proc/self/oom_score_adj"} << 1'000;
