@@ -308,7 +308,8 @@ class Drafts(EditorCase):
             found = []
             for file in pathlib.Path("/proc").glob("[0-9]*/cmdline"):
                 try:
-                    found += [file] if b"check-draft" in (line := file.read_bytes()) and bytes(self.house) in line else []
+                    line = file.read_bytes()
+                    found += [file] if b"check-draft" in line and bytes(self.house) in line else []
                 except OSError:
                     pass
             return found
