@@ -28,7 +28,8 @@ def install_peers(options: Options) -> None:
     if "node-red" in options.engines and {"mqtt", "writes"} & set(options.only):
         install_node_red.main()
     if "home-assistant" in options.engines and "mqtt" in options.only:
-        if subprocess.run([sys.executable, "-B", TESTS / "interop/install.py"], stdout=sys.stderr).returncode != 0:
+        command = [sys.executable, "-B", TESTS / "interop/install.py", "home-assistant"]
+        if subprocess.run(command, stdout=sys.stderr).returncode != 0:
             raise Failure("Home Assistant could not be installed.")
 
 

@@ -1,0 +1,1 @@
+"""The real zigbee2mqtt, with a simulated radio and simulated devices."""
