@@ -1,4 +1,5 @@
 add_subdirectory(expr)
+add_subdirectory(jinja)
 add_subdirectory(model)
 add_subdirectory(config)
 add_subdirectory(engine)

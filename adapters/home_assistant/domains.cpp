@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "adapters/kit/colour.hpp"
+#include "model/keys.hpp"
 
 namespace lamplighter::adapters::hass {
 namespace {
@@ -35,28 +37,27 @@ Value read_light(std::string_view state, const Value& raw, Attributes& flat) {
   flat.add("brightness", to_percent(raw["brightness"], 255))
       .add("color_temp", number_of(raw["color_temp_kelvin"]))
       .add("effect", raw["effect"]);
+  const expr::Items& modes = raw["supported_color_modes"].items();
+  const auto is_white = [](const Value& mode) { return is_text(mode, "color_temp") || is_text(mode, "white"); };
+  const auto is_colour = [](const Value& mode) {
+    return is_text(mode, "hs") || is_text(mode, "xy") || text_of(mode).starts_with("rgb");
+  };
+  const auto is_temperature = [](const Value& mode) { return is_text(mode, "color_temp"); };
+  // A lamp with just one of the two is given the nearest of that kind.
+  if (std::ranges::any_of(modes, is_temperature) && std::ranges::any_of(modes, is_colour) &&
+      (is_white(raw["color_mode"]) || is_colour(raw["color_mode"])))
+    flat.add("color_mode", color_mode_of(is_white(raw["color_mode"])));
+  flat.add("color_temp_min", number_of(raw["min_color_temp_kelvin"]))
+      .add("color_temp_max", number_of(raw["max_color_temp_kelvin"]));
   // Home Assistant hides the level of a light that is off, and a dashboard must still offer one.
   const auto dims = [](const Value& mode) { return !is_text(mode, "onoff"); };
-  if (flat["brightness"].is_null() && std::ranges::any_of(raw["supported_color_modes"].items(), dims))
-    flat.add("brightness", 0);
+  if (flat["brightness"].is_null() && std::ranges::any_of(modes, dims)) flat.add("brightness", 0);
   return read_switch(state, raw, flat);
 }
 
 Value read_binary_sensor(std::string_view state, const Value& raw, Attributes& flat) {
-  static constexpr auto kClasses =
-      std::to_array<std::pair<std::string_view, std::string_view>>({{"motion", "motion"},
-                                                                    {"occupancy", "presence"},
-                                                                    {"presence", "presence"},
-                                                                    {"door", "door"},
-                                                                    {"garage_door", "door"},
-                                                                    {"opening", "door"},
-                                                                    {"window", "window"},
-                                                                    {"moisture", "leak"},
-                                                                    {"smoke", "smoke"},
-                                                                    {"carbon_monoxide", "co"}});
-  const auto* known =
-      std::ranges::find_if(kClasses, [&](const auto& row) { return is_text(raw["device_class"], row.first); });
-  flat.add("class", known == kClasses.end() ? "binary_sensor" : known->second).add("read_only", true);
+  flat.add("class", binary_sensor_class(text_of(raw["device_class"]))).add("read_only", true);
+  if (is_text(raw["device_class"], "battery")) flat.add("battery_low", state == "on");
   return state == "on" || state == "off" ? Value{state == "on"} : Value::unknown();
 }
 
@@ -66,7 +67,7 @@ Value read_sensor(std::string_view state, const Value& raw, Attributes& flat) {
   const bool is_code =
       stated == "enum" || (state.size() > 1 && state[0] == '0' && state[1] != '.') || state.size() > 20;
   const Value number = is_code && !is_measure ? Value{} : number_of(state);
-  flat.add("class", stated.empty() || stated == "enum" ? "sensor" : stated == "carbon_dioxide" ? "co2" : stated);
+  flat.add("class", sensor_class(stated));
   flat.add("read_only", true).add("options", raw["options"]);
   if (stated == "battery") flat.add("battery", number);
   return is_measure || !number.is_null() ? or_unknown(number) : read_text(state, raw, flat);
@@ -82,9 +83,66 @@ Value read_cover(std::string_view state, const Value& raw, Attributes& flat) {
 
 Value read_lock(std::string_view state, const Value& /*raw*/, Attributes& flat) {
   flat.add("jammed", state == "jammed");
-  if (state == "locking" || state == "unlocking" || state == "opening") return {};
-  // A jammed lock is not locked, and must still take a command.
-  return state == "unknown" ? Value::unknown() : Value{state == "locked"};
+  // An unlatched door is more than unlocked.
+  if (state == "open") flat.add("inexact", true);
+  if (state != "locking" && state != "unlocking" && state != "opening")
+    return state == "unknown" || state == "jammed" ? Value::unknown() : Value{state == "locked"};
+  flat.add("moving", state);
+  return {};
+}
+
+Value options_of(std::string_view words) {
+  const std::vector<std::string_view> each = config::words_of(words);
+  return Value::array(expr::Items{each.begin(), each.end()});
+}
+
+Value read_alarm(std::string_view state, const Value& raw, Attributes& flat) {
+  // In the order of the bits of `supported_features`.
+  constexpr std::array kModes{"armed_home", "armed_away",          "armed_night",
+                              "triggered",  "armed_custom_bypass", "armed_vacation"};
+  const std::int64_t features = expr::to_integer(expr::to_number(raw["supported_features"]));
+  expr::Items options{Value{"disarmed"}};
+  for (std::size_t bit = 0; bit < kModes.size(); ++bit) {
+    if (((features >> bit) & 1) != 0) options.emplace_back(kModes[bit]);
+  }
+  flat.add("options", Value::array(std::move(options)));
+  if (state == "arming" || state == "disarming" || state == "pending") flat.add("moving", state);
+  // A second trigger, or a disarming that clears a fault, does something.
+  flat.add("inexact", true);
+  return read_text(state, raw, flat);
+}
+
+Value read_vacuum(std::string_view state, const Value& raw, Attributes& flat) {
+  flat.add("options", options_of("cleaning paused idle docked")).add("preset", raw["fan_speed"]).add("inexact", true);
+  if (state == "returning") flat.add("moving", state);
+  return read_text(state, raw, flat);
+}
+
+Value read_water_heater(std::string_view state, const Value& raw, Attributes& flat) {
+  flat.add("options", raw["operation_list"]).add("setpoint", number_of(raw["temperature"]));
+  flat.add("temperature", number_of(raw["current_temperature"])).add("step", number_of(raw["target_temp_step"]));
+  flat.add("min", number_of(raw["min_temp"])).add("max", number_of(raw["max_temp"]));
+  if (raw["away_mode"].is_string()) flat.add("away", is_text(raw["away_mode"], "on"));
+  return read_text(state, raw, flat);
+}
+
+Value read_humidifier(std::string_view state, const Value& raw, Attributes& flat) {
+  flat.add("setpoint", number_of(raw["humidity"])).add("humidity", number_of(raw["current_humidity"]));
+  flat.add("min", number_of(raw["min_humidity"])).add("max", number_of(raw["max_humidity"])).add("step", 1);
+  flat.add("preset", raw["mode"]).add("activity", raw["action"]);
+  return read_switch(state, raw, flat);
+}
+
+/// Starting one that is running starts it afresh.
+Value read_timer(std::string_view state, const Value& raw, Attributes& flat) {
+  flat.add("options", options_of("active paused idle")).add("inexact", true);
+  return read_text(state, raw, flat);
+}
+
+/// It may be started again while it runs.
+Value read_script(std::string_view state, const Value& raw, Attributes& flat) {
+  flat.add("inexact", true);
+  return read_switch(state, raw, flat);
 }
 
 Value read_climate(std::string_view state, const Value& raw, Attributes& flat) {
@@ -114,7 +172,14 @@ Value read_fan(std::string_view state, const Value& raw, Attributes& flat) {
 }
 
 Value read_player(std::string_view state, const Value& raw, Attributes& flat) {
-  flat.add("playback", state).add("volume", scaled(raw["volume_level"], 100)).add("muted", raw["is_volume_muted"]);
+  const bool is_idle = state == "off" || state == "standby" || state == "on";
+  // Turning on one that is on, or playing what is playing, may well do something.
+  flat.add("inexact", true);
+  flat.add("playback", is_idle                ? "idle"
+                       : state == "buffering" ? "playing"
+                                              : state)
+      .add("volume", scaled(raw["volume_level"], 100))
+      .add("muted", raw["is_volume_muted"]);
   flat.add("title", raw["media_title"]).add("artist", raw["media_artist"]).add("source", raw["source"]);
   return state == "unknown" ? Value::unknown() : Value{state != "off" && state != "standby"};
 }
@@ -126,6 +191,7 @@ Value read_person(std::string_view state, const Value& raw, Attributes& flat) {
 
 Value read_number(std::string_view state, const Value& raw, Attributes& flat) {
   for (const char* bound : {"min", "max", "step"}) flat.add(bound, number_of(raw[bound]));
+  flat.add("min", number_of(raw["minimum"])).add("max", number_of(raw["maximum"]));
   return or_unknown(number_of(state));
 }
 
@@ -157,7 +223,7 @@ constexpr auto kDomains = std::to_array<Domain>({
     {"light", "light", read_light},
     {"switch", "switch", read_switch},
     {"input_boolean", "switch", read_switch},
-    {"script", "switch", read_switch},
+    {"script", "switch", read_script},
     {"siren", "siren", read_switch},
     {"binary_sensor", "", read_binary_sensor},
     {"sensor", "", read_sensor},
@@ -165,6 +231,15 @@ constexpr auto kDomains = std::to_array<Domain>({
     {"valve", "cover", read_cover},
     {"lock", "lock", read_lock},
     {"climate", "climate", read_climate},
+    {"water_heater", "water_heater", read_water_heater},
+    {"humidifier", "humidifier", read_humidifier},
+    {"alarm_control_panel", "alarm", read_alarm},
+    {"vacuum", "vacuum", read_vacuum},
+    {"timer", "timer", read_timer},
+    {"date", "text", read_text},
+    {"time", "text", read_text},
+    {"datetime", "text", read_text},
+    {"input_datetime", "text", read_text},
     {"fan", "fan", read_fan},
     {"media_player", "media_player", read_player},
     {"person", "presence", read_person},
@@ -184,7 +259,7 @@ constexpr auto kDomains = std::to_array<Domain>({
 
 }  // namespace
 
-Description describe(std::string_view entity_id, std::string_view state, const Value& raw) {
+Description describe(std::string_view entity_id, std::string_view state, const Value& raw, bool is_fahrenheit) {
   const auto* domain = std::ranges::find(kDomains, domain_of(entity_id), &Domain::name);
   Description description;
   Attributes& flat = description.attributes;
@@ -197,6 +272,19 @@ Description describe(std::string_view entity_id, std::string_view state, const V
   description.state =
       (domain == kDomains.end() ? read_other : domain->read)(state == "unavailable" ? "unknown" : state, raw, flat);
   if (state == "unavailable") description.state = Value::unknown();
+  if (domain != kDomains.end()) flat.add("travel", travel_of(domain->device_class));
+  // A group is on if any member is.
+  const bool is_group =
+      !members_of(raw).empty() || expr::to_truth(raw["is_hue_group"]) || expr::to_truth(raw["is_deconz_group"]);
+  if (is_group || expr::to_truth(raw["assumed_state"])) flat.add("inexact", true);
+  // It shows whole degrees Fahrenheit, whatever a thermostat holds.
+  const auto is_whole = [&](const char* name) {
+    return !flat[name].is_number() || std::fmod(flat[name].as_number(), 1) == 0;
+  };
+  if (is_fahrenheit && flat["max"].is_number() &&
+      (is_text(flat["class"], "climate") || is_text(flat["class"], "water_heater")) && is_whole("setpoint") &&
+      is_whole("temperature"))
+    flat.add("step", std::max(expr::to_number(flat["step"]), 1.0));
   flat.add("raw", raw);
   return description;
 }

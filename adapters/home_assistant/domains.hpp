@@ -18,7 +18,16 @@ struct Description {
 };
 
 /// `raw` are the entity's own attributes.
-Description describe(std::string_view entity_id, std::string_view state, const Value& raw);
+Description describe(std::string_view entity_id, std::string_view state, const Value& raw, bool is_fahrenheit);
+
+/// The ids of the entities that a group is made of.
+inline const expr::Items& members_of(const Value& raw) {
+  return raw[raw["entity_id"].is_array() ? "entity_id" : "group_entities"].items();
+}
+/// It spells its state in its own way, whatever way it is told.
+inline bool is_moment_domain(std::string_view domain) {
+  return domain == "date" || domain == "time" || domain == "datetime" || domain == "input_datetime";
+}
 
 /// Its state is the time at which it was last pressed.
 bool is_pressed_domain(std::string_view domain);
@@ -30,7 +39,7 @@ struct ServiceCall {
   Value data;
 };
 
-/// Throws expr::Error if the entity takes no such setting.
+/// Each must wait for the one before. Throws expr::Error if the entity takes no such setting.
 std::vector<ServiceCall> calls_for(std::string_view entity_id, const Value& raw, const Value& setting);
 
 }  // namespace lamplighter::adapters::hass

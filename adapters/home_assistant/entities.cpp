@@ -27,6 +27,8 @@ Value without_keys(const Value& raw) {
   return expr::freeze(raw);
 }
 
+double updated_at(const Value& state) { return expr::to_number(number_of(state[state["lu"].is_null() ? "lc" : "lu"])); }
+
 std::map<std::string, Value> by_id(const Value& list, const char* key) {
   std::map<std::string, Value> rows;
   for (const Value& row : list.items()) rows[text_of(row[key])] = row;
@@ -50,7 +52,12 @@ std::vector<Reading> Entities::apply(const Value& event) {
     entry.state = text_of(whole["s"]);
     entry.raw = without_keys(whole["a"]);
     entry.is_present = true;
+    entry.context = {};
+    entry.context.update(whole["c"]);
+    entry.reported_at = updated_at(whole);
+    note_members(id, entry.raw);
     readings.push_back(show(id, entry, Reading::Kind::sync));
+    readings.back().changed_at = expr::to_integer(expr::to_number(number_of(whole["lc"])) * expr::kSecond);
   }
   for (const auto& [key, diff] : event["c"].members()) {
     if (const auto found = entries_.find(key.as_text()); found != entries_.end())
@@ -71,15 +78,46 @@ Reading Entities::change(const std::string& id, Entry& entry, const Value& diff)
     for (const auto& [name, value] : added["a"].members()) raw.as_object().set(name, value);
     for (const Value& name : diff["-"]["a"].items()) raw.as_object().erase(text_of(name));
     entry.raw = without_keys(raw);
+    note_members(id, added["a"]);
   }
-  // A value that follows none is the entity coming back, and no report.
-  const bool is_live =
-      is_pressed_domain(domain_of(id)) ? added["s"].is_string() && is_fresh_time(entry.state, added["lc"]) : was_known;
-  return show(id, entry, is_live ? Reading::Kind::live : Reading::Kind::sync);
+  ++entry.version;
+  entry.context.update(added["c"]);
+  entry.reported_at = updated_at(added);
+  // A value that follows none is the entity coming back, and no report; unless it is a sensor's very first.
+  const bool is_first = !was_known && domain_of(id) == "binary_sensor" && !reporter_.has_had_state(id);
+  const bool is_live = is_pressed_domain(domain_of(id))
+                           ? added["s"].is_string() && is_fresh_time(entry.state, added["lc"])
+                           : was_known || is_first;
+  Reading reading = show(id, entry, is_live ? Reading::Kind::live : Reading::Kind::sync);
+  const Contexts::Author author = contexts_.author_of(id, entry.context);
+  reading.by = author.by;
+  reading.is_result = author.is_command && is_moment_domain(domain_of(id));
+  return reading;
+}
+
+void Entities::note_members(const std::string& id, const Value& raw) {
+  if (domain_of(id) == "scene") return;
+  for (const Value& member : members_of(raw)) groups_[text_of(member)].insert(id);
+}
+
+const std::set<std::string>& Entities::groups_of(const std::string& id) const {
+  static const std::set<std::string> none;
+  const auto found = groups_.find(id);
+  return found == groups_.end() ? none : found->second;
+}
+
+std::optional<Reading> Entities::repeat(const std::string& id, double last_reported, double since) {
+  constexpr double kRounding = 0.001;
+  if (!is_measurement(id)) return std::nullopt;
+  Entry& entry = entries_[id];
+  if (last_reported <= entry.reported_at + kRounding) return std::nullopt;
+  entry.reported_at = last_reported;
+  if (last_reported < since) return std::nullopt;
+  return Reading{id, Reading::Kind::live, entry.shown_state};
 }
 
 Reading Entities::show(const std::string& id, Entry& entry, Reading::Kind kind) const {
-  auto [state, attributes] = describe(id, entry.state, entry.raw);
+  auto [state, attributes] = describe(id, entry.state, entry.raw, is_fahrenheit_);
   if (const auto place = places_.find(id); place != places_.end()) {
     attributes.add_all(place->second);
   }
@@ -88,10 +126,11 @@ Reading Entities::show(const std::string& id, Entry& entry, Reading::Kind kind) 
   } else if (!state.is_unknown()) {
     entry.shown_state = state;
   }
-  if (state.is_unknown()) {
+  const bool is_stateless = state.is_unknown() && entry.state != "unavailable" && attributes["read_only"].is_null();
+  if (state.is_unknown() && !is_stateless) {
     // Its attributes vanish with it, and the groups that select by them must keep it.
     Attributes lasting{entry.shown};
-    for (const char* name : {"name", "class", "unit"}) {
+    for (const char* name : {"name", "class", "unit", "battery_low"}) {
       if (lasting[name].is_null()) lasting.add(name, attributes[name]);
     }
     entry.shown = lasting.put("area", attributes["area"]).put("labels", attributes["labels"]).take();
@@ -99,13 +138,15 @@ Reading Entities::show(const std::string& id, Entry& entry, Reading::Kind kind) 
   }
   // A light that is off keeps the look that it will come back with.
   if (is_text(attributes["class"], "light") && !expr::to_truth(state)) {
-    for (const char* name : {"brightness", "color_temp", "color"}) attributes.add(name, entry.shown[name]);
+    for (const char* name : {"brightness", "color_temp", "color", "color_mode"})
+      attributes.add(name, entry.shown[name]);
   }
   entry.shown = attributes.remove_rest_of(entry.shown).take();
   Attributes shown{entry.shown};
   // These may be left in the engine from an earlier run.
-  for (const char* name : {"guessed", "moving", "area", "labels", "read_only"}) shown.put(name, entry.shown[name]);
-  return {id, kind, state, shown.take()};
+  for (const char* name : {"guessed", "inexact", "moving", "area", "labels", "read_only"})
+    shown.put(name, entry.shown[name]);
+  return {.id = id, .kind = kind, .state = state, .attributes = shown.take(), .is_reachable = is_stateless};
 }
 
 std::vector<Reading> Entities::place(const Registries& registries) {
@@ -140,6 +181,7 @@ std::vector<Reading> Entities::place(const Registries& registries) {
 }
 
 void Entities::begin_again() {
+  groups_.clear();
   std::erase_if(entries_, [](auto& each) { return !each.second.is_present; });
   for (auto& [id, entry] : entries_) entry.is_present = false;
 }
@@ -147,6 +189,19 @@ void Entities::begin_again() {
 bool Entities::has(std::string_view id) const {
   const auto found = entries_.find(id);
   return found != entries_.end() && found->second.is_present;
+}
+
+bool Entities::is_unavailable(std::string_view id) const {
+  return has(id) && entries_.find(id)->second.state == "unavailable";
+}
+
+bool Entities::is_measurement(std::string_view id) const {
+  return domain_of(id) == "sensor" && has(id) && number_of(entries_.find(id)->second.state).is_number() &&
+         entries_.find(id)->second.shown_state.is_number();
+}
+
+std::uint64_t Entities::version_of(std::string_view id) const {
+  return has(id) ? entries_.find(id)->second.version : 0;
 }
 
 Value Entities::raw(std::string_view id) const {

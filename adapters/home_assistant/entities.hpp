@@ -1,11 +1,13 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "adapters/home_assistant/contexts.hpp"
 #include "adapters/home_assistant/domains.hpp"
-#include "engine/messages.hpp"
+#include "adapters/kit/reporter.hpp"
 
 namespace lamplighter::adapters::hass {
 
@@ -20,6 +22,9 @@ struct Registries {
 /// Home Assistant's entities, as `subscribe_entities` tells of them.
 class Entities {
  public:
+  Entities(Contexts& contexts, const Reporter& reporter) : contexts_{contexts}, reporter_{reporter} {}
+
+  void set_fahrenheit(bool is_fahrenheit) { is_fahrenheit_ = is_fahrenheit; }
   /// Takes a snapshot, or a diff.
   std::vector<engine::Reading> apply(const Value& event);
   /// Returns the entities whose area or labels have changed.
@@ -29,6 +34,15 @@ class Entities {
 
   /// Whether the hub has told of it since `begin_again`.
   [[nodiscard]] bool has(std::string_view id) const;
+  [[nodiscard]] bool is_unavailable(std::string_view id) const;
+  /// Whether it is a sensor that has a number.
+  [[nodiscard]] bool is_measurement(std::string_view id) const;
+  /// The groups that it is in.
+  [[nodiscard]] const std::set<std::string>& groups_of(const std::string& id) const;
+  /// How often it has changed.
+  [[nodiscard]] std::uint64_t version_of(std::string_view id) const;
+  /// A live reading if its `last_reported` is news, and no earlier than `since`. Both are the hub's seconds.
+  std::optional<engine::Reading> repeat(const std::string& id, double last_reported, double since);
   /// Its own attributes.
   [[nodiscard]] Value raw(std::string_view id) const;
 
@@ -40,12 +54,22 @@ class Entities {
     Value shown_state = Value::unknown();
     Value shown;
     bool is_present = true;
+    Context context;
+    std::uint64_t version = 0;
+    /// In the hub's seconds.
+    double reported_at = 0;
   };
 
   engine::Reading change(const std::string& id, Entry& entry, const Value& diff);
   engine::Reading show(const std::string& id, Entry& entry, engine::Reading::Kind kind) const;
 
+  void note_members(const std::string& id, const Value& raw);
+
+  Contexts& contexts_;
+  const Reporter& reporter_;
+  bool is_fahrenheit_ = false;
   std::map<std::string, Entry, std::less<>> entries_;
+  std::map<std::string, std::set<std::string>> groups_;
   /// Each has `area` and `labels`.
   std::map<std::string, Value, std::less<>> places_;
 };

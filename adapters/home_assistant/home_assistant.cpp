@@ -14,6 +14,7 @@ namespace {
 
 /// A snapshot or a registry is one message, however large the house.
 constexpr std::size_t kLargestMessage = 64U << 20U;
+constexpr Millis kSoon = 100;
 constexpr Millis kUsualTimeout = 20 * expr::kSecond;
 
 net::Url socket_url(const Value& settings) {
@@ -47,17 +48,20 @@ class HomeAssistantAdapter final : public Adapter {
   ~HomeAssistantAdapter() override { disconnect(); }
 
   void attach() override {
-    session_.listen_for(std::ranges::find(port_.engine().house().adapters, name_, &config::Adapter::name)->events);
+    session_.attach(*std::ranges::find(port_.engine().house().adapters, name_, &config::Adapter::name));
     uplink_.start();
+    keep_time_soon();
   }
 
   void command(const std::string& id, const Value& setting) override {
     session_.command(id, setting, read_time().steady);
+    keep_time_soon();
   }
 
   void send(const engine::Outgoing& outgoing, OnSent done) override {
     if (!uplink_.is_up()) return done({}, uplink_.not_connected());
     session_.send(outgoing, done, read_time().steady);
+    keep_time_soon();
   }
 
  private:
@@ -78,6 +82,8 @@ class HomeAssistantAdapter final : public Adapter {
     session_.on_disconnected();
   }
 
+  /// Not at once, since this may be within the session's own call.
+  void keep_time_soon() { uplink_.wake_at(read_time().steady + kSoon); }
   void keep_time() { uplink_.wake_at(session_.on_time(read_time().steady)); }
 
   std::string name_;

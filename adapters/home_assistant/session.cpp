@@ -15,16 +15,16 @@ namespace {
 using engine::kNever;
 using expr::kSecond;
 
-constexpr Millis kAnswerTime = 60 * kSecond;
 constexpr Millis kPoll = 500;
 /// Changes to the registries come in bursts.
 constexpr Millis kRereadDelay = 500;
 /// After a restart, some integrations take minutes to bring their entities back.
 constexpr Millis kForgetAfter = 5 * expr::kMinute;
-constexpr std::size_t kMostAsked = 10'000;
+/// The hub's time, and then that of each sensor's last report.
+constexpr const char* kLastReported =
+    "[{{ as_timestamp(now()) }}{% for id in ids %}, {{ as_timestamp(states[id].last_reported) if states[id] else 0 }}"
+    "{% endfor %}]";
 constexpr int kDeepestMessage = 64;
-
-Attributes message_of(const char* type) { return std::move(Attributes{}.add("type", type)); }
 
 }  // namespace
 
@@ -35,9 +35,14 @@ Session::Session(std::string name, std::string token, Millis timeout, Reporter& 
       reporter_{reporter},
       send_{std::move(send)} {}
 
-void Session::listen_for(const std::vector<std::string>& events) {
-  wanted_events_ = {events.begin(), events.end()};
+void Session::attach(const config::Adapter& adapter) {
+  wanted_events_ = {adapter.events.begin(), adapter.events.end()};
+  repeats_.wanted = adapter.reporters;
+  repeats_.period = std::clamp(adapter.shortest_silence / 4, kSecond, expr::kMinute);
   if (entity_subscription_ != 0) subscribe_events();
+  if (phase_ != Phase::up) return;
+  repeats_.due = repeats_.wanted.empty() ? kNever : now_ + repeats_.period;
+  reporter_.report_missing([&](std::string_view id) { return entities_.has(id); });
 }
 
 void Session::on_connecting(Millis now) {
@@ -48,17 +53,24 @@ void Session::on_connecting(Millis now) {
 
 void Session::on_disconnected() {
   phase_ = Phase::down;
-  last_id_ = entity_subscription_ = 0;
+  batch_.flush();
+  last_id_ = entity_subscription_ = repeats_.subscription = 0;
   event_subscriptions_.clear();
   is_reading_registries_ = false;
-  poll_at_ = reread_at_ = forget_at_ = kNever;
+  poll_at_ = reread_at_ = forget_at_ = repeats_.due = kNever;
+  deadlines_.clear();
   for (const auto& [id, asked] : std::exchange(asked_, {}))
     asked.done({}, "the connection was lost before it answered");
+  calls_.flush();
 }
 
-std::int64_t Session::ask(Attributes message, OnResult done) {
+std::int64_t Session::ask(Attributes message, OnResult done, Millis patience) {
   const std::int64_t id = ++last_id_;
-  if (done) asked_[id] = {std::move(done), now_ + kAnswerTime};
+  if (done) {
+    const Millis deadline = patience == kNever ? kNever : now_ + patience;
+    asked_[id] = {std::move(done), patience, deadline};
+    deadlines_.emplace(deadline, id);
+  }
   send_(expr::to_json(message.add("id", id).take()));
   return id;
 }
@@ -72,6 +84,8 @@ void Session::on_text(std::string_view text, Millis now) {
     if (!frame.is_container()) throw expr::Error{"it is no JSON object"};
     if (frame.is_object()) take(frame);
     for (const Value& message : frame.items()) take(message);
+    batch_.flush_if_due(now_);
+    calls_.start_due(now_);
   } catch (const expr::Error& error) {
     // A diff may have been lost with it, so what we hold can no longer be trusted.
     reporter_.lost(std::string{"it sent a malformed message: "} + error.what(), Cure::time);
@@ -93,6 +107,8 @@ void Session::take(const Value& message) {
     take_event(id, message["event"]);
   } else if (auto asked = type == "result" ? asked_.extract(id) : decltype(asked_)::node_type{}) {
     const Value& error = message["error"];
+    deadlines_.erase({asked.mapped().deadline, id});
+    batch_.flush();
     asked.mapped().done(message["result"],
                         expr::to_truth(message["success"])
                             ? ""
@@ -104,15 +120,22 @@ void Session::take_event(std::int64_t id, const Value& event) {
   if (id == entity_subscription_ && id != 0) {
     // First, since rules may answer the snapshot with commands.
     const bool was_up = std::exchange(phase_, Phase::up) == Phase::up;
-    reporter_.report(entities_.apply(event));
-    if (was_up) return;
+    std::vector<engine::Reading> readings = entities_.apply(event);
+    if (was_up) {
+      for (engine::Reading& each : readings) batch_.add(each, entities_.groups_of(each.id), now_);
+      return;
+    }
+    reporter_.report(std::move(readings));
+    reporter_.report_missing([&](std::string_view entity) { return entities_.has(entity); });
     forget_at_ = now_ + kForgetAfter;
-    reporter_.caught_up();
-    return;
+    if (!repeats_.wanted.empty()) repeats_.due = now_ + repeats_.period;
+    return reporter_.caught_up();
   }
+  if (id == repeats_.subscription && id != 0) return take_repeats(event["result"]);
   const std::string type = text_of(event["event_type"]);
   const auto subscription = event_subscriptions_.find(type);
   if (subscription != event_subscriptions_.end() && subscription->second == id) {
+    batch_.flush();
     reporter_.submit(engine::input::Emit{type, expr::freeze(event["data"]), name_});
   } else if (type.ends_with("_registry_updated") || type.starts_with("service_re")) {
     reread_at_ = std::min(reread_at_, now_ + kRereadDelay);
@@ -124,6 +147,7 @@ void Session::take_event(std::int64_t id, const Value& event) {
 }
 
 void Session::locate(const Value& config) {
+  entities_.set_fahrenheit(is_text(config["unit_system"]["temperature"], "°F"));
   reporter_.locate(text_of(config["time_zone"]), config["latitude"], config["longitude"]);
 }
 
@@ -228,56 +252,44 @@ Millis Session::on_time(Millis now) {
   if (is_due(poll_at_)) ask_if_running();
   if (!is_reading_registries_ && is_due(reread_at_)) read_registries();
   if (is_due(forget_at_)) reporter_.keep_only([&](std::string_view id) { return entities_.has(id); });
-  while (!asked_.empty() && asked_.begin()->second.deadline <= now)
-    asked_.extract(asked_.begin()).mapped().done({}, "no answer within 60s");
+  if (is_due(repeats_.due)) ask_for_repeats();
+  while (!deadlines_.empty() && deadlines_.begin()->first <= now) {
+    const Asked asked = std::move(asked_.extract(deadlines_.extract(deadlines_.begin()).value().second).mapped());
+    asked.done({}, kNoAnswer + expr::format_duration(asked.patience));
+  }
+  const Millis batch_at = batch_.flush_if_due(now);
+  const Millis calls_at = calls_.start_due(now);
   return std::min({has_pinged_ ? lost_at : ping_at, poll_at_, is_reading_registries_ ? kNever : reread_at_, forget_at_,
-                   asked_.empty() ? kNever : asked_.begin()->second.deadline});
+                   repeats_.due, batch_at, calls_at, deadlines_.empty() ? kNever : deadlines_.begin()->first});
 }
 
-void Session::call(const ServiceCall& service, const Value& entities, OnResult done) {
-  if (asked_.size() >= kMostAsked) return done({}, "10,000 calls are waiting for it already");
-  Attributes message = message_of("call_service");
-  message.add("domain", service.domain).add("service", service.service).add("service_data", service.data);
-  if (!entities.is_null()) message.add("target", Value::object({{"entity_id", entities}}));
-  if (answering_.contains(service.domain + '.' + service.service)) message.add("return_response", true);
-  ask(std::move(message), std::move(done));
+void Session::ask_for_repeats() {
+  repeats_.due = now_ + repeats_.period;
+  if (repeats_.subscription != 0) return;
+  repeats_.asked.clear();
+  std::ranges::copy_if(repeats_.wanted, std::back_inserter(repeats_.asked),
+                       [&](const std::string& id) { return entities_.is_measurement(id); });
+  if (repeats_.asked.empty()) return;
+  Attributes message = message_of("render_template");
+  message.add("template", kLastReported)
+      .add("variables",
+           Value::object({{"ids", Value::array(expr::Items{repeats_.asked.begin(), repeats_.asked.end()})}}));
+  repeats_.subscription = ask(std::move(message), [this](const Value& /*result*/, const std::string& error) {
+    if (error.empty() || phase_ == Phase::down) return;
+    repeats_.subscription = 0;
+    reporter_.complain("sensors that repeat their value", error);
+  });
 }
 
-void Session::command(const std::string& id, const Value& setting, Millis now) {
-  if (phase_ != Phase::up) return;
-  now_ = now;
-  const auto refuse = [this, id, setting](const Value& /*result*/, const std::string& error) {
-    if (!error.empty() && phase_ == Phase::up) reporter_.give_up(id, setting, error);
-  };
-  try {
-    for (const ServiceCall& service : calls_for(id, entities_.raw(id), setting)) call(service, id, refuse);
-  } catch (const expr::Error& error) {
-    refuse({}, error.what());
+void Session::take_repeats(const Value& times) {
+  ask(std::move(message_of("unsubscribe_events").add("subscription", std::exchange(repeats_.subscription, 0))));
+  if (times.items().size() != repeats_.asked.size() + 1) return;
+  const auto seconds = [&](std::size_t at) { return expr::to_number(number_of(times.items()[at])); };
+  const double since = seconds(0) - (2.0 * static_cast<double>(repeats_.period) / kSecond);
+  for (std::size_t at = 0; at < repeats_.asked.size(); ++at) {
+    if (auto reading = entities_.repeat(repeats_.asked[at], seconds(at + 1), since))
+      batch_.add(std::move(*reading), {}, now_);
   }
-}
-
-void Session::send(const engine::Outgoing& outgoing, const Adapter::OnSent& done, Millis now) {
-  now_ = now;
-  const Value& fields = outgoing.fields;
-  const auto answer = [done](const Value& result, const std::string& error) {
-    done(expr::freeze(result["response"]), error);
-  };
-  if (outgoing.kind == engine::Outgoing::Kind::notify) {
-    const std::string to = text_of(fields["to"]);
-    const std::string entity = to.starts_with("notify.") ? to : "notify." + to;
-    Attributes data;
-    data.add("message", fields["message"]).add("title", fields["title"]);
-    if (entities_.has(entity)) return call({"notify", "send_message", data.take()}, entity, answer);
-    return call({"notify", entity.substr(entity.find('.') + 1), data.add("data", fields["data"]).take()}, {}, answer);
-  }
-  const std::string service = text_of(fields["service"]);
-  const std::size_t dot = service.find('.');
-  if (dot == std::string::npos) return done({}, expr::in_quotes(service) + " is not a service like light.turn_on");
-  // It would skip an entity that it does not have, and report success.
-  for (const Value& id : fields["entity"].items()) {
-    if (!entities_.has(id.as_text())) return done({}, fmt::format("{} has no entity {}", name_, expr::describe(id)));
-  }
-  call({service.substr(0, dot), service.substr(dot + 1), fields["data"]}, fields["entity"], answer);
 }
 
 }  // namespace lamplighter::adapters::hass

@@ -2,10 +2,12 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <set>
 
+#include "adapters/home_assistant/call_queue.hpp"
 #include "adapters/home_assistant/entities.hpp"
-#include "adapters/kit/reporter.hpp"
+#include "adapters/home_assistant/report_batch.hpp"
 
 namespace lamplighter::adapters::hass {
 
@@ -21,8 +23,8 @@ class Session {
   /// After a silence of `timeout` it pings, and soon after that gives up.
   Session(std::string name, std::string token, Millis timeout, Reporter& reporter, Send send);
 
-  /// The hub's events that rules listen for.
-  void listen_for(const std::vector<std::string>& events);
+  /// Takes what a house listens for.
+  void attach(const config::Adapter& adapter);
   void on_connecting(Millis now);
   void on_text(std::string_view text, Millis now);
   void on_disconnected();
@@ -33,15 +35,20 @@ class Session {
   void send(const engine::Outgoing& outgoing, const Adapter::OnSent& done, Millis now);
 
  private:
+  static constexpr Millis kAnswerTime = 60 * expr::kSecond;
+  static constexpr const char* kNoAnswer = "no answer within ";
+
   enum class Phase : std::uint8_t { down, logging_in, waiting, listing, up };
   /// `error` is empty if it went well.
   using OnResult = std::function<void(const Value& result, const std::string& error)>;
   struct Asked {
     OnResult done;
+    Millis patience = 0;
     Millis deadline = 0;
   };
 
-  std::int64_t ask(Attributes message, OnResult done = {});
+  static Attributes message_of(const char* type) { return std::move(Attributes{}.add("type", type)); }
+  std::int64_t ask(Attributes message, OnResult done = {}, Millis patience = kAnswerTime);
   void take(const Value& message);
   void take_event(std::int64_t id, const Value& event);
   void ask_if_running();
@@ -49,14 +56,25 @@ class Session {
   void read_registries();
   void registries_read(const Registries& registries);
   void subscribe_events();
-  void call(const ServiceCall& service, const Value& entities, OnResult done);
+  void ask_for_repeats();
+  void take_repeats(const Value& times);
+
+  // See calls.cpp.
+  /// `commanded` is empty for a rule's `call`. It waits its turn, for at most `patience`.
+  void call(ServiceCall service, const Value& entities, const std::string& commanded, Millis patience, OnResult done,
+            std::shared_ptr<const bool> is_cancelled = {});
+  void call_now(const ServiceCall& service, const Value& entities, const std::string& commanded, const OnResult& done);
+  void call_service(const Value& fields, const OnResult& done);
 
   std::string name_;
   std::string token_;
   Millis timeout_;
   Reporter& reporter_;
   Send send_;
-  Entities entities_;
+  Contexts contexts_;
+  Entities entities_{contexts_, reporter_};
+  ReportBatch batch_{reporter_};
+  CallQueue calls_;
   std::set<std::string> wanted_events_;
   /// The services that can answer, as `domain.service`.
   std::set<std::string> answering_;
@@ -67,12 +85,22 @@ class Session {
   bool has_pinged_ = false;
   std::int64_t last_id_ = 0;
   std::map<std::int64_t, Asked> asked_;
+  std::set<std::pair<Millis, std::int64_t>> deadlines_;
   std::int64_t entity_subscription_ = 0;
   std::map<std::string, std::int64_t> event_subscriptions_;
   bool is_reading_registries_ = false;
   Millis poll_at_ = engine::kNever;
   Millis reread_at_ = engine::kNever;
   Millis forget_at_ = engine::kNever;
+
+  /// A sensor that repeats its value is not told of, so the hub is asked now and then.
+  struct Repeats {
+    std::vector<std::string> wanted;
+    std::vector<std::string> asked;
+    Millis period = 0;
+    Millis due = engine::kNever;
+    std::int64_t subscription = 0;
+  } repeats_;
 };
 
 }  // namespace lamplighter::adapters::hass

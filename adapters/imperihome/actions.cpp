@@ -25,6 +25,7 @@ constexpr auto kActions = std::to_array<Action>({
     {"setlevel", "DevDimmer DevRGBLight", "brightness", Takes::number},
     {"setlevel", "DevShutter", "position", Takes::number},
     {"pulseshutter", "DevShutter", "state", Takes::direction},
+    {"stopshutter", "DevShutter", "stop", Takes::nothing},
     {"setcolor", "DevRGBLight", "color", Takes::colour},
     {"setchoice", "DevMultiSwitch", "state", Takes::choice},
     {"setmode", "DevThermostat", "state", Takes::choice},

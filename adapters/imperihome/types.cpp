@@ -135,7 +135,10 @@ void add_fixed_params(const HouseView& view, engine::EntityId id, std::string_vi
   if (type == "DevShutter") {
     const Value level =
         member("position").is_number() || !state.is_bool() ? member("position") : Value{state.as_bool() ? 100 : 0};
-    params.insert(params.end(), {param("Level", level), param("stopable", false), param("pulseable", true)});
+    params.insert(params.end(), {param("Level", level),
+                                 param("stopable", member("position").is_number() || !member("moving").is_absent() ||
+                                                       !member("travel").is_absent()),
+                                 param("pulseable", true)});
   }
   if (!params.empty() && is_text(params.front()["key"], "Tripped"))
     params.insert(params.end(),

@@ -63,4 +63,29 @@ std::array<int, 3> rgb_of(const Value& colour) {
   return {level(1), level(3), level(5)};
 }
 
+std::array<double, 2> hs_of(const Value& colour) {
+  const auto [red, green, blue] = rgb_of(colour);
+  const double most = std::max({red, green, blue});
+  const double spread = most - std::min({red, green, blue});
+  if (spread == 0) return {0, 0};
+  const double sixths = most == red     ? (green - blue) / spread
+                        : most == green ? 2 + ((blue - red) / spread)
+                                        : 4 + ((red - green) / spread);
+  return {std::round(std::fmod((sixths * 60) + 360, 360)), std::round(spread * 100 / most)};
+}
+
+std::array<double, 2> xy_of(const Value& colour) {
+  const auto linear = [](int channel) {
+    const double share = channel / 255.0;
+    return share > 0.04045 ? std::pow((share + 0.055) / 1.055, 2.4) : share / 12.92;
+  };
+  const auto [red, green, blue] = rgb_of(colour);
+  // The wide gamut that lamps use.
+  const double x = (linear(red) * 0.664511) + (linear(green) * 0.154324) + (linear(blue) * 0.162028);
+  const double y = (linear(red) * 0.283881) + (linear(green) * 0.668433) + (linear(blue) * 0.047685);
+  const double sum = x + y + (linear(red) * 0.000088) + (linear(green) * 0.072310) + (linear(blue) * 0.986039);
+  if (sum == 0) return {0, 0};
+  return {std::round(x / sum * 1'000) / 1'000, std::round(y / sum * 1'000) / 1'000};
+}
+
 }  // namespace lamplighter::adapters

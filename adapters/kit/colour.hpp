@@ -14,7 +14,9 @@ expr::Value colour_from_hs(const expr::Value& hue, const expr::Value& saturation
 /// CIE 1931.
 expr::Value colour_from_xy(const expr::Value& x, const expr::Value& y);
 
-/// Throws expr::Error.
+/// These throw expr::Error.
 std::array<int, 3> rgb_of(const expr::Value& colour);
+std::array<double, 2> hs_of(const expr::Value& colour);
+std::array<double, 2> xy_of(const expr::Value& colour);
 
 }  // namespace lamplighter::adapters

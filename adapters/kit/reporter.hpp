@@ -28,6 +28,10 @@ class Reporter {
   virtual void report(std::vector<engine::Reading> readings) = 0;
   /// Removes the devices that the engine knows of, and the hub no longer lists.
   virtual void keep_only(const std::function<bool(std::string_view id)>& is_listed) = 0;
+  /// The same for just the devices that the house names, each of which then has an alert.
+  virtual void report_missing(const std::function<bool(std::string_view id)>& /*is_listed*/) {}
+  /// Whether the house has ever known a state of this device.
+  [[nodiscard]] virtual bool has_had_state(std::string_view /*id*/) const { return true; }
   virtual void submit(engine::Input input) = 0;
   /// A command will not come true. With no reason, a later one has taken its place.
   virtual void give_up(const std::string& id, const Value& setting, const std::string& reason) = 0;

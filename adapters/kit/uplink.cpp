@@ -67,11 +67,27 @@ void Uplink::report(std::vector<engine::Reading> readings) {
 }
 
 void Uplink::keep_only(const std::function<bool(std::string_view id)>& is_listed) {
+  remove_unlisted(static_cast<engine::EntityId>(port_.view().house().entities.size()), port_.view().entity_count(),
+                  is_listed);
+  report_missing(is_listed);
+}
+
+void Uplink::report_missing(const std::function<bool(std::string_view id)>& is_listed) {
+  if (!port_.is_survey())
+    remove_unlisted(0, static_cast<engine::EntityId>(port_.view().house().entities.size()), is_listed);
+}
+
+bool Uplink::has_had_state(std::string_view id) const {
+  const engine::EntityId entity = port_.view().find_even_removed(name_ + '>' + std::string{id});
+  return entity != config::kNone && !port_.view().facts(entity).value.is_unknown();
+}
+
+void Uplink::remove_unlisted(engine::EntityId first, engine::EntityId end,
+                             const std::function<bool(std::string_view id)>& is_listed) {
   const engine::HouseView& view = port_.view();
   const std::string prefix = name_ + '>';
   std::vector<engine::Reading> gone;
-  for (auto id = static_cast<engine::EntityId>(port_.engine().house().entities.size()); id < view.entity_count();
-       ++id) {
+  for (engine::EntityId id = first; id < end; ++id) {
     if (!view.exists(id) || !view.id_of(id).starts_with(prefix)) continue;
     std::string native = view.id_of(id).substr(prefix.size());
     if (native != config::kHealth && !is_listed(native))

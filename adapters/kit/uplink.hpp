@@ -38,6 +38,8 @@ class Uplink final : public Reporter {
 
   void report(std::vector<engine::Reading> readings) override;
   void keep_only(const std::function<bool(std::string_view id)>& is_listed) override;
+  void report_missing(const std::function<bool(std::string_view id)>& is_listed) override;
+  [[nodiscard]] bool has_had_state(std::string_view id) const override;
   void submit(engine::Input input) override;
   void give_up(const std::string& id, const Value& setting, const std::string& reason) override;
   [[nodiscard]] std::vector<std::pair<std::string, Value>> unconfirmed() const override;
@@ -49,6 +51,8 @@ class Uplink final : public Reporter {
 
  private:
   void connect();
+  void remove_unlisted(engine::EntityId first, engine::EntityId end,
+                       const std::function<bool(std::string_view id)>& is_listed);
 
   std::string name_;
   std::string hub_;

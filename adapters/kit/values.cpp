@@ -42,6 +42,36 @@ Value reciprocal_million(const Value& value) {
   return number.is_null() || number.as_number() <= 0 ? Value{} : scaled(1e6 / number.as_number(), 1);
 }
 
+Value travel_of(std::string_view device_class) {
+  if (device_class == "cover" || device_class == "alarm") return 120;
+  if (device_class == "vacuum") return 1'800;
+  static constexpr auto kGradual =
+      std::to_array<std::string_view>({"light", "fan", "climate", "water_heater", "humidifier"});
+  return std::ranges::count(kGradual, device_class) > 0 ? Value{15} : Value{};
+}
+
+std::string_view binary_sensor_class(std::string_view device_class) {
+  static constexpr auto kClasses =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"motion", "motion"},
+                                                                    {"occupancy", "presence"},
+                                                                    {"presence", "presence"},
+                                                                    {"door", "door"},
+                                                                    {"garage_door", "door"},
+                                                                    {"opening", "door"},
+                                                                    {"window", "window"},
+                                                                    {"moisture", "leak"},
+                                                                    {"smoke", "smoke"},
+                                                                    {"carbon_monoxide", "co"}});
+  const auto* known = std::ranges::find_if(kClasses, [&](const auto& row) { return row.first == device_class; });
+  return known == kClasses.end() ? "binary_sensor" : known->second;
+}
+
+std::string_view sensor_class(std::string_view device_class) {
+  return device_class.empty() || device_class == "enum" ? "sensor"
+         : device_class == "carbon_dioxide"             ? "co2"
+                                                        : device_class;
+}
+
 Attributes& Attributes::add(std::string_view name, Value value) {
   return value.is_null() ? *this : put(name, std::move(value));
 }
@@ -70,8 +100,9 @@ Value Attributes::take() { return expr::freeze(std::exchange(object_, {})); }
 
 bool is_free_name(std::string_view name) {
   static constexpr auto kTaken = std::to_array<std::string_view>(
-      {"state", "name", "area", "unit", "class", "kind", "labels", "options", "raw", "id", "available", "attributes",
-       "read_only", "guessed", "changed_at", "changed_by", "reported_at"});
+      {"state",      "name",       "area",        "unit",      "class",      "kind",      "labels",
+       "options",    "raw",        "id",          "available", "attributes", "read_only", "guessed",
+       "changed_at", "changed_by", "reported_at", "reachable", "last_actor", "inexact",   "travel"});
   return std::ranges::find(kTaken, name) == kTaken.end();
 }
 

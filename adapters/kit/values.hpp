@@ -27,6 +27,15 @@ Value reciprocal_million(const Value& value);
 /// Unknown in place of null.
 inline Value or_unknown(const Value& value) { return value.is_null() ? Value::unknown() : value; }
 
+/// The attribute `travel` for a real device of a class: the seconds that it may take to get where it is told. Null for
+/// one that is there at once.
+Value travel_of(std::string_view device_class);
+/// Our `class` for the `device_class` of one of Home Assistant's sensors.
+std::string_view binary_sensor_class(std::string_view device_class);
+std::string_view sensor_class(std::string_view device_class);
+/// The attribute `color_mode`.
+inline Value color_mode_of(bool is_white) { return is_white ? "white" : "color"; }
+
 /// Gathers the members of an object.
 class Attributes {
  public:

@@ -67,7 +67,7 @@ const Value& Delivery::payload() {
 
 const Value& Delivery::object() {
   if (payload().is_object()) return payload();
-  throw expr::Error{"the payload is not a JSON object: " + expr::describe(payload())};
+  throw Unreadable{"the payload is not a JSON object: " + expr::describe(payload())};
 }
 
 Formula::Formula(const Value& source, const std::vector<std::string>& parameters) {
@@ -88,7 +88,7 @@ Value Formula::operator()(std::initializer_list<Value> arguments) const {
   return machine.run(compiled_->program, host, std::span{arguments.begin(), arguments.size()}, kInstructions);
 }
 
-News Formula::read(const Value& payload, const std::string& topic) const {
+News Formula::read(const Value& payload, const std::string& topic, bool is_whole) const {
   const std::vector<std::vector<std::string>>& paths = compiled_->paths;
   Value given = has_null(payload) ? expr::freeze(with_unknowns(payload)) : payload;
   const auto is_there = [&](const std::vector<std::string>& path) {
@@ -97,8 +97,8 @@ News Formula::read(const Value& payload, const std::string& topic) const {
     return !value->is_null();
   };
   const auto present = static_cast<std::size_t>(std::ranges::count_if(paths, is_there));
-  if (present == 0 && !paths.empty()) {
-    if (!given.is_container()) throw expr::Error{"the payload is not a JSON object: " + expr::describe(payload)};
+  if (present == 0 && !paths.empty() && !is_whole) {
+    if (!given.is_container()) throw Unreadable{"the payload is not a JSON object: " + expr::describe(payload)};
     return {};
   }
   const bool is_partial = present < paths.size();
@@ -108,7 +108,7 @@ News Formula::read(const Value& payload, const std::string& topic) const {
   }
   const Value result = (*this)({expr::freeze(given), topic});
   // What rests on a member that this message lacks is not in this message.
-  const auto is_said = [&](const Value& value) { return !is_partial || !value.is_unknown(); };
+  const auto is_said = [&](const Value& value) { return !is_partial || is_whole || !value.is_unknown(); };
   const Value& state = result.is_object() ? result["state"] : result;
   News news{.state = is_said(state) ? state : Value{}, .is_report = !result.is_null() && is_said(result)};
   for (const auto& [name, value] : result.members()) {
@@ -121,6 +121,7 @@ Value describe_as(std::string_view device_class, bool takes_commands) {
   const auto describe = [](std::string_view name, bool obeys) {
     return Attributes{}
         .add("class", name.empty() ? Value{} : Value{name})
+        .add("travel", obeys ? travel_of(name) : Value{})
         .put("read_only", obeys ? Value{} : Value{true})
         .take();
   };
@@ -128,9 +129,9 @@ Value describe_as(std::string_view device_class, bool takes_commands) {
   return device_class.empty() ? classless[takes_commands ? 1 : 0] : describe(device_class, takes_commands);
 }
 
-Value switch_state(const Value& word) {
-  const std::string text = word.is_string() && word.as_text().size() <= 3 ? expr::to_lower(word.as_text()) : "";
-  return text == "on" || text == "off" ? Value{text == "on"} : Value{};
+bool switch_state(const Value& word) {
+  if (const std::optional<bool> state = config::parse_state_word(text_of(word))) return *state;
+  throw Unreadable{expr::describe(word) + " is neither on nor off"};
 }
 
 }  // namespace lamplighter::adapters::mqtt

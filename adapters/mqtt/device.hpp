@@ -1,14 +1,22 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
 #include "adapters/kit/values.hpp"
 #include "adapters/mqtt/wire.hpp"
+#include "engine/messages.hpp"
+#include "expr/error.hpp"
 #include "expr/machine.hpp"
 #include "model/house.hpp"
 
 namespace lamplighter::adapters::mqtt {
+
+/// A message that should have had a device's state, which is therefore unknown now.
+struct Unreadable : expr::Error {
+  using Error::Error;
+};
 
 /// A message, as the devices on its topic get it.
 class Delivery {
@@ -17,15 +25,26 @@ class Delivery {
 
   /// Its JSON value, or else its text.
   const Value& payload();
-  /// Throws expr::Error if it is not a JSON object.
+  /// Without padding.
+  [[nodiscard]] std::string_view text() const { return config::unpadded(message.payload); }
+  /// Throws Unreadable if it is not a JSON object.
   const Value& object();
 
   const Message& message;
   /// The device has just been asked for its state, so this may be nothing new.
   bool is_answer = false;
+  /// Steady time.
+  expr::Millis at = 0;
 
  private:
   std::optional<Value> payload_;
+};
+
+/// What a device comes to by itself, unless it reports a state first.
+struct Later {
+  expr::Millis delay = 0;
+  Value state;
+  Value attributes;
 };
 
 /// What a message says about one device.
@@ -37,6 +56,15 @@ struct News {
   std::optional<bool> online;
   /// The device spoke, as opposed to something that repeats what it said.
   bool is_report = false;
+  /// `online` speaks for all such topics.
+  bool is_verdict = false;
+  /// It comes from a cache, which may be older than what is known.
+  bool is_replay = false;
+  /// Who made the change, if the device says.
+  std::optional<engine::Actor> by;
+  /// The device has refused a command, for this reason.
+  std::string refusal;
+  std::optional<Later> later;
 };
 
 /// The topics and payloads of one kind of device. Devices keeps its state.
@@ -57,6 +85,12 @@ class Device {
     bool is_relayed = false;
     /// Ask it for its state.
     std::vector<Message> questions;
+    /// After an outage or a restart, a sensor's last value stands if it is no older than this. Most call in hourly.
+    expr::Millis longest_silence = 2 * expr::kHour;
+    /// It is unknown after a silence this long, unless that is 0.
+    expr::Millis expire_after = 0;
+    /// The topics of the devices that a command to it changes too.
+    std::vector<std::string> affects;
   };
 
   Device() = default;
@@ -68,6 +102,10 @@ class Device {
   virtual News hear(Delivery& delivery) = 0;
   /// `state` is the device's last known one.
   virtual std::vector<Message> command(const Value& setting, const Value& state) = 0;
+  /// For one that `is_assumed`: how a command ends by itself.
+  [[nodiscard]] virtual std::optional<Later> ending_of(const Value& /*setting*/) const { return std::nullopt; }
+  /// Takes the attributes that it had before a restart.
+  virtual void resume(const Value& /*attributes*/) {}
   /// The connection is gone, so messages will be missed.
   virtual void lose_track() {}
 
@@ -84,7 +122,8 @@ class Formula {
   Value operator()(std::initializer_list<Value> arguments) const;
   /// What it reads of `payload`, as a state or a map of attributes. A message that has none of the
   /// members which it names is about something else; one that has them as null makes it unknown.
-  [[nodiscard]] News read(const Value& payload, const std::string& topic) const;
+  /// With `is_whole`, a member that is missing has failed, and is unknown too.
+  [[nodiscard]] News read(const Value& payload, const std::string& topic, bool is_whole = false) const;
 
  private:
   struct Compiled {
@@ -96,13 +135,27 @@ class Formula {
   std::shared_ptr<const Compiled> compiled_;
 };
 
-/// `class`, and `read_only` unless it takes commands.
-Value describe_as(std::string_view device_class, bool takes_commands);
-/// True or false for `ON` and `OFF` in any case; otherwise null.
-Value switch_state(const Value& word);
+/// A device that a bridge lists, or that announces itself.
+struct Listed {
+  std::string id;
+  /// Frozen. The device is made anew when this changes.
+  Value definition;
+  /// Throws expr::Error.
+  std::function<std::unique_ptr<Device>()> make;
+};
 
-std::unique_ptr<Device> make_topic_device(const config::Entity& entity);
+/// A device that sleeps may be silent for most of a day.
+inline constexpr expr::Millis kSleepersSilence = 25 * expr::kHour;
+
+/// `class`, and `travel` if it takes commands, or else `read_only`.
+Value describe_as(std::string_view device_class, bool takes_commands);
+/// Throws Unreadable unless it is a word for on or off.
+bool switch_state(const Value& word);
+
+/// `zigbee_base` is that of zigbee2mqtt, whose devices and groups have units of their own.
+std::unique_ptr<Device> make_topic_device(const config::Entity& entity, const std::string& zigbee_base);
 std::unique_ptr<Device> make_tasmota(const config::Entity& entity);
+/// Throws expr::Error if a Shelly of its generation has no such `component`.
 std::unique_ptr<Device> make_shelly(const config::Entity& entity);
 
 }  // namespace lamplighter::adapters::mqtt

@@ -3,137 +3,129 @@
 #include <algorithm>
 
 #include "adapters/mqtt/filters.hpp"
-#include "adapters/mqtt/zigbee.hpp"
 #include "model/topics.hpp"
 
 namespace lamplighter::adapters::mqtt {
 namespace {
 
+using engine::kNever;
 using engine::Now;
 using engine::Reading;
 
-/// After an outage or a restart, a sensor's last value stands if it is no older than this. Most
-/// sensors that sleep call in every hour.
-constexpr Millis kStillStands = 2 * expr::kHour;
-constexpr Millis kAnswerTime = 5 * expr::kSecond;
-constexpr std::size_t kMostZigbeeMessages = 20'000;
-constexpr std::size_t kLargestZigbeeMessage = 16U << 10U;
+constexpr Millis kBurst = 100;
+constexpr Millis kRollCallTime = 30 * expr::kSecond;
+constexpr Millis kSideEffectTime = 2 * expr::kSecond;
+constexpr const char* kUsualZigbeeBase = "zigbee2mqtt";
+
+std::string zigbee_base(const Value& setting) {
+  return setting.is_string() ? text_of(setting) : expr::to_truth(setting) ? kUsualZigbeeBase : "";
+}
+
+std::string announcement_prefix(const Value& settings) {
+  if (!expr::to_truth(settings["read_discovery"])) return {};
+  return settings["discovery_prefix"].is_null() ? "homeassistant" : text_of(settings["discovery_prefix"]);
+}
+
+Reading reading_of(std::string_view id, DeviceState& state, Reading::Kind kind, std::optional<engine::Actor> by = {}) {
+  Reading reading = state.reading(kind);
+  reading.id = id;
+  reading.by = by;
+  return reading;
+}
 
 }  // namespace
 
-Devices::Devices(std::string adapter, std::string zigbee_base, Port& port, Reporter& reporter, Wire& wire)
-    : adapter_{std::move(adapter)},
-      zigbee_base_{std::move(zigbee_base)},
+Devices::Devices(const config::Adapter& adapter, Port& port, Reporter& reporter, Wire& wire)
+    : adapter_{adapter.name},
       port_{port},
       reporter_{reporter},
-      wire_{wire} {}
+      wire_{wire},
+      bridge_{zigbee_base(adapter.settings["zigbee2mqtt"])},
+      announcements_{announcement_prefix(adapter.settings), !bridge_.base().empty()} {}
 
-bool Devices::define(const std::string& id, config::EntityKind kind, Value definition,
-                     const std::function<std::unique_ptr<Device>()>& make, Now now) {
-  auto& [key, entry] = *entries_.try_emplace(id).first;
-  if (entry.device && entry.kind == kind && same_data(entry.definition, definition)) return false;
-  by_topic_.clear();
-  entry = {.id = key, .device = make(), .definition = std::move(definition), .kind = kind};
-  entry.expire_after = expr::to_integer(expr::to_number(entry.definition["expire_after"]));
-  entry.unreported.add_all(entry.device->traits.description);
-  take_up_saved(entry, now);
-  return true;
-}
-
-void Devices::take_up_saved(Entry& entry, Now now) const {
-  const Device::Traits& traits = entry.device->traits;
-  const engine::HouseView& view = port_.view();
-  const engine::EntityId known = view.find_even_removed(adapter_ + '>' + std::string{entry.id});
-  const engine::Facts* saved = known == engine::kNone ? nullptr : &view.facts(known);
-  if (saved == nullptr || saved->value.is_unknown()) {
-    entry.state = or_unknown(traits.initial);
-    entry.heard_at = traits.initial.is_null() ? config::kLongAgo : now.steady;
-    if (traits.takes_commands && !traits.initial.is_null() && entry.definition.is_object() &&
-        entry.definition["initial"].is_null()) {
-      entry.unreported.add("guessed", true);
-    }
-  } else {
-    entry.known = saved->value;
-    if (saved->available || traits.takes_commands || traits.is_button) entry.state = entry.known;
-    entry.heard_at = now.steady - std::max<Millis>(now.wall - std::max(view.reported_at(known), saved->changed_at), 0);
-  }
-}
-
-std::vector<std::string> Devices::attach(Now now) {
+void Devices::attach(Now now) {
   const config::House& house = port_.engine().house();
-  std::set<std::string> present;
-  std::vector<std::string> topics;
-  std::vector<Reading> readings;
+  std::vector<Listed> listed;
   named_.clear();
   for (const config::Entity& entity : house.entities) {
     if (entity.is_virtual() || house.adapters[entity.adapter].name != adapter_) continue;
-    const std::string id{entity.native_id()};
     const Value& settings = entity.settings;
     if (settings.members().empty()) {
-      named_.push_back(id);
+      named_.emplace_back(entity.native_id());
       continue;
     }
-    present.insert(id);
-    const auto make = [&] {
-      return settings["tasmota"].is_string()  ? make_tasmota(entity)
-             : settings["shelly"].is_string() ? make_shelly(entity)
-                                              : make_topic_device(entity);
-    };
-    if (!define(id, entity.domain->kind, settings, make, now)) continue;
-    const std::vector<std::string>& own = entries_[id].device->traits.topics;
-    topics.insert(topics.end(), own.begin(), own.end());
-    if (is_open_) introduce(entries_[id], now, readings);
+    listed.push_back({std::string{entity.native_id()},
+                      expr::freeze(Value::array({settings, name_of(entity.domain->kind)})), [this, &entity] {
+                        return entity.settings["tasmota"].is_string() ? make_tasmota(entity)
+                               : entity.settings["shelly"].is_string()
+                                   ? make_shelly(entity)
+                                   : make_topic_device(entity,
+                                                       bridge_.base().empty() ? kUsualZigbeeBase : bridge_.base());
+                      }});
   }
-  std::erase_if(entries_, [&](const auto& each) { return !each.second.is_zigbee && !present.contains(each.first); });
-  reporter_.report(std::move(readings));
-  list_zigbee(now);
-  return topics;
+  take_list(Source::house, listed, now);
+  take_list(Source::zigbee, bridge_.list(named_), now);
+  take_list(Source::announcement, announcements_.list(named_), now);
+  report_unlisted();
 }
 
-void Devices::list_zigbee(Now now) {
-  std::set<std::string> listed;
+void Devices::take_list(Source source, const std::vector<Listed>& listed, Now now) {
+  std::set<std::string_view> present;
   std::vector<Reading> readings;
-  for (const ZigbeePart& part :
-       zigbee_list_.is_null() ? std::vector<ZigbeePart>{} : zigbee_parts(zigbee_list_, named_)) {
-    const auto other = entries_.find(part.id);
-    if ((other != entries_.end() && !other->second.is_zigbee) || !listed.insert(part.id).second) continue;
-    Value definition = expr::freeze(Value::array({part.friendly_name, part.main, part.others}));
-    if (!define(
-            part.id, config::EntityKind::other, std::move(definition),
-            [&] { return make_zigbee_device(zigbee_base_, part); }, now))
-      continue;
-    Entry& entry = entries_[part.id];
-    entry.is_zigbee = true;
-    const bool was_open = std::exchange(is_open_, false);
-    for (const std::string& topic : entry.device->traits.topics) {
-      const auto heard = zigbee_messages_.find(topic);
-      if (heard == zigbee_messages_.end()) continue;
-      const Message old{topic, heard->second, true};
-      Delivery delivery{old};
-      tell(entry, delivery, now, readings);
-    }
-    is_open_ = was_open;
-    if (is_open_) introduce(entry, now, readings);
+  const bool had_any = std::ranges::count(entries_, source, [](const auto& each) { return each.second.source; }) > 0;
+  if (listed.empty() && !had_any) return;
+  by_topic_.clear();
+  by_filter_.clear();
+  for (const Listed& each : listed) {
+    auto& [id, entry] = *entries_.try_emplace(each.id, Entry{.source = source}).first;
+    if (entry.source < source || !present.insert(id).second) continue;
+    entry.id = id;
+    if (std::exchange(entry.source, source) != source || !same_data(entry.definition, each.definition))
+      define(entry, each, now, readings);
   }
   std::erase_if(entries_, [&](const auto& each) {
-    const bool is_gone = each.second.is_zigbee && !listed.contains(each.first);
-    if (is_gone) readings.push_back({each.first, Reading::Kind::removed});
+    const bool is_gone = each.second.source == source && (!present.contains(each.first) || !each.second.state);
+    if (is_gone && source != Source::house) readings.push_back({each.first, Reading::Kind::removed});
     return is_gone;
   });
   index();
-  if (!is_open_) return;
-  reporter_.report(std::move(readings));
-  if (zigbee_base_.empty() || !zigbee_list_.is_null())
-    reporter_.keep_only([&](std::string_view id) { return entries_.contains(id); });
+  if (is_open_) reporter_.report(std::move(readings));
+}
+
+void Devices::define(Entry& entry, const Listed& listed, Now now, std::vector<Reading>& readings) {
+  const engine::HouseView& view = port_.view();
+  const engine::EntityId known = view.find_even_removed(adapter_ + '>' + listed.id);
+  const engine::Facts* saved =
+      known == engine::kNone || view.facts(known).value.is_unknown() ? nullptr : &view.facts(known);
+  const Millis age =
+      saved == nullptr ? 0 : std::max<Millis>(now.wall - std::max(view.reported_at(known), saved->changed_at), 0);
+  const bool is_guessed = entry.source == Source::house && listed.definition.items().front()["initial"].is_null();
+  entry.definition = listed.definition;
+  entry.state.reset();
+  try {
+    entry.state.emplace(listed.make(), saved, age, is_guessed, now.steady);
+  } catch (const expr::Error& error) {
+    return reporter_.complain(listed.id, error.what());
+  }
+  const bool was_open = std::exchange(is_open_, false);
+  for (const std::string& topic : entry.state->traits().topics) {
+    if (entry.source != Source::zigbee) new_topics_.push_back(topic);
+    const std::string* payload = entry.source == Source::zigbee ? bridge_.last_on(topic) : nullptr;
+    if (payload == nullptr) continue;
+    const Message old{topic, *payload, true};
+    Delivery delivery{old};
+    tell(entry, delivery, now, readings);
+  }
+  is_open_ = was_open;
+  if (is_open_) introduce(entry, now, readings);
 }
 
 void Devices::index() {
-  by_topic_.clear();
-  by_filter_.clear();
-  expiries_.clear();
+  deadlines_.clear();
   for (auto& [id, entry] : entries_) {
-    note_heard(entry, entry.heard_at);
-    const std::vector<std::string>& topics = entry.device->traits.topics;
+    entry.deadline = kNever;
+    schedule(entry);
+    const std::vector<std::string>& topics = entry.state->traits().topics;
     for (const std::string_view topic : std::set<std::string_view>{topics.begin(), topics.end()}) {
       if (has_wildcard(topic)) {
         by_filter_.emplace_back(topic, &entry);
@@ -144,113 +136,98 @@ void Devices::index() {
   }
 }
 
+void Devices::report_unlisted() {
+  if (is_open_ && !bridge_.is_awaited() && roll_call_ends_at_ == kNever)
+    reporter_.keep_only([&](std::string_view id) { return entries_.contains(id); });
+}
+
 std::vector<std::string> Devices::filters() const {
-  std::vector<std::string> filters;
-  if (!zigbee_base_.empty()) filters.push_back(zigbee_base_ + "/#");
+  std::vector<std::string> filters = announcements_.filters();
+  if (!bridge_.base().empty()) filters.push_back(bridge_.base() + "/#");
   for (const auto& [topic, entries] : by_topic_) filters.emplace_back(topic);
   for (const auto& [filter, entry] : by_filter_) filters.push_back(filter);
   return filters;
 }
 
+std::vector<std::string> Devices::take_new_topics(Now now) {
+  if (relist_at_ != kNever && (relist_at_ <= now.steady || !is_open_)) {
+    relist_at_ = kNever;
+    take_list(Source::announcement, announcements_.list(named_), now);
+  }
+  return std::exchange(new_topics_, {});
+}
+
 void Devices::hear(const Message& message, Now now) {
   Delivery delivery{message};
-  const std::string& topic = message.topic;
-  if (!zigbee_base_.empty() && topic.starts_with(zigbee_base_ + '/')) {
-    if (topic == zigbee_base_ + "/bridge/devices" && !message.payload.empty()) {
-      if (!delivery.payload().is_array()) {
-        reporter_.complain(topic, "the payload is not a JSON list of devices: " + expr::describe(delivery.payload()));
-        return;
-      }
-      zigbee_list_ = delivery.payload();
-      list_zigbee(now);
-    } else if (message.payload.size() > kLargestZigbeeMessage || message.payload.empty()) {
-      zigbee_messages_.erase(topic);
-    } else if (zigbee_messages_.size() < kMostZigbeeMessages || zigbee_messages_.contains(topic)) {
-      zigbee_messages_[topic] = message.payload;
+  try {
+    if (announcements_.hear(delivery)) relist_at_ = std::min(relist_at_, now.steady + kBurst);
+    const ZigbeeBridge::Heard heard = bridge_.hear(delivery);
+    if (heard.has_new_list && !bridge_.is_awaited()) {
+      take_list(Source::zigbee, bridge_.list(named_), now);
+      report_unlisted();
     }
+    if (const auto failed = heard.failure.empty() ? by_topic_.end() : by_topic_.find(heard.failed_topic);
+        failed != by_topic_.end()) {
+      for (const Entry* entry : failed->second) give_up_on(entry->id, heard.failure);
+    }
+  } catch (const expr::Error& error) {
+    return reporter_.complain(message.topic, error.what());
   }
   std::vector<Reading> readings;
-  if (const auto found = by_topic_.find(topic); found != by_topic_.end()) {
+  if (const auto found = by_topic_.find(message.topic); found != by_topic_.end()) {
     for (Entry* entry : found->second) tell(*entry, delivery, now, readings);
   }
   for (const auto& [filter, entry] : by_filter_) {
-    if (config::topic_matches(filter, topic)) tell(*entry, delivery, now, readings);
+    if (config::topic_matches(filter, message.topic)) tell(*entry, delivery, now, readings);
   }
   reporter_.report(std::move(readings));
 }
 
 void Devices::tell(Entry& entry, Delivery& delivery, Now now, std::vector<Reading>& readings) {
-  const Message& message = delivery.message;
-  const Device::Traits& traits = entry.device->traits;
-  // A new subscription plays old messages again, which are older than any that came live.
-  if (message.retained && entry.has_spoken) return;
-  delivery.is_answer = now.steady - entry.asked_at < kAnswerTime;
+  DeviceState& state = *entry.state;
+  if (state.ignores(delivery.message)) return;
+  delivery.at = now.steady;
+  delivery.is_answer = state.awaits_answer(now.steady);
   News news;
   try {
-    news = entry.device->hear(delivery);
+    news = state.device().hear(delivery);
   } catch (const expr::Error& error) {
-    reporter_.complain(std::string{entry.id} + " on " + message.topic, error.what());
-    return;
+    reporter_.complain(std::string{entry.id} + " on " + delivery.message.topic, error.what());
+    if (dynamic_cast<const Unreadable*>(&error) == nullptr || state.traits().is_button) return;
+    news.state = Value::unknown();
   }
-  const bool was_offline = !entry.offline.empty();
-  if (news.online.has_value()) std::erase(entry.offline, message.topic);
-  if (news.online == false) entry.offline.push_back(message.topic);
-  if (message.retained && traits.is_button) news.state = {};
-  const bool speaks = news.is_report && !message.retained;
-  if (speaks && !traits.is_relayed) entry.offline.clear();
-  if (!news.state.is_null() || speaks) {
-    // An old message that says what was known does not make the device any fresher.
-    const bool is_known = message.retained && entry.expire_after > 0 && same_data(entry.known, news.state);
-    if (!is_known) note_heard(entry, now.steady);
-    entry.is_heard = true;
-    entry.has_spoken |= !message.retained;
-    if (!message.retained) entry.asked_at = config::kLongAgo;
-  }
-  const bool has_news =
-      !news.state.is_null() || !news.attributes.empty() || speaks || was_offline != !entry.offline.empty();
-  if (!news.state.is_absent()) entry.known = news.state;
-  if (!news.state.is_null()) entry.state = std::move(news.state);
-  if (entry.unreported.empty()) {
-    entry.unreported = std::move(news.attributes);
-  } else {
-    entry.unreported.add_all(news.attributes.take());
-  }
-  if (!is_open_ || !has_news) return;
-  if (was_offline && entry.offline.empty() && !speaks) ask(entry, now);
-  if (entry.expire_after > 0 && entry.heard_at + entry.expire_after <= now.steady) entry.state = Value::unknown();
-  const bool is_live = speaks && (traits.is_button || !delivery.is_answer);
-  readings.push_back(reading_of(entry, message.retained ? Reading::Kind::retained
-                                       : is_live        ? Reading::Kind::live
-                                                        : Reading::Kind::sync));
+  if (!news.refusal.empty() && !delivery.message.retained) give_up_on(entry.id, news.refusal);
+  const DeviceState::Taken taken = state.take(std::move(news), delivery);
+  schedule(entry);
+  if (!is_open_ || !taken.kind) return;
+  if (taken.should_ask) ask(entry, now);
+  readings.push_back(reading_of(entry.id, state, *taken.kind, taken.by));
 }
 
-Reading Devices::reading_of(Entry& entry, Reading::Kind kind) {
-  return {std::string{entry.id}, kind, entry.offline.empty() ? entry.state : Value::unknown(), entry.unreported.take()};
+/// A refusal does not say whose command it was, so it counts only while the device has one of ours.
+void Devices::give_up_on(std::string_view id, const std::string& reason) {
+  for (const auto& [own, setting] : reporter_.unconfirmed()) {
+    if (own == id) reporter_.give_up(own, setting, reason);
+  }
 }
 
-void Devices::note_heard(Entry& entry, Millis at) {
-  if (entry.expire_after > 0) {
-    expiries_.erase({entry.heard_at + entry.expire_after, std::string{entry.id}});
-    expiries_.emplace(at + entry.expire_after, entry.id);
-  }
-  entry.heard_at = at;
+void Devices::schedule(Entry& entry) {
+  const Millis next = entry.state->deadline();
+  if (next == entry.deadline) return;
+  deadlines_.erase({std::exchange(entry.deadline, next), std::string{entry.id}});
+  if (next != kNever) deadlines_.emplace(next, entry.id);
 }
 
 void Devices::ask(Entry& entry, Now now) {
-  if (port_.is_survey() || entry.device->traits.questions.empty()) return;
-  for (const Message& question : entry.device->traits.questions) wire_.publish(question);
-  entry.asked_at = now.steady;
+  const std::vector<Message>& questions = entry.state->traits().questions;
+  if (port_.is_survey() || questions.empty()) return;
+  for (const Message& question : questions) wire_.publish(question);
+  entry.state->note_asked(now.steady);
 }
 
 void Devices::introduce(Entry& entry, Now now, std::vector<Reading>& readings) {
-  const Device::Traits& traits = entry.device->traits;
-  const Millis age = now.steady - entry.heard_at;
-  // What takes commands keeps its last state however old, since no command goes to an unknown device.
-  const bool is_old = entry.expire_after > 0 ? age >= entry.expire_after
-                                             : age > kStillStands && !traits.takes_commands && !traits.is_button;
-  if (is_old) entry.state = Value::unknown();
-  if (!entry.is_heard && entry.offline.empty()) ask(entry, now);
-  readings.push_back(reading_of(entry, Reading::Kind::retained));
+  if (entry.state->take_stock(now.steady)) ask(entry, now);
+  readings.push_back(reading_of(entry.id, *entry.state, Reading::Kind::retained));
 }
 
 void Devices::open(Now now) {
@@ -259,52 +236,63 @@ void Devices::open(Now now) {
   readings.reserve(entries_.size());
   for (auto& [id, entry] : entries_) introduce(entry, now, readings);
   reporter_.report(std::move(readings));
-  list_zigbee(now);
-  if (!zigbee_base_.empty() && zigbee_list_.is_null())
-    reporter_.complain(zigbee_base_ + "/bridge/devices", "the broker has no list of Zigbee devices yet");
+  const auto is_missing = [&](const std::string& id) { return id != config::kHealth && !entries_.contains(id); };
+  // Some devices do not retain their announcements. Others answer a roll call with all their states, so it is rare.
+  if (announcements_.is_on() && !port_.is_survey() && std::ranges::any_of(named_, is_missing)) {
+    wire_.publish(announcements_.roll_call());
+    roll_call_ends_at_ = now.steady + kRollCallTime;
+  }
+  report_unlisted();
+  if (bridge_.is_awaited())
+    reporter_.complain(bridge_.base() + "/bridge/devices", "the broker has no list of Zigbee devices yet");
 }
 
 void Devices::close() {
   is_open_ = false;
-  zigbee_messages_.clear();
-  for (auto& [id, entry] : entries_) {
-    entry.is_heard = entry.has_spoken = false;
-    entry.device->lose_track();
-  }
+  roll_call_ends_at_ = kNever;
+  bridge_.forget_messages();
+  for (auto& [id, entry] : entries_) entry.state->lose_track();
 }
 
-void Devices::command(const std::string& id, const Value& setting) {
+void Devices::command(const std::string& id, const Value& setting, Now now) {
   const auto found = entries_.find(id);
   if (found == entries_.end() || !is_open_) return;
-  Entry& entry = found->second;
-  const Device::Traits& traits = entry.device->traits;
+  DeviceState& state = *found->second.state;
   try {
-    for (const Message& message : entry.device->command(setting, entry.state)) wire_.publish(message);
+    for (const Message& message : state.device().command(setting, state.state())) wire_.publish(message);
   } catch (const expr::Error& error) {
-    reporter_.give_up(id, setting, error.what());
-    return;
+    return reporter_.give_up(id, setting, error.what());
   }
-  if (!traits.is_assumed || traits.is_button) return;
-  for (const auto& [name, value] : setting.members()) {
-    if (name.as_text() == "state") {
-      entry.state = value;
-    } else {
-      entry.unreported.put(name.as_text(), value);
-    }
+  for (const std::string& topic : state.traits().affects) {
+    const auto others = by_topic_.find(topic);
+    for (Entry* other : others == by_topic_.end() ? std::vector<Entry*>{} : others->second)
+      other->state->expect_side_effects(now.steady + kSideEffectTime);
   }
-  if (!std::exchange(entry.has_spoken, true)) entry.unreported.put("guessed", {});
-  reporter_.report({reading_of(entry, Reading::Kind::sync)});
+  if (!state.note_commanded(setting, now.steady)) return;
+  schedule(found->second);
+  reporter_.report({reading_of(id, state, Reading::Kind::sync)});
 }
 
-Millis Devices::expire(Now now) {
+void Devices::on_time(Now now) {
+  if (!is_open_) return;
   std::vector<Reading> readings;
-  for (; is_open_ && !expiries_.empty() && expiries_.begin()->first <= now.steady; expiries_.erase(expiries_.begin())) {
-    Entry& entry = entries_.at(expiries_.begin()->second);
-    if (!std::exchange(entry.state, Value::unknown()).is_unknown())
-      readings.push_back(reading_of(entry, Reading::Kind::sync));
+  while (!deadlines_.empty() && deadlines_.begin()->first <= now.steady) {
+    Entry& entry = entries_.at(deadlines_.extract(deadlines_.begin()).value().second);
+    entry.deadline = kNever;
+    if (entry.state->reach_deadline(now.steady))
+      readings.push_back(reading_of(entry.id, *entry.state, Reading::Kind::sync));
+    schedule(entry);
   }
   reporter_.report(std::move(readings));
-  return is_open_ && !expiries_.empty() ? expiries_.begin()->first : engine::kNever;
+  if (roll_call_ends_at_ <= now.steady) {
+    roll_call_ends_at_ = kNever;
+    report_unlisted();
+  }
+}
+
+Millis Devices::next_deadline() const {
+  if (!is_open_) return kNever;
+  return std::min({deadlines_.empty() ? kNever : deadlines_.begin()->first, relist_at_, roll_call_ends_at_});
 }
 
 }  // namespace lamplighter::adapters::mqtt

@@ -5,20 +5,23 @@
 #include <unordered_map>
 
 #include "adapters/kit/reporter.hpp"
-#include "adapters/mqtt/device.hpp"
+#include "adapters/mqtt/device_state.hpp"
+#include "adapters/mqtt/devices/zigbee.hpp"
+#include "adapters/mqtt/discovered/announcements.hpp"
 
 namespace lamplighter::adapters::mqtt {
 
-/// The devices on one broker, and the last that was heard of each. A broker keeps no state of its
-/// own, so after an outage or a restart this says what still stands.
+/// The devices on one broker: those that the house spells out, those of zigbee2mqtt, and those that announce
+/// themselves. It hands each its messages, and reports what comes of them.
 class Devices {
  public:
-  /// `zigbee_base` is empty if there is no zigbee2mqtt.
-  Devices(std::string adapter, std::string zigbee_base, Port& port, Reporter& reporter, Wire& wire);
+  Devices(const config::Adapter& adapter, Port& port, Reporter& reporter, Wire& wire);
 
-  /// Takes the devices of the engine's house. Returns the topics of those that are new.
-  std::vector<std::string> attach(engine::Now now);
+  /// Takes the devices of the engine's house.
+  void attach(engine::Now now);
   [[nodiscard]] std::vector<std::string> filters() const;
+  /// The topics of the devices that have been added since the last call, whose retained messages are wanted.
+  std::vector<std::string> take_new_topics(engine::Now now);
 
   /// Until `open`, messages are only taken note of.
   void hear(const Message& message, engine::Now now);
@@ -26,62 +29,54 @@ class Devices {
   void open(engine::Now now);
   void close();
 
-  void command(const std::string& id, const Value& setting);
-  /// Makes unknown what has been silent for its `expire_after`. Returns when to call again.
-  Millis expire(engine::Now now);
+  void command(const std::string& id, const Value& setting, engine::Now now);
+  /// Does what is due.
+  void on_time(engine::Now now);
+  /// A steady time.
+  [[nodiscard]] Millis next_deadline() const;
 
  private:
+  enum class Source : std::uint8_t { house, zigbee, announcement };
   struct Entry {
     /// Its key in `entries_`.
     std::string_view id;
-    std::unique_ptr<Device> device;
-    /// What it was made from: the house's settings, or what the Zigbee bridge says.
+    Source source = Source::house;
     Value definition;
-    Value state = Value::unknown();
-    /// The last state that was known, also once it has expired.
-    Value known;
-    Attributes unreported;
-    /// The topics that say that it is offline.
-    std::vector<std::string> offline;
-    /// Steady times.
-    Millis heard_at = config::kLongAgo;
-    Millis asked_at = config::kLongAgo;
-    Millis expire_after = 0;
-    config::EntityKind kind = config::EntityKind::other;
-    bool is_zigbee = false;
-    /// Since the connection was made.
-    bool is_heard = false;
-    bool has_spoken = false;
+    std::optional<DeviceState> state;
+    /// Its place in `deadlines_`.
+    Millis deadline = engine::kNever;
   };
 
-  /// Returns whether it is new.
-  bool define(const std::string& id, config::EntityKind kind, Value definition,
-              const std::function<std::unique_ptr<Device>()>& make, engine::Now now);
-  void take_up_saved(Entry& entry, engine::Now now) const;
-  void list_zigbee(engine::Now now);
+  /// Makes `listed` the devices of a source. An id that an earlier source has is left out.
+  void take_list(Source source, const std::vector<Listed>& listed, engine::Now now);
+  void define(Entry& entry, const Listed& listed, engine::Now now, std::vector<engine::Reading>& readings);
   void index();
+  void report_unlisted();
   void tell(Entry& entry, Delivery& delivery, engine::Now now, std::vector<engine::Reading>& readings);
   void introduce(Entry& entry, engine::Now now, std::vector<engine::Reading>& readings);
   void ask(Entry& entry, engine::Now now);
-  void note_heard(Entry& entry, Millis at);
-  static engine::Reading reading_of(Entry& entry, engine::Reading::Kind kind);
+  void give_up_on(std::string_view id, const std::string& reason);
+  void schedule(Entry& entry);
 
   std::string adapter_;
-  std::string zigbee_base_;
   Port& port_;
   Reporter& reporter_;
   Wire& wire_;
+  ZigbeeBridge bridge_;
+  Announcements announcements_;
   bool is_open_ = false;
   std::map<std::string, Entry, std::less<>> entries_;
   /// The keys are the devices' own strings.
   std::unordered_map<std::string_view, std::vector<Entry*>> by_topic_;
   std::vector<std::pair<std::string, Entry*>> by_filter_;
-  std::set<std::pair<Millis, std::string>> expiries_;
+  std::set<std::pair<Millis, std::string>> deadlines_;
   /// The ids that the house names, and gives no topics for.
   std::vector<std::string> named_;
-  /// The bridge's list, and its last message on each other topic: they may come in any order.
-  Value zigbee_list_;
-  std::map<std::string, std::string> zigbee_messages_;
+  std::vector<std::string> new_topics_;
+  /// Announcements come in bursts, and are taken up together at this time.
+  Millis relist_at_ = engine::kNever;
+  /// Until then, a device that is not listed may yet announce itself.
+  Millis roll_call_ends_at_ = engine::kNever;
 };
 
 }  // namespace lamplighter::adapters::mqtt

@@ -10,6 +10,7 @@
 #include "adapters/mqtt/client.hpp"
 #include "adapters/mqtt/filters.hpp"
 #include "adapters/mqtt/session.hpp"
+#include "adapters/mqtt/supervisor.hpp"
 
 namespace lamplighter::adapters {
 namespace mqtt {
@@ -19,6 +20,8 @@ using config::Is;
 using expr::Error;
 
 constexpr std::string_view kSchemes = "mqtt mqtts";
+
+bool is_supervised(const Value& settings) { return is_text(settings["url"], kSupervisorUrl); }
 
 Login login_from(const Value& settings, bool is_survey) {
   const net::Url url = checked_url(settings, kSchemes);
@@ -37,18 +40,20 @@ class MqttAdapter final : public Adapter, Wire {
  public:
   MqttAdapter(const config::Adapter& adapter, Port& port, net::Loop& loop)
       : loop_{loop},
-        login_{login_from(adapter.settings, port.is_survey())},
+        settings_{adapter.settings},
+        is_survey_{port.is_survey()},
+        login_{is_supervised(settings_) ? Login{} : login_from(settings_, is_survey_)},
         qos_{expr::to_int32(expr::to_number(adapter.settings["qos"]))},
         uplink_{adapter.name,
-                fmt::format("the broker at {}:{}", login_.endpoint.host, login_.endpoint.port),
+                is_supervised(settings_)
+                    ? "the Supervisor's broker"
+                    : fmt::format("the broker at {}:{}", login_.endpoint.host, login_.endpoint.port),
                 port,
                 loop,
                 {.connect = [this] { connect(); },
                  .disconnect = [this] { disconnect(); },
                  .wake = [this] { keep_time(); }}},
-        session_{adapter, port, uplink_, *this} {
-    login_.will = session_.will();
-  }
+        session_{adapter, port, uplink_, *this} {}
 
   void attach() override {
     session_.attach(read_time());
@@ -56,7 +61,10 @@ class MqttAdapter final : public Adapter, Wire {
     keep_time();
   }
 
-  void command(const std::string& id, const Value& setting) override { session_.command(id, setting); }
+  void command(const std::string& id, const Value& setting) override {
+    session_.command(id, setting, read_time());
+    uplink_.wake_at(session_.next_deadline());
+  }
   void observe(const engine::Outcome& outcome) override { session_.observe(outcome); }
 
   void send(const engine::Outgoing& outgoing, OnSent done) override {
@@ -71,7 +79,22 @@ class MqttAdapter final : public Adapter, Wire {
   }
 
  private:
+  /// The Supervisor is asked each time, since the broker makes up a new password when it is installed again.
   void connect() {
+    if (!is_supervised(settings_)) return log_in();
+    asking_ = ask_supervisor(loop_, [this](const Value& login, const std::string& problem) {
+      if (!problem.empty()) return uplink_.lost(problem, Cure::time);
+      try {
+        login_ = login_from(Attributes{settings_}.add_all(login).take(), is_survey_);
+      } catch (const Error& error) {
+        return uplink_.lost(error.what(), Cure::settings);
+      }
+      log_in();
+    });
+  }
+
+  void log_in() {
+    login_.will = session_.will();
     Client::Events events{
         .connected = [this] { session_.on_connected(); },
         .message =
@@ -104,20 +127,25 @@ class MqttAdapter final : public Adapter, Wire {
   void unsubscribe(const std::string& filter) override { client_->unsubscribe(filter); }
 
   net::Loop& loop_;
+  Value settings_;
+  bool is_survey_;
   Login login_;
   int qos_;
   Uplink uplink_;
   Session session_;
+  std::unique_ptr<net::Fetch> asking_;
   std::unique_ptr<Client> client_;
 };
 
 void check_settings(const Value& settings) {
-  const bool is_secure = checked_url(settings, kSchemes).endpoint.secure;
+  const bool is_secure = is_supervised(settings) || checked_url(settings, kSchemes).endpoint.secure;
   for (const char* key : {"ca_file", "verify", "cert_file", "key_file"}) {
     if (!is_secure && !settings[key].is_null()) throw Error{fmt::format("{} is for an mqtts:// address", key)};
   }
   if (settings["cert_file"].is_null() != settings["key_file"].is_null())
     throw Error{"cert_file and key_file go together"};
+  if (is_supervised(settings) && (!settings["user"].is_null() || !settings["password"].is_null()))
+    throw Error{"the Supervisor gives the user and the password"};
   if (!settings["password"].is_null() && login_from(settings, false).user.empty())
     throw Error{"a password needs a user"};
   if (!settings["qos"].is_null()) config::check_range("qos", settings["qos"]);
@@ -149,18 +177,22 @@ void check_device(const Value& adapter, const config::Entity& device) {
   if (has("tasmota")) {
     allow_only("tasmota channel class value expire_after", "does not go with \"tasmota\"");
   } else if (has("shelly")) {
-    allow_only("shelly channel class expire_after", "does not go with \"shelly\"");
+    allow_only("shelly channel component class expire_after", "does not go with \"shelly\"");
+    make_shelly(device);
   } else if (has("topic")) {
     if (has("channel")) throw Error{"a channel is for tasmota or shelly"};
+    if (has("component")) throw Error{"a component is for shelly"};
     if (has("command") && !has("command_topic")) throw Error{"a command needs a command_topic"};
   } else if (has("command_topic")) {
     allow_only("command_topic command payload_on payload_off availability_topic initial class",
                "needs a topic to read");
   } else {
     allow_only("", "needs a topic, a command_topic, tasmota or shelly");
-    if (!expr::to_truth(adapter["zigbee2mqtt"]) && device.native_id() != config::kHealth)
+    if (!expr::to_truth(adapter["zigbee2mqtt"]) && !expr::to_truth(adapter["read_discovery"]) &&
+        device.native_id() != config::kHealth)
       throw Error{"this device needs a topic, a command_topic, tasmota or shelly", 0,
-                  "for a Zigbee device, give the adapter `zigbee2mqtt: true`"};
+                  "for a Zigbee device, give the adapter `zigbee2mqtt: true`; for one that announces itself, "
+                  "`read_discovery: true`"};
   }
   for (const char* key : {"topic", "command_topic", "availability_topic", "tasmota", "shelly"}) {
     if (has(key)) check_topic(key, settings[key].as_text(), key == std::string_view{"topic"});
@@ -179,7 +211,11 @@ AdapterType mqtt_type() {
   constexpr std::string_view kShown = "switches variables rules";
   return {
       {.type = "mqtt",
-       .keys = {{"url", Is::text, "The broker: `mqtt://host:1883`, or with TLS, `mqtts://host:8883`.", {}, true},
+       .keys = {{"url",
+                 Is::text,
+                 "The broker: `mqtt://host:1883`, or with TLS, `mqtts://host:8883`. In the add-on, `supervisor`.",
+                 {},
+                 true},
                 {"user", Is::text, "The name to log in with."},
                 {"password", Is::text, "Its password."},
                 {"protocol", Is::choice, "The version of MQTT. By default `3.1.1`.", "3.1.1 5"},
@@ -191,6 +227,7 @@ AdapterType mqtt_type() {
                 {"cert_file", Is::text, "The full path of a certificate to log in with."},
                 {"key_file", Is::text, "The full path of its key."},
                 {"zigbee2mqtt", Is::value, "`true`, or the bridge's base topic: its devices appear by themselves."},
+                {"read_discovery", Is::boolean, "Devices that announce themselves to Home Assistant appear here too."},
                 {"expose", Is::names, "Switches, variables and rules to show and drive on the broker. `*` is any text.",
                  kShown},
                 {"read_only", Is::names, "Those to show but not drive. It overrules `expose`.", kShown},
@@ -212,6 +249,8 @@ AdapterType mqtt_type() {
                        {"tasmota", Is::text, "Instead of topics: a Tasmota device's topic."},
                        {"shelly", Is::text,
                         "Instead of topics: a Shelly's prefix. The first generation's starts with `shellies/`."},
+                       {"component", Is::text,
+                        "Which part of a Shelly, such as `input`, `rgbw`, `em1` or `temperature`."},
                        {"channel", Is::integer,
                         "Which of its relays or buttons: Tasmota counts from 1, Shelly from 0."}},
        .carries_messages = true,

@@ -18,19 +18,10 @@ constexpr std::size_t kMostHeldBytes = 64U << 20U;
 /// Never subscribed to.
 constexpr const char* kBarrier = "lamplighter-has-subscribed";
 
-std::string zigbee_base(const Value& setting) {
-  if (setting.is_string()) return text_of(setting);
-  return expr::to_truth(setting) ? "zigbee2mqtt" : "";
-}
-
 }  // namespace
 
 Session::Session(const config::Adapter& adapter, Port& port, Reporter& reporter, Wire& wire)
-    : name_{adapter.name},
-      reporter_{reporter},
-      port_{port},
-      wire_{wire},
-      devices_{adapter.name, zigbee_base(adapter.settings["zigbee2mqtt"]), port, reporter, wire} {
+    : name_{adapter.name}, reporter_{reporter}, port_{port}, wire_{wire}, devices_{adapter, port, reporter, wire} {
   const bool exposes = !adapter.settings["expose"].is_null() || !adapter.settings["read_only"].is_null();
   if (exposes && !port.is_survey()) mirror_.emplace(adapter.settings, port, reporter, wire);
 }
@@ -48,7 +39,8 @@ void Session::attach(Now now) {
       event_topics_.insert(filter);
     }
   }
-  const std::vector<std::string> new_topics = devices_.attach(now);
+  devices_.attach(now);
+  const std::vector<std::string> new_topics = devices_.take_new_topics(now);
   if (mirror_) mirror_->attach();
   if (phase_ != Phase::down) resubscribe(new_topics);
 }
@@ -141,8 +133,19 @@ void Session::catch_up(Now now) {
 }
 
 Millis Session::on_time(Now now) {
-  if (settled_at_ <= now.steady) catch_up(now);
-  return std::min(settled_at_, devices_.expire(now));
+  const bool has_settled = settled_at_ <= now.steady;
+  const std::vector<std::string> new_topics =
+      has_settled || phase_ == Phase::up ? devices_.take_new_topics(now) : std::vector<std::string>{};
+  // The states of the devices that have announced themselves are part of catching up.
+  if (has_settled && !new_topics.empty()) {
+    phase_ = Phase::subscribing;
+    settled_at_ = engine::kNever;
+  } else if (has_settled) {
+    catch_up(now);
+  }
+  if (!new_topics.empty()) resubscribe(new_topics);
+  devices_.on_time(now);
+  return next_deadline();
 }
 
 void Session::on_disconnected() {

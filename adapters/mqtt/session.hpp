@@ -29,7 +29,9 @@ class Session {
   /// Does what is due, and returns the steady time at which to call again.
   Millis on_time(engine::Now now);
 
-  void command(const std::string& id, const Value& setting) { devices_.command(id, setting); }
+  [[nodiscard]] Millis next_deadline() const { return std::min(settled_at_, devices_.next_deadline()); }
+
+  void command(const std::string& id, const Value& setting, engine::Now now) { devices_.command(id, setting, now); }
   void observe(const engine::Outcome& outcome);
 
  private:

@@ -1,2 +1,2 @@
-lamplighter_layer(simulated simulated.cpp)
+lamplighter_layer(simulated habits.cpp simulated.cpp)
 target_link_libraries(lamplighter_simulated PUBLIC lamplighter_adapter)

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "adapters/adapter.hpp"
+#include "adapters/simulated/habits.hpp"
 
 namespace lamplighter::adapters {
 
@@ -15,12 +16,6 @@ class SimulatedHub : public Adapter {
  public:
   using Later = std::function<void(Millis delay, std::function<void()> action)>;
 
-  struct Behaviour {
-    /// It ignores commands.
-    bool deaf = false;
-    Millis delay = 0;
-  };
-
   SimulatedHub(std::string name, Port& port, Later later = {})
       : name_{std::move(name)}, port_{port}, later_{std::move(later)} {}
 
@@ -28,9 +23,10 @@ class SimulatedHub : public Adapter {
   void command(const std::string& id, const Value& setting) override;
   void send(const engine::Outgoing& outgoing, OnSent done) override;
 
-  /// Changes a device by itself. `setting` has `state` and attributes; an unknown state makes it unavailable.
+  /// Changes a device by itself. `setting` has `state` and attributes; an unknown state makes it unavailable,
+  /// unless it has `reachable`. Its `by` says who did it.
   engine::Reading change(const std::string& id, const Value& setting, engine::Reading::Kind kind);
-  void set_behaviour(const std::string& id, Behaviour behaviour) { devices_[id].behaviour = behaviour; }
+  void set_habits(const std::string& id, Habits habits);
   /// While the link is down, nothing gets through in either direction.
   void set_link(bool up);
   [[nodiscard]] bool is_linked() const { return linked_; }
@@ -39,7 +35,10 @@ class SimulatedHub : public Adapter {
   struct Device {
     Value state;
     Value attributes;
-    Behaviour behaviour;
+    Habits habits;
+    /// A ramp ends when the next command comes.
+    std::uint64_t commands = 0;
+    bool is_stateless = false;
     /// What the hub has of it is an old message, as with a broker's retained one.
     bool retained = false;
   };

@@ -53,6 +53,7 @@ std::optional<Action> attribute_action(const Device& device, Kind kind, std::str
   // The small `l` is the hub's.
   if ((kind == Kind::light && name == "brightness") || (kind == Kind::cover && name == "position"))
     return action("Dimming1", "SetLoadLevelTarget", "newLoadlevelTarget", text_of(from_percent(value, 100)));
+  if (kind == Kind::cover && name == "stop") return action("WindowCovering1", "Stop");
   if (kind == Kind::alarm && name == "armed")
     return action("SecuritySensor1", "SetArmed", "newArmedValue", bit_of(value));
   if (kind != Kind::light || name != "color") return std::nullopt;

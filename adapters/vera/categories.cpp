@@ -120,7 +120,8 @@ Value read_state(const Device& device, const Category& category, Attributes& fla
     case Kind::lock: return truth_of(text);
     default:
       flat.add("read_only", true);
-      return number.is_null() && category.kind == Kind::generic && !text.empty() ? Value{text} : number;
+      // The engine reads a decimal comma or a unit, and tells of anything else.
+      return number.is_null() && !text.empty() ? Value{text} : number;
   }
 }
 
@@ -172,7 +173,19 @@ Description describe(const Device& device, const std::string& degrees) {
     if (category->kind != Kind::uv) flat.add("illuminance", number("LightSensor1", "CurrentLevel"));
     state = or_unknown(read_state(device, *category, flat));
   }
-  return {device.variable("HaDevice1", "CommFailure") == "1" ? Value::unknown() : state, flat.take()};
+  const bool has_failed = device.variable("HaDevice1", "CommFailure") == "1";
+  const bool takes_commands = flat["read_only"].is_null() && category->kind != Kind::alarm;
+  if (takes_commands) flat.add("travel", travel_of(category->device_class));
+  return {has_failed ? Value::unknown() : state, flat.take(), takes_commands && !has_failed};
+}
+
+bool lists_measurement(const Device& device, const Value& states) {
+  const Category* category = category_of(device);
+  return category != nullptr && category->kind >= Kind::generic &&
+         std::ranges::any_of(states.items(), [&](const Value& each) {
+           return is_text(each["variable"], category->variable) &&
+                  short_name(text_of(each["service"])) == category->service;
+         });
 }
 
 Value raw_of(const Device& device) {

@@ -42,6 +42,7 @@ enum class Kind : std::uint8_t {
   lock,
   cover,
   keypad,
+  // The rest measure something.
   generic,
   humidity,
   temperature,
@@ -57,7 +58,11 @@ struct Description {
   Value state;
   /// Without `raw`.
   Value attributes;
+  bool is_reachable = false;
 };
+
+/// Whether a row of a `status` reply lists the variable that has a sensor's measurement.
+bool lists_measurement(const Device& device, const Value& states);
 
 /// `degrees` is the hub's unit of temperature.
 Description describe(const Device& device, const std::string& degrees);

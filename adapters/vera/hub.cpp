@@ -68,7 +68,9 @@ std::vector<Reading> Hub::take_status(const Value& reply, bool whole) {
     const auto device = devices_.find(text_of(number_of(row["id"])));
     if (device == devices_.end()) continue;
     const bool is_pressed = merge(device->second, row["states"]);
-    if (!whole) show(device->first, Reading::Kind::live, is_pressed, readings);
+    if (!whole)
+      show(device->first, Reading::Kind::live, is_pressed || lists_measurement(device->second, row["states"]),
+           readings);
   }
   for (const Value& row : reply["scenes"].items()) {
     const auto scene = scenes_.find(std::string{kScene} + text_of(row["id"]));
@@ -96,7 +98,8 @@ std::vector<Reading> Hub::survey(bool everything) {
 Hub::Shown Hub::present(const std::string& id) const {
   if (const auto device = devices_.find(id); device != devices_.end()) {
     Description description = describe(device->second, degrees_);
-    return {std::move(description.state), std::move(description.attributes), raw_of(device->second)};
+    return {std::move(description.state), std::move(description.attributes), raw_of(device->second),
+            description.is_reachable};
   }
   Attributes flat;
   if (id == kHouseMode)
@@ -112,12 +115,17 @@ void Hub::show(const std::string& id, Reading::Kind kind, bool must, std::vector
   const Shown before = std::exchange(shown_[id], now);
   const bool differs = !same_data(before.state, now.state) || !same_data(before.attributes, now.attributes);
   if (!must && !differs && same_data(before.raw, now.raw)) return;
-  // Coming back is no report, and nor is a change in what only `raw` shows.
-  const bool is_report = is_text(now.attributes["class"], "button") ? must : differs && !before.state.is_absent();
+  // Coming back is no report, and nor is a change in what only `raw` shows. A new sensor's first word is one.
+  const bool is_first = now.state.is_bool() && !before.raw.is_null() &&
+                        before.raw["SecuritySensor1"]["Tripped"].is_null() &&
+                        !now.raw["SecuritySensor1"]["Tripped"].is_null();
+  const bool is_report =
+      is_text(now.attributes["class"], "button") ? must : (differs || must) && (!before.state.is_absent() || is_first);
   Attributes attributes{now.attributes};
   for (const char* name : {"guessed", "void", "area", "read_only"}) attributes.put(name, now.attributes[name]);
   readings.push_back({id, is_report ? kind : Reading::Kind::sync, now.state,
-                      attributes.remove_rest_of(before.attributes).add("raw", now.raw).take()});
+                      attributes.remove_rest_of(before.attributes).add("raw", now.raw).take(), std::nullopt,
+                      now.is_reachable});
 }
 
 bool Hub::has(std::string_view id) const { return id == kHouseMode || devices_.contains(id) || scenes_.contains(id); }

@@ -31,6 +31,7 @@ class Hub {
     Value state;
     Value attributes;
     Value raw;
+    bool is_reachable = false;
   };
   struct Scene {
     std::string name;
@@ -41,7 +42,7 @@ class Hub {
   /// Returns whether a keypad was pressed.
   static bool merge(Device& device, const Value& states);
   [[nodiscard]] Shown present(const std::string& id) const;
-  /// Adds a reading if it is not as it was last reported, or if it `must`.
+  /// Adds a reading if it is not as it was last reported, or if it `must`, which makes a live one a report.
   void show(const std::string& id, engine::Reading::Kind kind, bool must, std::vector<engine::Reading>& readings);
 
   std::map<std::string, Device, std::less<>> devices_;

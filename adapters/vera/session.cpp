@@ -18,6 +18,7 @@ using expr::kSecond;
 constexpr Millis kPollTime = 60 * kSecond;
 constexpr Millis kReadTime = 20 * kSecond;
 constexpr Millis kActionTime = 10 * kSecond;
+constexpr Millis kCallEffectTime = 5 * kSecond;
 constexpr Millis kAfterNoNews = kSecond;
 /// Keeps a hub that answers every poll at once from being asked without a break.
 constexpr Millis kBetweenPolls = 50;
@@ -151,8 +152,17 @@ void Session::take_status(const Value& reply) {
   phase_ = is_renamed ? Phase::new_directory : Phase::polling;
   poll_at_ = now_ + (whole ? 0 : kBetweenPolls);
   is_shaky_ = whole && is_up_;
-  reporter_.report(hub_.take_status(reply, whole));
-  if (!whole) return settle_commands(reply);
+  std::vector<engine::Reading> readings = hub_.take_status(reply, whole);
+  std::erase_if(called_until_, [&](const auto& each) { return each.second < now_; });
+  for (engine::Reading& each : readings) {
+    if (each.kind == engine::Reading::Kind::live && called_until_.erase(each.id) > 0) each.by = engine::Actor::call;
+  }
+  reporter_.report(std::move(readings));
+  if (!whole) {
+    notice_failed_jobs(reply);
+    return settle_commands(reply);
+  }
+  queued_.clear();
   const bool was_up = std::exchange(is_up_, true);
   reporter_.report(hub_.survey(!was_up));
   reporter_.keep_only([&](std::string_view id) { return hub_.has(id); });
@@ -173,6 +183,22 @@ void Session::settle_commands(const Value& reply) {
     const auto is_waiting = [&](const Job& job) { return job.id == id && !job.has_begun; };
     if (std::ranges::any_of(device["states"].items(), is_state) && std::ranges::none_of(jobs_, is_waiting))
       reporter_.worked_through(id);
+  }
+}
+
+/// The answer to an action says only that it is queued. A device's own `status` may be that of anybody's job.
+void Session::notice_failed_jobs(const Value& reply) {
+  for (const Value& device : reply["devices"].items()) {
+    const std::string id = text_of(number_of(device["id"]));
+    for (const Value& job : device["Jobs"].items()) {
+      const auto own = queued_.find(id);
+      const std::string status = text_of(number_of(job["status"]));
+      if (own == queued_.end() || own->second.second != text_of(job["id"]) || (status != "2" && status != "3"))
+        continue;
+      const std::string comments = text_of(job["comments"]);
+      reporter_.give_up(id, queued_.extract(own).mapped().first,
+                        "the hub's job failed" + (comments.empty() ? "" : ": " + comments));
+    }
   }
 }
 
@@ -241,6 +267,9 @@ void Session::take_action(const net::HttpResponse& response, const std::string& 
   } catch (const expr::Error& refusal) {
     problem = refusal.what();
   }
+  if (problem.empty() && job.done) called_until_[job.actions.front().device] = now_ + kCallEffectTime;
+  if (!job.done) called_until_.erase(job.id);
+  if (!job.done && !value["JobID"].is_null()) queued_[job.id] = {job.setting, text_of(value["JobID"])};
   job.actions.pop_front();
   if (problem.empty() && !job.actions.empty()) return;
   const Job over = std::move(job);

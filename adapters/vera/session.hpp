@@ -49,6 +49,7 @@ class Session {
   void take_poll(const net::HttpResponse& response, const std::string& error);
   void take_status(const Value& reply);
   void settle_commands(const Value& reply);
+  void notice_failed_jobs(const Value& reply);
   /// Reads everything again, as after a Luup reload. Only if that fails too is the hub lost.
   void begin_again(const std::string& problem, Cure cure = Cure::time);
   void enqueue(Job job);
@@ -71,6 +72,10 @@ class Session {
   std::string directory_version_;
 
   std::deque<Job> jobs_;
+  /// For each device, its latest command that the hub has queued, and the number of the hub's job.
+  std::map<std::string, std::pair<Value, std::string>> queued_;
+  /// For each device that a `call` has named, until when its next change is that call's doing.
+  std::map<std::string, Millis> called_until_;
   bool is_acting_ = false;
   Millis act_at_ = 0;
 };

@@ -77,7 +77,8 @@ Value view_run(const HouseView& live, const engine::InstanceStatus::Run& run, co
 
 Value live_entity(const HouseView& live, engine::EntityId id) {
   Value view = Value::object({{"ref", live.name_of(id)}, {"writable", is_writable(live, id)}});
-  for (const char* name : {"name", "area", "kind", "class", "state", "available", "unit", "changed_at", "changed_by"})
+  for (const char* name : {"name", "area", "kind", "class", "state", "available", "reachable", "unit", "changed_at",
+                           "changed_by", "last_actor"})
     view.as_object().set(name, live.member(id, name));
   Value attributes = Value::object();
   for (const Value* source : {&live.facts(id).attributes, &live.spec(id).details}) {

@@ -26,7 +26,8 @@ constexpr const char* kComponents = R"({
       "ref": {"type": "string"}, "canonical_id": {"type": "string"}, "name": {"type": "string"},
       "state": {"type": ["boolean", "number", "string", "null"]}, "available": {"type": "boolean"},
       "area": {"type": ["string", "null"]}, "changed_at": {"type": ["number", "null"]},
-      "changed_by": {"enum": ["rule", "outside", null]}, "attributes": {"type": "object"},
+      "changed_by": {"enum": ["rule", "outside", null]}, "reachable": {"type": "boolean"},
+      "last_actor": {"enum": ["rule", "person", "automation", "call", null]}, "attributes": {"type": "object"},
       "actions": {"type": "array", "items": {"type": "string"}}}},
     "rule": {"type": "object", "required": ["name", "enabled"], "properties": {
       "name": {"type": "string"}, "enabled": {"type": "boolean"}, "state": {"type": ["boolean", "null"]},

@@ -1,4 +1,5 @@
 lamplighter_layer(config
+  analysis/device_uses.cpp
   analysis/linker.cpp
   analysis/lint.cpp
   analysis/undoings.cpp

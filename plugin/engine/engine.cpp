@@ -111,6 +111,7 @@ class Engine::Running : public Parts {
       step.set_origin(origin);
       if (clock.is_set()) alerts.clear("clock");
       if (!clock.is_set() && !alerts.has("clock")) alerts.warn("clock", kClockAlert);
+      if (origin == Origin::load) reports.forget_trouble_of_others();
       if (!late_adapters.empty()) reports.give_up_on(late_adapters);
       wake_everything();
       if (!startup.is_starting()) upkeep.enforce_all();

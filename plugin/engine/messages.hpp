@@ -48,8 +48,17 @@ struct Reading {
   Kind kind = Kind::live;
   /// Null leaves the state as it was; unknown makes the device unavailable.
   Value state;
-  /// A frozen object, merged into those known. A null member removes one.
+  /// A frozen object, merged into those known. A null member removes one. docs/adapters.md lists those by which an
+  /// adapter tells the engine how a device behaves.
   Value attributes;
+  /// Who made the change, if the hub tells.
+  std::optional<Actor> by;
+  /// With an unknown state: the device is there all the same, and takes commands.
+  bool is_reachable = false;
+  /// The wall time at which the state became what it is, if the hub tells; otherwise 0.
+  Millis changed_at = 0;
+  /// The hub vouches that this is what the oldest unconfirmed command came to, however it spells it.
+  bool is_result = false;
 };
 
 namespace input {
@@ -188,7 +197,7 @@ struct Outgoing {
   using Kind = config::action::Send::Kind;
 
   Kind kind = Kind::notify;
-  /// Zero if no reaction waits for it. The driver then reports a failure as an Alert.
+  /// Zero if no run waits for it. The driver then reports a failure as an Alert.
   std::uint64_t ticket = 0;
   AdapterId adapter = kNone;
   /// The action's keys, typed. A `call` has its devices' own ids under `entity`.

@@ -25,22 +25,35 @@ struct Facts {
   /// The last value that was known; unknown if there has been none.
   Value value = Value::unknown();
   bool available = false;
-  Actor changed_by = Actor::outside;
+  Actor changed_by = Actor::person;
   Value attributes;
   /// Wall time.
   Millis changed_at = 0;
   /// When it last went on or off, in the engine's elapsed time.
   Millis switched_at = config::kLongAgo;
   Sequence switched = 0;
-  /// The last change from outside.
+  /// The last change by a person.
   Sequence disturbed = 0;
-  /// The last write, or change from outside.
+  /// The last write, or change that counts as one.
   Sequence touched = 0;
+  /// It is not `available`, but its hub can reach it.
+  bool is_stateless = false;
 
+  /// Whether it takes commands.
+  [[nodiscard]] bool is_reachable() const { return available || is_stateless; }
   [[nodiscard]] Value current() const { return available ? value : Value::unknown(); }
-  [[nodiscard]] bool is_on() const { return available && expr::to_truth(value); }
-  /// Whether it has the state and attributes of a setting, as nearly as devices manage.
+  [[nodiscard]] bool is_on() const { return available && is_on(value); }
+  /// By its attribute `moving`, which some firmware sets to a word for having stopped.
+  [[nodiscard]] bool is_moving() const;
+  [[nodiscard]] bool is_jammed() const { return attributes["jammed"].is_bool() && attributes["jammed"].as_bool(); }
+  /// A thermostat's `off` is text.
+  static bool is_on(const Value& state) {
+    return expr::to_truth(state) && !(state.is_string() && state.as_text() == "off");
+  }
+  /// Whether it is at rest with the state and attributes of a setting, as nearly as devices manage.
   [[nodiscard]] bool has(const Value& setting) const;
+  /// The same, for a device that has stopped a little short, or has rounded in a way that its hub did not mention.
+  [[nodiscard]] bool is_near(const Value& setting) const;
 };
 
 struct Alert {

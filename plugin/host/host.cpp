@@ -250,7 +250,13 @@ engine::Verdict Host::drive(const std::function<const engine::Outcome&()>& call)
 
 void Host::deliver(const engine::Command& command, const std::string& id) {
   ++totals_.commands;
-  adapters_.all()[command.adapter]->command(std::string{config::split_id(id).native}, command.setting);
+  const auto [hub, native] = config::split_id(id);
+  if (!hub_queues_.is_holding(hub))
+    return adapters_.all()[command.adapter]->command(std::string{native}, command.setting);
+  hub_queues_.append(std::string{hub}, [this, id, setting = command.setting] {
+    if (adapters::Adapter* adapter = adapters_.named(config::split_id(id).adapter))
+      adapter->command(std::string{config::split_id(id).native}, setting);
+  });
 }
 
 void Host::respond(const engine::Response& response) {
@@ -284,7 +290,10 @@ void Host::deliver(const engine::Outgoing& outgoing) {
     }
   };
   if (disk_.saver().is_swamped()) return done({}, kSwamped);
-  disk_.saver().when_saved_or_soon([this, outgoing, house, done] { outbox_.send(outgoing, *house, done); });
+  std::function<void()> send = [this, outgoing, house, done] { outbox_.send(outgoing, *house, done); };
+  if (outgoing.adapter != config::kNone)
+    send = hub_queues_.reserve(house->adapters[outgoing.adapter].name, std::move(send));
+  disk_.saver().when_saved_or_soon(std::move(send));
 }
 
 void Host::tidy_soon() {

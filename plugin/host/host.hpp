@@ -10,6 +10,7 @@
 #include "host/adapter_set.hpp"
 #include "host/draft_checker.hpp"
 #include "host/house_source.hpp"
+#include "host/hub_queues.hpp"
 #include "host/outbox.hpp"
 #include "host/persistence.hpp"
 
@@ -106,6 +107,7 @@ class Host final : api::Backend, api::DashboardBackend, adapters::Port, driver::
   std::optional<adapters::hass::Users> users_;
   DraftChecker draft_checker_;
   Outbox outbox_;
+  HubQueues hub_queues_;
   ClockWatch clock_watch_;
   net::Timer patience_{loop_};
   net::Timer relocation_{loop_};

@@ -57,8 +57,11 @@ net::HttpRequest notification(const config::Notifier& notifier, const Value& fie
   }
   // ntfy takes each of its headers as a query parameter too, and there any text is safe.
   const auto add = [&](std::string_view name, const Value& value) {
-    request.target += fmt::format("{}{}={}", request.target.find('?') == std::string::npos ? '?' : '&',
-                                  expr::percent_encode(name), expr::percent_encode(expr::to_text(value)));
+    // It takes `tags` with commas between them, and `actions` as JSON.
+    const bool is_json = value.is_object() || std::ranges::any_of(value.items(), &Value::is_container);
+    request.target +=
+        fmt::format("{}{}={}", request.target.find('?') == std::string::npos ? '?' : '&', expr::percent_encode(name),
+                    expr::percent_encode(is_json ? expr::to_json(value) : expr::to_text(value)));
   };
   if (!fields["title"].is_null()) add("title", fields["title"]);
   for (const auto& [name, value] : fields["data"].members()) add(name.as_text(), value);

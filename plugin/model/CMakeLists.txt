@@ -6,6 +6,7 @@ lamplighter_layer(model
   footprint.cpp
   keys.cpp
   patterns.cpp
+  readings.cpp
   schedule.cpp
   source.cpp
   sun.cpp

@@ -6,13 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "model/actors.hpp"
 #include "model/calendar.hpp"
 #include "model/field.hpp"
 
 namespace lamplighter::config {
-
-/// Who made a change: one of the house's rules, or anybody else.
-enum class Actor : std::uint8_t { outside, rule };
 
 /// What an event is about.
 struct Subject {

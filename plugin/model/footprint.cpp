@@ -101,6 +101,7 @@ class FootprintBuilder final : ActionVisitor {
   }
 
   void mention(Mention each, std::size_t next, bool is_test) {
+    each.is_only_named = is_only_named_;
     each.use = is_only_named_ ? Mention::Use::truth : use_by(house_.programs[each.program], next, is_test);
     found.reads.insert(each.thing);
     found.mentions.push_back(std::move(each));

@@ -32,6 +32,8 @@ struct Mention {
   /// The attribute that is read of an entity, if one is.
   std::string member;
   Use use = Use::other;
+  /// Its value goes nowhere that a rule could read it, which counts as `truth`.
+  bool is_only_named = false;
 };
 
 struct Footprint {

@@ -14,6 +14,7 @@
 #include "expr/vm/program.hpp"
 #include "model/actions.hpp"
 #include "model/address.hpp"
+#include "model/readings.hpp"
 #include "model/values.hpp"
 
 namespace lamplighter::config {
@@ -47,6 +48,10 @@ struct Adapter {
   std::vector<std::string> topics;
   /// The hub's own events that rules listen for.
   std::vector<std::string> events;
+  /// The ids of its devices whose every report counts, even one that changes nothing; and the shortest silence of one
+  /// of them that a rule notices.
+  std::vector<std::string> reporters;
+  Millis shortest_silence = kNever;
   /// It is connected to a hub, and the engine shows how that goes as an entity.
   bool shows_health = false;
   /// Otherwise it only shows the house to others.
@@ -86,6 +91,8 @@ struct Entity {
 
   /// False for a switch of a pack with `journal: false`.
   bool is_journaled = true;
+  /// What the house's expressions take a device's state for. It is `text` if any compares it with a word.
+  ReadingType used_as = ReadingType::any;
 
   [[nodiscard]] bool is_virtual() const { return adapter == kNone; }
   [[nodiscard]] std::string_view native_id() const { return split_id(id).native; }

@@ -145,6 +145,8 @@ void find_limits(const House& house, Cone& cone) {
     if (event->timing) add_period(period_of(*event->timing, event->kind == config::Event::Kind::every));
     blind(event->kind == config::Event::Kind::mqtt || event->kind == config::Event::Kind::request,
           "MQTT messages and requests");
+    blind(event->by == config::Actor::automation || event->by == config::Actor::call,
+          "changes `by` an automation or a call");
   }
   for (const config::Condition* test : all.tests) {
     if (test->timing) add_period(period_of(*test->timing, false));
@@ -162,7 +164,9 @@ void find_limits(const House& house, Cone& cone) {
     blind(std::holds_alternative<config::action::Send>(action->what) && action->is_checked(),
           "effects that fail, and their values");
   }
-  cone.minds_actor = std::ranges::count(all.mentions, "changed_by", &config::Mention::member) > 0;
+  cone.minds_actor = std::ranges::any_of(all.mentions, [](const config::Mention& each) {
+    return each.member == "changed_by" || each.member == "last_actor";
+  });
   if (reads_clock(all)) add_period(engine::kNever);
   blind(reads_clock(all), "other times at which the clock is read");
   blind(all.draws, "other random draws");
@@ -189,7 +193,8 @@ std::set<std::string> attributes_read(const House& house, const Cone& cone, conf
   for (const std::string& member : goes_whole ? cone.footprint.loose_members : std::set<std::string>{}) {
     if (std::ranges::count(of_trigger, member) == 0) attributes.insert(member);
   }
-  const auto meta = config::words_of("state available changed_at reported_at changed_by name area kind unit class");
+  const auto meta = config::words_of(
+      "state available reachable changed_at reported_at changed_by last_actor name area kind unit class");
   std::erase_if(attributes, [&](const std::string& name) {
     return name.empty() || std::ranges::count(meta, name) > 0 || !house.entities[id].details[name].is_null();
   });

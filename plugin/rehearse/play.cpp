@@ -30,6 +30,21 @@ std::string text_of(const Node* node, const char* otherwise = "") { return node 
 Value value_or_null(const Node* node) { return node != nullptr ? value_of(*node) : Value{}; }
 Millis duration_of(const Node* node) { return node != nullptr ? expr::parse_duration(node->text) : 0; }
 
+adapters::Habits habits_of(Script& script, const Node& node) {
+  if (!node.is_map())
+    return {node.text == "deaf", node.text == "deaf" || node.text == "obedient" ? 0 : duration_of(&node)};
+  const Fields fields = script.fields(node, "habits");
+  Value typed = Value::object();
+  for (const auto& [name, value] : node.entries) {
+    const config::Key* key = fields.shape().find(name->text);
+    if (key == nullptr) throw Error{"a device has no habit " + in_quotes(name->text)};
+    typed.as_object().set(name->text, config::to_key_type(key->is, {}, value->text));
+  }
+  adapters::Habits habits = adapters::Habits::from(typed);
+  habits.deaf = expr::to_truth(typed["deaf"]);
+  return habits;
+}
+
 /// The one key that says what a step does; "" if it has only an `at`.
 std::string_view action_of(const Node& step) {
   for (const auto& [key, value] : step.entries) {
@@ -224,8 +239,8 @@ void Play::arrange(std::string_view key, const Node& node) {
   for (const auto& [name, value] : node.entries) {
     if (key == "devices") {
       const auto [hub, id] = world_->hub_of(name->text);
-      hub->set_behaviour(
-          id, {value->text == "deaf", value->text == "deaf" || value->text == "obedient" ? 0 : duration_of(value)});
+      hub->set_habits(id, habits_of(script_, *value));
+      world_->apply(input::Tick{});
     } else if (key == "link") {
       if (world_->hub(name->text) == nullptr) throw Error{"there is no adapter " + in_quotes(name->text)};
       world_->hub(name->text)->set_link(config::to_key_type(Is::choice, "down up", value->text).as_text() == "up");
@@ -258,10 +273,11 @@ Value Play::setting_for(const std::string& name, const Node& node) {
     return value_for(name, state);
   };
   if (node.plain && node.text == "removed") return {};
-  if (!node.is_map()) return expr::freeze(Value::object({{"state", state_of(node)}}));
-  Value setting = expr::working_copy(value_of(node));
-  if (const Node* state = node.find("state")) {
+  Value setting = node.is_map() ? expr::working_copy(value_of(node)) : Value::object();
+  if (const Node* by = node.find("by")) config::to_key_type(Is::choice, "person automation call", by->text);
+  if (const Node* state = node.is_map() ? node.find("state") : &node) {
     setting.as_object().set("state", state_of(*state));
+    if (state->plain && state->text == "unknown") setting.as_object().set("reachable", true);
   } else if (const Value level = setting["brightness"]; level.is_number()) {
     setting.as_object().set("state", level.as_number() > 0);
   }

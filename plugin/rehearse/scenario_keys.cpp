@@ -2,9 +2,21 @@
 
 #include <algorithm>
 
+#include "adapters/simulated/habits.hpp"
+
 namespace lamplighter::rehearse {
 
 using config::Is;
+
+namespace {
+
+std::vector<config::Key> habit_keys() {
+  std::vector<config::Key> keys = adapters::Habits::keys();
+  keys.push_back({"deaf", Is::boolean, "It ignores commands, whatever its hub says."});
+  return keys;
+}
+
+}  // namespace
 
 const std::vector<config::Shape>& scenario_shapes() {
   static const std::vector<config::Shape> all{
@@ -29,7 +41,8 @@ const std::vector<config::Shape>& scenario_shapes() {
         {"at", Is::text,
          "First lets time pass until then: `18:04`, `Thu 06:22` or `2027-03-28 03:00 +02:00`. It may stand with any "
          "other step."},
-        {"report", Is::named, "Devices report, live: a state, a map of attributes, `unavailable` or `removed`."},
+        {"report", Is::named,
+         "Devices report, live: a state, a map of attributes and perhaps `by`, `unknown`, `unavailable` or `removed`."},
         {"sync", Is::named,
          "Like `report`, but as the hub's present view: a new value is a change, but nothing is `reported`."},
         {"retained", Is::named, "Like `report`, but as an old message played again."},
@@ -42,7 +55,8 @@ const std::vector<config::Shape>& scenario_shapes() {
         {"request", Is::shape, "An HTTP request arrives.", "request"},
         {"hang_up", Is::value, "The client of the oldest unanswered request leaves."},
         {"rule", Is::named, "For each rule: `enable`, `disable`, `run`, `reset` or `stop`."},
-        {"devices", Is::named, "How each takes commands from now on: `obedient`, `deaf`, or a delay such as `2s`."},
+        {"devices", Is::named,
+         "How each takes commands from now on: `obedient`, `deaf`, a delay such as `2s`, or a map of habits."},
         {"link", Is::named, "For each adapter: `down` or `up`."},
         {"answer", Is::named, "What `http`, `exec`, `call`, `publish` or `notify` gives from now on.", "answer"},
         {"restart", Is::shape, "The engine is killed, and starts from what it saved.", "restart"},
@@ -58,6 +72,7 @@ const std::vector<config::Shape>& scenario_shapes() {
         {"response", Is::shape, "Checks the oldest unchecked answer to a request; `none` checks that there is none.",
          "response"},
         {"alert", Is::texts, "Checks that an alert with this in its text was raised. Any other fails the scenario."}}},
+      {"habits", habit_keys()},
       {"performed action",
        {{"entity", Is::text, "Its name or id.", {}, true},
         {"action", Is::text, "Such as `turn_on` or `dimming.set`.", {}, true},

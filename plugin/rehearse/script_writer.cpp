@@ -83,9 +83,12 @@ void ScriptWriter::report(const input::Report& report) {
   for (const Reading& each : report.readings) {
     if (each.state.is_null() && each.attributes.members().empty() && each.kind != Reading::Kind::removed) continue;
     std::string& list = lists[each.kind == Reading::Kind::removed ? 0 : static_cast<std::size_t>(each.kind)];
-    list +=
-        fmt::format("{}{}: {}", list.empty() ? "" : ", ", name_of(each.id),
-                    each.kind == Reading::Kind::removed ? "removed" : state_text(each.id, each.state, each.attributes));
+    Value attributes = each.attributes.is_null() ? Value::object() : expr::working_copy(each.attributes);
+    if (each.by && each.by != config::Actor::person) attributes.as_object().set("by", config::name_of(*each.by));
+    list += fmt::format("{}{}: {}", list.empty() ? "" : ", ", name_of(each.id),
+                        each.kind == Reading::Kind::removed            ? "removed"
+                        : each.state.is_unknown() && each.is_reachable ? "unknown"
+                                                                       : state_text(each.id, each.state, attributes));
   }
   for (std::size_t at = 0; at < kSteps.size(); ++at) {
     if (!lists[at].empty()) step(fmt::format("{}: {{{}}}", kSteps[at], lists[at]));

@@ -240,7 +240,8 @@ class Search {
                           states_);
     text += fmt::format("  {} random walks with waits of any length ({} moves, the longest over {})\n", walks_, walked_,
                         expr::format_duration(reach_));
-    std::string blind = "devices that are slow or deaf, outages that take time";
+    std::string blind =
+        "devices that are slow or deaf or undo their commands, a hub's own automations, outages that take time";
     if (cone_.period != 0) blind += ", changes of the clock";
     for (const std::string& spot : cone_.blind_spots) blind += ", " + spot;
     return text + "  not covered: " + blind + '\n';

@@ -93,6 +93,7 @@ engine::Input World::input_for(const Move& move) const {
   if (each.kind == Input::Kind::press && entity.is_virtual()) return input::Perform{each.name, "press"};
   Reading reading{entity.id, Reading::Kind::live,
                   move.kind == Move::Kind::dropout ? Value::unknown() : each.values[move.value]};
+  reading.by = config::Actor::person;
   if (!each.attribute.empty()) {
     reading.attributes = one_attribute(each.attribute, reading.state);
     reading.state = engine_.core().facts(each.index).value;

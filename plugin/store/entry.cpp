@@ -41,7 +41,9 @@ struct InputEncoder {
   void operator()(const input::Report& report) const {
     parts("report");
     for (const engine::Reading& each : report.readings) {
-      parts(each.id, kReadings[static_cast<std::size_t>(each.kind)], each.state);
+      parts(each.id);
+      circumstances(each);
+      parts(each.state);
       if (with_raw || each.attributes["raw"].is_null()) {
         out.value(each.attributes);
       } else if (each.attributes.members().size() > 1) {
@@ -62,6 +64,19 @@ struct InputEncoder {
   void operator()(const input::Control& each) const { parts("control", each.rule, static_cast<int>(each.order)); }
   void operator()(const input::Alert& each) const { parts("alert", each.key, each.message); }
   void operator()(const input::Failure& each) const { parts("failure", each.id, each.setting, each.reason); }
+
+  /// Just its kind, unless the hub told more.
+  void circumstances(const engine::Reading& reading) const {
+    const std::string_view kind = kReadings[static_cast<std::size_t>(reading.kind)];
+    if (!reading.by && !reading.is_reachable && reading.changed_at == 0 && !reading.is_result) return parts(kind);
+    out.open('{');
+    out.key("kind").text(kind);
+    if (reading.by) out.key("by").text(name_of(*reading.by));
+    out.flag("reachable", reading.is_reachable);
+    out.count("changed_at", reading.changed_at);
+    out.flag("result", reading.is_result);
+    out.close('}');
+  }
 
   template <class... Parts>
   void parts(const Parts&... each) const {
@@ -96,9 +111,15 @@ engine::Input decode_input(const expr::FindEntity& find_entity, const Items& lis
   const std::string kind = text(0);
   if (kind == "report") {
     input::Report report;
-    for (std::size_t index = 1; index < list.size(); index += 4)
+    for (std::size_t index = 1; index < list.size(); index += 4) {
+      const Value& told = at(index + 1);
       report.readings.push_back(
-          {text(index), named<engine::Reading::Kind>(kReadings, at(index + 1)), value(index + 2), value(index + 3)});
+          {text(index), named<engine::Reading::Kind>(kReadings, told.is_object() ? told["kind"] : told),
+           value(index + 2), value(index + 3),
+           told["by"].is_null() ? std::nullopt : std::optional{config::actor_named(decode_text(told["by"]))},
+           expr::to_truth(told["reachable"]), expr::decode_time(told["changed_at"], 0),
+           expr::to_truth(told["result"])});
+    }
     return report;
   }
   if (kind == "write") {

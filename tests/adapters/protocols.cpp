@@ -50,11 +50,12 @@ class Mqtt final : public Protocol, adapters::mqtt::Wire {
     session_.on_message({topic, std::string{line}, is_retained}, now_);
   }
   Millis keep_time() override {
+    session_.on_time(now_);
     for (; subscribing_ > 0; --subscribing_) session_.on_subscribed({});
     for (; unsubscribing_ > 0; --unsubscribing_) session_.on_unsubscribed(now_);
-    return session_.on_time(now_);
+    return session_.next_deadline();
   }
-  void command(const std::string& id, const Value& setting) override { session_.command(id, setting); }
+  void command(const std::string& id, const Value& setting) override { session_.command(id, setting, now_); }
   void send(const engine::Outgoing& /*outgoing*/, const Adapter::OnSent& /*done*/) override {
     throw expr::Error{"a `publish` goes straight to the socket, so no transcript can show it"};
   }
@@ -84,7 +85,7 @@ class HomeAssistant final : public Protocol {
                  duration_or(settings.settings["timeout"], expr::kHour), reporter,
                  [this](std::string text) { said.push_back(std::move(text)); }} {}
 
-  void attach(const config::Adapter& settings) override { session_.listen_for(settings.events); }
+  void attach(const config::Adapter& settings) override { session_.attach(settings); }
   void connect() override { session_.on_connecting(now_.steady); }
   void disconnect() override { session_.on_disconnected(); }
   void hear(std::string_view line) override { session_.on_text(line, now_.steady); }

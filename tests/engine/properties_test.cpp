@@ -138,7 +138,7 @@ rules:
     rehearse::Simulation world{house, test::kEvening, {}};
     world.start();
     for (std::size_t at = 0; at < std::min<std::size_t>(3, choices.size()); ++at) {
-      world.hub("hub")->set_behaviour(std::string(1, "abc"[at]), {.delay = Millis{choices[at] % 4} * 700});
+      world.hub("hub")->set_habits(std::string(1, "abc"[at]), {.delay = Millis{choices[at] % 4} * 700});
     }
     for (const std::uint16_t choice : choices) {
       Digits digits{choice};

@@ -151,7 +151,7 @@ Graph graph_of(const std::vector<Reaction>& reactions, bool without_changes) {
   };
   for (const Reaction& each : reactions) {
     for (const Touch& trigger : each.is_guarded ? std::span<const Touch>{} : std::span{each.triggers}) {
-      if (trigger.by == Actor::outside || (without_changes && trigger.needs_change)) continue;
+      if ((trigger.by && trigger.by != Actor::rule) || (without_changes && trigger.needs_change)) continue;
       for (const Level& level : written[trigger.thing]) {
         if (trigger.level.empty() || trigger.level == level) link({trigger.thing, level}, each);
       }
@@ -239,7 +239,8 @@ void warn_of_conflicts(const House& house, const std::vector<Reaction>& reaction
     std::vector<Command>& others = by_cause[{cause, own.write->thing.index}];
     const auto other = std::ranges::find_if(others, [&](const Command& each) {
       return each.reaction->rule != own.reaction->rule && each.write->level != own.write->level &&
-             !(each.reaction->is_guarded && own.reaction->is_guarded) && (!each.by || !own.by || each.by == own.by) &&
+             !(each.reaction->is_guarded && own.reaction->is_guarded) &&
+             (!each.by || !own.by || overlap(*each.by, *own.by)) &&
              (each.heard.empty() || own.heard.empty() || each.heard == own.heard);
     });
     if (other != others.end() && warned.emplace(other->reaction->rule, own.reaction->rule).second) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "config/analysis/device_uses.hpp"
 #include "config/analysis/lint.hpp"
 #include "config/read/reader.hpp"
 #include "expr/text/unicode.hpp"
@@ -157,7 +158,10 @@ Loaded load_house(const fs::path& path, const LoadOptions& options) {
   loader.is_sound = loader.diagnostics.error_count() == 0;
   for (const auto& check : loader.late_checks) check(true);
   check_listings(loader);
-  if (loader.diagnostics.error_count() == 0) link_invariants(loader.house);
+  if (loader.diagnostics.error_count() == 0) {
+    link_invariants(loader.house);
+    link_device_uses(loader.house);
+  }
   if (loader.diagnostics.error_count() == 0 && options.lints) lint(loader.house, loader.diagnostics);
 
   loader.diagnostics.amend_errors([&](Diagnostic& error) { point_out_look_alikes(error, loader.house.sources); });

@@ -11,14 +11,34 @@ namespace {
 using expr::Binding;
 
 constexpr auto kTriggerMembers = std::to_array<std::string_view>(
-    {"kind", "at",    "name",    "entity", "index", "value", "from",    "to",   "by",      "data",
+    {"kind", "at",    "name",    "entity", "index", "value", "from",    "to",   "by",      "actor", "data",
      "due",  "topic", "payload", "method", "path",  "query", "headers", "body", "address", "viewer"});
 
-constexpr auto kSwitchMembers = std::to_array<std::string_view>(
-    {"state",         "name",      "area",         "unit",          "kind",         "options",     "min",
-     "max",           "step",      "description",  "available",     "changed_at",   "reported_at", "changed_by",
-     "raw",           "id",        "canonical_id", "controller_id", "capabilities", "attributes",  "primary_attribute",
-     "primary_value", "brightness"});
+constexpr auto kSwitchMembers = std::to_array<std::string_view>({"state",
+                                                                 "name",
+                                                                 "area",
+                                                                 "unit",
+                                                                 "kind",
+                                                                 "options",
+                                                                 "min",
+                                                                 "max",
+                                                                 "step",
+                                                                 "description",
+                                                                 "available",
+                                                                 "changed_at",
+                                                                 "reported_at",
+                                                                 "changed_by",
+                                                                 "last_actor",
+                                                                 "reachable",
+                                                                 "raw",
+                                                                 "id",
+                                                                 "canonical_id",
+                                                                 "controller_id",
+                                                                 "capabilities",
+                                                                 "attributes",
+                                                                 "primary_attribute",
+                                                                 "primary_value",
+                                                                 "brightness"});
 
 Binding slot(Slot::Kind kind, std::size_t index, std::string_view read_only = {}) {
   return {.kind = Binding::Kind::slot,

@@ -147,7 +147,7 @@ void ConditionReader::read_subjects(const Fields& fields, const Node& node, Even
       reader_.loader.attempt(fields.given(key)->place, [&] { to_setting(*entity->domain, false, state); });
     }
   }
-  if (fields["by"] != nullptr) event.by = reader_.choice(fields, "by", Actor::outside);
+  if (fields["by"] != nullptr) event.by = reader_.choice(fields, "by", Actor::person);
 }
 
 void ConditionReader::read_route(const Fields& fields, Event& event) {

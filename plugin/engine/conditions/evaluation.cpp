@@ -142,6 +142,22 @@ Value Evaluation::state_of(EntityId entity) {
   return in.entities.facts(entity).current();
 }
 
+Value Evaluation::verdict_of(EntityId entity) {
+  Value state = state_of(entity);
+  if (!state.is_string() || in.entities.spec(entity).is_virtual() || in.entities.is_button(entity)) return state;
+  if (const std::optional<bool> word = config::parse_state_word(state.as_text())) return *word;
+  // These are on in any mode but off.
+  if (in.entities.is_of_class(entity, "climate") || in.entities.is_of_class(entity, "water_heater")) return true;
+  if (state.as_text().empty()) return false;
+  const std::string& name = in.entities.name_of(entity);
+  if (!in.alerts.has("truth " + name)) {
+    in.alerts.warn("truth " + name, fmt::format("{} is {}, which is neither on nor off, so a test of it is unknown; "
+                                                "compare it with a word",
+                                                name, expr::describe(state)));
+  }
+  return Value::unknown();
+}
+
 Value Evaluation::member_of(EntityId entity, std::string_view name) {
   if (name == "state" || name == "primary_value") return state_of(entity);
   note_read(entity, name == "reported_at" ? Cell::Kind::entity_events : Cell::Kind::entity);

@@ -79,6 +79,7 @@ class Evaluation : public expr::Host {
   Value read(std::uint32_t slot) override;
   const expr::Program& function(std::uint32_t index) override { return in.house.programs[index]; }
   Value state_of(EntityId entity) override;
+  Value verdict_of(EntityId entity) override;
   Value member_of(EntityId entity, std::string_view name) override;
   Value answer(expr::Query query, std::span<const Value> arguments) override;
   std::size_t price_of(expr::Query query, std::span<const Value> arguments) override;

@@ -23,6 +23,7 @@ Value followed(const Facts& facts, const std::string& attribute) {
   if (attribute.empty() || attribute == "state") return facts.value;
   if (facts.value.is_unknown() && facts.attributes.is_null()) return Value::unknown();
   if (attribute == "available") return facts.available;
+  if (attribute == "reachable") return facts.is_reachable();
   const Value& value = facts.attributes[attribute];
   if (attribute == "brightness" && facts.value.is_bool() && !facts.value.as_bool()) return 0;
   return value.is_null() ? Value::unknown() : value;
@@ -32,8 +33,17 @@ Value followed(const Facts& facts, const std::string& attribute) {
 bool is_meant(const Value& wanted, const Value& value) {
   if (wanted.type() == value.type() || wanted.is_container() || value.is_container() || value.is_absent())
     return same_data(wanted, value);
-  if (value.is_bool()) return wanted.is_string() && config::parse_switch_word(wanted.as_text()) == value.as_bool();
+  if (value.is_bool()) return wanted.is_string() && config::parse_state_word(wanted.as_text()) == value.as_bool();
   return expr::to_text(wanted) == expr::to_text(value);
+}
+
+/// A sensor whose first word is that it has seen something has news. What can be commanded may have been on for long.
+bool is_first_detection(const Entities& entities, const Occurrence& occurrence) {
+  const auto is_of_class = [&](const char* name) { return entities.is_of_class(occurrence.subject, name); };
+  return occurrence.kind == Occurrence::Kind::entity && occurrence.reported && occurrence.echoed.is_null() &&
+         occurrence.after.value.is_bool() && occurrence.after.value.as_bool() &&
+         std::ranges::none_of(std::array{"light", "switch", "lock", "cover", "valve", "fan", "media_player"},
+                              is_of_class);
 }
 
 // The names of the cells through which occurrences are delivered.
@@ -150,7 +160,8 @@ std::optional<Value> Events::match(const Event& event, const Occurrence& occurre
         break;
       return trigger_for(event, Value::object({{"name", event.name},
                                                {"data", data},
-                                               {"by", occurrence.by == Actor::rule ? "rule" : "outside"}}));
+                                               {"by", side_of(occurrence.by)},
+                                               {"actor", name_of(occurrence.by)}}));
     case EventKind::mqtt:
       if (occurrence.kind != Occurrence::Kind::message || event.adapter != occurrence.subject ||
           !config::topic_matches(event.name, occurrence.name))
@@ -191,12 +202,17 @@ bool Events::accepts(const std::optional<config::Field>& filter, const Value& va
 std::optional<Value> Events::match_subject(const Event& event, const config::Subject& subject,
                                            const Occurrence& occurrence, bool describe) {
   const std::optional<std::size_t> position = position_in(subject, occurrence);
-  if (!position || (event.by && event.by != occurrence.by)) return std::nullopt;
+  if (!position || (event.by && !overlap(*event.by, occurrence.by))) return std::nullopt;
+  if (occurrence.taken_for && (!event.by || overlap(*event.by, *occurrence.taken_for))) return std::nullopt;
   const Value from = followed(occurrence.before, subject.attribute);
   Value to = followed(occurrence.after, subject.attribute);
   if (event.kind == EventKind::changed) {
-    const bool has_value = occurrence.after.available || subject.attribute == "available";
-    if (!has_value || from.is_unknown() || to.is_unknown() || same_data(from, to)) return std::nullopt;
+    const bool has_value = occurrence.after.available ||
+                           (occurrence.after.is_stateless && !subject.attribute.empty()) ||
+                           subject.attribute == "available" || subject.attribute == "reachable";
+    const bool has_past =
+        !from.is_unknown() || (subject.attribute.empty() && is_first_detection(in_.entities, occurrence));
+    if (!has_value || !has_past || to.is_unknown() || same_data(from, to)) return std::nullopt;
   } else if (!(event.kind == EventKind::written ? occurrence.written : occurrence.reported)) {
     return std::nullopt;
   } else if (event.kind == EventKind::written && occurrence.kind == Occurrence::Kind::entity &&
@@ -210,7 +226,8 @@ std::optional<Value> Events::match_subject(const Event& event, const config::Sub
   return trigger_for(event, Value::object({{"value", to},
                                            {"from", from},
                                            {"to", to},
-                                           {"by", occurrence.by == Actor::rule ? "rule" : "outside"},
+                                           {"by", side_of(occurrence.by)},
+                                           {"actor", name_of(occurrence.by)},
                                            {"name", is_entity ? in_.entities.name_of(occurrence.subject)
                                                               : in_.house.variables[occurrence.subject].name},
                                            {"entity", is_entity ? Value::entity(occurrence.subject) : Value{}},

@@ -35,11 +35,20 @@ Millis Pending::perishes_at() const {
 }
 
 /// A blind says that it is there when it is.
-Millis Commands::patience_with(EntityId entity) const {
+Millis Commands::patience_with(EntityId entity, const Value& setting) const {
   const Millis stated = entities_.spec(entity).confirm_within;
-  const bool is_slow = stated == config::kConfirmWithin && entities_.is_of_class(entity, "cover") &&
-                       house_.adapters[entities_[entity].adapter].shows_health;
-  return is_slow ? 2 * expr::kMinute : stated;
+  const Millis transition = seconds_in(setting["transition"]);
+  if (stated != config::kConfirmWithin) return stated + transition;
+  const bool is_cover =
+      entities_.is_of_class(entity, "cover") && house_.adapters[entities_[entity].adapter].shows_health;
+  const Value& travel = entities_.detail(entity, "travel");
+  return std::max(stated, travel.is_null() && is_cover ? 2 * expr::kMinute : seconds_in(travel)) + transition;
+}
+
+void Commands::confirm(EntityId entity, std::size_t position) {
+  for (; position > 0; --position) drop_oldest(entity, overtaken(entities_.name_of(entity)));
+  drop_oldest(entity);
+  if (!alerts_.all().empty()) alerts_.clear("command " + entities_.name_of(entity));
 }
 
 void Commands::drop_oldest(EntityId entity, const std::string& error) {
@@ -91,7 +100,6 @@ void Commands::set_switch(EntityId entity, const Pending& pending, Sequence writ
 bool Commands::send(EntityId entity, Pending pending, Sequence write) {
   CommandState& device = rows_.edit(entity);
   const Facts& facts = entities_.facts(entity);
-  const bool is_press = entities_.is_button(entity);
   entities_.touch(entity, pending.by);
   const NoteId note = publisher_.publish({.subject = entity,
                                           .write = write,
@@ -100,21 +108,19 @@ bool Commands::send(EntityId entity, Pending pending, Sequence write) {
                                           .before = facts,
                                           .after = facts,
                                           .data = pending.setting});
-  const auto is_there = [&](const expr::Member& wanted) {
-    const std::string_view name = wanted.key.as_text();
-    const auto contradicts = [&](const Pending& sent) {
-      return !sent.setting[name].is_null() && !same_data(sent.setting[name], wanted.value);
-    };
-    return same_data(name == "state" ? facts.value : facts.attributes[name], wanted.value) &&
-           std::ranges::none_of(device.unconfirmed, contradicts);
-  };
-  if (!pending.force && !is_press && !device.in_doubt && !needs_command_anyway(entity, pending.setting) &&
-      std::ranges::all_of(pending.setting.members(), is_there)) {
+  if (!pending.force && is_surely_so(entity, pending.setting)) {
     tracer_.was_so_already(note);
     return false;
   }
   step_.emit(Command{entities_[entity].adapter, entity, pending.setting, note});
-  if (is_press) return false;
+  if (entities_.is_button(entity)) return false;
+  begin_aftermath(entity, pending);
+  if (is_stop(pending.setting)) {
+    while (!device.unconfirmed.empty()) drop_oldest(entity, entities_.name_of(entity) + " was stopped");
+    drop_owed(entity);
+    schedule(entity);
+    return false;
+  }
 
   // Two commands that ask the same have one echo between them.
   if (!device.unconfirmed.empty() && same_data(device.unconfirmed.back().setting, pending.setting)) {
@@ -124,55 +130,11 @@ bool Commands::send(EntityId entity, Pending pending, Sequence write) {
   } else if (device.unconfirmed.size() == kMostUnconfirmed) {
     drop_oldest(entity, "later commands to " + entities_.name_of(entity) + " overtook it");
   }
-  pending.expires = clock_.now() + patience_with(entity);
+  pending.expires = clock_.now() + patience_with(entity, pending.setting);
   pending.retries = entities_.spec(entity).retries;
   device.unconfirmed.push_back(std::move(pending));
   schedule(entity);
   return true;
-}
-
-void Commands::match_echo(Occurrence& report) {
-  const EntityId entity = report.subject;
-  const bool differs = settings_differ(report.before, report.after);
-  if (differs && clock_.now() <= rows_[entity].called_until) step_.stem_from(rows_[entity].call_origin);
-  if (!report.after.available) return;
-  report.uncommanded = differs;
-  const std::vector<Pending>& unconfirmed = rows_[entity].unconfirmed;
-  if (unconfirmed.empty()) return;
-  const auto answers = [&](const Pending& sent) {
-    report.by = sent.by;
-    report.echoed = sent.setting;
-    report.uncommanded = false;
-    step_.stem_from(sent.origin);
-  };
-  // A report that changes nothing may be from before any command, so it can only answer the oldest.
-  const auto last = differs ? unconfirmed.end() : unconfirmed.begin() + 1;
-  const auto echoed =
-      std::find_if(unconfirmed.begin(), last, [&](const Pending& sent) { return report.after.has(sent.setting); });
-  if (echoed != last) {
-    answers(*echoed);
-    for (auto older = echoed - unconfirmed.begin(); older > 0; --older)
-      drop_oldest(entity, overtaken(entities_.name_of(entity)));
-    drop_oldest(entity);
-    if (!alerts_.all().empty()) alerts_.clear("command " + entities_.name_of(entity));
-    return;
-  }
-  // A light on its way to a level reports the levels in between.
-  const Value& asked = unconfirmed.front().setting["state"];
-  const Value& position = unconfirmed.front().setting["position"];
-  // So does a cover, which is open from the start of opening to the end of closing.
-  const bool is_travelling =
-      entities_.is_of_class(entity, "cover") &&
-      (same_data(report.before.value, report.after.value) || (expr::to_truth(position) && report.after.is_on()));
-  if (is_travelling || same_data(asked.is_null() ? report.before.value : asked, report.after.value)) {
-    Pending& sent = rows_.edit(entity).unconfirmed.front();
-    answers(sent);
-    // It has been delivered, even if the device rounds it or stops short.
-    if (differs && report.before.available) sent.delivery = std::max(sent.delivery, Delivery::perishable);
-  } else if (differs) {
-    // Somebody has done something else since, and a retry would undo it.
-    for (Pending& sent : rows_.edit(entity).unconfirmed) sent.retries = 0;
-  }
 }
 
 void Commands::hear(const Occurrence& report, bool has_state, bool is_back) {
@@ -181,7 +143,8 @@ void Commands::hear(const Occurrence& report, bool has_state, bool is_back) {
   schedule(entity);
   if (own.in_doubt && report.after.available && has_state) rows_.edit(entity).in_doubt = false;
   if (has_state) update_owed(report, is_back);
-  if (!report.came_back() || own.unconfirmed.empty() || !house_.adapters[entities_[entity].adapter].shows_health)
+  if (!report.came_within_reach() || own.unconfirmed.empty() ||
+      !house_.adapters[entities_[entity].adapter].shows_health)
     return;
   // What was on its way when a hub dropped out may never have arrived, so the latest goes again.
   while (own.unconfirmed.size() > 1) drop_oldest(entity, overtaken(entities_.name_of(entity)));
@@ -190,7 +153,7 @@ void Commands::hear(const Occurrence& report, bool has_state, bool is_back) {
     step_.emit(Command{entities_[entity].adapter, entity, own.unconfirmed.front().setting});
 }
 
-void Commands::yield_to_person(EntityId entity) {
+void Commands::yield(EntityId entity) {
   decide(entity);
   make_perishable(entity);
   // Its `off_after` is not theirs to overrule.
@@ -220,6 +183,7 @@ void Commands::give_up(EntityId entity, const Value& setting, const std::string&
                                 : house_.unloggable.redact(fmt::format("a command to {} failed: {}", name, reason));
   const std::string alert_key = reason.empty() ? "" : "command " + name;
   if (!reason.empty()) tracer_.write(entity, setting, WriteEvent::failed, reason);
+  std::erase_if(rows_.edit(entity).aftermath, [&](const Aftermath& each) { return same_data(each.setting, setting); });
   if (sent == unconfirmed.end()) return publisher_.resolve({}, error, alert_key);
   if (sent->retries > 0 && sent + 1 == unconfirmed.end()) return;
   const bool is_owed = !reason.empty() && is_still_owed(rows_[entity], *sent);
@@ -229,6 +193,12 @@ void Commands::give_up(EntityId entity, const Value& setting, const std::string&
   drop_fulfilled(entity);
   publish_change_of_course(entity);
   schedule(entity);
+}
+
+void Commands::give_up_all(EntityId entity, const std::string& reason) {
+  std::vector<Value> settings;
+  for (const Pending& sent : rows_[entity].unconfirmed) settings.push_back(sent.setting);
+  for (const Value& setting : settings) give_up(entity, setting, reason);
 }
 
 void Commands::expire(EntityId entity, bool is_in_breach) {
@@ -241,10 +211,10 @@ void Commands::expire(EntityId entity, bool is_in_breach) {
     // Many devices say nothing when told what they already are.
     const bool is_there = facts.has(sent.setting);
     const bool adds_to_breach = is_in_breach && expr::to_truth(sent.setting["state"]);
-    if (!is_there && is_latest && !adds_to_breach && sent.retries > 0 && !sent.is_stale && facts.available &&
+    if (!is_there && is_latest && !adds_to_breach && sent.retries > 0 && !sent.is_stale && facts.is_reachable() &&
         own.deferred.empty()) {
       --sent.retries;
-      sent.expires = clock_.now() + patience_with(entity);
+      sent.expires = clock_.now() + patience_with(entity, sent.setting);
       return step_.emit(Command{entities_[entity].adapter, entity, sent.setting,
                                 tracer_.write(entity, sent.setting, WriteEvent::retried)});
     }
@@ -252,7 +222,7 @@ void Commands::expire(EntityId entity, bool is_in_breach) {
     own.in_doubt |= !is_there;
     const bool is_owed = own.in_doubt && is_still_owed(own, sent);
     if (is_owed) owe(entity, sent);
-    const std::string within = expr::format_duration(patience_with(entity));
+    const std::string within = expr::format_duration(patience_with(entity, sent.setting));
     const char* fate = is_owed ? kOwedWords : sent.is_stale ? "; an outage has made it too late to send again" : "";
     const std::string error =
         fmt::format("{} did not confirm a command within {}{}", name, within, sent.tickets.empty() ? fate : "");
@@ -282,10 +252,12 @@ void Commands::schedule(EntityId entity, Millis also) {
   // They expire in order, so waking for a later one would change nothing.
   if (!own.unconfirmed.empty()) consider(own.unconfirmed.front().expires);
   for (const Pending& waiting : own.deferred) {
-    const Millis deadline = entities_.facts(entity).available ? waiting.expires : waiting.perishes_at();
+    const Millis deadline = entities_.facts(entity).is_reachable() ? waiting.expires : waiting.perishes_at();
     if (deadline > clock_.now()) consider(deadline);
   }
   for (const OwedCommand& each : own.owed) consider(each.next_try);
+  for (const Aftermath& each : own.aftermath) consider(each.is_astray ? each.until : kNever);
+  consider(own.corrections.due);
   consider(entities_.off_after_deadline(entity));
   scheduler_.timers().set({Watcher::Kind::entity, entity}, wake, 0, entities_[entity].id);
 }
@@ -322,6 +294,8 @@ void Commands::restore(EntityId entity, CommandState state) {
 void Commands::begin_after_outage() {
   for (EntityId id = 0; id < rows_.size(); ++id) {
     CommandState& own = rows_.edit(id);
+    // What it did meanwhile was not seen, so nobody can say whose doing it was.
+    for (Aftermath& each : own.aftermath) each.is_astray = false;
     for (std::vector<Pending>* writes : {&own.unconfirmed, &own.deferred}) {
       for (Pending& each : *writes)
         each.is_stale |= each.perishes_at() < (clock_.knows_outage() ? clock_.now() : kNever);
@@ -331,7 +305,19 @@ void Commands::begin_after_outage() {
 
 void Commands::digest(Digest& digest, EntityId entity) const {
   // `decided` counts through the Changes that it keeps alive.
-  const auto& [in_doubt, called_until, call_origin, decided, unconfirmed, deferred, owed, snapshots] = rows_[entity];
+  const auto& [in_doubt, called_until, call_origin, decided, unconfirmed, deferred, owed, snapshots, aftermath,
+               corrections] = rows_[entity];
+  const auto& [count, latest, due] = corrections;
+  digest.add(count);
+  digest.due(due);
+  if (count > 0) digest.age(latest, expr::kHour);
+  for (const auto& [setting, from, earlier, by, origin, arrives_at, until, has_moved, has_arrived, is_astray] :
+       aftermath) {
+    for (const Value& each : {setting, from, earlier}) digest.value(each);
+    for (const Millis each : {arrives_at, until}) digest.due(std::max(each, digest.now));
+    digest.add(by, has_moved, has_arrived, is_astray);
+    digest.origin(origin);
+  }
   digest.add(in_doubt, unconfirmed.size(), deferred.size());
   if (digest.minds_origin && called_until >= digest.now) digest.due(called_until);
   for (const auto& [setting, by, is_kept, was_guarded, since, next_try, tries, reminders] : owed) {
@@ -359,7 +345,8 @@ void Commands::check() const {
   for (EntityId id = 0; id < rows_.size(); ++id) {
     const CommandState& own = rows_[id];
     ensure(own.deferred.size() == deferring_->count(id), "the one deferred write of an entity is listed");
-    ensure(own.owed.size() <= 1 && own.unconfirmed.size() <= kMostUnconfirmed, "commands do not pile up");
+    ensure(own.owed.size() <= 1 && own.aftermath.size() <= 1 && own.unconfirmed.size() <= kMostUnconfirmed,
+           "commands do not pile up");
     ensure(own.unconfirmed.empty() || startup_.is_starting() ||
                scheduler_.timers().of({Watcher::Kind::entity, id}) <= own.unconfirmed.front().expires,
            "an unconfirmed command has a timer");

@@ -53,6 +53,33 @@ struct Snapshot {
   Sequence taken = 0;
 };
 
+/// The latest command to a device that takes time to obey. What the device does on its way is that command's doing,
+/// even after a bridge's instant echo has confirmed it.
+struct Aftermath {
+  Value setting;
+  /// The state and levels from which it set out, and those from which the command before did if that was not over.
+  Value from;
+  Value earlier;
+  Actor by = Actor::rule;
+  Origin origin = Origin::live;
+  /// The end of its `transition`.
+  Millis arrives_at = 0;
+  /// It has settled by then, unless it reports again.
+  Millis until = 0;
+  bool has_moved = false;
+  bool has_arrived = false;
+  /// Its last report was not what was asked, so `until` has a timer.
+  bool is_astray = false;
+};
+
+/// How often in a row a device has undone what a `keep` or a binding told it.
+struct Corrections {
+  int count = 0;
+  Millis latest = kLongAgo;
+  /// When the next one is due, if it has been put off.
+  Millis due = kNever;
+};
+
 /// All that has been asked of one entity.
 struct CommandState {
   /// A command has gone unconfirmed since its last report, so it may not be as it said.
@@ -70,6 +97,9 @@ struct CommandState {
   std::vector<OwedCommand> owed;
   /// What a `restore` will ask.
   std::vector<Snapshot> snapshots;
+  /// At most one.
+  std::vector<Aftermath> aftermath;
+  Corrections corrections;
 
   [[nodiscard]] bool is_moving() const { return !unconfirmed.empty() || !deferred.empty(); }
 };
@@ -104,6 +134,8 @@ class Commands : Uses<CommandsUses> {
   [[nodiscard]] bool is_heading_for(EntityId entity, const Value& setting) const;
   /// Whether an entity is on, or may be until a command is confirmed.
   [[nodiscard]] bool may_be_on(EntityId entity) const;
+  /// Whether its hub vouches that it is at rest with just this setting, so that a command would do nothing.
+  [[nodiscard]] bool is_surely_so(EntityId entity, const Value& setting) const;
   /// The other way from where it is heading. Throws expr::Error if it has no other way.
   [[nodiscard]] Value toggled(EntityId entity) const;
 
@@ -111,12 +143,12 @@ class Commands : Uses<CommandsUses> {
   void decide(EntityId entity) { rows_.edit(entity).decided = counters_.next(); }
   /// Sets a switch, or commands a device unless it is there already. Returns whether that is still to come true.
   bool apply(EntityId entity, Pending pending, Sequence write);
-  /// Matches a report with the unconfirmed commands, and says in it who is behind it.
-  void match_echo(Occurrence& report);
   /// After a report has been committed. `is_back` says that the device had been out of reach.
   void hear(const Occurrence& report, bool has_state, bool is_back);
-  /// Somebody has changed the device by hand, so what the rules still meant to do to it lapses.
-  void yield_to_person(EntityId entity);
+  /// A person or a `call` has changed the device, so what the rules still meant to do to it lapses.
+  void yield(EntityId entity);
+  /// No command that it has been sent will come true.
+  void give_up_all(EntityId entity, const std::string& reason);
   /// What has been sent is no longer owed if it fails.
   void make_perishable(EntityId entity);
   /// The entity's `keep` wants something else now.
@@ -129,6 +161,19 @@ class Commands : Uses<CommandsUses> {
   void expect_work_of_call(AdapterId adapter, const Value& fields);
   /// Sets an entity's timer for the first of its deadlines and `also`.
   void schedule(EntityId entity, Millis also = kNever);
+
+  // Whose doing a report is. See echoes.cpp.
+  /// Matches a report with the commands that are not over, and says in it who is behind it.
+  void match_echo(Occurrence& report);
+  /// Ends an aftermath whose time is over. If the device was left somewhere else, a person did that.
+  void settle(EntityId entity);
+
+  // See corrections.cpp.
+  /// Whether a `keep` or a binding may now undo what a device has done. If not, the entity's timer says when.
+  bool may_correct(const Occurrence& change);
+  bool take_due_correction(EntityId entity);
+  /// The house wants something new of it.
+  void forget_corrections(EntityId entity);
 
   // Writes that wait.
   [[nodiscard]] const std::set<EntityId>& deferring() const { return *deferring_; }
@@ -162,10 +207,13 @@ class Commands : Uses<CommandsUses> {
 
   void set_switch(EntityId entity, const Pending& pending, Sequence write);
   bool send(EntityId entity, Pending pending, Sequence write);
-  /// Whether a device needs a command though its state is the one asked for: that is only a guess, or it is a cover
-  /// that is part open.
-  [[nodiscard]] bool needs_command_anyway(EntityId entity, const Value& setting) const;
-  [[nodiscard]] Millis patience_with(EntityId entity) const;
+  [[nodiscard]] Millis patience_with(EntityId entity, const Value& setting) const;
+  void begin_aftermath(EntityId entity, const Pending& sent);
+  bool match_unconfirmed(Occurrence& report, bool differs);
+  /// `is_answer` says that the report has been matched with an unconfirmed command.
+  void follow_aftermath(Occurrence& report, bool differs, bool is_answer);
+  /// Ends the wait of an unconfirmed command that has come true, and of those before it.
+  void confirm(EntityId entity, std::size_t position);
   /// Ends the wait of the oldest unconfirmed command.
   void drop_oldest(EntityId entity, const std::string& error = {});
   void drop_fulfilled(EntityId entity);

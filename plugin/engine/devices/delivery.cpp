@@ -71,6 +71,11 @@ bool is_guarded(Role role, const Value& setting, bool undoes) {
 
 }  // namespace
 
+Millis seconds_in(const Value& value) {
+  constexpr double kLongest = 24 * 60 * 60;
+  return value.is_number() ? expr::to_integer(std::clamp(value.as_number(), 0.0, kLongest) * expr::kSecond) : 0;
+}
+
 /// Only the hub knows what is in an area or the like, so there it is all that the service could act on.
 std::vector<EntityId> targets_of_call(const Entities& entities, AdapterId adapter, const Value& fields) {
   const Value& data = fields["data"];
@@ -104,6 +109,7 @@ Delivery delivery_of(const Entities& entities, EntityId entity, const Value& set
   entity = entities.device_behind(entity);
   const config::Entity& spec = entities.spec(entity);
   if (stated != Delivery::unstated) return stated;
+  if (is_stop(setting)) return Delivery::perishable;
   if (spec.delivery != Delivery::unstated) return spec.delivery;
   const Role role = spec.is_virtual() ? Role::plain : role_of(entities, entity);
   if (!spec.is_virtual() && is_guarded(role, setting, undoes)) return Delivery::guarded;
@@ -111,6 +117,7 @@ Delivery delivery_of(const Entities& entities, EntityId entity, const Value& set
 }
 
 bool has_guarded_commands(const Entities& entities, EntityId entity) {
+  if (entities.is_of_class(entity, "alarm")) return true;
   const auto is_guarded_to = [&](bool state) {
     return delivery_of(entities, entity, Value::object({{"state", state}})) == Delivery::guarded;
   };
@@ -120,7 +127,9 @@ bool has_guarded_commands(const Entities& entities, EntityId entity) {
 bool is_guarded_call(const Entities& entities, AdapterId adapter, const Value& fields) {
   const std::string_view service = text_or_nothing(fields["service"]);
   if (service == "lock.unlock" || service == "lock.open" || service.ends_with("disarm")) return true;
-  if (service == "lock.lock" || service.ends_with("stop_cover") || service.ends_with("update_entity")) return false;
+  if (service == "lock.lock" || service.starts_with("alarm_control_panel.") || service.ends_with("stop_cover") ||
+      service.ends_with("update_entity"))
+    return false;
   return std::ranges::any_of(targets_of_call(entities, adapter, fields), [&](EntityId entity) {
     if (!service.ends_with("turn_off")) return has_guarded_commands(entities, entity);
     return delivery_of(entities, entity, Value::object({{"state", false}})) == Delivery::guarded;

@@ -7,6 +7,11 @@
 /// Which commands are owed, which are perishable and which are guarded. docs/outages.md says it for users.
 namespace lamplighter::engine {
 
+/// Whether a setting tells a cover or the like to stop where it is, which no report confirms.
+inline bool is_stop(const Value& setting) { return expr::to_truth(setting["stop"]); }
+/// A `travel` or a `transition`; 0 if there is none.
+Millis seconds_in(const Value& value);
+
 /// Whether a state or a setting puts an entity to rest: off, a valve shut, or locked.
 bool is_rest(const Entities& entities, EntityId entity, const Value& setting);
 

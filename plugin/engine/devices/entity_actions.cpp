@@ -35,6 +35,7 @@ constexpr auto kActions = std::to_array<CapabilityAction>({
     {"position.set", "value"},
     {"cover.open"},
     {"cover.close", "", false},
+    {"cover.stop"},
     {"lock.lock"},
     {"lock.unlock", "", false},
     {"lock.set", "state"},
@@ -72,6 +73,7 @@ Value action_setting(const Entities& entities, const Commands& commands, EntityI
     throw expr::Error{fmt::format("{} has no action {}; it has {}", entities.name_of(entity), expr::in_quotes(action),
                                   expr::to_text(offered))};
   }
+  if (action == "cover.stop") return one_attribute("stop", true);
   if (action == "toggle.toggle") return commands.toggled(entity);
   if (action == "dimming.up" || action == "dimming.down") {
     const double level =

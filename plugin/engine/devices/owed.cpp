@@ -40,7 +40,7 @@ void Commands::owe(EntityId entity, const Pending& command) {
   open.was_guarded = delivery_of(entities_, entity, open.setting) == Delivery::guarded;
   // A device that seems to be there already may never answer, so after a few tries only a report brings another.
   const Facts& facts = entities_.facts(entity);
-  const bool waits_for_report = !facts.available || (facts.has(open.setting) && open.tries >= kMostBlindTries);
+  const bool waits_for_report = !facts.is_reachable() || (facts.has(open.setting) && open.tries >= kMostBlindTries);
   open.next_try = waits_for_report ? kNever : clock_.now() + pause_after(open.tries);
   schedule(entity);
 }
@@ -67,7 +67,7 @@ void Commands::drop_owed(EntityId entity) {
 void Commands::update_owed(const Occurrence& report, bool is_back) {
   const EntityId entity = report.subject;
   const CommandState& device = rows_[entity];
-  if (device.owed.empty() || !report.after.available) return;
+  if (device.owed.empty() || !report.after.is_reachable()) return;
   const Value setting = device.owed.front().setting;
   // One that has moved towards it, and rounds or stops short, has had its command.
   const bool has_answered = !report.echoed.is_null() && settings_differ(report.before, report.after) && !is_back &&
@@ -77,6 +77,7 @@ void Commands::update_owed(const Occurrence& report, bool is_back) {
     return drop_owed(entity);
   }
   OwedCommand& open = edit_owed(entity);
+  is_back |= report.came_within_reach();
   if (is_back) open.reminders = open.tries = 0;
   if (!device.unconfirmed.empty() && open.next_try != kNever) return;
   if (is_back || open.next_try == kNever || (report.reported && open.reminders < kMostReminders)) {
@@ -90,9 +91,9 @@ std::optional<OwedCommand> Commands::take_due(EntityId entity) {
   const CommandState& device = rows_[entity];
   if (device.owed.empty() || !startup_.has_reached(device.owed.front().next_try)) return std::nullopt;
   OwedCommand& open = edit_owed(entity);
-  const bool is_available = entities_.facts(entity).available;
-  open.next_try = is_available ? clock_.now() + pause_after(open.tries) : kNever;
-  if (!is_available || device.is_moving()) return std::nullopt;
+  const bool is_reachable = entities_.facts(entity).is_reachable();
+  open.next_try = is_reachable ? clock_.now() + pause_after(open.tries) : kNever;
+  if (!is_reachable || device.is_moving()) return std::nullopt;
   ++open.tries;
   return open;
 }

@@ -5,9 +5,15 @@
 #include <algorithm>
 
 #include "engine/devices/delivery.hpp"
+#include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
 
 namespace lamplighter::engine {
+namespace {
+
+constexpr std::string_view kTroubleKey = "device ";
+
+}  // namespace
 
 EntityId Reports::add_device(const std::string& id) {
   const EntityId entity = entities_.add_device(id);
@@ -52,11 +58,49 @@ void Reports::take(const Reading& reading) {
   step_.stem_from(origin_of(report, is_live, is_back));
   if (has_state && was_lost == report.after.available) entities_.set_lost_at(entity, is_back ? kNever : clock_.now());
   commands_.match_echo(report);
-  if (is_live && report.uncommanded && !is_back && report.before.available) commands_.yield_to_person(entity);
+  if (is_live && report.uncommanded && !is_back && report.before.available && report.by != Actor::automation)
+    commands_.yield(entity);
   if (!report.echoed.is_null()) step_.outcome().echoes.push_back(entity);
-  entities_.commit(report);
+  entities_.commit(report, reading.changed_at);
   commands_.hear(report, has_state, is_back);
+  if (!report.after.available || !report.before.available) tell_of_trouble(reading, report);
   publish(std::move(report));
+}
+
+void Reports::tell_of_trouble(const Reading& reading, const Occurrence& report) {
+  const EntityId entity = report.subject;
+  const bool is_jammed = report.after.is_stateless && report.after.is_jammed();
+  if (is_jammed && (reading.kind == Reading::Kind::live || !report.before.is_stateless))
+    commands_.give_up_all(entity, "it is jammed");
+  if (!entities_.is_named(entity) || (reading.state.is_null() && reading.kind != Reading::Kind::removed)) return;
+  const std::string& name = entities_.name_of(entity);
+  std::string trouble;
+  if (reading.kind == Reading::Kind::removed) {
+    trouble = fmt::format(
+        "{} has no device {}, so rules that use {} cannot work. It may have been renamed or removed; "
+        "`lamplighter check --online` suggests another",
+        house_.adapters[entities_[entity].adapter].name, expr::in_quotes(entities_.spec(entity).native_id()), name);
+  } else if (is_jammed) {
+    trouble = name + " is jammed";
+  } else if (!report.after.available && !reading.state.is_unknown() &&
+             !config::is_no_value(expr::to_text(reading.state))) {
+    trouble = fmt::format("{} reported {}, which does not fit its kind, class, unit or use, so it is unknown", name,
+                          expr::describe(reading.state));
+  }
+  const std::string key = std::string{kTroubleKey} + name;
+  const auto standing = std::ranges::find(alerts_.all(), key, &Alert::key);
+  if (trouble.empty() && report.after.is_reachable()) alerts_.clear(key);
+  // A sensor that sends nonsense may send it every second.
+  if (!trouble.empty() &&
+      (standing == alerts_.all().end() || (standing->message != trouble && !report.before.is_stateless)))
+    alerts_.warn(key, trouble);
+}
+
+void Reports::forget_trouble_of_others() {
+  for (const Alert& each : std::vector{alerts_.all()}) {
+    if (each.key.starts_with(kTroubleKey) && !entities_.is_named(entities_.find(each.key.substr(kTroubleKey.size()))))
+      alerts_.clear(each.key);
+  }
 }
 
 void Reports::publish(Occurrence report) {
@@ -65,9 +109,9 @@ void Reports::publish(Occurrence report) {
 }
 
 void Reports::make_unavailable(EntityId entity) {
-  if (!entities_.facts(entity).available) return;
+  if (!entities_.facts(entity).is_reachable()) return;
   Occurrence report{.subject = entity, .before = entities_.facts(entity), .after = entities_.facts(entity)};
-  report.after.available = false;
+  report.after.available = report.after.is_stateless = false;
   entities_.set_lost_at(entity, std::min(entities_[entity].lost_at, clock_.now()));
   entities_.commit(report);
   commands_.schedule(entity);
@@ -93,10 +137,6 @@ void Reports::link(AdapterId adapter, bool is_up, const std::string& problem) {
     if (device.adapter != adapter || (is_up && !startup_.is_unheard(entity)) ||
         (hub.shows_health && device.id == health))
       continue;
-    if (is_up && hub.shows_health && entities_.is_named(entity) && device.facts.value.is_unknown()) {
-      step_.log(Severity::warning, fmt::format("{} has no device {}; `lamplighter check --online` suggests one",
-                                               hub.name, expr::in_quotes(entities_.spec(entity).native_id())));
-    }
     make_unavailable(entity);
   }
 }
@@ -104,7 +144,8 @@ void Reports::link(AdapterId adapter, bool is_up, const std::string& problem) {
 void Reports::give_up_on(const std::vector<bool>& adapters) {
   for (EntityId entity = 0; entity < entities_.size(); ++entity) {
     const AdapterId adapter = entities_[entity].adapter;
-    if (adapter == kNone || !adapters[adapter] || !startup_.is_unheard(entity) || !entities_.facts(entity).available)
+    if (adapter == kNone || !adapters[adapter] || !startup_.is_unheard(entity) ||
+        !entities_.facts(entity).is_reachable())
       continue;
     const auto because = tracer_.because(cause::Hub{adapter, cause::Hub::State::never_connected});
     make_unavailable(entity);

@@ -31,11 +31,16 @@ class Reports : Uses<ReportsUses> {
   /// At the end of the start: the saved values of these adapters' devices no longer stand.
   void give_up_on(const std::vector<bool>& adapters);
 
+  /// After a load: clears the alerts about devices that the house no longer names.
+  void forget_trouble_of_others();
+
   /// Whether the house names a device, or any rule reads or commands it.
   [[nodiscard]] bool is_in_use(EntityId id) const;
 
  private:
   [[nodiscard]] Origin origin_of(const Occurrence& report, bool is_live, bool is_back) const;
+  /// Keeps one alert for a device that its hub has lost, that is jammed, or that reports nonsense.
+  void tell_of_trouble(const Reading& reading, const Occurrence& report);
   void make_unavailable(EntityId entity);
   void publish(Occurrence report);
 };

@@ -24,7 +24,7 @@ Enum enum_named(const Names& names, const Value& name) {
   return static_cast<Enum>(found - names.begin());
 }
 
-Actor decode_actor(const Value& saved) { return decode_text(saved) == "rule" ? Actor::rule : Actor::outside; }
+Actor decode_actor(const Value& saved) { return config::actor_named(decode_text(saved)); }
 
 std::string block_name(const House& house, const config::Block& block) {
   return block.routine == kNone ? block.path : house.routines[block.routine].name + ':' + block.path;
@@ -79,7 +79,7 @@ void Encoder::origin(Origin origin) {
 }
 
 void Encoder::actor(std::string_view name, Actor by) {
-  if (by == Actor::rule) key(name).text("rule");
+  if (by != Actor::person) key(name).text(name_of(by));
 }
 
 void Encoder::memories(const Memories& memories) {
@@ -110,7 +110,8 @@ Memories decode_memories(const Value& saved, std::size_t count) {
 }
 
 void Encoder::facts(const Facts& facts) {
-  const auto& [state, available, changed_by, attributes, changed_at, switched_at, switched, disturbed, touched] = facts;
+  const auto& [state, available, changed_by, attributes, changed_at, switched_at, switched, disturbed, touched,
+               is_stateless] = facts;
   key("facts").open('{');
   member("value", state);
   flag("available", available);
@@ -121,6 +122,7 @@ void Encoder::facts(const Facts& facts) {
   count("switched", switched);
   count("disturbed", disturbed);
   count("touched", touched);
+  flag("stateless", is_stateless);
   close('}');
 }
 
@@ -133,7 +135,8 @@ Facts Decoder::facts(const Value& saved) {
           .switched_at = decode_time(saved["switched_at"], kLongAgo),
           .switched = decode_count(saved["switched"]),
           .disturbed = decode_count(saved["disturbed"]),
-          .touched = decode_count(saved["touched"])};
+          .touched = decode_count(saved["touched"]),
+          .is_stateless = expr::to_truth(saved["stateless"])};
 }
 
 void Encoder::pending(std::string_view name, const std::vector<Pending>& writes) {
@@ -183,13 +186,45 @@ void Encoder::owed(const std::vector<OwedCommand>& commands) {
   });
 }
 
+void Encoder::aftermath(const std::vector<Aftermath>& latest) {
+  objects("aftermath", latest, [&](const Aftermath& each) {
+    const auto& [setting, from, earlier, by, cause, arrives_at, until, has_moved, has_arrived, is_astray] = each;
+    member("setting", setting);
+    member("from", from);
+    member("earlier", earlier);
+    actor("by", by);
+    origin(cause);
+    count("arrives_at", arrives_at);
+    count("until", until);
+    flag("moved", has_moved);
+    flag("arrived", has_arrived);
+    flag("astray", is_astray);
+  });
+}
+
+void Encoder::corrections(const Corrections& corrections) {
+  const auto& [number, latest, due] = corrections;
+  count("corrections", number);
+  time("corrected_at", latest);
+  time("correction_due", due);
+}
+
 CommandState Decoder::commands(const Value& saved, EntityId entity) {
-  CommandState state{.in_doubt = expr::to_truth(saved["in_doubt"]),
-                     .called_until = decode_time(saved["called_until"], kLongAgo),
-                     .call_origin = decode_origin(saved["origin"]),
-                     .decided = decode_count(saved["decided"]),
-                     .unconfirmed = pending(saved["unconfirmed"], entity),
-                     .deferred = pending(saved["deferred"], entity)};
+  CommandState state{
+      .in_doubt = expr::to_truth(saved["in_doubt"]),
+      .called_until = decode_time(saved["called_until"], kLongAgo),
+      .call_origin = decode_origin(saved["origin"]),
+      .decided = decode_count(saved["decided"]),
+      .unconfirmed = pending(saved["unconfirmed"], entity),
+      .deferred = pending(saved["deferred"], entity),
+      .corrections = {static_cast<int>(std::min<std::uint64_t>(decode_count(saved["corrections"]), 100)),
+                      decode_time(saved["corrected_at"], kLongAgo), decode_time(saved["correction_due"], kNever)}};
+  for (const Value& each : saved["aftermath"].items()) {
+    state.aftermath = {{value(each["setting"]), value(each["from"]), value(each["earlier"]), decode_actor(each["by"]),
+                        decode_origin(each["origin"]), decode_time(each["arrives_at"], 0),
+                        decode_time(each["until"], 0), expr::to_truth(each["moved"]), expr::to_truth(each["arrived"]),
+                        expr::to_truth(each["astray"])}};
+  }
   for (const Value& each : saved["owed"].items()) {
     require(each["setting"].is_object() && state.owed.empty());
     state.owed.push_back({value(each["setting"]), decode_actor(each["by"]), expr::to_truth(each["kept"]),

@@ -31,6 +31,8 @@ class Encoder : public expr::RecordWriter {
   void facts(const Facts& facts);
   void pending(std::string_view name, const std::vector<Pending>& writes);
   void owed(const std::vector<OwedCommand>& commands);
+  void aftermath(const std::vector<Aftermath>& latest);
+  void corrections(const Corrections& corrections);
   void changes(const std::vector<Change>& changes);
   void memories(const Memories& memories);
   void firing(const Firing& firing);

@@ -61,8 +61,8 @@ class Serializer {
 
   void entity(EntityId entity, bool is_wanted = true) {
     const auto& [id, adapter, exists, timed_out, facts, reported_at, lost_at] = parts_.entities[entity];
-    const auto& [in_doubt, called_until, call_origin, decided, unconfirmed, deferred, owed, snapshots] =
-        parts_.commands[entity];
+    const auto& [in_doubt, called_until, call_origin, decided, unconfirmed, deferred, owed, snapshots, aftermath,
+                 corrections] = parts_.commands[entity];
     key_.assign("entity/").append(id);
     if (!exists || !is_wanted) return give(key_);
     out_.open('{');
@@ -77,6 +77,8 @@ class Serializer {
     }
     out_.count("decided", decided);
     out_.owed(owed);
+    out_.aftermath(aftermath);
+    out_.corrections(corrections);
     out_.pending("unconfirmed", unconfirmed);
     out_.pending("deferred", deferred);
     out_.objects("snapshots", snapshots, [&](const Snapshot& snapshot) {

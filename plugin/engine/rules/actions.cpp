@@ -228,7 +228,8 @@ void resume_task(Runner& runner, const Resumption& resumption) {
       case Waiting::Kind::fade: return continue_fade(runner);
       case Waiting::Kind::result:
         runner.in.scheduler.tickets().release(ended.since);
-        return runner.conclude(resumption.result);
+        if (runner.action().is_checked()) return runner.conclude(resumption.result);
+        return runner.finish({}, resumption.result["ok"].as_bool() ? "" : expr::to_text(resumption.result["error"]));
       case Waiting::Kind::time:
       case Waiting::Kind::children:
       case Waiting::Kind::nothing:

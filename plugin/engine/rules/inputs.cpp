@@ -64,7 +64,7 @@ Verdict Inputs::write_from_outside(std::vector<Write> writes) {
               (is_entity ? entities_.name_of(each.entity) : house_.variables[each.variable].name) +
                   ": only rules may write it"};
   }
-  return pipeline_.write(std::move(writes), {.by = Actor::outside}).verdict;
+  return pipeline_.write(std::move(writes), {.by = Actor::person}).verdict;
 }
 
 Verdict Inputs::take(const input::Write& write) {
@@ -90,12 +90,12 @@ Verdict Inputs::take(const input::Perform& perform) {
 
 Verdict Inputs::take(const input::Report& report) {
   for (const Reading& reading : report.readings) reports_.take(reading);
-  const auto is_echo = [](const Occurrence& each) {
-    return each.kind != Occurrence::Kind::entity || each.by == Actor::rule;
-  };
+  Actor by = Actor::rule;
+  for (const Occurrence& each : scheduler_.upcoming()) {
+    if (each.kind == Occurrence::Kind::entity && each.by != Actor::rule && by != Actor::person) by = each.by;
+  }
   const auto is_retained = [](const Reading& each) { return each.kind == Reading::Kind::retained; };
-  step_.set_source({std::ranges::all_of(scheduler_.upcoming(), is_echo) ? Actor::rule : Actor::outside,
-                    std::ranges::all_of(report.readings, is_retained)});
+  step_.set_source({by, std::ranges::all_of(report.readings, is_retained)});
   return {};
 }
 
@@ -142,6 +142,9 @@ Verdict Inputs::take(const input::Result& result) {
   const std::string error = result.ok              ? ""
                             : result.error.empty() ? "it failed"
                                                    : house_.unloggable.redact(result.error);
+  // The run that would have told of it has been stopped.
+  if (!error.empty() && result.ticket != 0 && scheduler_.tickets().of(result.ticket) == kNone)
+    alerts_.warn("effect", "something that a rule had sent failed after its run had moved on: " + error);
   publisher_.publish(
       {.kind = Occurrence::Kind::result, .data = make_result(result.value, error), .ticket = result.ticket});
   return {};

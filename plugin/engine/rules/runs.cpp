@@ -14,6 +14,7 @@ using Mode = config::Rule::Mode;
 using Part = Run::Part;
 
 constexpr const char* kStopped = "the rule was stopped";
+constexpr Millis kQuickCall = expr::kSecond;
 constexpr std::size_t kMostRuns = 1'000;
 /// Runs that start or stop other runs use the native stack.
 constexpr std::size_t kDeepestNesting = 16;
@@ -29,6 +30,7 @@ Changes::Activity Runs::activity(InstanceId id) const {
 bool Runs::fire(InstanceId id, Firing firing, Sequence write) {
   const config::Rule& rule = instances_.rule_of(id);
   const RunList& own = rows_[id];
+  if (rule.mode == Mode::restart) pass_quick_calls(id);
   if (!own.runs.empty()) {
     if (rule.mode == Mode::ignore && own.has(Part::then)) return false;
     stop(id, [&](const Run& run) {
@@ -49,6 +51,25 @@ bool Runs::fire(InstanceId id, Firing firing, Sequence write) {
     start(id, Part::then, std::move(firing), first_task(rule, rule.then), write);
   }
   return true;
+}
+
+void Runs::pass_quick_calls(InstanceId id) {
+  const auto is_in_loop = [&](const Cursor& cursor) {
+    const config::Action* action = action_at(house_, cursor);
+    const auto* repeat = action == nullptr ? nullptr : std::get_if<config::action::Repeat>(&action->what);
+    return repeat != nullptr && !repeat->loop->items.is_given();
+  };
+  for (std::size_t left = kMostRuns; left > 0 && !step_.is_refused(); --left) {
+    const auto run = std::ranges::find(rows_[id].runs, Part::then, &Run::part);
+    if (run == rows_[id].runs.end()) return;
+    const auto task = std::ranges::find_if(run->tasks, [&](const Task& each) {
+      return each.waiting.kind == Waiting::Kind::result && !action_at(house_, each.path.back())->is_checked() &&
+             clock_.now() - each.path.back().began < kQuickCall;
+    });
+    const auto loops = [&](const Task& each) { return std::ranges::any_of(each.path, is_in_loop); };
+    if (task == run->tasks.end() || std::ranges::any_of(run->tasks, loops)) return;
+    resume(id, {run->id, task->id, make_result({})});
+  }
 }
 
 void Runs::reset(InstanceId id) {
@@ -351,7 +372,7 @@ void Runs::begin_after_outage(Millis last_seen) {
       for (Task& task : run.tasks) {
         if (task.waiting.kind == Waiting::Kind::result &&
             std::holds_alternative<config::action::Send>(action_at(house_, task.path.back())->what))
-          task.waiting.deadline = clock_.now();
+          task.waiting.deadline = std::min(last_seen, clock_.now());
       }
     }
     for (Firing& queued : own.queue) {

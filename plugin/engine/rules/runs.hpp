@@ -76,6 +76,9 @@ class Runs final : Uses<RunsUses>, RunControl {
   void check() const;
 
  private:
+  /// Before a restart: lets a run go on past calls that it has only just made, as if they had taken no time. Or two
+  /// firings in quick succession would lose the actions after the first call.
+  void pass_quick_calls(InstanceId id);
   void start_background(InstanceId id, const Value& trigger, Task task) override;
   void stop_routine(RoutineId routine) override;
   bool overrule(InstanceId id, const std::vector<Value>& targets) override;

@@ -93,7 +93,10 @@ std::uint64_t send_out(Runner& runner, SendKind kind, AdapterId adapter, const V
   const Place place = runner.action().place;
   if (kind == SendKind::publish) check_publish(fields);
   if (kind == SendKind::call) runner.uses.commands.expect_work_of_call(adapter, fields);
-  const std::uint64_t ticket = runner.ticket();
+  // What follows a call may depend on it. But a write can be refused only before any wait.
+  const bool is_awaited = kind == SendKind::call && !(runner.rule().can_refuse && runner.active.write != 0);
+  const std::uint64_t ticket = is_awaited ? runner.in.counters.next() : runner.ticket();
+  if (is_awaited) runner.cursor().began = runner.in.clock.now();
   if (kind == SendKind::notify) runner.in.alerts.post_message(text_of(fields["message"]));
   const NoteId note = tracer.is_on() ? tracer.rule(tracer.author_of(runner.active.instance, place), RuleEvent::sent,
                                                    tracer.cause(), {}, config::name_of(kind))

@@ -203,9 +203,9 @@ void continue_fade(Runner& runner) {
                              ? to
                              : fade_level(*in.entities.spec(entity).domain, given.attribute,
                                           from + ((to - from) * static_cast<double>(step) / static_cast<double>(over)));
-    if (is_due && step == over && !facts.available) missed = in.entities.name_of(entity) + " is unavailable";
+    if (is_due && step == over && !facts.is_reachable()) missed = in.entities.name_of(entity) + " is unavailable";
     // A device that is away for a step or two joins in again when it is back.
-    if (is_due && facts.available) {
+    if (is_due && facts.is_reachable()) {
       // A fade has a `late` of its own.
       runner.active.is_overdue = false;
       const Value setting = expr::freeze(Value::object({{given.attribute, level}}));

@@ -16,13 +16,20 @@ struct Occurrence {
   Sequence sequence = 0;
   /// The number of the write that it comes from, if that can be refused.
   Sequence write = 0;
-  Actor by = Actor::outside;
+  Actor by = Actor::person;
   bool written = false;
   bool reported = false;
   /// It is no event: a retained value, or a command that timed out.
   bool quiet = false;
   /// A device did something that no command asked for.
   bool uncommanded = false;
+  /// Its hub has said who `by` is.
+  bool is_attested = false;
+  /// See Reading.
+  bool is_result = false;
+  /// A change that passed for part of a command has turned out to be a person's. Only events with a `by` that did not
+  /// match it then do so now.
+  std::optional<Actor> taken_for;
   Facts before;
   Facts after;
   /// What was written; an event's data; a payload; a request's details; a result.
@@ -37,6 +44,7 @@ struct Occurrence {
   Delivery delivery = Delivery::unstated;
 
   [[nodiscard]] bool came_back() const { return after.available && !before.available; }
+  [[nodiscard]] bool came_within_reach() const { return after.is_reachable() && !before.is_reachable(); }
 };
 
 }  // namespace lamplighter::engine

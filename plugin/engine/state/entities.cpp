@@ -42,32 +42,50 @@ Value merged(const Value& attributes, const Value& update) {
   return object.size() == 0 ? Value{} : expr::freeze(std::move(result));
 }
 
-/// A reported state in the form that the house says the device has; unknown if it cannot be.
-Value typed_state(const config::Domain& domain, const Value& state) {
-  if (state.is_container() || (state.is_number() && !std::isfinite(state.as_number()))) return Value::unknown();
-  if (state.is_unknown() || domain.kind == EntityKind::other || domain.kind == EntityKind::button) return state;
-  try {
-    using config::VariableType;
-    return config::to_variable(domain.is_binary()    ? VariableType::boolean
-                               : domain.wants_text() ? VariableType::text
-                                                     : VariableType::number,
-                               state);
-  } catch (const expr::Error&) {
-    return Value::unknown();
+std::string_view text_or_empty(const Value& value) { return value.is_string() ? value.as_text() : ""; }
+
+/// A reported state in the form that the device's kind, class, unit or use calls for; unknown if it has no such form.
+Value typed_state(const config::Entity& spec, const Value& attributes, const Value& state) {
+  using config::ReadingType;
+  const auto detail = [&](const char* name) -> const Value& {
+    return spec.details[name].is_null() ? attributes[name] : spec.details[name];
+  };
+  const config::Domain& domain = *spec.domain;
+  const std::string_view unit = state.is_string() ? text_or_empty(detail("unit")) : "";
+  if (domain.kind == EntityKind::button) return to_reading(ReadingType::any, state, unit);
+  if (domain.kind != EntityKind::other) {
+    return to_reading(domain.is_binary()    ? ReadingType::truth
+                      : domain.wants_text() ? ReadingType::text
+                                            : ReadingType::number,
+                      state, unit);
   }
+  ReadingType type = config::type_of_class(text_or_empty(detail("class")));
+  if (type == ReadingType::text ||
+      (state.is_string() && (spec.used_as == ReadingType::text || detail("options").is_array()))) {
+    type = ReadingType::any;
+  } else if (state.is_number() && type == ReadingType::truth) {
+    // A level or a position may be the state of what can be commanded.
+    if (!detail("unit").is_null() || !expr::to_truth(attributes["read_only"])) type = ReadingType::any;
+  } else if (state.is_string() && type == ReadingType::any) {
+    type = unit.empty() ? spec.used_as : ReadingType::number;
+  }
+  return to_reading(type, state, unit);
 }
 
 }  // namespace
+
+bool attribute_differs(const Facts& before, const Facts& after, std::string_view name) {
+  return !before.attributes[name].is_null() && !after.attributes[name].is_null() &&
+         !same_data(before.attributes[name], after.attributes[name]);
+}
 
 bool settings_differ(const Facts& before, const Facts& after) {
   if (!same_data(before.value, after.value)) return true;
   if (after.attributes.is_null() ||
       (before.attributes.is_object() && &before.attributes.as_object() == &after.attributes.as_object()))
     return false;
-  return std::ranges::any_of(config::kSettableAttributes, [&](std::string_view name) {
-    return !before.attributes[name].is_null() && !after.attributes[name].is_null() &&
-           !same_data(before.attributes[name], after.attributes[name]);
-  });
+  const auto differs = [&](std::string_view name) { return attribute_differs(before, after, name); };
+  return differs("color_mode") || std::ranges::any_of(config::kSettableAttributes, differs);
 }
 
 Entities::Entities(const EntitiesUses& uses) : Uses{uses} {
@@ -122,7 +140,9 @@ EntityId Entities::device_behind(EntityId id) const {
 const config::Domain& Entities::domain_for_writes(EntityId id) const {
   static const config::Domain text{.kind = EntityKind::text};
   const config::Domain& stated = *spec(id).domain;
-  return stated.kind == EntityKind::other && facts(id).value.is_string() ? text : stated;
+  const Facts& own = facts(id);
+  const bool is_text = own.value.is_string() || (own.value.is_unknown() && own.attributes["options"].is_array());
+  return stated.kind == EntityKind::other && is_text && !is_button(id) ? text : stated;
 }
 
 Millis Entities::off_after_deadline(EntityId id) const {
@@ -156,17 +176,22 @@ Occurrence Entities::report(EntityId id, const Reading& reading) {
     listing_changed();
   }
   Occurrence occurrence{.subject = id,
+                        .by = reading.by.value_or(Actor::person),
                         .quiet = reading.kind == Reading::Kind::retained,
+                        .is_attested = reading.by.has_value(),
+                        .is_result = reading.is_result,
                         .before = facts(id),
                         .after = facts(id),
                         .data = reading.attributes};
   Facts& after = occurrence.after;
   after.attributes = merged(after.attributes, reading.attributes);
   if (reading.kind == Reading::Kind::removed) {
-    after.available = false;
+    after.available = after.is_stateless = false;
   } else if (!reading.state.is_null()) {
-    Value state = typed_state(*spec(id).domain, reading.state);
-    after.available = !state.is_unknown();
+    Value state = typed_state(spec(id), after.attributes, reading.state);
+    // A bolt that is stuck is neither locked nor unlocked.
+    after.available = !state.is_unknown() && !after.is_jammed();
+    after.is_stateless = !after.available && (reading.is_reachable || !reading.state.is_unknown());
     if (after.available) after.value = std::move(state);
   }
   occurrence.reported = reading.kind == Reading::Kind::live && after.available;
@@ -174,25 +199,28 @@ Occurrence Entities::report(EntityId id, const Reading& reading) {
   return occurrence;
 }
 
-void Entities::commit(Occurrence& occurrence) {
+void Entities::commit(Occurrence& occurrence, Millis changed_at) {
   const Facts& before = occurrence.before;
   Facts& after = occurrence.after;
   if (settings_differ(before, after)) {
-    after.changed_at = clock_.wall();
+    after.changed_at = changed_at > 0 ? std::min(changed_at, clock_.wall()) : clock_.wall();
     after.changed_by = occurrence.by;
-    const bool by_person =
-        occurrence.by == Actor::outside && !before.value.is_unknown() && (occurrence.written || occurrence.uncommanded);
-    if (by_person) after.touched = after.disturbed = counters_.next();
+    const bool is_own_doing = !before.value.is_unknown() && (occurrence.written || occurrence.uncommanded);
+    if (is_own_doing && occurrence.by == Actor::person) after.touched = after.disturbed = counters_.next();
+    // A fade yields to the house's own call as to a write, and lights no lamp that an automation has put out.
+    if (is_own_doing && (occurrence.by == Actor::call || (occurrence.by == Actor::automation && !after.is_on())))
+      after.touched = counters_.next();
   }
   EntityState& own = rows_.edit(occurrence.subject);
-  const bool has_switched = expr::to_truth(before.value) != expr::to_truth(after.value);
+  const bool has_switched = Facts::is_on(before.value) != Facts::is_on(after.value);
   if (has_switched) {
     after.switched_at = clock_.now();
     after.switched = counters_.next();
   }
   if (has_switched || occurrence.came_back()) own.timed_out = false;
-  const bool differs = before.available != after.available || before.touched != after.touched ||
-                       !same_data(before.value, after.value) || !same_data(before.attributes, after.attributes);
+  const bool differs = before.available != after.available || before.is_stateless != after.is_stateless ||
+                       before.touched != after.touched || !same_data(before.value, after.value) ||
+                       !same_data(before.attributes, after.attributes);
   if (before.attributes.members().size() != after.attributes.members().size() ||
       before.value.type() != after.value.type())
     listing_changed();
@@ -203,7 +231,7 @@ void Entities::commit(Occurrence& occurrence) {
 void Entities::touch(EntityId id, Actor by) {
   Facts& own = rows_.edit(id).facts;
   own.touched = counters_.next();
-  if (by == Actor::outside) own.disturbed = own.touched;
+  if (by == Actor::person) own.disturbed = own.touched;
   scheduler_.changed({Cell::Kind::entity, id});
 }
 
@@ -245,8 +273,9 @@ void Entities::age(const Ageing& ageing) {
 void Entities::digest(Digest& digest, EntityId id) const {
   // Which entity it is, and that it exists, follow from the scope.
   const auto& [own_id, adapter, exists, timed_out, own, reported_at, lost_at] = rows_[id];
-  const auto& [value, available, changed_by, attributes, changed_at, switched_at, switched, disturbed, touched] = own;
-  digest.add(available, timed_out);
+  const auto& [value, available, changed_by, attributes, changed_at, switched_at, switched, disturbed, touched,
+               is_stateless] = own;
+  digest.add(available, is_stateless, timed_out);
   if (digest.minds_origin && lost_at != kNever) digest.age(lost_at, kGuardedLife + 1);
   digest.value(value);
   digest.value(attributes.members().empty() ? Value{} : attributes);
@@ -262,6 +291,7 @@ void Entities::check() const {
     ensure(find_even_removed(rows_[id].id) == id, "an entity is found by its id");
     ensure(rows_[id].exists || !is_named(id), "an entity that the house names exists");
     ensure(!facts(id).available || !facts(id).value.is_unknown(), "an available entity has a value");
+    ensure(!facts(id).available || !facts(id).is_stateless, "an entity with a state is not stateless");
     ensure(facts(id).available || !spec(id).is_virtual(), "a virtual switch is available");
     ensure(facts(id).disturbed <= facts(id).touched, "a person's change touches an entity");
   }

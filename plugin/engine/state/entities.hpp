@@ -24,6 +24,8 @@ struct EntityState {
   Millis lost_at = kNever;
 };
 
+/// Whether both have an attribute, with different values.
+bool attribute_differs(const Facts& before, const Facts& after, std::string_view name);
 /// Whether the state differs, or an attribute that a command can set.
 bool settings_differ(const Facts& before, const Facts& after);
 
@@ -78,8 +80,9 @@ class Entities : Uses<EntitiesUses> {
   [[nodiscard]] bool is_full() const;
   /// What a reading makes of a device's facts. They take effect with commit().
   Occurrence report(EntityId id, const Reading& reading);
-  /// Stamps `occurrence.after` with when and by whom it changed, stores it, and wakes its readers.
-  void commit(Occurrence& occurrence);
+  /// Stamps `occurrence.after` with when and by whom it changed, stores it, and wakes its readers. `changed_at` is
+  /// the hub's own time for it, or 0.
+  void commit(Occurrence& occurrence, Millis changed_at = 0);
   /// A command is on its way.
   void touch(EntityId id, Actor by);
   void set_lost_at(EntityId id, Millis time) { rows_.edit(id).lost_at = time; }

@@ -119,8 +119,9 @@ Value entity_member(const Entities& entities, EntityId entity, std::string_view 
   if (name == "available") return facts.available;
   if (name == "changed_at") return wall_time(facts.changed_at);
   if (name == "reported_at") return wall_time(entities[entity].reported_at);
-  if (name == "changed_by")
-    return facts.changed_at == 0 ? Value{} : Value{facts.changed_by == Actor::rule ? "rule" : "outside"};
+  if (name == "reachable") return facts.is_reachable();
+  if (name == "changed_by") return facts.changed_at == 0 ? Value{} : Value{side_of(facts.changed_by)};
+  if (name == "last_actor") return facts.changed_at == 0 ? Value{} : Value{name_of(facts.changed_by)};
   if (name == "kind" && entities.spec(entity).domain->kind != EntityKind::other)
     return name_of(entities.spec(entity).domain->kind);
   if (name == "name" && entities.detail(entity, name).is_null()) return entities.name_of(entity);
@@ -130,6 +131,7 @@ Value entity_member(const Entities& entities, EntityId entity, std::string_view 
   if (std::optional<Value> member = reactor_member(entities, entity, name)) return std::move(*member);
   if (const Value& stated = entities.spec(entity).details[name]; !stated.is_null()) return stated;
   const Value& attribute = facts.attributes[name];
+  if (facts.is_stateless && !config::attribute_named(name).is_settable && !attribute.is_null()) return attribute;
   // Of a device that has never been heard from, it is not even known which attributes it has.
   if (!facts.available && (!attribute.is_null() || (facts.value.is_unknown() && facts.attributes.is_null())))
     return Value::unknown();
@@ -140,9 +142,9 @@ Value entity_member(const Entities& entities, EntityId entity, std::string_view 
 Value entity_object(const Entities& entities, EntityId entity) {
   Value object = Value::object();
   const auto add = [&](std::string_view name) { object.as_object().set(name, entity_member(entities, entity, name)); };
-  for (const char* name :
-       {"id", "canonical_id", "controller_id", "name", "capabilities", "attributes", "primary_attribute",
-        "primary_value", "state", "kind", "area", "available", "changed_at", "reported_at", "changed_by"}) {
+  for (const char* name : {"id", "canonical_id", "controller_id", "name", "capabilities", "attributes",
+                           "primary_attribute", "primary_value", "state", "kind", "area", "available", "reachable",
+                           "changed_at", "reported_at", "changed_by", "last_actor"}) {
     add(name);
   }
   for (const Value* attributes : {&entities.spec(entity).details, &entities.facts(entity).attributes}) {

@@ -65,7 +65,7 @@ class Step : Uses<StepUses> {
   };
   /// Who made the latest change. Derived values inherit it.
   struct Source {
-    Actor by = Actor::outside;
+    Actor by = Actor::person;
     bool is_quiet = false;
   };
 

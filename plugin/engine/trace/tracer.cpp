@@ -63,7 +63,7 @@ NoteId Tracer::occurred(const Occurrence& occurrence, bool is_unused) {
     case Kind::hangup: return cause_;
   }
   if (is_unused) note.kind = Note::Kind::link;
-  if (cause_ == kNone && occurrence.written && occurrence.by == Actor::outside) note.text += ", from outside";
+  if (cause_ == kNone && occurrence.written && occurrence.by == Actor::person) note.text += ", from outside";
   note.cause = cause_;
   note.place = place_;
   const NoteId id = add(std::move(note));
@@ -82,7 +82,7 @@ NoteId Tracer::write(EntityId entity, const Value& setting, WriteEvent event, st
   return add({.kind = entities_.spec(entity).is_journaled ? fate.kind : Note::Kind::link,
               .subject = name,
               .text = fmt::format("setting {} to {} {}{}", name, setting_in_words(entities_, setting),
-                                  cause_ == kNone && by == Actor::outside ? "from outside " : "", fate.text),
+                                  cause_ == kNone && by == Actor::person ? "from outside " : "", fate.text),
               .place = place_,
               .cause = is_command ? cause_ : kNone,
               .key = is_command ? command_key(setting) : "",

@@ -302,8 +302,14 @@ Note describe_entity_change(const Entities& entities, const Occurrence& occurren
     note.earlier = command_key(occurrence.echoed);
   } else if (is_first_cause && !occurrence.written && !spec.is_virtual()) {
     const std::string& hub = entities.house().adapters[entities[id].adapter].name;
-    note.text += occurrence.after.available ? ", as " + hub + " reported"
-                                            : ": to " + hub + " it is offline, silent or unreadable";
+    note.text += occurrence.after.available      ? ", as " + hub + " reported"
+                 : occurrence.after.is_stateless ? ": " + hub + " can reach it, but does not know its state"
+                                                 : ": to " + hub + " it is offline, silent or unreadable";
+    if (occurrence.is_attested && occurrence.uncommanded) {
+      note.text += occurrence.by == Actor::automation ? ", by one of its automations"
+                   : occurrence.by == Actor::call     ? ", through something that this house sent"
+                                                      : ", by a person";
+    }
   }
   if (!spec.is_journaled) note.kind = NoteKind::link;
   return note;

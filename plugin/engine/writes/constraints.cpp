@@ -15,7 +15,7 @@ void Constraints::include_partners(std::vector<Write>& writes) const {
     const EntityId partner = writes[at].entity == kNone ? kNone : entities_.spec(writes[at].entity).partner;
     if (partner == kNone || concerning(partner).empty()) continue;
     const Value& state = writes[at].value["state"];
-    if (state.is_null() || !entities_.facts(partner).available || same_data(commands_.intended(partner), state))
+    if (state.is_null() || !entities_.facts(partner).is_reachable() || same_data(commands_.intended(partner), state))
       continue;
     if (std::ranges::find(writes, partner, &Write::entity) != writes.end()) continue;
     Value setting =
@@ -132,7 +132,7 @@ std::vector<Write> Constraints::follow(GroupId id, EntityId leader) const {
   for (const Value& member : variables_.members_of(house_.groups[id].members)) {
     const EntityId entity = member.as_entity();
     Value wanted = matching(evaluator_, entity, setting);
-    if (entities_.facts(entity).available && !commands_.is_heading_for(entity, wanted))
+    if (entities_.facts(entity).is_reachable() && !commands_.is_heading_for(entity, wanted))
       writes.push_back({.entity = entity, .value = std::move(wanted)});
   }
   return writes;

@@ -69,7 +69,7 @@ void Pipeline::wait_for_device(EntityId entity) {
 void Pipeline::release(EntityId entity) {
   using Status = Verdict::Status;
   if (awaits_adapter(entity)) return;
-  if (!entities_.facts(entity).available) {
+  if (!entities_.facts(entity).is_reachable()) {
     wait_for_device(entity);
     return commands_.schedule(entity);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/devices/delivery.hpp"
+#include "engine/devices/ranges.hpp"
 
 namespace lamplighter::engine {
 namespace {
@@ -51,8 +52,7 @@ KeepState Keeps::find_winner(Evaluation& evaluation, Conditions& conditions,
   try {
     const Value state = line == kNone ? Value{} : evaluation.data(rule.lines[line].state);
     if (state.is_absent()) return {line};
-    Value wanted =
-        config::to_setting(entities_.domain_for_writes(rule.keeps), entities_.spec(rule.keeps).is_virtual(), state);
+    Value wanted = setting_for(entities_, rule.keeps, state);
     // A line that would keep the heater off must not be passed over because its sensor has never been heard.
     for (std::uint32_t above = 0; above < line && !is_rest(entities_, rule.keeps, wanted); ++above) {
       if (conditions.memories()[rule.memories + above].output == Truth::unknown &&
@@ -113,6 +113,7 @@ Value Keeps::choose(Evaluation& evaluation, Conditions& conditions, std::span<co
   bool apply = winner.line != keep.line || is_new_setting || (instances_[id].verdict == Truth::unknown && !is_starting);
   if (apply) {
     commands_.disown_kept(rule.keeps, winner.wanted, is_new_setting);
+    commands_.forget_corrections(rule.keeps);
     rows_.edit(id) = {winner.line, winner.wanted, keep.manual_until};
     instances_.set_verdict(id, is_starting ? Truth::unknown : Truth::yes);
   }
@@ -120,11 +121,15 @@ Value Keeps::choose(Evaluation& evaluation, Conditions& conditions, std::span<co
     instances_.set_verdict(id, Truth::yes);
     apply = true;
   }
+  const Occurrence* change = nullptr;
   for (const std::uint32_t position : inbox) {
     const Occurrence& occurrence = scheduler_.happened()[position];
     if (occurrence.kind != Occurrence::Kind::entity || occurrence.subject != rule.keeps) continue;
-    apply |= occurrence.came_back() || occurrence.uncommanded;
-    if (occurrence.uncommanded && !occurrence.came_back() && !occurrence.quiet && !is_starting) note_manual(rule.keeps);
+    apply |= occurrence.came_within_reach();
+    if (occurrence.uncommanded || occurrence.came_back()) change = &occurrence;
+    if (occurrence.uncommanded && occurrence.by == Actor::person && !occurrence.came_back() && !occurrence.quiet &&
+        !is_starting)
+      note_manual(rule.keeps);
   }
   if (keep.manual_until != kLongAgo) {
     if (manual_above(rule, winner.line) != nullptr && !startup_.has_reached(keep.manual_until)) {
@@ -134,7 +139,10 @@ Value Keeps::choose(Evaluation& evaluation, Conditions& conditions, std::span<co
     rows_.edit(id).manual_until = kLongAgo;
     apply = true;
   }
-  return apply && !is_starting ? winner.wanted : Value{};
+  if (is_starting || winner.wanted.is_null()) return {};
+  const bool is_wrong = change != nullptr && !entities_.facts(rule.keeps).has(winner.wanted) &&
+                        !commands_.is_heading_for(rule.keeps, winner.wanted);
+  return apply || (is_wrong && commands_.may_correct(*change)) ? winner.wanted : Value{};
 }
 
 void Keeps::note_refusal(InstanceId id) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/devices/delivery.hpp"
+#include "engine/devices/ranges.hpp"
 
 namespace lamplighter::engine {
 
@@ -91,11 +92,7 @@ Verdict Pipeline::normalise(std::vector<Write>& writes) const {
         continue;
       }
       if (expr::to_truth(entities_.facts(entity).attributes["read_only"])) throw expr::Error{"it can only be read"};
-      if (value.is_bool() && entities_.is_of_class(entity, "climate") && entities_.facts(entity).value.is_string()) {
-        if (value.as_bool()) throw expr::Error{"set it to a mode, such as heat"};
-        value = "off";
-      }
-      value = config::to_setting(entities_.domain_for_writes(entity), entities_.spec(entity).is_virtual(), value);
+      value = setting_for(entities_, entity, value);
     } catch (const expr::Error& error) {
       const std::string& name = entity == kNone ? house_.variables[variable].name : entities_.name_of(entity);
       return {Status::invalid, fmt::format("{}: {}", name, error.what())};
@@ -125,7 +122,7 @@ Written Pipeline::leave_out_impossible(std::vector<Write>& writes, const Writer&
     if (is_held) reason = hold_back(write);
     if (reason.empty() && is_too_late(write, writer))
       reason = fmt::format("a command to {} was dropped: an outage has made it late", entities_.name_of(entity));
-    if (reason.empty() && !entities_.facts(entity).available && !awaits_adapter(entity)) {
+    if (reason.empty() && !entities_.facts(entity).is_reachable() && !awaits_adapter(entity)) {
       unreachable.push_back(write);
       return true;
     }
@@ -169,7 +166,7 @@ std::uint32_t Pipeline::apply(std::vector<Write>& writes, std::size_t asked, con
         if (!on && variables_.set(each.variable, each.value, change)) publisher_.publish(std::move(change));
       } else if (expr::to_truth(each.value["state"]) == on) {
         if (!writer.is_keep || at >= asked) keeps_.note_manual(each.entity);
-        const bool is_from_outside = tracer_.cause() == kNone && writer.by == Actor::outside;
+        const bool is_from_outside = tracer_.cause() == kNone && writer.by == Actor::person;
         const Tracer::Because because = at < asked ? Tracer::Because{tracer_, tracer_.cause(), tracer_.place()}
                                                    : tracer_.because(cause::Tie{writes[0].entity, is_from_outside});
         const Writer own = at < asked ? writer : Writer{.by = writer.by, .ticket = writer.ticket};
@@ -187,7 +184,7 @@ Pending Pipeline::decide(const Write& write, const Writer& writer) {
   if (!writer.retries_owed) {
     const Sequence earlier = commands_[entity].decided;
     // One side of a binding that follows the other's command decides nothing.
-    if (!writer.is_binding || writer.by == Actor::outside || !spec.is_virtual()) commands_.decide(entity);
+    if (!writer.is_binding || writer.by == Actor::person || !spec.is_virtual()) commands_.decide(entity);
     if (writer.instance != kNone) undoes |= changes_.note(writer.instance, writer.run, entity, write.value, earlier);
     if (expr::to_truth(write.value["state"])) entities_.overrule_off_after(entity);
     commands_.supersede_owed(entity, write.value);

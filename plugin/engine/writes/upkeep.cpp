@@ -27,7 +27,8 @@ void Upkeep::follow_up(const Occurrence& occurrence) {
   if (entity != kNone) follow_binding(occurrence);
   if (startup_.is_starting()) return;
   for (const GroupId id : constraints_.concerning(entity, occurrence.subject)) {
-    if (occurrence.uncommanded || occurrence.came_back()) align(id, entity, occurrence.came_back());
+    const bool is_back = occurrence.came_back() || occurrence.came_within_reach();
+    if (occurrence.uncommanded || is_back) align(id, entity, is_back);
     // A write was checked before it was made.
     if (!occurrence.written || constraints_.is_breached(id)) repair(id, entity);
   }
@@ -48,7 +49,7 @@ void Upkeep::push_binding(EntityId virtual_switch, Delivery delivery) {
   const Facts& device = entities_.facts(spec.partner);
   const Value setting = setting_of(entities_.facts(virtual_switch), true);
   if (spec.domain->kind == EntityKind::button || commands_.is_heading_for(spec.partner, setting)) return;
-  if (!device.available && !startup_.is_starting()) return;
+  if (!device.is_reachable() && !startup_.is_starting()) return;
   const auto because = tracer_.because(cause::Binding{virtual_switch});
   const Written written = write(spec.partner, setting, {.is_binding = true, .delivery = delivery});
   if (written.is_alerted && device.available) {
@@ -64,17 +65,19 @@ void Upkeep::follow_binding(const Occurrence& occurrence) {
   const config::Entity& spec = entities_.spec(occurrence.subject);
   if (spec.partner == kNone) return;
   if (spec.is_virtual()) {
-    if (occurrence.written) push_binding(occurrence.subject, occurrence.delivery);
-    return;
+    if (!occurrence.written) return;
+    if (settings_differ(occurrence.before, occurrence.after)) commands_.forget_corrections(spec.partner);
+    return push_binding(occurrence.subject, occurrence.delivery);
   }
   const EntityKind kind = entities_.spec(spec.partner).domain->kind;
   if (kind == EntityKind::button) {
-    if (occurrence.reported) write(spec.partner, true, {.by = Actor::outside, .delivery = Delivery::perishable});
+    if (occurrence.reported) write(spec.partner, true, {.by = Actor::person, .delivery = Delivery::perishable});
     return;
   }
   // A device that comes back is put right. Otherwise the switch follows it, if the house lets it.
-  const bool moved =
-      settings_differ(occurrence.before, occurrence.after) && commands_[occurrence.subject].unconfirmed.empty();
+  const CommandState& asked = commands_[occurrence.subject];
+  const bool moved = settings_differ(occurrence.before, occurrence.after) && asked.unconfirmed.empty() &&
+                     std::ranges::none_of(asked.aftermath, &Aftermath::is_astray);
   if (moved && !occurrence.came_back() && occurrence.after.available) {
     const Value setting = setting_of(entities_.facts(occurrence.subject), kind == EntityKind::dimmer);
     if (entities_.facts(spec.partner).has(setting)) return;
@@ -85,7 +88,9 @@ void Upkeep::follow_binding(const Occurrence& occurrence) {
     if (verdict.status == Verdict::Status::invalid)
       alerts_.warn("binding " + spec.name, fmt::format("{} was put back: {}", spec.name, verdict.reason));
   }
-  if (moved || occurrence.came_back()) push_binding(spec.partner);
+  const bool is_wrong = (moved || occurrence.came_back()) &&
+                        !commands_.is_heading_for(occurrence.subject, setting_of(entities_.facts(spec.partner), true));
+  if (occurrence.came_within_reach() || (is_wrong && commands_.may_correct(occurrence))) push_binding(spec.partner);
 }
 
 void Upkeep::align(GroupId id, EntityId changed, bool came_back) {
@@ -109,6 +114,7 @@ void Upkeep::repair(GroupId id, EntityId cause) {
 
 void Upkeep::wake(EntityId entity) {
   const auto is_breached = [&](GroupId id) { return constraints_.is_breached(id); };
+  commands_.settle(entity);
   commands_.expire(entity, std::ranges::any_of(constraints_.concerning(entity), is_breached));
   if (startup_.has_reached(entities_.off_after_deadline(entity))) {
     const config::Entity& spec = entities_.spec(entity);
@@ -118,7 +124,16 @@ void Upkeep::wake(EntityId entity) {
       alerts_.fault(spec.place, "the off_after of " + spec.name, written.verdict.reason);
   }
   try_owed(entity);
+  if (commands_.take_due_correction(entity)) correct(entity);
   commands_.schedule(entity);
+}
+
+void Upkeep::correct(EntityId entity) {
+  const config::Entity& spec = entities_.spec(entity);
+  if (spec.partner != kNone) push_binding(spec.partner);
+  if (spec.keep == kNone) return;
+  const InstanceId id = instances_.of(spec.keep).front();
+  if (!keeps_[id].wanted.is_null()) apply_keep(id, keeps_[id].wanted);
 }
 
 void Upkeep::try_owed(EntityId entity) {
@@ -142,8 +157,10 @@ void Upkeep::try_owed(EntityId entity) {
 void Upkeep::apply_keep(InstanceId id, const Value& setting) {
   const config::Rule& rule = instances_.rule_of(id);
   // An earlier reaction of this round may have taken the entity over by hand.
-  if (keeps_[id].manual_until != kLongAgo || !entities_.facts(rule.keeps).available ||
-      (commands_.is_heading_for(rule.keeps, setting) && !commands_[rule.keeps].in_doubt))
+  if (keeps_[id].manual_until != kLongAgo || !entities_.facts(rule.keeps).is_reachable() ||
+      (commands_.is_heading_for(rule.keeps, setting) && !commands_[rule.keeps].in_doubt &&
+       (commands_[rule.keeps].is_moving() || entities_.spec(rule.keeps).is_virtual() ||
+        commands_.is_surely_so(rule.keeps, setting))))
     return;
   const Written written = write(rule.keeps, setting, {.is_keep = true, .instance = id});
   if (!written.needs_alert()) return;

@@ -42,6 +42,8 @@ class Upkeep : Uses<UpkeepUses> {
   void align(GroupId id, EntityId changed, bool came_back);
   void repair(GroupId id, EntityId cause);
   void try_owed(EntityId entity);
+  /// Makes a correction that was put off.
+  void correct(EntityId entity);
   Written write(EntityId entity, const Value& setting, const Writer& writer) {
     return pipeline_.write({{.entity = entity, .value = setting}}, writer);
   }

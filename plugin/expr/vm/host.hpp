@@ -36,6 +36,8 @@ class Host {
   virtual const Program& function(std::uint32_t index) = 0;
   /// Never an entity or a container.
   virtual Value state_of(EntityId entity) = 0;
+  /// What stands for an entity where it must be true or false.
+  virtual Value verdict_of(EntityId entity) { return state_of(entity); }
   virtual Value member_of(EntityId entity, std::string_view name) = 0;
   virtual Value answer(Query query, std::span<const Value> arguments) = 0;
   /// What `answer` would cost, in instructions.

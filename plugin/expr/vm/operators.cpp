@@ -183,7 +183,7 @@ double float_of(const Value& value, Budget& budget) {
 }
 
 Truth truth_of_other(const Value& value, Host& host) {
-  if (value.is_entity()) return truth_of(host.state_of(value.as_entity()), host);
+  if (value.is_entity()) return truth_of(host.verdict_of(value.as_entity()), host);
   return value.is_unknown() ? Truth::unknown : truth_from(to_truth(value));
 }
 

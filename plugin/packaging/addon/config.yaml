@@ -6,6 +6,8 @@ stage: experimental
 arch: [aarch64, amd64]
 
 homeassistant_api: true
+# For an MQTT adapter with `url: supervisor`.
+services: ["mqtt:want"]
 
 ingress: true
 ingress_port: 8111

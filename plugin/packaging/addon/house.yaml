@@ -3,6 +3,8 @@
 adapters:
   # This Home Assistant, through the Supervisor.
   hass: {type: home_assistant, url: "ws://supervisor/core/websocket", token: !env SUPERVISOR_TOKEN}
+  # The Mosquitto add-on, with a login from the Supervisor:
+  # broker: {type: mqtt, url: supervisor}
 
 # Name the entities that your rules use:
 # devices:

@@ -90,7 +90,7 @@ rules:
               then:
                 - notify: {message: "Watering has stopped, since ${{ busy }} is not closed.", to: "${{ notify }}"}
                 - stop:
-            - if: valve.available
+            - if: valve.reachable
               then:
                 - script: zone = valve.canonical_id; push(unclosed, zone)
                 - turn_on: ${{ valve }}
@@ -122,10 +122,10 @@ rules:
       - repeat:
           while: is_overdue(valve)
           then:
-            - wait: valve.available
+            - wait: valve.reachable
             - turn_off: ${{ valve }}
             # Try again after a dropout, and otherwise every quarter of an hour.
-            - wait: not (valve ?? false)
+            - wait: not (valve ?? valve.reachable)
               timeout: 15m
             - if: not valve
               then: [script: "unclosed = arrayDifference(unclosed, [valve.canonical_id])"]

@@ -1,6 +1,6 @@
 description: |
   Sends one regular message that lists the low batteries, and those that give no reading.
-  It watches every device that has a `battery`, so a new one needs no edit.
+  It watches every device that has a `battery` or a `battery_low`, so a new one needs no edit.
 
 parameters:
   low_below:
@@ -33,17 +33,17 @@ parameters:
 groups:
   # An unavailable device keeps its place here, which is how a flat battery is noticed.
   batteries:
-    select: entity.battery != null and not is_ignored(entity)
+    select: (entity.battery != null or entity.battery_low != null) and not is_ignored(entity)
 
 variables:
   low:
     expr: |
-      local found = each device in batteries with level(device) < low_below:
-        {name: device.name, level: level(device)};
+      local found = each device in batteries with says_low(device) or level(device) < low_below:
+        {name: device.name, level: level(device) ?? null};
       sortBy(found, "level", "name")
-    description: The `name` and `level` of each low battery, lowest first.
+    description: The `name` and `level` of each low battery, lowest first. A device may say only that it is low.
   unread:
-    expr: 'sort(each device in batteries with isnull(level(device)): device.name)'
+    expr: 'sort(each device in batteries with isnull(level(device)) and isnull(device.battery_low): device.name)'
     description: The names of the devices that give no reading.
 
 rules:
@@ -61,12 +61,16 @@ functions:
       local percent = float(device.battery ?? "none");
       isNaN(percent) ? unknown : percent
 
+  says_low:
+    parameters: [device]
+    expr: device.battery_low ?? false
+
   is_ignored:
     parameters: [device]
     expr: 'contains(each other in ignore: other.canonical_id, device.canonical_id)'
 
   summary: |
-    local levels = each battery in low: battery.name + " " + str(round(battery.level)) + "%";
+    local levels = each battery in low: battery.name + (battery.level == null ? "" : " " + str(round(battery.level)) + "%");
     local sentences = [];
     if len(low) > 0 then push(sentences, "Low batteries: " + join(levels, ", ") + ".") endif;
     if len(unread) > 0 then push(sentences, "No battery reading: " + join(unread, ", ") + ".") endif;

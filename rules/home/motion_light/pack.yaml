@@ -45,8 +45,8 @@ conditions:
   moving: {test: any(motion), unknown: false}
   dark: isnull(lux) or lux < dark_below
   manual:
-    description: Somebody has switched or dimmed a light lately.
-    test: {changed: [lights, lights.brightness], by: outside, linger: "${{ manual_for }}"}
+    description: A person has switched or dimmed a light lately.
+    test: {changed: [lights, lights.brightness], by: person, linger: "${{ manual_for }}"}
     unknown: false
 
 rules:
@@ -55,7 +55,7 @@ rules:
     for_each: lights
     as: light
     on: {changed: motion, to: on}
-    if: dark and not manual and light.available and (only_if ?? true)
+    if: dark and not manual and light.reachable and (only_if ?? true)
     then:
       - if: brightness == null
         then: [turn_on: "${{ light }}"]

@@ -56,10 +56,10 @@ rules:
     as: light
     when: away and lit_hours
     then:
-      - wait: light.available
+      - wait: light.reachable
       - turn_on: ${{ light }}
     reset:
-      - wait: light.available
+      - wait: light.reachable
       # Whoever has come home keeps the light.
       - if: away ?? true
         then: [turn_off: "${{ light }}"]

@@ -81,7 +81,7 @@ variables:
     description: The temperature that is being held.
   status:
     expr: |
-      not heater.available ? "no heater" : blind ? "no reading" : heater ? "heating" : paused ? "paused" : "idle"
+      not heater.reachable ? "no heater" : blind ? "no reading" : (heater ?? false) ? "heating" : paused ? "paused" : "idle"
     description: heating, idle, paused, no reading or no heater
 
 conditions:
@@ -106,9 +106,10 @@ conditions:
   cold: {test: "round(goal - reading, 3) > tolerance", unknown: false}
   warm: {test: "round(reading - goal, 3) > tolerance", unknown: false}
 
-  should_start: {test: not heater and cold and not resting, unknown: false}
+  # A heater that has never said how it is gets whichever command is due.
+  should_start: {test: heater.reachable and not (heater ?? false) and cold and not resting, unknown: false}
   should_stop:
-    test: heater and (blind or (paused and (warm or isnull(reading))) or (warm and not resting))
+    test: heater.reachable and (heater ?? true) and (blind or (paused and (warm or isnull(reading))) or (warm and not resting))
     unknown: false
 
 rules:
@@ -133,7 +134,7 @@ rules:
       - notify: {message: "${{ thermometer.name }} gives readings again.", to: "${{ notify }}"}
 
   warn_of_heater:
-    when: {not: heater.available, for: "${{ warn_after }}"}
+    when: {not: heater.reachable, for: "${{ warn_after }}"}
     then:
       - notify: {message: "${{ heater.name }} is out of reach, and may be on or off.", to: "${{ notify }}"}
     reset:

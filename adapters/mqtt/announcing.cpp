@@ -6,6 +6,7 @@
 
 #include "adapters/kit/values.hpp"
 #include "adapters/mqtt/exposed.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::adapters::mqtt {
 namespace {
@@ -51,6 +52,17 @@ void add_range(Attributes& config, const config::Domain& domain) {
 constexpr const char* kSensorTemplate = "{{ None if value == 'null' else value[:255] }}";
 
 /// Each of these returns the component.
+/// Home Assistant takes the state `none`, in any case, for unknown. So there that option has brackets round it.
+void add_options(Attributes& config, const config::Domain& domain) {
+  const auto is_none = [](const std::string& option) { return expr::to_lower(option) == "none"; };
+  expr::Items options;
+  for (const std::string& each : domain.options) options.emplace_back(is_none(each) ? '(' + each + ')' : each);
+  config.add("options", Value::array(std::move(options)));
+  if (std::ranges::none_of(domain.options, is_none)) return;
+  config.add("value_template", "{{ '(' ~ value ~ ')' if value | lower == 'none' else value }}")
+      .add("command_template", "{{ value[1:-1] if value | lower == '(none)' else value }}");
+}
+
 const char* describe_switch(Attributes& config, const config::Entity& entity, bool is_writable) {
   const config::Domain& domain = *entity.domain;
   config.add("name", entity.details["name"]);
@@ -66,7 +78,7 @@ const char* describe_switch(Attributes& config, const config::Entity& entity, bo
           .add("supported_color_modes", Value::array({"brightness"}));
       return "light";
     case EntityKind::button: return "button";
-    case EntityKind::select: config.add("options", entity.details["options"]); return "select";
+    case EntityKind::select: add_options(config, domain); return "select";
     case EntityKind::number: add_range(config, domain); return "number";
     case EntityKind::text: config.add("value_template", "{{ value[:255] }}"); return "text";
     default: return "switch";

@@ -1,6 +1,6 @@
 // A device whose topics and payloads the house spells out.
 
-#include "adapters/mqtt/device.hpp"
+#include "adapters/mqtt/devices/zigbee.hpp"
 #include "expr/text/unicode.hpp"
 
 namespace lamplighter::adapters::mqtt {
@@ -8,7 +8,7 @@ namespace {
 
 class TopicDevice final : public Device {
  public:
-  explicit TopicDevice(const config::Entity& entity)
+  TopicDevice(const config::Entity& entity, const std::string& zigbee_base)
       : settings_{entity.settings},
         wants_text_{entity.domain->wants_text() || entity.domain->kind == config::EntityKind::button},
         is_binary_{!wants_text_ && (entity.domain->is_binary() || !settings_["payload_on"].is_null() ||
@@ -22,6 +22,16 @@ class TopicDevice final : public Device {
     traits.is_assumed = settings_["topic"].is_null();
     traits.is_button = entity.domain->kind == config::EntityKind::button;
     traits.description = describe_as(text_of(settings_["class"]), traits.takes_commands);
+    traits.expire_after = expr::to_integer(expr::to_number(settings_["expire_after"]));
+    const std::string topic = text_of(settings_["topic"]);
+    is_zigbee_ = topic.starts_with(zigbee_base + '/') && is_text(settings_["command_topic"], topic + "/set") &&
+                 !value_ && !command_;
+    Attributes description{traits.description};
+    if (is_zigbee_ || (traits.takes_commands && entity.domain->kind == config::EntityKind::dimmer))
+      description.add("travel", travel_of("light"));
+    // A Zigbee group is on if any member is.
+    if (traits.is_assumed || is_zigbee_) description.add("inexact", true);
+    if (description["travel"].is_number() || description["inexact"].is_bool()) traits.description = description.take();
     if (!settings_["initial"].is_null()) {
       traits.initial = config::to_setting(*entity.domain, false, settings_["initial"])["state"];
     } else if (traits.is_assumed || traits.is_button) {
@@ -45,11 +55,8 @@ class TopicDevice final : public Device {
     if (message.payload.empty()) return {.state = traits.is_button ? Value{} : Value::unknown()};
     News news = value_ ? value_.read(delivery.payload(), message.topic) : read_plain(delivery);
     news.state = state_from(news.state);
-    const bool is_bit = news.state.is_number() && (news.state.as_number() == 0 || news.state.as_number() == 1);
-    if (is_binary_ && is_bit) news.state = expr::to_truth(news.state);
-    if (is_binary_ && news.state.is_string())
-      news.state = config::to_variable(config::VariableType::boolean, news.state);
-    if (is_binary_ && news.state.is_number()) throw expr::Error{expr::describe(news.state) + " is neither on nor off"};
+    if (is_binary_ && !news.state.is_absent()) news.state = switch_state(news.state);
+    if (is_zigbee_) read_zigbee_look(delivery.payload(), news.attributes);
     if (news.is_report && delivery.payload().is_object()) news.attributes.add("raw", delivery.payload());
     return news;
   }
@@ -61,7 +68,7 @@ class TopicDevice final : public Device {
     if (command_) {
       payload = command_({or_unknown(state), setting});
     } else if (setting.members().size() > 1 || setting["state"].is_null()) {
-      payload = Attributes{setting}.put("state", payload).take();
+      payload = Attributes{is_zigbee_ ? zigbee_look(setting) : setting}.put("state", payload).take();
     }
     if (payload.is_absent()) throw expr::Error{"its `command` gave nothing to send"};
     return {{text_of(settings_["command_topic"]), payload.is_string() ? text_of(payload) : expr::to_json(payload)}};
@@ -69,7 +76,8 @@ class TopicDevice final : public Device {
 
  private:
   static std::optional<bool> presence(const Value& payload) {
-    const std::string word = expr::to_lower(text_of(payload.is_object() ? payload["state"] : payload));
+    const std::string word =
+        expr::to_lower(config::unpadded(text_of(payload.is_object() ? payload["state"] : payload)));
     if (word == "online" || word == "true" || word == "1") return true;
     if (word == "offline" || word == "false" || word == "0") return false;
     return std::nullopt;
@@ -77,11 +85,12 @@ class TopicDevice final : public Device {
 
   News read_plain(Delivery& delivery) const {
     const Value& payload = delivery.payload();
-    const std::string& text = delivery.message.payload;
+    const std::string_view text = delivery.text();
     if (!payload.is_object()) {
       if (payload.is_array() || (!wants_text_ && text.starts_with('{')))
-        throw expr::Error{"the payload is no state, and no JSON object: " + expr::describe(payload)};
-      return {.state = wants_text_ && !payload.is_string() ? Value{text} : or_unknown(payload), .is_report = true};
+        throw Unreadable{"the payload is no state, and no JSON object: " + expr::describe(payload)};
+      return {.state = wants_text_ && !payload.is_string() ? Value{expr::repair_utf8(text)} : or_unknown(payload),
+              .is_report = true};
     }
     const Value* state = payload.as_object().find("state");
     if (state == nullptr && !traits.is_button)
@@ -99,31 +108,37 @@ class TopicDevice final : public Device {
   }
 
   [[nodiscard]] Value state_from(const Value& given) const {
-    if (given.is_absent() || wants_text_) return given;
-    for (const bool on : {true, false}) {
-      const Value& word = settings_[on ? "payload_on" : "payload_off"];
-      if (word.is_string() && word.as_text() == text_of(given)) return on;
+    if (given.is_absent()) return given;
+    if (!given.is_string() && settings_["payload_on"].is_null() && settings_["payload_off"].is_null()) return given;
+    const std::string text{config::unpadded(text_of(given))};
+    if (wants_text_) return given.is_string() ? Value{text} : given;
+    const std::string lower = expr::to_lower(text);
+    for (const bool is_exact : {true, false}) {
+      for (const bool on : {true, false}) {
+        const Value& word = settings_[on ? "payload_on" : "payload_off"];
+        if (word.is_string() && (is_exact ? word.as_text() == text : expr::to_lower(word.as_text()) == lower))
+          return on;
+      }
     }
     if (!given.is_string()) return given;
-    if (Value state = switch_state(given); !state.is_null()) return state;
-    if (Value number = number_of(given); !number.is_null()) return number;
-    const std::string word = expr::to_lower(expr::trim(given.as_text()));
-    const bool is_nothing =
-        word.empty() || word == "unknown" || word == "unavailable" || word == "nan" || word == "none";
-    return is_nothing ? Value::unknown() : given;
+    if (lower == "on" || lower == "off" || lower == "true" || lower == "false") return lower == "on" || lower == "true";
+    if (Value number = number_of(text); !number.is_null()) return number;
+    // The engine reads any other word by what the device is.
+    return config::is_no_value(text) ? Value::unknown() : Value{text};
   }
 
   Value settings_;
   bool wants_text_;
   bool is_binary_;
+  bool is_zigbee_ = false;
   Formula value_;
   Formula command_;
 };
 
 }  // namespace
 
-std::unique_ptr<Device> make_topic_device(const config::Entity& entity) {
-  return std::make_unique<TopicDevice>(entity);
+std::unique_ptr<Device> make_topic_device(const config::Entity& entity, const std::string& zigbee_base) {
+  return std::make_unique<TopicDevice>(entity, zigbee_base);
 }
 
 }  // namespace lamplighter::adapters::mqtt

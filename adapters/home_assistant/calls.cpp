@@ -1,0 +1,123 @@
+// Commands, calls and notifications, as service calls.
+
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "adapters/home_assistant/session.hpp"
+#include "expr/text/unicode.hpp"
+
+namespace lamplighter::adapters::hass {
+namespace {
+
+constexpr std::size_t kMostAsked = 10'000;
+constexpr Millis kWaitForEarlier = 2 * expr::kSecond;
+/// A setpoint means something else until the mode before it has been set.
+constexpr Millis kWaitForFirstPart = 10 * expr::kSecond;
+/// A rule waits for its `call`, and a service that hangs must not stop it for good. A script may take any time.
+constexpr Millis kCallTime = 5 * expr::kMinute;
+
+}  // namespace
+
+void Session::call(ServiceCall service, const Value& entities, const std::string& commanded, Millis patience,
+                   OnResult done, std::shared_ptr<const bool> is_cancelled) {
+  if (asked_.size() + calls_.size() >= kMostAsked) return done({}, "10,000 calls are waiting for it already");
+  const auto start = [this, service = std::move(service), entities, commanded, done = std::move(done),
+                      is_cancelled = std::move(is_cancelled)](std::uint64_t turn) {
+    if (is_cancelled && *is_cancelled) return calls_.end(turn);
+    call_now(service, entities, commanded, [this, turn, done](const Value& result, const std::string& error) {
+      calls_.end(turn);
+      done(result, error);
+    });
+  };
+  calls_.add({commanded, patience, start});
+  calls_.start_due(now_);
+}
+
+void Session::call_now(const ServiceCall& service, const Value& entities, const std::string& commanded,
+                       const OnResult& done) {
+  if (phase_ != Phase::up) return done({}, "the connection was lost before it was sent");
+  Attributes message = message_of("call_service");
+  message.add("domain", service.domain).add("service", service.service).add("service_data", service.data);
+  if (!entities.is_null()) message.add("target", Value::object({{"entity_id", entities}}));
+  if (answering_.contains(service.domain + '.' + service.service)) message.add("return_response", true);
+  const bool runs_actions = service.domain == "script" || service.domain == "automation";
+  const bool has_side_effects = commanded.empty() || runs_actions || is_pressed_domain(service.domain) ||
+                                !members_of(entities_.raw(commanded)).empty();
+  const std::int64_t request = last_id_ + 1;
+  contexts_.begin_request(request, commanded, has_side_effects && service.domain != "notify");
+  const auto answer = [this, request, done](const Value& result, const std::string& error) {
+    contexts_.end_request(request, result["context"]);
+    done(result, error);
+  };
+  ask(std::move(message), answer, !commanded.empty() ? kAnswerTime : runs_actions ? engine::kNever : kCallTime);
+}
+
+void Session::command(const std::string& id, const Value& setting, Millis now) {
+  if (phase_ != Phase::up) return;
+  now_ = now;
+  std::vector<ServiceCall> services;
+  try {
+    services = calls_for(id, entities_.raw(id), setting);
+  } catch (const expr::Error& error) {
+    return reporter_.give_up(id, setting, error.what());
+  }
+  const auto has_failed = std::make_shared<bool>(false);
+  for (std::size_t at = 0; at < services.size(); ++at) {
+    const auto done = [this, id, setting, has_failed, is_last = at + 1 == services.size(),
+                       version = entities_.version_of(id)](const Value& /*result*/, const std::string& error) {
+      const bool is_press = is_pressed_domain(domain_of(id));
+      // The engine has its own time-out, and may have had its echo.
+      if (phase_ != Phase::up || *has_failed || (error.starts_with(kNoAnswer) && !is_press)) return;
+      *has_failed = !error.empty();
+      if (*has_failed) return reporter_.give_up(id, setting, error);
+      // What leaves an entity as it was has no echo, so this stands in for one.
+      if (is_last && !is_press && entities_.version_of(id) == version)
+        reporter_.report(
+            {{.id = id, .kind = engine::Reading::Kind::sync, .is_result = is_moment_domain(domain_of(id))}});
+    };
+    const Millis patience = at > 0 ? kWaitForFirstPart : expr::to_truth(setting["stop"]) ? 0 : kWaitForEarlier;
+    call(std::move(services[at]), id, id, patience, done, has_failed);
+  }
+}
+
+void Session::send(const engine::Outgoing& outgoing, const Adapter::OnSent& done, Millis now) {
+  now_ = now;
+  const Value& fields = outgoing.fields;
+  const auto answer = [done](const Value& result, const std::string& error) {
+    done(expr::freeze(result["response"]), error);
+  };
+  if (outgoing.kind != engine::Outgoing::Kind::notify) return call_service(fields, answer);
+  const std::string to = text_of(fields["to"]);
+  const std::string entity = to.starts_with("notify.") ? to : "notify." + to;
+  Attributes data;
+  data.add("message", fields["message"]).add("title", fields["title"]);
+  if (entities_.has(entity)) return call({"notify", "send_message", data.take()}, entity, {}, 0, answer);
+  call({"notify", entity.substr(entity.find('.') + 1), data.add("data", fields["data"]).take()}, {}, {}, 0, answer);
+}
+
+/// The hub would skip an entity that it does not have or cannot reach, and report success.
+void Session::call_service(const Value& fields, const OnResult& done) {
+  const std::string service = text_of(fields["service"]);
+  const std::size_t dot = service.find('.');
+  if (dot == std::string::npos) return done({}, expr::in_quotes(service) + " is not a service like light.turn_on");
+  expr::Items targets = fields["entity"].items();
+  for (const Value& id : targets) {
+    if (!entities_.has(id.as_text())) return done({}, fmt::format("{} has no entity {}", name_, expr::describe(id)));
+  }
+  const Value& in_data = fields["data"]["entity_id"];
+  for (const Value& id : in_data.is_string() ? expr::Items{in_data} : in_data.items()) targets.push_back(id);
+  std::string skipped;
+  for (const Value& id : targets) {
+    // The other services that take an entity, such as those that reload it or write its logbook, need no device.
+    const bool needs_device =
+        domain_of(text_of(id)) == service.substr(0, dot) || service.starts_with("homeassistant.t");
+    if (needs_device && entities_.is_unavailable(text_of(id))) skipped = text_of(id) + " is unavailable";
+  }
+  call({service.substr(0, dot), service.substr(dot + 1), fields["data"]}, fields["entity"], {}, kWaitForEarlier,
+       [done, skipped](const Value& result, const std::string& error) {
+         done(result, error.empty() ? skipped : error);
+       });
+}
+
+}  // namespace lamplighter::adapters::hass

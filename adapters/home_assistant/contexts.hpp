@@ -1,0 +1,61 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "engine/messages.hpp"
+
+namespace lamplighter::adapters::hass {
+
+/// What Home Assistant attaches to a state, to say what led to it.
+struct Context {
+  std::string id;
+  std::string parent_id;
+  std::string user_id;
+
+  /// Takes the `c` of a state or of a diff, which has only what has changed.
+  void update(const expr::Value& given);
+};
+
+/// Works out from its context who made a change.
+///
+/// The token's user is usually a person too, and the answer that names the context of a request of ours comes after the
+/// changes that it made. So each request that is under way claims the first new context of that user's that can be its.
+class Contexts {
+ public:
+  struct Author {
+    /// Nothing if the hub does not tell, and for the very entity that was commanded: it keeps a context for five
+    /// seconds, whoever touches it meanwhile.
+    std::optional<engine::Actor> by;
+    bool is_command = false;
+  };
+
+  /// `entity` is empty for a rule's `call`. `has_side_effects` says that other entities may change by it.
+  void begin_request(std::int64_t request, std::string entity, bool has_side_effects);
+  /// `context` is that of the answer, if there is one.
+  void end_request(std::int64_t request, const expr::Value& context);
+  Author author_of(const std::string& entity, const Context& context);
+
+ private:
+  struct Request {
+    std::string entity;
+    bool has_side_effects = false;
+    bool has_claimed = false;
+  };
+  struct Known {
+    engine::Actor by = engine::Actor::person;
+    std::string commanded;
+  };
+
+  Known& remember(const std::string& id, Known known);
+  Known identify(const std::string& entity, const Context& context);
+
+  std::map<std::int64_t, Request> requests_;
+  std::map<std::string, Known> known_;
+  std::deque<std::string> oldest_first_;
+  std::string own_user_;
+};
+
+}  // namespace lamplighter::adapters::hass

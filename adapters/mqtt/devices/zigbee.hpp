@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "adapters/mqtt/device.hpp"
+
+/// zigbee2mqtt. Its bridge lists each device with what it "exposes", and that says how to read and drive it.
+namespace lamplighter::adapters::mqtt {
+
+/// One entity of a Zigbee device or group. All its members are frozen.
+struct ZigbeePart {
+  std::string id;
+  std::string friendly_name;
+  /// What gives the state: a light, switch, cover, lock, fan or climate with its features, or one property. For a
+  /// scene it has the type `scene`, and the scene's `id` and `name`.
+  Value main;
+  /// The properties that are its attributes.
+  Value others;
+  /// Attributes that never change.
+  Value model;
+  /// The maker's words for what it is, in lower case.
+  std::string description;
+  /// The friendly names of a group's members, or of a device's groups.
+  std::vector<std::string> related;
+  bool is_group = false;
+};
+
+/// The entities for the messages `bridge/devices` and `bridge/groups`. Each device has one for each light, switch and
+/// the like, or else for its chief property. `named` are the ids that the house uses: one like `NAME/PROPERTY`, or with
+/// the IEEE address for the name, gets an entity too.
+std::vector<ZigbeePart> zigbee_parts(const Value& devices, const Value& groups, const std::vector<std::string>& named);
+
+std::unique_ptr<Device> make_zigbee_device(const std::string& base, const ZigbeePart& part);
+
+/// For a light or group whose topics the house spells out: its level and colour in our units, and in the bridge's.
+void read_zigbee_look(const Value& body, Attributes& attributes);
+Value zigbee_look(const Value& setting);
+
+/// What the bridge says about itself. Its lists and its devices' messages may come in any order, so it keeps the last
+/// of each.
+class ZigbeeBridge {
+ public:
+  struct Heard {
+    bool has_new_list = false;
+    /// The topic of a device that a command did not reach, and why.
+    std::string failed_topic;
+    std::string failure;
+  };
+
+  /// `base` is empty if there is none.
+  explicit ZigbeeBridge(std::string base) : base_{std::move(base)} {}
+
+  [[nodiscard]] const std::string& base() const { return base_; }
+  [[nodiscard]] bool is_awaited() const { return !base_.empty() && devices_.is_null(); }
+  /// Throws expr::Error.
+  Heard hear(Delivery& delivery);
+  [[nodiscard]] std::vector<Listed> list(const std::vector<std::string>& named) const;
+  /// Null if there has been none.
+  [[nodiscard]] const std::string* last_on(const std::string& topic) const;
+  void forget_messages() { messages_.clear(); }
+
+ private:
+  std::string base_;
+  Value devices_;
+  Value groups_;
+  std::map<std::string, std::string> messages_;
+};
+
+}  // namespace lamplighter::adapters::mqtt

@@ -1,0 +1,298 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "expr/convert.hpp"
+#include "expr/error.hpp"
+#include "expr/text/unicode.hpp"
+#include "jinja/tree.hpp"
+
+namespace lamplighter::jinja {
+namespace {
+
+using expr::Value;
+using Kind = Node::Kind;
+
+constexpr std::size_t kLongestTemplate = 16U << 10U;
+/// A chain of operators or filters nests too.
+constexpr int kDeepestTemplate = 200;
+
+/// From the loosest. The longer of two that start alike comes first.
+constexpr auto kLevels =
+    std::to_array<std::array<std::string_view, 8>>({{"or"},
+                                                    {"and"},
+                                                    {"==", "!=", "<=", ">=", "<", ">", "in", "not in"},
+                                                    {"+", "-"},
+                                                    {"~"},
+                                                    {"**", "*", "//", "/", "%"}});
+constexpr std::size_t kComparisons = 2;
+
+bool is_name_byte(char byte) { return expr::digit_value(byte) < 36 || byte == '_'; }
+
+template <class... Children>
+Node make(Kind kind, std::string_view name, Children... children) {
+  Node node{kind, std::string{name}};
+  (node.children.push_back(std::move(children)), ...);
+  return node;
+}
+
+Node literal(Value value) { return {.value = std::move(value)}; }
+
+class Parser {
+ public:
+  explicit Parser(std::string_view source) : rest_{source} {}
+
+  Node whole() {
+    Node body = sequence();
+    if (!rest_.empty()) fail();
+    return body;
+  }
+
+ private:
+  /// Counts the nesting of what is parsed until it goes.
+  class Depth {
+   public:
+    explicit Depth(int& depth) : depth_{depth}, outer_{depth} { add(); }
+    Depth(const Depth&) = delete;
+    Depth& operator=(const Depth&) = delete;
+    ~Depth() { depth_ = outer_; }
+    void add() {
+      if (++depth_ > kDeepestTemplate) throw expr::Error{"the template is nested too deeply"};
+    }
+
+   private:
+    int& depth_;
+    int outer_;
+  };
+
+  [[noreturn]] void fail() const { throw expr::Error{"the template is not understood at " + expr::in_quotes(rest_)}; }
+
+  [[nodiscard]] bool is_at_end_of_tag() const {
+    const std::string_view text = rest_.substr(rest_.starts_with('-') ? 1 : 0);
+    return text.starts_with("%}") || (text.starts_with("}}") && braces_ == 0);
+  }
+
+  bool take(std::string_view token) {
+    rest_ = expr::trim_start(rest_);
+    const bool goes_on = is_name_byte(token.back()) && rest_.size() > token.size() && is_name_byte(rest_[token.size()]);
+    if (!rest_.starts_with(token) || goes_on || is_at_end_of_tag()) return false;
+    rest_.remove_prefix(token.size());
+    return true;
+  }
+
+  void expect(std::string_view token) {
+    if (!take(token)) fail();
+  }
+
+  std::string_view name() {
+    rest_ = expr::trim_start(rest_);
+    const std::string_view word{rest_.begin(), std::ranges::find_if_not(rest_, is_name_byte)};
+    if (word.empty()) fail();
+    rest_.remove_prefix(word.size());
+    return word;
+  }
+
+  void end_tag(std::string_view closing) {
+    rest_ = expr::trim_start(rest_);
+    const bool trims = rest_.starts_with('-');
+    if (!rest_.substr(trims ? 1 : 0).starts_with(closing)) fail();
+    rest_.remove_prefix(closing.size() + (trims ? 1 : 0));
+    if (trims) rest_ = expr::trim_start(rest_);
+  }
+
+  /// Up to the end, or to the word of a tag that goes on with an outer `if`.
+  Node sequence() {
+    const Depth depth{depth_};
+    Node parts{Kind::sequence};
+    while (!rest_.empty()) {
+      const std::size_t tag = std::min({rest_.find("{{"), rest_.find("{%"), rest_.find("{#"), rest_.size()});
+      const std::string_view opening = rest_.substr(tag, 2);
+      const bool trims = rest_.substr(tag + opening.size()).starts_with('-');
+      if (tag > 0)
+        parts.children.push_back(literal(trims ? expr::trim_end(rest_.substr(0, tag)) : rest_.substr(0, tag)));
+      rest_.remove_prefix(tag + opening.size() + (trims ? 1 : 0));
+      if (opening == "{#") {
+        rest_.remove_prefix(std::min(rest_.find("#}"), rest_.size()));
+        end_tag("#}");
+      } else if (opening == "{{") {
+        parts.children.push_back(expression());
+        end_tag("}}");
+      } else if (opening.empty() || !statement(parts)) {
+        break;
+      }
+    }
+    return parts;
+  }
+
+  bool statement(Node& parts) {
+    if (take("set")) {
+      const std::string_view variable = name();
+      expect("=");
+      parts.children.push_back(make(Kind::assign, variable, expression()));
+    } else if (take("if")) {
+      Node choice{Kind::choice};
+      do {
+        choice.children.push_back(expression());
+        end_tag("%}");
+        choice.children.push_back(sequence());
+      } while (take("elif"));
+      if (take("else")) {
+        end_tag("%}");
+        choice.children.push_back(sequence());
+      }
+      expect("endif");
+      parts.children.push_back(std::move(choice));
+    } else {
+      return false;
+    }
+    end_tag("%}");
+    return true;
+  }
+
+  Node expression() {
+    const Depth depth{depth_};
+    Node result = binary(0);
+    if (!take("if")) return result;
+    Node choice = make(Kind::choice, {}, binary(0));
+    choice.children.push_back(std::move(result));
+    if (take("else")) choice.children.push_back(expression());
+    return choice;
+  }
+
+  Node binary(std::size_t level) {
+    if (level == kLevels.size()) return filtered();
+    Depth depth{depth_};
+    if (level == kComparisons && take("not")) return make(Kind::unary, "not", binary(level));
+    Node left = binary(level + 1);
+    for (bool is_first = true;; is_first = false) {
+      const auto* found =
+          std::ranges::find_if(kLevels[level], [&](std::string_view token) { return !token.empty() && take(token); });
+      if (found == kLevels[level].end()) return left;
+      depth.add();
+      Node right = binary(level + 1);
+      if (level != kComparisons || is_first) {
+        left = make(Kind::binary, *found, std::move(left), std::move(right));
+        continue;
+      }
+      // `a < b < c` compares b with both.
+      Node middle = (left.name == "and" ? left.children[1] : left).children[1];
+      if (middle.kind == Kind::binary && middle.name == "and") fail();
+      left =
+          make(Kind::binary, "and", std::move(left), make(Kind::binary, *found, std::move(middle), std::move(right)));
+    }
+  }
+
+  Node filtered() {
+    Depth depth{depth_};
+    Node subject = take("-") ? make(Kind::unary, "-", postfix()) : postfix();
+    for (;; depth.add()) {
+      if (take("|")) {
+        subject = make(Kind::apply, name(), std::move(subject));
+        if (take("(")) items(subject, ")");
+      } else if (take("is")) {
+        const bool is_negated = take("not");
+        subject = make(Kind::test, name(), std::move(subject));
+        if (is_negated) subject = make(Kind::unary, "not", std::move(subject));
+      } else {
+        return subject;
+      }
+    }
+  }
+
+  Node postfix() {
+    Depth depth{depth_};
+    Node base = primary();
+    for (;; depth.add()) {
+      if (take(".")) {
+        const std::string_view member = name();
+        const bool is_method = take("(");
+        base = is_method ? make(Kind::apply, member, std::move(base))
+                         : make(Kind::member, {}, std::move(base), literal(member));
+        if (is_method) items(base, ")");
+      } else if (take("[")) {
+        base = subscript(std::move(base));
+      } else {
+        return base;
+      }
+    }
+  }
+
+  Node subscript(Node base) {
+    const bool starts_open = take(":");
+    Node node = make(Kind::slice, {}, std::move(base), starts_open ? Node{} : expression());
+    if (!starts_open && !take(":")) node.kind = Kind::member;
+    if (node.kind == Kind::slice)
+      node.children.push_back(expr::trim_start(rest_).starts_with(']') ? Node{} : expression());
+    expect("]");
+    return node;
+  }
+
+  void items(Node& node, std::string_view closing) {
+    while (!take(closing)) {
+      node.children.push_back(expression());
+      if (node.kind == Kind::map) {
+        expect(":");
+        node.children.push_back(expression());
+      }
+      if (!take(",")) return expect(closing);
+    }
+  }
+
+  Node text(char quote) {
+    std::string bytes;
+    for (; !rest_.empty() && rest_.front() != quote; rest_.remove_prefix(1)) {
+      const bool is_escape = rest_.front() == '\\' && rest_.size() > 1;
+      if (is_escape) rest_.remove_prefix(1);
+      bytes += is_escape && rest_.front() == 'n' ? '\n' : rest_.front();
+    }
+    if (rest_.empty()) fail();
+    rest_.remove_prefix(1);
+    return literal(bytes);
+  }
+
+  Node primary() {
+    if (take("'")) return text('\'');
+    if (take("\"")) return text('"');
+    if (const bool is_map = take("{"); is_map || take("[")) {
+      Node node{is_map ? Kind::map : Kind::list};
+      ++braces_;
+      items(node, is_map ? "}" : "]");
+      --braces_;
+      return node;
+    }
+    if (take("(")) {
+      Node tuple{Kind::list};
+      items(tuple, ")");
+      return tuple.children.size() == 1 ? std::move(tuple.children.front()) : std::move(tuple);
+    }
+    if (!rest_.empty() && expr::is_digit(rest_.front())) {
+      const std::string_view digits = rest_.substr(0, rest_.find_first_not_of("0123456789."));
+      rest_.remove_prefix(digits.size());
+      return literal(expr::leading_float(digits));
+    }
+    const std::string_view word = name();
+    const std::string lower = expr::to_lower(word);
+    if (lower == "true" || lower == "false" || lower == "none")
+      return literal(lower == "none" ? Value{} : Value{lower == "true"});
+    if (!take("(")) return make(Kind::name, word);
+    Node call = make(Kind::apply, word);
+    items(call, ")");
+    if (call.children.empty())
+      throw expr::Error{"the template uses " + std::string{word} + "(), which is not supported"};
+    return call;
+  }
+
+  std::string_view rest_;
+  int depth_ = 0;
+  /// Inside a map, `}}` closes two of them.
+  int braces_ = 0;
+};
+
+}  // namespace
+
+Node parse(std::string_view source) {
+  if (source.size() > kLongestTemplate) throw expr::Error{"the template is longer than 16 KiB"};
+  return Parser{source}.whole();
+}
+
+}  // namespace lamplighter::jinja

@@ -1,0 +1,114 @@
+#include "model/readings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "expr/convert.hpp"
+#include "expr/text/unicode.hpp"
+
+namespace lamplighter::config {
+namespace {
+
+using expr::Value;
+
+constexpr std::size_t kLongestWord = 40;
+
+// Each list has a bar on both sides of every word. After the English come the words of Tasmota's language builds.
+constexpr std::string_view kOnWords =
+    "|on|true|yes|open|opened|opening|closing|locked|lock|detected|motion|occupied|present|home|wet|leak|alarm|"
+    "active|enabled|online|connected|"
+    "aan|an|ein|ja|oui|offen|ouvert|abierto|aperto|engegat|zap.|encendido|marche|oan|be|acceso|įjungta|załączony|"
+    "ligado|"
+    "aprins|på|вкл|вкл.|увімкнено|bật|פועל|켜짐|开|開啟|";
+constexpr std::string_view kOffWords =
+    "|off|false|no|closed|close|unlocked|unlock|clear|no motion|no_motion|unoccupied|not_home|away|dry|"
+    "inactive|disabled|offline|disconnected|"
+    "uit|aus|nein|non|zu|geschlossen|fermé|cerrado|chiuso|apagat|vyp.|apagado|arrêt|ut|ki|spento|išjungta|wyłączony|"
+    "desligado|închis|av|выкл|изкл.|вимкнено|tắt|כבוי|꺼짐|关|關閉|";
+constexpr std::string_view kNoValueWords =
+    "||unknown|unavailable|undefined|undef|none|null|nil|nan|-nan|inf|-inf|infinity|-infinity|ovf|n/a|-|--|---|";
+constexpr std::string_view kTruthClasses =
+    "|motion|presence|door|window|leak|smoke|co|binary_sensor|lock|switch|siren|light|fan|cover|valve|garage|gate|";
+constexpr std::string_view kNumberClasses =
+    "|temperature|humidity|illuminance|pressure|co2|power|energy|voltage|current|number|";
+constexpr std::string_view kTextClasses = "|climate|select|text|button|scene|water_heater|alarm|vacuum|timer|";
+
+bool is_among(std::string_view list, std::string_view word) {
+  for (std::size_t at = list.find(word, 1); at < list.size(); at = list.find(word, at + 1)) {
+    if (list[at - 1] == '|' && list.substr(at + word.size()).starts_with('|'))
+      return word.find('|') == std::string_view::npos;
+  }
+  return false;
+}
+
+bool is_word_among(std::string_view list, std::string_view text) {
+  return text.size() <= kLongestWord && is_among(list, expr::to_lower(text));
+}
+
+/// `°C`, `C` and `c` are one unit. Otherwise the case counts: `mW` is not `MW`.
+bool is_same_unit(std::string_view given, std::string_view wanted) {
+  for (std::string_view* unit : {&given, &wanted}) {
+    if (unit->starts_with("°")) unit->remove_prefix(std::string_view{"°"}.size());
+  }
+  return given == wanted || (given.size() == 1 && expr::to_lower(given) == expr::to_lower(wanted));
+}
+
+}  // namespace
+
+ReadingType type_of_class(std::string_view device_class) {
+  return device_class.empty()                     ? ReadingType::any
+         : is_among(kTruthClasses, device_class)  ? ReadingType::truth
+         : is_among(kNumberClasses, device_class) ? ReadingType::number
+         : is_among(kTextClasses, device_class)   ? ReadingType::text
+                                                  : ReadingType::any;
+}
+
+std::string_view unpadded(std::string_view text) {
+  for (std::size_t size = 0; std::exchange(size, text.size()) != text.size();) {
+    text = expr::trim(text.substr(0, text.find_last_not_of('\0') + 1));
+    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  }
+  return text;
+}
+
+bool is_no_value(std::string_view text) { return is_word_among(kNoValueWords, unpadded(text)); }
+
+std::optional<bool> parse_state_word(std::string_view text) {
+  text = unpadded(text);
+  if (text == "1" || is_word_among(kOnWords, text)) return true;
+  if (text == "0" || is_word_among(kOffWords, text)) return false;
+  return std::nullopt;
+}
+
+std::optional<double> parse_measurement(std::string_view text, std::string_view unit) {
+  text = unpadded(text);
+  if (const std::optional<double> plain = expr::parse_decimal(text)) return plain;
+  std::string digits{text.substr(0, text.find_first_not_of("+-0123456789.,"))};
+  const std::string_view own_unit = expr::trim(text.substr(digits.size()));
+  // What follows the digits of a time, a date or a list is no unit.
+  const bool is_unit = own_unit.size() <= 8 && own_unit.find_first_of(" :;,0145678") == std::string_view::npos &&
+                       !own_unit.starts_with('/') && (own_unit.empty() || !expr::is_digit(own_unit.front()));
+  if (!is_unit || (!own_unit.empty() && !unit.empty() && !is_same_unit(own_unit, unit))) return std::nullopt;
+  if (const std::size_t comma = digits.find(','); comma != std::string::npos) {
+    // 1,234 is a thousand to some, and little more than one to others.
+    if (digits.size() - comma == 4 && std::abs(expr::leading_float(digits)) >= 1) return std::nullopt;
+    digits[comma] = '.';
+  }
+  return expr::parse_decimal(digits.starts_with('+') ? digits.substr(1) : digits);
+}
+
+Value to_reading(ReadingType type, const Value& state, std::string_view unit) {
+  if (state.is_container() || (state.is_number() && !std::isfinite(state.as_number()))) return Value::unknown();
+  const auto known = [](const auto& result) { return result ? Value{*result} : Value::unknown(); };
+  if (state.is_unknown()) return state;
+  switch (type) {
+    case ReadingType::any: break;
+    case ReadingType::text: return state.is_string() ? state : Value{expr::to_text(state)};
+    case ReadingType::truth: return state.is_bool() ? state : known(parse_state_word(expr::to_text(state)));
+    case ReadingType::number: return state.is_number() ? state : known(parse_measurement(expr::to_text(state), unit));
+  }
+  return state;
+}
+
+}  // namespace lamplighter::config

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "expr/value.hpp"
+
+/// The text that firmware really sends for a state. It is read rightly, or not at all.
+namespace lamplighter::config {
+
+/// What a device's state must be, as far as anybody has said.
+enum class ReadingType : std::uint8_t { any, truth, number, text };
+
+ReadingType type_of_class(std::string_view device_class);
+
+/// Without the white space and NUL bytes that pad it.
+std::string_view unpadded(std::string_view text);
+/// Whether it is one of the words for having no value, such as `nan` or `unavailable`.
+bool is_no_value(std::string_view text);
+/// `on`, `open`, `locked`, `detected` and the like, or their opposites, in any case and in many languages.
+std::optional<bool> parse_state_word(std::string_view text);
+/// A number, perhaps with a decimal comma and followed by a unit, which must then be `unit` if that is given.
+std::optional<double> parse_measurement(std::string_view text, std::string_view unit);
+
+/// A reported state as a value of the type. Unknown if it is none.
+expr::Value to_reading(ReadingType type, const expr::Value& state, std::string_view unit);
+
+}  // namespace lamplighter::config
