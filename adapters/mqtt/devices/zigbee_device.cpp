@@ -154,8 +154,11 @@ class ZigbeeDevice final : public Device {
       }
     }
     // Of a colour and a temperature, the bridge works out the one that is not in use.
-    if (body["color_mode"].is_string() && find("color") != nullptr && find("color_temp") != nullptr)
-      news.attributes.add("color_mode", color_mode_of(is_text(body["color_mode"], "color_temp")));
+    if ((!body["color"].is_null() || !body["color_temp"].is_null()) && find("color") != nullptr &&
+        find("color_temp") != nullptr) {
+      const Value& mode = body["color_mode"];
+      news.attributes.put("color_mode", mode.is_null() ? mode : color_mode_of(is_text(mode, "color_temp")));
+    }
     settle_state(body, news);
     news.attributes.add("raw", body);
     note_age(delivery, news);

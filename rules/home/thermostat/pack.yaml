@@ -107,7 +107,9 @@ conditions:
   warm: {test: "round(reading - goal, 3) > tolerance", unknown: false}
 
   # A heater that has never said how it is gets whichever command is due.
-  should_start: {test: heater.reachable and not (heater ?? false) and cold and not resting, unknown: false}
+  should_start:
+    test: heater.reachable and not (heater ?? false) and cold and not resting
+    unknown: false
   should_stop:
     test: heater.reachable and (heater ?? true) and (blind or (paused and (warm or isnull(reading))) or (warm and not resting))
     unknown: false
