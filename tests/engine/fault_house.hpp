@@ -25,6 +25,8 @@ devices:
   front:  {adapter: hub, class: lock}
   roller: {adapter: hub, class: garage}
   resident: {adapter: hub}
+  dimmer: {adapter: hub}
+  valve:  {adapter: hub}
 switches:
   zones: {count: 3, off_after: 10m}
   mode: {count: 2, initial: [on, off]}
@@ -42,6 +44,12 @@ keep:
   heater:
     - {when: {test: warmth < 19, until: warmth > 21}, state: on}
     - {state: off}
+  dimmer:
+    - {when: motion, state: {brightness: 80}}
+    - {state: {brightness: 20}}
+  valve:
+    - {when: resident, state: {setpoint: 20.3}}
+    - {state: {setpoint: 16.8}}
   watering:
     - {when: sum(zones) > 0, state: on}
     - {state: off}

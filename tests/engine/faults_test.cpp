@@ -1,4 +1,4 @@
-// A whole house, in a world that drops, delays and repeats messages, keeps its hub away for hours, sets its clock, cuts
+// A whole house, with devices that ramp and round, in a world that drops, delays and repeats messages, keeps its hub away for hours, sets its clock, cuts
 // its power, and renames, edits and empties its rules. LAMPLIGHTER_SEED=N plays one seed, and LAMPLIGHTER_SEEDS=N that
 // many.
 
@@ -8,8 +8,10 @@
 #include <map>
 #include <set>
 
+#include "adapters/simulated/habits.hpp"
 #include "config/expressions.hpp"
 #include "engine/fault_house.hpp"
+#include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "support/catch.hpp"
 #include "support/houses.hpp"
@@ -27,6 +29,19 @@ constexpr const char* kHolds = "sum(zones) <= 1 and sum(mode) == 1 and not (zone
 constexpr Millis kLongestDelay = 4 * kSecond;
 /// How late a guarded command may be, by the manual.
 constexpr Millis kGuardedLateness = 30 * kSecond;
+
+/// A device that is always on, and has one level.
+struct Gradual {
+  const char* attribute;
+  adapters::Habits habits;
+  double level = 0;
+  std::uint64_t commands = 0;
+
+  [[nodiscard]] Value attributes() const {
+    return expr::freeze(Value::object({{attribute, level}, {"travel", habits.travel()}}));
+  }
+  [[nodiscard]] Value present() const { return Value::object({{"state", true}, {attribute, level}}); }
+};
 
 /// Stops one seed.
 struct Fault {
@@ -204,6 +219,24 @@ class World {
     });
   }
 
+  /// Nobody else touches these, so whatever they do on the way is the command's doing.
+  void command_gradual(const std::string& name, const Value& setting) {
+    Gradual& device = gradual_.at(name);
+    if (!is_linked_) return;
+    const std::uint64_t number = ++device.commands;
+    for (const auto& [delay, report] : device.habits.course(device.present(), setting)) {
+      later_.emplace(now_.steady + delay, [=, this, &device, report = report, connection = connection_] {
+        if (device.commands != number) return;
+        device.level = report[device.attribute].as_number();
+        if (!is_linked_ || connection != connection_) return;
+        const Value before = ask(name + '.' + device.attribute);
+        step(input::Report{{{"hub>" + name, Reading::Kind::live, true, device.attributes()}}});
+        if (happens(!same_data(before, device.level), "levels on the way"))
+          require(ask(name + ".last_actor").as_text() == "rule", name + " was taken to have been touched");
+      });
+    }
+  }
+
   void disconnect() {
     is_linked_ = false;
     ++connection_;
@@ -221,6 +254,8 @@ class World {
       linked_at_ = now_.steady;
       input::Report all;
       for (const auto& [name, state] : devices_) all.readings.push_back({"hub>" + name, Reading::Kind::sync, state});
+      for (const auto& [name, each] : gradual_)
+        all.readings.push_back({"hub>" + name, Reading::Kind::sync, true, each.attributes()});
       step(all);
       step(input::Link{"hub"});
     });
@@ -276,8 +311,10 @@ class World {
     if (outcome.needs_saving_now) save();
     if (engine_->has_unsaved()) save_at_ = std::min(save_at_, now_.steady + kSecond);
     for (const Effect& effect : outcome.effects) {
-      if (const auto* sent = std::get_if<Command>(&effect))
-        command(engine_->core().name_of(sent->entity), sent->setting["state"]);
+      if (const auto* sent = std::get_if<Command>(&effect)) {
+        const std::string& name = engine_->core().name_of(sent->entity);
+        gradual_.contains(name) ? command_gradual(name, sent->setting) : command(name, sent->setting["state"]);
+      }
       if (const auto* outgoing = std::get_if<Outgoing>(&effect)) {
         save();
         const std::string message = expr::to_text(outgoing->fields["message"]);
@@ -324,7 +361,12 @@ class World {
     devices_["warmth"] = below(2) == 0 ? 17 : 23;
     devices_["motion"] = false;
     restart_hub();
-    pass(2 * kHour);
+    pass(kHour);
+    const std::uint64_t commands = gradual_["valve"].commands;
+    pass(kHour);
+    require(gradual_["valve"].commands == commands, "the valve was fought over its rounding");
+    require(gradual_["valve"].level == (devices_["resident"].as_bool() ? 20.5 : 17), "the valve was not kept");
+    require(gradual_["dimmer"].level == 20, "the dimmer was not kept");
     for (const char* name : {"towel", "iron", "lamp"})
       require(!devices_[name].as_bool(), fmt::format("{} stayed on", name));
     require(devices_["front"].as_bool(), "the door stayed unlocked");
@@ -353,6 +395,9 @@ class World {
   std::multimap<Millis, std::function<void()>> later_;
 
   std::map<std::string, Value> devices_;
+  std::map<std::string, Gradual> gradual_{
+      {"dimmer", {"brightness", {.ramp = 3 * kSecond, .optimistic = true}, 20}},
+      {"valve", {"setpoint", {.delay = 2 * kSecond, .rounds_to = 0.5, .optimistic = true}, 18}}};
   bool is_linked_ = false;
   int connection_ = 0;
   Millis linked_at_ = 0;

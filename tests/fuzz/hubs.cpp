@@ -83,7 +83,7 @@ bool mqtt(std::string_view input) {
          session.on_disconnected();
          broker.subscribing = broker.unsubscribing = 0;
        },
-       hear, keep_time, [&](const std::string& id, const expr::Value& setting) { session.command(id, setting); }},
+       hear, keep_time, [&](const std::string& id, const expr::Value& setting) { session.command(id, setting, rig.now()); }},
       input);
 }
 
@@ -91,7 +91,7 @@ bool home_assistant(std::string_view input) {
   static const auto house = load_house("home_assistant");
   Rig rig{house};
   adapters::hass::Session session{"hub", "token", expr::kHour, rig, [](const std::string& /*text*/) {}};
-  session.listen_for(house->adapters[0].events);
+  session.attach(house->adapters[0]);
   return play(
       rig,
       {[&] { session.on_connecting(rig.now().steady); }, [&] { session.on_disconnected(); },

@@ -4,6 +4,7 @@
 #include "expr/text/unicode.hpp"
 #include "fuzz/rig.hpp"
 #include "fuzz/targets.hpp"
+#include "jinja/render.hpp"
 
 namespace lamplighter::fuzz {
 
@@ -27,6 +28,25 @@ bool expression(std::string_view input) {
     return true;
   }
   require(expr::to_json(expr::parse_json(json)) == json, "JSON does not read back: " + json);
+  return true;
+}
+
+/// A template, which can read `value` and `value_json`.
+bool jinja(std::string_view input) {
+  static const expr::Value variables =
+      expr::freeze(expr::parse_json(R"({"value": "21.5", "value_json": {"value": 3, "a": {"b": [1, "x,y"]}}})"));
+  lamplighter::jinja::Node tree;
+  try {
+    tree = lamplighter::jinja::parse(expr::repair_utf8(input));
+  } catch (const expr::Error&) {
+    return false;
+  }
+  try {
+    const std::string text = lamplighter::jinja::render(tree, variables);
+    require(expr::find_invalid_utf8(text) == std::string::npos, "a template gave text that is not UTF-8");
+  } catch (const expr::Error&) {
+    return true;
+  }
   return true;
 }
 

@@ -16,7 +16,8 @@ bool feed(std::string_view input) {
   using namespace lamplighter::fuzz;
   static const auto target = [] {
     const std::map<std::string, bool (*)(std::string_view)> targets{{"expression", expression},
-                                                                    {"house", house},
+                                                                    {"jinja", jinja},
+{"house", house},
                                                                     {"mqtt", mqtt},
                                                                     {"home_assistant", home_assistant},
                                                                     {"vera", vera},

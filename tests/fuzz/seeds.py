@@ -26,6 +26,12 @@ def expression() -> Iterable[str]:
             yield json.loads(line)["expr"]
 
 
+def jinja() -> Iterable[str]:
+    for line in (ROOT / "tests/cases/jinja.jsonl").read_text().splitlines():
+        if "error" not in json.loads(line):
+            yield json.loads(line)["template"]
+
+
 def house() -> Iterable[str]:
     for pattern in ("examples/**/house.yaml", "tests/config/faults/*.yaml", "tests/fuzz/houses/*.yaml"):
         yield from (path.read_text() for path in sorted(ROOT.glob(pattern)))
@@ -57,6 +63,19 @@ def mqtt() -> Iterable[str]:
         listing = [{"friendly_name": "it", "ieee_address": "0x01", "definition": {"exposes": [feature]}}]
         yield lines("*z/bridge/devices|" + lines(listing), "+", 'z/it/availability|{"state":"online"}',
                     "z/it|" + lines(payload), *WRITES[:3], "z/bridge/state|offline")
+    topics = {"~": "d", "stat_t": "~/s", "cmd_t": "~/c", "avty": [{"t": "~/a"}], "dev": {"name": "D"}}
+    for component, keys, payload in (
+        ("switch", {"val_tpl": "{{ value_json.on }}", "pl_on": True, "pl_off": False}, {"on": True}),
+        ("binary_sensor", {"off_dly": 1, "exp_aft": 30}, "ON"),
+        ("light", {"schema": "json", "sup_clrm": ["hs", "color_temp"]}, {"state": "ON", "color_mode": "hs"}),
+        ("light", {"bri_cmd_t": "~/b", "bri_stat_t": "~/s", "rgb_cmd_t": "~/r", "rgb_stat_t": "~/s"}, "1,2,3"),
+        ("cover", {"pos_t": "~/s", "set_pos_t": "~/p", "pos_open": 99}, "40"),
+        ("fan", {"pct_cmd_t": "~/p", "pct_stat_t": "~/s", "spd_rng_max": 3}, "ON"),
+        ("climate", {"mode_stat_t": "~/s", "temp_cmd_t": "~/t", "modes": ["off", "heat"]}, "heat"),
+        ("lock", {}, "JAMMED"),
+    ):
+        yield lines(f"*homeassistant/{component}/d/config|" + lines(topics | keys), "+", "+", "d/a|online",
+                    "d/s|" + lines(payload), *WRITES)
     for messages in (
         ["plain|ON", 'plain|{"state": 1, "rssi": -3}', "plain/there|offline", "bell|single"],
         ['air/1|{"rh": 50, "list": [{"x": null}]}', "+", 'doors/front|{"ring": [1]}', "-"],
@@ -150,6 +169,7 @@ def routes() -> Iterable[str]:
 # Each target's seeds, and the folder whose quoted words are its dictionary.
 TARGETS: dict[str, tuple[Callable[[], Iterable[str]], str]] = {
     "expression": (expression, "plugin/expr"),
+    "jinja": (jinja, "plugin/jinja"),
     "house": (house, "plugin/config"),
     "mqtt": (mqtt, "adapters/mqtt"),
     "home_assistant": (home_assistant, "adapters/home_assistant"),

@@ -1,5 +1,5 @@
 adapters:
-  hub: {type: mqtt, url: "mqtt://localhost", zigbee2mqtt: z, base_topic: l, expose: "*", discovery: true}
+  hub: {type: mqtt, url: "mqtt://localhost", zigbee2mqtt: z, base_topic: l, expose: "*", discovery: true, read_discovery: true}
 devices:
   plain: {topic: plain, command_topic: plain/set, availability_topic: plain/there}
   damp: {topic: air/+, value: "{state: payload.rh * 1, first: payload.list[0].x}", expire_after: 30s}
@@ -13,6 +13,12 @@ devices:
   old_key: {shelly: shellies/old, kind: button}
   new: {shelly: new}
   new_light: {shelly: new, kind: dimmer}
+  shutter: {tasmota: plug, class: cover, channel: 1}
+  old_blind: {shelly: shellies/old, class: cover}
+  old_bulb: {shelly: shellies/old, component: color}
+  new_blind: {shelly: new, class: cover}
+  new_bulb: {shelly: new, component: rgbcct}
+  new_meter: {shelly: new, component: em1}
   new_key: {shelly: new, kind: button}
 switches:
   guests: {}

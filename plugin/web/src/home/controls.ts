@@ -20,6 +20,7 @@ interface Setting {
   options?: unknown[];
 }
 
+const ORDERS: Record<string, [on: string, off: string]> = { cover: ["Open", "Close"], lock: ["Lock", "Unlock"] };
 const PERCENT = { min: 0, max: 100, step: 1 };
 
 function write(id: string, entity: Entity, action: string, args?: object): Promise<boolean> {
@@ -27,13 +28,30 @@ function write(id: string, entity: Entity, action: string, args?: object): Promi
 }
 
 function isLocked(entity: Entity): boolean {
-  return !entity.available || !connection.may("control");
+  return !entity.reachable || !connection.may("control");
 }
 
 function isOnOff(entity: Entity): boolean {
   if (entity.kind !== null) return entity.kind === "binary" || entity.kind === "dimmer";
   const classes = ["switch", "light", "fan", "siren", "valve", "cover", "lock"];
   return typeof entity.state === "boolean" || (entity.state === null && classes.includes(entity.class ?? ""));
+}
+
+/** Both orders for a device whose state is not known, since a switch can give only one; and a cover's stop. */
+export function extraControls(id: string, entity: Entity): unknown {
+  if (!entity.writable || !isOnOff(entity) || isButton(entity)) return nothing;
+  const order = (title: string, setting: object) =>
+    html`<button class="small" ?disabled=${isLocked(entity)} @click=${() => write(id, entity, "set", setting)}>
+      ${title}
+    </button>`;
+  const [on, off] = ORDERS[entity.class ?? ""] ?? ["Turn on", "Turn off"];
+  const isCover = entity.class === "cover";
+  if (!isCover && (entity.available || !entity.reachable)) return nothing;
+  return html`<div class="choices">
+    <span role="group" aria-label="Commands">
+      ${order(on, { state: true })}${isCover ? order("Stop", { stop: true }) : nothing}${order(off, { state: false })}
+    </span>
+  </div>`;
 }
 
 /** The switch or button, if the entity has one. */
@@ -73,7 +91,7 @@ export function settingsOf(entity: Entity): Setting[] {
     attribute("position", "Position", "range", PERCENT),
     attribute("setpoint", "Setpoint", "number", { ...limits, step: limits.step ?? 0.5 }),
     stateSetting(entity, limits),
-    attribute("color_temp", "Colour temperature", "range", { min: 2000, max: 6500, step: 50 }),
+    attribute("color_temp", "Colour temperature", "range", { min: numberIn(entity, "color_temp_min") ?? 2000, max: numberIn(entity, "color_temp_max") ?? 6500, step: 50 }),
     attribute("color", "Colour", "color"),
   ];
   return settings.filter((setting): setting is Setting => setting !== null);

@@ -99,7 +99,8 @@ export function isAlarming(entity: Entity): boolean {
 
 export function stateText(entity: Entity): string {
   const { state } = entity;
-  if (!entity.available) return "Unavailable";
+  if (!entity.reachable) return "Unavailable";
+  if (entity.attributes.jammed === true) return "Jammed";
   if (isButton(entity) && (entity.writable || typeof state !== "string")) return "Button";
   if (state === null) return "Unknown";
   if (typeof state === "number") return formatNumber(state, entity.unit);

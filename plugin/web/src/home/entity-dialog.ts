@@ -9,7 +9,7 @@ import { titleOf } from "../widgets/format";
 import { icon } from "../widgets/icons";
 import { choice } from "../widgets/parts";
 import { whyLink } from "../widgets/why-link";
-import { mainControl, settingField, settingsOf } from "./controls";
+import { extraControls, mainControl, settingField, settingsOf } from "./controls";
 import { attributeText, iconOf, stateText } from "./describe";
 import { HOUR } from "./history-graph";
 import { owedNote } from "./owed";
@@ -19,6 +19,14 @@ const SPANS: [title: string, span: number][] = [
   ["Day", 24 * HOUR],
   ["Week", 7 * 24 * HOUR],
 ];
+
+// A change that the hub does not explain counts as a person's, but may not be one.
+const ACTORS = {
+  rule: ", by a rule",
+  person: ", from outside",
+  automation: ", by an automation of its hub",
+  call: ", through something that this house sent",
+};
 
 const OWED_MEANING = html`<small>
   This command could not be delivered. It is saved, and will be sent when the device is back or is tried again.
@@ -60,7 +68,7 @@ export class EntityDialog extends PageElement {
           <button class="bare" aria-label="Close" autofocus @click=${close}>${icon("close")}</button>
         </header>
         ${entity?.owed ? html`<div id="entity-owed">${owedNote(entity, OWED_MEANING)}</div>` : nothing}
-        ${entity ? html`${this.#settings(entity)}${this.#history(entity)}${whyLink(this.entityId)}${this.#facts(entity)}` : nothing}
+        ${entity ? html`${extraControls(this.entityId, entity)}${this.#settings(entity)}${this.#history(entity)}${whyLink(this.entityId)}${this.#facts(entity)}` : nothing}
         <ll-refusal></ll-refusal>
       </div>
     </dialog>`;
@@ -89,7 +97,7 @@ export class EntityDialog extends PageElement {
 
   #facts(entity: Entity): TemplateResult {
     const fact = (title: string, value: unknown) => html`<dt>${title}</dt><dd>${value}</dd>`;
-    const by = entity.changed_by && (entity.changed_by === "rule" ? ", by a rule" : ", from outside");
+    const by = entity.last_actor && ACTORS[entity.last_actor];
     return html`<dl>
       ${fact("In rules", html`<code>${entity.ref}</code>`)}
       ${entity.ref === this.entityId ? nothing : fact("Id", html`<code>${this.entityId}</code>`)}

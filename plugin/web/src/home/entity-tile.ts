@@ -28,7 +28,7 @@ export class EntityTile extends PageElement {
   protected override render(): unknown {
     const entity = topic("entities").values.get(this.entityId);
     if (!entity) return nothing;
-    const classes = { lit: entity.state === true, alarming: isAlarming(entity), away: !entity.available };
+    const classes = { lit: entity.state === true, alarming: isAlarming(entity), away: !entity.reachable };
     const battery = numberIn(entity, "battery") ?? 100;
     return html`<div class="tile card ${classMap(classes)}" role="group" aria-label=${entity.name}>
       <span class="emblem">${icon(iconOf(entity))}</span>

@@ -17,10 +17,12 @@ export interface Entity {
   class: string | null;
   state: unknown;
   available: boolean;
+  /** It takes commands, even if its state is not known. */
+  reachable: boolean;
   unit: string | null;
   writable: boolean;
   changed_at: number | null;
-  changed_by: string | null;
+  last_actor: "rule" | "person" | "automation" | "call" | null;
   history: string[];
   attributes: Record<string, unknown>;
   owed?: Owed | null;
