@@ -238,6 +238,33 @@ class Notifiers(EffectCase):
         self.assertEqual(len(self.ntfy.requests), 1)
 
 
+class Ntfy(EffectCase):
+    def notify(self, data, replies=None):
+        """With no `result`, since a rule that asks for one does its own retrying."""
+        self.ntfy = self.mock(replies)
+        self.server = self.start(json.dumps({
+            "notifiers": {"phone": {"type": "ntfy", "url": f"{self.ntfy.url}/home"}},
+            "rules": {"tell": {"on": {"request": "/tell"},
+                               "then": [{"notify": {"message": "Garage open", "data": data}}]}}}))
+        self.server.get("/tell")
+        return self.ntfy.wait_for_requests(1)[0]
+
+    def test_actions_arrive_as_json_and_tags_with_commas(self):
+        actions = [{"action": "view", "label": "Tür, außen; links", "url": "https://example.org/?a=1&b", "clear": True},
+                   {"action": "http", "label": "Close", "url": "https://example.org/close", "body": '{"a": 1}'}]
+        request = self.notify({"actions": actions, "tags": ["warning", "door"]})
+        query = urllib.parse.parse_qs(request.target.partition("?")[2])
+        self.assertEqual((json.loads(query["actions"][0]), query["tags"]), (actions, ["warning,door"]))
+
+    def test_a_message_that_met_the_rate_limit_is_sent_again(self):
+        limited = http_reply(429, b'{"code":42901,"http":429,"error":"limit reached"}', "application/json")
+        first = self.notify({"priority": 4}, {"/home": limited})
+        self.server.wait_for_alert("429")
+        self.ntfy.replies.clear()
+        second = self.ntfy.wait_for_requests(2)[1]
+        self.assertEqual((second.target, second.text), (first.target, "Garage open"))
+
+
 def is_running(process_id):
     try:
         return pathlib.Path(f"/proc/{process_id}/stat").read_text().rpartition(")")[2].split()[0] != "Z"

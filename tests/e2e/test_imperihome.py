@@ -8,7 +8,7 @@ import urllib.parse
 
 import vera_devices as vera
 from harness import ROOT, Case, basic, bearer, in_own_network, wait_until
-from vera_simulator import Vera
+from vera_simulator import Action, Vera
 
 SUCCESS = {"success": True, "errormsg": ""}
 READ, CONTROL = "read-0123456789abcdef", "control-0123456789abcdef"
@@ -187,7 +187,7 @@ class RoutesTest(IssCase):
 
 
 ALARM = {"Tripped": "0", "Armed": "0", "armable": "1", "ackable": "0"}
-SHUTTER = {"Level": "0", "stopable": "0", "pulseable": "1"}
+SHUTTER = {"Level": "0", "stopable": "1", "pulseable": "1"}
 # name: (its id on the Vera, its type, its params)
 ON_VERA = {
     "plug": (vera.PLUG, "DevSwitch", {"Status": "0", "Energy": "0", "pulseable": "0"}),
@@ -277,9 +277,19 @@ class HubDevicesTest(IssCase):
         self.assertEqual((len(self.hub.actions), self.hub.mode, self.hub.scenes[1].active), (14, 2, True))
         for device, words, reason in [
                 ("unlisted", ["setStatus", 1], "no device"), ("motion", ["setStatus", 1], "no action"),
-                ("motion", ["setAck"], "no action"), ("blind", ["stopShutter"], "no action"),
+                ("motion", ["setAck"], "no action"), ("plug", ["stopShutter"], "no action"),
                 ("bulb", ["setColor", "orange"], "colour"), ("thermostat", ["setMode", "toast"], "choices")]:
             self.assert_refusal(self.action(device, *words), reason)
+
+    def test_stop_shutter_stops_a_blind_on_its_way(self):
+        self.hub.slow_jobs = True
+        self.act("blind", "setLevel", 80)
+        self.act("blind", "stopShutter")
+        stop = self.hub.wait_for_actions(2)[1]
+        self.assertEqual(stop, Action(vera.BLIND, vera.COVERING, "Stop", {}))
+        self.hub.write(vera.BLIND, vera.DIMMING, "LoadLevelStatus", 35)
+        self.expect("blind", Level="35")
+        self.assertEqual((len(self.hub.actions), self.server.alerts()), (2, []))
 
     def test_an_unavailable_device_keeps_its_type_and_shows_no_value(self):
         self.hub.stop()
