@@ -1,5 +1,6 @@
 """Logging in to a real broker, TLS, and what is said when either fails."""
 
+import json
 import os
 import pathlib
 import signal
@@ -8,7 +9,7 @@ import subprocess
 import time
 
 from broker import BrokerCase, free_port
-from harness import PATIENCE, wait_until
+from harness import PATIENCE, http_reply, wait_until
 
 PASSWORD = "correct horse"
 
@@ -59,6 +60,69 @@ class Login(ConnectionCase):
         self.write_hub(user="engine", password="wrong horse")
         for command in (["entities"], ["check", "--online"]):
             self.assertIn("refused the user name and password", self.command(*command, self.house, status=1).stderr)
+
+
+class Supervised(ConnectionCase):
+    """`url: supervisor`, with a stand-in for Home Assistant's Supervisor."""
+
+    TOKEN = "token-of-the-add-on"
+
+    def setUp(self):
+        super().setUp()
+        self.supervisor = self.mock()
+        self.install_broker(PASSWORD)
+        self.write_hub(url="supervisor")
+
+    def install_broker(self, password):
+        passwords = self.folder / "passwords"
+        passwords.unlink(missing_ok=True)
+        subprocess.run(["mosquitto_passwd", "-c", "-b", passwords, "addons", password], check=True)
+        self.answer(200, {"result": "ok", "data": {
+            "addon": "core_mosquitto", "host": "127.0.0.1", "port": self.broker.port, "ssl": False,
+            "protocol": "3.1.1", "username": "addons", "password": password}})
+        self.reconfigure(f"password_file {passwords}")
+
+    def answer(self, status, body):
+        self.supervisor.replies["/services/mqtt"] = http_reply(status, json.dumps(body).encode(), "application/json")
+
+    def begin(self):
+        self.server = self.start(environment={"SUPERVISOR_API": self.supervisor.url, "SUPERVISOR_TOKEN": self.TOKEN})
+
+    def test_the_supervisor_gives_the_broker_and_the_login_and_neither_secret_is_logged(self):
+        self.begin()
+        self.expect("health", state=True)
+        self.assertEqual([(each.method, each.target, each.headers["Authorization"])
+                          for each in self.supervisor.requests], [("GET", "/services/mqtt", f"Bearer {self.TOKEN}")])
+        self.assertIn("u'addons'", self.broker.log)
+        self.assertNotRegex(self.server.log, f"horse|{self.TOKEN}")
+
+    def test_a_supervisor_that_offers_no_broker_at_first_is_asked_again(self):
+        self.answer(400, {"result": "error", "message": "Service not enabled"})
+        self.begin()
+        self.assertRegex(wait_until(lambda: self.evaluate("health.problem"), "a problem"),
+                         "offers no broker.*Service not enabled.*Mosquitto")
+        self.install_broker(PASSWORD)
+        self.expect("health", state=True, problem=None)
+        self.assertEqual(self.server.alerts(), [])
+
+    def test_a_broker_that_is_installed_again_is_found_with_its_new_password(self):
+        self.begin()
+        self.expect("health", state=True)
+        self.install_broker("another horse")
+        self.server.wait_for_log("hub: connected to", 2)
+        self.assertEqual(self.server.alerts(), [])
+
+    def test_an_answer_that_names_no_broker_is_a_problem(self):
+        self.answer(200, {"result": "ok", "data": ["host"]})
+        self.begin()
+        self.server.wait_for_log("offers no broker")
+        self.assert_shows("health", state=False)
+
+    def test_a_silent_supervisor_does_not_hold_up_the_end(self):
+        self.supervisor.replies["/services/mqtt"] = None
+        self.begin()
+        self.supervisor.wait_for_requests(1)
+        self.server.stop()
 
 
 class Tls(ConnectionCase):

@@ -11,11 +11,11 @@ class Reading(BrokerCase):
         self.say("rooms/hall/light", "ON")
         self.assert_shows("last_room", state="attic")
 
-    def test_a_malformed_message_is_named_once_and_changes_nothing(self):
+    def test_a_malformed_message_is_named_once_and_makes_its_device_unknown(self):
         self.serve({"lux": {"topic": "lux", "value": "payload.lux"}, "plain": {"topic": "plain"},
                     "bare": {"topic": "bare"}, "big": {"topic": "big"}})
         self.say("lux", {"lux": 12})
-        self.take("reports")
+        self.assertEqual(self.take("reports"), [["lux", 12]])
         for payload in ('{"lux": 1', b"\xff\xfe\0", "[" * 5000):
             self.say("lux", payload)
         self.say("plain", '{"state": ')
@@ -25,7 +25,7 @@ class Reading(BrokerCase):
         self.assertIn("plain on plain: the payload is no state", self.server.log)
         self.assertIn('bare on bare: the payload has no "state"; say what to read with `value`', self.server.log)
         self.assertEqual(self.server.log.count("lux on lux: the payload is not a JSON object"), 1)
-        self.assertEqual(self.evaluate("each it in watched: it.state"), [12, None, None, None])
+        self.assertEqual(self.evaluate("each it in watched: it.state"), [None, None, None, None])
         self.assert_no_event()
 
 
@@ -72,7 +72,7 @@ class Reloading(BrokerCase):
         devices = {"door": {"topic": "door"}}
         self.serve(devices)
         self.say("door", "ON")
-        self.take("reports")
+        self.assertEqual((self.take("changes"), self.take("reports")), ([["door", True]], [["door", True]]))
         self.write_hub(devices, protocol="5")
         self.server.wait_for_log("hub: connected to", 2)
         self.settle()
@@ -90,6 +90,9 @@ class Checking(BrokerCase):
                 ({"topic": "a", "command": "state"}, {}, "a command needs a command_topic"),
                 ({"tasmota": "a", "topic": "b"}, {}, 'does not go with "tasmota"'),
                 ({"tasmota": "a", "channel": 0}, {}, "a channel is from 1 to 32"),
+                ({"shelly": "shellies/a", "component": "rgbcct"}, {}, "has no component"),
+                ({"topic": "a", "component": "input"}, {}, "a component is for shelly"),
+                ({"topic": "a"}, {"url": "supervisor", "user": "me"}, "the Supervisor gives the user"),
                 ("hub>Hall lamp", {}, "zigbee2mqtt: true"),
                 ({"topic": "a"}, {"url": "http://127.0.0.1"}, "must start with mqtt:// or mqtts://"),
                 ({"topic": "a"}, {"ca_file": "/ca.pem"}, "ca_file is for an mqtts:// address"),

@@ -115,6 +115,25 @@ class Publishing(BrokerCase):
         self.publish("kept", "", retain=True, qos=1)
         self.assertEqual(self.broker.retained("#"), {})
 
+    def test_messages_and_commands_reach_the_broker_in_the_order_written(self):
+        self.serve({"pump": {"command_topic": "out/pump"}, "valve": {"command_topic": "out/valve"}}, """
+            rules:
+              water:
+                on: {request: /water}
+                then:
+                  - publish: {topic: out/mode, payload: drip}
+                  - turn_on: valve
+                  - publish: {topic: out/rate, payload: 3, qos: 1}
+                  - turn_on: pump
+                  - publish: {topic: out/done, payload: x}
+            """)
+        for times in range(1, 6):
+            self.server.request("POST", "/water")
+            self.client.wait_for("out/done", times)
+        self.settle()
+        self.assertEqual([message.topic for message in self.client.heard if message.topic.startswith("out/")],
+                         ["out/mode", "out/valve", "out/rate", "out/pump", "out/done"] * 5)
+
     def test_a_topic_that_is_none_fails_and_keeps_the_connection(self):
         self.serve(house=PUBLISH)
         for topic in ("a/#", "", "a\x01b"):
