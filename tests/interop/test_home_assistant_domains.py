@@ -6,7 +6,7 @@ from home_assistant_case import HomeAssistantCase
 class DomainTest(HomeAssistantCase):
     def setUp(self):
         super().setUp()
-        self.serve("devices: {alarm: hass>alarm_control_panel.security}")
+        self.serve("devices: {weather: hass>weather.demo_weather_south}")
 
     def obeys(self, entity, setting, state, **attributes):
         """A rule's setting must be confirmed by its echo, and leave Home Assistant with this state."""
@@ -78,10 +78,10 @@ class DomainTest(HomeAssistantCase):
         self.obeys("lock.front_door", "off", "unlocked")
         self.expect("hass>lock.front_door", state=False, changed_by="rule")
 
-    def test_a_jammed_lock_is_not_locked(self):
+    def test_a_jammed_lock_is_neither_locked_nor_unlocked(self):
         self.hass.call("lock.lock", "lock.poorly_installed_door")
         self.expect_in_hass("lock.poorly_installed_door", "jammed")
-        self.expect("hass>lock.poorly_installed_door", state=False, jammed=True)
+        self.expect("hass>lock.poorly_installed_door", state=None, jammed=True)
 
     def test_a_thermostat(self):
         self.expect("hass>climate.hvac", state="cool", setpoint=21, temperature=22, humidity=54.2)
@@ -151,8 +151,15 @@ class DomainTest(HomeAssistantCase):
         self.expect("hass>counter.parcels", state=4, changed_by="outside")
 
     def test_another_domain_keeps_its_state_and_attributes(self):
-        self.expect("hass>alarm_control_panel.security", state="disarmed")
-        self.assertEqual(self.evaluate('alarm.raw.code_format'), "number")
+        self.expect("weather", state="sunny")
+        self.assertEqual(self.evaluate("weather.raw.humidity"), 92)
+
+    def test_an_alarm_panel_takes_its_code(self):
+        panel = "alarm_control_panel.security"
+        self.hass.call("alarm_control_panel.alarm_arm_away", panel, code="1234")
+        self.expect(f"hass>{panel}", state="arming")
+        self.assertIn("code", self.act(f"set: {{hass>{panel}: {{state: disarmed, code: '4321'}}}}")["error"])
+        self.obeys(panel, "{state: disarmed, code: '1234'}", "disarmed")
 
     def test_a_command_that_home_assistant_refuses_fails_with_its_reason(self):
         outcome = self.act("set: {hass>text.text_with_only_lower_case_characters: SHOUT}")

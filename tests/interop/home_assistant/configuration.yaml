@@ -5,8 +5,14 @@ homeassistant:
   packages:
     crowd:
       input_number: !include crowd.yaml
+    extra: !include extra.yaml
 
 demo:
+rig:
+automation: []
+input_datetime:
+person:
+timer:
 
 lovelace:
   dashboards:

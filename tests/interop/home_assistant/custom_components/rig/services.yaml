@@ -1,0 +1,6 @@
+make:
+clear:
+put:
+run:
+read:
+count:

@@ -1,0 +1,2 @@
+# Tests put their own scripts and automations here.
+{}
