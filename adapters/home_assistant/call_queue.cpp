@@ -15,6 +15,10 @@ void CallQueue::end(std::uint64_t turn) {
   if (latest != latest_.end() && latest->second == turn) latest_.erase(latest);
 }
 
+void CallQueue::drop_waiting(const std::string& entity) {
+  for (Job& job : waiting_) job.is_dropped |= job.entity == entity;
+}
+
 Millis CallQueue::free_at(const Job& job) const {
   if (job.entity.empty()) return under_way_.empty() ? 0 : under_way_.rbegin()->second.at + job.patience;
   const auto latest = latest_.find(job.entity);
@@ -27,6 +31,10 @@ Millis CallQueue::start_due(Millis now) {
   Millis next = engine::kNever;
   std::set<std::string> held;
   for (auto job = waiting_.begin(); job != waiting_.end();) {
+    if (job->is_dropped) {
+      job = waiting_.erase(job);
+      continue;
+    }
     const bool is_behind = job->entity.empty() ? !held.empty() : held.contains(job->entity);
     if (const Millis free = free_at(*job); is_behind || free > now) {
       if (!is_behind) next = std::min(next, free);

@@ -21,10 +21,13 @@ class CallQueue {
     engine::Millis patience = 0;
     /// Its argument is for `end`.
     std::function<void(std::uint64_t turn)> start;
+    bool is_dropped = false;
   };
 
   void add(Job job) { waiting_.push_back(std::move(job)); }
   void end(std::uint64_t turn);
+  /// The jobs that wait for this entity never start.
+  void drop_waiting(const std::string& entity);
   /// Starts the jobs whose turn has come. Returns when to call again, unless one ends first.
   engine::Millis start_due(engine::Millis now);
   /// Starts all that wait, so that they can fail.

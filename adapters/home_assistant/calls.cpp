@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "adapters/home_assistant/session.hpp"
@@ -38,14 +39,24 @@ void Session::call_now(const ServiceCall& service, const Value& entities, const 
                        const OnResult& done) {
   if (phase_ != Phase::up) return done({}, "the connection was lost before it was sent");
   Attributes message = message_of("call_service");
-  message.add("domain", service.domain).add("service", service.service).add("service_data", service.data);
+  message.add("domain", service.domain)
+      .add("service", service.service)
+      .add("service_data", commanded.empty() ? service.data : completed(service, entities_.raw(commanded)));
   if (!entities.is_null()) message.add("target", Value::object({{"entity_id", entities}}));
   if (answering_.contains(service.domain + '.' + service.service)) message.add("return_response", true);
   const bool runs_actions = service.domain == "script" || service.domain == "automation";
-  const bool has_side_effects = commanded.empty() || runs_actions || is_pressed_domain(service.domain) ||
-                                !members_of(entities_.raw(commanded)).empty();
+  std::vector<std::string> targets;
+  for (const Value* given : {&entities, &service.data["entity_id"]}) {
+    for (const Value& id : given->is_string() ? expr::Items{*given} : given->items()) targets.push_back(text_of(id));
+  }
+  const auto stands_for_others = [&](const std::string& id) {
+    const std::string_view domain = domain_of(id);
+    return !entities_.has(id) || !members_of(entities_.raw(id)).empty() || is_pressed_domain(domain) ||
+           domain == "script" || domain == "automation" || domain == "tts";
+  };
+  const bool has_side_effects = targets.empty() || std::ranges::any_of(targets, stands_for_others);
   const std::int64_t request = last_id_ + 1;
-  contexts_.begin_request(request, commanded, has_side_effects && service.domain != "notify");
+  contexts_.begin_request(request, {commanded, std::move(targets), has_side_effects && service.domain != "notify"});
   const auto answer = [this, request, done](const Value& result, const std::string& error) {
     contexts_.end_request(request, result["context"]);
     done(result, error);
@@ -62,19 +73,24 @@ void Session::command(const std::string& id, const Value& setting, Millis now) {
   } catch (const expr::Error& error) {
     return reporter_.give_up(id, setting, error.what());
   }
+  if (expr::to_truth(setting["stop"])) calls_.drop_waiting(id);
   const auto has_failed = std::make_shared<bool>(false);
   for (std::size_t at = 0; at < services.size(); ++at) {
-    const auto done = [this, id, setting, has_failed, is_last = at + 1 == services.size(),
-                       version = entities_.version_of(id)](const Value& /*result*/, const std::string& error) {
+    const auto done = [this, id, setting, has_failed, is_last = at + 1 == services.size()](const Value& /*result*/,
+                                                                                           const std::string& error) {
       const bool is_press = is_pressed_domain(domain_of(id));
       // The engine has its own time-out, and may have had its echo.
       if (phase_ != Phase::up || *has_failed || (error.starts_with(kNoAnswer) && !is_press)) return;
       *has_failed = !error.empty();
       if (*has_failed) return reporter_.give_up(id, setting, error);
-      // What leaves an entity as it was has no echo, so this stands in for one.
-      if (is_last && !is_press && entities_.version_of(id) == version)
-        reporter_.report(
-            {{.id = id, .kind = engine::Reading::Kind::sync, .is_result = is_moment_domain(domain_of(id))}});
+      if (!is_last || !reporter_.awaits(id)) return;
+      if (domain_of(id) == "timer" && is_text(setting["state"], "paused") && entities_.has_state(id, "idle"))
+        return reporter_.give_up(id, setting, "it is not running");
+      // What leaves an entity as it was has no echo.
+      reporter_.report({{.id = id,
+                         .kind = engine::Reading::Kind::sync,
+                         .is_result = is_moment_domain(domain_of(id)),
+                         .answered = setting}});
     };
     const Millis patience = at > 0 ? kWaitForFirstPart : expr::to_truth(setting["stop"]) ? 0 : kWaitForEarlier;
     call(std::move(services[at]), id, id, patience, done, has_failed);
@@ -112,7 +128,7 @@ void Session::call_service(const Value& fields, const OnResult& done) {
     // The other services that take an entity, such as those that reload it or write its logbook, need no device.
     const bool needs_device =
         domain_of(text_of(id)) == service.substr(0, dot) || service.starts_with("homeassistant.t");
-    if (needs_device && entities_.is_unavailable(text_of(id))) skipped = text_of(id) + " is unavailable";
+    if (needs_device && entities_.has_state(text_of(id), "unavailable")) skipped = text_of(id) + " is unavailable";
   }
   call({service.substr(0, dot), service.substr(dot + 1), fields["data"]}, fields["entity"], {}, kWaitForEarlier,
        [done, skipped](const Value& result, const std::string& error) {

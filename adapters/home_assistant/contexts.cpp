@@ -22,10 +22,6 @@ void Context::update(const Value& given) {
   }
 }
 
-void Contexts::begin_request(std::int64_t request, std::string entity, bool has_side_effects) {
-  requests_[request] = {std::move(entity), has_side_effects};
-}
-
 void Contexts::end_request(std::int64_t request, const Value& context) {
   const auto ended = requests_.extract(request);
   if (!ended) return;
@@ -47,7 +43,9 @@ Contexts::Known Contexts::identify(const std::string& entity, const Context& con
   if (!own_user_.empty() && context.user_id != own_user_) return {Actor::person};
   for (const bool is_direct : {true, false}) {
     for (auto& [number, request] : requests_) {
-      if (request.has_claimed || !(is_direct ? request.entity == entity : request.has_side_effects)) continue;
+      if (request.has_claimed ||
+          !(is_direct ? std::ranges::count(request.targets, entity) > 0 : request.has_side_effects))
+        continue;
       request.has_claimed = true;
       return {Actor::call, request.entity};
     }

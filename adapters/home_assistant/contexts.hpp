@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "engine/messages.hpp"
 
@@ -32,18 +33,21 @@ class Contexts {
     bool is_command = false;
   };
 
-  /// `entity` is empty for a rule's `call`. `has_side_effects` says that other entities may change by it.
-  void begin_request(std::int64_t request, std::string entity, bool has_side_effects);
+  struct Request {
+    /// Empty for a rule's `call`.
+    std::string entity;
+    std::vector<std::string> targets;
+    /// Other entities than its targets may change by it.
+    bool has_side_effects = false;
+    bool has_claimed = false;
+  };
+
+  void begin_request(std::int64_t number, Request request) { requests_[number] = std::move(request); }
   /// `context` is that of the answer, if there is one.
   void end_request(std::int64_t request, const expr::Value& context);
   Author author_of(const std::string& entity, const Context& context);
 
  private:
-  struct Request {
-    std::string entity;
-    bool has_side_effects = false;
-    bool has_claimed = false;
-  };
   struct Known {
     engine::Actor by = engine::Actor::person;
     std::string commanded;

@@ -167,6 +167,8 @@ Value read_climate(std::string_view state, const Value& raw, Attributes& flat) {
 
 Value read_fan(std::string_view state, const Value& raw, Attributes& flat) {
   flat.add("speed", number_of(raw["percentage"])).add("speed_step", number_of(raw["percentage_step"]));
+  // Being told a speed takes it out of its preset.
+  if (raw["preset_mode"].is_string()) flat.add("inexact", true);
   flat.add("preset", raw["preset_mode"]).add("oscillating", raw["oscillating"]).add("direction", raw["direction"]);
   return read_switch(state, raw, flat);
 }
@@ -201,7 +203,8 @@ Value read_select(std::string_view state, const Value& raw, Attributes& flat) {
 }
 
 /// A text field is "unknown" until somebody first writes it.
-Value read_field(std::string_view state, const Value& /*raw*/, Attributes& /*flat*/) {
+Value read_field(std::string_view state, const Value& /*raw*/, Attributes& flat) {
+  if (state == "unknown") flat.add("inexact", true);
   return state == "unknown" ? "" : state;
 }
 

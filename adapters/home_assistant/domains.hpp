@@ -41,5 +41,8 @@ struct ServiceCall {
 
 /// Each must wait for the one before. Throws expr::Error if the entity takes no such setting.
 std::vector<ServiceCall> calls_for(std::string_view entity_id, const Value& raw, const Value& setting);
+/// The data of one of those, as it is sent. A thermostat takes both ends of its range or neither, and `raw` has the
+/// other.
+Value completed(const ServiceCall& call, const Value& raw);
 
 }  // namespace lamplighter::adapters::hass

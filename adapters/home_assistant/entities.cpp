@@ -80,7 +80,6 @@ Reading Entities::change(const std::string& id, Entry& entry, const Value& diff)
     entry.raw = without_keys(raw);
     note_members(id, added["a"]);
   }
-  ++entry.version;
   entry.context.update(added["c"]);
   entry.reported_at = updated_at(added);
   // A value that follows none is the entity coming back, and no report; unless it is a sensor's very first.
@@ -191,17 +190,13 @@ bool Entities::has(std::string_view id) const {
   return found != entries_.end() && found->second.is_present;
 }
 
-bool Entities::is_unavailable(std::string_view id) const {
-  return has(id) && entries_.find(id)->second.state == "unavailable";
+bool Entities::has_state(std::string_view id, std::string_view state) const {
+  return has(id) && entries_.find(id)->second.state == state;
 }
 
 bool Entities::is_measurement(std::string_view id) const {
   return domain_of(id) == "sensor" && has(id) && number_of(entries_.find(id)->second.state).is_number() &&
          entries_.find(id)->second.shown_state.is_number();
-}
-
-std::uint64_t Entities::version_of(std::string_view id) const {
-  return has(id) ? entries_.find(id)->second.version : 0;
 }
 
 Value Entities::raw(std::string_view id) const {

@@ -34,13 +34,11 @@ class Entities {
 
   /// Whether the hub has told of it since `begin_again`.
   [[nodiscard]] bool has(std::string_view id) const;
-  [[nodiscard]] bool is_unavailable(std::string_view id) const;
+  [[nodiscard]] bool has_state(std::string_view id, std::string_view state) const;
   /// Whether it is a sensor that has a number.
   [[nodiscard]] bool is_measurement(std::string_view id) const;
   /// The groups that it is in.
   [[nodiscard]] const std::set<std::string>& groups_of(const std::string& id) const;
-  /// How often it has changed.
-  [[nodiscard]] std::uint64_t version_of(std::string_view id) const;
   /// A live reading if its `last_reported` is news, and no earlier than `since`. Both are the hub's seconds.
   std::optional<engine::Reading> repeat(const std::string& id, double last_reported, double since);
   /// Its own attributes.
@@ -55,7 +53,6 @@ class Entities {
     Value shown;
     bool is_present = true;
     Context context;
-    std::uint64_t version = 0;
     /// In the hub's seconds.
     double reported_at = 0;
   };

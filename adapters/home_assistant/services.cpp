@@ -137,6 +137,16 @@ void add_state_call(std::vector<ServiceCall>& calls, const std::string& domain, 
   if (!service.empty()) add(service, arguments.take());
 }
 
+/// Of a cover or a valve.
+void check_features(const Value& raw, const Value& setting) {
+  constexpr int kSetPosition = 4;
+  constexpr int kStop = 8;
+  if (!raw["supported_features"].is_number()) return;
+  const int features = expr::to_int32(raw["supported_features"].as_number());
+  if (expr::to_truth(setting["stop"]) && (features & kStop) == 0) throw expr::Error{"it cannot be stopped"};
+  if (!setting["position"].is_null() && (features & kSetPosition) == 0) throw expr::Error{"it takes no position"};
+}
+
 const char* playback_service(const Value& wanted) {
   if (is_text(wanted, "playing")) return "media_play";
   if (is_text(wanted, "paused")) return "media_pause";
@@ -146,10 +156,20 @@ const char* playback_service(const Value& wanted) {
 
 }  // namespace
 
+Value completed(const ServiceCall& call, const Value& raw) {
+  if (call.data["target_temp_low"].is_null() && call.data["target_temp_high"].is_null()) return call.data;
+  Attributes range;
+  for (const char* end : {"target_temp_low", "target_temp_high"}) range.add(end, raw[end]).add(end, call.data[end]);
+  return range.take();
+}
+
 std::vector<ServiceCall> calls_for(std::string_view entity_id, const Value& raw, const Value& setting) {
   const std::string domain{domain_of(entity_id)};
   if (domain == "light") return {light_call(setting)};
-  if (expr::to_truth(setting["stop"]) && (domain == "cover" || domain == "valve")) return {{domain, "stop_" + domain}};
+  if (domain == "cover" || domain == "valve") {
+    check_features(raw, setting);
+    if (expr::to_truth(setting["stop"])) return {{domain, "stop_" + domain}};
+  }
   std::vector<ServiceCall> calls;
   Attributes range;
   for (const auto& [key, value] : setting.members()) {
@@ -166,9 +186,6 @@ std::vector<ServiceCall> calls_for(std::string_view entity_id, const Value& raw,
     } else if (name == "state") {
       add_state_call(calls, domain, raw, setting);
     } else if (domain == "climate" && (name == "setpoint_low" || name == "setpoint_high")) {
-      // It takes both ends or neither.
-      if (range.empty())
-        range.add("target_temp_low", raw["target_temp_low"]).add("target_temp_high", raw["target_temp_high"]);
       range.add(name == "setpoint_low" ? "target_temp_low" : "target_temp_high", value);
     } else if (domain == "media_player" && name == "playback") {
       calls.push_back({domain, playback_service(value)});

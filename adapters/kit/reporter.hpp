@@ -35,6 +35,8 @@ class Reporter {
   virtual void submit(engine::Input input) = 0;
   /// A command will not come true. With no reason, a later one has taken its place.
   virtual void give_up(const std::string& id, const Value& setting, const std::string& reason) = 0;
+  /// Whether a command to this device is still to be confirmed.
+  [[nodiscard]] virtual bool awaits(std::string_view /*id*/) const { return true; }
   /// The latest unconfirmed command to each device that has one, by the device's id.
   [[nodiscard]] virtual std::vector<std::pair<std::string, Value>> unconfirmed() const = 0;
   /// The hub has worked through a device's commands. If it ended where the last asks, the others get no echo.

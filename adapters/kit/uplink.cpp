@@ -114,6 +114,11 @@ std::vector<std::pair<std::string, Value>> Uplink::unconfirmed() const {
   return commands;
 }
 
+bool Uplink::awaits(std::string_view id) const {
+  const engine::EntityId entity = port_.view().find_entity(name_ + '>' + std::string{id});
+  return entity != config::kNone && !port_.view().unconfirmed(entity).empty();
+}
+
 void Uplink::worked_through(const std::string& id) {
   const engine::HouseView& view = port_.view();
   const engine::EntityId entity = view.find_entity(name_ + '>' + id);

@@ -41,6 +41,7 @@ class Uplink final : public Reporter {
   void report_missing(const std::function<bool(std::string_view id)>& is_listed) override;
   [[nodiscard]] bool has_had_state(std::string_view id) const override;
   void submit(engine::Input input) override;
+  [[nodiscard]] bool awaits(std::string_view id) const override;
   void give_up(const std::string& id, const Value& setting, const std::string& reason) override;
   [[nodiscard]] std::vector<std::pair<std::string, Value>> unconfirmed() const override;
   void worked_through(const std::string& id) override;

@@ -17,6 +17,7 @@ lamplighter_layer(mqtt
   devices/topic_device.cpp
   devices/zigbee_bridge.cpp
   devices/zigbee_device.cpp
+  devices/zigbee_detectors.cpp
   devices/zigbee_network.cpp
   discovered/announced_device.cpp
   discovered/announcements.cpp

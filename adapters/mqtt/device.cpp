@@ -129,8 +129,8 @@ Value describe_as(std::string_view device_class, bool takes_commands) {
   return device_class.empty() ? classless[takes_commands ? 1 : 0] : describe(device_class, takes_commands);
 }
 
-bool switch_state(const Value& word) {
-  if (const std::optional<bool> state = config::parse_state_word(text_of(word))) return *state;
+bool switch_state(const Value& word, std::string_view device_class) {
+  if (const std::optional<bool> state = config::parse_state_word(text_of(word), device_class)) return *state;
   throw Unreadable{expr::describe(word) + " is neither on nor off"};
 }
 

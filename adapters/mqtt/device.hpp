@@ -65,6 +65,8 @@ struct News {
   /// The device has refused a command, for this reason.
   std::string refusal;
   std::optional<Later> later;
+  /// What was wrong with a part of the message, for the log.
+  std::string complaint;
 };
 
 /// The topics and payloads of one kind of device. Devices keeps its state.
@@ -85,10 +87,16 @@ class Device {
     bool is_relayed = false;
     /// Ask it for its state.
     std::vector<Message> questions;
+    /// A retained message does not answer them all.
+    bool is_always_asked = false;
     /// After an outage or a restart, a sensor's last value stands if it is no older than this. Most call in hourly.
     expr::Millis longest_silence = 2 * expr::kHour;
     /// It is unknown after a silence this long, unless that is 0.
     expr::Millis expire_after = 0;
+    /// It goes off by itself after this long, unless that is 0. This stands in for a `Later` that a restart has lost.
+    expr::Millis off_after = 0;
+    /// The topic by which a bridge names it when a command has failed.
+    std::string bridged_as;
     /// The topics of the devices that a command to it changes too.
     std::vector<std::string> affects;
   };
@@ -150,7 +158,7 @@ inline constexpr expr::Millis kSleepersSilence = 25 * expr::kHour;
 /// `class`, and `travel` if it takes commands, or else `read_only`.
 Value describe_as(std::string_view device_class, bool takes_commands);
 /// Throws Unreadable unless it is a word for on or off.
-bool switch_state(const Value& word);
+bool switch_state(const Value& word, std::string_view device_class = {});
 
 /// `zigbee_base` is that of zigbee2mqtt, whose devices and groups have units of their own.
 std::unique_ptr<Device> make_topic_device(const config::Entity& entity, const std::string& zigbee_base);

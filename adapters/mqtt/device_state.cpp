@@ -26,6 +26,7 @@ DeviceState::DeviceState(std::unique_ptr<Device> device, const engine::Facts* sa
   if (saved->available || (traits().takes_commands && !saved->is_stateless) || traits().is_button) state_ = known_;
   heard_at_ = now - age;
   device_->resume(saved->attributes);
+  if (traits().off_after > 0 && expr::to_truth(state_)) later_ = {heard_at_ + traits().off_after, false};
   // Whatever it was doing is over.
   if (saved->is_moving()) unreported_.put("moving", {});
   is_doubted_ = !saved->attributes["inexact"].is_null() && unreported_["inexact"].is_null();
@@ -42,6 +43,7 @@ void DeviceState::note_presence(const News& news, const Message& message) {
 DeviceState::Taken DeviceState::take(News news, const Delivery& delivery) {
   // A cache may be minutes old. It is better than nothing, but not than what was heard.
   if (news.is_replay && (!state_.is_unknown() || traits().is_button)) return {};
+  if (news.is_replay && !known_.is_null() && delivery.at - heard_at_ < traits().longest_silence) news.state = known_;
   const bool is_old = delivery.message.retained || news.is_replay;
   const bool was_offline = !offline_.empty();
   note_presence(news, delivery.message);
@@ -59,6 +61,7 @@ DeviceState::Taken DeviceState::take(News news, const Delivery& delivery) {
   const bool has_news = !news.state.is_null() || !news.attributes.empty() || speaks || was_offline != !offline_.empty();
   if (!news.state.is_null() && std::exchange(is_doubted_, false) && news.attributes["inexact"].is_null())
     unreported_.put("inexact", {});
+  if (news.is_replay) doubt();
   if (news.later) news.later->delay += delivery.at;
   if (!news.state.is_null() || news.later) later_ = std::move(news.later);
   if (!news.state.is_absent()) known_ = news.state;
@@ -85,21 +88,29 @@ void DeviceState::expire_if_due(Millis now) {
   state_ = Value::unknown();
 }
 
+void DeviceState::doubt() {
+  if (!traits().takes_commands || !traits().description["inexact"].is_null()) return;
+  is_doubted_ = true;
+  unreported_.add("inexact", true);
+}
+
 bool DeviceState::take_stock(Millis now) {
   expire_if_due(now);
   const Device::Traits& own = traits();
   if (own.expire_after == 0 && now - heard_at_ > own.longest_silence && !own.takes_commands && !own.is_button)
     state_ = Value::unknown();
   // What takes commands keeps its last state however old, but no command is left out on the strength of that.
-  if (own.takes_commands && !is_heard_ && !state_.is_unknown() && own.description["inexact"].is_null()) {
-    is_doubted_ = true;
-    unreported_.add("inexact", true);
-  }
-  return !is_heard_ && offline_.empty();
+  if (!is_heard_ && !state_.is_unknown()) doubt();
+  return (!is_heard_ || own.is_always_asked) && offline_.empty();
 }
 
 bool DeviceState::note_commanded(const Value& setting, Millis now) {
   affected_until_ = config::kLongAgo;
+  // It will not arrive where it was heading.
+  if (expr::to_truth(setting["stop"]) && std::exchange(later_, std::nullopt)) {
+    unreported_.put("moving", {});
+    return true;
+  }
   if (!traits().is_assumed || traits().is_button || expr::to_truth(setting["stop"])) return false;
   for (const auto& [name, value] : setting.members()) {
     if (name.as_text() == "state") {

@@ -33,7 +33,7 @@ class DeviceState {
   /// At the end of catching up. Returns whether it should be asked for its state.
   bool take_stock(expr::Millis now);
   void note_asked(expr::Millis now) { asked_at_ = now; }
-  /// Returns whether it is taken to have obeyed.
+  /// Returns whether that has changed it, as one that is taken to obey.
   bool note_commanded(const Value& setting, expr::Millis now);
   /// Until this time, its changes come of a command to another device.
   void expect_side_effects(expr::Millis until) { affected_until_ = until; }
@@ -48,6 +48,8 @@ class DeviceState {
 
  private:
   void note_presence(const News& news, const Message& message);
+  /// No command is left out on the strength of its state, until it has spoken.
+  void doubt();
   void expire_if_due(expr::Millis now);
 
   std::unique_ptr<Device> device_;

@@ -159,6 +159,7 @@ std::vector<std::string> Devices::take_new_topics(Now now) {
 
 void Devices::hear(const Message& message, Now now) {
   Delivery delivery{message};
+  delivery.at = now.steady;
   try {
     if (announcements_.hear(delivery)) relist_at_ = std::min(relist_at_, now.steady + kBurst);
     const ZigbeeBridge::Heard heard = bridge_.hear(delivery);
@@ -166,10 +167,7 @@ void Devices::hear(const Message& message, Now now) {
       take_list(Source::zigbee, bridge_.list(named_), now);
       report_unlisted();
     }
-    if (const auto failed = heard.failure.empty() ? by_topic_.end() : by_topic_.find(heard.failed_topic);
-        failed != by_topic_.end()) {
-      for (const Entry* entry : failed->second) give_up_on(entry->id, heard.failure);
-    }
+    if (!heard.failure.empty()) take_failure(heard, now);
   } catch (const expr::Error& error) {
     return reporter_.complain(message.topic, error.what());
   }
@@ -196,12 +194,28 @@ void Devices::tell(Entry& entry, Delivery& delivery, Now now, std::vector<Readin
     if (dynamic_cast<const Unreadable*>(&error) == nullptr || state.traits().is_button) return;
     news.state = Value::unknown();
   }
+  if (!news.complaint.empty())
+    reporter_.complain(std::string{entry.id} + " on " + delivery.message.topic, news.complaint);
   if (!news.refusal.empty() && !delivery.message.retained) give_up_on(entry.id, news.refusal);
   const DeviceState::Taken taken = state.take(std::move(news), delivery);
   schedule(entry);
   if (!is_open_ || !taken.kind) return;
   if (taken.should_ask) ask(entry, now);
   readings.push_back(reading_of(entry.id, state, *taken.kind, taken.by));
+}
+
+void Devices::take_failure(const ZigbeeBridge::Heard& heard, Now now) {
+  constexpr Millis kRadioTime = 30 * expr::kSecond;
+  for (auto& [id, entry] : entries_) {
+    const Device::Traits& traits = entry.state->traits();
+    if (traits.bridged_as != heard.failed_topic) continue;
+    // A command to a siren or a scene counts as done at once.
+    if (!traits.is_assumed) {
+      give_up_on(id, heard.failure);
+    } else if (now.steady - std::exchange(entry.commanded_at, config::kLongAgo) < kRadioTime) {
+      reporter_.give_up(id, Value{entry.commanded}, heard.failure);
+    }
+  }
 }
 
 /// A refusal does not say whose command it was, so it counts only while the device has one of ours.
@@ -263,6 +277,8 @@ void Devices::command(const std::string& id, const Value& setting, Now now) {
   } catch (const expr::Error& error) {
     return reporter_.give_up(id, setting, error.what());
   }
+  found->second.commanded = setting;
+  found->second.commanded_at = now.steady;
   for (const std::string& topic : state.traits().affects) {
     const auto others = by_topic_.find(topic);
     for (Entry* other : others == by_topic_.end() ? std::vector<Entry*>{} : others->second)

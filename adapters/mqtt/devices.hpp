@@ -45,6 +45,9 @@ class Devices {
     std::optional<DeviceState> state;
     /// Its place in `deadlines_`.
     Millis deadline = engine::kNever;
+    /// Its latest command.
+    Value commanded;
+    Millis commanded_at = config::kLongAgo;
   };
 
   /// Makes `listed` the devices of a source. An id that an earlier source has is left out.
@@ -55,6 +58,7 @@ class Devices {
   void tell(Entry& entry, Delivery& delivery, engine::Now now, std::vector<engine::Reading>& readings);
   void introduce(Entry& entry, engine::Now now, std::vector<engine::Reading>& readings);
   void ask(Entry& entry, engine::Now now);
+  void take_failure(const ZigbeeBridge::Heard& heard, engine::Now now);
   void give_up_on(std::string_view id, const std::string& reason);
   void schedule(Entry& entry);
 

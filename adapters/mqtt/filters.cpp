@@ -1,6 +1,7 @@
 #include "adapters/mqtt/filters.hpp"
 
 #include <fmt/core.h>
+#include <mosquitto.h>
 
 #include <algorithm>
 #include <optional>
@@ -42,8 +43,9 @@ void check_topic(std::string_view key, std::string_view topic, bool as_filter) {
   const auto is_sound = [&](const std::string_view& level) {
     return !has_wildcard(level) || (as_filter && (level == "+" || (level == "#" && &level == &levels.back())));
   };
-
-  if (topic.empty() || topic.size() > 1'000 || std::ranges::any_of(topic, expr::is_control) ||
+  // A broker hangs up on a client that asks for any of these.
+  if (topic.empty() || topic.size() > 1'000 || levels.size() > 200 ||
+      mosquitto_validate_utf8(topic.data(), static_cast<int>(topic.size())) != MOSQ_ERR_SUCCESS ||
       !std::ranges::all_of(levels, is_sound)) {
     throw expr::Error{fmt::format("the {} {} is not a topic", key, expr::in_quotes(topic)), 0,
                       as_filter && topic.size() <= 1'000 ? "+ stands for one whole level, and # for all the rest"

@@ -198,8 +198,10 @@ void check_device(const Value& adapter, const config::Entity& device) {
     if (has(key)) check_topic(key, settings[key].as_text(), key == std::string_view{"topic"});
   }
   const int first = has("tasmota") ? 1 : 0;
-  if (has("channel") && (settings["channel"].as_number() < first || settings["channel"].as_number() > 32))
-    throw Error{fmt::format("a channel is from {} to 32", first)};
+  // Shelly counts an add-on's parts from 100, and virtual ones from 200.
+  const int last = has("tasmota") ? 32 : 299;
+  if (has("channel") && (settings["channel"].as_number() < first || settings["channel"].as_number() > last))
+    throw Error{fmt::format("a channel is from {} to {}", first, last)};
   if (has("initial")) config::to_setting(*device.domain, false, settings["initial"]);
 }
 

@@ -88,6 +88,9 @@ Millis Session::on_time(Millis now) {
   for (const auto& [name, value] : action.arguments)
     query += '&' + expr::percent_encode(name) + '=' + expr::percent_encode(value);
   is_acting_ = jobs_.front().has_begun = true;
+  failed_meanwhile_.clear();
+  // A plugin sets its variable before the action is answered.
+  if (jobs_.front().done) called_until_[action.device] = now + kActionTime;
   get_(Lane::action, query, kActionTime);
   return poll_at_;
 }
@@ -193,11 +196,14 @@ void Session::notice_failed_jobs(const Value& reply) {
     for (const Value& job : device["Jobs"].items()) {
       const auto own = queued_.find(id);
       const std::string status = text_of(number_of(job["status"]));
-      if (own == queued_.end() || own->second.second != text_of(job["id"]) || (status != "2" && status != "3"))
-        continue;
+      if (status != "2" && status != "3") continue;
       const std::string comments = text_of(job["comments"]);
-      reporter_.give_up(id, queued_.extract(own).mapped().first,
-                        "the hub's job failed" + (comments.empty() ? "" : ": " + comments));
+      const std::string problem = "the hub's job failed" + (comments.empty() ? "" : ": " + comments);
+      if (own != queued_.end() && own->second.second.contains(text_of(job["id"]))) {
+        reporter_.give_up(id, queued_.extract(own).mapped().first, problem);
+      } else if (is_acting_ && jobs_.front().id == id) {
+        failed_meanwhile_[text_of(job["id"])] = problem;
+      }
     }
   }
 }
@@ -267,9 +273,14 @@ void Session::take_action(const net::HttpResponse& response, const std::string& 
   } catch (const expr::Error& refusal) {
     problem = refusal.what();
   }
-  if (problem.empty() && job.done) called_until_[job.actions.front().device] = now_ + kCallEffectTime;
-  if (!job.done) called_until_.erase(job.id);
-  if (!job.done && !value["JobID"].is_null()) queued_[job.id] = {job.setting, text_of(value["JobID"])};
+  if (const auto called = called_until_.find(job.actions.front().device); called != called_until_.end())
+    called->second = problem.empty() && job.done ? now_ + kCallEffectTime : config::kLongAgo;
+  if (const std::string number = text_of(value["JobID"]); !job.done && !number.empty()) {
+    auto& [setting, numbers] = queued_[job.id];
+    if (!same_data(std::exchange(setting, job.setting), job.setting) || numbers.size() > 8) numbers.clear();
+    numbers.insert(number);
+    if (failed_meanwhile_.contains(number)) problem = failed_meanwhile_[number];
+  }
   job.actions.pop_front();
   if (problem.empty() && !job.actions.empty()) return;
   const Job over = std::move(job);

@@ -2,7 +2,9 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
+#include <set>
 
 #include "adapters/kit/reporter.hpp"
 #include "adapters/vera/hub.hpp"
@@ -72,8 +74,10 @@ class Session {
   std::string directory_version_;
 
   std::deque<Job> jobs_;
-  /// For each device, its latest command that the hub has queued, and the number of the hub's job.
-  std::map<std::string, std::pair<Value, std::string>> queued_;
+  /// For each device, its latest command that the hub has queued, and the numbers of the hub's jobs for it.
+  std::map<std::string, std::pair<Value, std::set<std::string>>> queued_;
+  /// Why jobs have failed while an action was on its way, whose answer may yet name one of them.
+  std::map<std::string, std::string> failed_meanwhile_;
   /// For each device that a `call` has named, until when its next change is that call's doing.
   std::map<std::string, Millis> called_until_;
   bool is_acting_ = false;

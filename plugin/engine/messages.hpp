@@ -57,8 +57,10 @@ struct Reading {
   bool is_reachable = false;
   /// The wall time at which the state became what it is, if the hub tells; otherwise 0.
   Millis changed_at = 0;
-  /// The hub vouches that this is what the oldest unconfirmed command came to, however it spells it.
+  /// The hub vouches that this is what a command came to, however it spells it: `answered`, or else the oldest.
   bool is_result = false;
+  /// The frozen setting of a command that the hub says it has carried out. Such a reading says nothing else.
+  Value answered;
 };
 
 namespace input {

@@ -1,5 +1,7 @@
 // Filters, functions, methods and tests, as Home Assistant has them.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -42,7 +44,11 @@ Value to_float(Arguments given) { return !as_number(given[0]) && given.has(1) ? 
 Value to_int(Arguments given) { return as_number(given[0]) ? Value{std::trunc(number(given[0]))} : to_float(given); }
 
 Value rounded(Arguments given) {
-  const double unit = std::pow(10, given.has(1) ? std::clamp(number(given[1]), -15.0, 15.0) : 0);
+  const int digits = given.has(1) ? static_cast<int>(std::clamp(number(given[1]), -15.0, 15.0)) : 0;
+  // Python rounds the exact value, so 2.675 gives 2.67.
+  if (digits >= 0 && given.text(2) != "floor" && given.text(2) != "ceil")
+    return expr::leading_float(fmt::format("{:.{}f}", number(given[0]), digits));
+  const double unit = std::pow(10, digits);
   const double scaled = number(given[0]) * unit;
   return (given.text(2) == "floor"  ? std::floor(scaled)
           : given.text(2) == "ceil" ? std::ceil(scaled)

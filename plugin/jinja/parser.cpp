@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <utility>
 
 #include "expr/convert.hpp"
@@ -17,6 +18,9 @@ constexpr std::size_t kLongestTemplate = 16U << 10U;
 /// A chain of operators or filters nests too.
 constexpr int kDeepestTemplate = 200;
 
+/// In nodes. The middle of `a < b < c` is copied, so chains within chains would double the tree.
+constexpr std::size_t kLargestMiddle = 32;
+
 /// From the loosest. The longer of two that start alike comes first.
 constexpr auto kLevels =
     std::to_array<std::array<std::string_view, 8>>({{"or"},
@@ -24,7 +28,8 @@ constexpr auto kLevels =
                                                     {"==", "!=", "<=", ">=", "<", ">", "in", "not in"},
                                                     {"+", "-"},
                                                     {"~"},
-                                                    {"**", "*", "//", "/", "%"}});
+                                                    {"*", "//", "/", "%"},
+                                                    {"**"}});
 constexpr std::size_t kComparisons = 2;
 
 bool is_name_byte(char byte) { return expr::digit_value(byte) < 36 || byte == '_'; }
@@ -37,6 +42,12 @@ Node make(Kind kind, std::string_view name, Children... children) {
 }
 
 Node literal(Value value) { return {.value = std::move(value)}; }
+
+std::size_t count_nodes(const Node& node) {
+  std::size_t count = 1;
+  for (const Node& each : node.children) count += count_nodes(each);
+  return count;
+}
 
 class Parser {
  public:
@@ -112,7 +123,8 @@ class Parser {
         parts.children.push_back(literal(trims ? expr::trim_end(rest_.substr(0, tag)) : rest_.substr(0, tag)));
       rest_.remove_prefix(tag + opening.size() + (trims ? 1 : 0));
       if (opening == "{#") {
-        rest_.remove_prefix(std::min(rest_.find("#}"), rest_.size()));
+        const std::size_t end = std::min(rest_.find("#}"), rest_.size());
+        rest_.remove_prefix(end - (rest_.substr(0, end).ends_with('-') ? 1 : 0));
         end_tag("#}");
       } else if (opening == "{{") {
         parts.children.push_back(expression());
@@ -176,7 +188,7 @@ class Parser {
       }
       // `a < b < c` compares b with both.
       Node middle = (left.name == "and" ? left.children[1] : left).children[1];
-      if (middle.kind == Kind::binary && middle.name == "and") fail();
+      if (count_nodes(middle) > kLargestMiddle) throw expr::Error{"the template has too much between two comparisons"};
       left =
           make(Kind::binary, "and", std::move(left), make(Kind::binary, *found, std::move(middle), std::move(right)));
     }
@@ -206,7 +218,7 @@ class Parser {
       if (take(".")) {
         const std::string_view member = name();
         const bool is_method = take("(");
-        base = is_method ? make(Kind::apply, member, std::move(base))
+        base = is_method ? make(Kind::method, member, std::move(base))
                          : make(Kind::member, {}, std::move(base), literal(member));
         if (is_method) items(base, ")");
       } else if (take("[")) {
@@ -266,9 +278,9 @@ class Parser {
       return tuple.children.size() == 1 ? std::move(tuple.children.front()) : std::move(tuple);
     }
     if (!rest_.empty() && expr::is_digit(rest_.front())) {
-      const std::string_view digits = rest_.substr(0, rest_.find_first_not_of("0123456789."));
-      rest_.remove_prefix(digits.size());
-      return literal(expr::leading_float(digits));
+      double number = 0;
+      rest_ = {std::from_chars(rest_.begin(), rest_.end(), number).ptr, rest_.end()};
+      return literal(number);
     }
     const std::string_view word = name();
     const std::string lower = expr::to_lower(word);

@@ -32,9 +32,12 @@ bool equal(const Value& left, const Value& right) {
   return is_numeric(left) && is_numeric(right) ? number(left) == number(right) : same_data(left, right);
 }
 
+/// Keys are text here, but the number 0 is not the key "0".
+std::string key_of(const Value& index) { return index.is_string() ? print(index) : '\0' + print(index); }
+
 bool contains(const Value& whole, const Value& part) {
   if (whole.is_string()) return part.is_string() && whole.as_text().find(part.as_text()) != std::string_view::npos;
-  if (whole.is_object()) return whole.as_object().find(print(part)) != nullptr;
+  if (whole.is_object()) return whole.as_object().find(key_of(part)) != nullptr;
   return std::ranges::any_of(whole.items(), [&](const Value& each) { return equal(each, part); });
 }
 
@@ -43,8 +46,9 @@ Value combine(std::string_view operation, const Value& left, const Value& right)
   if (operation.ends_with("in")) return contains(right, left) == (operation == "in");
   if (operation == "~" || (operation == "+" && left.is_string() && right.is_string()))
     return print(left) + print(right);
-  const double one = number(left);
-  const double other = number(right);
+  const bool orders_texts = left.is_string() && right.is_string() && operation.find_first_of("<>") == 0;
+  const double one = orders_texts ? left.as_text().compare(right.as_text()) : number(left);
+  const double other = orders_texts ? 0 : number(right);
   if (operation.starts_with('<')) return one < other || (operation == "<=" && one == other);
   if (operation.starts_with('>')) return one > other || (operation == ">=" && one == other);
   if (operation == "+" || operation == "-") return operation == "+" ? one + other : one - other;
@@ -54,8 +58,13 @@ Value combine(std::string_view operation, const Value& left, const Value& right)
   return operation == "/" ? one / other : operation == "//" ? quotient : one - (quotient * other);
 }
 
+std::size_t size_of(const Value& base) {
+  return base.is_string() ? expr::count_characters(base.as_text()) : base.items().size();
+}
+
 Value slice(const Value& base, const Value& first, const Value& end) {
-  const std::size_t size = base.is_string() ? expr::count_characters(base.as_text()) : base.items().size();
+  if (base.is_unknown()) throw Undefined{};
+  const std::size_t size = size_of(base);
   const auto position = [&](const Value& given, std::size_t otherwise) {
     if (given.is_null()) return otherwise;
     const std::int64_t index = expr::to_integer(number(given));
@@ -107,7 +116,7 @@ class Renderer {
       case Kind::map: {
         Value map = Value::object();
         for (std::size_t at = 0; at < node.children.size(); at += 2)
-          map.as_object().set(print(child(at)), child(at + 1));
+          map.as_object().set(key_of(child(at)), child(at + 1));
         return map;
       }
       case Kind::member: return member_of(child(0), child(1));
@@ -120,6 +129,11 @@ class Renderer {
       }
       case Kind::choice: return choose(node);
       case Kind::apply: return jinja::apply(node.name, all(node));
+      case Kind::method: {
+        const expr::Items arguments = all(node);
+        if (arguments.front().is_unknown()) throw Undefined{};
+        return jinja::apply(node.name, arguments);
+      }
       case Kind::test: return passes(node.name, child(0));
       case Kind::sequence: {
         std::string text;
@@ -148,18 +162,21 @@ std::string print(const Value& value) {
 }
 
 bool is_true(const Value& value) {
+  if (value.is_string()) return !value.as_text().empty();
   return value.is_container() ? !value.items().empty() || !value.members().empty() : expr::to_truth(value);
 }
 
 Value member_of(const Value& base, const Value& index) {
   if (base.is_unknown()) throw Undefined{};
   if (base.is_object()) {
-    const Value* found = base.as_object().find(print(index));
+    const Value* found = base.as_object().find(key_of(index));
     return found == nullptr ? Value::unknown() : *found;
   }
-  const auto size = static_cast<double>(base.items().size());
+  const auto size = static_cast<double>(size_of(base));
   const double at = index.is_number() ? index.as_number() : expr::parse_decimal(print(index)).value_or(size);
-  return at >= -size && at < size ? base.items()[static_cast<std::size_t>(at < 0 ? at + size : at)] : Value::unknown();
+  if (at < -size || at >= size) return Value::unknown();
+  const double place = at < 0 ? at + size : at;
+  return base.is_string() ? slice(base, place, place + 1) : base.items()[static_cast<std::size_t>(place)];
 }
 
 }  // namespace lamplighter::jinja

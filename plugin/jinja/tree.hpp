@@ -22,7 +22,8 @@ struct Node {
     unary,     // operand; `name` is the operator
     binary,    // left, right
     choice,    // test, result, test, result..., perhaps otherwise: the expression `if`, and the statement
-    apply,     // subject, arguments: the filter, function or method `name`
+    apply,     // subject, arguments: the filter or function `name`
+    method,    // subject, arguments
     test,      // subject: `is name`
     sequence,  // parts, which are printed one after another
     assign,    // value

@@ -26,6 +26,12 @@ constexpr std::string_view kOffWords =
     "inactive|disabled|offline|disconnected|"
     "uit|aus|nein|non|zu|geschlossen|fermé|cerrado|chiuso|apagat|vyp.|apagado|arrêt|ut|ki|spento|išjungta|wyłączony|"
     "desligado|închis|av|выкл|изкл.|вимкнено|tắt|כבוי|꺼짐|关|關閉|";
+// Those of the above whose sense depends on the device.
+constexpr std::string_view kOpenWords = "|open|opened|opening|offen|ouvert|abierto|aperto|";
+constexpr std::string_view kShutWords = "|closed|close|closing|zu|geschlossen|fermé|cerrado|chiuso|";
+constexpr std::string_view kLockWords = "|locked|lock|unlocked|unlock|";
+constexpr std::string_view kConnectionWords = "|online|offline|connected|disconnected|";
+constexpr std::string_view kOpeningClasses = "|door|window|cover|valve|garage|gate|";
 constexpr std::string_view kNoValueWords =
     "||unknown|unavailable|undefined|undef|none|null|nil|nan|-nan|inf|-inf|infinity|-infinity|ovf|n/a|-|--|---|";
 constexpr std::string_view kTruthClasses =
@@ -54,6 +60,16 @@ bool is_same_unit(std::string_view given, std::string_view wanted) {
   return given == wanted || (given.size() == 1 && expr::to_lower(given) == expr::to_lower(wanted));
 }
 
+/// What follows the first digits of a time, a date, a list or a code is none. `m3` and `CO2` are.
+bool may_be_unit(std::string_view text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool is_power = at > 0 && (text[at] == '2' || text[at] == '3') &&
+                          std::string_view{"mtOH"}.find(text[at - 1]) != std::string_view::npos;
+    if (expr::is_digit(text[at]) && !is_power) return false;
+  }
+  return text.size() <= 8 && text.find_first_of(" :;,") == std::string_view::npos && !text.starts_with('/');
+}
+
 }  // namespace
 
 ReadingType type_of_class(std::string_view device_class) {
@@ -74,8 +90,14 @@ std::string_view unpadded(std::string_view text) {
 
 bool is_no_value(std::string_view text) { return is_word_among(kNoValueWords, unpadded(text)); }
 
-std::optional<bool> parse_state_word(std::string_view text) {
+std::optional<bool> parse_state_word(std::string_view text, std::string_view device_class) {
   text = unpadded(text);
+  if (device_class == "lock" && is_word_among(kOpenWords, text)) return false;
+  if ((device_class == "lock" && is_word_among(kShutWords, text)) ||
+      (is_among(kOpeningClasses, device_class) && is_word_among(kLockWords, text)) ||
+      (is_among(kTruthClasses, device_class) && device_class != "presence" && device_class != "binary_sensor" &&
+       is_word_among(kConnectionWords, text)))
+    return std::nullopt;
   if (text == "1" || is_word_among(kOnWords, text)) return true;
   if (text == "0" || is_word_among(kOffWords, text)) return false;
   return std::nullopt;
@@ -86,10 +108,8 @@ std::optional<double> parse_measurement(std::string_view text, std::string_view 
   if (const std::optional<double> plain = expr::parse_decimal(text)) return plain;
   std::string digits{text.substr(0, text.find_first_not_of("+-0123456789.,"))};
   const std::string_view own_unit = expr::trim(text.substr(digits.size()));
-  // What follows the digits of a time, a date or a list is no unit.
-  const bool is_unit = own_unit.size() <= 8 && own_unit.find_first_of(" :;,0145678") == std::string_view::npos &&
-                       !own_unit.starts_with('/') && (own_unit.empty() || !expr::is_digit(own_unit.front()));
-  if (!is_unit || (!own_unit.empty() && !unit.empty() && !is_same_unit(own_unit, unit))) return std::nullopt;
+  if (!may_be_unit(own_unit) || (!own_unit.empty() && !unit.empty() && !is_same_unit(own_unit, unit)))
+    return std::nullopt;
   if (const std::size_t comma = digits.find(','); comma != std::string::npos) {
     // 1,234 is a thousand to some, and little more than one to others.
     if (digits.size() - comma == 4 && std::abs(expr::leading_float(digits)) >= 1) return std::nullopt;
@@ -98,14 +118,15 @@ std::optional<double> parse_measurement(std::string_view text, std::string_view 
   return expr::parse_decimal(digits.starts_with('+') ? digits.substr(1) : digits);
 }
 
-Value to_reading(ReadingType type, const Value& state, std::string_view unit) {
+Value to_reading(ReadingType type, const Value& state, std::string_view unit, std::string_view device_class) {
   if (state.is_container() || (state.is_number() && !std::isfinite(state.as_number()))) return Value::unknown();
   const auto known = [](const auto& result) { return result ? Value{*result} : Value::unknown(); };
   if (state.is_unknown()) return state;
   switch (type) {
     case ReadingType::any: break;
     case ReadingType::text: return state.is_string() ? state : Value{expr::to_text(state)};
-    case ReadingType::truth: return state.is_bool() ? state : known(parse_state_word(expr::to_text(state)));
+    case ReadingType::truth:
+      return state.is_bool() ? state : known(parse_state_word(expr::to_text(state), device_class));
     case ReadingType::number: return state.is_number() ? state : known(parse_measurement(expr::to_text(state), unit));
   }
   return state;

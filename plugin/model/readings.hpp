@@ -18,12 +18,14 @@ ReadingType type_of_class(std::string_view device_class);
 std::string_view unpadded(std::string_view text);
 /// Whether it is one of the words for having no value, such as `nan` or `unavailable`.
 bool is_no_value(std::string_view text);
-/// `on`, `open`, `locked`, `detected` and the like, or their opposites, in any case and in many languages.
-std::optional<bool> parse_state_word(std::string_view text);
+/// `on`, `open`, `locked`, `detected` and the like, or their opposites, in any case and in many languages. A word
+/// that says nothing of a device of the class is neither: `offline` is not dry, and an `open` lock is not locked.
+std::optional<bool> parse_state_word(std::string_view text, std::string_view device_class = {});
 /// A number, perhaps with a decimal comma and followed by a unit, which must then be `unit` if that is given.
 std::optional<double> parse_measurement(std::string_view text, std::string_view unit);
 
 /// A reported state as a value of the type. Unknown if it is none.
-expr::Value to_reading(ReadingType type, const expr::Value& state, std::string_view unit);
+expr::Value to_reading(ReadingType type, const expr::Value& state, std::string_view unit,
+                       std::string_view device_class = {});
 
 }  // namespace lamplighter::config

@@ -68,13 +68,19 @@ struct InputEncoder {
   /// Just its kind, unless the hub told more.
   void circumstances(const engine::Reading& reading) const {
     const std::string_view kind = kReadings[static_cast<std::size_t>(reading.kind)];
-    if (!reading.by && !reading.is_reachable && reading.changed_at == 0 && !reading.is_result) return parts(kind);
+    if (!reading.by && !reading.is_reachable && reading.changed_at == 0 && !reading.is_result &&
+        reading.answered.is_null())
+      return parts(kind);
     out.open('{');
     out.key("kind").text(kind);
     if (reading.by) out.key("by").text(name_of(*reading.by));
     out.flag("reachable", reading.is_reachable);
     out.count("changed_at", reading.changed_at);
     out.flag("result", reading.is_result);
+    if (!reading.answered.is_null()) {
+      out.key("answered");
+      out.value(reading.answered);
+    }
     out.close('}');
   }
 
@@ -117,8 +123,8 @@ engine::Input decode_input(const expr::FindEntity& find_entity, const Items& lis
           {text(index), named<engine::Reading::Kind>(kReadings, told.is_object() ? told["kind"] : told),
            value(index + 2), value(index + 3),
            told["by"].is_null() ? std::nullopt : std::optional{config::actor_named(decode_text(told["by"]))},
-           expr::to_truth(told["reachable"]), expr::decode_time(told["changed_at"], 0),
-           expr::to_truth(told["result"])});
+           expr::to_truth(told["reachable"]), expr::decode_time(told["changed_at"], 0), expr::to_truth(told["result"]),
+           expr::decode_value(told["answered"], find_entity)});
     }
     return report;
   }

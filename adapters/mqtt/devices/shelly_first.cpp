@@ -82,6 +82,8 @@ class FirstShelly final : public Shelly {
   }
 
   void resume(const Value& attributes) override {
+    has_position_ = attributes["position"].is_number();
+    is_coloured_ = attributes["color"].is_string() && !is_text(attributes["color_mode"], "white");
     if (!traits.is_button) return;
     sleeps_ |= !attributes["battery"].is_null();
     if (sleeps_) count_ = attributes["count"];
@@ -117,6 +119,8 @@ class FirstShelly final : public Shelly {
   }
 
   [[nodiscard]] News read_motion(std::string_view word) const {
+    if (word != "open" && word != "close" && word != "stop")
+      throw Unreadable{expr::describe(word) + " is not what a cover does"};
     News news;
     if (!has_position_ && word != "stop") news = {.state = word == "open", .is_report = true};
     if (has_position_ || word == "stop")

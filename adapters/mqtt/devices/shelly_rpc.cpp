@@ -67,13 +67,14 @@ class RpcShelly final : public Shelly {
     News news = traits.takes_commands ? read_output(part(key_)) : read_sensor(part(key_));
     add_measures(part(key_), news.attributes);
     if (!companion_.empty()) add_measures(part(companion_), news.attributes);
+    // `source` stays in each later whole status, so there it says something only with a change.
+    if (!is_whole && body["result"].is_null()) news.by = actor_of(part(key_)["source"]);
     if (news.state.is_null()) return news;
     const bool differs = !same_data(std::exchange(last_, news.state), news.state);
     const bool is_twin = !differs && is_whole != was_whole_ && delivery.at - heard_at_ < kTwinGap;
     news.is_report = news.is_report && (differs || ((!is_whole || sleeps_) && !is_twin));
     was_whole_ = is_whole;
     heard_at_ = news.is_report && !message.retained ? delivery.at : config::kLongAgo;
-    // `source` stays in each later status, so it says something only with a change.
     if (differs) news.by = actor_of(part(key_)["source"]);
     return news;
   }
@@ -117,16 +118,20 @@ class RpcShelly final : public Shelly {
   }
 
   /// A notification has only what changed.
-  static News read_output(const Value& status) {
+  News read_output(const Value& status) {
     News news = at_position(status["current_pos"]);
     if (status["output"].is_bool()) news.state = status["output"];
+    if (status["pos_control"].is_bool()) {
+      is_uncalibrated_ = !status["pos_control"].as_bool();
+      // It then knows only which way it last went.
+      news.attributes.put("inexact", is_uncalibrated_ ? Value{true} : Value{});
+      if (is_uncalibrated_) news.attributes.put("position", {});
+    }
     if (const std::string word = text_of(status["state"]); !word.empty()) {
       if (word == "open" || word == "closed") news.state = word == "open";
+      if (word == "opening" && is_uncalibrated_) news.state = true;
       news.attributes.put("moving", word.ends_with("ing") ? Value{word} : Value{});
     }
-    // One that is not calibrated knows only which way it last went.
-    if (status["pos_control"].is_bool())
-      news.attributes.put("inexact", status["pos_control"].as_bool() ? Value{} : Value{true});
     news.is_report = !news.state.is_null() || status["brightness"].is_number();
     const expr::Items& rgb = status["rgb"].items();
     if (rgb.size() == 3) news.attributes.add("color", colour_from_rgb(rgb[0], rgb[1], rgb[2]));
@@ -164,6 +169,7 @@ class RpcShelly final : public Shelly {
   /// The component that has its battery or its energy.
   std::string companion_;
   Value last_;
+  bool is_uncalibrated_ = false;
   bool was_whole_ = false;
   expr::Millis heard_at_ = config::kLongAgo;
 };

@@ -13,6 +13,9 @@ namespace lamplighter::adapters::mqtt {
 namespace {
 
 constexpr double kSlowestSpeed = 40;
+/// In mireds. Tasmota ignores a temperature beyond them.
+constexpr double kCoolest = 153;
+constexpr double kWarmest = 500;
 
 class Tasmota final : public Device {
  public:
@@ -36,6 +39,7 @@ class Tasmota final : public Device {
     }
     if (is_shutter_) {
       traits.questions.insert(traits.questions.begin(), {topic("cmnd", "ShutterInvert" + channel_), ""});
+      traits.is_always_asked = true;
     } else if (traits.takes_commands) {
       listen("tele", "STATE");
       listen("stat", "POWER" + channel_);
@@ -56,11 +60,15 @@ class Tasmota final : public Device {
     const std::string leaf = message.topic.substr(message.topic.rfind('/') + 1);
     if (message.payload.empty()) return {};
     if (leaf == "LWT") return {.online = is_online(delivery.text())};
-    if (leaf.starts_with("POWER")) {
+    if (leaf.starts_with("POWER") && !delivery.payload().is_object()) {
       // Each change comes as JSON too, and must count once.
       const Value state = switch_state(delivery.payload());
       return {.state = state, .is_report = !same_data(std::exchange(last_, state), state)};
     }
+    // A relay's state is not in these, so it stands.
+    if (traits.takes_commands && !is_shutter_ && (leaf == "SENSOR" || leaf == "STATUS10") &&
+        !delivery.payload().is_object())
+      throw expr::Error{"the payload is not a JSON object"};
     const Value& body = delivery.object();
     if (body["Command"].is_string()) return read_error(body);
     if (is_shutter_) return read_shutter(leaf == "STATUS10" ? body["StatusSNS"] : body);
@@ -71,6 +79,8 @@ class Tasmota final : public Device {
 
   std::vector<Message> command(const Value& setting, const Value& /*last*/) override {
     if (is_shutter_) return {shutter_command(setting)};
+    // A colour would light it again.
+    const bool is_off = setting["state"].is_bool() && !setting["state"].as_bool();
     std::vector<Message> messages;
     for (const auto& [key, value] : setting.members()) {
       const std::string_view name = key.as_text();
@@ -80,10 +90,12 @@ class Tasmota final : public Device {
           messages.push_back({topic("cmnd", "POWER" + channel_), expr::to_truth(value) ? "ON" : "OFF"});
       } else if (name == "brightness") {
         messages.push_back({topic("cmnd", "Dimmer"), text_of(from_percent(value, 100))});
-      } else if (name == "color_temp") {
-        messages.push_back({topic("cmnd", "CT"), text_of(reciprocal_million(value))});
-      } else if (name == "transition" || (name == "color" && !setting["color_temp"].is_null())) {
+      } else if (name == "transition" || (name == "color" && !setting["color_temp"].is_null()) ||
+                 (is_off && name.starts_with("color"))) {
         continue;
+      } else if (name == "color_temp") {
+        const double mireds = std::clamp(expr::to_number(reciprocal_million(value)), kCoolest, kWarmest);
+        messages.push_back({topic("cmnd", "CT"), expr::to_text(mireds)});
       } else if (name == "color") {
         const auto [red, green, blue] = rgb_of(value);
         messages.push_back({topic("cmnd", "Color2"), fmt::format("{},{},{}", red, green, blue)});
@@ -100,6 +112,8 @@ class Tasmota final : public Device {
                              each.topic.substr(each.topic.rfind('/') + 1), each.payload);
     return {{topic("cmnd", "Backlog0"), backlog}};
   }
+
+  void resume(const Value& attributes) override { is_inverted_ = expr::to_truth(attributes["inverted"]); }
 
  private:
   [[nodiscard]] std::string topic(const char* prefix, const std::string& leaf) const {
@@ -140,6 +154,7 @@ class Tasmota final : public Device {
     const double direction = expr::to_number(shutter["Direction"]);
     News news{.state = position > 0 || direction > 0, .is_report = true};
     news.attributes.add("position", position)
+        .put("inverted", is_inverted_ ? Value{true} : Value{})
         .put("moving", direction > 0   ? "opening"
                        : direction < 0 ? "closing"
                                        : Value{});

@@ -13,6 +13,7 @@ class TopicDevice final : public Device {
         wants_text_{entity.domain->wants_text() || entity.domain->kind == config::EntityKind::button},
         is_binary_{!wants_text_ && (entity.domain->is_binary() || !settings_["payload_on"].is_null() ||
                                     !settings_["payload_off"].is_null())},
+        is_measured_{!is_binary_ && entity.used_as == config::ReadingType::number},
         value_{settings_["value"], {"payload", "topic"}},
         command_{settings_["command"], {"state", "setting"}} {
     for (const char* key : {"topic", "availability_topic"}) {
@@ -55,7 +56,12 @@ class TopicDevice final : public Device {
     if (message.payload.empty()) return {.state = traits.is_button ? Value{} : Value::unknown()};
     News news = value_ ? value_.read(delivery.payload(), message.topic) : read_plain(delivery);
     news.state = state_from(news.state);
-    if (is_binary_ && !news.state.is_absent()) news.state = switch_state(news.state);
+    if (is_binary_ && !news.state.is_absent()) news.state = switch_state(news.state, text_of(settings_["class"]));
+    // `OFF` from a thermometer would count as 0.
+    if (is_measured_ && has_had_number_ && news.state.is_bool())
+      throw Unreadable{expr::describe(delivery.payload()) + " is not a number"};
+    has_had_number_ = has_had_number_ || (is_measured_ && !news.state.is_absent() &&
+                                          config::parse_measurement(text_of(news.state), {}).has_value());
     if (is_zigbee_) read_zigbee_look(delivery.payload(), news.attributes);
     if (news.is_report && delivery.payload().is_object()) news.attributes.add("raw", delivery.payload());
     return news;
@@ -130,6 +136,8 @@ class TopicDevice final : public Device {
   Value settings_;
   bool wants_text_;
   bool is_binary_;
+  bool is_measured_;
+  bool has_had_number_ = false;
   bool is_zigbee_ = false;
   Formula value_;
   Formula command_;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -8,6 +10,25 @@
 
 /// zigbee2mqtt. Its bridge lists each device with what it "exposes", and that says how to read and drive it.
 namespace lamplighter::adapters::mqtt {
+
+enum Access : std::uint8_t { kPublished = 1, kSettable = 2, kGettable = 4 };
+
+inline bool allows(const Value& expose, Access access) {
+  return (expr::to_int32(expr::to_number(expose["access"])) & access) != 0;
+}
+
+/// A bridge that starts plays its cache again within this time. That lacks `linkquality`, which a real report has.
+inline constexpr expr::Millis kZigbeeReplayTime = 30 * expr::kSecond;
+
+struct ZigbeeDetector {
+  std::string_view device_class;
+  /// A binary property that is on while it detects.
+  Value expose;
+};
+
+/// One for each class of thing that a device's properties detect, what it is chiefly for first. `description` is the
+/// maker's, in lower case.
+std::vector<ZigbeeDetector> zigbee_detectors(std::span<const Value> properties, const std::string& description);
 
 /// One entity of a Zigbee device or group. All its members are frozen.
 struct ZigbeePart {
@@ -18,10 +39,8 @@ struct ZigbeePart {
   Value main;
   /// The properties that are its attributes.
   Value others;
-  /// Attributes that never change.
+  /// Attributes that never change. `class` is among them if `main` does not tell it.
   Value model;
-  /// The maker's words for what it is, in lower case.
-  std::string description;
   /// The friendly names of a group's members, or of a device's groups.
   std::vector<std::string> related;
   bool is_group = false;
@@ -32,7 +51,8 @@ struct ZigbeePart {
 /// the IEEE address for the name, gets an entity too.
 std::vector<ZigbeePart> zigbee_parts(const Value& devices, const Value& groups, const std::vector<std::string>& named);
 
-std::unique_ptr<Device> make_zigbee_device(const std::string& base, const ZigbeePart& part);
+/// `started_at` is the steady time at which the bridge last said that it had started.
+std::unique_ptr<Device> make_zigbee_device(const std::string& base, const ZigbeePart& part, expr::Millis started_at);
 
 /// For a light or group whose topics the house spells out: its level and colour in our units, and in the bridge's.
 void read_zigbee_look(const Value& body, Attributes& attributes);
@@ -65,6 +85,7 @@ class ZigbeeBridge {
   std::string base_;
   Value devices_;
   Value groups_;
+  expr::Millis started_at_ = config::kLongAgo;
   std::map<std::string, std::string> messages_;
 };
 

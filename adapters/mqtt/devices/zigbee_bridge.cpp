@@ -33,6 +33,7 @@ ZigbeeBridge::Heard ZigbeeBridge::hear(Delivery& delivery) {
     (leaf == "bridge/devices" ? devices_ : groups_) = delivery.payload();
     return {.has_new_list = true};
   }
+  if (leaf == "bridge/state" && !retained && payload.find("online") != std::string::npos) started_at_ = delivery.at;
   if (leaf == "bridge/logging") {
     const bool may_be_error = !retained && payload.find(R"("error")") != std::string::npos;
     return may_be_error && is_text(delivery.payload()["level"], "error")
@@ -52,7 +53,7 @@ std::vector<Listed> ZigbeeBridge::list(const std::vector<std::string>& named) co
   for (const ZigbeePart& part : zigbee_parts(devices_, groups_, named)) {
     const Value related = Value::array(expr::Items{part.related.begin(), part.related.end()});
     listed.push_back({part.id, expr::freeze(Value::array({part.friendly_name, part.main, part.others, related})),
-                      [this, part] { return make_zigbee_device(base_, part); }});
+                      [this, part] { return make_zigbee_device(base_, part, started_at_); }});
   }
   return listed;
 }

@@ -9,12 +9,6 @@
 namespace lamplighter::adapters::mqtt {
 namespace {
 
-enum Access : std::uint8_t { kPublished = 1, kSettable = 2, kGettable = 4 };
-
-bool allows(const Value& expose, Access access) {
-  return (expr::to_int32(expr::to_number(expose["access"])) & access) != 0;
-}
-
 /// The bridge's names, and ours.
 constexpr auto kRenamed =
     std::to_array<std::pair<std::string_view, std::string_view>>({{"occupied_heating_setpoint", "setpoint"},
@@ -87,33 +81,13 @@ struct Feature {
   }
 };
 
-/// The class of a detector whose property says only that it is an alarm.
-std::string class_of_alarm(std::string_view property, const std::string& description) {
-  constexpr auto kSigns = std::to_array<std::pair<std::string_view, std::string_view>>({{"leak", "leak"},
-                                                                                        {"water", "leak"},
-                                                                                        {"flood", "leak"},
-                                                                                        {"smoke", "smoke"},
-                                                                                        {"monoxide", "co"},
-                                                                                        {"co sensor", "co"},
-                                                                                        {"gas", "gas"},
-                                                                                        {"occupancy", "motion"},
-                                                                                        {"motion", "motion"},
-                                                                                        {"contact", "door"},
-                                                                                        {"door", "door"}});
-  for (const std::string_view text : {property, std::string_view{description}}) {
-    const auto* found =
-        std::ranges::find_if(kSigns, [&](const auto& row) { return text.find(row.first) != std::string_view::npos; });
-    if (found != kSigns.end()) return std::string{found->second};
-  }
-  return "binary_sensor";
-}
-
 class ZigbeeDevice final : public Device {
  public:
-  ZigbeeDevice(const std::string& base, const ZigbeePart& part)
+  ZigbeeDevice(const std::string& base, const ZigbeePart& part, expr::Millis started_at)
       : topic_{base + '/' + part.friendly_name},
         type_{part.main["property"].is_null() ? text_of(part.main["type"]) : ""},
-        is_group_{part.is_group} {
+        is_group_{part.is_group},
+        restarted_at_{started_at} {
     if (type_.empty()) features_.push_back({"state", text_of(part.main["property"]), part.main});
     for (const Value& feature : part.main["features"].items()) {
       if (!type_.empty()) add(feature, true);
@@ -121,10 +95,15 @@ class ZigbeeDevice final : public Device {
     for (const Value& other : part.others.items()) add(other, false);
     traits.topics = {topic_, topic_ + "/availability", base + "/bridge/state"};
     traits.is_relayed = true;
+    traits.bridged_as = topic_;
     traits.longest_silence = kSleepersSilence;
     traits.is_button = is_text(part.main["name"], "action");
     traits.takes_commands = !type_.empty() || allows(part.main, kSettable);
     for (const std::string& name : part.related) traits.affects.push_back(base + '/' + name);
+    if (is_group_ && (type_ == "light" || type_ == "switch")) {
+      for (const std::string& member : traits.affects) members_[member] = {};
+      traits.topics.insert(traits.topics.begin() + 1, traits.affects.begin(), traits.affects.end());
+    }
     if (traits.is_button) traits.initial = "";
     // A radiator valve with no modes is always heating.
     if (type_ == "climate" && find("state") == nullptr) traits.initial = "heat";
@@ -139,6 +118,7 @@ class ZigbeeDevice final : public Device {
 
   News hear(Delivery& delivery) override {
     const Message& message = delivery.message;
+    if (members_.contains(message.topic)) return read_member(delivery);
     if (message.topic != topic_) return read_presence(delivery);
     if (message.payload.empty()) return {};
     const Value& body = delivery.object();
@@ -159,7 +139,7 @@ class ZigbeeDevice final : public Device {
       const Value& mode = body["color_mode"];
       news.attributes.put("color_mode", mode.is_null() ? mode : color_mode_of(is_text(mode, "color_temp")));
     }
-    settle_state(body, news);
+    settle_state(body, delivery.at, news);
     news.attributes.add("raw", body);
     note_age(delivery, news);
     return news;
@@ -179,6 +159,8 @@ class ZigbeeDevice final : public Device {
         body.add(feature->property, feature->write(value));
       } else if (name == "transition") {
         body.add("transition", value);
+      } else if (const Feature* mode = type_ == "fan" && name == "state" ? find("preset") : nullptr) {
+        if (setting["preset"].is_null()) body.add(mode->property, expr::to_truth(value) ? "on" : "off");
       } else if (type_ == "climate" && name == "state") {
         if (!is_text(value, "heat")) throw expr::Error{"it has no modes; lower its setpoint instead"};
       } else {
@@ -186,8 +168,11 @@ class ZigbeeDevice final : public Device {
       }
     }
     awaited_position_ = type_ == "cover" ? scaled(setting["position"], 1) : Value{};
-    if (body.empty()) return {};
-    return {{topic_ + "/set", expr::to_json(body.take())}};
+    std::vector<Message> messages = messages_for(body.take());
+    // The bridge's cache still has the position that it will not reach.
+    if (expr::to_truth(setting["stop"]) && !std::exchange(held_position_, {}).is_null())
+      messages.insert(messages.end(), traits.questions.begin(), traits.questions.end());
+    return messages;
   }
 
  private:
@@ -208,6 +193,20 @@ class ZigbeeDevice final : public Device {
     if (find(attribute) == nullptr) features_.push_back({std::move(attribute), text_of(expose["property"]), expose});
   }
 
+  /// Of a siren or the like, the bridge may carry out only the first member of a message. Its state goes last.
+  [[nodiscard]] std::vector<Message> messages_for(const Value& body) const {
+    if (body.members().empty()) return {};
+    if (!type_.empty()) return {{topic_ + "/set", expr::to_json(body)}};
+    std::vector<Message> messages;
+    for (const bool is_state : {false, true}) {
+      for (const auto& [key, value] : body.members()) {
+        if ((key.as_text() == features_.front().property) == is_state)
+          messages.push_back({topic_ + "/set", expr::to_json(Value::object({{key.as_text(), value}}))});
+      }
+    }
+    return messages;
+  }
+
   /// Tells a cover in its own word; or by a position, if it has no such word.
   void add_order(Attributes& body, std::string_view order) const {
     const Feature* state = find("state");
@@ -225,14 +224,15 @@ class ZigbeeDevice final : public Device {
   [[nodiscard]] std::string class_of(const ZigbeePart& part) const {
     const Value& type = part.main["type"];
     const std::string name = text_of(part.main["name"]);
+    if (!part.model["class"].is_null()) return text_of(part.model["class"]);
     if (!type_.empty()) return type_;
     if (traits.takes_commands)
       return is_text(type, "binary")    ? "switch"
              : is_text(type, "numeric") ? "number"
              : is_text(type, "enum")    ? "select"
                                         : "text";
-    return name.ends_with("alarm_1") || name.ends_with("alarm_2") ? class_of_alarm(name, part.description)
-                                                                  : translated(kClasses, name);
+    return name.find("alarm") != std::string::npos && is_text(type, "binary") ? "binary_sensor"
+                                                                              : translated(kClasses, name);
   }
 
   [[nodiscard]] Value describe(const ZigbeePart& part) const {
@@ -256,6 +256,16 @@ class ZigbeeDevice final : public Device {
     return description.take();
   }
 
+  /// The bridge says nothing of a group until it changes. Until then it is on if any member is.
+  News read_member(Delivery& delivery) {
+    members_[delivery.message.topic] = delivery.payload()["state"];
+    const auto count = [&](std::string_view word) {
+      return std::ranges::count_if(members_, [&](const auto& each) { return is_text(each.second, word); });
+    };
+    if (count("ON") == 0 && count("OFF") < std::ssize(members_)) return {};
+    return {.state = count("ON") > 0, .is_replay = true};
+  }
+
   News read_presence(Delivery& delivery) {
     const bool is_bridge = delivery.message.topic == traits.topics.back();
     // The bridge clears a device's topic when its availability feature no longer covers it.
@@ -267,26 +277,28 @@ class ZigbeeDevice final : public Device {
     return {.online = is_online};
   }
 
-  /// A bridge that starts plays its cache again. That lacks `linkquality`, which it adds once it has heard the device.
   void note_age(Delivery& delivery, News& news) {
-    constexpr expr::Millis kReplayTime = 30 * expr::kSecond;
     constexpr expr::Millis kSurelyReplay = 2 * expr::kSecond;
     const Value& body = delivery.payload();
-    const expr::Millis since_restart = delivery.at - std::exchange(restarted_at_, config::kLongAgo);
+    const expr::Millis since_restart =
+        delivery.at - (delivery.message.retained ? config::kLongAgo : std::exchange(restarted_at_, config::kLongAgo));
     const bool is_same = std::exchange(last_payload_, delivery.message.payload) == delivery.message.payload;
     const bool is_repeat = is_same && (std::exchange(is_back_, false) || !body["last_seen"].is_null());
     const bool lacks_signal = body["linkquality"].is_null() && (has_had_signal_ || find("linkquality") != nullptr);
     is_back_ = false;
     has_had_signal_ |= !body["linkquality"].is_null();
-    news.is_replay =
-        (since_restart < kReplayTime && lacks_signal) || (since_restart < kSurelyReplay && (is_same || is_group_));
+    news.is_replay = (since_restart < kZigbeeReplayTime && lacks_signal) ||
+                     (since_restart < kSurelyReplay && (is_same || is_group_));
     news.is_report = !news.is_replay && (traits.is_button ? !news.state.is_null() : !is_repeat);
   }
 
-  void settle_state(const Value& body, News& news) {
+  void settle_state(const Value& body, expr::Millis now, News& news) {
     if (traits.is_button && text_of(news.state).empty()) news.state = {};
     if (const Value bolt = news.attributes["lock_state"]; type_ == "lock" && bolt.is_string())
       news.attributes.add("jammed", is_text(bolt, "not_fully_locked"));
+    if (const Value preset = news.attributes["preset"];
+        type_ == "fan" && find("state") == nullptr && preset.is_string())
+      news.state = !is_text(preset, "off");
     if (type_ != "cover") return;
     const Value position = news.attributes["position"];
     const std::string word = expr::to_upper(text_of(news.state));
@@ -297,18 +309,24 @@ class ZigbeeDevice final : public Device {
     if (news.state.is_null() && body["position"].is_null() && word == "STOP") news.state = true;
     if (find("moving") == nullptr)
       news.attributes.put("moving", expr::to_truth(body["running"]) ? Value{true} : Value{});
-    if (position.is_number()) hold_back_target(position, word, news);
+    if (position.is_number()) hold_back_target(position, word, now, news);
   }
 
   /// The bridge publishes the position that it has asked for at once, before the cover has moved. That is believed only
   /// if the cover says nothing more, as some never do.
-  void hold_back_target(const Value& position, const std::string& word, News& news) {
+  void hold_back_target(const Value& position, const std::string& word, expr::Millis now, News& news) {
     const Value last = std::exchange(position_, position);
+    const bool is_held = same_data(std::exchange(held_position_, {}), position) && now < held_until_;
+    // With `last_seen`, the old position comes first.
+    if (last.is_number() && std::abs(last.as_number() - position.as_number()) <= 2) return;
     const bool is_target = same_data(std::exchange(awaited_position_, {}), position);
-    if (!is_target || (last.is_number() && std::abs(last.as_number() - position.as_number()) <= 2)) return;
     const bool is_surely_early =
         expr::to_truth(news.attributes["moving"]) || (!word.empty() && (word == "OPEN") != expr::to_truth(news.state));
-    news.later = {(is_surely_early ? 60 : 10) * expr::kSecond, std::exchange(news.state, {}),
+    // A report of its battery repeats the target.
+    if (!is_target && !(is_held && is_surely_early)) return;
+    if (is_target) held_until_ = now + ((is_surely_early ? 60 : 10) * expr::kSecond);
+    held_position_ = position;
+    news.later = {held_until_ - now, std::exchange(news.state, {}),
                   Attributes{}.add("position", position).put("moving", {}).take()};
     news.attributes.put("position", position_ = last).add("moving", true);
   }
@@ -318,12 +336,16 @@ class ZigbeeDevice final : public Device {
   std::string type_;
   bool is_group_;
   std::vector<Feature> features_;
+  /// The state of each member of a group, by its topic.
+  std::map<std::string, Value> members_;
   std::string last_payload_;
   bool is_back_ = false;
   bool has_had_signal_ = false;
-  expr::Millis restarted_at_ = config::kLongAgo;
+  expr::Millis restarted_at_;
   Value position_;
   Value awaited_position_;
+  Value held_position_;
+  expr::Millis held_until_ = config::kLongAgo;
 };
 
 /// A scene, or a siren that takes a `warning`. Neither ever reports.
@@ -335,6 +357,8 @@ class ZigbeeOrder final : public Device {
     traits.is_button = is_text(main_["type"], "scene");
     traits.takes_commands = traits.is_assumed = traits.is_relayed = true;
     traits.initial = false;
+    traits.bridged_as = topic_;
+    if (!traits.is_button) traits.off_after = expr::to_integer(kUsualWarning * expr::kSecond);
     traits.affects = {topic_};
     for (const std::string& name : part.related) traits.affects.push_back(base + '/' + name);
     traits.description = Attributes{describe_as(traits.is_button ? "scene" : "siren", true)}
@@ -385,11 +409,11 @@ class ZigbeeOrder final : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> make_zigbee_device(const std::string& base, const ZigbeePart& part) {
+std::unique_ptr<Device> make_zigbee_device(const std::string& base, const ZigbeePart& part, expr::Millis started_at) {
   if (is_text(part.main["type"], "scene") ||
       (is_text(part.main["name"], "warning") && is_text(part.main["type"], "composite")))
     return std::make_unique<ZigbeeOrder>(base, part);
-  return std::make_unique<ZigbeeDevice>(base, part);
+  return std::make_unique<ZigbeeDevice>(base, part, started_at);
 }
 
 void read_zigbee_look(const Value& body, Attributes& attributes) {

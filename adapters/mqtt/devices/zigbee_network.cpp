@@ -11,19 +11,17 @@
 namespace lamplighter::adapters::mqtt {
 namespace {
 
-/// What a device without a light, switch or the like is for, most telling first.
-constexpr auto kDetections = std::to_array<std::string_view>(
-    {"occupancy", "presence", "contact", "water_leak", "smoke", "carbon_monoxide", "gas", "vibration", "action"});
-constexpr auto kAlarms = std::to_array<std::string_view>(
-    {"water_leak_alarm_1", "occupancy_alarm_1", "contact_alarm_1", "smoke_alarm_1", "gas_alarm_1", "alarm_1"});
+/// What a device that only measures is for, most telling first.
 constexpr auto kMeasurements = std::to_array<std::string_view>(
     {"co2", "soil_moisture", "temperature", "illuminance_lux", "illuminance", "humidity", "pressure", "power"});
+
+/// These always get an entity, so that no pack that looks for them misses one.
+constexpr auto kHazards = std::to_array<std::string_view>({"leak", "smoke", "co", "gas"});
 
 /// By what follows the device's name in their ids.
 using Mains = std::vector<std::pair<std::string, Value>>;
 
 bool has_features(const Value& expose) { return expose["property"].is_null() && expose["features"].is_array(); }
-bool is_settable(const Value& expose) { return (expr::to_int32(expr::to_number(expose["access"])) & 2) != 0; }
 
 /// A thermostat exposes its window detection, its child lock and the like as switches and locks.
 bool is_an_option(const Value& expose) {
@@ -31,6 +29,15 @@ bool is_an_option(const Value& expose) {
     return false;
   const std::string property = text_of(expose["features"].items().front()["property"]);
   return expose["endpoint"].is_null() && !property.starts_with("state") && !property.starts_with("switch");
+}
+
+/// Some shutters are not listed as covers.
+bool is_a_motor(const Value& state) {
+  const auto is_order = [](const Value& word) {
+    const std::string lower = expr::to_lower(text_of(word));
+    return lower == "open" || lower == "close";
+  };
+  return allows(state, kSettable) && std::ranges::count_if(state["values"].items(), is_order) == 2;
 }
 
 Value with(const Value& object, std::string_view name, Value value) {
@@ -70,8 +77,13 @@ class DeviceParts {
         properties_.push_back(expose);
       }
     }
-    // The switch of a thermostat, a blind or a lock is the lesser part of it.
-    std::ranges::stable_partition(mains_, [](const Value& each) { return !is_text(each["type"], "switch"); });
+    // Its switch or its light is the lesser part of a thermostat.
+    std::ranges::stable_sort(mains_, {}, [](const Value& each) {
+      return is_text(each["type"], "climate") ? 0 : is_text(each["type"], "switch") ? 2 : 1;
+    });
+    if (const Value* state = property("state"); mains_.empty() && state != nullptr && is_a_motor(*state))
+      mains_.push_back(expr::freeze(Value::object({{"type", "cover"}, {"features", Value::array({*state})}})));
+    detectors_ = zigbee_detectors(properties_, description_);
     for (const auto& [number, endpoint] : device["endpoints"].members())
       std::ranges::move(scenes_in(endpoint["scenes"]), std::back_inserter(scenes_));
   }
@@ -112,22 +124,29 @@ class DeviceParts {
     return found == names.end() ? nullptr : property(*found);
   }
 
-  [[nodiscard]] const Value* siren() const {
-    if (const Value* warning = property("warning"); warning != nullptr && is_settable(*warning)) return warning;
-    const Value* alarm = property("alarm");
-    const bool is_switch = alarm != nullptr && is_settable(*alarm) && is_text((*alarm)["type"], "binary") &&
-                           !(*alarm)["value_off"].is_null();
-    return is_switch && (description_.find("siren") != std::string::npos || description_.ends_with("alarm")) ? alarm
-                                                                                                             : nullptr;
+  [[nodiscard]] const Value* switch_among(std::initializer_list<std::string_view> names) const {
+    const auto* found = std::ranges::find_if(names, [&](std::string_view name) {
+      const Value* each = property(name);
+      return each != nullptr && allows(*each, kSettable) && is_text((*each)["type"], "binary") &&
+             !(*each)["value_off"].is_null();
+    });
+    return found == names.end() ? nullptr : property(*found);
   }
 
+  [[nodiscard]] const Value* siren() const {
+    if (const Value* warning = property("warning"); warning != nullptr && allows(*warning, kSettable)) return warning;
+    const bool sounds = description_.find("siren") != std::string::npos || description_.ends_with("alarm");
+    return sounds ? switch_among({"alarm", "alarm_switch", "siren_on"}) : nullptr;
+  }
+
+  /// For a device without a light, switch or the like.
   [[nodiscard]] const Value* chief_property() const {
-    for (const Value* found : {first_of(kDetections), siren(), first_of(kMeasurements), first_of(kAlarms)}) {
+    if (!detectors_.empty()) return &detectors_.front().expose;
+    for (const Value* found :
+         {property("action"), siren(), switch_among({"state"}), first_of(kMeasurements), property("alarm_1")}) {
       if (found != nullptr) return found;
     }
-    const auto is_plain = [](const Value& each) {
-      return each["features"].is_null() && (expr::to_int32(expr::to_number(each["access"])) & 1) != 0;
-    };
+    const auto is_plain = [](const Value& each) { return each["features"].is_null() && allows(each, kPublished); };
     auto found = std::ranges::find_if(properties_,
                                       [&](const Value& each) { return is_plain(each) && each["category"].is_null(); });
     if (found == properties_.end()) found = std::ranges::find_if(properties_, is_plain);
@@ -144,7 +163,11 @@ class DeviceParts {
     }
     const Value* chief = mains_.empty() ? chief_property() : nullptr;
     if (chief != nullptr) parts.emplace_back("", *chief);
-    for (const Value* other : {property("action"), siren(), first_of(kAlarms)}) {
+    std::vector others{property("action"), siren()};
+    for (const auto& [device_class, expose] : detectors_) {
+      if (std::ranges::count(kHazards, device_class) > 0) others.push_back(&expose);
+    }
+    for (const Value* other : others) {
       if (other != nullptr && other != chief) parts.emplace_back('/' + text_of((*other)["name"]), *other);
     }
     parts.insert(parts.end(), scenes_.begin(), scenes_.end());
@@ -156,14 +179,14 @@ class DeviceParts {
     for (const Value& each : properties_) {
       if (each["endpoint"].is_null() || same_data(each["endpoint"], main["endpoint"])) others.push_back(each);
     }
-    const bool is_siren = siren() != nullptr && same_data(*siren(), main);
-    return {std::move(id),
-            name_,
-            main,
-            expr::freeze(Value::array(std::move(others))),
-            is_siren ? with(model_, "class", "siren") : model_,
-            description_,
-            groups_};
+    ZigbeePart part{std::move(id), name_, main, expr::freeze(Value::array(std::move(others))), model_, groups_};
+    if (siren() != nullptr && same_data(*siren(), main)) part.model = with(model_, "class", "siren");
+    for (const auto& [device_class, expose] : detectors_) {
+      if (!same_data(expose["property"], main["property"])) continue;
+      part.main = expose;
+      part.model = with(model_, "class", device_class);
+    }
+    return part;
   }
 
   std::string name_;
@@ -174,6 +197,7 @@ class DeviceParts {
   bool has_several_ = false;
   std::vector<Value> mains_;
   std::vector<Value> properties_;
+  std::vector<ZigbeeDetector> detectors_;
   Mains scenes_;
 };
 

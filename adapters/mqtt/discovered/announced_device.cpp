@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "adapters/mqtt/devices/zigbee.hpp"
 #include "expr/text/unicode.hpp"
 #include "jinja/render.hpp"
 #include "model/topics.hpp"
@@ -109,18 +110,26 @@ void AnnouncedDevice::finish(std::string_view device_class) {
       .add("area", device["suggested_area"])
       .add("unit", settings["unit_of_measurement"]);
   all.add("vendor", device["manufacturer"]).add("model", device["model"]);
-  if (traits.is_assumed) all.add("inexact", true);
+  // A group is on if any member is.
+  if (traits.is_assumed || settings["group"].is_array()) all.add("inexact", true);
   traits.description = all.add_all(description.take()).take();
 }
 
 void AnnouncedDevice::hear_presence(Delivery& delivery, News& news) {
   for (Presence& each : presences_) {
     if (!config::topic_matches(each.topic, delivery.message.topic) || delivery.message.payload.empty()) continue;
-    const std::string text = rendered(each.value_template, delivery);
+    std::string text;
+    try {
+      text = rendered(each.value_template, delivery);
+    } catch (const jinja::Undefined&) {
+      // The message is about something else.
+      continue;
+    }
     if (is_payload(text, each.online) || is_payload(text, each.offline))
       news.online = each.is_online = is_payload(text, each.online);
   }
   if (!news.online.has_value()) return;
+  if (*news.online && !delivery.message.retained) back_at_ = delivery.at;
   const std::string mode = settings.text("availability_mode");
   if (mode == "all") news.online = std::ranges::count(presences_, false, &Presence::is_online) == 0;
   if (mode == "any") news.online = std::ranges::count(presences_, true, &Presence::is_online) > 0;
@@ -135,41 +144,50 @@ News AnnouncedDevice::hear(Delivery& delivery) {
     if (!config::topic_matches(each.topic, delivery.message.topic) ||
         (delivery.message.payload.empty() && delivery.message.retained))
       continue;
-    std::string text;
+    // The first input has the state, if any has. A fault in another leaves that as it is.
+    const bool has_state = &each == inputs_.data() && traits.initial.is_null();
+    const auto fail = [&](const std::string& problem) {
+      if (has_state) throw Unreadable{problem};
+      fault = problem;
+    };
     try {
-      text = rendered(each.value_template, delivery);
+      each.reader(rendered(each.value_template, delivery), news);
+    } catch (const Unreadable& error) {
+      fail(error.what());
+      each.reader("None", news);
     } catch (const jinja::Undefined&) {
       // Many entities may share a topic, and each message may be about just some of them.
-      if (delivery.payload().is_container() || delivery.message.payload.empty()) continue;
-      throw Unreadable{"the payload is not a JSON object: " + expr::describe(delivery.payload())};
+      if (!delivery.payload().is_container() && !delivery.message.payload.empty())
+        fail("the payload is not a JSON object: " + expr::describe(delivery.payload()));
     } catch (const expr::Error& error) {
-      // The first input has the state.
-      if (&each == inputs_.data()) throw Unreadable{error.what()};
-      fault = error.what();
-      continue;
+      fail(error.what());
     }
-    each.reader(text, news);
   }
   news.is_report = !news.state.is_null() || !news.attributes.empty();
-  if (!news.is_report && !news.online && !fault.empty()) throw expr::Error{fault};
-  if (news.is_report && delivery.payload().is_object()) news.attributes.add("raw", delivery.payload());
+  if (news.state.is_null() && !news.online) news.complaint = fault;
+  if (!news.is_report || !delivery.payload().is_object()) return news;
+  news.attributes.add("raw", delivery.payload());
+  news.is_replay = delivery.at - std::exchange(back_at_, config::kLongAgo) < kZigbeeReplayTime &&
+                   delivery.payload()["linkquality"].is_null() && is_text(settings["origin"]["name"], "Zigbee2MQTT");
   return news;
 }
 
-std::vector<Message> AnnouncedDevice::command(const Value& setting, const Value& /*state*/) {
-  for (const auto& [key, value] : setting.members()) {
+std::vector<Message> AnnouncedDevice::command(const Value& given, const Value& state) {
+  for (const auto& [key, value] : given.members()) {
     const auto takes_it = [name = key.as_text()](const Output& each) {
       return std::ranges::count(each.takes, name) > 0;
     };
     if (std::ranges::none_of(outputs_, takes_it)) throw expr::Error{"its " + expr::describe(key) + " cannot be set"};
   }
+  const Value setting = prepare ? prepare(given, state) : given;
   std::vector<Message> messages;
   for (const Output& each : outputs_) {
     if (std::ranges::all_of(each.takes, [&](const std::string& name) { return setting[name].is_null(); })) continue;
     const Value variables = expr::freeze(each.writer(setting));
     if (variables.is_null()) continue;
-    messages.push_back({each.topic, each.command_template ? each.command_template.render(variables)
-                                                          : jinja::print(variables["value"])});
+    messages.push_back(
+        {each.topic, each.command_template ? each.command_template.render(variables) : jinja::print(variables["value"]),
+         settings.flag("retain")});
   }
   return messages;
 }

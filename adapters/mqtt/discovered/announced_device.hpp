@@ -32,11 +32,13 @@ class AnnouncedDevice final : public Device {
   void finish(std::string_view device_class);
 
   News hear(Delivery& delivery) override;
-  std::vector<Message> command(const Value& setting, const Value& state) override;
+  std::vector<Message> command(const Value& given, const Value& state) override;
   void lose_track() override;
 
   const Settings settings;
   Attributes description;
+  /// If set, it turns a setting into the one that is sent, given the last known state.
+  std::function<Value(const Value& setting, const Value& state)> prepare;
 
  private:
   struct Input {
@@ -63,6 +65,8 @@ class AnnouncedDevice final : public Device {
   std::vector<Input> inputs_;
   std::vector<Output> outputs_;
   std::vector<Presence> presences_;
+  /// When it came online, until its next state.
+  expr::Millis back_at_ = config::kLongAgo;
 };
 
 /// Whether a payload is the one that an announcement names. `21` is `21.0`, and `true` is `True`.

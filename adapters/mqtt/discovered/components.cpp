@@ -30,23 +30,29 @@ void describe_binary_sensor(AnnouncedDevice& device) {
     if (is_battery && news.state.is_bool()) news.attributes.add("battery_low", news.state);
     if (off_delay > 0 && expr::to_truth(news.state)) news.later = {off_delay, false};
   });
+  device.traits.off_after = off_delay;
   device.finish(binary_sensor_class(given.text("device_class")));
 }
 
 void describe_sensor(AnnouncedDevice& device) {
   const Settings& given = device.settings;
   const std::string stated = given.text("device_class");
-  const bool is_measure = !given.text("unit_of_measurement").empty() || !given["state_class"].is_null();
-  device.read("state_topic", "value_template", [is_measure, is_battery = stated == "battery"](Text text, News& news) {
-    if (text.empty()) return;
-    const Value number = is_measure                                            ? number_in(text)
-                         : text.size() > 1 && text[0] == '0' && text[1] != '.' ? Value{}
-                                                                               : number_of(text);
-    news.state = is_measure || number.is_number() ? or_unknown(number)
-                 : text == "None"                 ? Value::unknown()
-                                                  : Value{text};
-    if (is_battery) news.attributes.add("battery", number);
-  });
+  const bool is_measure = !given.text("unit_of_measurement").empty() || !given["state_class"].is_null() ||
+                          !given["suggested_display_precision"].is_null() ||
+                          config::type_of_class(stated) == config::ReadingType::number;
+  // A template gives nothing for a message that is about something else.
+  const bool may_be_empty = !is_measure && given["value_template"].is_null();
+  device.read("state_topic", "value_template",
+              [is_measure, may_be_empty, is_battery = stated == "battery"](Text text, News& news) {
+                if (text.empty() && !may_be_empty) return;
+                const Value number = is_measure                                            ? number_in(text)
+                                     : text.size() > 1 && text[0] == '0' && text[1] != '.' ? Value{}
+                                                                                           : number_of(text);
+                news.state = is_measure || number.is_number() ? or_unknown(number)
+                             : text == "None"                 ? Value::unknown()
+                                                              : Value{text};
+                if (is_battery) news.attributes.add("battery", number);
+              });
   device.description.add("options", given["options"]);
   device.finish(sensor_class(stated));
 }
@@ -99,8 +105,10 @@ void describe_cover(AnnouncedDevice& device, bool is_valve) {
     device.read("position_topic", "position_template",
                 [scale, has_state](Text text, News& news) { read_cover_position(scale, !has_state, text, news); });
   }
+  const bool can_stop = is_valve ? !given["payload_stop"].is_null() : !given.is_switched_off("payload_stop");
   device.write(has_one_topic ? "state stop position" : "state stop", "command_topic", "command_template",
-               [given, scale, has_one_topic](const Value& setting) {
+               [given, scale, has_one_topic, can_stop](const Value& setting) {
+                 if (expr::to_truth(setting["stop"]) && !can_stop) throw expr::Error{"it cannot be stopped"};
                  if (expr::to_truth(setting["stop"])) return just(given.text("payload_stop", "STOP"));
                  if (!setting["position"].is_null())
                    return has_one_topic ? just(scale.own(setting["position"])) : Value{};
@@ -174,6 +182,12 @@ void describe_fan(AnnouncedDevice& device) {
                [swing](const Value& setting) { return just(swing[expr::to_truth(setting["oscillating"]) ? 1 : 0]); });
   device.pass("preset", "preset_mode_", "value_template", false);
   device.pass("direction", "direction_", "value_template", false);
+  // A speed starts some fans, and others only store it.
+  device.prepare = [](const Value& setting, const Value& state) {
+    if (setting["state"].is_bool() && !setting["state"].as_bool()) return Attributes{}.add("state", false).take();
+    const bool starts = expr::to_number(setting["speed"]) > 0 && !expr::to_truth(state);
+    return starts ? Attributes{setting}.add("state", true).take() : setting;
+  };
   device.finish("fan");
 }
 
@@ -249,12 +263,16 @@ void describe_siren(AnnouncedDevice& device) {
                   news.state =
                       is_payload(word, on) || is_payload(word, off) ? Value{is_payload(word, on)} : Value::unknown();
               });
-  device.write("state tone duration", "command_topic", "command_template",
-               [on, off, has_template = !given["command_template"].is_null()](const Value& setting) {
-                 if (!setting["state"].is_bool()) throw expr::Error{"it must be told on or off"};
-                 const Value all = Attributes{setting}.add("state", setting["state"].as_bool() ? on : off).take();
-                 return has_template ? Attributes{all}.add("value", all["state"]).take() : just(all);
-               });
+  for (const bool sounds : {true, false}) {
+    const char* key = sounds || given["command_off_template"].is_null() ? "command_template" : "command_off_template";
+    device.write("state tone duration", "command_topic", key,
+                 [sounds, word = sounds ? on : off, has_template = !given[key].is_null()](const Value& setting) {
+                   if (!setting["state"].is_bool()) throw expr::Error{"it must be told on or off"};
+                   if (setting["state"].as_bool() != sounds) return Value{};
+                   const Value all = Attributes{setting}.add("state", word).take();
+                   return has_template ? Attributes{all}.add("value", word).take() : just(all);
+                 });
+  }
   device.finish("siren");
 }
 

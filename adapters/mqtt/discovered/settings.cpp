@@ -21,6 +21,7 @@ constexpr auto kShortKeys = std::to_array<Abbreviation>({
     {"color_mode_state_topic", "clrm_stat_t"}, {"color_mode_value_template", "clrm_val_tpl"},
     {"supported_color_modes", "sup_clrm"}, {"enabled_by_default", "en"}, {"reports_position", "pos"},
     {"preset_modes", "pr_modes"}, {"child_devices", "cdevs"}, {"suggested_area", "sa"}, {"event_types", "evt_typ"},
+    {"retain", "ret"}, {"suggested_display_precision", "sug_dsp_prc"},
     {"migrate_discovery", "migr_discvry"}, {"state_jammed", "stat_jam"}, {"state_unlocked", "stat_unlocked"},
 });
 constexpr auto kShortWords = std::to_array<Abbreviation>({
@@ -77,6 +78,13 @@ Settings Settings::with(const Settings& shared) const {
 const Value& Settings::operator[](std::string_view key) const {
   const Value& brief = given_[shortened(key)];
   return brief.is_null() ? given_[key] : brief;
+}
+
+bool Settings::is_switched_off(std::string_view key) const {
+  const auto is_given = [&](std::string_view name) {
+    return given_.is_object() && given_.as_object().find(name) != nullptr;
+  };
+  return (*this)[key].is_null() && (is_given(key) || is_given(shortened(key)));
 }
 
 std::string Settings::text(std::string_view key, std::string_view otherwise) const {

@@ -36,6 +36,8 @@ class Settings {
   [[nodiscard]] const Value& all() const { return given_; }
 
   [[nodiscard]] const Value& operator[](std::string_view key) const;
+  /// Whether it is given as null, which takes away its default.
+  [[nodiscard]] bool is_switched_off(std::string_view key) const;
   /// As Home Assistant turns any value into text: `true` is `True`.
   [[nodiscard]] std::string text(std::string_view key, std::string_view otherwise = {}) const;
   [[nodiscard]] double number(std::string_view key, double otherwise) const;

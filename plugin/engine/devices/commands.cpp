@@ -59,6 +59,7 @@ void Commands::drop_oldest(EntityId entity, const std::string& error) {
 
 /// A device that is there already will send no echo, and its next report must not pass for one.
 void Commands::drop_fulfilled(EntityId entity) {
+  if (expr::to_truth(entities_.detail(entity, "inexact"))) return;
   const std::vector<Pending>& unconfirmed = rows_[entity].unconfirmed;
   while (!unconfirmed.empty() && entities_.facts(entity).has(unconfirmed.front().setting)) drop_oldest(entity);
 }
@@ -195,10 +196,8 @@ void Commands::give_up(EntityId entity, const Value& setting, const std::string&
   schedule(entity);
 }
 
-void Commands::give_up_all(EntityId entity, const std::string& reason) {
-  std::vector<Value> settings;
-  for (const Pending& sent : rows_[entity].unconfirmed) settings.push_back(sent.setting);
-  for (const Value& setting : settings) give_up(entity, setting, reason);
+void Commands::give_up_oldest(EntityId entity, const std::string& reason) {
+  if (!rows_[entity].unconfirmed.empty()) give_up(entity, Value{rows_[entity].unconfirmed.front().setting}, reason);
 }
 
 void Commands::expire(EntityId entity, bool is_in_breach) {
@@ -326,10 +325,11 @@ void Commands::digest(Digest& digest, EntityId entity) const {
     digest.add(is_kept, std::min(tries, OwedCommand::kTriesThatBackOff), reminders);
   }
   for (const std::vector<Pending>* writes : {&unconfirmed, &deferred}) {
-    for (const auto& [setting, by, expires, retries, force, tickets, delivery, origin, is_kept, is_stale] : *writes) {
+    for (const auto& [setting, by, expires, retries, force, tickets, delivery, origin, is_kept, is_stale, is_answered] :
+         *writes) {
       digest.value(setting);
       digest.due(expires);
-      digest.add(retries, delivery);
+      digest.add(retries, delivery, is_answered);
       digest.origin(origin);
     }
   }

@@ -24,6 +24,8 @@ struct Pending {
   bool is_kept = false;
   /// It is from before an outage, and too old to be sent, or sent again.
   bool is_stale = false;
+  /// The hub has carried it out, so a device that is as it asks has nothing more to say.
+  bool is_answered = false;
 
   /// The last moment at which it may be sent after being held up; kNever if it is owed.
   [[nodiscard]] Millis perishes_at() const;
@@ -147,8 +149,8 @@ class Commands : Uses<CommandsUses> {
   void hear(const Occurrence& report, bool has_state, bool is_back);
   /// A person or a `call` has changed the device, so what the rules still meant to do to it lapses.
   void yield(EntityId entity);
-  /// No command that it has been sent will come true.
-  void give_up_all(EntityId entity, const std::string& reason);
+  /// The command that it was carrying out will not come true.
+  void give_up_oldest(EntityId entity, const std::string& reason);
   /// What has been sent is no longer owed if it fails.
   void make_perishable(EntityId entity);
   /// The entity's `keep` wants something else now.
@@ -165,6 +167,8 @@ class Commands : Uses<CommandsUses> {
   // Whose doing a report is. See echoes.cpp.
   /// Matches a report with the commands that are not over, and says in it who is behind it.
   void match_echo(Occurrence& report);
+  /// The hub has carried out a command. See Reading::answered.
+  void note_answer(EntityId entity, const Value& setting, bool is_result);
   /// Ends an aftermath whose time is over. If the device was left somewhere else, a person did that.
   void settle(EntityId entity);
 
@@ -214,6 +218,8 @@ class Commands : Uses<CommandsUses> {
   void follow_aftermath(Occurrence& report, bool differs, bool is_answer);
   /// Ends the wait of an unconfirmed command that has come true, and of those before it.
   void confirm(EntityId entity, std::size_t position);
+  /// Confirms the oldest commands, as long as they have been answered and the device is as they ask.
+  void confirm_answered(EntityId entity, const Facts& facts);
   /// Ends the wait of the oldest unconfirmed command.
   void drop_oldest(EntityId entity, const std::string& error = {});
   void drop_fulfilled(EntityId entity);

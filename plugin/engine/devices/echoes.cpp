@@ -105,7 +105,11 @@ void Commands::match_echo(Occurrence& report) {
   const CommandState& own = rows_[report.subject];
   const bool differs = settings_differ(report.before, report.after);
   if (differs && clock_.now() <= own.called_until) step_.stem_from(own.call_origin);
-  if (!report.after.available) return;
+  if (!report.after.available) {
+    if (differs && !own.unconfirmed.empty() && report.after.has(own.unconfirmed.front().setting))
+      match_unconfirmed(report, differs);
+    return;
+  }
   report.uncommanded = differs;
   const bool is_answer = !own.unconfirmed.empty() && match_unconfirmed(report, differs);
   if (!own.aftermath.empty()) follow_aftermath(report, differs, is_answer);
@@ -120,12 +124,16 @@ bool Commands::match_unconfirmed(Occurrence& report, bool differs) {
   // A report that changes nothing may be from before any command, so it can only answer the oldest.
   const bool has_come_to_rest = report.before.is_moving() && !report.after.is_moving();
   const auto last = differs || has_come_to_rest ? unconfirmed.end() : unconfirmed.begin() + 1;
-  const auto echoed = std::find_if(unconfirmed.begin(), last, [&](const Pending& sent) {
-    return report.is_result || report.after.has(sent.setting);
-  });
+  auto echoed = std::find_if(unconfirmed.begin(), last,
+                             [&](const Pending& sent) { return report.is_result || report.after.has(sent.setting); });
+  // A motor comes to rest once, however many orders it got on the way.
+  for (auto later = echoed; has_come_to_rest && later != last && later->is_answered; ++later) {
+    if (report.after.has(later->setting)) echoed = later;
+  }
   if (echoed != last) {
     put_down_to(*echoed, report, step_);
     confirm(entity, static_cast<std::size_t>(echoed - unconfirmed.begin()));
+    confirm_answered(entity, report.after);
     return true;
   }
   // A light on its way to a level reports the levels in between.
@@ -147,6 +155,27 @@ bool Commands::match_unconfirmed(Occurrence& report, bool differs) {
   // Somebody has done something else since, and a retry would undo it.
   for (Pending& sent : rows_.edit(entity).unconfirmed) sent.retries = differs ? 0 : sent.retries;
   return false;
+}
+
+void Commands::note_answer(EntityId entity, const Value& setting, bool is_result) {
+  std::vector<Pending>& unconfirmed = rows_.edit(entity).unconfirmed;
+  // Answers come in order. One for another setting is for a command that is over.
+  const auto next = std::ranges::find(unconfirmed, false, &Pending::is_answered);
+  if (next == unconfirmed.end() || !same_data(next->setting, setting)) return;
+  next->is_answered = true;
+  const std::size_t waiting = unconfirmed.size();
+  if (is_result) confirm(entity, static_cast<std::size_t>(next - unconfirmed.begin()));
+  confirm_answered(entity, entities_.facts(entity));
+  if (unconfirmed.size() == waiting) return;
+  rows_.edit(entity).in_doubt = false;
+  publish_change_of_course(entity);
+  schedule(entity);
+}
+
+void Commands::confirm_answered(EntityId entity, const Facts& facts) {
+  const std::vector<Pending>& unconfirmed = rows_[entity].unconfirmed;
+  while (!unconfirmed.empty() && unconfirmed.front().is_answered && facts.has(unconfirmed.front().setting))
+    confirm(entity, 0);
 }
 
 void Commands::follow_aftermath(Occurrence& report, bool differs, bool is_answer) {

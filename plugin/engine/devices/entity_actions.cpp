@@ -50,6 +50,16 @@ Value one_attribute(std::string_view name, Value value) {
   return expr::freeze(Value::object({{name, std::move(value)}}));
 }
 
+/// `value` is the state, alone or beside attributes.
+Value setting_of(const Value& arguments) {
+  if (arguments["value"].is_null()) return arguments;
+  if (arguments.members().size() == 1) return arguments["value"];
+  Value setting = Value::object();
+  for (const auto& [name, value] : arguments.members())
+    setting.as_object().set(name.as_text() == "value" ? "state" : name.as_text(), value);
+  return expr::freeze(std::move(setting));
+}
+
 }  // namespace
 
 Value entity_actions(const Entities& entities, EntityId entity) {
@@ -66,8 +76,7 @@ Value action_setting(const Entities& entities, const Commands& commands, EntityI
                      const Value& arguments) {
   if (action == "turn_on" || action == "press" || action == "turn_off") return action != "turn_off";
   if (action == "toggle") return commands.toggled(entity);
-  if (action == "set")
-    return arguments.members().size() == 1 && !arguments["value"].is_null() ? arguments["value"] : arguments;
+  if (action == "set") return setting_of(arguments);
   const Value offered = entity_actions(entities, entity);
   if (std::ranges::find(offered.items(), action, &Value::as_text) == offered.items().end()) {
     throw expr::Error{fmt::format("{} has no action {}; it has {}", entities.name_of(entity), expr::in_quotes(action),

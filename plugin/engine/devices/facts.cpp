@@ -75,8 +75,11 @@ bool has_member(const Facts& facts, const Value& setting, std::string_view name,
 }
 
 bool has_all(const Facts& facts, const Value& setting, bool is_lenient) {
-  return facts.available && !facts.is_moving() && std::ranges::all_of(setting.members(), [&](const expr::Member& each) {
-           return has_member(facts, setting, each.key.as_text(), is_lenient);
+  return facts.is_reachable() && !facts.is_moving() &&
+         std::ranges::all_of(setting.members(), [&](const expr::Member& each) {
+           // A device with no state may still show a setpoint or a volume.
+           return (facts.available || !facts.attributes[each.key.as_text()].is_null()) &&
+                  has_member(facts, setting, each.key.as_text(), is_lenient);
          });
 }
 

@@ -28,7 +28,7 @@ bool Commands::is_surely_so(EntityId entity, const Value& setting) const {
     return same_data(name == "state" ? facts.value : facts.attributes[name], wanted.value);
   };
   const auto is_the_same = [&](const Pending& sent) { return same_data(sent.setting, setting); };
-  if (!std::ranges::all_of(setting.members(), is_there) || !facts.has(setting) || own.in_doubt ||
+  if (!std::ranges::all_of(setting.members(), is_there) || !facts.available || !facts.has(setting) || own.in_doubt ||
       !std::ranges::all_of(own.unconfirmed, is_the_same) || entities_.is_button(entity) || says("inexact") ||
       says("guessed") || std::ranges::any_of(own.aftermath, &Aftermath::is_astray))
     return false;

@@ -49,6 +49,7 @@ Origin Reports::origin_of(const Occurrence& report, bool is_live, bool is_back) 
 void Reports::take(const Reading& reading) {
   const EntityId entity = reading.kind == Reading::Kind::removed ? entities_.find(reading.id) : add_device(reading.id);
   if (entity == kNone || entities_.spec(entity).is_virtual()) return;
+  if (!reading.answered.is_null()) return commands_.note_answer(entity, reading.answered, reading.is_result);
   startup_.note_heard(entity);
   Occurrence report = entities_.report(entity, reading);
   const bool is_live = reading.kind == Reading::Kind::live;
@@ -71,15 +72,16 @@ void Reports::tell_of_trouble(const Reading& reading, const Occurrence& report) 
   const EntityId entity = report.subject;
   const bool is_jammed = report.after.is_stateless && report.after.is_jammed();
   if (is_jammed && (reading.kind == Reading::Kind::live || !report.before.is_stateless))
-    commands_.give_up_all(entity, "it is jammed");
+    commands_.give_up_oldest(entity, "it is jammed");
   if (!entities_.is_named(entity) || (reading.state.is_null() && reading.kind != Reading::Kind::removed)) return;
   const std::string& name = entities_.name_of(entity);
+  const std::string lacks = house_.adapters[entities_[entity].adapter].name + " has no device";
   std::string trouble;
   if (reading.kind == Reading::Kind::removed) {
     trouble = fmt::format(
-        "{} has no device {}, so rules that use {} cannot work. It may have been renamed or removed; "
+        "{} {}, so rules that use {} cannot work. It may have been renamed or removed; "
         "`lamplighter check --online` suggests another",
-        house_.adapters[entities_[entity].adapter].name, expr::in_quotes(entities_.spec(entity).native_id()), name);
+        lacks, expr::in_quotes(entities_.spec(entity).native_id()), name);
   } else if (is_jammed) {
     trouble = name + " is jammed";
   } else if (!report.after.available && !reading.state.is_unknown() &&
@@ -89,7 +91,8 @@ void Reports::tell_of_trouble(const Reading& reading, const Occurrence& report) 
   }
   const std::string key = std::string{kTroubleKey} + name;
   const auto standing = std::ranges::find(alerts_.all(), key, &Alert::key);
-  if (trouble.empty() && report.after.is_reachable()) alerts_.clear(key);
+  const bool was_missing = standing != alerts_.all().end() && standing->message.starts_with(lacks);
+  if (trouble.empty() && (report.after.is_reachable() || was_missing)) alerts_.clear(key);
   // A sensor that sends nonsense may send it every second.
   if (!trouble.empty() &&
       (standing == alerts_.all().end() || (standing->message != trouble && !report.before.is_stateless)))

@@ -141,7 +141,7 @@ Facts Decoder::facts(const Value& saved) {
 
 void Encoder::pending(std::string_view name, const std::vector<Pending>& writes) {
   objects(name, writes, [&](const Pending& each) {
-    const auto& [setting, by, expires, retries, force, tickets, delivery, cause, is_kept, is_stale] = each;
+    const auto& [setting, by, expires, retries, force, tickets, delivery, cause, is_kept, is_stale, is_answered] = each;
     member("setting", setting);
     actor("by", by);
     count("expires", expires);

@@ -52,14 +52,16 @@ Value typed_state(const config::Entity& spec, const Value& attributes, const Val
   };
   const config::Domain& domain = *spec.domain;
   const std::string_view unit = state.is_string() ? text_or_empty(detail("unit")) : "";
+  const std::string_view device_class =
+      state.is_string() || domain.kind == EntityKind::other ? text_or_empty(detail("class")) : "";
   if (domain.kind == EntityKind::button) return to_reading(ReadingType::any, state, unit);
   if (domain.kind != EntityKind::other) {
     return to_reading(domain.is_binary()    ? ReadingType::truth
                       : domain.wants_text() ? ReadingType::text
                                             : ReadingType::number,
-                      state, unit);
+                      state, unit, device_class);
   }
-  ReadingType type = config::type_of_class(text_or_empty(detail("class")));
+  ReadingType type = config::type_of_class(device_class);
   if (type == ReadingType::text ||
       (state.is_string() && (spec.used_as == ReadingType::text || detail("options").is_array()))) {
     type = ReadingType::any;
@@ -69,7 +71,7 @@ Value typed_state(const config::Entity& spec, const Value& attributes, const Val
   } else if (state.is_string() && type == ReadingType::any) {
     type = unit.empty() ? spec.used_as : ReadingType::number;
   }
-  return to_reading(type, state, unit);
+  return to_reading(type, state, unit, device_class);
 }
 
 }  // namespace

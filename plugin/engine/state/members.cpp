@@ -7,6 +7,7 @@
 
 #include "expr/freeze.hpp"
 #include "model/attributes.hpp"
+#include "model/readings.hpp"
 
 namespace lamplighter::engine {
 namespace {
@@ -55,23 +56,31 @@ std::vector<Facet> facets_of(const Entities& entities, EntityId entity) {
   const Facts& facts = entities.facts(entity);
   const EntityKind kind = entities.spec(entity).domain->kind;
   const Value& device_class = entities.detail(entity, "class");
-  const auto* by_class =
-      std::ranges::find(kByClass, device_class.is_string() ? device_class.as_text() : "", &ClassFacet::device_class);
+  const std::string_view class_name = device_class.is_string() ? device_class.as_text() : "";
+  const auto* by_class = std::ranges::find(kByClass, class_name, &ClassFacet::device_class);
+  const config::ReadingType type =
+      facts.value.is_unknown() ? config::type_of_class(class_name) : config::ReadingType::any;
   std::vector<Facet> facets;
   if (kind == EntityKind::button) {
     facets.push_back({"button", "state", "state"});
   } else if (by_class != kByClass.end()) {
     facets.push_back(by_class->facet);
     if (by_class < kByClass.begin() + 4) facets.push_back({"binary_sensor", "state", "state"});
-  } else if (kind <= EntityKind::dimmer || facts.value.is_bool()) {
+  } else if (kind <= EntityKind::dimmer || facts.value.is_bool() || type == config::ReadingType::truth) {
     facets = {{"power_switch", "state", "state"}, {"toggle", "", ""}};
   } else {
-    facets.push_back(
-        {kind == EntityKind::number || facts.value.is_number() ? "value_sensor" : "string_sensor", "value", "state"});
+    facets.push_back({kind == EntityKind::number || facts.value.is_number() || type == config::ReadingType::number
+                          ? "value_sensor"
+                          : "string_sensor",
+                      "value", "state"});
   }
   for (const config::Attribute& each : config::kAttributes) {
     if (each.capability.empty() || each.capability == facets.front().capability) continue;
-    if (!facts.attributes[each.name].is_null() || (kind == EntityKind::dimmer && each.name == "brightness"))
+    const bool is_likely = facts.is_stateless && ((class_name == "light" && each.name == "brightness") ||
+                                                  (class_name == "cover" && each.name == "position") ||
+                                                  (class_name == "climate" && each.name == "setpoint"));
+    if (!facts.attributes[each.name].is_null() || is_likely ||
+        (kind == EntityKind::dimmer && each.name == "brightness"))
       facets.push_back({each.capability, each.member, each.name, each.scale});
   }
   return facets;
@@ -131,7 +140,9 @@ Value entity_member(const Entities& entities, EntityId entity, std::string_view 
   if (std::optional<Value> member = reactor_member(entities, entity, name)) return std::move(*member);
   if (const Value& stated = entities.spec(entity).details[name]; !stated.is_null()) return stated;
   const Value& attribute = facts.attributes[name];
-  if (facts.is_stateless && !config::attribute_named(name).is_settable && !attribute.is_null()) return attribute;
+  // A level would say whether it is on.
+  const bool is_level = name == "brightness" || name == "position" || name == "speed";
+  if (facts.is_stateless && !is_level && !attribute.is_null()) return attribute;
   // Of a device that has never been heard from, it is not even known which attributes it has.
   if (!facts.available && (!attribute.is_null() || (facts.value.is_unknown() && facts.attributes.is_null())))
     return Value::unknown();

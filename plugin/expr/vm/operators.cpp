@@ -226,7 +226,8 @@ std::pair<double, double> range_ends(const Value& from, const Value& to) {
 }
 
 Value apply_unary(Op op, const Value& operand, Host& host, Budget& budget) {
-  const Value value = op == Op::logical_not && operand.is_entity() ? host.verdict_of(operand.as_entity()) : settle(operand, host);
+  const Value value =
+      op == Op::logical_not && operand.is_entity() ? host.verdict_of(operand.as_entity()) : settle(operand, host);
   if (value.is_unknown()) return Value::unknown();
   switch (op) {
     case Op::logical_not: return !to_truth(value);

@@ -91,7 +91,11 @@ export function settingsOf(entity: Entity): Setting[] {
     attribute("position", "Position", "range", PERCENT),
     attribute("setpoint", "Setpoint", "number", { ...limits, step: limits.step ?? 0.5 }),
     stateSetting(entity, limits),
-    attribute("color_temp", "Colour temperature", "range", { min: numberIn(entity, "color_temp_min") ?? 2000, max: numberIn(entity, "color_temp_max") ?? 6500, step: 50 }),
+    attribute("color_temp", "Colour temperature", "range", {
+      min: numberIn(entity, "color_temp_min") ?? 2000,
+      max: numberIn(entity, "color_temp_max") ?? 6500,
+      step: 50,
+    }),
     attribute("color", "Colour", "color"),
   ];
   return settings.filter((setting): setting is Setting => setting !== null);
