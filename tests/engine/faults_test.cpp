@@ -1,6 +1,6 @@
-// A whole house, with devices that ramp and round, in a world that drops, delays and repeats messages, keeps its hub away for hours, sets its clock, cuts
-// its power, and renames, edits and empties its rules. LAMPLIGHTER_SEED=N plays one seed, and LAMPLIGHTER_SEEDS=N that
-// many.
+// A whole house, with devices that ramp and round, in a world that drops, delays and repeats messages, keeps its hub
+// away for hours, sets its clock, cuts its power, and renames, edits and empties its rules. LAMPLIGHTER_SEED=N plays
+// one seed, and LAMPLIGHTER_SEEDS=N that many.
 
 #include <fmt/core.h>
 

@@ -76,15 +76,15 @@ bool mqtt(std::string_view input) {
     for (; broker.unsubscribing > 0; --broker.unsubscribing) session.on_unsubscribed(rig.now());
     session.on_time(rig.now());
   };
-  return play(
-      rig,
-      {[&] { session.on_connected(); },
-       [&] {
-         session.on_disconnected();
-         broker.subscribing = broker.unsubscribing = 0;
-       },
-       hear, keep_time, [&](const std::string& id, const expr::Value& setting) { session.command(id, setting, rig.now()); }},
-      input);
+  return play(rig,
+              {[&] { session.on_connected(); },
+               [&] {
+                 session.on_disconnected();
+                 broker.subscribing = broker.unsubscribing = 0;
+               },
+               hear, keep_time,
+               [&](const std::string& id, const expr::Value& setting) { session.command(id, setting, rig.now()); }},
+              input);
 }
 
 bool home_assistant(std::string_view input) {

@@ -48,7 +48,8 @@ TEST_CASE("a Jinja template that is too long, too deep or too greedy is refused"
                                     "{{ a" + repeated("|d", 5'000) + "}}", repeated("{% if 1 %}", 1'000)}) {
     CHECK_THROWS_WITH(rendered(source), "the template is nested too deeply");
   }
-  CHECK_THROWS_WITH(rendered("{% set a = 'xx' %}" + repeated("{% set a = a ~ a %}", 40)), "the template makes more than 4 MiB");
+  CHECK_THROWS_WITH(rendered("{% set a = 'xx' %}" + repeated("{% set a = a ~ a %}", 40)),
+                    "the template makes more than 4 MiB");
 }
 
 }  // namespace
