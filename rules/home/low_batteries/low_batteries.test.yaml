@@ -49,3 +49,10 @@ scenarios:
       - restart: {down: 1m}
       - reload: {edit: {"default: 20": "default: 25"}}
       - {at: Sat 10:00, sent: [notify: "No battery reading: lock."]}
+
+  - name: a device that says only whether its battery is low is listed while it is
+    given:
+      simulated>door: {name: door, battery_low: true}
+      simulated>leak: {name: leak, battery_low: false}
+    steps:
+      - {at: Mon 12:00, sent: [{notify: "Low batteries: door.", at: Sat 09:00}]}

@@ -84,3 +84,21 @@ scenarios:
       - report: {motion: off, awake: off}
       - {at: "12:05", report: {motion: on}}
       - sent: [lamp: on, {lamp: off, at: "12:02"}]
+
+  - name: neither the lamp's own ramp nor an automation that dims it is a person
+    start: 2027-01-13 17:00
+    with: {lights: lamp, brightness: 80}
+    given: {motion: off, lamp: {state: off, brightness: 10}}
+    steps:
+      - devices: {lamp: {ramp: 4s, optimistic: true}}
+      - {at: "18:00:00", report: {motion: on}}
+      - {at: "18:00:30", report: {motion: off}}
+      - {at: "18:01:00", report: {lamp: {brightness: 30, by: automation}}}
+      - {at: "18:10:00", sent: [{lamp: {brightness: 80}, at: "18:00:00"}, {lamp: off, at: "18:02:30"}]}
+
+  - name: a lamp that has never said how it is, is lit
+    with: {lights: lamp}
+    given: {motion: off, lamp: unknown}
+    steps:
+      - report: {motion: on}
+      - sent: [lamp: on]

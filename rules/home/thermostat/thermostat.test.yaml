@@ -149,3 +149,17 @@ scenarios:
     steps:
       - restart: {down: 10m, given: {thermometer: unavailable}}
       - {at: "12:30", sent: [{heater: off, at: "12:15"}]}
+
+  - name: a heater that has never said how it is, is started in the cold
+    given: {thermometer: 18, heater: unknown}
+    steps:
+      - advance: 5m
+      - sent: [heater: on]
+      - expect: {status: heating}
+
+  - name: a heater that has never said how it is, is stopped in the warm
+    given: {thermometer: 23, heater: unknown}
+    steps:
+      - advance: 5m
+      - sent: [heater: off]
+      - expect: {status: idle}
