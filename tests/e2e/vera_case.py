@@ -33,6 +33,12 @@ RULES = """
               data: ${{ trigger.body.data }}
             result: outcome
           - respond: ${{ outcome }}
+      call_hub:
+        on: {request: /call_hub}
+        then:
+          - call: {service: "${{ trigger.body.service }}", adapter: vera, data: "${{ trigger.body.data }}"}
+            result: outcome
+          - respond: ${{ outcome }}
     """
 
 
@@ -103,7 +109,9 @@ class VeraCase(Case):
         return self.server.call("/set", {"entity": name_of(native_id), "setting": setting})
 
     def call(self, native_id, service, **data):
-        """The `result` of a `call` on a device."""
+        """The `result` of a `call` on a device, or with None, on the hub."""
+        if native_id is None:
+            return self.server.call("/call_hub", {"service": service, "data": data})
         return self.server.call("/call", {"entity": name_of(native_id), "service": service, "data": data})
 
     def assert_failed(self, outcome, reason):
