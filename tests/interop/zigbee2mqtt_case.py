@@ -8,6 +8,19 @@ from broker import Broker, BrokerCase, Client
 from harness import Case, wait_until
 from zigbee.bridge import Bridge
 
+OBEY = """
+    variables:
+      outcomes: {initial: []}
+    rules:
+      obey:
+        on: {event: order}
+        mode: parallel
+        then:
+          - script: 'performAction(trigger.data.entity, "set", trigger.data.setting)'
+            result: outcome
+          - script: 'push(outcomes, outcome.ok ? "ok" : outcome.error)'
+    """
+
 
 class Zigbee2mqttCase(BrokerCase):
     """`bridge` is made from `devices`, `groups` and `settings`.
@@ -42,7 +55,28 @@ class Zigbee2mqttCase(BrokerCase):
 
     def serve(self, devices=None, house=None, **adapter):
         """As in BrokerCase, with `zigbee2mqtt` on. It also waits for the answers to what the program first asks."""
+        self.write(OBEY, "obey.yaml")
         super().serve(devices, house, **{"zigbee2mqtt": True, **adapter})
+
+    def begin(self, entity, **setting):
+        """A rule sets the entity. Returns when the devices have done what they can; the command may still be open."""
+        self.server.call("event/order", {"entity": entity, "setting": setting})
+        self.settle()
+
+    def outcome(self):
+        """Waits for the next command of `begin` to end, and gives "ok" or its error."""
+        first, *rest = wait_until(lambda: self.server.value("outcomes"), lambda: f"an outcome:\n{self.server.log}")
+        self.server.set("outcomes", rest)
+        return first
+
+    def carry_out(self, entity, **setting):
+        """Like `begin`, for a command that must be confirmed."""
+        self.begin(entity, **setting)
+        self.assertEqual(self.outcome(), "ok", f"{entity}: {setting}")
+
+    def commands(self, name):
+        """The names of the commands that the radio has sent to a device or group."""
+        return [frame.command for frame in self.bridge.frames(name)]
 
     def restart_broker(self, retained=None):
         """The bridge reconnects, but it does not publish its lists again, so the next test starts it anew."""

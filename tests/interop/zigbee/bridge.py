@@ -172,10 +172,9 @@ class Bridge(peers.Process):
         self.request("health_check")
 
     def report_data_points(self, name, values=None):
-        """A Tuya device reports `values`, a map from the numbers of data points; by default, all as they are."""
+        """A Tuya device reports `values`, a map from the numbers of data points; by default, all as at first."""
         if values is None:
-            device = json.loads((self.folder / "network.json").read_text())["devices"][self._number(name) - 1]
-            values = {number: point["value"] for number, point in device["data_points"].items()}
+            values = {number: point.value for number, point in self._devices[name].data_points.items()}
         self._order("/data_points", name=name, values=values)
         self.request("health_check")
 

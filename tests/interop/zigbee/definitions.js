@@ -1,11 +1,15 @@
 // Prints a `bridge/devices` payload that has a device for every definition that the installed bridge knows.
 //
-//     node definitions.js FOLDER_OF_ZIGBEE2MQTT
+//     node definitions.js FOLDER_OF_ZIGBEE2MQTT [FILE]
 //
 // The bridge's own code writes the entries. Exposes that depend on the device are those of the converters' "dummy
 // device", which stands for all variants of a model. A device has the endpoints that its definition names, or else
 // endpoint 1, and no clusters.
+//
+// FILE gets what the payload does not tell: for each device's name, the properties that a converter would take in a
+// `/set` message.
 
+import { writeFileSync } from "node:fs";
 import { load } from "./installed.js";
 
 const { Endpoint } = load("zigbee-herdsman/dist/controller/model");
@@ -46,6 +50,27 @@ function deviceOf(definition, number, name) {
   });
 }
 
+/**
+ * As the bridge looks a converter up: by the property less its endpoint's name. One without keys takes any.
+ * @param {any[]} converters
+ * @param {{property: string, endpoint?: string}} expose
+ */
+function hasConverter(converters, { property, endpoint }) {
+  const key = endpoint ? property.replace(new RegExp(`_${endpoint}$`), "") : property;
+  return converters.some(
+    (each) => each.convertSet && (each.key?.includes(key) ?? true) && (each.endpoints?.includes(endpoint) ?? true),
+  );
+}
+
+/** @param {any} device */
+function convertedProperties(device) {
+  return device
+    .exposes()
+    .flatMap((expose) => (expose.property ? expose : expose.features))
+    .filter((expose) => hasConverter(device.definition.toZigbee, expose))
+    .map((expose) => expose.property);
+}
+
 const names = new Set();
 const devices = definitions.map(prepareDefinition).map((definition, index) => {
   // In a topic, these characters would be a level or a wildcard.
@@ -60,3 +85,8 @@ await Bridge.prototype.publishDevices.call({
   mqtt: { publish: (_topic, payload) => console.log(payload) },
   getDefinitionPayload: Bridge.prototype.getDefinitionPayload,
 });
+
+if (process.argv[3]) {
+  const converted = Object.fromEntries(devices.map((device) => [device.name, convertedProperties(device)]));
+  writeFileSync(process.argv[3], JSON.stringify(converted));
+}

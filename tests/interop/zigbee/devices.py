@@ -93,6 +93,9 @@ DOOR = Device("lumi.sensor_magnet.aq2", "LUMI")
 THERMOMETER = Device("lumi.weather", "LUMI")
 # Sends `on` and `off` of genOnOff.
 BUTTON = Device("TRADFRI on/off switch", "IKEA of Sweden")
-# These two report `zoneStatus` of ssIasZone, whose lowest bit the bridge calls `alarm_1` and `water_leak_alarm_1`.
+# These report `zoneStatus` of ssIasZone. The bridge calls its lowest bit `occupancy`, `alarm_1`, `water_leak_alarm_1`.
+MOTION_SENSOR = Device("MS01", "eWeLink")
 SMOKE_ALARM = Device("MIR-SM100-E", "MultIR")
 LEAK_SENSOR = Device("HK-SENSOR-WT1", "Sunricher")
+# The same bit is set while it is open, but then the bridge's `contact_alarm_1` is false.
+WINDOW = Device("CS-T2C-A0-BG", "EZVIZ")
