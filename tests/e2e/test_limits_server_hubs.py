@@ -24,12 +24,12 @@ class HomeAssistant(Case):
         self.server = self.start("""
             adapters: {hass: {type: home_assistant, url: "URL", token: TOKEN}}
             devices: {mark: hass>sensor.mark}
-            variables: {seen: {initial: []}}
+            variables: {seen: {initial: []}, callers: {initial: 0}}
             rules:
               note: {on: {changed: mark}, then: [script: 'push(seen, trigger.value)']}
-              many:
-                on: {request: /many}
-                then: [repeat: {times: "${{ trigger.body }}", then: [call: script.greet]}]
+              # A run waits for its call, so each call has an instance of its own.
+              many: {on: {request: /many}, then: [emit: greet]}
+              greet: {for_each: "callers > 0 ? 1..callers : []", on: {event: greet}, then: [call: script.greet]}
               one:
                 on: {request: /one}
                 then: [{call: script.greet, result: outcome}, respond: "${{ outcome }}"]
@@ -63,12 +63,13 @@ class HomeAssistant(Case):
                                            self.change("2").ljust(64 * MEBIBYTE + 1), "more than 65536 KiB")
 
     @heavy
-    @limit("Home Assistant: silence; an answer; waiting calls")
+    @limit("Home Assistant: the answer to a `call`; waiting calls and commands")
     def test_waiting_calls(self):
         self.hub.ignored = {"call_service"}
-        self.server.request("POST", "/many", 10_000)
-        self.assertEqual(self.server.call("/one")["error"], "10,000 calls are waiting for it already")
+        self.server.set("callers", 10_000)
+        self.server.get("/many")
         wait_until(lambda: len(self.hub.commands("call_service")) == 10_000, "every call")
+        self.assertEqual(self.server.call("/one")["error"], "10,000 calls are waiting for it already")
         self.assertEqual(self.server.alerts(), [])
         self.hub.ignored = set()
         self.hub.clients[-1].websocket.send(
@@ -106,12 +107,15 @@ class Vera(VeraCase):
             rules:
               many:
                 on: {request: /many}
-                then: [repeat: {times: 1000, then: [call: {service: HaDevice1/ToggleState, entity: PLUG}]}]
+                mode: parallel
+                then: [respond: begun, call: {service: HaDevice1/ToggleState, entity: PLUG}]
             """.replace("PLUG", f"d{vera.PLUG}"), "many.yaml")
         self.serve(pace="1h")
         # After this one, the pace holds back all others.
         self.assertIs(self.call(vera.PLUG, "HaDevice1/ToggleState")["ok"], True)
-        self.server.get("/many")
+        # A run waits for its call, so each call has a run of its own.
+        for _ in range(1000):
+            self.server.get("/many")
         self.assert_failed(self.call(vera.PLUG, "HaDevice1/ToggleState"), "1,000 commands are waiting for the hub")
         self.assertEqual((self.server.alerts(), len(self.hub.actions)), ([], 1))
         self.hub.stop()

@@ -14,7 +14,10 @@ MEBIBYTE = 1 << 20
 ARRIVING = "MQTT: a message; live ones held while catching up"
 ZIGBEE = "MQTT: the last messages of zigbee2mqtt that are kept"
 REQUESTS = "MQTT: a request; those waiting"
-NAMES = "MQTT: a topic in the house; a request's id"
+NAMES = "MQTT: a topic in the house or in an announcement; a request's id"
+ANNOUNCEMENTS = "MQTT: announcements of devices"
+TEMPLATE = "MQTT: a template in an announcement"
+RENDERING = "MQTT: what a template makes from one message; a text that it splits or joins"
 
 
 class NeverCaughtUp(socketserver.ThreadingTCPServer):
@@ -56,6 +59,15 @@ class Arriving(BulkCase):
         topic = "é" * 500
         self.write_hub({"door": {"topic": topic + "x"}})
         self.assertIn("1,000 bytes", self.command("check", self.house, status=1).stderr)
+        self.serve({"door": {"topic": topic}})
+        self.say(topic, "ON")
+        self.assert_shows("door", state=True)
+
+    @limit(NAMES)
+    def test_the_levels_of_a_topic(self):
+        topic = "/".join("a" * 200)
+        self.write_hub({"door": {"topic": topic + "/a"}})
+        self.assertIn("is not a topic", self.command("check", self.house, status=1).stderr)
         self.serve({"door": {"topic": topic}})
         self.say(topic, "ON")
         self.assert_shows("door", state=True)
@@ -178,6 +190,87 @@ class Zigbee(BulkCase):
         self.client.publish_all((f"zigbee2mqtt/{number}", {"temperature": 21}) for number in range(1, 20_002))
         self.client.publish("zigbee2mqtt/1", {"temperature": 22})
         self.assertEqual(self.states_once_listed("1", "20000", "20001"), [22, 21, None])
+
+
+class Announced(BulkCase):
+    def announce(self, name, size=0, /, **config):
+        self.client.publish(f"homeassistant/sensor/{name}/config",
+                            json.dumps({"state_topic": name, **config}).ljust(size), retain=True)
+
+    def assert_read_and_then_refused(self, edge, past, cause):
+        """`edge` and `past` are each a template and a payload, which would give 1."""
+        for name, (template, _) in (("edge", edge), ("past", past)):
+            self.announce(name, value_template=template)
+        self.serve(read_discovery=True)
+        self.say("edge", edge[1])
+        self.say("past", past[1])
+        self.assertEqual([self.server.state(f"hub>sensor.{name}") for name in ("edge", "past")], [1, None])
+        self.server.wait_for_log(f"sensor.past on past: {cause}")
+
+    @limit(NAMES)
+    def test_a_topic(self):
+        topics = {"long": "x" * 1000, "longer": "x" * 1001, "deep": "/".join("a" * 200), "deeper": "/".join("a" * 201)}
+        for name, topic in topics.items():
+            self.announce(name, state_topic=topic)
+        self.serve(read_discovery=True)
+        self.assertEqual([name for name in topics if self.exists(f"hub>sensor.{name}")], ["long", "deep"])
+
+    @limit(ANNOUNCEMENTS)
+    def test_their_size(self):
+        self.announce("edge", MEBIBYTE)
+        self.announce("past", MEBIBYTE + 1)
+        self.serve(read_discovery=True)
+        self.assertEqual([self.exists(f"hub>sensor.{name}") for name in ("edge", "past")], [True, False])
+        self.server.wait_for_log("an announcement of more than 1 MiB was dropped")
+
+    @heavy
+    @limit(ANNOUNCEMENTS)
+    def test_their_number(self):
+        self.serve(read_discovery=True)
+        self.client.publish_all((f"homeassistant/sensor/n{number}/config", {"state_topic": "shared"})
+                                for number in range(1, 20_002))
+        self.server.wait_for_log("n20001/config: 20,000 devices have announced themselves already")
+        self.announce("n1", name="Renamed")
+        wait_until(lambda: self.exists("hub>sensor.n20000"), "the last sensor")
+        self.expect("hub>sensor.n1", name="Renamed")
+        self.assertFalse(self.exists("hub>sensor.n20001"))
+
+    @limit(TEMPLATE)
+    def test_the_length_of_a_template(self):
+        self.assert_read_and_then_refused(*(("{{ value }}".ljust(size), "1") for size in (16_384, 16_385)),
+                                          "the template is longer than 16 KiB")
+
+    @limit(TEMPLATE)
+    def test_brackets(self):
+        self.assert_read_and_then_refused(*(("{{ %svalue%s }}" % ("(" * depth, ")" * depth), "1")
+                                            for depth in (18, 19)), "the template is nested too deeply")
+
+    @limit(TEMPLATE)
+    def test_filters(self):
+        self.assert_read_and_then_refused(*(("{{ value%s }}" % (" | int" * count), "1") for count in (190, 191)),
+                                          "the template is nested too deeply")
+
+    @limit(TEMPLATE)
+    def test_what_is_between_two_comparisons(self):
+        # The list, the subscript and its index are three more.
+        self.assert_read_and_then_refused(*(("{{ value if 0 < %s[0] < 2 }}" % ([1] * count), "1")
+                                            for count in (29, 30)), "the template has too much between two comparisons")
+
+    @limit(RENDERING)
+    def test_what_is_made(self):
+        template = "{% set copy = value | string %}1"
+        self.assert_read_and_then_refused(*((template, "x" * size) for size in (4 * MEBIBYTE - 256, 4 * MEBIBYTE)),
+                                          "the template makes more than 4 MiB")
+
+    @limit(RENDERING)
+    def test_a_text_that_is_split(self):
+        self.assert_read_and_then_refused(*(("{{ value.split(',')[0] }}", "1,".ljust(size, "x"))
+                                            for size in (MEBIBYTE, MEBIBYTE + 1)), "the text is too long to split")
+
+    @limit(RENDERING)
+    def test_a_text_that_is_joined(self):
+        self.assert_read_and_then_refused(*(("{{ [1, value] | join | first }}", "x" * size)
+                                            for size in (MEBIBYTE - 1, MEBIBYTE)), "the template makes too long a text")
 
 
 class Requests(BulkCase):

@@ -32,7 +32,8 @@ class TimeOuts(LiveCase):
     @limit("Sending a request or taking a reply; an idle connection", "A client's message; the wait for its hello",
            "Silence, pings unanswered; unsent messages", "Checks and tests of drafts",
            "The pause before connecting again", "The wait for hubs in `entities` and `check --online`",
-           "MQTT: connecting; unsent messages", "Home Assistant: silence; an answer; waiting calls",
+           "MQTT: connecting; unsent messages", "Home Assistant: silence; the answer to a command",
+           "Home Assistant: the answer to a `call`; waiting calls and commands",
            "Vera: a read; an action; waiting commands")
     def test_each_comes_on_time(self):
         self._numbers = itertools.count()
@@ -74,11 +75,10 @@ class TimeOuts(LiveCase):
     def silent_port(self):
         return self.enterContext(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
 
-    def home_assistant(self):
-        hub = FaultyHomeAssistant({"sensor.mark": compressed("0")})
+    def home_assistant(self, house="{}"):
+        hub = FaultyHomeAssistant({"sensor.mark": compressed("0"), "button.bell": compressed("unknown")})
         self.addCleanup(hub.close)
-        return hub, self.new_house(CALL.replace("SERVICE", "script.greet"), type="home_assistant", url=hub.url,
-                                   token=TOKEN)
+        return hub, self.new_house(house, type="home_assistant", url=hub.url, token=TOKEN)
 
     def wait_out_a_request_that_trickles(self):
         with self.serve(self.new_house()).connect() as wire:
@@ -184,12 +184,38 @@ class TimeOuts(LiveCase):
         self.assert_comes_after(35, since, lambda: "it stopped answering" in server.log)
         server.wait_for_log("hub: connected to", 2)
 
-    def wait_out_a_call_to_home_assistant(self):
-        hub, house = self.home_assistant()
+    def wait_out_a_command_to_home_assistant(self):
+        hub, house = self.home_assistant("devices: {bell: hub>button.bell}")
         hub.ignored = {"call_service"}
         server = self.serve(house)
         server.wait_for_log("hub: connected to")
-        self.assertEqual(self.reply_after(60, server, "/call").json["error"], "no answer within 60s")
+        since = time.monotonic()
+        server.perform("bell", "turn_on")
+        self.assert_comes_after(60, since, lambda: "no answer within 1m" in server.log)
+        self.assertEqual(len(hub.clients), 1)
+
+    def wait_out_a_call_to_home_assistant_but_not_that_of_a_script(self):
+        hub, house = self.home_assistant("""
+            variables: {outcomes: {initial: []}}
+            rules:
+              call:
+                on: {request: /call}
+                mode: parallel
+                then:
+                  - respond: begun
+                  - {call: "${{ trigger.body.service }}", result: outcome}
+                  - script: 'push(outcomes, outcome.ok ? "ok" : outcome.error)'
+            """)
+        hub.ignored = {"call_service"}
+        server = self.serve(house)
+        server.wait_for_log("hub: connected to")
+        server.request("POST", "/call", {"service": "script.greet"})
+        since = time.monotonic()
+        server.request("POST", "/call", {"service": "light.turn_on"})
+        self.assert_comes_after(300, since, lambda: server.value("outcomes"))
+        script = hub.commands("call_service")[0]
+        hub.clients[-1].websocket.send({"id": script["id"], "type": "result", "success": True})
+        server.wait_for_value("outcomes", ["no answer within 5m", "ok"])
         self.assertEqual(len(hub.clients), 1)
 
     def wait_out_a_read_of_vera(self):
