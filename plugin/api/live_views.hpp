@@ -14,8 +14,8 @@ struct Viewer {
 };
 
 /// Without `raw` and Reactor's members, which would be most of its size.
-expr::Value live_entity(const engine::HouseView& view, engine::EntityId id);
-expr::Value live_rule(const engine::HouseView& view, engine::RuleId id, const Viewer& viewer);
+expr::Value live_entity(const engine::HouseView& live, engine::EntityId id);
+expr::Value live_rule(const engine::HouseView& live, engine::RuleId id, const Viewer& viewer);
 expr::Value live_packs(const config::House& house);
 /// For each of a rule's instances, how its tests stand and what its runs wait for.
 expr::Value rule_details(engine::Engine& engine, engine::RuleId id, const Viewer& viewer);

@@ -48,9 +48,9 @@ class Subscriptions {
     expr::Value last;
   };
 
-  expr::Value entities(const engine::HouseView& view, Topic& topic) const;
-  expr::Value variables(const engine::HouseView& view, Topic& topic) const;
-  expr::Value rules(const engine::HouseView& view, Topic& topic) const;
+  expr::Value entities(const engine::HouseView& live, Topic& topic) const;
+  expr::Value variables(const engine::HouseView& live, Topic& topic) const;
+  expr::Value rules(const engine::HouseView& live, Topic& topic) const;
   expr::Value feeds(engine::Engine& engine, std::string_view instance, Topic& topic, Update& update) const;
   expr::Value whole(engine::Engine& engine, std::string_view name) const;
 

@@ -22,14 +22,14 @@ constexpr std::size_t kMostBytesMade = 4U << 20U;
 
 bool is_numeric(const Value& value) { return value.is_number() || value.is_bool(); }
 
-double number(const Value& value) {
+double operand(const Value& value) {
   if (value.is_unknown()) throw Undefined{};
   if (!is_numeric(value)) throw Error{expr::describe(value) + " is not a number"};
   return expr::to_number(value);
 }
 
 bool equal(const Value& left, const Value& right) {
-  return is_numeric(left) && is_numeric(right) ? number(left) == number(right) : same_data(left, right);
+  return is_numeric(left) && is_numeric(right) ? operand(left) == operand(right) : same_data(left, right);
 }
 
 /// Keys are text here, but the number 0 is not the key "0".
@@ -47,8 +47,8 @@ Value combine(std::string_view operation, const Value& left, const Value& right)
   if (operation == "~" || (operation == "+" && left.is_string() && right.is_string()))
     return print(left) + print(right);
   const bool orders_texts = left.is_string() && right.is_string() && operation.find_first_of("<>") == 0;
-  const double one = orders_texts ? left.as_text().compare(right.as_text()) : number(left);
-  const double other = orders_texts ? 0 : number(right);
+  const double one = orders_texts ? left.as_text().compare(right.as_text()) : operand(left);
+  const double other = orders_texts ? 0 : operand(right);
   if (operation.starts_with('<')) return one < other || (operation == "<=" && one == other);
   if (operation.starts_with('>')) return one > other || (operation == ">=" && one == other);
   if (operation == "+" || operation == "-") return operation == "+" ? one + other : one - other;
@@ -67,7 +67,7 @@ Value slice(const Value& base, const Value& first, const Value& end) {
   const std::size_t size = size_of(base);
   const auto position = [&](const Value& given, std::size_t otherwise) {
     if (given.is_null()) return otherwise;
-    const std::int64_t index = expr::to_integer(number(given));
+    const std::int64_t index = expr::to_integer(operand(given));
     const auto length = static_cast<std::int64_t>(size);
     return static_cast<std::size_t>(std::clamp<std::int64_t>(index < 0 ? index + length : index, 0, length));
   };
@@ -121,7 +121,7 @@ class Renderer {
       }
       case Kind::member: return member_of(child(0), child(1));
       case Kind::slice: return slice(child(0), child(1), child(2));
-      case Kind::unary: return node.name == "not" ? Value{!is_true(child(0))} : Value{-number(child(0))};
+      case Kind::unary: return node.name == "not" ? Value{!is_true(child(0))} : Value{-operand(child(0))};
       case Kind::binary: {
         Value left = child(0);
         if (node.name != "and" && node.name != "or") return combine(node.name, left, child(1));

@@ -75,6 +75,8 @@ struct Entity {
   Value settings;
   Millis off_after = 0;
   Millis confirm_within = kConfirmWithin;
+  /// Then it holds however long the device travels.
+  bool states_confirm_within = false;
   int retries = 0;
   Delivery delivery = Delivery::unstated;
   bool persist = true;

@@ -163,7 +163,8 @@ const std::vector<Shape>& shapes() {
       {"device",
        Keys{{"id", Is::text, "`adapter>id`; or with `adapter`, just the id. By default the device's name."},
             {"adapter", Is::text, "The adapter that it is on. Its type may take further keys here."},
-            {"confirm_within", Is::duration, "How long a command waits for its echo. By default 15s."},
+            {"confirm_within", Is::duration,
+             "How long a command waits for its echo. By default 15s, or longer if it travels."},
             {"retry", Is::integer, "How often an unconfirmed command is sent again."},
             {"class", Is::text, "What it is, such as `motion`, `temperature`, `lock`, `cover` or `garage`."},
             kDelivery} +

@@ -1,5 +1,7 @@
 // Plays every file in transcripts/.
 
+#include <fmt/core.h>
+
 #include <map>
 #include <sstream>
 
@@ -52,7 +54,7 @@ std::string play(TranscriptPlayer& player, const Sections& sections, const std::
     } catch (const std::exception& error) {
       failure = error.what();
     }
-    if (!failure.empty()) return "line " + std::to_string(number) + ": " + text + '\n' + failure;
+    if (!failure.empty()) return fmt::format("line {}: {}\n{}", number, text, failure);
   }
   return {};
 }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { browserTest, eventually, PHONE } from "./harness.mjs";
+import { startBroker } from "./broker.mjs";
+import { browserTest, eventually, ownNetworkTest, PHONE } from "./harness.mjs";
 
 const tile = (page, name) => page.getByRole("group", { name, exact: true });
 const isOn = (page, name) => page.getByRole("switch", { name, exact: true }).isChecked();
@@ -187,4 +188,33 @@ browserTest("the rules page shows verdicts, countdowns and waits, and controls a
     .waitFor();
   await page.getByRole("link", { name: "house.yaml:9" }).click();
   await page.locator(".cm-activeLine", { hasText: "nightly:" }).waitFor();
+});
+
+ownNetworkTest("a cover with no state and a jammed lock take each of their orders", async ({ start, open, defer }) => {
+  const { publish, retained } = await startBroker(defer);
+  for (const [component, name] of [
+    ["cover", "Curtain"],
+    ["lock", "Door"],
+  ]) {
+    const announcement = { name, state_topic: name, command_topic: `${name}/set`, retain: true };
+    publish(`homeassistant/${component}/one/config`, JSON.stringify(announcement), "-r");
+  }
+  publish("Door", "JAMMED", "-r");
+  const server = await start(`
+    adapters:
+      broker: {type: mqtt, url: "mqtt://127.0.0.1:1883", read_discovery: true}
+  `);
+  const page = await open(server, "#/home", PHONE);
+  await tile(page, "Door").getByText("Jammed").waitFor();
+  for (const [name, order, payload] of [
+    ["Curtain", "Open", "OPEN"],
+    ["Curtain", "Stop", "STOP"],
+    ["Door", "Unlock", "UNLOCK"],
+  ]) {
+    await page.getByRole("link", { name }).press("Enter");
+    await page.getByRole("group", { name: "Commands" }).getByRole("button", { name: order, exact: true }).tap();
+    await eventually(() => retained(`${name}/set`), payload);
+    await page.keyboard.press("Escape");
+    await eventually(() => page.evaluate(() => location.hash), "#/home");
+  }
 });

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
-import { browserTest, eventually, findProgram, ownNetworkTest, PHONE, ROOT, waitUntil } from "./harness.mjs";
+import { startBroker } from "./broker.mjs";
+import { browserTest, eventually, ownNetworkTest, PHONE, ROOT } from "./harness.mjs";
 
 const EXAMPLE = fs.readFileSync(path.join(ROOT, "examples/lights-out/house.yaml"), "utf8");
 
@@ -71,16 +70,7 @@ browserTest("a game goes on after the server is killed", async ({ start, open })
 });
 
 ownNetworkTest("the board is in step with MQTT, and Home shows the broker's health", async ({ start, open, defer }) => {
-  const [mosquitto, publisher, subscriber] = ["mosquitto", "mosquitto_pub", "mosquitto_sub"].map(
-    (name) => findProgram(name) ?? assert.fail(`${name} is not on PATH`),
-  );
-  const client = (program, ...args) => spawnSync(program, ["-h", "127.0.0.1", ...args], { encoding: "utf8" });
-  const retained = (topic) => client(subscriber, "-t", topic, "-C", "1", "-W", "20").stdout.trim();
-  const broker = spawn(mosquitto, ["-p", "1883"], { stdio: "ignore" });
-  const brokerEnded = once(broker, "close");
-  defer(() => broker.kill() && brokerEnded);
-  await waitUntil(() => client(publisher, "-t", "probe", "-n").status === 0, "the broker");
-
+  const { publish, retained } = await startBroker(defer);
   const server = await start(`
     adapters:
       broker: {type: mqtt, url: "mqtt://127.0.0.1:1883", expose: [LightsOutGame, game.moves]}
@@ -90,7 +80,7 @@ ownNetworkTest("the board is in step with MQTT, and Home shows the broker's heal
   const page = await open(server);
   await eventually(() => retained("lamplighter/variable/game.moves"), "0");
 
-  client(publisher, "-t", "lamplighter/variable/LightsOutGame/set", "-m", "4");
+  publish("lamplighter/variable/LightsOutGame/set", "4");
   await eventually(() => board(page), "010111010");
   await windows(page).nth(0).click();
   await eventually(() => retained("lamplighter/variable/game.moves"), "2");

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -99,7 +101,7 @@ class ZigbeeDevice final : public Device {
     traits.longest_silence = kSleepersSilence;
     traits.is_button = is_text(part.main["name"], "action");
     traits.takes_commands = !type_.empty() || allows(part.main, kSettable);
-    for (const std::string& name : part.related) traits.affects.push_back(base + '/' + name);
+    for (const std::string& name : part.related) traits.affects.push_back(fmt::format("{}/{}", base, name));
     if (is_group_ && (type_ == "light" || type_ == "switch")) {
       for (const std::string& member : traits.affects) members_[member] = {};
       traits.topics.insert(traits.topics.begin() + 1, traits.affects.begin(), traits.affects.end());
@@ -360,7 +362,7 @@ class ZigbeeOrder final : public Device {
     traits.bridged_as = topic_;
     if (!traits.is_button) traits.off_after = expr::to_integer(kUsualWarning * expr::kSecond);
     traits.affects = {topic_};
-    for (const std::string& name : part.related) traits.affects.push_back(base + '/' + name);
+    for (const std::string& name : part.related) traits.affects.push_back(fmt::format("{}/{}", base, name));
     traits.description = Attributes{describe_as(traits.is_button ? "scene" : "siren", true)}
                              .add("name", part.id)
                              .add("inexact", true)

@@ -11,7 +11,7 @@ namespace lamplighter::adapters::mqtt {
 namespace {
 
 std::string rendered(const Template& value_template, Delivery& delivery) {
-  const std::string text = expr::repair_utf8(delivery.text());
+  std::string text = expr::repair_utf8(delivery.text());
   if (!value_template) return text;
   Value variables = Value::object({{"value", text}});
   if (!delivery.payload().is_string() || text.starts_with('"'))

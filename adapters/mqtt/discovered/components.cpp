@@ -78,10 +78,8 @@ void read_cover_position(const Scale& scale, bool gives_state, Text text, News& 
   if (gives_state && position.is_number()) news.state = position.as_number() > 0;
 }
 
-void describe_cover(AnnouncedDevice& device, bool is_valve) {
+void read_cover(AnnouncedDevice& device, const Scale& scale, bool has_one_topic) {
   const Settings& given = device.settings;
-  const Scale scale{given.number("position_closed", 0), given.number("position_open", 100)};
-  const bool has_one_topic = is_valve && given.flag("reports_position");
   const bool has_state =
       device.read("state_topic", "value_template", [given, scale, has_one_topic](Text text, News& news) {
         const Value body = config::parse_payload(text);
@@ -105,11 +103,22 @@ void describe_cover(AnnouncedDevice& device, bool is_valve) {
     device.read("position_topic", "position_template",
                 [scale, has_state](Text text, News& news) { read_cover_position(scale, !has_state, text, news); });
   }
-  const bool can_stop = is_valve ? !given["payload_stop"].is_null() : !given.is_switched_off("payload_stop");
-  device.write(has_one_topic ? "state stop position" : "state stop", "command_topic", "command_template",
-               [given, scale, has_one_topic, can_stop](const Value& setting) {
-                 if (expr::to_truth(setting["stop"]) && !can_stop) throw expr::Error{"it cannot be stopped"};
-                 if (expr::to_truth(setting["stop"])) return just(given.text("payload_stop", "STOP"));
+}
+
+void describe_cover(AnnouncedDevice& device, bool is_valve) {
+  const Settings& given = device.settings;
+  const Scale scale{given.number("position_closed", 0), given.number("position_open", 100)};
+  const bool has_one_topic = is_valve && given.flag("reports_position");
+  read_cover(device, scale, has_one_topic);
+  device.write("stop", "command_topic", "command_template", [given, is_valve](const Value& setting) {
+    if (!expr::to_truth(setting["stop"])) return Value{};
+    if (is_valve ? given["payload_stop"].is_null() : given.is_switched_off("payload_stop"))
+      throw expr::Error{"it cannot be stopped"};
+    return just(given.text("payload_stop", "STOP"));
+  });
+  device.write(has_one_topic ? "state position" : "state", "command_topic", "command_template",
+               [given, scale, has_one_topic](const Value& setting) {
+                 if (expr::to_truth(setting["stop"])) return Value{};
                  if (!setting["position"].is_null())
                    return has_one_topic ? just(scale.own(setting["position"])) : Value{};
                  if (!setting["state"].is_bool()) throw expr::Error{"it is told on, off, a position or stop"};

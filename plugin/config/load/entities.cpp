@@ -170,6 +170,7 @@ void declare_device(Reader& reader, const Node::Entry& entry) {
   device.delivery = reader.choice(fields, "delivery", Delivery::unstated);
   if (const Value within = reader.constant(fields, "confirm_within"); within.is_number()) {
     device.confirm_within = std::max<Millis>(static_cast<Millis>(within.as_number()), 1);
+    device.states_confirm_within = true;
   }
   if (schema->check_device && loader.diagnostics.error_count() == errors) {
     loader.attempt(entry.key->place, [&] { schema->check_device(loader.house.adapters[adapter].settings, device); });

@@ -38,7 +38,7 @@ Millis Pending::perishes_at() const {
 Millis Commands::patience_with(EntityId entity, const Value& setting) const {
   const Millis stated = entities_.spec(entity).confirm_within;
   const Millis transition = seconds_in(setting["transition"]);
-  if (stated != config::kConfirmWithin) return stated + transition;
+  if (entities_.spec(entity).states_confirm_within) return stated + transition;
   const bool is_cover =
       entities_.is_of_class(entity, "cover") && house_.adapters[entities_[entity].adapter].shows_health;
   const Value& travel = entities_.detail(entity, "travel");

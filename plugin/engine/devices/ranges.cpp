@@ -42,7 +42,7 @@ Value setting_for(const Entities& entities, EntityId entity, Value value) {
     if (value.as_bool()) throw expr::Error{"set it to a mode, such as heat"};
     value = "off";
   }
-  const Value setting = config::to_setting(domain, is_virtual, value);
+  Value setting = config::to_setting(domain, is_virtual, value);
   if (is_virtual || (setting.members().size() == 1 && setting["state"].is_bool())) return setting;
   if (domain.wants_text()) check_option(entities.detail(entity, "options"), setting["state"]);
   Value checked = expr::working_copy(setting);

@@ -440,3 +440,17 @@ scenarios:
       - advance: 1m
       - sent: [call: {service: script.greet}]
       - alert: [a restart interrupted it, held back]
+
+  - name: a stated confirm_within holds for a device that travels, even if it is the usual one
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {blind: {id: hub>blind, confirm_within: 15s}}
+      variables: {outcome: {initial: null}}
+      rules:
+        shut: {on: {event: shut}, then: [{turn_off: blind, result: answer}, script: outcome = answer]}
+    given: {blind: {state: on, class: cover, travel: 120}}
+    steps:
+      - devices: {blind: deaf}
+      - emit: shut
+      - advance: 16s
+      - expect: {outcome.ok: false}
