@@ -427,9 +427,10 @@ class RadiatorValvesTest(Zigbee2mqttCase):
         self.assertRegex(self.outcome(), r"\b5\b.*\b30\b")
         self.assertEqual(self.data_points("Saswell"), [])
 
-    def test_a_valve_that_has_never_reported_confirms_a_setpoint(self):
+    def test_a_valve_that_has_never_reported_confirms_a_setpoint_by_its_echo(self):
         self.serve({"valve": "hub>New"})
-        self.carry_out("valve", setpoint=22)
+        self.begin("valve", setpoint=22)
+        self.assertEqual(self.server.value("outcomes"), ["ok"])
         self.assertEqual(self.data_points("New"), [{103: 220}])
 
     def test_a_setpoint_that_the_valve_rounds_is_kept_with_one_command(self):
