@@ -106,7 +106,7 @@ void Commands::match_echo(Occurrence& report) {
   const bool differs = settings_differ(report.before, report.after);
   if (differs && clock_.now() <= own.called_until) step_.stem_from(own.call_origin);
   if (!report.after.available) {
-    if (differs && !own.unconfirmed.empty() && report.after.has(own.unconfirmed.front().setting))
+    if (!own.unconfirmed.empty() && report.after.has(own.unconfirmed.front().setting))
       match_unconfirmed(report, differs);
     return;
   }
