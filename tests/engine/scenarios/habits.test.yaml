@@ -454,3 +454,16 @@ scenarios:
       - emit: shut
       - advance: 16s
       - expect: {outcome.ok: false}
+
+  - name: a device with no state has the actions of its class, and set takes a value beside attributes
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {lamp: {id: hub>lamp, class: light}}
+      rules:
+        act: {on: {event: act}, then: [script: "performAction(lamp, trigger.data.action, trigger.data.arguments)"]}
+    given: {lamp: unknown}
+    steps:
+      - devices: {lamp: deaf}
+      - emit: {event: act, data: {action: power_switch.off, arguments: {}}}
+      - emit: {event: act, data: {action: set, arguments: {value: true, brightness: 30}}}
+      - sent: [{lamp: off}, {lamp: {state: on, brightness: 30}}]
