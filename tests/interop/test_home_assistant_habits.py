@@ -249,6 +249,12 @@ class ConfirmationTest(HabitCase):
         outcome = self.outcome_of("input_datetime.wake", "'07:30'", "'07:30'", "'25:00'")
         self.assertIn("Invalid time", str(outcome["error"]))
 
+    def test_a_command_that_frees_a_lock_does_not_fail_by_the_jam_before_it(self):
+        self.rig.device("lock.porch", answers_late=True)
+        self.rig.put("lock.porch", now="unlocked", will_jam=True)
+        self.succeeds_at_once("lock.porch", "on", "off")
+        self.assertEqual(self.hass.state("lock.porch"), "unlocked")
+
     def test_stopping_a_door_that_cannot_stop_fails(self):
         self.rig.device("cover.shed", features="open close", device_class="garage")
         self.assertFalse(self.outcome_of("cover.shed", "{stop: true}")["ok"])

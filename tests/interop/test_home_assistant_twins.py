@@ -13,7 +13,7 @@ import random
 
 from home_assistant_case import HomeAssistantCase
 from harness import wait_until
-from home_assistant_kinds import KINDS, put
+from home_assistant_kinds import KINDS, TOGGLE, put
 from peers import Refused
 from rig import Rig
 
@@ -115,17 +115,22 @@ class Pair:
             twin.call(self.rig, call)
         # A command without a `result` would be kept until the device is back, which no service call is.
         before = 0 if self._start == "unavailable" else self._chance.choice((0, 0, 1, 2))
-        commands = self._chance.choices(self.kind.commands, k=before)
-        commands.append(next(self._last_commands))
-        for command in commands:
-            self.refusal = None
+        settings, is_foreseeable = [], True
+        for command in [*self._chance.choices(self.kind.commands, k=before), next(self._last_commands)]:
+            # A toggle goes by the state that was last asked for. It cannot foresee a refusal, or that a colour lights
+            # a lamp.
+            if command is TOGGLE and not is_foreseeable:
+                continue
+            if isinstance(command.setting, dict) and command.setting.keys().isdisjoint({"state", "brightness"}):
+                is_foreseeable = False
+            settings.append(command.setting)
+            self.wanted, self.refusal = command.wanted, None
             try:
                 for call in command.calls:
                     self.theirs.call(self.rig, call)
             except Refused as refusal:
                 self.refusal = str(refusal).rpartition("}: ")[2]
-        self.wanted = commands[-1].wanted
-        settings = [command.setting for command in commands]
+                is_foreseeable = False
         self.story.append(f"{self._start}: {json.dumps(settings, ensure_ascii=False)}")
         return settings
 

@@ -44,7 +44,7 @@ class Rig:
 
     async def run(self, call):
         """Returns when every motor has arrived."""
-        while moving := [each for each in self._devices.values() if isinstance(each, Motor) and each.way]:
+        while moving := [each for each in self._devices.values() if isinstance(each, Motor) and each.is_running]:
             for device in moving:
                 device.advance()
             await asyncio.sleep(0.02)

@@ -22,6 +22,8 @@ class Motor:
         self.now = now
         self.way = []
 
+    is_running = property(lambda self: self.way)
+
     def go(self, now, *way):
         self.now, self.way = now, list(way)
         self.async_write_ha_state()
@@ -52,6 +54,8 @@ class Lock(Motor, lock.LockEntity):
     async def _turn(self, moving, end, code=None):
         if code != self._code:
             raise ServiceValidationError("Wrong code")
+        if self.now == end:
+            return
         self.go(moving, "jammed" if self.will_jam else end)
         self.will_jam = False
         if self._answers_late:
@@ -95,6 +99,15 @@ class Cover(Slider, cover.CoverEntity):
             self._attr_supported_features |= cover.CoverEntityFeature[name.upper()]
         self._attr_device_class = device_class
         self._attr_current_cover_tilt_position = 0 if "tilt" in features else None
+        self._tilt_to = None
+
+    is_running = property(lambda self: self.way or self._tilt_to is not None)
+
+    def advance(self):
+        if self._tilt_to is not None:
+            self._attr_current_cover_tilt_position, self._tilt_to = self._tilt_to, None
+            self.async_write_ha_state()
+        super().advance()
 
     @property
     def current_cover_position(self):
@@ -110,11 +123,11 @@ class Cover(Slider, cover.CoverEntity):
         self.slide(position)
 
     async def async_stop_cover(self, **data):
+        self._tilt_to = None
         self.go(self.now)
 
     async def async_set_cover_tilt_position(self, tilt_position, **data):
-        self._attr_current_cover_tilt_position = tilt_position
-        self.async_write_ha_state()
+        self._tilt_to = tilt_position
 
 
 class Valve(Slider, valve.ValveEntity):
@@ -215,6 +228,8 @@ class Fan(fan.FanEntity):
     def __init__(self):
         self.is_deaf = False
         self._last = 33
+
+    is_on = property(lambda self: None if self.percentage is None else self.percentage > 0)
 
     def _show(self, **members):
         for name, value in members.items():
