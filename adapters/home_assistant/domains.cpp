@@ -76,6 +76,13 @@ Value read_sensor(std::string_view state, const Value& raw, Attributes& flat) {
 Value read_cover(std::string_view state, const Value& raw, Attributes& flat) {
   const Value position = number_of(raw["current_position"]);
   flat.add("position", position).add("tilt", number_of(raw["current_tilt_position"]));
+  constexpr int kStop = 8;
+  if (const Value& features = raw["supported_features"]; features.is_number()) {
+    const bool can_stop = (expr::to_int32(features.as_number()) & kStop) != 0;
+    if (!can_stop) flat.add("unstoppable", true);
+    // It may have been stopped half way.
+    if (can_stop && position.is_null() && state == "open") flat.add("inexact", true);
+  }
   if (state == "opening" || state == "closing") flat.add("moving", state);
   if (state != "unknown") return state != "closed";
   return read_switch(state, raw, flat);

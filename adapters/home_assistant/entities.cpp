@@ -143,7 +143,7 @@ Reading Entities::show(const std::string& id, Entry& entry, Reading::Kind kind) 
   entry.shown = attributes.remove_rest_of(entry.shown).take();
   Attributes shown{entry.shown};
   // These may be left in the engine from an earlier run.
-  for (const char* name : {"guessed", "inexact", "moving", "area", "labels", "read_only"})
+  for (const char* name : {"guessed", "inexact", "moving", "unstoppable", "area", "labels", "read_only"})
     shown.put(name, entry.shown[name]);
   return {.id = id, .kind = kind, .state = state, .attributes = shown.take(), .is_reachable = is_stateless};
 }

@@ -138,13 +138,10 @@ void add_state_call(std::vector<ServiceCall>& calls, const std::string& domain, 
 }
 
 /// Of a cover or a valve.
-void check_features(const Value& raw, const Value& setting) {
+bool takes_position(const Value& raw) {
   constexpr int kSetPosition = 4;
-  constexpr int kStop = 8;
-  if (!raw["supported_features"].is_number()) return;
-  const int features = expr::to_int32(raw["supported_features"].as_number());
-  if (expr::to_truth(setting["stop"]) && (features & kStop) == 0) throw expr::Error{"it cannot be stopped"};
-  if (!setting["position"].is_null() && (features & kSetPosition) == 0) throw expr::Error{"it takes no position"};
+  const Value& features = raw["supported_features"];
+  return !features.is_number() || (expr::to_int32(features.as_number()) & kSetPosition) != 0;
 }
 
 const char* playback_service(const Value& wanted) {
@@ -167,7 +164,7 @@ std::vector<ServiceCall> calls_for(std::string_view entity_id, const Value& raw,
   const std::string domain{domain_of(entity_id)};
   if (domain == "light") return {light_call(setting)};
   if (domain == "cover" || domain == "valve") {
-    check_features(raw, setting);
+    if (!setting["position"].is_null() && !takes_position(raw)) throw expr::Error{"it takes no position"};
     if (expr::to_truth(setting["stop"])) return {{domain, "stop_" + domain}};
   }
   std::vector<ServiceCall> calls;

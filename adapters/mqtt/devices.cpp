@@ -78,7 +78,7 @@ void Devices::take_list(Source source, const std::vector<Listed>& listed, Now no
   by_filter_.clear();
   for (const Listed& each : listed) {
     auto& [id, entry] = *entries_.try_emplace(each.id, Entry{.source = source}).first;
-    if (entry.source < source || !present.insert(id).second) continue;
+    if (entry.source < source || !present.insert(each.id).second) continue;
     entry.id = id;
     if (std::exchange(entry.source, source) != source || !same_data(entry.definition, each.definition))
       define(entry, each, now, readings);

@@ -14,6 +14,7 @@ export async function startBroker(defer) {
   defer(() => broker.kill() && brokerEnded);
   await waitUntil(() => client(publisher, "-t", "probe", "-n").status === 0, "the broker");
   return {
+    stop: () => broker.kill(),
     publish: (topic, payload, ...flags) => client(publisher, "-t", topic, "-m", payload, ...flags),
     retained: (topic) => client(subscriber, "-t", topic, "-C", "1", "-W", "20").stdout.trim(),
   };

@@ -70,7 +70,7 @@ browserTest("a game goes on after the server is killed", async ({ start, open })
 });
 
 ownNetworkTest("the board is in step with MQTT, and Home shows the broker's health", async ({ start, open, defer }) => {
-  const { publish, retained } = await startBroker(defer);
+  const { publish, retained, stop } = await startBroker(defer);
   const server = await start(`
     adapters:
       broker: {type: mqtt, url: "mqtt://127.0.0.1:1883", expose: [LightsOutGame, game.moves]}
@@ -88,6 +88,6 @@ ownNetworkTest("the board is in step with MQTT, and Home shows the broker's heal
   await page.getByRole("link", { name: "Home" }).click();
   const health = page.getByRole("list", { name: "Adapters" });
   await health.getByText("broker connected").waitFor();
-  broker.kill();
+  stop();
   await health.locator(".down", { hasText: "broker" }).waitFor();
 });

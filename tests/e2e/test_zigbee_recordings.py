@@ -41,7 +41,8 @@ class Recorded(BrokerCase):
             "Climate sensor": "temperature", "Contact sensor": "door", "Motion sensor": "motion",
             "Occupancy sensor": "motion", "Aqara switch T1": "switch", "Window shutter": "cover",
             "Scenes button": "button", "Moes switch double/l1": "switch", "Moes switch double/l2": "switch",
-            "Smart button": "button", "Inrr RGBCTT light": "light"})
+            "Smart button": "button", "Inrr RGBCTT light": "light",
+            "Aqara switch T1/scene/ON": "scene", "Aqara switch T1/scene/OFF": "scene"})
 
     def test_the_states_at_the_end(self):
         self.replay()
@@ -62,9 +63,9 @@ class Recorded(BrokerCase):
         changes, reports = self.take("changes"), self.take("reports")
         self.assertEqual({name: [state for each, state in changes if each == name]
                           for name in IDS if name not in ("scenes", "knob")}, {
-            "climate": [22.66, 22.89], "contact": [False], "motion": [], "relay": [True, False], "shutter": [True],
+            "climate": [22.66, 22.89], "contact": [True, False], "motion": [], "relay": [True, False],
             "occupancy": [True, False, True, False, True, False, True], "left": [True, False], "right": [True, False],
-            "bulb": [True, False]})
+            "bulb": [True, False], "shutter": [True]})
         self.assertEqual([report for report in reports if report[0] in ("scenes", "knob")], [
             ["scenes", "single"], ["scenes", "double"], ["scenes", "hold"], ["scenes", "release"],
             ["knob", "brightness_move_to_level"]])

@@ -19,8 +19,9 @@ from rig import Rig
 
 STEPS = 10
 SEEDS_AT_ONCE = 4
-# Seconds. A step in which some command does not come true takes this long.
-CONFIRM_WITHIN = 4
+# Seconds. A step in which some command does not come true takes this long. It is well over the 3 s for which a command
+# may wait for the late echoes of those before it.
+CONFIRM_WITHIN = 6
 # These hold a name or a reading of the clock.
 UNLIKE = {"friendly_name", "entity_id", "group_entities", "id", "last_triggered", "finishes_at", "remaining",
           "entity_picture", "entity_picture_local", "media_position_updated_at"}

@@ -110,11 +110,10 @@ void describe_cover(AnnouncedDevice& device, bool is_valve) {
   const Scale scale{given.number("position_closed", 0), given.number("position_open", 100)};
   const bool has_one_topic = is_valve && given.flag("reports_position");
   read_cover(device, scale, has_one_topic);
-  device.write("stop", "command_topic", "command_template", [given, is_valve](const Value& setting) {
-    if (!expr::to_truth(setting["stop"])) return Value{};
-    if (is_valve ? given["payload_stop"].is_null() : given.is_switched_off("payload_stop"))
-      throw expr::Error{"it cannot be stopped"};
-    return just(given.text("payload_stop", "STOP"));
+  if (is_valve ? given["payload_stop"].is_null() : given.is_switched_off("payload_stop"))
+    device.description.add("unstoppable", true);
+  device.write("stop", "command_topic", "command_template", [given](const Value& setting) {
+    return expr::to_truth(setting["stop"]) ? just(given.text("payload_stop", "STOP")) : Value{};
   });
   device.write(has_one_topic ? "state position" : "state", "command_topic", "command_template",
                [given, scale, has_one_topic](const Value& setting) {

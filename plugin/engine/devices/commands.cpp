@@ -141,6 +141,7 @@ bool Commands::send(EntityId entity, Pending pending, Sequence write) {
 void Commands::hear(const Occurrence& report, bool has_state, bool is_back) {
   const EntityId entity = report.subject;
   const CommandState& own = rows_[entity];
+  if (!own.unconfirmed.empty()) confirm_answered(entity, report.after);
   schedule(entity);
   if (own.in_doubt && report.after.available && has_state) rows_.edit(entity).in_doubt = false;
   if (has_state) update_owed(report, is_back);
@@ -205,6 +206,10 @@ void Commands::expire(EntityId entity, bool is_in_breach) {
   const Facts& facts = entities_.facts(entity);
   const std::string& name = entities_.name_of(entity);
   while (!own.unconfirmed.empty() && startup_.has_reached(own.unconfirmed.front().expires)) {
+    if (is_done_with_all(entity, facts)) {
+      confirm(entity, own.unconfirmed.size() - 1);
+      return publish_change_of_course(entity);
+    }
     Pending& sent = own.unconfirmed.front();
     const bool is_latest = own.unconfirmed.size() == 1;
     // Many devices say nothing when told what they already are.
@@ -305,10 +310,11 @@ void Commands::begin_after_outage() {
 void Commands::digest(Digest& digest, EntityId entity) const {
   // `decided` counts through the Changes that it keeps alive.
   const auto& [in_doubt, called_until, call_origin, decided, unconfirmed, deferred, owed, snapshots, aftermath,
-               corrections] = rows_[entity];
+               corrections, stops_until] = rows_[entity];
   const auto& [count, latest, due] = corrections;
   digest.add(count);
   digest.due(due);
+  if (stops_until >= digest.now) digest.due(stops_until);
   if (count > 0) digest.age(latest, expr::kHour);
   for (const auto& [setting, from, earlier, by, origin, arrives_at, until, has_moved, has_arrived, is_astray] :
        aftermath) {

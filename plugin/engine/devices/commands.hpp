@@ -102,6 +102,8 @@ struct CommandState {
   /// At most one.
   std::vector<Aftermath> aftermath;
   Corrections corrections;
+  /// If it comes to rest by this time, a `stop` has done that. It is not saved.
+  Millis stops_until = kLongAgo;
 
   [[nodiscard]] bool is_moving() const { return !unconfirmed.empty() || !deferred.empty(); }
 };
@@ -220,6 +222,8 @@ class Commands : Uses<CommandsUses> {
   void confirm(EntityId entity, std::size_t position);
   /// Confirms the oldest commands, as long as they have been answered and the device is as they ask.
   void confirm_answered(EntityId entity, const Facts& facts);
+  /// Whether the hub has answered the latest command, and the device is as that asks.
+  [[nodiscard]] bool is_done_with_all(EntityId entity, const Facts& facts) const;
   /// Ends the wait of the oldest unconfirmed command.
   void drop_oldest(EntityId entity, const std::string& error = {});
   void drop_fulfilled(EntityId entity);

@@ -1,6 +1,7 @@
 // Whose doing a report is: an unconfirmed command's, the aftermath of the latest one, or somebody else's.
 
 #include <algorithm>
+#include <span>
 
 #include "engine/devices/commands.hpp"
 #include "engine/devices/delivery.hpp"
@@ -94,6 +95,8 @@ void put_down_to(const Command& command, Occurrence& report, Step& step) {
 void Commands::begin_aftermath(EntityId entity, const Pending& sent) {
   const Millis travel = seconds_in(entities_.detail(entity, "travel"));
   if (travel == 0) return;
+  if (is_stop(sent.setting) && entities_.facts(entity).is_moving())
+    rows_.edit(entity).stops_until = clock_.now() + expr::kSecond;
   std::vector<Aftermath>& latest = rows_.edit(entity).aftermath;
   const Millis arrives_at = clock_.now() + seconds_in(sent.setting["transition"]);
   Value earlier = !latest.empty() && clock_.now() <= latest.front().until ? latest.front().from : Value{};
@@ -123,6 +126,8 @@ bool Commands::match_unconfirmed(Occurrence& report, bool differs) {
   const std::vector<Pending>& unconfirmed = rows_[entity].unconfirmed;
   // A report that changes nothing may be from before any command, so it can only answer the oldest.
   const bool has_come_to_rest = report.before.is_moving() && !report.after.is_moving();
+  // That is the answer to a stop, and not to what was sent straight after it.
+  if (has_come_to_rest && clock_.now() <= std::exchange(rows_.edit(entity).stops_until, kLongAgo)) return false;
   const auto last = differs || has_come_to_rest ? unconfirmed.end() : unconfirmed.begin() + 1;
   auto echoed = std::find_if(unconfirmed.begin(), last,
                              [&](const Pending& sent) { return report.is_result || report.after.has(sent.setting); });
@@ -133,7 +138,6 @@ bool Commands::match_unconfirmed(Occurrence& report, bool differs) {
   if (echoed != last) {
     put_down_to(*echoed, report, step_);
     confirm(entity, static_cast<std::size_t>(echoed - unconfirmed.begin()));
-    confirm_answered(entity, report.after);
     return true;
   }
   // A light on its way to a level reports the levels in between.
@@ -166,16 +170,25 @@ void Commands::note_answer(EntityId entity, const Value& setting, bool is_result
   const std::size_t waiting = unconfirmed.size();
   if (is_result) confirm(entity, static_cast<std::size_t>(next - unconfirmed.begin()));
   confirm_answered(entity, entities_.facts(entity));
+  schedule(entity);
   if (unconfirmed.size() == waiting) return;
   rows_.edit(entity).in_doubt = false;
   publish_change_of_course(entity);
-  schedule(entity);
 }
 
 void Commands::confirm_answered(EntityId entity, const Facts& facts) {
   const std::vector<Pending>& unconfirmed = rows_[entity].unconfirmed;
   while (!unconfirmed.empty() && unconfirmed.front().is_answered && facts.has(unconfirmed.front().setting))
     confirm(entity, 0);
+  if (!is_done_with_all(entity, facts)) return;
+  // The echoes of the earlier ones may still be on their way, but not for long.
+  for (Pending& earlier : std::span{rows_.edit(entity).unconfirmed}.first(unconfirmed.size() - 1))
+    earlier.expires = std::min(earlier.expires, clock_.now() + kQuietAtTarget);
+}
+
+bool Commands::is_done_with_all(EntityId entity, const Facts& facts) const {
+  const std::vector<Pending>& unconfirmed = rows_[entity].unconfirmed;
+  return !unconfirmed.empty() && unconfirmed.back().is_answered && facts.has(unconfirmed.back().setting);
 }
 
 void Commands::follow_aftermath(Occurrence& report, bool differs, bool is_answer) {

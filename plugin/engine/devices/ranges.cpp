@@ -45,6 +45,8 @@ Value setting_for(const Entities& entities, EntityId entity, Value value) {
   Value setting = config::to_setting(domain, is_virtual, value);
   if (is_virtual || (setting.members().size() == 1 && setting["state"].is_bool())) return setting;
   if (domain.wants_text()) check_option(entities.detail(entity, "options"), setting["state"]);
+  if (expr::to_truth(setting["stop"]) && expr::to_truth(entities.detail(entity, "unstoppable")))
+    throw expr::Error{"it cannot be stopped"};
   Value checked = expr::working_copy(setting);
   for (const auto& [name, given] : setting.members()) {
     const config::Attribute& attribute = config::attribute_named(name.as_text());

@@ -62,7 +62,7 @@ class Serializer {
   void entity(EntityId entity, bool is_wanted = true) {
     const auto& [id, adapter, exists, timed_out, facts, reported_at, lost_at] = parts_.entities[entity];
     const auto& [in_doubt, called_until, call_origin, decided, unconfirmed, deferred, owed, snapshots, aftermath,
-                 corrections] = parts_.commands[entity];
+                 corrections, stops_until] = parts_.commands[entity];
     key_.assign("entity/").append(id);
     if (!exists || !is_wanted) return give(key_);
     out_.open('{');

@@ -46,10 +46,11 @@ export function extraControls(id: string, entity: Entity): unknown {
     </button>`;
   const [on, off] = ORDERS[entity.class ?? ""] ?? ["Turn on", "Turn off"];
   const isCover = entity.class === "cover";
+  const canStop = isCover && entity.attributes.unstoppable !== true;
   if (!isCover && (entity.available || !entity.reachable)) return nothing;
   return html`<div class="choices">
     <span role="group" aria-label="Commands">
-      ${order(on, { state: true })}${isCover ? order("Stop", { stop: true }) : nothing}${order(off, { state: false })}
+      ${order(on, { state: true })}${canStop ? order("Stop", { stop: true }) : nothing}${order(off, { state: false })}
     </span>
   </div>`;
 }

@@ -114,7 +114,7 @@ export function stateText(entity: Entity): string {
 
 /** A setting in the words of `stateText`, for the middle of a sentence: `locked`, `on · 40%`, `setpoint 18°`. */
 export function settingText(entity: Entity, { state = null, ...attributes }: Record<string, unknown>): string {
-  const wanted = { ...entity, available: true, state, attributes };
+  const wanted = { ...entity, available: true, reachable: true, state, attributes };
   const words = Object.keys(attributes).map((key) => {
     const isLevel = state === true && (key === "brightness" || key === "position");
     return `${isLevel ? "" : `${key.replaceAll("_", " ")} `}${attributeText(wanted, key)}`;
