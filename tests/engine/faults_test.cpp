@@ -225,13 +225,14 @@ class World {
     if (!is_linked_) return;
     const std::uint64_t number = ++device.commands;
     for (const auto& [delay, report] : device.habits.course(device.present(), setting)) {
-      later_.emplace(now_.steady + delay, [=, this, &device, report = report, connection = connection_] {
+      later_.emplace(now_.steady + delay, [=, this, &device, report = report, crashes = crashes_] {
         if (device.commands != number) return;
         device.level = report[device.attribute].as_number();
-        if (!is_linked_ || connection != connection_) return;
+        if (!is_linked_) return;
         const Value before = ask(name + '.' + device.attribute);
         step(input::Report{{{"hub>" + name, Reading::Kind::live, true, device.attributes()}}});
-        if (happens(!same_data(before, device.level), "levels on the way"))
+        // A crash may lose the last second, and with it that the command was sent.
+        if (crashes == crashes_ && happens(!same_data(before, device.level), "levels on the way"))
           require(ask(name + ".last_actor").as_text() == "rule", name + " was taken to have been touched");
       });
     }
@@ -282,6 +283,7 @@ class World {
 
   void crash() {
     happens(engine_->has_unsaved(), "crashes with unsaved changes");
+    ++crashes_;
     engine_.reset();
     disconnect();
     pass(some_absence(std::array{Millis{100}, 10 * kSecond, 30 * kMinute}[below(3)]));
@@ -400,6 +402,7 @@ class World {
       {"valve", {"setpoint", {.delay = 2 * kSecond, .rounds_to = 0.5, .optimistic = true}, 18}}};
   bool is_linked_ = false;
   int connection_ = 0;
+  int crashes_ = 0;
   Millis linked_at_ = 0;
   /// Messages keep their order, however late they are.
   Millis last_report_at_ = 0;
