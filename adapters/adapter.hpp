@@ -56,6 +56,8 @@ class Port {
   /// or empty.
   virtual void locate(const std::string& /*adapter*/, const std::string& /*zone*/,
                       std::optional<config::Location> /*location*/) {}
+  /// What Adapter::catalogue() gives has changed.
+  virtual void note_catalogue() {}
   /// Why no more history should be asked for just now; otherwise empty.
   [[nodiscard]] virtual std::string reading_problem() const { return {}; }
   /// The program only wants to know what the hub has, and another may be running the house. The
@@ -94,10 +96,13 @@ class Adapter {
   virtual void attach() = 0;
   /// Asks a device, by its id on the hub, for a state. Only a later report says that it obeyed.
   virtual void command(const std::string& id, const Value& setting) = 0;
-  /// Carries out a `publish`, a `call` or a hub's `notify`, and calls `done` once.
+  /// Carries out a `publish`, a `call` or a hub's `notify`, `ask` or `emit`, and calls `done` once.
   virtual void send(const engine::Outgoing& outgoing, OnSent done) = 0;
   /// Called after each step, for adapters that show the house to their hub.
   virtual void observe(const engine::Outcome& /*outcome*/) {}
+  /// What its hub offers besides devices, for the house to be checked against: a frozen object that docs/adapters.md
+  /// describes. Null if it cannot tell.
+  [[nodiscard]] virtual Value catalogue() const { return {}; }
   /// For a type with a `path`.
   virtual void serve(const Visit& visit) { visit.reply(net::error_response(404, "there is nothing here")); }
 };

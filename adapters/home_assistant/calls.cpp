@@ -42,8 +42,8 @@ void Session::call_now(const ServiceCall& service, const Value& entities, const 
   message.add("domain", service.domain)
       .add("service", service.service)
       .add("service_data", commanded.empty() ? service.data : completed(service, entities_.raw(commanded)));
-  if (!entities.is_null()) message.add("target", Value::object({{"entity_id", entities}}));
-  if (answering_.contains(service.domain + '.' + service.service)) message.add("return_response", true);
+  message.add("target", Attributes{service.target}.add("entity_id", entities).take());
+  if (catalogue_.answers(service.domain + '.' + service.service)) message.add("return_response", true);
   const bool runs_actions = service.domain == "script" || service.domain == "automation";
   std::vector<std::string> targets;
   for (const Value* given : {&entities, &service.data["entity_id"]}) {
@@ -54,7 +54,8 @@ void Session::call_now(const ServiceCall& service, const Value& entities, const 
     return !entities_.has(id) || !members_of(entities_.raw(id)).empty() || is_pressed_domain(domain) ||
            domain == "script" || domain == "automation" || domain == "tts";
   };
-  const bool has_side_effects = targets.empty() || std::ranges::any_of(targets, stands_for_others);
+  const bool has_side_effects =
+      targets.empty() || !service.target.is_null() || std::ranges::any_of(targets, stands_for_others);
   const std::int64_t request = last_id_ + 1;
   contexts_.begin_request(request, {commanded, std::move(targets), has_side_effects && service.domain != "notify"});
   const auto answer = [this, request, done](const Value& result, const std::string& error) {
@@ -103,6 +104,25 @@ void Session::send(const engine::Outgoing& outgoing, const Adapter::OnSent& done
   const auto answer = [done](const Value& result, const std::string& error) {
     done(expr::freeze(result["response"]), error);
   };
+  if (outgoing.kind == engine::Outgoing::Kind::ask || outgoing.kind == engine::Outgoing::Kind::emit) {
+    const auto start = [this, outgoing, done](std::uint64_t turn) {
+      calls_.end(turn);
+      if (phase_ != Phase::up) return done({}, "the connection was lost before it was sent");
+      if (outgoing.kind == engine::Outgoing::Kind::ask)
+        return assistance_.answer(outgoing.fields, [this, done](const Value& value, const std::string& error) {
+          batch_.flush();
+          done(value, error);
+        });
+      ask(std::move(message_of("fire_event")
+                        .add("event_type", outgoing.fields["event"])
+                        .add("event_data", outgoing.fields["data"])),
+          [done](const Value& /*result*/, const std::string& error) { done({}, error); });
+    };
+    if (asked_.size() + calls_.size() >= kMostAsked) return done({}, "10,000 calls are waiting for it already");
+    calls_.add({{}, kWaitForEarlier, start});
+    calls_.start_due(now_);
+    return;
+  }
   if (outgoing.kind != engine::Outgoing::Kind::notify) return call_service(fields, answer);
   const std::string to = text_of(fields["to"]);
   const std::string entity = to.starts_with("notify.") ? to : "notify." + to;
@@ -130,7 +150,13 @@ void Session::call_service(const Value& fields, const OnResult& done) {
         domain_of(text_of(id)) == service.substr(0, dot) || service.starts_with("homeassistant.t");
     if (needs_device && entities_.has_state(text_of(id), "unavailable")) skipped = text_of(id) + " is unavailable";
   }
-  call({service.substr(0, dot), service.substr(dot + 1), fields["data"]}, fields["entity"], {}, kWaitForEarlier,
+  Value target;
+  try {
+    target = catalogue_.target_of(fields);
+  } catch (const expr::Error& error) {
+    return done({}, error.what());
+  }
+  call({service.substr(0, dot), service.substr(dot + 1), fields["data"], target}, fields["entity"], {}, kWaitForEarlier,
        [done, skipped](const Value& result, const std::string& error) {
          done(result, error.empty() ? skipped : error);
        });

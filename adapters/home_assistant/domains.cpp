@@ -229,6 +229,18 @@ Value read_other(std::string_view state, const Value& raw, Attributes& flat) {
   return number.is_null() ? read_text(state, raw, flat) : number;
 }
 
+/// A group of persons, locks or covers has their words for its state.
+Value read_group(std::string_view state, const Value& raw, Attributes& flat) {
+  for (const auto& [on, off] :
+       {std::pair{"home", "not_home"}, {"locked", "unlocked"}, {"open", "closed"}, {"problem", "ok"}}) {
+    if (state != on && state != off) continue;
+    if (std::string_view{on} == "home") flat.add("class", "presence");
+    flat.add("read_only", true);
+    return state == on;
+  }
+  return read_other(state, raw, flat);
+}
+
 constexpr auto kDomains = std::to_array<Domain>({
     {"light", "light", read_light},
     {"switch", "switch", read_switch},
@@ -265,6 +277,7 @@ constexpr auto kDomains = std::to_array<Domain>({
     {"input_button", "button", read_button},
     {"scene", "scene", read_button},
     {"event", "button", read_event},
+    {"group", "", read_group},
 });
 
 }  // namespace
@@ -282,6 +295,9 @@ Description describe(std::string_view entity_id, std::string_view state, const V
   description.state =
       (domain == kDomains.end() ? read_other : domain->read)(state == "unavailable" ? "unknown" : state, raw, flat);
   if (state == "unavailable") description.state = Value::unknown();
+  const bool is_worded =
+      description.state.is_null() || (description.state.is_bool() && !is_pressed_domain(domain_of(entity_id)));
+  if (is_worded && state != "on" && state != "off" && state != "unknown") flat.add("hub_state", state);
   if (domain != kDomains.end()) flat.add("travel", travel_of(domain->device_class));
   // A group is on if any member is.
   const bool is_group =

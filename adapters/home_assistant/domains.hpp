@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "adapters/kit/values.hpp"
+#include "model/house.hpp"
 
 /// Home Assistant's domains in our terms (domains.cpp), and our commands in its (services.cpp).
 namespace lamplighter::adapters::hass {
@@ -32,11 +33,16 @@ inline bool is_moment_domain(std::string_view domain) {
 /// Its state is the time at which it was last pressed.
 bool is_pressed_domain(std::string_view domain);
 
+/// Null for a domain of which nothing is known. See profiles.cpp.
+const config::DeviceProfile* profile_of(std::string_view entity_id);
+
 struct ServiceCall {
   std::string domain;
   std::string service;
   /// An object, or null.
   Value data;
+  /// Its areas and the like, in the hub's terms.
+  Value target = {};
 };
 
 /// Each must wait for the one before. Throws expr::Error if the entity takes no such setting.

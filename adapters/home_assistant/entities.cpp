@@ -55,6 +55,7 @@ std::vector<Reading> Entities::apply(const Value& event) {
     entry.context = {};
     entry.context.update(whole["c"]);
     entry.reported_at = updated_at(whole);
+    entry.changed_at = expr::to_number(number_of(whole["lc"]));
     note_members(id, entry.raw);
     readings.push_back(show(id, entry, Reading::Kind::sync));
     readings.back().changed_at = expr::to_integer(expr::to_number(number_of(whole["lc"])) * expr::kSecond);
@@ -82,6 +83,7 @@ Reading Entities::change(const std::string& id, Entry& entry, const Value& diff)
   }
   entry.context.update(added["c"]);
   entry.reported_at = updated_at(added);
+  if (added["lc"].is_number()) entry.changed_at = added["lc"].as_number();
   // A value that follows none is the entity coming back, and no report; unless it is a sensor's very first.
   const bool is_first = !was_known && domain_of(id) == "binary_sensor" && !reporter_.has_had_state(id);
   const bool is_live = is_pressed_domain(domain_of(id))
@@ -133,8 +135,11 @@ Reading Entities::show(const std::string& id, Entry& entry, Reading::Kind kind) 
       if (lasting[name].is_null()) lasting.add(name, attributes[name]);
     }
     entry.shown = lasting.put("area", attributes["area"]).put("labels", attributes["labels"]).take();
-    return {id, kind, state, entry.shown};
+    return {id, kind, state,
+            Attributes{entry.shown}.put("no_reading", entry.state == "unavailable" ? Value{} : Value{true}).take()};
   }
+  // `from` goes by the last word that was known.
+  if (is_stateless) attributes.add("hub_state", entry.shown["hub_state"]);
   // A light that is off keeps the look that it will come back with.
   if (is_text(attributes["class"], "light") && !expr::to_truth(state)) {
     for (const char* name : {"brightness", "color_temp", "color", "color_mode"})
@@ -143,7 +148,8 @@ Reading Entities::show(const std::string& id, Entry& entry, Reading::Kind kind) 
   entry.shown = attributes.remove_rest_of(entry.shown).take();
   Attributes shown{entry.shown};
   // These may be left in the engine from an earlier run.
-  for (const char* name : {"guessed", "inexact", "moving", "unstoppable", "area", "labels", "read_only"})
+  for (const char* name :
+       {"guessed", "inexact", "moving", "unstoppable", "area", "labels", "read_only", "hub_state", "no_reading"})
     shown.put(name, entry.shown[name]);
   return {.id = id, .kind = kind, .state = state, .attributes = shown.take(), .is_reachable = is_stateless};
 }
@@ -177,6 +183,23 @@ std::vector<Reading> Entities::place(const Registries& registries) {
       readings.push_back(show(id, entry, Reading::Kind::sync));
   }
   return readings;
+}
+
+std::pair<double, double> Entities::span_of_updates() const {
+  std::pair<double, double> span{HUGE_VAL, 0};
+  for (const auto& [id, entry] : entries_) {
+    if (entry.is_present && entry.changed_at > 0)
+      span = {std::min(span.first, entry.changed_at), std::max(span.second, entry.changed_at)};
+  }
+  return span;
+}
+
+std::vector<std::string> Entities::ids_in(std::string_view domain) const {
+  std::vector<std::string> ids;
+  for (const auto& [id, entry] : entries_) {
+    if (entry.is_present && domain_of(id) == domain) ids.push_back(id);
+  }
+  return ids;
 }
 
 void Entities::begin_again() {

@@ -14,6 +14,7 @@ namespace lamplighter::adapters::hass {
 /// The replies that say where each entity is and what labels it has.
 struct Registries {
   Value areas;
+  Value floors;
   Value labels;
   Value devices;
   Value entities;
@@ -41,6 +42,9 @@ class Entities {
   [[nodiscard]] const std::set<std::string>& groups_of(const std::string& id) const;
   /// A live reading if its `last_reported` is news, and no earlier than `since`. Both are the hub's seconds.
   std::optional<engine::Reading> repeat(const std::string& id, double last_reported, double since);
+  /// When the state that has stood longest began, and the one that is newest, in the hub's seconds.
+  [[nodiscard]] std::pair<double, double> span_of_updates() const;
+  [[nodiscard]] std::vector<std::string> ids_in(std::string_view domain) const;
   /// Its own attributes.
   [[nodiscard]] Value raw(std::string_view id) const;
 
@@ -55,6 +59,7 @@ class Entities {
     Context context;
     /// In the hub's seconds.
     double reported_at = 0;
+    double changed_at = 0;
   };
 
   engine::Reading change(const std::string& id, Entry& entry, const Value& diff);

@@ -64,6 +64,8 @@ class HomeAssistantAdapter final : public Adapter {
     keep_time_soon();
   }
 
+  [[nodiscard]] Value catalogue() const override { return session_.catalogue(); }
+
  private:
   void connect() {
     net::WebSocket::Events events{.message =
@@ -111,6 +113,9 @@ AdapterType home_assistant_type() {
                 {"timeout", Is::duration, "For logging in, and the silence after which it is pinged. By default 20s."},
                 kCaFileKey,
                 kVerifyKey},
+       .device_keys = {{"template", Is::text,
+                        "Makes it the value of this template, which the hub keeps rendering. Its id is then any name."},
+                       {"condition", Is::named, "Likewise, the verdict of one of the hub's own conditions."}},
        .check =
            [](const Value& settings) {
              socket_url(settings);
@@ -119,11 +124,18 @@ AdapterType home_assistant_type() {
            },
        .check_device =
            [](const Value& /*settings*/, const config::Entity& device) {
-             if (device.native_id().find('.') == std::string_view::npos && device.native_id() != config::kHealth)
+             const bool is_formula = !device.settings["template"].is_null() || !device.settings["condition"].is_null();
+             if (!device.settings["template"].is_null() && !device.settings["condition"].is_null())
+               throw expr::Error{"it is a template or a condition, not both"};
+             if (!is_formula && device.native_id().find('.') == std::string_view::npos &&
+                 device.native_id() != config::kHealth)
                throw expr::Error{expr::in_quotes(device.native_id()) + " is not an entity id like light.hall"};
            },
        .shows_health = true,
-       .knows_place = true},
+       .knows_place = true,
+       .has_dotted_ids = true,
+       .assists = true,
+       .profile_of = hass::profile_of},
       [](const config::Adapter& settings, Port& port, net::Loop& loop) {
         return std::make_unique<HomeAssistantAdapter>(settings, port, loop);
       }};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <set>
 #include <string>
 #include <vector>
@@ -25,10 +26,28 @@ class ReportBatch {
     readings_.push_back(std::move(reading));
   }
 
+  /// The value of a condition or template, which follows from the changes before it. If it has been heard of in this
+  /// moment already, the later word stands.
+  void add_follower(engine::Reading reading, Millis now) {
+    const auto earlier = std::ranges::find(readings_, reading.id, &engine::Reading::id);
+    if (readings_.empty()) due_ = now;
+    if (!readings_.empty()) reading.kind = readings_.back().kind;
+    (earlier == readings_.end() ? readings_.emplace_back() : *earlier) = std::move(reading);
+  }
+  /// The hub has been asked for one of the followers, which takes longer than for it to speak by itself.
+  void wait_for_answers(Millis now) { due_ = now + kLongestAnswer; }
+  void stop_awaiting(const std::string& id) { awaited_.erase(id); }
+  /// It comes after the changes so far, and after what they wait for.
+  void add_event(engine::input::Emit event) {
+    events_.push_back(std::move(event));
+    if (awaited_.empty()) flush();
+  }
+
   void flush() {
     ids_.clear();
     awaited_.clear();
     reporter_.report(std::exchange(readings_, {}));
+    for (engine::input::Emit& event : std::exchange(events_, {})) reporter_.submit(std::move(event));
   }
 
   /// Reports what waits for nothing more. Returns when to call again.
@@ -39,9 +58,11 @@ class ReportBatch {
 
  private:
   static constexpr Millis kLongestWait = 30;
+  static constexpr Millis kLongestAnswer = 250;
 
   Reporter& reporter_;
   std::vector<engine::Reading> readings_;
+  std::vector<engine::input::Emit> events_;
   std::set<std::string> ids_;
   std::set<std::string> awaited_;
   Millis due_ = 0;

@@ -39,10 +39,13 @@ void Session::attach(const config::Adapter& adapter) {
   wanted_events_ = {adapter.events.begin(), adapter.events.end()};
   repeats_.wanted = adapter.reporters;
   repeats_.period = std::clamp(adapter.shortest_silence / 4, kSecond, expr::kMinute);
+  start_.is_wanted = adapter.hears_start;
+  assistance_.attach(adapter);
   if (entity_subscription_ != 0) subscribe_events();
   if (phase_ != Phase::up) return;
+  assistance_.subscribe();
   repeats_.due = repeats_.wanted.empty() ? kNever : now_ + repeats_.period;
-  reporter_.report_missing([&](std::string_view id) { return entities_.has(id); });
+  reporter_.report_missing([&](std::string_view id) { return has_device(id); });
 }
 
 void Session::on_connecting(Millis now) {
@@ -52,11 +55,13 @@ void Session::on_connecting(Millis now) {
 }
 
 void Session::on_disconnected() {
-  phase_ = Phase::down;
+  if (std::exchange(phase_, Phase::down) == Phase::up) start_.heard_until = entities_.span_of_updates().second;
+  is_catching_up_ = false;
   batch_.flush();
+  assistance_.on_disconnected();
   last_id_ = entity_subscription_ = repeats_.subscription = 0;
   event_subscriptions_.clear();
-  is_reading_registries_ = false;
+  is_reading_registries_ = follows_floors_ = false;
   poll_at_ = reread_at_ = forget_at_ = repeats_.due = kNever;
   deadlines_.clear();
   for (const auto& [id, asked] : std::exchange(asked_, {}))
@@ -85,6 +90,7 @@ void Session::on_text(std::string_view text, Millis now) {
     if (frame.is_object()) take(frame);
     for (const Value& message : frame.items()) take(message);
     batch_.flush_if_due(now_);
+    catch_up_if_settled();
     calls_.start_due(now_);
   } catch (const expr::Error& error) {
     // A diff may have been lost with it, so what we hold can no longer be trusted.
@@ -108,7 +114,7 @@ void Session::take(const Value& message) {
   } else if (auto asked = type == "result" ? asked_.extract(id) : decltype(asked_)::node_type{}) {
     const Value& error = message["error"];
     deadlines_.erase({asked.mapped().deadline, id});
-    batch_.flush();
+    if (!asked.mapped().joins_batch) batch_.flush();
     asked.mapped().done(message["result"],
                         expr::to_truth(message["success"])
                             ? ""
@@ -116,27 +122,56 @@ void Session::take(const Value& message) {
   }
 }
 
+void Session::take_snapshot(std::vector<engine::Reading> readings) {
+  if (start_.is_wanted) {
+    // Every state begins anew at a start, and some then stand for good.
+    const auto [oldest, newest] = entities_.span_of_updates();
+    const double known =
+        std::max(start_.heard_until, expr::to_number(reporter_.known_attribute(config::kHealth, "listed_at")));
+    start_.was_seen |= known > 0 && oldest > known && oldest <= newest;
+    readings.push_back(
+        {std::string{config::kHealth}, engine::Reading::Kind::sync, {}, Attributes{}.add("listed_at", newest).take()});
+  }
+  reporter_.report(std::move(readings));
+  reporter_.report_missing([&](std::string_view entity) { return has_device(entity); });
+  forget_at_ = now_ + kForgetAfter;
+  if (!repeats_.wanted.empty()) repeats_.due = now_ + repeats_.period;
+  is_catching_up_ = true;
+  assistance_.subscribe();
+  catch_up_if_settled();
+}
+
+void Session::catch_up_if_settled() {
+  if (!is_catching_up_ || !assistance_.is_settled()) return;
+  is_catching_up_ = false;
+  batch_.flush();
+  reporter_.caught_up();
+  if (std::exchange(start_.was_seen, false) && start_.is_wanted)
+    reporter_.submit(engine::input::Emit{config::kHubStart, {}, name_});
+}
+
+void Session::take_changes(std::vector<engine::Reading> readings) {
+  for (engine::Reading& each : readings) {
+    std::set<std::string> followers = entities_.groups_of(each.id);
+    const std::size_t groups = followers.size();
+    assistance_.follow_up(each.id, followers);
+    batch_.add(std::move(each), followers, now_);
+    if (followers.size() > groups) batch_.wait_for_answers(now_);
+  }
+}
+
 void Session::take_event(std::int64_t id, const Value& event) {
   if (id == entity_subscription_ && id != 0) {
     // First, since rules may answer the snapshot with commands.
     const bool was_up = std::exchange(phase_, Phase::up) == Phase::up;
-    std::vector<engine::Reading> readings = entities_.apply(event);
-    if (was_up) {
-      for (engine::Reading& each : readings) batch_.add(each, entities_.groups_of(each.id), now_);
-      return;
-    }
-    reporter_.report(std::move(readings));
-    reporter_.report_missing([&](std::string_view entity) { return entities_.has(entity); });
-    forget_at_ = now_ + kForgetAfter;
-    if (!repeats_.wanted.empty()) repeats_.due = now_ + repeats_.period;
-    return reporter_.caught_up();
+    return was_up ? take_changes(entities_.apply(event)) : take_snapshot(entities_.apply(event));
   }
+  if (assistance_.take_event(id, event, now_)) return;
   if (id == repeats_.subscription && id != 0) return take_repeats(event["result"]);
   const std::string type = text_of(event["event_type"]);
   const auto subscription = event_subscriptions_.find(type);
   if (subscription != event_subscriptions_.end() && subscription->second == id) {
-    batch_.flush();
-    reporter_.submit(engine::input::Emit{type, expr::freeze(event["data"]), name_});
+    batch_.add_event({type, expr::freeze(event["data"]), name_});
   } else if (type.ends_with("_registry_updated") || type.starts_with("service_re")) {
     reread_at_ = std::min(reread_at_, now_ + kRereadDelay);
   }
@@ -157,6 +192,7 @@ void Session::ask_if_running() {
     if (!error.empty()) return reporter_.lost("it did not give its state: " + error, Cure::time);
     if (expr::to_truth(config["recovery_mode"])) return reporter_.lost("it is in recovery mode", Cure::settings);
     if (!is_text(config["state"], "RUNNING")) {
+      start_.was_seen = true;
       poll_at_ = now_ + kPoll;
       return;
     }
@@ -180,7 +216,7 @@ void Session::read_registries() {
   };
   is_reading_registries_ = true;
   const auto gathering = std::make_shared<Gathering>();
-  const auto fetch = [&](const char* type, const std::function<void(const Value&)>& keep) {
+  const auto fetch = [this, gathering](const char* type, const std::function<void(const Value&)>& keep) {
     ask(message_of(type), [this, gathering, type, keep](const Value& result, const std::string& error) {
       if (phase_ == Phase::down) return;
       if (!error.empty()) reporter_.complain(type, error);
@@ -189,23 +225,34 @@ void Session::read_registries() {
     });
   };
   Registries& lists = gathering->registries;
-  fetch("config/area_registry/list", [&lists](const Value& result) { lists.areas = result; });
+  fetch("config/area_registry/list", [this, fetch, &lists, &left = gathering->left](const Value& result) {
+    lists.areas = result;
+    lists.floors = Value::array();
+    // A floor with no area has nothing on it.
+    if (std::ranges::none_of(result.items(), [](const Value& area) { return area["floor_id"].is_string(); })) return;
+    if (!std::exchange(follows_floors_, true))
+      ask(std::move(message_of("subscribe_events").add("event_type", "floor_registry_updated")));
+    ++left;
+    fetch("config/floor_registry/list", [&lists](const Value& floors) { lists.floors = floors; });
+  });
+
   fetch("config/label_registry/list", [&lists](const Value& result) { lists.labels = result; });
   fetch("config/device_registry/list", [&lists](const Value& result) { lists.devices = result; });
   fetch("config/entity_registry/list_for_display", [&lists](const Value& result) { lists.entities = result; });
-  fetch("get_services", [this](const Value& result) {
-    answering_.clear();
-    for (const auto& [domain, services] : result.members()) {
-      for (const auto& [name, service] : services.members()) {
-        if (service["response"].is_object()) answering_.insert(fmt::format("{}.{}", domain.as_text(), name.as_text()));
-      }
-    }
-  });
+  fetch("get_services", [this](const Value& result) { catalogue_.set_services(result); });
+}
+
+Value Session::catalogue() const {
+  return phase_ == Phase::up ? catalogue_.to_value(entities_.ids_in("notify"), assistance_.problems()) : Value{};
 }
 
 void Session::registries_read(const Registries& registries) {
   is_reading_registries_ = false;
+  catalogue_.set_places(registries);
+  reporter_.note_catalogue();
   reporter_.report(entities_.place(registries));
+  // What it refused may have been waiting for a device or an integration.
+  if (phase_ == Phase::up) assistance_.subscribe();
   if (entity_subscription_ != 0) return;
   subscribe_events();
   entity_subscription_ =
@@ -251,12 +298,13 @@ Millis Session::on_time(Millis now) {
   if (now >= ping_at && !std::exchange(has_pinged_, true)) ask(message_of("ping"));
   if (is_due(poll_at_)) ask_if_running();
   if (!is_reading_registries_ && is_due(reread_at_)) read_registries();
-  if (is_due(forget_at_)) reporter_.keep_only([&](std::string_view id) { return entities_.has(id); });
+  if (is_due(forget_at_)) reporter_.keep_only([&](std::string_view id) { return has_device(id); });
   if (is_due(repeats_.due)) ask_for_repeats();
   while (!deadlines_.empty() && deadlines_.begin()->first <= now) {
     const Asked asked = std::move(asked_.extract(deadlines_.extract(deadlines_.begin()).value().second).mapped());
     asked.done({}, kNoAnswer + expr::format_duration(asked.patience));
   }
+  catch_up_if_settled();
   const Millis batch_at = batch_.flush_if_due(now);
   const Millis calls_at = calls_.start_due(now);
   return std::min({has_pinged_ ? lost_at : ping_at, poll_at_, is_reading_registries_ ? kNever : reread_at_, forget_at_,

@@ -5,7 +5,9 @@
 #include <memory>
 #include <set>
 
+#include "adapters/home_assistant/assistance.hpp"
 #include "adapters/home_assistant/call_queue.hpp"
+#include "adapters/home_assistant/catalogue.hpp"
 #include "adapters/home_assistant/entities.hpp"
 #include "adapters/home_assistant/report_batch.hpp"
 
@@ -34,6 +36,9 @@ class Session {
   void command(const std::string& id, const Value& setting, Millis now);
   void send(const engine::Outgoing& outgoing, const Adapter::OnSent& done, Millis now);
 
+  /// See Adapter::catalogue.
+  [[nodiscard]] Value catalogue() const;
+
  private:
   static constexpr Millis kAnswerTime = 60 * expr::kSecond;
   static constexpr const char* kNoAnswer = "no answer within ";
@@ -45,12 +50,18 @@ class Session {
     OnResult done;
     Millis patience = 0;
     Millis deadline = 0;
+    /// Its answer belongs with the changes that are waiting, so these are not reported first.
+    bool joins_batch = false;
   };
 
   static Attributes message_of(const char* type) { return std::move(Attributes{}.add("type", type)); }
   std::int64_t ask(Attributes message, OnResult done = {}, Millis patience = kAnswerTime);
   void take(const Value& message);
   void take_event(std::int64_t id, const Value& event);
+  void take_changes(std::vector<engine::Reading> readings);
+  void take_snapshot(std::vector<engine::Reading> readings);
+  void catch_up_if_settled();
+  [[nodiscard]] bool has_device(std::string_view id) const { return entities_.has(id) || assistance_.has(id); }
   void ask_if_running();
   void locate(const Value& config);
   void read_registries();
@@ -76,8 +87,21 @@ class Session {
   ReportBatch batch_{reporter_};
   CallQueue calls_;
   std::set<std::string> wanted_events_;
-  /// The services that can answer, as `domain.service`.
-  std::set<std::string> answering_;
+  Catalogue catalogue_;
+  Assistance assistance_{name_, reporter_, batch_, [this](Attributes message, OnResult done) {
+                           const std::int64_t id = ask(std::move(message), std::move(done));
+                           if (asked_.contains(id)) asked_[id].joins_batch = true;
+                           return id;
+                         }};
+  /// It has listed its entities, but has yet to give the first values of conditions and templates.
+  bool is_catching_up_ = false;
+  /// For an event at the hub's start.
+  struct Start {
+    bool is_wanted = false;
+    bool was_seen = false;
+    /// The newest change that had been heard of when the last connection ended, in the hub's seconds.
+    double heard_until = 0;
+  } start_;
 
   Phase phase_ = Phase::down;
   Millis now_ = 0;
@@ -89,6 +113,7 @@ class Session {
   std::int64_t entity_subscription_ = 0;
   std::map<std::string, std::int64_t> event_subscriptions_;
   bool is_reading_registries_ = false;
+  bool follows_floors_ = false;
   Millis poll_at_ = engine::kNever;
   Millis reread_at_ = engine::kNever;
   Millis forget_at_ = engine::kNever;

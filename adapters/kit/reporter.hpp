@@ -43,6 +43,11 @@ class Reporter {
   virtual void worked_through(const std::string& id) = 0;
   /// See Port::locate. The degrees are as the hub gives them.
   virtual void locate(const std::string& /*zone*/, const Value& /*latitude*/, const Value& /*longitude*/) {}
+  /// See Port::note_catalogue and Port::is_survey.
+  virtual void note_catalogue() {}
+  [[nodiscard]] virtual bool is_survey() const { return false; }
+  /// An attribute of a device as the engine has it, perhaps from an earlier run.
+  [[nodiscard]] virtual Value known_attribute(std::string_view /*id*/, std::string_view /*name*/) const { return {}; }
   /// All devices have been reported.
   virtual void caught_up() = 0;
   /// The connection is of no more use, and is closed once the caller has returned.

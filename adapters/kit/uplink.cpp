@@ -82,6 +82,11 @@ bool Uplink::has_had_state(std::string_view id) const {
   return entity != config::kNone && !port_.view().facts(entity).value.is_unknown();
 }
 
+Value Uplink::known_attribute(std::string_view id, std::string_view name) const {
+  const engine::EntityId entity = port_.view().find_even_removed(name_ + '>' + std::string{id});
+  return entity == config::kNone ? Value{} : port_.view().facts(entity).attributes[name];
+}
+
 void Uplink::remove_unlisted(engine::EntityId first, engine::EntityId end,
                              const std::function<bool(std::string_view id)>& is_listed) {
   const engine::HouseView& view = port_.view();

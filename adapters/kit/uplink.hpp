@@ -46,6 +46,9 @@ class Uplink final : public Reporter {
   [[nodiscard]] std::vector<std::pair<std::string, Value>> unconfirmed() const override;
   void worked_through(const std::string& id) override;
   void locate(const std::string& zone, const Value& latitude, const Value& longitude) override;
+  void note_catalogue() override { port_.note_catalogue(); }
+  [[nodiscard]] bool is_survey() const override { return port_.is_survey(); }
+  [[nodiscard]] Value known_attribute(std::string_view id, std::string_view name) const override;
   void caught_up() override;
   void lost(const std::string& problem, Cure cure) override;
   void complain(const std::string& subject, const std::string& problem) override;

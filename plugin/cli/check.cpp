@@ -11,6 +11,24 @@
 namespace lamplighter::cli {
 namespace {
 
+/// A folder that holds nothing but packs stands for them.
+std::vector<fs::path> with_packs_of(const std::vector<fs::path>& paths) {
+  const config::Files files;
+  std::vector<fs::path> all;
+  for (const fs::path& path : paths) {
+    std::vector<fs::path> packs;
+    std::error_code ignored;
+    for (const fs::directory_entry& each :
+         fs::recursive_directory_iterator{path, fs::directory_options::skip_permission_denied, ignored}) {
+      if (each.path().filename() == "pack.yaml") packs.push_back(each.path().parent_path());
+    }
+    std::ranges::sort(packs);
+    if (packs.empty() || files.is_file(path / "pack.yaml") || !files.list(path).house.empty()) packs = {path};
+    all.insert(all.end(), packs.begin(), packs.end());
+  }
+  return all;
+}
+
 std::string counted(std::size_t count, std::string_view one, std::string_view many) {
   return fmt::format("{} {}", count, count == 1 ? one : many);
 }
@@ -19,7 +37,7 @@ std::string counted(std::size_t count, std::string_view one, std::string_view ma
 
 int check(const Installation& installation, const std::vector<fs::path>& houses, bool online) {
   int status = kFine;
-  for (const fs::path& path : houses) {
+  for (const fs::path& path : with_packs_of(houses)) {
     config::LoadOptions options = installation.load_options();
     options.lints = true;
     const config::Loaded loaded = config::load_house(path, options);
@@ -46,7 +64,7 @@ int test(const Installation& installation, const std::vector<fs::path>& houses, 
         fmt::print("{} {}\n{}{}", result.failure.empty() ? "ok  " : "FAIL", result.name, result.shown, result.failure);
       }};
   std::vector<rehearse::ScenarioResult> results;
-  for (const fs::path& path : houses) {
+  for (const fs::path& path : with_packs_of(houses)) {
     const std::vector<rehearse::ScenarioResult> own = rehearse::run_scenarios(path, options);
     results.insert(results.end(), own.begin(), own.end());
     if (!own.empty() || !filter.empty()) continue;

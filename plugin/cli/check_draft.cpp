@@ -7,6 +7,7 @@
 
 #include "api/files.hpp"
 #include "cli/commands.hpp"
+#include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
 #include "rehearse/scenarios.hpp"
@@ -53,7 +54,13 @@ int check_draft(const Installation& installation, const fs::path& house, const f
     options.files.overlay(api::folder_of_house(house) / path.as_text(), std::string{text.as_text()});
   options.lints = true;
   const config::Loaded loaded = config::load_house(house, options);
-  const Value answer = Value::object({{"diagnostics", diagnostics_of(loaded, house)}});
+  // What a hub lacks today keeps no house from loading, so the scenarios can still be run.
+  config::LoadOptions online = options;
+  online.hubs = expr::freeze(given["hubs"]);
+  online.is_lenient = true;
+  const bool asks_hubs = loaded.house && !online.hubs.members().empty();
+  const Value answer =
+      Value::object({{"diagnostics", diagnostics_of(asks_hubs ? config::load_house(house, online) : loaded, house)}});
   if (task == "test") answer.as_object().set("results", loaded.house ? results_of(options, house) : Value::array());
   if (task == "replay" && loaded.house) {
     const std::string since = given["since"].is_null() ? PastOptions{}.since : expr::to_text(given["since"]);

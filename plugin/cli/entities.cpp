@@ -7,7 +7,9 @@
 #include <set>
 
 #include "cli/commands.hpp"
+#include "config/analysis/meaning.hpp"
 #include "expr/convert.hpp"
+#include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "expr/syntax/lexer.hpp"
 #include "expr/text/suggest.hpp"
@@ -44,6 +46,17 @@ std::string free_name(std::string_view label, std::set<std::string>& taken) {
   return unique;
 }
 
+/// `Kitchen` says little of a player, so the first part of an id like `media_player.kitchen` is added to it. A sensor's
+/// own name says what it measures.
+std::string label_of(const std::string& id, const Value& name, bool has_domain) {
+  if (!name.is_string()) return id;
+  std::string label{name.as_text()};
+  const std::string domain = id.substr(0, id.find('.'));
+  const std::string kind = domain == "input_boolean" ? "switch" : domain.substr(domain.rfind('_') + 1);
+  const bool says_it = !has_domain || kind == "sensor" || expr::to_lower(label).find(kind) != std::string::npos;
+  return says_it ? label : label + ' ' + (kind == "panel" ? "alarm" : kind);
+}
+
 std::string in_yaml(const std::string& id) {
   const auto is_plain = [](char byte) {
     return expr::digit_value(byte) < 36 || std::string_view{"_.>/-"}.find(byte) != std::string_view::npos;
@@ -67,7 +80,13 @@ std::string remark_on(const host::Offer::Device& device) {
 }  // namespace
 
 int entities(const Installation& installation, const fs::path& path) {
-  const std::shared_ptr<const config::House> loaded = installation.load(path);
+  // This is what one asks while the devices are still wrong.
+  config::LoadOptions options = installation.load_options();
+  config::Loaded read = config::load_house(path, options);
+  options.has_only_settings = true;
+  if (!read.house) read = config::load_house(path, options);
+  if (!read.house) throw std::runtime_error{read.report};
+  const std::shared_ptr<const config::House>& loaded = read.house;
   const config::House& house = *loaded;
   const std::map<std::string, host::Offer> offers = ask_hubs(installation, loaded);
   if (offers.empty()) throw std::runtime_error{path.string() + " has no adapter for a hub"};
@@ -86,11 +105,11 @@ int entities(const Installation& installation, const fs::path& path) {
       const std::string id = fmt::format("{}>{}", adapter, native);
       const config::EntityId known = config::id_in(house.entity_ids, id);
       const bool is_named = known != config::kNone && house.entities[known].name != id;
-      const Value& label = device.attributes["name"];
-      text += fmt::format(
-          "  {}{}: {}  # {}\n", is_named ? "# " : "",
-          is_named ? house.entities[known].name : free_name(label.is_string() ? label.as_text() : native, taken),
-          in_yaml(id), remark_on(device));
+      const bool has_domain = house.adapters[house.adapter_named(adapter)].has_dotted_ids;
+      const std::string label = label_of(native, device.attributes["name"], has_domain);
+      text +=
+          fmt::format("  {}{}: {}  # {}\n", is_named ? "# " : "",
+                      is_named ? house.entities[known].name : free_name(label, taken), in_yaml(id), remark_on(device));
     }
   }
   fmt::print("{}", house.secrets.redact(std::move(text)));
@@ -103,16 +122,26 @@ std::size_t check_online(const Installation& installation, const std::shared_ptr
   for (const auto& [adapter, offer] : offers) {
     if (!offer.problem.empty()) diagnostics.error({}, fmt::format("cannot ask {}: {}", adapter, offer.problem));
   }
-  for (const config::Entity& entity : house->entities) {
-    if (entity.is_virtual() || !house->adapters[entity.adapter].shows_health || entity.native_id() == config::kHealth)
-      continue;
-    const std::string& adapter = house->adapters[entity.adapter].name;
-    const host::Offer& offer = offers.at(adapter);
-    if (!offer.problem.empty() || offer.devices.contains(std::string{entity.native_id()})) continue;
-    expr::Suggestion suggestion{entity.native_id()};
-    for (const auto& [id, device] : offer.devices) suggestion.consider(id);
-    diagnostics.error(entity.place, fmt::format("{} has no device {}", adapter, expr::in_quotes(entity.native_id())),
-                      suggestion.hint("`lamplighter entities` lists what it has"));
+  Value hubs = Value::object();
+  for (const auto& [adapter, offer] : offers) {
+    if (!offer.problem.empty()) continue;
+    Value devices = Value::object();
+    for (const auto& [id, device] : offer.devices)
+      devices.as_object().set(id, config::describe_device(device.state, device.attributes));
+    hubs.as_object().set(adapter,
+                         Value::object({{"devices", std::move(devices)},
+                                        {"catalogue", offer.catalogue},
+                                        {"lists_all", house->adapters[house->adapter_named(adapter)].shows_health}}));
+  }
+  // What needs no hub has been told already.
+  const std::vector<config::Diagnostic> told = config::check_meaning(*house, {});
+  for (const config::Diagnostic& each : config::check_meaning(*house, expr::freeze(std::move(hubs)))) {
+    const auto is_same = [&](const config::Diagnostic& other) {
+      return other.place == each.place && other.problem == each.problem;
+    };
+    if (std::ranges::any_of(told, is_same)) continue;
+    each.is_warning ? diagnostics.warning(each.place, each.problem, each.hint)
+                    : diagnostics.error(each.place, each.problem, each.hint);
   }
   fmt::print(stderr, "{}", diagnostics.render(house->sources, house->unloggable));
   return diagnostics.error_count();

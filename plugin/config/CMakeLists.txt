@@ -1,7 +1,17 @@
 lamplighter_layer(config
+  analysis/action_checks.cpp
+  analysis/comparisons.cpp
+  analysis/device_knowledge.cpp
   analysis/device_uses.cpp
+  analysis/event_checks.cpp
+  analysis/expression_checks.cpp
   analysis/linker.cpp
+  analysis/findings.cpp
   analysis/lint.cpp
+  analysis/meaning.cpp
+  analysis/type.cpp
+  analysis/typing.cpp
+  analysis/variable_types.cpp
   analysis/undoings.cpp
   expressions.cpp
   load/entities.cpp

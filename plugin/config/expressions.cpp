@@ -26,6 +26,9 @@ class FullNames : public expr::Environment {
                ? Binding{.kind = Binding::Kind::constant, .constant = Value::unknown(), .read_only = "a constant"}
                : Binding{};
   }
+  [[nodiscard]] std::size_t id_length(std::string_view source) const override {
+    return find(split_id(source).adapter).kind == Binding::Kind::none ? length_of_id(house_, source) : 0;
+  }
   [[nodiscard]] std::optional<std::uint32_t> find_function(std::string_view name) const override {
     const ProgramId id = id_in(house_.function_ids, name);
     return id == kNone ? std::nullopt : std::optional{id};

@@ -27,6 +27,10 @@ struct AdapterSchema {
   bool shows_health = false;
   bool has_devices = true;
   bool knows_place = false;
+  bool has_dotted_ids = false;
+  bool assists = false;
+  /// What a device is, by its id on the hub. Null if that does not tell.
+  std::function<const DeviceProfile*(std::string_view id)> profile_of;
 };
 
 struct LoadOptions {
@@ -49,6 +53,12 @@ struct LoadOptions {
   std::optional<std::string> spare_secrets;
   /// That file is not read at all.
   bool has_only_spare_secrets = false;
+  /// What can never work as it is written is only warned of. This is for a house that has run before.
+  bool is_lenient = false;
+  /// Of the house, only its adapters and other settings are read.
+  bool has_only_settings = false;
+  /// What its hubs have: see analysis/meaning.hpp.
+  Value hubs;
 };
 
 struct Loaded {

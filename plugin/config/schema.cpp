@@ -31,8 +31,11 @@ Value schema_of(const Key& key) {
     case Is::boolean: return of_types("boolean string null");
     case Is::texts:
     case Is::times:
-    case Is::names:
-    case Is::targets: return one_or_many(scalar());
+    case Is::names: return one_or_many(scalar());
+    case Is::targets:
+      return key.name.starts_with("turn_") || key.name == "toggle"
+                 ? any_of({one_or_many(scalar()), reference("hub target")})
+                 : one_or_many(scalar());
     case Is::value: return Value::object();
     case Is::choice: {
       const std::vector<std::string_view> words = words_of(key.detail);

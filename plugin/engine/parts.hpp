@@ -41,7 +41,8 @@ struct Parts {
   ScratchMachine machine;
   Evaluator evaluator{
       {house(), clock, startup, entities, variables, instances, commands, counters, step, scheduler, alerts, machine}};
-  Derived derived{{house(), entities, evaluator, step, startup, scheduler, variables, tracer, alerts, publisher}};
+  Derived derived{
+      {house(), entities, evaluator, clock, step, startup, scheduler, variables, tracer, alerts, publisher}};
 
   Keeps keeps{{house(), clock, startup, entities, evaluator, undo, unsaved, scheduler, instances, alerts, commands}};
   Constraints constraints{

@@ -5,6 +5,7 @@ lamplighter_layer(expr
   builtins/format.cpp
   builtins/numbers.cpp
   builtins/patterns.cpp
+  builtins/periods.cpp
   builtins/text.cpp
   builtins/time.cpp
   builtins/types.cpp
@@ -20,6 +21,7 @@ lamplighter_layer(expr
   syntax/printer.cpp
   syntax/tree.cpp
   text/encoding.cpp
+  text/habits.cpp
   text/regex.cpp
   text/regex_syntax.cpp
   text/suggest.cpp

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "expr/freeze.hpp"
 #include "expr/vm/generator.hpp"
 
 namespace lamplighter::expr {
@@ -148,10 +149,7 @@ void Generator::chain(const Node& node) {
       lazy_with(link);
       continue;
     }
-    if (link.op >= Op::equal && link.op <= Op::not_same) {
-      check_comparison(link.child(0), link.child(1));
-      check_comparison(link.child(1), link.child(0));
-    }
+
     binary_with(link.op, link.child(1), link.offset);
   }
 }
@@ -311,7 +309,14 @@ Compiled compile(std::string_view source, std::span<const std::string> parameter
            (environment->find(word).kind != Binding::Kind::none || environment->find_function(word))))
         out.program.shadowed_words |= static_cast<std::uint8_t>(1U << at);
     }
-    const Syntax syntax = syntax_of(out.program);
+    Items ids;
+    const Syntax syntax = parse(source, out.program.shadowed_words, [&](std::string_view rest) -> std::size_t {
+      const bool is_parameter = std::ranges::count(parameters, rest.substr(0, rest.find('>'))) > 0;
+      const std::size_t length = environment == nullptr || is_parameter ? 0 : environment->id_length(rest);
+      if (length > 0) ids.emplace_back(rest.substr(0, length));
+      return length;
+    });
+    if (!ids.empty()) out.program.ids = freeze(Value::array(std::move(ids)));
     Generator{syntax, environment, out}.run(parameters);
   } catch (const Error& error) {
     out.errors.push_back(error);

@@ -30,7 +30,8 @@ struct Binding {
   /// What it is, if it cannot be assigned, such as "a switch".
   std::string_view read_only;
   std::string_view assign_hint;
-  bool is_boolean = false;
+  /// Those of its members that hold what a device has sent. What they lack is Value::missing().
+  std::span<const std::string_view> reported_members;
   /// `name.0` is a name too.
   bool is_bank = false;
   /// All of its members, where they are known in advance.
@@ -47,6 +48,10 @@ class Environment {
   virtual ~Environment() = default;
 
   [[nodiscard]] virtual Binding find(std::string_view name) const = 0;
+  /// See IdLength. `find` is then asked for the id.
+  [[nodiscard]] virtual std::size_t id_length(std::string_view /*source*/) const { return 0; }
+  /// What to write in place of an unknown name, if it knows better than the nearest spelling.
+  [[nodiscard]] virtual std::string hint_for(std::string_view /*name*/) const { return {}; }
   /// An index for Host::function.
   [[nodiscard]] virtual std::optional<std::uint32_t> find_function(std::string_view name) const = 0;
   virtual void suggest_names(Suggestion& suggestion) const = 0;

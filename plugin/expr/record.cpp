@@ -14,6 +14,7 @@ namespace {
 Value untagged(const Value& saved, const FindEntity& find_entity) {
   if (!saved.is_container()) return saved;
   if (const std::string kind = decode_text(saved["$"]); !kind.empty()) {
+    if (kind == "missing") return Value::missing();
     if (kind == "entity") return find_entity(decode_text(saved["of"]));
     return kind == "number" ? Value{to_number(saved["of"])} : Value::unknown();
   }
@@ -64,7 +65,7 @@ void RecordWriter::value(const Value& given, std::optional<std::string_view> wit
         value(member);
       }
       return close('}');
-    default: return null();
+    default: return given.is_missing() ? tagged("missing", {}) : null();
   }
 }
 

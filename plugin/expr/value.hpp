@@ -53,6 +53,8 @@ class Value {
 
   static Value unset() { return Value{Type::unset, {}}; }
   static Value unknown() { return Value{Type::unknown, {}}; }
+  /// The null that stands for an attribute which a device lacks. It is unknown wherever a number is needed.
+  static Value missing() { return Value{Type::null, {.index = kMissing}}; }
   static Value entity(EntityId id) { return Value{Type::entity, {.index = id}}; }
   static Value joined(std::string_view left, std::string_view right) { return Value{left, right}; }
   /// The same for two strings, whose characters need not be counted again.
@@ -79,6 +81,7 @@ class Value {
   [[nodiscard]] Type type() const { return type_; }
   [[nodiscard]] bool is_unset() const { return type_ == Type::unset; }
   [[nodiscard]] bool is_null() const { return type_ == Type::null; }
+  [[nodiscard]] bool is_missing() const { return type_ == Type::null && as_.index == kMissing; }
   [[nodiscard]] bool is_unknown() const { return type_ == Type::unknown; }
   [[nodiscard]] bool is_bool() const { return type_ == Type::boolean; }
   [[nodiscard]] bool is_number() const { return type_ == Type::number; }
@@ -119,6 +122,9 @@ class Value {
   }
 
  private:
+  /// A value that has been moved from is null with any payload, so this is one that no number or pointer has.
+  static constexpr std::uint64_t kMissing = 0xFFF4'0000'0000'0001;
+
   union Payload {
     std::uint64_t index = 0;
     double number;

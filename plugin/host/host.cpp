@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/erase.hpp>
 
 #include "api/files.hpp"
+#include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
 #include "host/log.hpp"
 
@@ -136,6 +137,7 @@ void Host::attach() {
   adapters_.connect(engine_.house());
   disk_.attach();
   api_.begin_again();
+  hub_checks_.check_soon();
   tidy_soon();
 }
 
@@ -221,7 +223,11 @@ void Host::use_disk(std::function<net::HttpResponse()> work, const api::OnRespon
 
 void Host::check_draft(const std::string& task, const std::string& details, const api::OnResponse& done,
                        const api::WatchClient& watch) {
-  if (task != "replay") return draft_checker_.check_draft(task, details, done, watch);
+  if (task != "replay") {
+    expr::Value draft = expr::parse_json(details);
+    draft.as_object().set("hubs", hub_checks_.knowledge(details));
+    return draft_checker_.check_draft(task, expr::to_json(draft), done, watch);
+  }
   // The other process reads the journal from the disk.
   when_saved([this, task, details, done, watch](const std::string& /*error*/) {
     draft_checker_.check_draft(task, details, done, watch);
@@ -271,6 +277,7 @@ void Host::observe(const engine::Outcome& outcome) {
   ++totals_.steps;
   if (outcome.entities.size() > kLargeStep) tidy_soon();
   disk_.observe(outcome);
+  hub_checks_.observe(outcome);
   for (adapters::Adapter* adapter : adapters_.all()) adapter->observe(outcome);
   api_.observe(outcome);
 }

@@ -10,6 +10,7 @@
 #include "host/adapter_set.hpp"
 #include "host/draft_checker.hpp"
 #include "host/house_source.hpp"
+#include "host/hub_checks.hpp"
 #include "host/hub_queues.hpp"
 #include "host/outbox.hpp"
 #include "host/persistence.hpp"
@@ -53,6 +54,7 @@ class Host final : api::Backend, api::DashboardBackend, adapters::Port, driver::
     disk_.read_history(query, wall_time(), done, failed);
   }
   void locate(const std::string& adapter, const std::string& zone, std::optional<config::Location> location) override;
+  void note_catalogue() override { hub_checks_.check_soon(); }
   void use_disk(std::function<net::HttpResponse()> work, const api::OnResponse& done) override;
   [[nodiscard]] std::string reading_problem() const override { return disk_.reading_problem(); }
   [[nodiscard]] Places places() const override { return {options_.house, options_.pages}; }
@@ -115,6 +117,9 @@ class Host final : api::Backend, api::DashboardBackend, adapters::Port, driver::
   net::Timer alarm_{loop_};
   std::optional<engine::Millis> alarm_at_;
   AdapterSet adapters_;
+  HubChecks hub_checks_{loop_, engine_, adapters_, [this](const std::string& key, std::string message) {
+                          submit(engine::input::Alert{key, std::move(message)});
+                        }};
   Totals totals_;
   bool driving_ = false;
   bool stopping_ = false;

@@ -76,6 +76,8 @@ std::optional<config::Loaded> load_from_copy(const fs::path& path, const fs::pat
   }
   if (copy.empty()) return std::nullopt;
   for (auto& [name, text] : copy) options.files.overlay(name == "." ? base : base / name, std::move(text));
+  // It has run, perhaps under a release that checked less.
+  options.is_lenient = true;
   options.files.show_only(
       [path, folders = options.pack_folders](const fs::path& file) { return is_shipped(file, path, folders); });
   config::Loaded loaded = config::load_house(path, options);

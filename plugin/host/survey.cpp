@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "expr/freeze.hpp"
 #include "net/loop.hpp"
 
 namespace lamplighter::host {
@@ -40,7 +41,14 @@ class Surveyor final : public adapters::Port {
     if (reading.kind == engine::Reading::Kind::removed) {
       devices.erase(std::string{native});
     } else {
-      devices.try_emplace(std::string{native}, Offer::Device{reading.state, reading.attributes});
+      Offer::Device& device = devices[std::string{native}];
+      if (!reading.state.is_null()) device.state = reading.state;
+      expr::Value attributes =
+          device.attributes.is_object() ? expr::working_copy(device.attributes) : expr::Value::object();
+      for (const auto& [name, value] : reading.attributes.members()) {
+        if (!value.is_null()) attributes.as_object().set(name, value);
+      }
+      device.attributes = expr::freeze(std::move(attributes));
     }
   }
 
@@ -67,6 +75,10 @@ std::map<std::string, Offer> survey(const std::shared_ptr<const config::House>& 
   net::Timer deadline{loop};
   deadline.start(kPatience, [&] { loop.stop(); });
   if (!surveyor.awaited.empty()) loop.run();
+  auto adapter = running.begin();
+  for (const config::Adapter& each : house->adapters) {
+    if (each.has_devices) surveyor.offers[each.name].catalogue = (*adapter++)->catalogue();
+  }
   return surveyor.offers;
 }
 

@@ -19,6 +19,8 @@ struct Offer {
   std::string problem = "it did not answer in time";
   /// By the hub's own ids.
   std::map<std::string, Device> devices;
+  /// See adapters::Adapter::catalogue.
+  expr::Value catalogue;
 };
 
 /// Connects to the hubs of a house once, and lists their devices, by adapter. It runs no rule and

@@ -9,6 +9,7 @@ lamplighter_layer(model
   readings.cpp
   schedule.cpp
   source.cpp
+  statistics.cpp
   sun.cpp
   topics.cpp
   values.cpp)

@@ -232,10 +232,10 @@ struct Control {
 /// An action that hands some values on: to other rules, the writer, or the world.
 struct Send {
   static constexpr bool kSteers = false;
-  enum class Kind : std::uint8_t { emit, log, respond, refuse, notify, publish, http, exec, call };
+  enum class Kind : std::uint8_t { emit, log, respond, refuse, notify, publish, http, exec, call, ask };
   /// By Kind.
   static constexpr auto kKeys = std::to_array<std::string_view>(
-      {"emit", "log", "respond", "refuse", "notify", "publish", "http", "exec", "call"});
+      {"emit", "log", "respond", "refuse", "notify", "publish", "http", "exec", "call", "ask"});
 
   Kind kind = Kind::log;
   AdapterId adapter = kNone;

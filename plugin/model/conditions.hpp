@@ -20,6 +20,8 @@ struct Subject {
   Field entities;
   /// An attribute to follow instead of the state.
   std::string attribute;
+  /// The members that lead on from there, as `rate` does in `charger.raw.rate`.
+  std::vector<std::string> path;
 };
 
 /// When something happens by the clock. Fields that are not constant give text.
@@ -37,9 +39,43 @@ struct Timing {
   Field late;
 };
 
+/// The keys that few events have.
+struct EventOptions {
+  std::string id;
+  /// For `changed`: the range that a number must enter.
+  Field above;
+  Field below;
+  /// Its `for`.
+  Field duration;
+  /// What its data or payload must have.
+  Field data;
+  /// Its `if`, which sees it as `trigger`.
+  ProgramId filter = kNone;
+  /// For `becomes`.
+  ProgramId test = kNone;
+
+  [[nodiscard]] bool has_range() const { return above.is_given() || below.is_given(); }
+};
+
+/// The name of the event by which an adapter says that its hub has started.
+inline constexpr const char* kHubStart = "hub start";
+
 struct Event {
   /// `start` stays last.
-  enum class Kind : std::uint8_t { changed, reported, written, at, every, cron, named, mqtt, request, start };
+  enum class Kind : std::uint8_t {
+    changed,
+    reported,
+    written,
+    at,
+    every,
+    cron,
+    named,
+    mqtt,
+    request,
+    becomes,
+    hub_trigger,
+    start
+  };
 
   Kind kind = Kind::changed;
   Place place;
@@ -50,18 +86,25 @@ struct Event {
   std::optional<Actor> by;
   /// An event's name, a topic filter or a path.
   std::string name;
-  /// For `mqtt`, and for the events of a hub.
+  /// For `mqtt`, and for the events, triggers and start of a hub.
   AdapterId adapter = kNone;
   /// For `request`; none means any.
   std::vector<std::string> methods;
   std::shared_ptr<const Timing> timing;
-  /// For a schedule: which of its owner's memories it uses.
+  /// For a schedule, a `becomes` or a `for`: which of its owner's memories it uses.
   std::uint32_t memory = kNone;
+  std::shared_ptr<const EventOptions> given_options;
+
+  [[nodiscard]] const EventOptions& options() const {
+    thread_local const EventOptions none;
+    return given_options ? *given_options : none;
+  }
 };
 
 /// By Event::Kind.
-inline constexpr auto kEventKeys = std::to_array<std::string_view>(
-    {"changed", "reported", "written", "at", "every", "cron", "event", "mqtt", "request", "start"});
+inline constexpr auto kEventKeys =
+    std::to_array<std::string_view>({"changed", "reported", "written", "at", "every", "cron", "event", "mqtt",
+                                     "request", "becomes", "hub_trigger", "start"});
 static_assert(kEventKeys.size() == static_cast<std::size_t>(Event::Kind::start) + 1, "an event has no key");
 
 class TimedOption;

@@ -167,7 +167,8 @@ class FootprintBuilder final : ActionVisitor {
     if (step.op != Op::call_builtin) return;
     const expr::Builtin& builtin = expr::builtins()[step.c];
     found.draws |= builtin.trait == expr::Builtin::Trait::draws;
-    const bool is_about_time = builtin.query == expr::Query::alarm || builtin.query == expr::Query::sun_time;
+    const bool is_about_time = builtin.query == expr::Query::alarm || builtin.query == expr::Query::sun_time ||
+                               builtin.query == expr::Query::during;
     found.reads_clock |=
         is_about_time || builtin.name == "time" || builtin.name == "dateparts" || builtin.name == "strftime";
     found.is_open |= builtin.query && !is_about_time && builtin.query != expr::Query::refuse;
@@ -210,16 +211,23 @@ class FootprintBuilder final : ActionVisitor {
         if (subject.variable != kNone) read_variable(subject.variable);
         reads(subject.entities);
       });
-      const bool has_worked_out_filter =
-          (given.from && !given.from->is_constant()) || (given.to && !given.to->is_constant());
+      const bool has_worked_out_filter = (given.from && !given.from->is_constant()) ||
+                                         (given.to && !given.to->is_constant()) ||
+                                         !given.options().above.is_constant() || !given.options().below.is_constant();
       if (has_worked_out_filter) entities_in(subject.entities.value, found.handed_on);
       if (subject.variable != kNone && (hands_on_trigger_ || has_worked_out_filter))
         found.handed_on.insert({Kind::variable, subject.variable});
     }
+    const EventOptions& options = given.options();
+    for (const Field* each : {&options.above, &options.below, &options.duration, &options.data}) reads(*each);
+    program(options.filter, true);
+    program(options.test, true);
     if (given.from) reads(*given.from);
     if (given.to) reads(*given.to);
-    if (given.kind == Event::Kind::named) found.reads.insert({Kind::event, given.adapter, given.name});
-    if (given.kind == Event::Kind::named && hands_on_trigger_)
+    const bool is_named = given.kind == Event::Kind::named || given.kind == Event::Kind::hub_trigger ||
+                          (given.kind == Event::Kind::start && given.adapter != kNone);
+    if (is_named) found.reads.insert({Kind::event, given.adapter, given.name});
+    if (is_named && (hands_on_trigger_ || options.data.is_given()))
       found.handed_on.insert({Kind::event, given.adapter, given.name});
     timing(given.timing.get());
   }
@@ -265,7 +273,7 @@ class FootprintBuilder final : ActionVisitor {
   void sends(const action::Send& send) override {
     only_naming(send.kind != action::Send::Kind::emit, [&] { reads(send.fields); });
     if (send.kind == action::Send::Kind::refuse) found.writes.insert(found.reads.begin(), found.reads.end());
-    if (send.kind != action::Send::Kind::emit) return;
+    if (send.kind != action::Send::Kind::emit || send.adapter != kNone) return;
     Value name = send.fields.is_constant() ? send.fields.value["event"] : Value{};
     for (std::size_t at = 0; at < send.fields.parts.size(); ++at) {
       if (send.fields.value.items()[at].as_text() == "event" && send.fields.parts[at].is_constant())

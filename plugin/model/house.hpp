@@ -15,6 +15,7 @@
 #include "model/actions.hpp"
 #include "model/address.hpp"
 #include "model/readings.hpp"
+#include "model/statistics.hpp"
 #include "model/values.hpp"
 
 namespace lamplighter::config {
@@ -37,6 +38,37 @@ inline IdParts split_id(std::string_view id) {
   return mark == std::string_view::npos ? IdParts{{}, id} : IdParts{id.substr(0, mark), id.substr(mark + 1)};
 }
 
+/// A trigger in a hub's own terms, which the hub follows for us.
+struct HubTrigger {
+  /// That of the event which the adapter submits when it fires. It follows from `definition`.
+  std::string name;
+  Value definition;
+  Place place;
+  /// The `id`s that the house's events give it.
+  std::set<std::string> ids;
+};
+
+/// A device that is one of a hub's conditions or templates, which the hub keeps evaluating for us.
+struct HubFormula {
+  /// The device's, on the hub.
+  std::string id;
+  /// A condition's map, or a template's text.
+  Value definition;
+  Place place;
+};
+
+/// What a type of adapter can tell about a device from its id alone. The lists have spaces between their words.
+struct DeviceProfile {
+  std::string_view device_class;
+  ReadingType type = ReadingType::any;
+  /// All that it can report, besides what every entity has.
+  std::string_view attributes;
+  /// What a write can set, `state` included. With `*` among them, it takes others too.
+  std::string_view settable;
+  /// All the words that its state can be, if that is text.
+  std::string_view states;
+};
+
 struct Adapter {
   std::string name;
   std::string type;
@@ -58,6 +90,14 @@ struct Adapter {
   bool has_devices = true;
   /// Its hub can say where the house is.
   bool knows_place = false;
+  /// Its ids have two parts, as `light.hall` has.
+  bool has_dotted_ids = false;
+  /// Its hub evaluates triggers, conditions and templates for us, has areas and an event bus, and tells of its start.
+  bool assists = false;
+  std::vector<HubTrigger> triggers;
+  std::vector<HubFormula> formulas;
+  /// A rule waits for its hub's start.
+  bool hears_start = false;
 };
 
 /// A virtual switch, or a device that the house names.
@@ -95,6 +135,8 @@ struct Entity {
   bool is_journaled = true;
   /// What the house's expressions take a device's state for. It is `text` if any compares it with a word.
   ReadingType used_as = ReadingType::any;
+  /// Null if its adapter cannot tell.
+  const DeviceProfile* profile = nullptr;
 
   [[nodiscard]] bool is_virtual() const { return adapter == kNone; }
   [[nodiscard]] std::string_view native_id() const { return split_id(id).native; }
@@ -120,12 +162,16 @@ struct Variable {
   Place place;
   Kind kind = Kind::stored;
   VariableType type = VariableType::any;
+  /// With no `type`: the one that its `initial` and its uses show. Text from outside the house is converted to it.
+  VariableType plain_type = VariableType::any;
   bool persist = true;
   bool is_private = false;
   /// It calls alarm(), and so may read the clock.
   bool uses_alarm = false;
   Value initial;
   Field source;
+  /// With this, a derived variable is worked out from the past values of its `source`.
+  std::shared_ptr<const Statistic> statistic;
   std::shared_ptr<const Condition> test;
   std::uint32_t memories = 0;
   std::uint64_t hash = 0;
@@ -175,6 +221,8 @@ struct KeepLine {
   std::optional<Condition> when;
   Field state;
   Field manual;
+  /// Told to whoever tries to write something else.
+  std::string reason;
 };
 
 /// An entity that a rule writes, and writes again after a wait or in its `reset` or `finally`.
@@ -358,6 +406,8 @@ struct House {
   /// Those and the values from `!env`: kept out of logs and error messages.
   Secrets unloggable;
   std::vector<PackInstance> packs;
+  /// The files among `sources` that are a pack's.
+  std::set<std::uint32_t> pack_files;
   /// It is a pack that has been loaded by itself.
   bool is_pack = false;
   std::vector<Invariant> invariants;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -57,6 +58,9 @@ const std::vector<Shape>& shapes();
 const Shape& shape_named(std::string_view name);
 /// One shape for each action, named by its key.
 const std::vector<Shape>& action_shapes();
+
+/// The keys of a `call` that stand for all that a hub has there.
+inline constexpr auto kHubTargets = std::to_array<std::string_view>({"area", "floor", "label", "device"});
 
 std::vector<std::string_view> words_of(std::string_view text);
 

@@ -6,6 +6,7 @@
 
 #include "expr/convert.hpp"
 #include "expr/text/unicode.hpp"
+#include "model/keys.hpp"
 
 namespace lamplighter::config {
 namespace {
@@ -101,6 +102,23 @@ std::optional<bool> parse_state_word(std::string_view text, std::string_view dev
   if (text == "1" || is_word_among(kOnWords, text)) return true;
   if (text == "0" || is_word_among(kOffWords, text)) return false;
   return std::nullopt;
+}
+
+std::string_view hub_words_of(std::string_view device_class) {
+  if (device_class == "lock") return "locked unlocked locking unlocking jammed open opening";
+  if (device_class == "media_player") return "playing paused idle buffering standby";
+  if (device_class == "presence") return "home not_home";
+  return is_among("|cover|valve|garage|gate|", device_class) ? "open closed opening closing" : "";
+}
+
+bool is_hub_word(std::string_view device_class, std::string_view word) {
+  return std::ranges::count(words_of(hub_words_of(device_class)), word) > 0;
+}
+
+bool can_be_in_state(std::string_view device_class, std::string_view word) {
+  // A person is in any zone that the hub has.
+  return device_class == "presence" || is_absence_word(word) || parse_state_word(word, device_class) ||
+         is_hub_word(device_class, word);
 }
 
 std::optional<double> parse_measurement(std::string_view text, std::string_view unit) {

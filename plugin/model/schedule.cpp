@@ -74,10 +74,14 @@ Millis Schedule::next_after(Millis time) const {
     }
     return kNever;
   }
-  // A day's times can lie in the days either side of it, so look one further than the first find.
   Millis first = kNever;
-  for (std::int64_t day = today - 1; day < today + kDaysSearched && (first == kNever || day <= zone.day_at(first) + 1);
-       ++day) {
+  for (const Millis each : moments) {
+    if (each > time - offset && days.passes(zone.day_at(each))) first = std::min(first, each);
+  }
+  // A day's times can lie in the days either side of it, so look one further than the first find.
+  const bool is_daily = cron != nullptr || !times.empty();
+  for (std::int64_t day = today - 1;
+       is_daily && day < today + kDaysSearched && (first == kNever || day <= zone.day_at(first) + 1); ++day) {
     if (days.passes(day)) first = std::min(first, first_on_day(*this, day, time - offset));
   }
   return first == kNever ? kNever : first + offset;

@@ -12,6 +12,8 @@ struct Schedule {
   const House* house = nullptr;
   DayFilter days;
   std::vector<TimeOfDay> times;
+  /// Wall times that come once.
+  std::vector<Millis> moments;
   Millis offset = 0;
   /// Instead of `times`.
   const Cron* cron = nullptr;

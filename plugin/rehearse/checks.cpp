@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
 
 #include "config/expressions.hpp"
 #include "engine/view.hpp"
@@ -55,6 +58,27 @@ bool is_as_sent(const Node& entry, const Sent& wanted, const Sent& got) {
   return is_as_expected(given, got.value, true);
 }
 
+/// Whether each entry can have one of its candidates to itself. An entry that says little must not take the only thing
+/// that fits one that says more, so earlier entries give way where they can.
+bool can_pair_all(const std::vector<std::vector<std::size_t>>& candidates) {
+  std::map<std::size_t, std::size_t> owners;
+  std::set<std::size_t> tried;
+  const std::function<bool(std::size_t)> pair = [&](std::size_t entry) {
+    const auto is_free = [&](std::size_t each) { return !owners.contains(each); };
+    auto found = std::ranges::find_if(candidates[entry], is_free);
+    if (found == candidates[entry].end())
+      found = std::ranges::find_if(candidates[entry],
+                                   [&](std::size_t each) { return tried.insert(each).second && pair(owners[each]); });
+    if (found != candidates[entry].end()) owners[*found] = entry;
+    return found != candidates[entry].end();
+  };
+  for (std::size_t entry = 0; entry < candidates.size(); ++entry) {
+    tried.clear();
+    if (!pair(entry)) return false;
+  }
+  return true;
+}
+
 std::string show(const Sent& sent) {
   const Value& state = sent.value["state"];
   if (sent.is_command && sent.value.members().size() == 1 && state.is_bool())
@@ -100,23 +124,27 @@ Sent Play::expected_sent(const Node& node, Millis after) {
   return sent;
 }
 
-void Play::check_sent(const Node& node) {
+void Play::check_sent(const Node& node, bool in_any_order) {
   const std::vector<Sent> actual = std::exchange(world_->sent, {});
   Millis after = std::exchange(checked_, world_->wall());
   if (node.is_scalar() && node.text == "any") return;
   std::vector<Sent> expected;
-  bool matches = true;
+  // For each entry, those of the things sent that it could be.
+  std::vector<std::vector<std::size_t>> candidates;
   for (const Node* item : node.one_or_many()) {
     const Millis leeway = item->find("within") != nullptr ? expr::parse_duration(item->find("within")->text) : 0;
     const Sent& wanted = expected.emplace_back(expected_sent(*item, after - leeway));
-    if (expected.size() > actual.size()) continue;
-    const Sent& got = actual[expected.size() - 1];
-    matches = matches && is_as_sent(*item, wanted, got) &&
-              (wanted.at == engine::kNever || std::abs(wanted.at - got.at) <= leeway);
+    std::vector<std::size_t>& fitting = candidates.emplace_back();
+    const std::size_t end = in_any_order ? actual.size() : std::min(expected.size(), actual.size());
+    for (std::size_t at = in_any_order ? 0 : expected.size() - 1; at < end; ++at) {
+      if (is_as_sent(*item, wanted, actual[at]) &&
+          (wanted.at == engine::kNever || std::abs(wanted.at - actual[at].at) <= leeway))
+        fitting.push_back(at);
+    }
     // The next time of day is the first after this one, so that a list can run over several days.
-    if (matches) after = got.at;
+    if (!in_any_order && !fitting.empty()) after = actual[fitting.front()].at;
   }
-  if (matches && expected.size() == actual.size()) return;
+  if (expected.size() == actual.size() && can_pair_all(candidates)) return;
   const auto list = [&](const char* heading, const std::vector<Sent>& all) {
     std::string text = fmt::format("  {}:{}\n", heading, all.empty() ? " nothing" : "");
     for (std::size_t at = 0; at < std::min(all.size(), kMostShown); ++at) {

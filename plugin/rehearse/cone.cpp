@@ -1,9 +1,11 @@
 #include "rehearse/cone.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "engine/messages.hpp"
 #include "expr/convert.hpp"
+#include "model/readings.hpp"
 
 namespace lamplighter::rehearse {
 namespace {
@@ -133,6 +135,30 @@ bool reads_clock(const Footprint& all) {
          all.loose_members.contains("due");
 }
 
+/// Whether it has a word for a state that the search, which turns devices on, off and unavailable, never brings about.
+bool has_hub_words(const House& house, const Footprint& all) {
+  const std::function<bool(const Value&)> is_word = [&](const Value& value) {
+    const auto has_it = [&](const char* device_class) { return config::is_hub_word(device_class, value.as_text()); };
+    if (!value.is_string()) return std::ranges::any_of(value.items(), is_word);
+    const bool is_truth =
+        config::parse_state_word(value.as_text()) && value.as_text() != "opening" && value.as_text() != "closing";
+    return config::is_absence_word(value.as_text()) || value.as_text() == "hub_state" ||
+           (!is_truth && std::ranges::any_of(std::array{"lock", "cover", "media_player"}, has_it));
+  };
+  const auto filters_by_word = [&](const config::Event* event) {
+    return (event->from && is_word(event->from->value)) || (event->to && is_word(event->to->value));
+  };
+  const auto is_device = [&](const Thing& thing) {
+    return thing.kind == Kind::entity && !house.entities[thing.index].is_virtual() &&
+           !house.entities[thing.index].domain->wants_text();
+  };
+  return std::ranges::any_of(all.reads, is_device) &&
+         (std::ranges::any_of(all.events, filters_by_word) ||
+          std::ranges::any_of(all.programs, [&](config::ProgramId id) {
+            return std::ranges::any_of(house.programs[id].constants, is_word);
+          }));
+}
+
 void find_limits(const House& house, Cone& cone) {
   const Footprint& all = cone.footprint;
   const auto add_period = [&](expr::Millis period) {
@@ -145,6 +171,9 @@ void find_limits(const House& house, Cone& cone) {
     if (event->timing) add_period(period_of(*event->timing, event->kind == config::Event::Kind::every));
     blind(event->kind == config::Event::Kind::mqtt || event->kind == config::Event::Kind::request,
           "MQTT messages and requests");
+    blind(std::ranges::any_of(event->subjects, [](const config::Subject& each) { return !each.path.empty(); }),
+          "the members of attributes");
+    blind(event->kind == config::Event::Kind::reported && event->options().data.is_given(), "the data of reports");
     blind(event->by == config::Actor::automation || event->by == config::Actor::call,
           "changes `by` an automation or a call");
   }
@@ -164,6 +193,9 @@ void find_limits(const House& house, Cone& cone) {
     blind(std::holds_alternative<config::action::Send>(action->what) && action->is_checked(),
           "effects that fail, and their values");
   }
+  for (const config::VariableId id : cone.variables)
+    blind(house.variables[id].statistic != nullptr, "other pasts of a value over time");
+  blind(has_hub_words(house, all), "states that only a hub's own words tell apart");
   cone.minds_actor = std::ranges::any_of(all.mentions, [](const config::Mention& each) {
     return each.member == "changed_by" || each.member == "last_actor";
   });
@@ -189,12 +221,12 @@ std::set<std::string> attributes_read(const House& house, const Cone& cone, conf
         return each.thing == Thing{Kind::entity, id} && each.member.empty() && each.use == config::Mention::Use::other;
       });
   // As in `item.battery`. These others are a trigger's.
-  const auto of_trigger = config::words_of("value to from by entity index data at due");
+  const auto of_trigger = config::words_of("value to from by entity index data at due id");
   for (const std::string& member : goes_whole ? cone.footprint.loose_members : std::set<std::string>{}) {
     if (std::ranges::count(of_trigger, member) == 0) attributes.insert(member);
   }
   const auto meta = config::words_of(
-      "state available reachable changed_at reported_at changed_by last_actor name area kind unit class");
+      "state hub_state available reachable changed_at reported_at changed_by last_actor name area kind unit class");
   std::erase_if(attributes, [&](const std::string& name) {
     return name.empty() || std::ranges::count(meta, name) > 0 || !house.entities[id].details[name].is_null();
   });

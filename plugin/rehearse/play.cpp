@@ -48,7 +48,7 @@ adapters::Habits habits_of(Script& script, const Node& node) {
 /// The one key that says what a step does; "" if it has only an `at`.
 std::string_view action_of(const Node& step) {
   for (const auto& [key, value] : step.entries) {
-    if (key->text != "at" && key->text != "refused") return key->text;
+    if (key->text != "at" && key->text != "refused" && key->text != "order") return key->text;
   }
   return {};
 }
@@ -72,6 +72,7 @@ void check_shape(Script& script, const Node& node, std::string_view shape) {
   if (shape != "step") return;
   if (node.entries.empty() && !fields.is_faulty()) script.diagnostics.error(node.place, "this step is empty");
   for (const auto& [key, value] : node.entries) {
+    if (key->text == "order" && action_of(node) == "sent") continue;
     if (key->text == "at" || key->text == "refused" || key->text == action_of(node) || fields.is_faulty()) continue;
     script.diagnostics.error(key->place,
                              fmt::format("{} and {} are two steps", in_quotes(action_of(node)), in_quotes(key->text)),
@@ -170,7 +171,11 @@ void Play::step(const Node& node) {
   place_ = node.place;
   if (const Node* time = node.find("at")) advance_to(*time);
   const std::string_view key = action_of(node);
-  Verdict verdict = key.empty() ? Verdict{} : act(key, *node.find(key));
+  if (key == "sent")
+    check_sent(
+        *node.find(key),
+        config::to_key_type(Is::choice, "written any", text_of(node.find("order"), "written")).as_text() == "any");
+  Verdict verdict = key.empty() || key == "sent" ? Verdict{} : act(key, *node.find(key));
   std::vector<engine::Response>& responses = world_->responses;
   if (key == "request" && node.find("refused") != nullptr && !responses.empty() &&
       responses.back().request == requests_ && responses.back().status >= 400) {
@@ -187,6 +192,7 @@ Verdict Play::act(std::string_view key, const Node& node) {
   if (key == "mqtt") return message(script_.fields(node, "message"));
   if (key == "request") return request(script_.fields(node, "request"));
   if (key == "rule") return control(node);
+  if (key == "hub_trigger") return fire_hub_trigger(script_.fields(node, "fired trigger"));
   if (key == "reload") return reload(node.find("edit"));
   if (key == "perform") {
     const Fields fields = script_.fields(node, "performed action");
@@ -195,12 +201,12 @@ Verdict Play::act(std::string_view key, const Node& node) {
   }
   if (key == "emit") {
     const Fields fields = script_.fields(node, "emitted event");
-    return world_->apply(
-        input::Emit{text_of(fields["event"]), value_or_null(fields["data"]), text_of(fields["adapter"])});
+    const std::string name = text_of(fields["event"]);
+    const auto [hub, own] =
+        fields["adapter"] == nullptr ? config::split_id(name) : config::IdParts{fields["adapter"]->text, name};
+    return world_->apply(input::Emit{std::string{own}, value_or_null(fields["data"]), std::string{hub}});
   }
-  if (key == "sent") {
-    check_sent(node);
-  } else if (key == "expect") {
+  if (key == "expect") {
     check_expectation(node);
   } else if (key == "show") {
     for (const Node* each : node.one_or_many())
@@ -243,10 +249,12 @@ void Play::arrange(std::string_view key, const Node& node) {
       world_->apply(input::Tick{});
     } else if (key == "link") {
       if (world_->hub(name->text) == nullptr) throw Error{"there is no adapter " + in_quotes(name->text)};
-      world_->hub(name->text)->set_link(config::to_key_type(Is::choice, "down up", value->text).as_text() == "up");
-      world_->apply(input::Tick{});
+      const bool is_restart = config::to_key_type(Is::choice, "down up restart", value->text).as_text() == "restart";
+      if (is_restart) world_->hub(name->text)->set_link(false);
+      world_->hub(name->text)->set_link(value->text != "down");
+      world_->apply(is_restart ? engine::Input{input::Emit{config::kHubStart, {}, name->text}} : input::Tick{});
     } else if (key == "answer") {
-      config::to_key_type(Is::choice, "http exec call publish notify", name->text);
+      config::to_key_type(Is::choice, "http exec call ask publish notify", name->text);
       world_->answers[name->text] = {value_or_null(value->find("value")), text_of(value->find("error")),
                                      duration_of(value->find("after"))};
     }
@@ -349,6 +357,20 @@ Verdict Play::request(const Fields& fields) {
                       {"viewer", fields["viewer"] != nullptr ? Value{fields["viewer"]->text} : Value{}}}))});
   if (!verdict.ok()) world_->unanswered.erase(requests_);
   return verdict;
+}
+
+Verdict Play::fire_hub_trigger(const Fields& fields) {
+  const std::string id = text_of(fields["id"]);
+  std::vector<input::Emit> fired;
+  for (const config::Adapter& adapter : world_->house().adapters) {
+    for (const config::HubTrigger& each : adapter.triggers) {
+      if (each.ids.contains(id) || each.name.starts_with(id + " trigger "))
+        fired.push_back({each.name, value_or_null(fields["data"]), adapter.name});
+    }
+  }
+  if (fired.size() == 1) return world_->apply(fired.front());
+  throw Error{fmt::format("the house has {} hub triggers of the id or kind {}", fired.size(), in_quotes(id)), 0,
+              "give its event an `id` of its own"};
 }
 
 Verdict Play::control(const Node& node) {

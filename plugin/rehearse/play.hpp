@@ -55,6 +55,7 @@ class Play {
   engine::Verdict write(std::string_view key, const Node& node);
   engine::Verdict message(const Fields& fields);
   engine::Verdict request(const Fields& fields);
+  engine::Verdict fire_hub_trigger(const Fields& fields);
   engine::Verdict control(const Node& node);
   void arrange(std::string_view key, const Node& node);
   void restart(const Fields& fields);
@@ -63,7 +64,7 @@ class Play {
   void advance_to(const Node& node);
 
   void check_verdict(const engine::Verdict& verdict, const Node& step, const Node* refused);
-  void check_sent(const Node& node);
+  void check_sent(const Node& node, bool in_any_order);
   void check_expectation(const Node& node);
   void check_response(const Node& node);
   void check_alert(const Node& node);

@@ -148,6 +148,10 @@ class UsageFinder {
     usage.is_followed |= event.kind == config::Event::Kind::changed;
     const bool is_button =
         thing.kind == Thing::Kind::entity && house_.entities[thing.index].domain->kind == EntityKind::button;
+    for (const config::Field* limit : {&event.options().above, &event.options().below}) {
+      usage.is_number |= limit->is_given();
+      if (limit->value.is_number()) usage.thresholds.insert(limit->value.as_number());
+    }
     for (const auto* filter : {&event.from, &event.to}) {
       const Value given = *filter && (*filter)->is_constant() ? (*filter)->value : Value{};
       for (const Value& each : given.is_array() ? given.items() : expr::Items{given}) {

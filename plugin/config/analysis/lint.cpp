@@ -67,7 +67,8 @@ void add_writes(const House& house, BlockId block, Reaction& reaction) {
     const auto* send = std::get_if<action::Send>(&each.what);
     if (const auto* write = std::get_if<action::Write>(&each.what)) {
       add_writes(house, *write, each.place, reaction);
-    } else if (send != nullptr && send->kind == action::Send::Kind::emit && send->fields.is_constant()) {
+    } else if (send != nullptr && send->kind == action::Send::Kind::emit && send->adapter == kNone &&
+               send->fields.is_constant()) {
       reaction.writes.push_back(
           {{ThingKind::event, kNone, expr::to_text(send->fields.value["event"])}, "", true, each.place});
     } else if (send == nullptr && !std::holds_alternative<action::Script>(each.what) &&
@@ -78,6 +79,8 @@ void add_writes(const House& house, BlockId block, Reaction& reaction) {
 }
 
 void add_triggers(const House& house, const Event& event, Reaction& reaction) {
+  const EventOptions& options = event.options();
+  if (options.has_range() || options.duration.is_given() || options.data.is_given() || options.filter != kNone) return;
   if (event.from || (event.to && !event.to->is_constant())) return;
   const Touch model{{}, event.to ? level_of(event.to->value) : "", event.kind == Event::Kind::changed, {}, event.by};
   if (event.to && model.level.empty()) return;
@@ -305,8 +308,9 @@ void warn_of_unused(const House& house, Diagnostics& diagnostics) {
   for (EntityId id = 0; id < house.entities.size() && !all.is_open; ++id) {
     const Entity& entity = house.entities[id];
     const bool is_described = !entity.details["description"].is_null() || !entity.details["name"].is_null();
-    if (!all.reads.contains({ThingKind::entity, id}) && entity.partner == kNone && entity.off_after == 0 &&
-        !is_described)
+    // To name a device is no reason to use it: a house may well name all that its hub has.
+    if (entity.is_virtual() && !all.reads.contains({ThingKind::entity, id}) && entity.partner == kNone &&
+        entity.off_after == 0 && !is_described)
       warn(entity.name, entity.place, true);
   }
   for (VariableId id = 0; id < house.variables.size(); ++id) {

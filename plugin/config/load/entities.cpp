@@ -4,7 +4,9 @@
 
 #include "config/read/reader.hpp"
 #include "expr/freeze.hpp"
+#include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
+#include "model/hash.hpp"
 
 namespace lamplighter::config {
 namespace {
@@ -67,6 +69,13 @@ EntityId add_entity(Loader& loader, Entity entity) {
                  "the other is at " + house.sources.cite(house.entities[other->second].place));
   }
   house.entity_ids.try_emplace(entity.name, id);
+  if (const AdapterSchema* schema = entity.is_virtual() ? nullptr : loader.schemas[entity.adapter];
+      schema != nullptr && schema->assists) {
+    const Value& formula = entity.settings[entity.settings["condition"].is_null() ? "template" : "condition"];
+    if (!formula.is_null())
+      house.adapters[entity.adapter].formulas.push_back({std::string{entity.native_id()}, formula, entity.place});
+    if (formula.is_null() && schema->profile_of) entity.profile = schema->profile_of(entity.native_id());
+  }
   house.entities.push_back(std::move(entity));
   return id;
 }
@@ -201,6 +210,27 @@ EntityId device_with_id(Loader& loader, std::string_view id, Place place) {
                              .place = place,
                              .adapter = adapter,
                              .domain = unstated_domain()});
+}
+
+EntityId device_for_formula(Loader& loader, AdapterId adapter, const Value& definition, const std::string& name,
+                            Place place) {
+  const std::string id = fmt::format(
+      "{}>{}", loader.house.adapters[adapter].name,
+      name.empty() ? fmt::format("condition_{:08x}", static_cast<std::uint32_t>(fingerprint(expr::to_json(definition))))
+                   : name);
+  const char* key = definition.is_string() ? "template" : "condition";
+  const EntityId known = id_in(loader.house.entity_ids, id);
+  if (known != kNone && same_data(loader.house.entities[known].settings[key], definition)) return known;
+  if (known != kNone || loader.house.entity_ids.contains(name) || loader.house.variable_ids.contains(name)) {
+    loader.error(place, in_quotes(name) + " is the name of something else");
+    if (known != kNone) return known;
+  }
+  return add_entity(loader, {.name = name.empty() ? id : name,
+                             .id = id,
+                             .place = place,
+                             .adapter = adapter,
+                             .domain = std::make_shared<const Domain>(Domain{.kind = EntityKind::binary}),
+                             .settings = expr::freeze(Value::object({{key, definition}}))});
 }
 
 void bind_switches(Loader& loader, Scope& scope) {

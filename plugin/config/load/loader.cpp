@@ -4,6 +4,8 @@
 
 #include "config/analysis/device_uses.hpp"
 #include "config/analysis/lint.hpp"
+#include "config/analysis/meaning.hpp"
+#include "config/analysis/variable_types.hpp"
 #include "config/read/reader.hpp"
 #include "expr/text/unicode.hpp"
 
@@ -18,6 +20,7 @@ void merge_document(Loader& loader, Scope& scope, const Node& document, const Sh
     loader.error(scenarios->place, "scenarios belong in a file whose name ends in .test.yaml");
     return;
   }
+  if (shape.name == "pack") loader.house.pack_files.insert(document.place.file);
   const Fields fields{document, shape, loader.diagnostics};
   if (fields.is_faulty()) loader.symbols.note_incomplete(scope);
   for (const Key& key : shape.keys) {
@@ -61,6 +64,8 @@ void open_house(Loader& loader, Scope& scope, const fs::path& path) {
     loader.folders.push_back(!files.is_file(path) ? path : loader.root.empty() ? "." : loader.root);
   }
   gather(loader, scope, sources, shape_named("house"));
+  if (loader.options.has_only_settings)
+    std::erase_if(scope.sections, [](const auto& each) { return each.first != "adapters" && each.first != "home"; });
   read_settings(loader, scope);
   declare_constants(loader, scope);
   declare_functions(loader, scope);
@@ -76,6 +81,11 @@ bool Loader::attempt(Place place, const std::function<void()>& step) {
     error(place, problem.what(), problem.hint);
     return false;
   }
+}
+
+void Loader::slip(Place place, std::string problem, std::string hint) {
+  options.is_lenient ? diagnostics.warning(place, std::move(problem), std::move(hint))
+                     : error(place, std::move(problem), std::move(hint));
 }
 
 VariableId Loader::add_variable(Variable variable) {
@@ -157,10 +167,15 @@ Loaded load_house(const fs::path& path, const LoadOptions& options) {
   loader.linker.link();
   loader.is_sound = loader.diagnostics.error_count() == 0;
   for (const auto& check : loader.late_checks) check(true);
-  check_listings(loader);
+  if (!options.has_only_settings) check_listings(loader);
   if (loader.diagnostics.error_count() == 0) {
     link_invariants(loader.house);
     link_device_uses(loader.house);
+    find_plain_types(loader.house);
+    for (Diagnostic& each : check_meaning(loader.house, options.hubs)) {
+      each.is_warning ? loader.diagnostics.warning(each.place, each.problem, each.hint)
+                      : loader.slip(each.place, each.problem, each.hint);
+    }
   }
   if (loader.diagnostics.error_count() == 0 && options.lints) lint(loader.house, loader.diagnostics);
 

@@ -27,6 +27,8 @@ struct Loader {
   void error(Place place, std::string problem, std::string hint = {}) {
     diagnostics.error(place, std::move(problem), std::move(hint));
   }
+  /// For what can be run, but cannot be meant.
+  void slip(Place place, std::string problem, std::string hint = {});
   /// Runs `step`, and reports an expr::Error from it at `place`. Returns whether it went well.
   bool attempt(Place place, const std::function<void()>& step);
   VariableId add_variable(Variable variable);
@@ -73,6 +75,9 @@ void declare_entities(Loader& loader, Scope& scope);
 /// The device with an id such as `hub>lamp`, which is added if the house has not named it; kNone
 /// if `id` is not of that form.
 EntityId device_with_id(Loader& loader, std::string_view id, Place place);
+/// The device that stands for one of a hub's conditions or templates. `name` is empty if it has none.
+EntityId device_for_formula(Loader& loader, AdapterId adapter, const Value& definition, const std::string& name,
+                            Place place);
 void bind_switches(Loader& loader, Scope& scope);
 
 // groups.cpp

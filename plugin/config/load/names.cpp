@@ -1,5 +1,7 @@
 #include "config/load/names.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -11,8 +13,9 @@ namespace {
 using expr::Binding;
 
 constexpr auto kTriggerMembers = std::to_array<std::string_view>(
-    {"kind", "at",    "name",    "entity", "index", "value", "from",    "to",   "by",      "actor", "data",
-     "due",  "topic", "payload", "method", "path",  "query", "headers", "body", "address", "viewer"});
+    {"kind", "at",    "name",    "entity", "index", "value", "from",    "to",   "by",      "actor",  "data",
+     "due",  "topic", "payload", "method", "path",  "query", "headers", "body", "address", "viewer", "id"});
+constexpr auto kReportedMembers = std::to_array<std::string_view>({"data", "payload"});
 
 constexpr auto kSwitchMembers = std::to_array<std::string_view>({"state",
                                                                  "name",
@@ -38,7 +41,8 @@ constexpr auto kSwitchMembers = std::to_array<std::string_view>({"state",
                                                                  "attributes",
                                                                  "primary_attribute",
                                                                  "primary_value",
-                                                                 "brightness"});
+                                                                 "brightness",
+                                                                 "hub_state"});
 
 Binding slot(Slot::Kind kind, std::size_t index, std::string_view read_only = {}) {
   return {.kind = Binding::Kind::slot,
@@ -70,17 +74,16 @@ std::optional<Binding> Names::find_inner(std::string_view name) const {
   if (!has_trigger || name != "trigger") return std::nullopt;
   Binding trigger = slot(Slot::Kind::trigger, 0, "what fired the rule");
   trigger.members = kTriggerMembers;
+  trigger.reported_members = kReportedMembers;
   return trigger;
 }
 
 Binding bind_entity(const House& house, EntityId id) {
   const Entity& entity = house.entities[id];
-  Binding binding{
-      .kind = Binding::Kind::constant,
-      .constant = Value::entity(id),
-      .read_only = entity.is_virtual() ? "a switch" : "a device",
-      .assign_hint = "use the set action",
-      .is_boolean = entity.domain->is_binary() && (entity.is_virtual() || entity.domain->kind != EntityKind::button)};
+  Binding binding{.kind = Binding::Kind::constant,
+                  .constant = Value::entity(id),
+                  .read_only = entity.is_virtual() ? "a switch" : "a device",
+                  .assign_hint = "use the set action"};
   const auto is_listed = [](const expr::Member& detail) {
     return std::ranges::find(kSwitchMembers, detail.key.as_text()) != kSwitchMembers.end();
   };
@@ -91,7 +94,7 @@ Binding bind_entity(const House& house, EntityId id) {
 Binding bind_variable(const House& house, VariableId id) {
   const Variable& variable = house.variables[id];
   Binding binding = slot(Slot::Kind::variable, id, read_only_reason(variable.kind));
-  binding.is_boolean = variable.kind == Variable::Kind::condition || variable.type == VariableType::boolean;
+
   binding.is_bank = variable.kind == Variable::Kind::list && house.entity_ids.contains(variable.name + ".0");
   if (variable.is_entity_list()) binding.assign_hint = "use the set action";
   return binding;
@@ -110,6 +113,7 @@ Binding Names::bind(const Symbol& symbol) const {
 Binding Names::find(std::string_view name) const {
   if (std::optional<Binding> inner = find_inner(name)) return std::move(*inner);
   if (const Symbol* symbol = scope_->find(name)) return bind(*symbol);
+  if (const EntityId id = device_with_id(*loader_, name, place); id != kNone) return bind_entity(loader_->house, id);
   // A member of a bank that came in as a parameter, or under another name.
   if (const std::size_t dot = name.rfind('.'); dot != std::string_view::npos) {
     const Symbol* bank = scope_->find(name.substr(0, dot));
@@ -121,6 +125,37 @@ Binding Names::find(std::string_view name) const {
   }
   if (name == "unknown")
     return {.kind = Binding::Kind::constant, .constant = Value::unknown(), .read_only = "a constant"};
+  return {};
+}
+
+std::size_t length_of_id(const House& house, std::string_view source) {
+  const AdapterId adapter = house.adapter_named(split_id(source).adapter);
+  if (adapter == kNone || !house.adapters[adapter].has_devices) return 0;
+  const auto end_of_word = [&](std::size_t at) {
+    for (std::size_t next = at; next < source.size() && expr::continues_name(expr::next_character(source, next));)
+      at = next;
+    return at;
+  };
+  const std::size_t start = source.find('>') + 1;
+  const std::size_t end = end_of_word(start);
+  if (end == start) return 0;
+  const bool goes_on = house.adapters[adapter].has_dotted_ids && source.substr(start, end - start) != kHealth &&
+                       source.substr(end).starts_with('.');
+  return goes_on ? end_of_word(end + 1) : end;
+}
+
+std::size_t Names::id_length(std::string_view source) const {
+  // With a variable `hub`, `hub>5` is a comparison.
+  return find(split_id(source).adapter).kind == Binding::Kind::none ? length_of_id(loader_->house, source) : 0;
+}
+
+std::string Names::hint_for(std::string_view name) const {
+  for (AdapterId id = 0; id < loader_->house.adapters.size(); ++id) {
+    const AdapterSchema* schema = loader_->schemas[id];
+    const std::string start{name.substr(0, name.find('.'))};
+    if (schema != nullptr && schema->profile_of && schema->profile_of(start + ".x") != nullptr)
+      return fmt::format("an id starts with its adapter: write {}>{}.NAME", loader_->house.adapters[id].name, start);
+  }
   return {};
 }
 

@@ -109,7 +109,8 @@ class RuleReader {
     reader_.purity = Purity::watched;
     for (const Node* item : node.one_or_many()) {
       const Fields fields = reader_.fields(*item, "keep line");
-      KeepLine line{.place = item->place, .manual = reader_.typed(fields, "manual")};
+      KeepLine line{
+          .place = item->place, .manual = reader_.typed(fields, "manual"), .reason = reader_.text(fields["reason"])};
       if (fields["manual"] != nullptr) fields.forbid({"when", "state"}, "cannot stand with \"manual\"");
       if (const Node* when = fields.given("when")) line.when = tests.test(*when);
       if (const Node* state = fields["state"]) {

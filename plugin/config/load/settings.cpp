@@ -69,6 +69,8 @@ void read_adapter(Reader& reader, const Node::Entry& entry) {
     adapter.shows_health = schema->shows_health;
     adapter.has_devices = schema->has_devices;
     adapter.knows_place = schema->knows_place;
+    adapter.has_dotted_ids = schema->has_dotted_ids;
+    adapter.assists = schema->assists;
     if (schema->check && loader.diagnostics.error_count() == errors) {
       loader.attempt(entry.key->place, [&] { schema->check(adapter.settings); });
     }
@@ -206,12 +208,15 @@ Value read_formula(Loader& loader, const Node& node, std::string_view parameters
 Value read_adapter_keys(Reader& reader, const Fields& fields, const std::vector<Key>& keys) {
   Loader& loader = reader.loader;
   Value settings = Value::object();
+  // A hub's own templates are at home here.
+  Reader lenient = reader;
+  lenient.allows_templates = true;
   for (const Key& key : keys) {
     const Node* node = fields[key.name];
     if (node == nullptr) continue;
     Value value = key.is == Is::expression ? read_formula(loader, *node, key.detail)
                   : key.is == Is::names    ? reader.constant(node, Is::texts)
-                                           : reader.constant(node, key.is, key.detail);
+                                           : lenient.constant(node, key.is, key.detail);
     if (key.is == Is::names) loader.listings.push_back({node, key.detail, value});
     settings.as_object().set(loader.shared(key.name), std::move(value));
   }

@@ -3,23 +3,59 @@
 #include <algorithm>
 
 #include "config/read/condition_reader.hpp"
+#include "expr/convert.hpp"
 #include "expr/text/unicode.hpp"
 
 namespace lamplighter::config {
 namespace {
 
+/// The key that says what a variable is: `initial`, `expr` or a statistic's. Empty if there is none.
+std::string_view defining_key(const Fields& fields) {
+  std::vector<std::string_view> keys{"initial", "expr"};
+  keys.insert(keys.end(), Statistic::kKeys.begin(), Statistic::kKeys.end());
+  return fields.one_of(keys);
+}
+
+std::shared_ptr<const Statistic> read_statistic(Reader& reader, const Fields& fields, std::string_view key) {
+  const auto* found = std::ranges::find(Statistic::kKeys, key);
+  if (found == Statistic::kKeys.end()) {
+    fields.forbid({"over", "since", "per"}, "is for a value over time, such as a `mean`");
+    return nullptr;
+  }
+  Loader& loader = reader.loader;
+  Statistic statistic{static_cast<Statistic::Kind>(found - Statistic::kKeys.begin())};
+  if (fields.one_of({"over", "since"}).empty() && !fields.is_faulty())
+    loader.error(fields.place_of(key), "this needs a window", "give `over: 1h`, or `since: 00:00`");
+  if (!statistic.has_time_unit()) fields.forbid({"per"}, "is for `rate`, `integral` and `time_in`");
+  for (const auto& [name, length] : {std::pair{"over", &statistic.over}, {"per", &statistic.per}}) {
+    const Value given = reader.constant(fields, name);
+    if (given.is_number()) *length = expr::to_integer(given.as_number());
+    if (given.is_number() && *length < expr::kSecond) loader.error(fields[name]->place, "this is at least 1s");
+  }
+  if (const Value since = reader.constant(fields, "since"); since.is_string())
+    statistic.since = parse_time(since.as_text());
+  if (statistic.since.sun && !loader.house.may_have_location())
+    loader.error(fields["since"]->place, "sun times need the house's place", "give home: a latitude and a longitude");
+  return std::make_shared<const Statistic>(statistic);
+}
+
 void declare_variable(Reader& reader, const Node::Entry& entry) {
   Loader& loader = reader.loader;
   const Fields fields = reader.fields(*entry.value, "variable");
-  Variable variable{
-      .name = reader.scope.prefix + entry.key->text,
-      .description = reader.text(fields["description"]),
-      .place = entry.key->place,
-      .kind = fields.one_of({"initial", "expr"}) == "expr" ? Variable::Kind::derived : Variable::Kind::stored,
-      .persist = reader.flag(fields, "persist", true),
-      .is_private = reader.flag(fields, "private", false),
-      .hash = combine(reader.scope.hash, fingerprint(fields["expr"]))};
+  const std::string_view key = defining_key(fields);
+  Variable variable{.name = reader.scope.prefix + entry.key->text,
+                    .description = reader.text(fields["description"]),
+                    .place = entry.key->place,
+                    .kind = !key.empty() && key != "initial" ? Variable::Kind::derived : Variable::Kind::stored,
+                    .persist = reader.flag(fields, "persist", true),
+                    .is_private = reader.flag(fields, "private", false),
+                    .hash = combine(reader.scope.hash, fingerprint(fields["expr"]))};
   variable.is_read_only = reader.flag(fields, "read_only", false);
+  variable.statistic = read_statistic(reader, fields, key);
+  // What it has gathered is still good for a window of another length.
+  if (variable.statistic)
+    variable.hash = combine(combine(combine(reader.scope.hash, fingerprint(key)), fingerprint(fields[key])),
+                            fingerprint(fields["since"]));
   if (variable.is_computed() && !reader.scope.keeps_journal) variable.persist = false;
   std::tie(variable.type, variable.initial) = read_initial(reader, fields);
   if (const std::string alias = expr::normalise_name(reader.text(fields["offer_as"])); !alias.empty()) {
@@ -131,7 +167,9 @@ void read_variables(Loader& loader, Scope& scope) {
       reader.variable = symbol->index;
       Variable& variable = loader.house.variables[symbol->index];
       if (variable.kind == Variable::Kind::derived) {
-        variable.source = {.kind = Field::Kind::expression, .program = reader.expression(*entry.value->find("expr"))};
+        const std::string_view key =
+            variable.statistic ? Statistic::kKeys[static_cast<std::size_t>(variable.statistic->kind)] : "expr";
+        variable.source = {.kind = Field::Kind::expression, .program = reader.expression(*entry.value->find(key))};
       } else if (variable.kind == Variable::Kind::condition) {
         variable.test =
             std::make_shared<const Condition>(ConditionReader{reader, variable.memories}.test(*entry.value));

@@ -39,6 +39,7 @@ class ActionReader {
   void find_runnable(const Node& node, action::Control& control);
 
   What write(const Fields& fields);
+  What switch_on_hub(const Fields& fields, const Node& target);
   action::Write::Part assignment(const Node::Entry& entry);
   void check_setting(const Node& node, const action::Write::Part& part);
   What fade(const Fields& fields);

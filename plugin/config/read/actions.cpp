@@ -228,10 +228,12 @@ ActionReader::What ActionReader::wait(const Fields& fields, const std::string& p
 
 ActionReader::What ActionReader::let(const Fields& fields) {
   action::Let let;
-  const std::vector<Node::Entry> entries = entries_of(fields["let"], reader_.loader.diagnostics);
-  // Keys have no order, so none of the new names is seen by another's expression.
-  for (const Node::Entry& entry : entries) let.locals.emplace_back(kNone, reader_.expression(*entry.value));
-  for (std::size_t at = 0; at < entries.size(); ++at) let.locals[at].first = local(*entries[at].key);
+  const Node* names = fields["let"];
+  if (entries_of(names, reader_.loader.diagnostics).empty()) return let;
+  for (const auto& [name, value] : names->entries) {
+    const ProgramId program = reader_.expression(*value);
+    let.locals.emplace_back(local(*name), program);
+  }
   return let;
 }
 

@@ -34,6 +34,11 @@ class ConditionReader {
   Event event_from(const Fields& fields, std::string_view key);
   Subject subject(const Node& node);
   void read_subjects(const Fields& fields, const Node& node, Event& event);
+  void read_options(const Fields& fields, Event& event);
+  void read_hub_trigger(const Fields& fields, Event& event);
+  void read_start(const Node& node, Event& event);
+  Condition hub_condition(const Fields& fields);
+  Field time_of(const Node& node);
   void read_route(const Fields& fields, Event& event);
   void read_topic(const Fields& fields, Event& event);
   std::shared_ptr<const Timing> timing(const Fields& fields, std::string_view key);

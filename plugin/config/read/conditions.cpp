@@ -19,7 +19,32 @@ bool has_any(const Node& node, const Keys& keys) {
 
 }  // namespace
 
-bool ConditionReader::is_event(const Node& node) { return has_any(node, kEventKeys) && !has_any(node, kTimedOptions); }
+bool ConditionReader::is_event(const Node& node) {
+  return has_any(node, kEventKeys) && std::ranges::none_of(kTimedOptions, [&](std::string_view key) {
+           return key != "for" && node.find(key) != nullptr;
+         });
+}
+
+Condition ConditionReader::hub_condition(const Fields& fields) {
+  const Node& node = *fields.given("hub_condition");
+  const AdapterId adapter = reader_.assistant(fields["adapter"], node.place);
+  const Value definition = reader_.hub_definition(node);
+  if (!definition.is_string() && !definition.is_object())
+    report_wrong_type(node, "a condition or a template", reader_.loader.diagnostics);
+  if (adapter == kNone || (fields["id"] != nullptr && !reader_.loader.symbols.check_name(*fields["id"]))) return {};
+  const std::string name = fields["id"] != nullptr ? reader_.scope.prefix + reader_.text(fields["id"]) : "";
+  const EntityId device = device_for_formula(reader_.loader, adapter, definition, name, node.place);
+  // As an expression that names the device, it is followed and explained like any other.
+  Scope own;
+  own.names["hub_condition"] = {Symbol::Kind::entity, device};
+  Reader reader{reader_.loader, own, reader_.purity};
+  reader.variable = reader_.variable;
+  reader.rule = reader_.rule;
+  const Place place = fields.place_of("hub_condition");
+  return {.index = reader.expression(
+              {.kind = Node::Kind::scalar, .place = place, .content = {place}, .text = "hub_condition"}),
+          .place = place};
+}
 
 Condition ConditionReader::test(const Node& node) {
   if (node.is_list()) return combination(ConditionKind::all, node);
@@ -72,10 +97,13 @@ Condition ConditionReader::core(const Fields& fields, Place place) {
     parts.push_back({.kind = ConditionKind::rule, .index = reader_.rule_named(*node), .place = node->place});
   }
 
+  if (fields.given("hub_condition") != nullptr) parts.push_back(hub_condition(fields));
   const std::string_view happening = event_key(fields);
   const bool is_schedule = happening == "at" || happening == "every" || happening == "cron";
   if (happening.empty()) {
-    fields.forbid({"from", "to", "by", "offset", "late", "adapter", "method"}, "belongs to an event");
+    fields.forbid({"from", "to", "by", "offset", "late", "method", "above", "below", "data", "payload", "if"},
+                  "belongs to an event");
+    if (fields.given("hub_condition") == nullptr) fields.forbid({"adapter", "id"}, "belongs to an event");
   } else if (happening == "request") {
     loader.error(fields.place_of(happening), "only a rule's `on` can serve a request");
   } else if (fields["linger"] == nullptr && fields["pulse"] == nullptr && fields["until"] == nullptr && !instant_) {

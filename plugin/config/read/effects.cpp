@@ -38,6 +38,7 @@ void collect_entities(const Value& value, std::vector<EntityId>& out) {
 ActionReader::What ActionReader::write(const Fields& fields) {
   const std::string_view name = fields.shape().name;
   const Node& node = *fields.given(name);
+  if (name != "set" && node.is_map()) return switch_on_hub(fields, node);
   action::Write write{.force = reader_.flag(fields, "force", false)};
   if (name == "set") {
     for (const Node::Entry& entry : entries_of(&node, reader_.loader.diagnostics))
@@ -58,6 +59,23 @@ ActionReader::What ActionReader::write(const Fields& fields) {
         "use set");
   }
   return write;
+}
+
+/// Only the hub knows what is in an area, and which of that is meant to be switched.
+ActionReader::What ActionReader::switch_on_hub(const Fields& fields, const Node& target) {
+  const Fields given = reader_.fields(target, "hub target");
+  fields.forbid({"force"}, "is for entities");
+  expr::Items keys{Value{"service"}};
+  std::vector<Field> parts{{.value = "homeassistant." + std::string{fields.shape().name}}};
+  for (const std::string_view key : kHubTargets) {
+    if (given[key] == nullptr) continue;
+    keys.emplace_back(key);
+    parts.push_back(reader_.typed(given, key));
+  }
+  if (parts.size() == 1 && !given.is_faulty())
+    reader_.loader.error(target.place, "this names no area, floor, label or device");
+  return action::Send{SendKind::call, reader_.assistant(given["adapter"], target.place),
+                      compose(Field::Kind::object, std::move(parts), std::move(keys))};
 }
 
 action::Write::Part ActionReader::assignment(const Node::Entry& entry) {
@@ -81,6 +99,13 @@ action::Write::Part ActionReader::assignment(const Node::Entry& entry) {
                    fmt::format("{} is {} and cannot be set", in_quotes(entry.key->text), binding.read_only));
     }
     part.value = reader_.literal(*entry.value, *type == VariableType::text);
+    // As text, `off` would be true.
+    const Value& initial = part.target.variable != kNone ? loader.house.variables[slot.index].initial
+                           : binding.read_only.empty()   ? rule_->variables[slot.index].initial
+                                                         : Value{};
+    if (initial.is_bool() && entry.value->plain && part.value.value.is_string()) {
+      if (const std::optional<bool> word = parse_switch_word(part.value.value.as_text())) part.value.value = *word;
+    }
     if (part.value.is_constant()) loader.attempt(entry.value->place, [&] { to_variable(*type, part.value.value); });
     return part;
   }
@@ -129,7 +154,8 @@ ActionReader::What ActionReader::fade(const Fields& fields) {
 Field ActionReader::send_field(const Fields& fields, const Key& key) {
   const Node& node = *fields[key.name];
   if (key.is == Is::targets) return reader_.entities(node);
-  if (key.name == "event") return {.value = reader_.scope.prefix + reader_.text(&node)};
+  if (key.name == "event") return {.value = reader_.event_name(node, fields["adapter"]).second};
+  if (fields.shape().name == "ask" && key.name != "variables") return {.value = reader_.hub_definition(node)};
   if (key.name == "program") return {.value = reader_.text(&node)};
   // A payload or header is text just as it was typed: `1.0` must not become `1`.
   const bool as_text = (key.is == Is::value && node.is_scalar() && key.name != "data") || key.name == "headers";
@@ -177,8 +203,25 @@ void ActionReader::check_send(const Fields& fields, action::Send& send) {
       break;
     case SendKind::publish: send.adapter = reader_.adapter(fields["adapter"], place, true); break;
     case SendKind::call:
-      if (fields["adapter"] != nullptr || fields["entity"] == nullptr)
+      if (std::ranges::any_of(kHubTargets, [&](std::string_view key) { return fields[key] != nullptr; })) {
+        send.adapter = reader_.assistant(fields["adapter"], place);
+      } else if (fields["adapter"] != nullptr || fields["entity"] == nullptr) {
         send.adapter = reader_.adapter(fields["adapter"], place, false);
+      }
+      break;
+    case SendKind::ask:
+      send.adapter = reader_.assistant(fields["adapter"], place);
+      if (fields.one_of({"template", "condition"}).empty() && !fields.is_faulty())
+        loader.error(place, "there is no template or condition to ask about");
+      if (fields["result"] == nullptr && !fields.is_faulty())
+        loader.error(place, "the answer would be lost", "give it a name with `result`");
+      break;
+    case SendKind::emit:
+      if (fields["event"] != nullptr &&
+          (fields["adapter"] != nullptr || fields["event"]->text.find('>') != std::string::npos))
+        send.adapter = reader_.event_name(*fields["event"], fields["adapter"]).first;
+      if (send.adapter != kNone && !loader.house.adapters[send.adapter].assists)
+        loader.error(place, "only Home Assistant has a bus to fire events on");
       break;
     case SendKind::http:
       if (const Value url = constant("url"); url.is_string() && !is_web_address(url.as_text())) {

@@ -4,8 +4,10 @@
 
 #include "config/read/condition_reader.hpp"
 #include "expr/convert.hpp"
+#include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
 #include "expr/time/time_text.hpp"
+#include "model/hash.hpp"
 
 namespace lamplighter::config {
 namespace {
@@ -60,7 +62,13 @@ Event ConditionReader::event_from(const Fields& fields, std::string_view key) {
   if (!is_schedule) fields.forbid({"late"}, why);
   if (!is_schedule && fields.shape().name == "event")
     fields.forbid({"days", "dates"}, why + "; put it under the rule's `if`");
-  if (event.kind != EventKind::named && event.kind != EventKind::mqtt) fields.forbid({"adapter"}, why);
+  const bool has_data = event.kind == EventKind::named || event.kind == EventKind::hub_trigger;
+  if (!has_data && event.kind != EventKind::mqtt) fields.forbid({"adapter"}, why);
+  if (!has_data && event.kind != EventKind::reported) fields.forbid({"data"}, why);
+  if (event.kind != EventKind::mqtt) fields.forbid({"payload"}, why);
+  if (event.kind != EventKind::changed) fields.forbid({"above", "below"}, why);
+  if (event.kind != EventKind::changed && event.kind != EventKind::becomes && fields.shape().name == "event")
+    fields.forbid({"for"}, why);
   if (event.kind != EventKind::request) fields.forbid({"method"}, why);
 
   if (node.is_null() && event.kind != EventKind::start) {
@@ -78,23 +86,82 @@ Event ConditionReader::event_from(const Fields& fields, std::string_view key) {
       event.memory = (*memories_)++;
       break;
     case EventKind::named:
-      event.name = (fields["adapter"] == nullptr ? reader_.scope.prefix : "") + reader_.text(&node);
-      if (fields["adapter"] != nullptr) event.adapter = reader_.adapter(fields["adapter"], event.place, false);
+      std::tie(event.adapter, event.name) = reader_.event_name(node, fields["adapter"]);
       if (event.adapter != kNone) add_once(reader_.loader.house.adapters[event.adapter].events, event.name);
       break;
     case EventKind::mqtt: read_topic(fields, event); break;
     case EventKind::request: read_route(fields, event); break;
-    case EventKind::start: break;
+    case EventKind::hub_trigger: read_hub_trigger(fields, event); break;
+    case EventKind::start: read_start(node, event); break;
+    case EventKind::becomes: break;
   }
+  read_options(fields, event);
   return event;
 }
 
+void ConditionReader::read_options(const Fields& fields, Event& event) {
+  // In a test, `for` is the timed option.
+  const bool is_held = fields.shape().name == "event" && fields["for"] != nullptr;
+  const auto is_given = [&](const char* key) { return fields.given(key) != nullptr; };
+  if (!is_held &&
+      std::ranges::none_of(std::array{"id", "above", "below", "data", "payload", "if", "becomes"}, is_given))
+    return;
+  EventOptions options{.id = reader_.text(fields["id"]),
+                       .above = reader_.typed(fields, "above"),
+                       .below = reader_.typed(fields, "below")};
+  if (is_held) options.duration = reader_.typed(fields, "for");
+  if (const Node* data = fields[event.kind == EventKind::mqtt ? "payload" : "data"]) {
+    options.data = reader_.literal(*data);
+  }
+  if (options.has_range()) fields.forbid({"from", "to"}, "does not go with a threshold");
+  if (event.kind == EventKind::becomes) options.test = reader_.expression(*fields.given("becomes"));
+  if (const Node* filter = fields.given("if")) {
+    Reader reader = reader_;
+    reader.purity = Purity::read_only;
+    reader.names.has_trigger = true;
+    options.filter = reader.expression(*filter);
+  }
+  if (is_held || event.kind == EventKind::becomes) event.memory = (*memories_)++;
+  event.given_options = std::make_shared<const EventOptions>(std::move(options));
+}
+
+void ConditionReader::read_hub_trigger(const Fields& fields, Event& event) {
+  const Node& node = *fields.given("hub_trigger");
+  const Value definition = reader_.hub_definition(node);
+  const Value& kind = definition[definition["trigger"].is_null() ? "platform" : "trigger"];
+  if (!kind.is_string())
+    return reader_.loader.error(node.place, "this names no kind of trigger", "write it like {trigger: zone, ...}");
+  event.adapter = reader_.assistant(fields["adapter"], event.place);
+  if (event.adapter == kNone) return;
+  event.name = fmt::format("{} trigger {:08x}", kind.as_text(),
+                           static_cast<std::uint32_t>(fingerprint(expr::to_json(definition))));
+  std::vector<HubTrigger>& triggers = reader_.loader.house.adapters[event.adapter].triggers;
+  auto known = std::ranges::find(triggers, event.name, &HubTrigger::name);
+  if (known == triggers.end()) known = triggers.insert(known, {event.name, definition, node.place});
+  if (fields["id"] != nullptr) known->ids.insert(reader_.text(fields["id"]));
+}
+
+void ConditionReader::read_start(const Node& node, Event& event) {
+  if (!node.is_scalar() || parse_switch_word(node.text) == true) return;
+  event.adapter = reader_.assistant(&node, node.place);
+  event.name = kHubStart;
+  if (event.adapter == kNone) return;
+  Adapter& hub = reader_.loader.house.adapters[event.adapter];
+  hub.hears_start = true;
+  // The adapter keeps what it knows of the last start there, and a device that is named is always saved.
+  device_with_id(reader_.loader, fmt::format("{}>{}", hub.name, kHealth), node.place);
+}
+
 Subject ConditionReader::subject(const Node& node) {
+  const House& house = reader_.loader.house;
+  const AdapterId hub = house.adapter_named(split_id(node.text).adapter);
+  const bool is_dotted_id = hub != kNone && house.adapters[hub].has_dotted_ids;
+  const bool may_have_member = hub == kNone ? node.text.find('>') == std::string::npos
+                                            : is_dotted_id && length_of_id(house, node.text) < node.text.size();
   const Symbol* symbol = reader_.symbol_named(node);
   if (symbol != nullptr && symbol->kind == Symbol::Kind::variable) return {.variable = symbol->index};
   const std::size_t dot = node.text.rfind('.');
-  if (symbol == nullptr && dot != std::string::npos && node.text.find('>') == std::string::npos &&
-      expr::is_name(node.text.substr(dot + 1))) {
+  if (symbol == nullptr && dot != std::string::npos && may_have_member && expr::is_name(node.text.substr(dot + 1))) {
     Node base = node;
     base.text.resize(dot);
     const Symbol* owner = reader_.symbol_named(base);
@@ -104,7 +171,7 @@ Subject ConditionReader::subject(const Node& node) {
         reader_.loader.error(node.place, "only an entity has attributes",
                              "give this value a name, as a derived variable");
       }
-      result.attribute = node.text.substr(dot + 1);
+      (result.attribute.empty() ? result.attribute : result.path.emplace_back()) = node.text.substr(dot + 1);
       reader_.loader.house.followed_attributes.insert(result.attribute);
       return result;
     }
@@ -144,7 +211,10 @@ void ConditionReader::read_subjects(const Fields& fields, const Node& node, Even
       continue;
     const Value& states = (*filter)->value;
     for (const Value& state : states.is_array() ? states.items() : expr::Items{states}) {
-      reader_.loader.attempt(fields.given(key)->place, [&] { to_setting(*entity->domain, false, state); });
+      const bool is_hub_word = state.is_string() && !entity->is_virtual() &&
+                               (entity->domain->is_binary() || is_absence_word(state.as_text()));
+      if (!is_hub_word)
+        reader_.loader.attempt(fields.given(key)->place, [&] { to_setting(*entity->domain, false, state); });
     }
   }
   if (fields["by"] != nullptr) event.by = reader_.choice(fields, "by", Actor::person);
@@ -204,6 +274,16 @@ void ConditionReader::read_period(const Fields& fields, Timing& timing) {
   timing.anchor = anchor.value_or(0);
 }
 
+Field ConditionReader::time_of(const Node& node) {
+  const std::string_view first = std::string_view{node.text}.substr(0, node.text.find_first_of(".>"));
+  const bool is_sun = first == "sunrise" || first == "sunset" || first == "dawn" || first == "dusk" || first == "noon";
+  const bool is_named =
+      node.is_scalar() && expr::is_name(first) && !is_sun &&
+      (reader_.names.find(first).kind != expr::Binding::Kind::none || reader_.names.id_length(node.text) > 0);
+  return is_named ? Field{.kind = Field::Kind::expression, .program = reader_.expression(node)}
+                  : reader_.typed(&node, Is::time);
+}
+
 std::shared_ptr<const Timing> ConditionReader::timing(const Fields& fields, std::string_view key) {
   Loader& loader = reader_.loader;
   Timing timing;
@@ -216,7 +296,7 @@ std::shared_ptr<const Timing> ConditionReader::timing(const Fields& fields, std:
     loader.attempt(node->place, [&] { timing.cron.emplace(reader_.text(node)); });
   } else if (node != nullptr) {
     for (const Node* item : node->one_or_many()) {
-      const Field& time = timing.times.emplace_back(reader_.typed(item, Is::time));
+      const Field& time = timing.times.emplace_back(time_of(*item));
       if (item->is_null()) report_wrong_type(*item, "a time", loader.diagnostics);
       if (time.value.is_string() && !loader.house.may_have_location() && parse_time(time.value.as_text()).sun) {
         loader.error(item->place, "sun times need the house's place", "give home: a latitude and a longitude");

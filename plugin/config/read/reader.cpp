@@ -74,6 +74,7 @@ Field compose(Field::Kind kind, std::vector<Field> parts, expr::Items keys) {
 ProgramId Reader::compile(std::string_view source, Origin origin, std::span<const std::string> parameters,
                           ProgramId reserved) {
   const ProgramId id = reserved != kNone ? reserved : loader.linker.reserve_program();
+  names.place = origin.place;
   expr::Compiled compiled = expr::compile(source, parameters, &names);
   for (const expr::Error& error : compiled.errors) {
     const std::string_view problem = error.what();
@@ -176,14 +177,33 @@ Field Reader::substitution(const Node& node, std::size_t start, std::size_t size
   return {.value = std::move(*value)};
 }
 
+void Reader::refuse_template(const Node& node, std::size_t start, std::size_t end) {
+  const std::string_view text = std::string_view{node.text}.substr(0, end);
+  // What is announced to Home Assistant over MQTT has templates of its own.
+  if (allows_templates || text.find("value_json") != npos || text.find("_template") != npos) return;
+  for (const auto& [opener, closer] : {std::pair{"{{", "}}"}, {"{%", "%}"}, {"${", "}"}}) {
+    const std::size_t open = text.find(opener, start);
+    if (open == npos || text.find(closer, open) == npos ||
+        (opener[0] == '$' &&
+         !expr::is_name(expr::trim(text.substr(open + 2, text.find_first_of(".}", open) - open - 2)))))
+      continue;
+    return loader.slip(
+        loader.house.sources.within(node.content, node.text, open), "this would be used as it stands, with its braces",
+        fmt::format(R"(to put a value here, write ${{{{ ... }}}}; for the braces themselves, ${{{{ "{}" }}}})",
+                    opener));
+  }
+}
+
 Field Reader::scalar(const Node& node, bool as_text) {
   const std::string_view text = node.text;
   if (node.tag != Node::Tag::none) return {.value = outside_value(node)};
+  refuse_template(node, 0, std::min(text.find("${{"), text.size()));
   if (text.find("${{") == npos)
     return {.value = as_text && (node.is_scalar() || !text.empty()) ? Value{text} : guess_scalar(node)};
   std::vector<Field> parts;
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t open = std::min(text.find("${{", at), text.size());
+    if (at > 0) refuse_template(node, at, open);
     if (open > at) parts.push_back({.value = text.substr(at, open - at)});
     if (open == text.size()) break;
     const std::size_t size = expr::find_substitution_end(text.substr(open + 3));
@@ -209,7 +229,10 @@ Field Reader::literal(const Node& node, bool as_text) {
   for (const Node* item : node.items) parts.push_back(literal(*item, as_text));
   for (const auto& [key, value] : node.entries) {
     keys.emplace_back(key->text);
+    const bool is_template = key->text.ends_with("template") || key->text.ends_with("_tpl");
+    const bool outer = std::exchange(allows_templates, allows_templates || is_template);
     parts.push_back(literal(*value, as_text));
+    allows_templates = outer;
   }
   Field field;
   loader.attempt(node.place, [&] {
@@ -321,7 +344,7 @@ void Reader::unknown_name(const Node& node, std::string_view what) {
   } else if (!loader.symbols.is_incomplete()) {
     expr::Suggestion suggestion{node.text};
     names.suggest_names(suggestion);
-    loader.error(node.place, "unknown name " + in_quotes(node.text), suggestion.hint());
+    loader.error(node.place, "unknown name " + in_quotes(node.text), suggestion.hint(names.hint_for(node.text)));
   }
 }
 
@@ -332,6 +355,34 @@ RuleId Reader::rule_named(const Node& node) {
   const RuleId id = id_in(loader.house.rule_ids, scope.prefix + name);
   if (id == kNone) loader.symbols.unknown(node.place, "rule", name, loader.house.rule_ids, scope.prefix);
   return id;
+}
+
+AdapterId Reader::assistant(const Node* node, Place place) {
+  const std::vector<Adapter>& adapters = loader.house.adapters;
+  const bool is_plain = node == nullptr && std::ranges::count_if(adapters, &Adapter::assists) == 1;
+  const AdapterId id =
+      is_plain ? static_cast<AdapterId>(std::ranges::find_if(adapters, &Adapter::assists) - adapters.begin())
+               : adapter(node, place, false);
+  if (id == kNone || adapters[id].assists) return id;
+  if (loader.schemas[id] != nullptr)
+    loader.error(place, "this needs Home Assistant, which " + in_quotes(adapters[id].name) + " is not");
+  return kNone;
+}
+
+Value Reader::hub_definition(const Node& node) {
+  Reader lenient = *this;
+  lenient.allows_templates = true;
+  return lenient.constant(&node, node.is_scalar() ? Is::text : Is::value);
+}
+
+std::pair<AdapterId, std::string> Reader::event_name(const Node& name, const Node* hub) {
+  const std::string given = text(&name);
+  if (hub != nullptr) return {adapter(hub, hub->place, false), given};
+  const IdParts parts = split_id(given);
+  if (parts.adapter.empty()) return {kNone, scope.prefix + given};
+  const AdapterId id = id_in(loader.adapter_ids, parts.adapter);
+  if (id == kNone) loader.symbols.unknown(name.place, "adapter", parts.adapter, loader.adapter_ids);
+  return {id, std::string{parts.native}};
 }
 
 AdapterId Reader::adapter(const Node* node, Place place, bool for_messages) {
@@ -347,6 +398,10 @@ AdapterId Reader::adapter(const Node* node, Place place, bool for_messages) {
     }
     return id;
   }
+  // A broker has devices, but it is not what anybody means by "the hub".
+  const auto is_hub = [&](const Adapter& each) { return fits(each) && !each.carries_messages; };
+  if (std::ranges::count_if(adapters, is_hub) == 1)
+    return static_cast<AdapterId>(std::ranges::find_if(adapters, is_hub) - adapters.begin());
   const auto count = std::ranges::count_if(adapters, fits);
   if (count == 1) return static_cast<AdapterId>(std::ranges::find_if(adapters, fits) - adapters.begin());
   if (count > 1) {

@@ -60,11 +60,19 @@ class Reader {
   RuleId rule_named(const Node& node);
   /// The adapter that `node` names; without one, the only one that will do.
   AdapterId adapter(const Node* node, Place place, bool for_messages);
+  /// The same for what only a hub that `assists` can do.
+  AdapterId assistant(const Node* node, Place place);
+  /// A condition, trigger or template in a hub's own terms.
+  Value hub_definition(const Node& node);
+  /// The hub and the name of an event such as `hass>tag_scanned`. kNone and the full name for one of the house's own.
+  std::pair<AdapterId, std::string> event_name(const Node& name, const Node* hub);
 
   Loader& loader;
   Scope& scope;
   Names names;
   Purity purity;
+  /// Text may have Jinja's braces in it.
+  bool allows_templates = false;
   /// The owner of the programs that are compiled.
   VariableId variable = kNone;
   RuleId rule = kNone;
@@ -75,6 +83,7 @@ class Reader {
   Field scalar(const Node& node, bool as_text);
   Field substitution(const Node& node, std::size_t start, std::size_t size);
   Value outside_value(const Node& node);
+  void refuse_template(const Node& node, std::size_t start, std::size_t end);
   std::optional<std::size_t> choice_index(const Fields& fields, std::string_view key);
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/conditions/schedules.hpp"
+
 namespace lamplighter::engine {
 
 using config::Condition;
@@ -66,7 +68,7 @@ std::vector<Conditions::Match> Conditions::matches(const config::Event& event, s
   std::vector<Match> found;
   try {
     events_.listen(event);
-    if (std::optional<Value> trigger = events_.match_clock(event, describe)) found.push_back({std::move(*trigger)});
+    for (Value& trigger : events_.match_state(event, describe)) found.push_back({std::move(trigger)});
     for (const std::uint32_t position : inbox) {
       const Occurrence& occurrence = in_.scheduler.happened()[position];
       if (std::optional<Value> trigger = events_.match(event, occurrence, describe))
@@ -142,7 +144,7 @@ Truth Conditions::combination(const Condition& condition) {
 }
 
 Truth Conditions::window(const Condition& condition) {
-  const std::optional<config::Schedule> schedule = events_.schedule_of(*condition.timing, false);
+  const std::optional<config::Schedule> schedule = schedule_of(evaluation_, *condition.timing, Timed::window);
   if (!schedule || !in_.clock.is_set()) return Truth::unknown;
   const auto [is_open, changes] = schedule->window_at(in_.clock.wall());
   const Truth result = truth_from(is_open);
@@ -155,7 +157,8 @@ Truth Conditions::window(const Condition& condition) {
 
 Truth Conditions::happening(const config::Event& event) {
   events_.listen(event);
-  const bool now = events_.match_clock(event, false) || (current_ != nullptr && events_.match(event, *current_, false));
+  const bool now =
+      !events_.match_state(event, false).empty() || (current_ != nullptr && events_.match(event, *current_, false));
   pulsed_ |= now;
   saw_event_ |= now;
   return truth_from(now);

@@ -31,7 +31,7 @@ class Conditions {
 
   [[nodiscard]] Memories& memories() const { return memories_; }
   /// What was evaluated on stale values is evaluated again, so it must leave no mark; but an event comes once.
-  [[nodiscard]] bool should_remember() const { return !evaluation_.stale || saw_event_; }
+  [[nodiscard]] bool should_remember() const { return !evaluation_.stale || saw_event_ || events_.has_noted(); }
 
  private:
   class Stopwatch;

@@ -1,8 +1,11 @@
 #include "engine/conditions/derived.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/conditions/conditions.hpp"
+#include "expr/json.hpp"
+#include "model/schedule.hpp"
 
 namespace lamplighter::engine {
 namespace {
@@ -13,7 +16,60 @@ using VariableKind = config::Variable::Kind;
 /// select by `matchEntities` can keep changing each other.
 constexpr std::size_t kMostPasses = 20;
 
+/// Nothing for a daily one while it is not known when its day began.
+std::optional<config::ValueHistory::Window> window_of(const config::Statistic& statistic, const House& house,
+                                                      const Clock& clock) {
+  const Millis wall = clock.wall();
+  const Millis tick = config::tick_of(statistic);
+  config::ValueHistory::Window window{
+      .start = clock.now() - statistic.over, .now = clock.now(), .next_tick = clock.now() + tick - (wall % tick)};
+  if (statistic.over > 0) return window;
+  if (!clock.is_set() || (statistic.since.sun && !house.location)) return std::nullopt;
+  const config::Schedule daily{.house = &house, .times = {statistic.since}};
+  Millis start = wall - (2 * expr::kDay);
+  Millis end = daily.next_after(start);
+  for (; end <= wall; end = daily.next_after(end)) start = end;
+  window.start = clock.elapsed_at(start);
+  window.end = end == kNever ? end : clock.elapsed_at(end);
+  return window;
+}
+
+std::optional<double> sample_of(Evaluation& evaluation, const config::Variable& variable) {
+  const Value given = evaluation.field(variable.source);
+  if (variable.statistic->kind == config::Statistic::Kind::time_in) {
+    const Truth verdict = evaluation.truth(given);
+    return verdict == Truth::unknown ? std::nullopt : std::optional{verdict == Truth::yes ? 1.0 : 0.0};
+  }
+  const Value value = evaluation.settled(given);
+  if (value.is_absent()) return std::nullopt;
+  const double number = value.is_container() ? std::nan("") : expr::to_number(value);
+  if (!std::isfinite(number)) throw expr::Error{expr::describe(value) + " is not a number"};
+  return number;
+}
+
 }  // namespace
+
+Value Derived::evaluate_statistic(Evaluation& evaluation, VariableId id) {
+  const config::Variable& variable = house_.variables[id];
+  std::optional<double> sample;
+  try {
+    sample = sample_of(evaluation, variable);
+  } catch (const expr::Error& error) {
+    if (!evaluation.stale) alerts_.fault(variable.place, variable.name, error);
+  }
+  config::ValueHistory history = variables_[id].history ? *variables_[id].history : config::ValueHistory{};
+  const std::optional<config::ValueHistory::Window> window = window_of(*variable.statistic, house_, clock_);
+  Value value = window ? variables_[id].facts.current() : Value::unknown();
+  if (evaluation.stale || !window) {
+    history.interrupt();
+  } else {
+    const auto [result, wake] = history.update(*variable.statistic, sample, *window);
+    evaluation.wake_at(wake);
+    value = result ? Value{*result} : Value::unknown();
+  }
+  variables_.remember(id, std::move(history));
+  return value;
+}
 
 /// Evaluates the entities that changed, or all of them. An unknown verdict keeps the last.
 Value Derived::select(Evaluation& evaluation, VariableId id, Inbox inbox) {
@@ -70,7 +126,8 @@ void Derived::refresh(VariableId id, Inbox inbox) {
   Value value = Value::unknown();
   try {
     if (variable.kind == VariableKind::derived)
-      value = config::to_variable(variable.type, evaluation.data(variable.source));
+      value = config::to_variable(
+          variable.type, variable.statistic ? evaluate_statistic(evaluation, id) : evaluation.data(variable.source));
     if (variable.kind == VariableKind::for_each) value = evaluation.field(variable.source);
     if (variable.kind == VariableKind::condition) value = evaluate_condition(evaluation, id, inbox);
     if (variable.kind == VariableKind::selection) value = select(evaluation, id, std::exchange(inbox, {}));

@@ -8,6 +8,7 @@ struct DerivedUses {
   const House& house_;
   const Entities& entities_;
   const Evaluator& evaluator_;
+  const Clock& clock_;
   const Step& step_;
   Startup& startup_;
   Scheduler& scheduler_;
@@ -28,6 +29,7 @@ class Derived : Uses<DerivedUses> {
  private:
   void refresh(VariableId id, Inbox inbox);
   Value select(Evaluation& evaluation, VariableId id, Inbox inbox);
+  Value evaluate_statistic(Evaluation& evaluation, VariableId id);
   Value evaluate_condition(Evaluation& evaluation, VariableId id, const Inbox& inbox);
 };
 

@@ -5,6 +5,7 @@
 
 #include "engine/devices/entity_actions.hpp"
 #include "engine/state/members.hpp"
+#include "engine/state/words.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
@@ -158,6 +159,28 @@ Value Evaluation::verdict_of(EntityId entity) {
   return Value::unknown();
 }
 
+Value Evaluation::is_in_state(EntityId entity, std::string_view word) {
+  const Value state = state_of(entity);
+  const Facts& facts = in.entities.facts(entity);
+  // A hypothesis has put another state in its place, of which the hub has no word yet.
+  const bool is_supposed = !same_data(state, facts.current());
+  return engine::is_in_state(is_supposed ? Facts{.value = state, .available = !state.is_unknown()} : facts,
+                             class_of(in.entities, entity), word);
+}
+
+Value Evaluation::is_during(const Value& periods) {
+  if (!in.clock.is_set()) return Value::unknown();
+  bool is_inside = false;
+  for (const Value& period : periods.items()) {
+    const Millis start = in.clock.elapsed_at(expr::to_integer(period.items()[0].as_number()));
+    const Millis end = in.clock.elapsed_at(expr::to_integer(period.items()[1].as_number()));
+    is_inside |= start <= in.clock.now() && in.clock.now() < end;
+    wake_at(start);
+    wake_at(end);
+  }
+  return is_inside;
+}
+
 Value Evaluation::member_of(EntityId entity, std::string_view name) {
   if (name == "state" || name == "primary_value") return state_of(entity);
   note_read(entity, name == "reported_at" ? Cell::Kind::entity_events : Cell::Kind::entity);
@@ -231,6 +254,7 @@ Value Evaluation::answer(Query query, std::span<const Value> arguments) {
   switch (query) {
     case Query::match_entities: return match_entities(arguments[0]);
     case Query::sun_time: return sun_time_of(arguments);
+    case Query::during: return is_during(arguments[0]);
     case Query::refuse: throw Refused{expr::to_text(settled(expr::freeze(arguments[0])))};
     case Query::get_entity: {
       const EntityId entity = entity_from(arguments[0]);

@@ -80,6 +80,7 @@ class Evaluation : public expr::Host {
   const expr::Program& function(std::uint32_t index) override { return in.house.programs[index]; }
   Value state_of(EntityId entity) override;
   Value verdict_of(EntityId entity) override;
+  Value is_in_state(EntityId entity, std::string_view word) override;
   Value member_of(EntityId entity, std::string_view name) override;
   Value answer(expr::Query query, std::span<const Value> arguments) override;
   std::size_t price_of(expr::Query query, std::span<const Value> arguments) override;
@@ -113,6 +114,7 @@ class Evaluation : public expr::Host {
   EntityId entity_from(const Value& value);
   Value match_entities(const Value& filter);
   Value ask_about_rule(expr::Query query, const Value& name);
+  Value is_during(const Value& periods);
   Value sun_time_of(std::span<const Value> arguments);
 };
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "engine/conditions/filters.hpp"
+#include "engine/conditions/schedules.hpp"
 #include "expr/freeze.hpp"
 #include "model/topics.hpp"
 
@@ -12,39 +14,6 @@ namespace {
 
 using config::Event;
 using EventKind = Event::Kind;
-
-constexpr Millis kUsualLateness = expr::kMinute;
-constexpr Millis kShortestPeriod = 10;
-/// A clock that is set back by more than this was simply wrong, and what it "ran" does not count.
-constexpr Millis kLongestSetBack = expr::kDay;
-
-/// An attribute as `changed` follows it; unknown if it has no value that could have changed.
-Value followed(const Facts& facts, const std::string& attribute) {
-  if (attribute.empty() || attribute == "state") return facts.value;
-  if (facts.value.is_unknown() && facts.attributes.is_null()) return Value::unknown();
-  if (attribute == "available") return facts.available;
-  if (attribute == "reachable") return facts.is_reachable();
-  const Value& value = facts.attributes[attribute];
-  if (attribute == "brightness" && facts.value.is_bool() && !facts.value.as_bool()) return 0;
-  return value.is_null() ? Value::unknown() : value;
-}
-
-/// `to: on` matches a binary state that is true, and `to: 5` the text "5".
-bool is_meant(const Value& wanted, const Value& value) {
-  if (wanted.type() == value.type() || wanted.is_container() || value.is_container() || value.is_absent())
-    return same_data(wanted, value);
-  if (value.is_bool()) return wanted.is_string() && config::parse_state_word(wanted.as_text()) == value.as_bool();
-  return expr::to_text(wanted) == expr::to_text(value);
-}
-
-/// A sensor whose first word is that it has seen something has news. What can be commanded may have been on for long.
-bool is_first_detection(const Entities& entities, const Occurrence& occurrence) {
-  const auto is_of_class = [&](const char* name) { return entities.is_of_class(occurrence.subject, name); };
-  return occurrence.kind == Occurrence::Kind::entity && occurrence.reported && occurrence.echoed.is_null() &&
-         occurrence.after.value.is_bool() && occurrence.after.value.as_bool() &&
-         std::ranges::none_of(std::array{"light", "switch", "lock", "cover", "valve", "fan", "media_player"},
-                              is_of_class);
-}
 
 // The names of the cells through which occurrences are delivered.
 constexpr const char* kStartCell = "start";
@@ -105,12 +74,15 @@ void Events::listen(const Event& event) {
     case EventKind::changed:
     case EventKind::reported:
     case EventKind::written: break;
-    case EventKind::named: return evaluation_.watch(event_cell(event.adapter, event.name));
-    case EventKind::start: return evaluation_.watch(kStartCell);
+    case EventKind::named:
+    case EventKind::hub_trigger: return evaluation_.watch(event_cell(event.adapter, event.name));
+    case EventKind::start:
+      return evaluation_.watch(event.adapter == kNone ? kStartCell : event_cell(event.adapter, event.name));
     case EventKind::mqtt:
       return evaluation_.watch(
           event.name.find_first_of("+#") == std::string::npos ? topic_cell(event.adapter, event.name) : kAnyTopicCell);
-    // These come by a timer, or by the house's routes.
+      // These come by a timer, by what an expression reads, or by the house's routes.
+    case EventKind::becomes:
     case EventKind::at:
     case EventKind::every:
     case EventKind::cron:
@@ -128,54 +100,132 @@ void Events::listen(const Event& event) {
   }
 }
 
-Value Events::trigger_for(const Event& event, Value members) const {
-  members.as_object().set("kind", config::kEventKeys[static_cast<std::size_t>(event.kind)]);
-  members.as_object().set("at", in_.clock.wall());
-  return expr::freeze(std::move(members));
+std::optional<Value> Events::trigger_for(const Event& event, Value details) {
+  if (details.is_null()) return details;
+  const config::EventOptions& options = event.options();
+  details.as_object().set("kind", config::kEventKeys[static_cast<std::size_t>(event.kind)]);
+  details.as_object().set("at", in_.clock.wall());
+  if (!options.id.empty()) details.as_object().set("id", options.id);
+  const Value trigger = expr::freeze(std::move(details));
+  if (options.filter == kNone) return trigger;
+  // It is read once, so it is not watched and may read the clock.
+  Evaluation once{in_};
+  once.instance = evaluation_.instance;
+  once.item = evaluation_.item;
+  once.locals = evaluation_.locals;
+  once.prefix = evaluation_.prefix;
+  once.trigger = trigger;
+  return once.truth(once.run(options.filter)) == Truth::yes ? std::optional{trigger} : std::nullopt;
 }
 
-std::optional<Value> Events::match_clock(const Event& event, bool describe) {
-  const std::optional<Millis> time = event.timing ? due(event) : std::nullopt;
-  if (!time) return std::nullopt;
-  return describe ? trigger_for(event, Value::object({{"due", *time}})) : Value{};
+std::vector<Value> Events::match_state(const Event& event, bool describe) {
+  std::vector<Value> triggers;
+  if (event.memory == kNone) return triggers;
+  const auto add = [&](Value details) {
+    if (std::optional<Value> trigger = trigger_for(event, std::move(details))) triggers.push_back(std::move(*trigger));
+  };
+  if (event.timing) {
+    const std::optional<Millis> time = take_due_time(evaluation_, event, memories_[event.memory]);
+    if (time) add(describe || event.given_options ? Value::object({{"due", *time}}) : Value{});
+    return triggers;
+  }
+  if (event.kind == EventKind::becomes && follow_test(event)) add(Value::object());
+  end_holds(event, triggers);
+  return triggers;
+}
+
+bool Events::follow_test(const Event& event) {
+  const bool was_stale = std::exchange(evaluation_.stale, false);
+  const Truth verdict = evaluation_.truth(evaluation_.run(event.options().test));
+  const bool is_stale = std::exchange(evaluation_.stale, evaluation_.stale || was_stale);
+  Memory& memory = memories_[event.memory];
+  memory.active = verdict == Truth::yes && !is_stale;
+  if (is_stale || verdict == Truth::unknown || verdict == memory.input) return false;
+  has_noted_ = true;
+  memory.holds.clear();
+  if (std::exchange(memory.input, verdict) != Truth::no) return false;
+  if (event.options().duration.is_given()) begin_hold(event, 0, expr::freeze(Value::object()));
+  return memory.holds.empty();
+}
+
+void Events::begin_hold(const Event& event, std::uint32_t subject, const Value& change) {
+  memories_[event.memory].holds.push_back({subject, change, in_.clock.now(), in_.counters.latest(), in_.step.origin()});
+  has_noted_ = true;
+  evaluation_.wake_at(in_.clock.now() + std::max<Millis>(evaluation_.duration(event.options().duration), 1));
+}
+
+void Events::end_holds(const Event& event, std::vector<Value>& triggers) {
+  Memory& memory = memories_[event.memory];
+  // Only the hubs can say whether a change has lasted through an outage.
+  if (memory.holds.empty() || in_.startup.is_starting()) return;
+  const Millis length = std::max<Millis>(evaluation_.duration(event.options().duration), 1);
+  std::erase_if(memory.holds, [&](const Hold& hold) {
+    if (!evaluation_.is_due(hold.since + length)) return false;
+    Value details = expr::working_copy(hold.change);
+    Truth verdict = memory.active ? Truth::yes : Truth::unknown;
+    if (event.kind == EventKind::changed) {
+      if (hold.subject >= event.subjects.size()) return true;
+      const config::Subject& subject = event.subjects[hold.subject];
+      const bool is_variable = subject.variable != kNone && in_.house.variables[subject.variable].is_value();
+      const EntityId entity = is_variable ? kNone : in_.entities.find(expr::to_text(hold.change["name"]));
+      if (!is_variable && entity == kNone) return true;
+      verdict = ChangeFilter{evaluation_, event, subject, entity}.still_holds(
+          is_variable ? in_.variables[subject.variable].facts : in_.entities.facts(entity), hold.change["to"]);
+      if (!is_variable) details.as_object().set("entity", Value::entity(entity));
+    }
+    if (verdict != Truth::yes) return verdict == Truth::no;
+    has_noted_ = true;
+    in_.step.stem_from(in_.startup.spans_unknown_outage(hold.begun) ? std::max(hold.origin, Origin::late)
+                                                                    : hold.origin);
+    if (std::optional<Value> trigger = trigger_for(event, std::move(details))) triggers.push_back(std::move(*trigger));
+    return true;
+  });
 }
 
 std::optional<Value> Events::match(const Event& event, const Occurrence& occurrence, bool describe) {
   if (occurrence.sequence <= after_ || occurrence.quiet) return std::nullopt;
+  std::optional<Value> details = details_of(event, occurrence, describe || event.given_options);
+  const config::Field& wanted = event.options().data;
+  if (!details || (wanted.is_given() && !has_data(evaluation_.data(wanted), occurrence.data))) return std::nullopt;
+  return trigger_for(event, std::move(*details));
+}
+
+std::optional<Value> Events::details_of(const Event& event, const Occurrence& occurrence, bool describe) {
   const Value& data = occurrence.data;
+  const bool is_named = occurrence.kind == Occurrence::Kind::named && event.adapter == occurrence.subject &&
+                        event.name == occurrence.name;
   switch (event.kind) {
     case EventKind::changed:
     case EventKind::reported:
     case EventKind::written:
-      for (const config::Subject& subject : event.subjects) {
-        if (std::optional<Value> trigger = match_subject(event, subject, occurrence, describe)) return trigger;
+      for (std::uint32_t index = 0; index < event.subjects.size(); ++index) {
+        if (std::optional<Value> details = match_subject(event, index, occurrence, describe)) return details;
       }
       break;
     case EventKind::start:
-      if (occurrence.kind != Occurrence::Kind::start) break;
-      return trigger_for(event, Value::object());
+      if (event.adapter == kNone ? occurrence.kind == Occurrence::Kind::start : is_named) return Value::object();
+      break;
+    case EventKind::hub_trigger:
+      if (is_named) return Value::object({{"data", data}});
+      break;
     case EventKind::named:
-      if (occurrence.kind != Occurrence::Kind::named || event.adapter != occurrence.subject ||
-          event.name != occurrence.name)
-        break;
-      return trigger_for(event, Value::object({{"name", event.name},
-                                               {"data", data},
-                                               {"by", side_of(occurrence.by)},
-                                               {"actor", name_of(occurrence.by)}}));
+      if (!is_named) break;
+      return Value::object(
+          {{"name", event.name}, {"data", data}, {"by", side_of(occurrence.by)}, {"actor", name_of(occurrence.by)}});
     case EventKind::mqtt:
       if (occurrence.kind != Occurrence::Kind::message || event.adapter != occurrence.subject ||
           !config::topic_matches(event.name, occurrence.name))
         break;
-      if (!describe) return Value{};
-      return trigger_for(event, Value::object({{"topic", occurrence.name}, {"payload", data}, {"value", data}}));
+      return describe ? Value::object({{"topic", occurrence.name}, {"payload", data}, {"value", data}}) : Value{};
     case EventKind::request:
       if (occurrence.kind != Occurrence::Kind::request || event.name != occurrence.name ||
           (!event.methods.empty() && std::ranges::count(event.methods, data["method"].as_text()) == 0))
         break;
-      return trigger_for(event, expr::working_copy(data));
+      return expr::working_copy(data);
     case EventKind::at:
     case EventKind::every:
-    case EventKind::cron: break;
+    case EventKind::cron:
+    case EventKind::becomes: break;
   }
   return std::nullopt;
 }
@@ -192,132 +242,52 @@ std::optional<std::size_t> Events::position_in(const config::Subject& subject, c
   return found == members.end() ? std::nullopt : std::optional{static_cast<std::size_t>(found - members.begin())};
 }
 
-bool Events::accepts(const std::optional<config::Field>& filter, const Value& value) {
-  if (!filter) return true;
-  const Value wanted = evaluation_.data(*filter);
-  return is_meant(wanted, value) ||
-         std::ranges::any_of(wanted.items(), [&](const Value& each) { return is_meant(each, value); });
-}
-
-std::optional<Value> Events::match_subject(const Event& event, const config::Subject& subject,
-                                           const Occurrence& occurrence, bool describe) {
+std::optional<Value> Events::match_subject(const Event& event, std::uint32_t index, const Occurrence& occurrence,
+                                           bool describe) {
+  const config::Subject& subject = event.subjects[index];
   const std::optional<std::size_t> position = position_in(subject, occurrence);
-  if (!position || (event.by && !overlap(*event.by, occurrence.by))) return std::nullopt;
-  if (occurrence.taken_for && (!event.by || overlap(*event.by, *occurrence.taken_for))) return std::nullopt;
-  const Value from = followed(occurrence.before, subject.attribute);
-  Value to = followed(occurrence.after, subject.attribute);
-  if (event.kind == EventKind::changed) {
-    const bool has_value = occurrence.after.available ||
-                           (occurrence.after.is_stateless && !subject.attribute.empty()) ||
-                           subject.attribute == "available" || subject.attribute == "reachable";
-    const bool has_past =
-        !from.is_unknown() || (subject.attribute.empty() && is_first_detection(in_.entities, occurrence));
-    if (!has_value || !has_past || to.is_unknown() || same_data(from, to)) return std::nullopt;
-  } else if (!(event.kind == EventKind::written ? occurrence.written : occurrence.reported)) {
-    return std::nullopt;
-  } else if (event.kind == EventKind::written && occurrence.kind == Occurrence::Kind::entity &&
-             !occurrence.data["state"].is_null()) {
-    to = occurrence.data["state"];
-  }
-  if (!accepts(event.from, from) || !accepts(event.to, to)) return std::nullopt;
-  if (!describe) return Value{};
-
+  if (!position) return std::nullopt;
   const bool is_entity = occurrence.kind == Occurrence::Kind::entity;
-  return trigger_for(event, Value::object({{"value", to},
-                                           {"from", from},
-                                           {"to", to},
-                                           {"by", side_of(occurrence.by)},
-                                           {"actor", name_of(occurrence.by)},
-                                           {"name", is_entity ? in_.entities.name_of(occurrence.subject)
-                                                              : in_.house.variables[occurrence.subject].name},
-                                           {"entity", is_entity ? Value::entity(occurrence.subject) : Value{}},
-                                           {"index", *position},
-                                           {"data", is_entity ? occurrence.data : Value{}}}));
-}
-
-std::optional<config::Schedule> Events::schedule_of(const config::Timing& timing, bool is_period) {
-  bool known = true;
-  const auto texts = [&](const config::Field& field) {
-    const Value value = evaluation_.data(field);
-    known = known && (!field.is_given() || !value.is_absent());
-    return config::to_key_type(config::Is::texts, {}, value.is_unknown() ? Value{} : value);
+  const std::string& name =
+      is_entity ? in_.entities.name_of(occurrence.subject) : in_.house.variables[occurrence.subject].name;
+  const ChangeFilter filter{evaluation_, event, subject, is_entity ? occurrence.subject : kNone};
+  const bool is_held = event.memory != kNone;
+  const auto is_own = [&](const Hold& hold) {
+    return hold.subject == index && hold.change["name"].is_string() && hold.change["name"].as_text() == name;
   };
-  config::Schedule schedule{
-      .house = &in_.house, .cron = timing.cron ? &*timing.cron : nullptr, .anchor = timing.anchor};
-  if (timing.filter) {
-    schedule.days = *timing.filter;
+  if (is_held) {
+    has_noted_ |= std::erase_if(memories_[event.memory].holds, [&](const Hold& hold) {
+                    return is_own(hold) && filter.still_holds(occurrence.after, hold.change["to"]) == Truth::no;
+                  }) > 0;
+    if (std::ranges::any_of(memories_[event.memory].holds, is_own)) return std::nullopt;
+  }
+  if (event.by && !overlap(*event.by, occurrence.by)) return std::nullopt;
+  if (occurrence.taken_for && (!event.by || overlap(*event.by, *occurrence.taken_for))) return std::nullopt;
+
+  Value to = filter.followed(occurrence.after);
+  if (event.kind == EventKind::changed) {
+    if (!filter.takes_change(occurrence)) return std::nullopt;
+    if (!filter.has_value(occurrence.after)) to = Value::unknown();
   } else {
-    const Value days = texts(timing.days);
-    const Value dates = texts(timing.dates);
-    for (const Value& day : days.items()) schedule.days.add_days(day.as_text());
-    for (const Value& date : dates.items()) schedule.days.add_dates(date.as_text());
+    if (event.kind == EventKind::written && is_entity && !occurrence.data["state"].is_null())
+      to = occurrence.data["state"];
+    if (!(event.kind == EventKind::written ? occurrence.written : occurrence.reported) ||
+        !filter.takes_value(occurrence.after, to))
+      return std::nullopt;
   }
-  if (is_period) {
-    schedule.period = std::max(evaluation_.duration(timing.times[0]), kShortestPeriod);
-    return known ? std::optional{schedule} : std::nullopt;
-  }
-  for (const config::Field& field : timing.times) {
-    const Value times = texts(field);
-    for (const Value& time : times.items()) schedule.times.push_back(config::parse_time(time.as_text()));
-  }
-  const Value offset = texts(timing.offset);
-  for (const Value& text : offset.items()) schedule.offset = config::parse_offset(text.as_text());
-  // The hub may yet say where the house is.
-  const auto is_by_sun = [](const config::TimeOfDay& time) { return time.sun.has_value(); };
-  if (in_.startup.is_starting() && !in_.house.location && std::ranges::any_of(schedule.times, is_by_sun))
-    return std::nullopt;
-  return known ? std::optional{schedule} : std::nullopt;
-}
-
-/// `since` is the wall time up to which occurrences have been dealt with; the one mark is the next.
-std::optional<Millis> Events::due(const Event& event) {
-  if (in_.startup.is_starting() || !in_.clock.is_set()) return std::nullopt;
-  const config::Timing& timing = *event.timing;
-  Memory& memory = memories_[event.memory];
-  const Millis wall = in_.clock.wall();
-  const auto plan = [&](Millis next) {
-    memory.marks = {next};
-    // With nothing in sight, look again in a year: a date may be further off than the search goes.
-    evaluation_.wake_at(in_.clock.elapsed_at(next == kNever ? wall + (365 * expr::kDay) : next));
-  };
-  const bool is_fixed =
-      timing.filter && timing.offset.is_constant() && std::ranges::all_of(timing.times, &config::Field::is_constant);
-  if (is_fixed && !in_.step.turn().replans && !memory.marks.empty() && memory.marks[0] > wall &&
-      memory.marks[0] != kNever) {
-    plan(memory.marks[0]);
-    return std::nullopt;
-  }
-  const std::optional<config::Schedule> schedule = schedule_of(timing, event.kind == EventKind::every);
-  if (!schedule) return std::nullopt;
-  const bool keeps_beating = schedule->period > 0 && schedule->period <= expr::kHour;
-  if (memory.since > wall + (keeps_beating ? 0 : kLongestSetBack)) memory.since = wall;
-  // A schedule that is new, or has been changed, owes nothing for the past.
-  if (memory.marks.empty() || schedule->next_after(memory.since) != memory.marks[0])
-    memory.since = std::max(memory.since, wall);
-
-  const Millis late = timing.late.is_given() ? std::max(evaluation_.duration(timing.late), expr::kSecond)
-                                             : std::max(schedule->period, kUsualLateness);
-  std::optional<Millis> latest;
-  Millis next = schedule->next_after(memory.since);
-  if (next <= wall) {
-    const Millis reach =
-        schedule->period > 0 ? std::min(late, schedule->period + expr::kHour * (keeps_beating ? 0 : 1)) : late;
-    for (next = schedule->next_after(std::max(memory.since, wall - reach - 1)); next <= wall;
-         next = schedule->next_after(next))
-      latest = next;
-    if (latest && !evaluation_.is_due(in_.clock.elapsed_at(*latest))) return std::nullopt;
-    // Whoever gives a `late` has said how late it may be.
-    if (latest && in_.step.origin() == Origin::late && in_.step.is_timer() &&
-        (timing.late.is_given() || wall - *latest <= kUsualLateness))
-      in_.step.set_origin(Origin::live);
-    memory.since = wall;
-  } else if (next == kNever && wall - memory.since > 300 * expr::kDay) {
-    // The search goes only so far, so its start must move on.
-    memory.since = wall;
-    next = schedule->next_after(wall);
-  }
-  plan(next);
-  return latest;
+  if (!describe) return Value{};
+  Value details = Value::object({{"value", to},
+                                 {"from", filter.followed(occurrence.before)},
+                                 {"to", to},
+                                 {"by", side_of(occurrence.by)},
+                                 {"actor", name_of(occurrence.by)},
+                                 {"name", name},
+                                 {"entity", is_entity && !is_held ? Value::entity(occurrence.subject) : Value{}},
+                                 {"index", *position},
+                                 {"data", is_entity && !is_held ? occurrence.data : Value{}}});
+  if (!is_held) return details;
+  begin_hold(event, index, expr::freeze(std::move(details)));
+  return std::nullopt;
 }
 
 }  // namespace lamplighter::engine

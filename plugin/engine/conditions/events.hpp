@@ -20,24 +20,29 @@ class Events {
   void listen(const config::Event& event);
   /// The trigger, if the occurrence matches. It may be null unless `describe`.
   std::optional<Value> match(const config::Event& event, const Occurrence& occurrence, bool describe);
-  /// The same for a schedule that has fallen due.
-  std::optional<Value> match_clock(const config::Event& event, bool describe);
-  /// Nothing while one of its fields is unknown.
-  std::optional<config::Schedule> schedule_of(const config::Timing& timing, bool is_period);
+  /// The same for what no occurrence brings: a schedule that has fallen due, a change that has lasted, or a `becomes`.
+  std::vector<Value> match_state(const config::Event& event, bool describe);
+  /// Whether an occurrence has left a mark in the memories.
+  [[nodiscard]] bool has_noted() const { return has_noted_; }
 
  private:
-  std::optional<Value> match_subject(const config::Event& event, const config::Subject& subject,
-                                     const Occurrence& occurrence, bool describe);
+  /// What the trigger says besides its kind, time and id. It may be null unless `describe`.
+  std::optional<Value> details_of(const config::Event& event, const Occurrence& occurrence, bool describe);
+  std::optional<Value> match_subject(const config::Event& event, std::uint32_t index, const Occurrence& occurrence,
+                                     bool describe);
   std::optional<std::size_t> position_in(const config::Subject& subject, const Occurrence& occurrence);
-  bool accepts(const std::optional<config::Field>& filter, const Value& value);
-  /// The wall time of the occurrence that has fallen due, if one has.
-  std::optional<Millis> due(const config::Event& event);
-  [[nodiscard]] Value trigger_for(const config::Event& event, Value members) const;
+  /// Returns whether the test has just become true, with no `for` to wait for.
+  bool follow_test(const config::Event& event);
+  void begin_hold(const config::Event& event, std::uint32_t subject, const Value& change);
+  void end_holds(const config::Event& event, std::vector<Value>& triggers);
+  /// Nothing if the event's `if` does not let it pass.
+  std::optional<Value> trigger_for(const config::Event& event, Value details);
 
   Evaluation& evaluation_;
   const Evaluator& in_;
   Memories& memories_;
   Sequence after_;
+  bool has_noted_ = false;
 };
 
 /// Puts an occurrence of this round in the inbox of everything that listens for it, except through a selection.

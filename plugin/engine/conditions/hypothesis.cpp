@@ -27,7 +27,8 @@ Value Hypothesis::supposed(VariableId id) {
   using Kind = config::Variable::Kind;
   const config::Variable& variable = in.house.variables[id];
   if (const auto write = std::ranges::find(writes_, id, &Write::variable); write != writes_.end()) return write->value;
-  if (variable.kind != Kind::derived && variable.kind != Kind::condition) return in.variables[id].facts.current();
+  if ((variable.kind != Kind::derived && variable.kind != Kind::condition) || variable.statistic)
+    return in.variables[id].facts.current();
   if (const auto known = derived_.find(id); known != derived_.end()) return known->second;
   if (++depth_ > kDeepestDerivation) throw expr::Error{"a `never` reads through more than 50 derived values"};
   Value value = Value::unknown();

@@ -81,6 +81,17 @@ std::vector<EntityId> targets_of_call(const Entities& entities, AdapterId adapte
   const Value& data = fields["data"];
   bool is_sweeping = std::ranges::any_of(std::array{"area_id", "device_id", "floor_id", "label_id"},
                                          [&](const char* key) { return !data[key].is_null(); });
+  const auto is_given = [&](std::string_view key) { return !fields[key].is_null(); };
+  is_sweeping |= std::ranges::any_of(config::kHubTargets, is_given);
+  // An area that the hub has named is one of which we know the members.
+  const auto is_known_area = [&](const Value& name) {
+    return std::ranges::any_of(std::views::iota(EntityId{0}, entities.size()),
+                               [&](EntityId id) { return same_data(entities.facts(id).attributes["area"], name); });
+  };
+  const expr::Items& areas = fields["area"].items();
+  const bool is_by_area = !areas.empty() && data.is_null() &&
+                          std::ranges::count_if(config::kHubTargets, is_given) == 1 &&
+                          std::ranges::all_of(areas, is_known_area);
   std::vector<EntityId> targets;
   // As text, a list is separated by commas too.
   const std::string named = expr::to_text(Value::array({fields["entity"], data["entity_id"]}));
@@ -94,6 +105,8 @@ std::vector<EntityId> targets_of_call(const Entities& entities, AdapterId adapte
   const std::string_view domain = service.substr(0, service.find('.') + 1);
   for (EntityId id = 0; is_sweeping && id < entities.size(); ++id) {
     const EntityState& own = entities[id];
+    const auto is_its_area = [&](const Value& name) { return same_data(own.facts.attributes["area"], name); };
+    if (is_by_area && std::ranges::none_of(areas, is_its_area)) continue;
     if (own.adapter == adapter && (domain == "homeassistant." || config::split_id(own.id).native.starts_with(domain)))
       targets.push_back(id);
   }

@@ -93,6 +93,14 @@ void Encoder::memories(const Memories& memories) {
     count("begun", memory.begun);
     origin(memory.origin);
     list("marks", marks, [&](Millis mark) { mark == kNever || mark == kLongAgo ? null() : integer(mark); });
+    objects("holds", memory.holds, [&](const Hold& hold) {
+      const auto& [subject, change, held_since, begun, cause] = hold;
+      count("subject", subject);
+      member("change", change);
+      time("since", held_since);
+      count("begun", begun);
+      origin(cause);
+    });
   });
 }
 
@@ -104,9 +112,48 @@ Memories decode_memories(const Value& saved, std::size_t count) {
                         decode_count(each["begun"]),
                         decode_origin(each["origin"])});
     for (const Value& mark : each["marks"].items()) memories.back().marks.push_back(decode_time(mark, kNever));
+    for (const Value& hold : each["holds"].items()) {
+      memories.back().holds.push_back(
+          {static_cast<std::uint32_t>(decode_count(hold["subject"])),
+           expr::decode_value(hold["change"], [](const std::string& /*id*/) { return Value{}; }),
+           decode_time(hold["since"], 0), decode_count(hold["begun"]), decode_origin(hold["origin"])});
+    }
   }
   memories.resize(count);
   return memories;
+}
+
+void Encoder::history(const config::ValueHistory& history) {
+  const auto& [past, latest, since, lost_at, gap_end, ticked_at] = history;
+  key("history").open('{');
+  list("past", past, [&](const config::ValueHistory::Stretch& each) {
+    open('[');
+    integer(each.start);
+    integer(each.end);
+    value(each.value);
+    close(']');
+  });
+  if (latest) member("latest", *latest);
+  time("since", since);
+  time("lost_at", lost_at);
+  time("gap_end", gap_end);
+  time("ticked_at", ticked_at);
+  close('}');
+}
+
+std::shared_ptr<const config::ValueHistory> decode_history(const Value& saved) {
+  if (saved.is_null()) return nullptr;
+  config::ValueHistory history{.since = decode_time(saved["since"], kLongAgo),
+                               .lost_at = decode_time(saved["lost_at"], kNever),
+                               .gap_end = decode_time(saved["gap_end"], kLongAgo),
+                               .ticked_at = decode_time(saved["ticked_at"], kNever)};
+  if (saved["latest"].is_number()) history.latest = saved["latest"].as_number();
+  for (const Value& each : saved["past"].items()) {
+    const expr::Items& parts = each.items();
+    require(parts.size() == 3 && parts[2].is_number());
+    history.past.push_back({decode_time(parts[0], 0), decode_time(parts[1], 0), parts[2].as_number()});
+  }
+  return std::make_shared<const config::ValueHistory>(std::move(history));
 }
 
 void Encoder::facts(const Facts& facts) {

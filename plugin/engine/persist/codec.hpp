@@ -35,6 +35,7 @@ class Encoder : public expr::RecordWriter {
   void corrections(const Corrections& corrections);
   void changes(const std::vector<Change>& changes);
   void memories(const Memories& memories);
+  void history(const config::ValueHistory& history);
   void firing(const Firing& firing);
   void run(const Run& run);
 
@@ -75,6 +76,8 @@ class Decoder {
 
 /// Exactly `count` of them.
 Memories decode_memories(const Value& saved, std::size_t count);
+/// Null for null.
+std::shared_ptr<const config::ValueHistory> decode_history(const Value& saved);
 Truth decode_truth(const Value& saved);
 
 std::string variable_record_key(const config::Variable& variable);

@@ -92,14 +92,15 @@ class Serializer {
 
   void variable(VariableId id, bool is_wanted = true) {
     const config::Variable& variable = parts_.house().variables[id];
-    const auto& [facts, memories] = parts_.variables[id];
+    const auto& [facts, memories, history] = parts_.variables[id];
     // A variable that was never written follows its `initial` when that is edited.
-    if (!is_wanted || (facts.touched == 0 && memories.empty())) return give(variable_record_key(variable));
+    if (!is_wanted || (facts.touched == 0 && memories.empty() && !history)) return give(variable_record_key(variable));
     out_.open('{');
     out_.facts(facts);
     if (variable.is_computed()) out_.bits("hash", variable.hash);
     if (variable.test && !memories.empty()) out_.bits("outline", outline_of(*variable.test));
     out_.memories(memories);
+    if (history) out_.history(*history);
     finish(variable_record_key(variable), !variable.persist);
   }
 

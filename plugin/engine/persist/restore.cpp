@@ -146,7 +146,8 @@ class Restorer {
       if (kind != "variable" && kind != "group" && kind != "for_each") return;
       if (const auto found = variables_.find(record.key); found != variables_.end())
         return variable(found->second, saved);
-      if (!saved["outline"].is_null()) lost_conditions_[decode_bits(saved["hash"])] = saved;
+      if (!saved["outline"].is_null() || !saved["history"].is_null())
+        lost_conditions_[decode_bits(saved["hash"])] = saved;
       saved["hash"].is_null() ? unused_.orphans.push_back(record) : drop(record.key);
     });
   }
@@ -206,7 +207,8 @@ class Restorer {
       std::erase_if(members, [](const Value& member) { return !member.is_entity(); });
       facts.value = expr::freeze(Value::array(std::move(members)));
     }
-    parts_.variables.restore(id, {std::move(facts), decode_memories(saved["memories"], variable.memories)});
+    parts_.variables.restore(id, {std::move(facts), decode_memories(saved["memories"], variable.memories),
+                                  variable.statistic ? decode_history(saved["history"]) : nullptr});
   }
 
   /// Gives the memories of conditions that are gone to new ones that say the same.

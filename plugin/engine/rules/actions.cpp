@@ -16,10 +16,7 @@ constexpr std::size_t kMostTasks = 200;
 constexpr Millis kOverdue = 15 * expr::kMinute;
 
 void perform(Runner& runner, const action::Let& let) {
-  std::vector<Value> values;
-  values.reserve(let.locals.size());
-  for (const auto& [local, program] : let.locals) values.push_back(runner.evaluation.run(program));
-  for (std::size_t at = 0; at < values.size(); ++at) runner.locals()[let.locals[at].first] = std::move(values[at]);
+  for (const auto& [local, program] : let.locals) runner.locals()[local] = runner.evaluation.run(program);
   runner.next();
 }
 

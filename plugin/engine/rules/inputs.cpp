@@ -57,8 +57,17 @@ void Inputs::add_writes(const std::string& name, const Value& value, std::vector
 }
 
 Verdict Inputs::write_from_outside(std::vector<Write> writes) {
-  for (const Write& each : writes) {
+  for (Write& each : writes) {
     const bool is_entity = each.entity != kNone;
+    // A query or a message has nothing but text.
+    if (const config::Variable* variable = is_entity ? nullptr : &house_.variables[each.variable];
+        variable != nullptr && each.value.is_string()) {
+      try {
+        each.value = config::to_variable(variable->plain_type, each.value);
+      } catch (const expr::Error& error) {
+        return {Verdict::Status::invalid, variable->name + ": " + error.what()};
+      }
+    }
     if (is_entity ? entities_.spec(each.entity).is_read_only : house_.variables[each.variable].is_read_only)
       return {Verdict::Status::invalid,
               (is_entity ? entities_.name_of(each.entity) : house_.variables[each.variable].name) +

@@ -32,6 +32,7 @@ void digest_task(const House& house, Digest& digest, const Task& task) {
   digest.due(deadline);
   for (const Value& local : locals) digest.timeless(local);
   for (const Cursor& cursor : path) digest_cursor(house, digest, cursor);
+  digest_events(digest, memories);
   if (kind == Waiting::Kind::goal && goal_of(house, task).test)
     digest_memories(digest, *goal_of(house, task).test, memories);
 }
@@ -98,6 +99,7 @@ void age_run(const House& house, const Ageing& ageing, Run& run) {
     // A fade's next step and a loop's next beat are counted from where it began.
     const bool is_paced = waiting.kind == Waiting::Kind::fade || waiting.kind == Waiting::Kind::next_pass;
     if (is_old || (is_paced && task.path.back().began < start)) ageing.age(waiting.deadline);
+    ageing.age_holds(waiting.memories);
     for (Cursor& cursor : task.path) {
       if (is_old || cursor.began < start) ageing.age(cursor.began);
     }

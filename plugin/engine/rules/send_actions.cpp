@@ -65,6 +65,12 @@ Value typed_fields(Evaluation& evaluation, const config::action::Send& send, Ada
       config::check_range(key.name, fields[key.name]);
     }
   }
+  // With no target at all, many a service acts on everything.
+  const auto is_target = [&](std::string_view key) { return given.as_object().find(key) != nullptr; };
+  const auto names_any = [&](std::string_view key) { return !fields[key].items().empty(); };
+  if (send.kind == SendKind::call && std::ranges::any_of(config::kHubTargets, is_target) &&
+      std::ranges::none_of(config::kHubTargets, names_any) && !names_any("entity"))
+    throw Error{"there is no area, floor, label or device to call it on"};
   return expr::freeze(std::move(fields));
 }
 
@@ -115,6 +121,10 @@ void perform(Runner& runner, const config::action::Send& send) {
   std::uint64_t ticket = 0;
   switch (send.kind) {
     case SendKind::emit:
+      if (adapter != kNone) {
+        ticket = send_out(runner, send.kind, adapter, fields);
+        break;
+      }
       runner.uses.publisher.publish({.kind = Occurrence::Kind::named,
                                      .by = Actor::rule,
                                      .data = fields["data"],
@@ -134,6 +144,7 @@ void perform(Runner& runner, const config::action::Send& send) {
     case SendKind::publish:
     case SendKind::http:
     case SendKind::exec:
+    case SendKind::ask:
     case SendKind::call: ticket = send_out(runner, send.kind, adapter, fields); break;
   }
   if (runner.active.write != 0 && (send.kind == SendKind::log || send.kind == SendKind::notify))

@@ -62,8 +62,11 @@ Value typed_state(const config::Entity& spec, const Value& attributes, const Val
                       state, unit, device_class);
   }
   ReadingType type = config::type_of_class(device_class);
-  if (type == ReadingType::text ||
-      (state.is_string() && (spec.used_as == ReadingType::text || detail("options").is_array()))) {
+  // A word that its class knows is compared rightly as a truth, in whatever case or language it comes.
+  const bool is_word_of_class = type == ReadingType::truth && state.is_string() && !state.as_text().ends_with("ing") &&
+                                config::parse_state_word(state.as_text(), device_class);
+  if (type == ReadingType::text || (state.is_string() && ((spec.used_as == ReadingType::text && !is_word_of_class) ||
+                                                          detail("options").is_array()))) {
     type = ReadingType::any;
   } else if (state.is_number() && type == ReadingType::truth) {
     // A level or a position may be the state of what can be commanded.

@@ -123,6 +123,7 @@ void Instances::age(const Ageing& ageing) {
     if (rows_[id].life == Instance::Life::free) continue;
     Memories& memories = rows_.edit(id).memories;
     for_each_condition(rule_of(id), [&](const config::Condition& each) { ageing.age(each, memories); });
+    ageing.age_holds(memories);
   }
 }
 
@@ -133,6 +134,7 @@ void Instances::digest(Digest& digest, InstanceId id) const {
   digest.add(verdict, is_set);
   for_each_condition(rule_of(id),
                      [&](const config::Condition& each) { digest_memories(digest, each, rows_[id].memories); });
+  digest_events(digest, memories);
   for (std::size_t line = rule_of(id).memories; line < memories.size(); ++line) digest.add(memories[line].output);
   for (const Value& each : variables) digest.value(each);
   digest.due(scheduler_.timers().of({Watcher::Kind::instance, id}));

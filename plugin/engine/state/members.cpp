@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/state/words.hpp"
 #include "expr/freeze.hpp"
 #include "model/attributes.hpp"
 #include "model/readings.hpp"
@@ -129,6 +130,8 @@ Value entity_member(const Entities& entities, EntityId entity, std::string_view 
   if (name == "changed_at") return wall_time(facts.changed_at);
   if (name == "reported_at") return wall_time(entities[entity].reported_at);
   if (name == "reachable") return facts.is_reachable();
+  if (name == "hub_state")
+    return facts.available ? last_word_of(facts, class_of(entities, entity)) : std::string{absence_of(facts)};
   if (name == "changed_by") return facts.changed_at == 0 ? Value{} : Value{side_of(facts.changed_by)};
   if (name == "last_actor") return facts.changed_at == 0 ? Value{} : Value{name_of(facts.changed_by)};
   if (name == "kind" && entities.spec(entity).domain->kind != EntityKind::other)
@@ -146,6 +149,7 @@ Value entity_member(const Entities& entities, EntityId entity, std::string_view 
   // Of a device that has never been heard from, it is not even known which attributes it has.
   if (!facts.available && (!attribute.is_null() || (facts.value.is_unknown() && facts.attributes.is_null())))
     return Value::unknown();
+  if (attribute.is_null()) return Value::missing();
   return name == "brightness" && attribute.is_number() && facts.value.is_bool() && !facts.value.as_bool() ? Value{0}
                                                                                                           : attribute;
 }

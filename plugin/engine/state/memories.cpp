@@ -13,6 +13,26 @@ void digest_memories(Digest& digest, const config::Condition& condition, const M
   if (!progress.empty()) digest.origin(memory.origin);
 }
 
+void digest_events(Digest& digest, const Memories& memories) {
+  for (const Memory& memory : memories) {
+    digest.add(memory.input, memory.holds.size());
+    for (const auto& [subject, change, since, begun, origin] : memory.holds) {
+      digest.add(subject);
+      digest.value(change);
+      digest.age(since);
+      digest.origin(origin);
+    }
+  }
+}
+
+void Ageing::age_holds(Memories& memories) const {
+  for (Memory& memory : memories) {
+    for (Hold& hold : memory.holds) {
+      if (startup.is_before_start(hold.begun)) age(hold.since);
+    }
+  }
+}
+
 void Ageing::age(const config::Condition& condition, Memories& memories) const {
   for (const config::Condition& part : condition.parts) age(part, memories);
   // A schedule or a window remembers wall times.

@@ -8,11 +8,30 @@
 
 namespace lamplighter::engine {
 
-/// What one timed option, time window or schedule remembers.
+/// A change that an event with a `for` is waiting to see last.
+struct Hold {
+  /// Which of the event's subjects it is about.
+  std::uint32_t subject = 0;
+  /// What the event's trigger will say of the change, but for its entity.
+  Value change;
+  Millis since = 0;
+  /// As in a Memory.
+  Sequence begun = 0;
+  Origin origin = Origin::live;
+
+  friend bool operator==(const Hold& a, const Hold& b) {
+    return a.subject == b.subject && a.since == b.since && a.begun == b.begun && a.origin == b.origin &&
+           same_data(a.change, b.change);
+  }
+};
+
+/// What one timed option, time window, schedule or event remembers.
 struct Memory : config::OptionState {
   /// The sequence number at `since`, and the origin of that step.
   Sequence begun = 0;
   Origin origin = Origin::live;
+
+  std::vector<Hold> holds = {};
 
   friend bool operator==(const Memory&, const Memory&) = default;
 };
@@ -20,6 +39,9 @@ struct Memory : config::OptionState {
 using Memories = std::vector<Memory>;
 
 void digest_memories(Digest& digest, const config::Condition& condition, const Memories& memories);
+
+/// What events remember, wherever they stand.
+void digest_events(Digest& digest, const Memories& memories);
 
 /// The last outage has proved longer than it seemed. What began before it is that much older, and what began since
 /// is not.
@@ -31,6 +53,7 @@ struct Ageing {
     if (time != kNever && time != kLongAgo) time -= by;
   }
   void age(const config::Condition& condition, Memories& memories) const;
+  void age_holds(Memories& memories) const;
 };
 
 }  // namespace lamplighter::engine

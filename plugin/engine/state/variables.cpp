@@ -31,8 +31,9 @@ std::optional<std::size_t> Variables::position_in(VariableId list, EntityId enti
 
 bool Variables::set(VariableId id, const Value& value, Occurrence& change) {
   const Facts& before = rows_[id].facts;
-  const bool differs =
-      value.is_unknown() ? before.available : !before.available || !same_data(before.value, value, true);
+  const bool differs = value.is_unknown() ? before.available
+                                          : !before.available || !same_data(before.value, value, true) ||
+                                                before.value.is_missing() != value.is_missing();
   if (!differs && !change.written) return false;
   change.kind = Occurrence::Kind::variable;
   change.subject = id;
@@ -54,6 +55,11 @@ void Variables::remember(VariableId id, Memories memories) {
   if (memories != rows_[id].memories) rows_.edit(id).memories = std::move(memories);
 }
 
+void Variables::remember(VariableId id, config::ValueHistory history) {
+  if (!rows_[id].history || history != *rows_[id].history)
+    rows_.edit(id).history = std::make_shared<const config::ValueHistory>(std::move(history));
+}
+
 void Variables::preset(VariableId id, const Value& value) {
   rows_.edit(id).facts = {.value = value, .available = true, .touched = counters_.next()};
 }
@@ -61,15 +67,22 @@ void Variables::preset(VariableId id, const Value& value) {
 void Variables::age(const Ageing& ageing) {
   for (VariableId id = 0; id < size(); ++id) {
     if (const auto& condition = house_.variables[id].test) ageing.age(*condition, rows_.edit(id).memories);
+    if (!rows_[id].memories.empty()) ageing.age_holds(rows_.edit(id).memories);
+    if (!rows_[id].history) continue;
+    config::ValueHistory history = *rows_[id].history;
+    history.age(ageing.by, ageing.startup.started_at());
+    remember(id, std::move(history));
   }
 }
 
 void Variables::digest(Digest& digest, VariableId id) const {
-  const auto& [facts, memories] = rows_[id];
+  // `verify` claims no proof of a house whose statistics matter.
+  const auto& [facts, memories, history] = rows_[id];
   // No expression can read when a variable changed.
   digest.add(facts.available);
   digest.value(facts.value);
   if (const auto& condition = house_.variables[id].test) digest_memories(digest, *condition, memories);
+  digest_events(digest, memories);
   digest.due(scheduler_.timers().of({Watcher::Kind::variable, id}));
 }
 

@@ -11,6 +11,8 @@ namespace lamplighter::engine {
 struct VariableState {
   Facts facts;
   Memories memories;
+  /// Of a statistic. Copies of an engine share it.
+  std::shared_ptr<const config::ValueHistory> history = {};
 };
 
 struct VariablesUses {
@@ -38,6 +40,7 @@ class Variables : Uses<VariablesUses> {
   /// whether it is to be published.
   bool set(VariableId id, const Value& value, Occurrence& change);
   void remember(VariableId id, Memories memories);
+  void remember(VariableId id, config::ValueHistory history);
   /// Before the start.
   void preset(VariableId id, const Value& value);
 

@@ -80,8 +80,9 @@ std::string Keeps::objection(EntityId entity, const Value& setting) const {
   const config::Rule& rule = house_.rules[id];
   const KeepState keep = present_winner(instances_.of(id).front());
   if (manual_above(rule, keep.line) != nullptr || !contradicts(keep.wanted, setting)) return {};
-  return fmt::format("{} is kept by the line at {}", entities_.name_of(entity),
-                     house_.sources.cite_shortly(rule.lines[keep.line].place));
+  const config::KeepLine& line = rule.lines[keep.line];
+  return fmt::format("{} is kept by the line at {}{}{}", entities_.name_of(entity),
+                     house_.sources.cite_shortly(line.place), line.reason.empty() ? "" : ": ", line.reason);
 }
 
 void Keeps::note_manual(EntityId entity) {

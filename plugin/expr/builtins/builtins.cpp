@@ -29,7 +29,7 @@ constexpr auto kHouseBuiltins = std::to_array<Builtin>({
 const std::vector<Builtin>& builtins() {
   static const std::vector<Builtin> all = [] {
     std::vector<Builtin> joined{kHouseBuiltins.begin(), kHouseBuiltins.end()};
-    for (const auto table : {number_builtins(), type_builtins(), text_builtins(), pattern_builtins(),
+    for (const auto table : {number_builtins(), period_builtins(), type_builtins(), text_builtins(), pattern_builtins(),
                              encoding_builtins(), format_builtins(), collection_builtins(), time_builtins()}) {
       joined.insert(joined.end(), table.begin(), table.end());
     }
@@ -51,10 +51,16 @@ Value Call::known(const Value& value) {
   return state;
 }
 
+Value Call::measured(const Value& value) {
+  met_unknown_ |= value.is_missing();
+  return known(value);
+}
+
 Value Call::data(std::size_t index) { return settle_deeply(value(index), host_, budget_); }
 
 double Call::number(std::size_t index) {
   if (raw(index).is_number()) return raw(index).as_number();
+  met_unknown_ |= raw(index).is_missing();
   return number_of(value(index), budget_);
 }
 

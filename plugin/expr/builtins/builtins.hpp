@@ -40,6 +40,7 @@ std::span<const Builtin> encoding_builtins();
 std::span<const Builtin> format_builtins();
 std::span<const Builtin> collection_builtins();
 std::span<const Builtin> time_builtins();
+std::span<const Builtin> period_builtins();
 
 /// A built-in's view of its arguments. Reading one charges the budget for its size and turns an
 /// entity into its state. Once an unknown has been read, the call's result is unknown, whatever
@@ -58,6 +59,8 @@ class Call {
   [[nodiscard]] bool has(std::size_t index) const { return !raw(index).is_null(); }
 
   Value known(const Value& value);
+  /// The same where a number is needed, so that an attribute which a device lacks is unknown too.
+  Value measured(const Value& value);
   Value value(std::size_t index) { return known(raw(index)); }
   /// With the entities inside it settled too. For reading only.
   Value data(std::size_t index);

@@ -90,8 +90,23 @@ std::ptrdiff_t position_in(Call& call, const Items& items, const Value& wanted) 
   return found == items.end() ? -1 : found - items.begin();
 }
 
+/// The first of some words that an entity's state goes by.
+std::ptrdiff_t position_of_state(Call& call, const Items& words) {
+  call.budget().spend(words.size() * 30);
+  const auto is_state = [&](const Value& word) {
+    return apply_binary(Op::same, call.raw(1), word, call.host(), call.budget());
+  };
+  const auto found = std::ranges::find_if(words, [&](const Value& word) { return to_truth(is_state(word)); });
+  if (found != words.end()) return found - words.begin();
+  for (const Value& word : words) call.known(is_state(word));
+  return -1;
+}
+
 std::ptrdiff_t index_of(Call& call) {
   if (call.raw(1).is_unknown()) call.value(1);
+  const Items& words = call.raw(0).items();
+  if (call.raw(1).is_entity() && !words.empty() && std::ranges::all_of(words, &Value::is_string))
+    return position_of_state(call, words);
   if (!call.value(0).is_string()) return position_in(call, call.array(0).items(), call.raw(1));
   const Value text = call.text(0);
   const std::size_t at = find_text(text.as_text(), call.text(1).as_text(), call.budget());

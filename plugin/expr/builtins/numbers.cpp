@@ -23,7 +23,7 @@ Value sign(Call& call) {
 }
 
 void find_extreme(Call& call, const Value& given, double direction, Value& best, int depth) {
-  const Value value = call.known(given);
+  const Value value = depth == 1 ? call.measured(given) : call.known(given);
   if (value.is_array()) {
     check_depth(depth);
     call.budget().spend(value.items().size() * 2);
@@ -46,7 +46,7 @@ double constrained(double number, double low, double high) {
 }
 
 Value constrain(Call& call) {
-  const auto number = [&](std::size_t index) { return float_of(call.value(index), call.budget()); };
+  const auto number = [&](std::size_t index) { return float_of(call.measured(call.raw(index)), call.budget()); };
   return constrained(number(0), number(1), number(2));
 }
 
@@ -54,7 +54,7 @@ Value scale(Call& call) {
   const double from_start = call.number(1);
   const double from_end = call.number(2);
   const double to_start = call.number(3);
-  const double number = constrained(float_of(call.value(0), call.budget()), std::min(from_start, from_end),
+  const double number = constrained(float_of(call.measured(call.raw(0)), call.budget()), std::min(from_start, from_end),
                                     std::max(from_start, from_end));
   return ((number - from_start) * (call.number(4) - to_start) / (from_end - from_start)) + to_start;
 }

@@ -55,7 +55,7 @@ double from_object(Call& call, const Value& object) {
 }
 
 double time_at(Call& call, std::size_t index) {
-  const Value given = call.value(index);
+  const Value given = call.measured(call.raw(index));
   if (given.is_number()) return within_range(given.as_number());
   if (given.is_object()) return from_object(call, given);
   if (given.is_null() || (given.is_string() && given.as_text() == "now")) return static_cast<double>(call.host().now());

@@ -12,7 +12,7 @@ namespace {
 Value tested(const Call& call) { return settle(call.raw(0), call.host()); }
 
 Value integer(Call& call) {
-  const Value given = call.value(0);
+  const Value given = call.measured(call.raw(0));
   const int radix = call.has(1) ? to_int32(remainder_of(call.number(1), 0x1p32, call.budget())) : 0;
   if (given.is_number() && (radix == 0 || radix == 10)) {
     return std::isfinite(given.as_number()) ? std::trunc(given.as_number()) : std::nan("");
@@ -21,7 +21,8 @@ Value integer(Call& call) {
 }
 
 Value floating(Call& call) {
-  return call.raw(0).is_number() ? call.raw(0) : Value{leading_float(call.letters(0, 2).as_text())};
+  const Value given = call.measured(call.raw(0));
+  return given.is_number() ? given : Value{leading_float(call.letters(0, 2).as_text())};
 }
 
 Value boolean(Call& call) {

@@ -27,7 +27,7 @@ bool is_quote(char byte) { return byte == '"' || byte == '\'' || byte == '`'; }
 
 class Lexer {
  public:
-  explicit Lexer(std::string_view source) : source_{source} {}
+  Lexer(std::string_view source, const IdLength& id_length) : source_{source}, id_length_{id_length} {}
 
   std::vector<Token> run() {
     while (true) {
@@ -87,6 +87,9 @@ class Lexer {
     const bool bank_index = adjacent && is_digit(peek()) && !tokens_.empty() && tokens_.back().is(".");
     if (bank_index || take_if(starts_name)) {
       take_all(continues_name);
+      const bool is_member = !tokens_.empty() && (tokens_.back().is(".") || tokens_.back().is("?."));
+      if (peek() == '>' && id_length_ && !is_member)
+        at_ = std::max(at_, token.offset + id_length_(source_.substr(token.offset)));
       token.kind = Token::Kind::word;
       token.text = normalise_name(source_.substr(token.offset, at_ - token.offset));
     } else if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)) && !(adjacent && follows_operand()))) {
@@ -185,18 +188,19 @@ class Lexer {
   }
 
   std::string_view source_;
+  const IdLength& id_length_;
   std::size_t at_ = 0;
   std::vector<Token> tokens_;
 };
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view source) {
+std::vector<Token> tokenize(std::string_view source, const IdLength& id_length) {
   if (source.size() > limits::kSourceBytes) throw Error{"an expression is at most 1 MiB long"};
   if (const std::size_t at = find_invalid_utf8(source); at != std::string_view::npos) {
     throw Error{"the expression is not valid UTF-8", static_cast<std::uint32_t>(at)};
   }
-  return Lexer{source}.run();
+  return Lexer{source, id_length}.run();
 }
 
 std::size_t find_substitution_end(std::string_view source) {

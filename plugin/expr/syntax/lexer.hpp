@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,8 +22,11 @@ struct Token {
   [[nodiscard]] bool is(std::string_view spelling) const { return kind != Kind::string && text == spelling; }
 };
 
-/// The last token is always `end`. Throws Error.
-std::vector<Token> tokenize(std::string_view source);
+/// The length of the device's id, such as `hub>lamp`, with which some source begins; 0 if it is a comparison.
+using IdLength = std::function<std::size_t(std::string_view source)>;
+
+/// The last token is always `end`. An id is one word. Throws Error.
+std::vector<Token> tokenize(std::string_view source, const IdLength& id_length = {});
 
 /// The offset of the `}}` that ends the expression at the start of `source`, skipping the braces
 /// and strings inside it; npos if there is none.

@@ -57,17 +57,26 @@ std::set<std::string, std::less<>> bound_names(const std::vector<Token>& tokens)
   return names;
 }
 
+/// For a token that follows a whole expression. Most are Jinja's.
+const char* hint_for_surplus(const Token& token) {
+  if (token.is("is")) return "to test for a value, write isnull(x) or isvalue(x)";
+  if (token.is("if")) return "write test ? this : that";
+  if (token.is("~")) return "text is joined with +";
+  if (token.is("not")) return "for `not in`, write not contains(list, x)";
+  if (token.is("AND") || token.is("OR")) return "`and` and `or` are in lower case";
+  return starts_expression(token) ? "put an operator before it, or a ; between two statements" : "";
+}
+
 class Parser {
  public:
-  Parser(std::string_view source, std::uint8_t shadowed_words)
-      : tokens_{tokenize(source)}, shadowed_words_{shadowed_words} {}
+  Parser(std::string_view source, std::uint8_t shadowed_words, const IdLength& id_length)
+      : tokens_{tokenize(source, id_length)}, shadowed_words_{shadowed_words} {}
 
   Syntax run() {
     if (peek().kind == Token::Kind::end) throw Error{"the expression is empty"};
     syntax_.root = list();
     if (peek().kind != Token::Kind::end) {
-      throw Error{"unexpected " + spell(peek()), peek().offset,
-                  starts_expression(peek()) ? "put an operator before it, or a ; between two statements" : ""};
+      throw Error{"unexpected " + spell(peek()), peek().offset, hint_for_surplus(peek())};
     }
     return std::move(syntax_);
   }
@@ -401,6 +410,8 @@ class Parser {
 
 }  // namespace
 
-Syntax parse(std::string_view source, std::uint8_t shadowed_words) { return Parser{source, shadowed_words}.run(); }
+Syntax parse(std::string_view source, std::uint8_t shadowed_words, const IdLength& id_length) {
+  return Parser{source, shadowed_words, id_length}.run();
+}
 
 }  // namespace lamplighter::expr

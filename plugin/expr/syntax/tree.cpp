@@ -1,8 +1,20 @@
 #include "expr/syntax/tree.hpp"
 
+#include <algorithm>
+
 #include "expr/convert.hpp"
 
 namespace lamplighter::expr {
+
+Syntax syntax_of(const Program& program) {
+  return parse(program.source, program.shadowed_words, [&](std::string_view source) {
+    std::size_t longest = 0;
+    for (const Value& id : program.ids.items()) {
+      if (source.starts_with(id.as_text())) longest = std::max(longest, id.as_text().size());
+    }
+    return longest;
+  });
+}
 
 void for_each_node(const Node& node, const std::function<void(const Node&, const Node*)>& visit) {
   // A chain of operators is as deep as it is long, so this keeps off the native stack.

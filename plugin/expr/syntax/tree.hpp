@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "expr/syntax/lexer.hpp"
 #include "expr/vm/program.hpp"
 
 namespace lamplighter::expr {
@@ -64,11 +65,11 @@ struct Syntax {
 };
 
 /// Throws Error. `shadowed_words` has a bit for each of kSoftKeywords that is a name outside the program.
-Syntax parse(std::string_view source, std::uint8_t shadowed_words = 0);
+Syntax parse(std::string_view source, std::uint8_t shadowed_words = 0, const IdLength& id_length = {});
 
 /// The tree that a program was compiled from. Parsing it again takes a microsecond or two, where keeping the trees of
 /// a large house would take more memory than its bytecode.
-inline Syntax syntax_of(const Program& program) { return parse(program.source, program.shadowed_words); }
+Syntax syntax_of(const Program& program);
 
 /// Calls `visit` with each node, parents first, and its parent or nullptr.
 void for_each_node(const Node& node, const std::function<void(const Node&, const Node*)>& visit);

@@ -33,6 +33,19 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+bool is_slip_of(std::string_view typed, std::string_view meant) {
+  if (typed == meant || std::max(typed.size(), meant.size()) > kLongestName) return false;
+  const auto stem = [](std::string_view word) {
+    std::string letters = to_lower(word);
+    std::erase_if(letters, is_digit);
+    if (letters.size() > 2 && letters[letters.size() - 2] == '_') letters.pop_back();
+    return letters;
+  };
+  if (to_lower(typed) == to_lower(meant)) return true;
+  return std::max(typed.size(), meant.size()) >= 4 && stem(typed) != stem(meant) &&
+         edit_distance(to_lower(typed), to_lower(meant)) == 1;
+}
+
 Suggestion::Suggestion(std::string_view typed)
     : typed_{to_lower(typed)}, distance_{std::min<std::size_t>((typed.size() + 1) / 3, 3)} {}
 

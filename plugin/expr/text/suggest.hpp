@@ -5,6 +5,10 @@
 
 namespace lamplighter::expr {
 
+/// Whether two words differ by no more than one slip of a finger, or in their case. Those that are told apart by a
+/// number or a last letter, as `scene_1` and `scene_2` are, do not.
+bool is_slip_of(std::string_view typed, std::string_view meant);
+
 /// Finds the name that a misspelt one was meant to be.
 class Suggestion {
  public:

@@ -47,7 +47,7 @@ class Scanner {
       date.month = month();
       date.day = number(1, 2);
       skip(", ");
-      date.year = number(4, 6);
+      date.year = year();
     } else if (digits_ahead() >= 4) {
       date.year = number(4, 6);
       const char separator = rest_.starts_with('/') ? '/' : '-';
@@ -58,12 +58,12 @@ class Scanner {
       require(take('/'));
       date.day = number(1, 2);
       require(take('/'));
-      date.year = number(4, 6);
+      date.year = year();
     } else {
       date.day = number(1, 2);
       skip(" -");
       date.month = month();
-      date.year = number(4, 6);
+      date.year = year();
     }
     require(date.month >= 1 && date.month <= 12 && date.day >= 1 && date.day <= days_in_month(date.year, date.month));
     return date;
@@ -135,6 +135,14 @@ class Scanner {
     rest_.remove_prefix(digits);
     return value;
   }
+  /// Two digits are read as JavaScript does: up to 49 in this century, and from 50 in the last.
+  std::int64_t year() {
+    if (digits_ahead() != 2) return number(4, 6);
+    const std::int64_t digits = number(2, 2);
+    require(!rest_.starts_with(':'));
+    return digits + (digits < 50 ? 2000 : 1900);
+  }
+
   std::int64_t sixtieths() {
     const std::int64_t value = number(2, 2);
     require(value < 60);

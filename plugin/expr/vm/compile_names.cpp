@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "expr/builtins/builtins.hpp"
+#include "expr/text/habits.hpp"
 #include "expr/text/unicode.hpp"
 #include "expr/vm/generator.hpp"
 #include "expr/vm/operators.hpp"
@@ -118,9 +119,9 @@ void Generator::report_unknown(const Outside& missing, std::string otherwise) {
   Suggestion suggestion{missing.name};
   scopes_.suggest(Space::variable, suggestion);
   environment_->suggest_names(suggestion);
-  const std::string hint = is_state_word(missing.name)
-                               ? "a binary state is true or false, so write `lamp` or `not lamp`"
-                               : suggestion.hint(std::move(otherwise));
+  std::string hint = hint_for_habit(missing.name);
+  if (hint.empty()) hint = suggestion.hint(environment_->hint_for(missing.name));
+  if (hint.empty()) hint = std::move(otherwise);
   report("unknown name " + in_quotes(missing.name), missing.offset, hint);
 }
 
@@ -135,12 +136,14 @@ void Generator::member(const Node& node) {
     if (!members.empty() && std::ranges::find(members, index.value.as_text()) == members.end()) {
       Suggestion suggestion{index.value.as_text()};
       for (const std::string_view name : members) suggestion.consider(name);
-      report(in_quotes(base->name) + " has no " + in_quotes(index.value.as_text()), index.offset, suggestion.hint());
+      report(in_quotes(base->name) + " has no " + in_quotes(index.value.as_text()), index.offset,
+             suggestion.hint(hint_for_habit(base->name + '.' + to_text(index.value))));
     }
   }
   expression(node.child(0));
   if (node.kind == Kind::member) {
     binary_with(Op::index, index, node.offset);
+    if (is_reported(node.child(0))) emit({Op::null_to_missing}, 0, node.offset);
     return;
   }
   const std::uint32_t skip = emit({Op::if_null}, 0, node.offset);
@@ -148,6 +151,19 @@ void Generator::member(const Node& node) {
   binary_with(Op::index, index, node.offset);
   scopes_.end_conditional(begun);
   land({skip});
+  if (is_reported(node.child(0))) emit({Op::null_to_missing}, 0, node.offset);
+}
+
+/// Whether a value is an object that a device has sent, or a part of one. An entity itself is asked through the host.
+bool Generator::is_reported(const Node& node) const {
+  if (environment_ == nullptr) return false;
+  if (node.kind == Kind::call) return node.name == "getEntity";
+  if (!node.is_member() || outside(node)) return false;
+  const std::string_view name = node.child(1).is_text() ? node.child(1).value.as_text() : "";
+  const std::optional<Outside> base = outside(node.child(0));
+  if (base && (base->binding.constant.is_entity() || std::ranges::count(base->binding.reported_members, name) > 0))
+    return true;
+  return name == "raw" || is_reported(node.child(0));
 }
 
 void Generator::assign(const Node& node) {
@@ -212,17 +228,6 @@ void Generator::assign_member(const Node& node) {
   out_.program.needs_working_copies = true;
 }
 
-void Generator::check_comparison(const Node& state, const Node& word) {
-  if (!word.is_text() || !is_state_word(word.value.as_text())) return;
-  if (state.kind == Kind::unary && state.op == Op::logical_not) return check_comparison(state.child(0), word);
-  const bool via_state =
-      state.kind == Kind::member && state.child(1).is_text() && state.child(1).value.as_text() == "state";
-  const std::optional<Outside> found = outside(via_state ? state.child(0) : state);
-  if (!found || !found->binding.is_boolean) return;
-  report(fmt::format("{} is true or false, never the text {}", in_quotes(found->name), in_quotes(word.value.as_text())),
-         word.offset, fmt::format("write `{0}` or `not {0}`", found->name));
-}
-
 void Generator::call(const Node& node) {
   if (node.children.size() > UINT16_MAX) throw Error{"a call has at most 65,535 arguments", node.offset};
   const Scopes::Chain found = scopes_.find(Space::function, node.name);
@@ -271,7 +276,7 @@ void Generator::call_outside(const Node& node) {
     for (const Builtin& builtin : builtins()) suggestion.consider(builtin.name);
   }
   if (environment_ != nullptr && !is_defined) {
-    report(problem, node.offset, suggestion.hint());
+    report(problem, node.offset, hint_for_habit(node.name).empty() ? suggestion.hint() : hint_for_habit(node.name));
     expressions(node.children);
     depth_ -= count;
   }

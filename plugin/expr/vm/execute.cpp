@@ -199,6 +199,9 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
         case Op::logical_not:
         case Op::bit_not: top[-1] = apply_unary(now.op, top[-1], host, budget_); break;
 
+        case Op::null_to_missing:
+          if (top[-1].is_null()) top[-1] = Value::missing();
+          break;
         case Op::make_array:
           top -= now.c;
           *top = Value::array(Items{std::move_iterator{top}, std::move_iterator{top + now.c}});

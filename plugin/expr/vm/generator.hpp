@@ -63,7 +63,7 @@ class Generator {
   void assign_member(const Node& node);
   void store_outside(const Outside& found);
   void report_unknown(const Outside& missing, std::string otherwise = {});
-  void check_comparison(const Node& state, const Node& word);
+  [[nodiscard]] bool is_reported(const Node& node) const;
   void call(const Node& node);
   void call_outside(const Node& node);
   void call_builtin(const Node& node, std::uint32_t index);

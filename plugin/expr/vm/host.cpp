@@ -19,6 +19,7 @@ Value LoneHost::answer(Query query, std::span<const Value> /*arguments*/) {
   switch (query) {
     case Query::match_entities: return freeze(Value::array());
     case Query::perform_action:
+    case Query::during:
     case Query::sun_time: no_house();
     default: return {};
   }

@@ -20,6 +20,7 @@ enum class Query : std::uint8_t {
   perform_action,
   alarm,
   sun_time,
+  during,
   refuse,
 };
 
@@ -38,6 +39,9 @@ class Host {
   virtual Value state_of(EntityId entity) = 0;
   /// What stands for an entity where it must be true or false.
   virtual Value verdict_of(EntityId entity) { return state_of(entity); }
+  /// Whether an entity is in the state that a word names, such as `locked` or `unavailable`: true, false or unknown.
+  /// Null leaves it to the comparison of its state with the text.
+  virtual Value is_in_state(EntityId /*entity*/, std::string_view /*word*/) { return {}; }
   virtual Value member_of(EntityId entity, std::string_view name) = 0;
   virtual Value answer(Query query, std::span<const Value> arguments) = 0;
   /// What `answer` would cost, in instructions.

@@ -120,22 +120,16 @@ Value apply_settled(Op op, const Value& left, const Value& right, Host& host, Bu
     case Op::not_equal: return !loosely_equal(left, right, budget);
     case Op::same: return strictly_equal(left, right);
     case Op::not_same: return !strictly_equal(left, right);
-    case Op::range: return make_range(left, right, budget);
+    case Op::range: return left.is_missing() || right.is_missing() ? Value::unknown() : make_range(left, right, budget);
     case Op::contains: return has_key(left.is_container() ? text_of(left, host, budget) : left, right);
     default: break;
   }
   if (op == Op::add && (left.is_string() || right.is_string())) return join_text(left, right, host, budget);
+  if (left.is_missing() || right.is_missing()) return Value::unknown();
   if (op >= Op::less && left.is_string() && right.is_string()) {
     return numeric(op, compare_text(left.as_text(), right.as_text()), 0, budget);
   }
   return numeric(op, number_of(left, budget), number_of(right, budget), budget);
-}
-
-void refuse_state_word(const Value& entity, const Value& state, const Value& word, Host& host) {
-  if (!entity.is_entity() || !state.is_bool() || !word.is_string() || !is_state_word(word.as_text())) return;
-  throw Error{fmt::format("{} is true or false, never the text {}",
-                          describe(host.member_of(entity.as_entity(), "name")), describe(word)),
-              0, "test the entity itself, with or without `not`"};
 }
 
 Value settle_nested(const Value& value, Host& host, Budget& budget, int depth) {
@@ -228,7 +222,7 @@ std::pair<double, double> range_ends(const Value& from, const Value& to) {
 Value apply_unary(Op op, const Value& operand, Host& host, Budget& budget) {
   const Value value =
       op == Op::logical_not && operand.is_entity() ? host.verdict_of(operand.as_entity()) : settle(operand, host);
-  if (value.is_unknown()) return Value::unknown();
+  if (value.is_unknown() || (value.is_missing() && op != Op::logical_not)) return Value::unknown();
   switch (op) {
     case Op::logical_not: return !to_truth(value);
     case Op::bit_not: return ~int32_of(number_of(value, budget), budget);
@@ -246,13 +240,14 @@ Value apply_binary(Op op, const Value& left, const Value& right, Host& host, Bud
                          : Value{left.as_text() == right.as_text()};
   }
   if (!left.is_entity() && !right.is_entity()) return apply_settled(op, left, right, host, budget);
-  const Value left_state = settle(left, host);
-  const Value right_state = settle(right, host);
-  if (op >= Op::equal && op <= Op::not_same) {
-    refuse_state_word(left, left_state, right, host);
-    refuse_state_word(right, right_state, left, host);
+  if (op >= Op::equal && op <= Op::not_same && (left.is_string() || right.is_string())) {
+    const auto [entity, word] = left.is_entity() ? std::tie(left, right) : std::tie(right, left);
+    const Value verdict = host.is_in_state(entity.as_entity(), word.as_text());
+    if (verdict.is_bool()) return verdict.as_bool() == (op == Op::equal || op == Op::same);
+    if (verdict.is_unknown()) return verdict;
   }
-  return apply_settled(op, left_state, right_state, host, budget);
+  const Value left_state = settle(left, host);
+  return apply_settled(op, left_state, settle(right, host), host, budget);
 }
 
 Value read_member(const Value& base, const Value& index, Host& host, Budget& budget) {

@@ -61,7 +61,4 @@ Value apply_binary(Op op, const Value& left, const Value& right, Host& host, Bud
 Value read_member(const Value& base, const Value& index, Host& host, Budget& budget);
 void write_member(const Value& base, const Value& index, const Value& value, Host& host, Budget& budget);
 
-/// `on` or `off`: the words that people compare a binary state with by mistake.
-inline bool is_state_word(std::string_view text) { return text == "on" || text == "off"; }
-
 }  // namespace lamplighter::expr

@@ -32,6 +32,7 @@ enum class Op : std::uint8_t {
   range, contains, index,
 
   negate, to_number, logical_not, bit_not,  // value -> result
+  null_to_missing,                          // value -> value; see Value::missing()
 
   make_array,    // c: count        items.. -> array
   make_object,   // c: count  (key value).. -> object
@@ -97,6 +98,8 @@ struct Program {
   /// Set if it changes an array or object, or does something that cannot be done twice. The
   /// machine then reads stored values through working copies from the start.
   bool needs_working_copies = false;
+  /// The ids of devices in `source`, such as `hub>lamp`, as a frozen array; or null. See syntax_of().
+  Value ids;
   /// The words among `while`, `break`, `continue` and `return` that were names around it, as bits. See syntax_of().
   std::uint8_t shadowed_words = 0;
   /// For the owner to say where `source` came from.

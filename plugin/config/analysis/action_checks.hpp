@@ -1,0 +1,13 @@
+#pragma once
+
+#include "config/analysis/findings.hpp"
+#include "config/analysis/typing.hpp"
+
+namespace lamplighter::config {
+
+/// Finds why an action can never be carried out. Its expressions are checked elsewhere.
+void check_action(const Known& known, const Action& action, Findings& findings);
+/// The same for giving an entity a state, or a map of attributes.
+void check_setting(const Known& known, EntityId entity, const Field& setting, Place place, Findings& findings);
+
+}  // namespace lamplighter::config
