@@ -23,7 +23,9 @@ std::vector<fs::path> with_packs_of(const std::vector<fs::path>& paths) {
       if (each.path().filename() == "pack.yaml") packs.push_back(each.path().parent_path());
     }
     std::ranges::sort(packs);
-    if (packs.empty() || files.is_file(path / "pack.yaml") || !files.list(path).house.empty()) packs = {path};
+    if (packs.empty() || files.is_file(path / "pack.yaml") || !files.list(path).house.empty() ||
+        !files.list(path).misnamed.empty())
+      packs = {path};
     all.insert(all.end(), packs.begin(), packs.end());
   }
   return all;

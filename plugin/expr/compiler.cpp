@@ -138,10 +138,11 @@ void Generator::expressions(std::span<const Node* const> nodes) {
 void Generator::chain(const Node& node) {
   std::vector<const Node*> spine;
   const Node* leftmost = &node;
-  for (; leftmost->kind == Kind::binary || leftmost->kind == Kind::lazy; leftmost = leftmost->children[0]) {
+  for (; (leftmost->kind == Kind::binary || leftmost->kind == Kind::lazy) && state_beside_word(*leftmost) == nullptr;
+       leftmost = leftmost->children[0]) {
     spine.push_back(leftmost);
   }
-  expression(*leftmost);
+  state_beside_word(*leftmost) != nullptr ? compare_with_word(*leftmost) : expression(*leftmost);
   while (!spine.empty()) {
     const Node& link = *spine.back();
     spine.pop_back();

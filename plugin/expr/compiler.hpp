@@ -32,6 +32,8 @@ struct Binding {
   std::string_view assign_hint;
   /// Those of its members that hold what a device has sent. What they lack is Value::missing().
   std::span<const std::string_view> reported_members;
+  /// Those that may hold an entity's state, which a word for on or off is then compared with.
+  std::span<const std::string_view> state_members;
   /// `name.0` is a name too.
   bool is_bank = false;
   /// All of its members, where they are known in advance.
@@ -50,6 +52,8 @@ class Environment {
   [[nodiscard]] virtual Binding find(std::string_view name) const = 0;
   /// See IdLength. `find` is then asked for the id.
   [[nodiscard]] virtual std::size_t id_length(std::string_view /*source*/) const { return 0; }
+  /// What a word such as `on` says of a state that is true or false, if it says anything.
+  [[nodiscard]] virtual std::optional<bool> truth_of_word(std::string_view /*word*/) const { return std::nullopt; }
   /// What to write in place of an unknown name, if it knows better than the nearest spelling.
   [[nodiscard]] virtual std::string hint_for(std::string_view /*name*/) const { return {}; }
   /// An index for Host::function.

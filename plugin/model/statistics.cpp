@@ -111,6 +111,12 @@ ValueHistory::Result ValueHistory::update(const Statistic& statistic, std::optio
   return result;
 }
 
+bool ValueHistory::is_between_ticks(const Statistic& statistic, std::optional<double> sample,
+                                    const Window& window) const {
+  return ticked_at != kNever && lost_at == kNever && sample == latest &&
+         ticked_at >= std::max(window.next_tick - tick_of(statistic), window.start);
+}
+
 void ValueHistory::interrupt() { lost_at = std::min(lost_at, ticked_at); }
 
 void ValueHistory::age(Millis by, Millis end) {

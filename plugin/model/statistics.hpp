@@ -56,6 +56,10 @@ struct ValueHistory {
 
   /// `sample` is the present value, if that is known.
   Result update(const Statistic& statistic, std::optional<double> sample, const Window& window);
+  /// Whether the last result stands until the next tick. An update before that would make a result depend on when the
+  /// engine happened to be reloaded.
+  [[nodiscard]] bool is_between_ticks(const Statistic& statistic, std::optional<double> sample,
+                                      const Window& window) const;
   /// Nobody has been watching since the last update. A value that was steady is taken to have stayed so.
   void interrupt();
   /// An outage that ended at `end` has proved longer than it seemed, so what came before is further in the past.

@@ -85,7 +85,7 @@ class Tokens(Case):
     switches: {lamp: {}}
     variables:
       door_code: {initial: "(4711", private: true}
-      pin: {initial: 0, private: true}
+      pin: {initial: "", private: true}
     groups: {guard: {members: [lamp], never: "lamp and match('x', door_code) != null"}}
     rules:
       bell: {on: {event: bell}, then: [delay: "${{ door_code }}"]}
@@ -93,7 +93,7 @@ class Tokens(Case):
         self.write(house + TOKENS)
         self.server.call(f"reload?token={ADMIN}")
         self.server.call(f"variable/pin/set?value=x4711&token={ADMIN}")
-        self.write(house.replace("initial: 0,", "initial: 0, type: number,") + TOKENS)
+        self.write(house.replace('initial: "",', "initial: 0, type: number,") + TOKENS)
         self.server.call(f"reload?token={ADMIN}")
         self.assert_error(self.server.get(SWITCH_ON, bearer(CONTROL)), 409, "has failed")
         for target in (SWITCH_ON, "event/bell", "alerts", "why/lamp", "why/bell"):

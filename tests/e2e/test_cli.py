@@ -221,4 +221,4 @@ class Run(Case):
             server.kill()
         self.assertTrue((self.house / ".lamplighter" / "state.db").is_file())
         # The connection that was just cut must not keep the port from being taken again.
-        self.assertEqual(self.start(arguments=[self.house]).value("visits"), "4")
+        self.assertEqual(self.start(arguments=[self.house]).value("visits"), 4)

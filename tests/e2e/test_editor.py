@@ -52,8 +52,9 @@ class EditorCase(Case):
 
     def contents(self):
         """Every file of the test's folder, the server's data aside."""
+        tops = [top for top in self.folder.iterdir() if top != self.data]
         return {str(path.relative_to(self.folder)): path.read_bytes()
-                for path in self.folder.rglob("*") if path.is_file() and self.data not in path.parents}
+                for top in tops for path in (top, *top.rglob("*")) if path.is_file()}
 
     def save(self, server, path, body):
         return server.request("PUT", address(path), body, {"If-Match": server.get(address(path)).headers["ETag"]})

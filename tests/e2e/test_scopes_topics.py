@@ -102,7 +102,7 @@ class Mqtt(BrokerCase):
           unlisted_value: {{initial: 0}}
           open_frozen: {{initial: 0, read_only: true}}
           open_derived: {{expr: open_frozen + 7}}
-          open_private: {{initial: {PRIVATE_NUMBER}, private: true}}
+          open_private: {{initial: "{PRIVATE_NUMBER}", private: true}}
           watched_private: {{initial: {PRIVATE_TEXT}, private: true}}
           runs: {{initial: []}}
         rules:

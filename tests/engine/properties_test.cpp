@@ -177,6 +177,9 @@ const std::vector<Definition>& busy_house() {
       {"variables", "odd", {"initial: {$: 1, list: []}"}},
       {"variables", "dark", {"expr: lux < 30"}},
       {"variables", "mix", {"expr: 'n * 2 + (dark ? 1 : 0)'"}},
+      {"variables", "usual", {"mean: lux", "over: 2m"}},
+      {"variables", "trend", {"rate: n", "over: 20s"}},
+      {"variables", "busy", {"time_in: motion", "since: 18:01", "per: 1s"}},
       {"conditions", "lasting", {"test: motion", "for: 4s", "linger: 9s"}},
       {"groups", "water", {"members: [zones, valve]", "at_most: 1", "conflict: replace", "gap: 2s"}},
       {"groups", "lit", {"select: entity.state === true"}},
@@ -215,6 +218,11 @@ const std::vector<Definition>& busy_house() {
        {"on: {every: 15s}",
         "then: [{script: 'odd.list = [0 / 0, -1 / 0, unknown]; note(str(odd.list) + odd.$)'}, snapshot: lamp, delay: "
         "5s, restore: lamp]"}},
+      {"rules",
+       "held",
+       {"on: [{changed: zones, to: on, for: 4s, id: zone}, {changed: usual, above: 20, id: bright}, {changed: motion, "
+        "to: unavailable, for: 2s, id: lost}, {becomes: busy > 5 and a, for: 3s, id: long}]",
+        "then: [notify: '${{ trigger.id }}']"}},
       {"rules", "pause", {"when: {test: n > 7, until: n < 2}", "then: [disable: hall]", "reset: [enable: hall]"}},
   };
   return definitions;

@@ -63,6 +63,11 @@ std::optional<Objection> check_word(const Type& type, const Value& constant, Mee
   if (const std::string meant = is_entity ? slip_among(word, {"unavailable", "unknown"}) : ""; !meant.empty())
     return never(type, constant, hint_among(word, {meant}));
   if (expr::parse_decimal(word) && type.may_be(Type::number | Type::truth)) return std::nullopt;
+  if (type.name == "trigger.to" || type.name == "trigger.from" || type.name == "trigger.value") {
+    if (type.may_be(Type::truth) && parse_state_word(word) && !word.ends_with("ing")) return std::nullopt;
+    if (type.is_only(Type::truth) || (is_absence_word(word) && type.kinds != Type::any))
+      return never(type, constant, "compare trigger.entity with the word, or give the event a `from` or `to`");
+  }
   if (type.may_be(Type::truth) && (is_entity || meeting == Meeting::event)) {
     if (type.words.empty()) return check_state_word(type, constant);
     if (parse_state_word(word)) return std::nullopt;
@@ -76,8 +81,7 @@ std::optional<Objection> check_word(const Type& type, const Value& constant, Mee
     return objection;
   }
   if (is_absence_word(word)) return mismatch(type, constant, "compare the entity itself, or use isvalue()");
-  if (type.name == "trigger.to" || type.name == "trigger.from" || type.name == "trigger.value")
-    return mismatch(type, constant, "test it by itself, or compare trigger.entity with the word");
+
   return mismatch(type, constant,
                   type.is_only(Type::truth)       ? "test it by itself, or with `not` before it"
                   : type.role == Type::Role::span ? fmt::format("write duration({})", describe(constant))

@@ -49,9 +49,9 @@ class TypedExpression {
   [[nodiscard]] const Type& result() const { return type_of(*syntax_.root); }
   /// The variable of the house that a name reads or an assignment writes; otherwise kNone.
   [[nodiscard]] VariableId variable_at(const expr::Node& node) const;
-  /// Whether a member is only a part of a dotted name, as in `game.board`.
+  /// Whether a member is only a part of a dotted name, as in `game.board`; or a `.state` that stands for its entity.
   [[nodiscard]] bool is_part_of_name(const expr::Node& node) const {
-    return node.is_member() && !instructions_.contains(node.offset);
+    return node.is_member() && only_at(node, expr::Op::index) == nullptr;
   }
   /// Whether a call is one of a built-in.
   [[nodiscard]] bool is_builtin(const expr::Node& node) const {

@@ -17,6 +17,7 @@ constexpr auto kTriggerMembers = std::to_array<std::string_view>(
      "due",  "topic", "payload", "method", "path",  "query", "headers", "body", "address", "viewer", "id"});
 constexpr auto kReportedMembers = std::to_array<std::string_view>({"data", "payload"});
 
+constexpr auto kStateMembers = std::to_array<std::string_view>({"from", "to", "value"});
 constexpr auto kSwitchMembers = std::to_array<std::string_view>({"state",
                                                                  "name",
                                                                  "area",
@@ -75,6 +76,7 @@ std::optional<Binding> Names::find_inner(std::string_view name) const {
   Binding trigger = slot(Slot::Kind::trigger, 0, "what fired the rule");
   trigger.members = kTriggerMembers;
   trigger.reported_members = kReportedMembers;
+  trigger.state_members = kStateMembers;
   return trigger;
 }
 
@@ -147,6 +149,10 @@ std::size_t length_of_id(const House& house, std::string_view source) {
 std::size_t Names::id_length(std::string_view source) const {
   // With a variable `hub`, `hub>5` is a comparison.
   return find(split_id(source).adapter).kind == Binding::Kind::none ? length_of_id(loader_->house, source) : 0;
+}
+
+std::optional<bool> Names::truth_of_word(std::string_view word) const {
+  return word == "opening" || word == "closing" ? std::nullopt : parse_state_word(word);
 }
 
 std::string Names::hint_for(std::string_view name) const {

@@ -20,6 +20,7 @@ class Names : public expr::Environment {
 
   [[nodiscard]] expr::Binding find(std::string_view name) const override;
   [[nodiscard]] std::size_t id_length(std::string_view source) const override;
+  [[nodiscard]] std::optional<bool> truth_of_word(std::string_view word) const override;
   [[nodiscard]] std::string hint_for(std::string_view name) const override;
   [[nodiscard]] std::optional<std::uint32_t> find_function(std::string_view name) const override;
   void suggest_names(expr::Suggestion& suggestion) const override;

@@ -62,6 +62,8 @@ Value Derived::evaluate_statistic(Evaluation& evaluation, VariableId id) {
   Value value = window ? variables_[id].facts.current() : Value::unknown();
   if (evaluation.stale || !window) {
     history.interrupt();
+  } else if (!value.is_unknown() && history.is_between_ticks(*variable.statistic, sample, *window)) {
+    evaluation.wake_at(std::min(window->next_tick, window->end));
   } else {
     const auto [result, wake] = history.update(*variable.statistic, sample, *window);
     evaluation.wake_at(wake);

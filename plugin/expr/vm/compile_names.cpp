@@ -166,6 +166,40 @@ bool Generator::is_reported(const Node& node) const {
   return name == "raw" || is_reported(node.child(0));
 }
 
+/// The member, if a node is like `lock.state == "locked"` or `trigger.to != "on"`.
+const Node* Generator::state_beside_word(const Node& node) const {
+  if (node.kind != Kind::binary || node.op < Op::equal || node.op > Op::not_same) return nullptr;
+  const Node& word = node.child(node.child(0).is_text() ? 0 : 1);
+  const Node& member = node.child(node.child(0).is_text() ? 1 : 0);
+  const std::optional<Outside> base =
+      word.is_text() && member.is_member() && member.child(1).is_text() ? outside(member.child(0)) : std::nullopt;
+  if (!base) return nullptr;
+  const std::string_view name = member.child(1).value.as_text();
+  const bool is_state = base->binding.constant.is_entity()
+                            ? name == "state"
+                            : std::ranges::count(base->binding.state_members, name) > 0 &&
+                                  environment_->truth_of_word(word.value.as_text());
+  return is_state ? &member : nullptr;
+}
+
+void Generator::compare_with_word(const Node& node) {
+  const Node& member = *state_beside_word(node);
+  const Node& word = node.child(&member == node.children[0] ? 1 : 0);
+  // The entity itself knows its hub's words.
+  if (outside(member.child(0))->binding.constant.is_entity()) {
+    expression(member.child(0));
+    return binary_with(node.op, word, node.offset);
+  }
+  expression(member);
+  binary_with(Op::equal, word, node.offset);
+  const std::uint32_t skip = emit({Op::or_left}, 0, node.offset);
+  expression(member);
+  binary_with(Op::same, {.value = environment_->truth_of_word(word.value.as_text()).value_or(false)}, node.offset);
+  emit({Op::or_right}, -1, node.offset);
+  land({skip});
+  if (node.op == Op::not_equal || node.op == Op::not_same) emit({Op::logical_not}, 0, node.offset);
+}
+
 void Generator::assign(const Node& node) {
   expression(node.child(0));
   const bool global = node.kind == Kind::assign_global;

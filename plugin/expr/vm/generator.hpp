@@ -64,6 +64,8 @@ class Generator {
   void store_outside(const Outside& found);
   void report_unknown(const Outside& missing, std::string otherwise = {});
   [[nodiscard]] bool is_reported(const Node& node) const;
+  [[nodiscard]] const Node* state_beside_word(const Node& node) const;
+  void compare_with_word(const Node& node);
   void call(const Node& node);
   void call_outside(const Node& node);
   void call_builtin(const Node& node, std::uint32_t index);
