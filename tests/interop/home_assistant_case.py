@@ -39,18 +39,18 @@ class HomeAssistantCase(Case):
             if not peer.is_running:
                 peer.start()
 
-    def write_hub(self, token=None):
+    def write_hub(self, token=None, url=None):
         self.write(f"hass_token: {token or self.hass.token}", "secrets.yaml")
-        self.write(f"adapters: {{hass: {{type: home_assistant, url: '{self.hass.url}', token: !secret hass_token}}}}",
-                   "hub.yaml")
+        url = url or self.hass.url
+        self.write(f"adapters: {{hass: {{type: home_assistant, url: '{url}', token: !secret hass_token}}}}", "hub.yaml")
 
     def write_broker(self, **settings):
         adapter = {"type": "mqtt", "url": self.broker.url, "discovery": True, **settings}
         self.write(json.dumps({"adapters": {"broker": adapter}}), "broker.yaml")
 
-    def serve(self, house="{}", token=None):
+    def serve(self, house="{}", token=None, url=None):
         """Starts `house` with the adapter `hass`, and waits until that has caught up."""
-        self.write_hub(token)
+        self.write_hub(token, url)
         self.server = self.start(house)
         self.expect("hass>system", state=True)
         return self.server

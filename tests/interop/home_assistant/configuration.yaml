@@ -11,6 +11,7 @@ demo:
 rig:
 automation: []
 input_datetime:
+mobile_app:
 person:
 timer:
 

@@ -2,8 +2,10 @@
 
 import asyncio
 import math
+from datetime import timedelta
 
-from homeassistant.components import alarm_control_panel as alarm, climate, cover, fan, lock, sensor, vacuum, valve
+from homeassistant.components import (alarm_control_panel as alarm, calendar, climate, cover, event, fan, lock, sensor,
+                                      vacuum, valve)
 from homeassistant.components.binary_sensor import BinarySensorEntity
 from homeassistant.components.demo import (button, climate as demo_climate, date, datetime, humidifier, light,
                                            media_player, number, select, siren, switch, text, time, water_heater)
@@ -11,6 +13,7 @@ from homeassistant.components.group.cover import CoverGroup
 from homeassistant.components.group.light import LightGroup
 from homeassistant.components.group.lock import LockGroup
 from homeassistant.exceptions import ServiceValidationError
+from homeassistant.util import dt
 
 
 class Motor:
@@ -372,12 +375,40 @@ class Button(button.DemoButton):
         self.hidden["presses"] += 1
 
 
+class Remote(event.EventEntity):
+    """Writing `pressed` is an event of that type."""
+
+    _attr_should_poll = False
+    _attr_event_types = ["single", "double", "hold"]
+    pressed = property(fset=lambda self, kind: self._trigger_event(kind))
+
+
 class Player(media_player.DemoTVShowPlayer):
     """It stops to `off`. Home Assistant hides its settings while it is off."""
 
     _attr_supported_features = media_player.NETFLIX_PLAYER_SUPPORT | media_player.YOUTUBE_PLAYER_SUPPORT
     hidden = property(lambda self: {"volume_level": self.volume_level, "is_volume_muted": self.is_volume_muted,
                                     "source": self.source})
+
+
+class Calendar(calendar.CalendarEntity):
+    """`events` are pairs of a summary and the seconds to its start. Each lasts an hour.
+
+    The seconds count from when it is first read, so a listener that is slow to start misses nothing.
+    """
+
+    _attr_should_poll = False
+    event = None
+
+    def __init__(self, events):
+        self._events = events
+        self._first_read = None
+
+    async def async_get_events(self, hass, start_date, end_date):
+        self._first_read = self._first_read or dt.now()
+        starts = [(summary, self._first_read + timedelta(seconds=seconds)) for summary, seconds in self._events]
+        events = [calendar.CalendarEvent(start, start + timedelta(hours=1), summary) for summary, start in starts]
+        return [each for each in events if each.start < end_date and each.end > start_date]
 
 
 def with_members(base):
@@ -395,10 +426,12 @@ MODELS = {
     "alarm_control_panel": {"plain": Alarm},
     "binary_sensor": {"plain": with_members(BinarySensorEntity)},
     "button": {"plain": Button},
+    "calendar": {"plain": Calendar},
     "climate": {"plain": Thermostat, "range": thermostat_with_two_setpoints},
     "cover": {"plain": Cover, "radio": RadioCover, "group": lambda members: CoverGroup(None, "", members)},
     "date": {"plain": lambda: date.DemoDate(None, "", None, "mdi:calendar", False)},
     "datetime": {"plain": lambda: datetime.DemoDateTime(None, "", None, "mdi:calendar", False)},
+    "event": {"plain": Remote},
     "fan": {"plain": Fan},
     "humidifier": {"plain": lambda: humidifier.DemoHumidifier("", "home", 50, available_modes=["home", "eco"])},
     "light": {"plain": Light, "group": lambda members: LightGroup(None, "", members, mode=False)},
