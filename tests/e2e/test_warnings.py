@@ -19,6 +19,7 @@ class Warnings(Case):
         for name, rules in cases.items():
             with self.subTest(name):
                 found = self.warnings(
+                    "adapters: {hub: {type: simulated}}\ndevices: {remote: {adapter: hub, kind: button}}\n"
                     "switches: {a: {name: A}, b: {name: B}, c: {name: C}, key: {kind: button, name: Key}}\nrules:\n"
                     + "".join(f"  rule{number}: {{{rule}}}\n" for number, rule in enumerate(rules)))
                 self.assertEqual([words in warning for warning in found] if words else found, [True] if words else [])
@@ -97,7 +98,7 @@ class Conflicts(Warnings):
         self.assert_rules_warn({
             "other values": opposed("on: {changed: b, to: on}", "on: {changed: b, to: off}"),
             "a state and its opposite": opposed("when: b", "when: not b"),
-            "other presses": opposed("on: {reported: key, to: single}", "on: {reported: key, to: double}"),
+            "other presses": opposed("on: {reported: remote, to: single}", "on: {reported: remote, to: double}"),
             "other days": opposed("on: {at: 22:00, days: mon}", "on: {at: 22:00, days: sat}"),
             "other actors": opposed("on: {changed: b, by: rule}", "on: {changed: b, by: outside}"),
             "both have constraints": opposed("on: {reported: key}, if: not a", "on: {reported: key}, if: a"),
@@ -111,8 +112,6 @@ class Conflicts(Warnings):
 class UnusedNames(Warnings):
     def test_each_kind_of_name(self):
         found = self.warnings("""
-            adapters: {hub: {type: simulated}}
-            devices: {old_lamp: hub>lamp}
             switches: {old_switch: {}}
             variables: {old_count: {initial: 0}, old_sum: {expr: 1 + 1}}
             conditions: {old_night: {between: [22:00, 06:00]}}
@@ -120,7 +119,13 @@ class UnusedNames(Warnings):
             routines: {old_greeting: [log: hello]}
         """)
         self.assertCountEqual(found, [f'"old_{name}" is never used' for name in
-                                      ["lamp", "switch", "count", "sum", "night", "double", "greeting"]])
+                                      ["switch", "count", "sum", "night", "double", "greeting"]])
+
+    def test_a_device_needs_no_use(self):
+        self.assertEqual(self.warnings("""
+            adapters: {hub: {type: simulated}}
+            devices: {spare_lamp: hub>lamp}
+        """), [])
 
     def test_every_kind_of_use_counts(self):
         self.assertEqual(self.warnings("""
@@ -156,6 +161,88 @@ class UnusedNames(Warnings):
             routines: {light: {parameters: [which], then: [turn_on: "${{ which }}"]}}
             rules: {use: {on: {reported: key}, then: [run: {name: light, with: {which: lamp}}]}}
         """), [])
+
+
+class Meanings(Warnings):
+    HOUSE = """
+        adapters: {hub: {type: simulated}, hass: {type: home_assistant, url: "http://hub", token: t}}
+        devices: {air: hub>air, washer: hub>washer, door: hass>binary_sensor.door, lamp: hass>light.hall}
+        variables: {stage: {initial: rinse, description: How far the wash is.}}
+        rules:
+    """
+
+    def assert_warnings(self, cases):
+        """Each case is a rule, and the one warning that it draws or None."""
+        for rule, warning in cases.items():
+            with self.subTest(rule):
+                found = self.warnings(f"{self.HOUSE.rstrip()}\n          only: {{{rule}}}\n")
+                self.assertEqual(found, [warning] if warning else [])
+
+    def assert_tests_warn(self, cases):
+        self.assert_warnings({f"on: start, if: '{test}', then: [log: so]": warning for test, warning in cases.items()})
+
+    def test_an_attribute_that_is_one_slip_from_a_usual_one(self):
+        self.assert_tests_warn({
+            "air.temprature < 5": '"temprature" is not an attribute that devices usually have',
+            "air.colour != null": '"colour" is not an attribute that devices usually have',
+            "air.temperature < 5": None,
+            "air.radon < 5": None,
+        })
+
+    def test_a_word_that_is_one_slip_from_a_variables_own(self):
+        self.assert_tests_warn({
+            'stage == "rinze"': 'stage is not known ever to be "rinze"',
+            'stage == "rinse"': None,
+            'stage == "spin"': None,
+        })
+
+    def test_two_words_that_are_one_slip_apart(self):
+        self.assert_warnings({
+            "on: {event: bedtime}, then: [emit: bedtme]": 'this is "bedtme" here, and "bedtime" elsewhere',
+            "on: {changed: washer, to: rinse}, if: washer == 'Rinse', then: [log: so]":
+                'this is "Rinse" here, and "rinse" elsewhere',
+            "on: {changed: air.radon}, if: air.radon > 5, then: [log: '${{ air.raddon }}']":
+                'this is "raddon" here, and "radon" elsewhere',
+            "on: {event: scene1}, then: [emit: scene2]": None,
+            "on: {event: scene_a}, then: [emit: scene_b]": None,
+            "on: {event: rinse}, if: washer == 'rinsed', then: [log: so]": None,
+        })
+
+    def test_the_answer_to_a_notification_must_be_spelt_like_its_button(self):
+        rule = ("on: start, then: [notify: {message: Open it, to: hass>phone, data: {actions: [action: OPEN]}}, "
+                "wait: {event: hass>mobile_app_notification_action, data: {action: ANSWER}}]")
+        self.assert_warnings({
+            rule.replace("ANSWER", "OPNE"): 'this is "OPNE" here, and "OPEN" elsewhere',
+            rule.replace("ANSWER", "OPEN"): None,
+        })
+
+    def test_seconds_for_milliseconds(self):
+        self.assert_tests_warn({
+            "time() - door.changed_at > 300": "times are in milliseconds, so this is 300ms",
+            "time() - door.changed_at > 30": "times are in milliseconds, so this is 30ms",
+            "time() - door.changed_at > 500": None,
+            "time() - door.changed_at > 300000": None,
+            "(time() - door.changed_at) / 1000 > 300": None,
+        })
+
+    def test_a_limit_that_always_holds(self):
+        self.assert_tests_warn({
+            "lamp.brightness < 255": "lamp.brightness is always below 255",
+            "lamp.brightness > -5": "lamp.brightness is always above -5",
+            "lamp.brightness <= 100": None,
+            "lamp.brightness >= 0": None,
+        })
+
+    def test_a_day_that_never_comes(self):
+        never = "there is no such day, so this never comes"
+        self.assert_warnings({f"on: {{{event}}}, then: [log: so]": warning for event, warning in {
+            "cron: 0 0 30 2 *": never,
+            "cron: 0 0 31 4 *": never,
+            "at: 07:00, dates: 20, days: first mon": never,
+            "cron: 0 0 29 2 *": None,
+            "at: 07:00, dates: 02-29, days: mon": None,
+            "at: 07:00, dates: 13, days: fri": None,
+        }.items()})
 
 
 class Shipped(Case):
