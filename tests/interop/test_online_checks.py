@@ -102,7 +102,8 @@ class SlipTest(CheckCase):
 
     def test_the_running_house_has_an_alert_for_each_until_it_is_corrected(self):
         self.serve(self.WRONG)
-        self.assert_each_is_told(wait_until(self.told_in_alerts, "the alerts"), "house")
+        self.expect_alerts_at(*range(5, 5 + len(SLIPS)))
+        self.assert_each_is_told(self.told_in_alerts(), "house")
         self.write(self.RIGHT)
         self.server.call("reload")
         self.expect_alerts_at()
@@ -130,17 +131,15 @@ class SlipTest(CheckCase):
 class CorrectedHubTest(CheckCase):
     def test_each_alert_clears_when_the_hub_gets_what_it_lacked_and_returns_when_that_goes(self):
         self.rig.helper("input_select.season", options=["summer", "winter"])
-        self.rig.device("sensor.car", native_value=1, extra_state_attributes={"ranges": 1})
         self.serve(house_of([
-            "set: {hass>input_select.season: spring}", "log: '${{ hass>sensor.car.raw.range }}'",
+            "set: {hass>input_select.season: spring}",
             "turn_off: {area: Shed}", "turn_off: {floor: Cellar}", "turn_off: {label: Outdoors}", "call: script.sweep",
             "notify: {message: Hello, to: hass>mobile_app_tablet}",
             "log: '${{ getEntity(\"hass>input_boolean.party\").state }}'"]))
-        lines = range(5, 13)
+        lines = range(5, 12)
         self.expect_alerts_at(*lines)
         self.rig.call("input_select.set_options", "input_select.season", options=["spring", "summer"])
-        self.rig.put("sensor.car", extra_state_attributes={"range": 1, "ranges": 1})
-        self.expect_alerts_at(*lines[2:])
+        self.expect_alerts_at(*lines[1:])
         with Rig(self.hass) as more:
             more.listed("area", "Shed", floor_id=more.listed("floor", "Cellar"))
             more.listed("label", "Outdoors")
@@ -149,7 +148,14 @@ class CorrectedHubTest(CheckCase):
             more.phone("tablet")
             more.helper("input_boolean.party")
             self.expect_alerts_at()
-        wait_until(lambda: set(self.told_in_alerts()) >= {7, 8, 9, 10}, lambda: f"more than {self.server.alerts()}")
+        self.expect_alerts_at(*lines[1:])
+
+    def test_an_alert_clears_when_an_entity_gets_the_attribute(self):
+        self.rig.device("sensor.car", native_value=1, extra_state_attributes={"ranges": 1})
+        self.serve(house_of(["log: '${{ hass>sensor.car.raw.range }}'"]))
+        self.expect_alerts_at(5)
+        self.rig.put("sensor.car", extra_state_attributes={"range": 1})
+        self.expect_alerts_at()
 
 
 class RightHouseTest(CheckCase):
