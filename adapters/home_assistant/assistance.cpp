@@ -10,6 +10,9 @@ namespace {
 
 using engine::Reading;
 
+/// No entity has this id.
+constexpr const char* kRest = "the rest";
+
 Attributes message_of(const char* type) { return std::move(Attributes{}.add("type", type)); }
 
 /// With `strict`, a misspelt name is an error, where it would be rendered as nothing.
@@ -71,6 +74,15 @@ void Assistance::subscribe() {
 void Assistance::subscribe(const std::string& name, Item& item) {
   // A webhook or a sentence can have only one listener, and the running house may be it.
   const bool only_checks = reporter_.is_survey() && item.kind == Item::Kind::trigger;
+  // To check one takes no administrator, but to follow it does, as it does to test a condition.
+  if (only_checks) {
+    ask_(std::move(message_of("test_condition")
+                       .add("condition", Value::object({{"condition", "and"}, {"conditions", Value::array()}}))),
+         [this, name](const Value& /*result*/, const std::string& error) {
+           if (const auto found = items_.find(name); is_connected_ && found != items_.end() && advised(error) != error)
+             found->second.problem = advised(error);
+         });
+  }
   Attributes message =
       only_checks ? std::move(message_of("validate_config").add("triggers", Value::array({item.definition})))
       : item.kind == Item::Kind::trigger ? std::move(message_of("subscribe_trigger").add("trigger", item.definition))
@@ -83,6 +95,7 @@ void Assistance::subscribe(const std::string& name, Item& item) {
         if (!is_connected_ || found == items_.end() || found->second.text != text) return;
         Item& own = found->second;
         if (!error.empty()) own.subscription = 0;
+        if (reporter_.is_survey() && !own.problem.empty()) return set_problem(name, own, own.problem);
         if (!error.empty() || own.kind == Item::Kind::trigger)
           set_problem(name, own, error.empty() ? text_of(result["triggers"]["error"]) : advised(error));
       });
@@ -96,7 +109,7 @@ void Assistance::set_problem(const std::string& name, Item& item, const std::str
 }
 
 void Assistance::on_disconnected() {
-  is_connected_ = false;
+  is_connected_ = awaits_the_rest_ = false;
   for (auto& [name, item] : items_) item = {item.kind, item.definition, item.text};
   for (const auto& [id, done] : std::exchange(renderings_, {})) done({}, "the connection was lost before it answered");
 }
@@ -125,12 +138,31 @@ bool Assistance::take_event(std::int64_t id, const Value& event, Millis now) {
   const auto found = std::ranges::find_if(items_, [&](const auto& each) { return each.second.subscription == id; });
   if (found == items_.end() || id == 0) return false;
   auto& [name, item] = *found;
+  // The hub tells of what follows from a change before it tells of the change.
+  if (item.kind == Item::Kind::trigger || (item.has_value && !item.is_followed_up)) await_the_rest();
   if (item.kind == Item::Kind::trigger) {
     batch_.add_event({name, expr::freeze(plain(event["variables"]["trigger"])), name_});
   } else {
     take_value(name, item, event, now);
   }
   return true;
+}
+
+void Assistance::await_the_rest() {
+  batch_.wait_for(kRest, now_);
+  if (std::exchange(awaits_the_rest_, true)) return;
+  ask_(message_of("ping"), [this](const Value& /*result*/, const std::string& /*error*/) {
+    awaits_the_rest_ = false;
+    batch_.stop_awaiting(kRest);
+  });
+}
+
+void Assistance::subscribe_again(const std::string& entity) {
+  for (auto& [name, item] : items_) {
+    if (item.kind != Item::Kind::trigger || item.text.find(entity) == std::string::npos) continue;
+    unsubscribe(item.subscription);
+    subscribe(name, item);
+  }
 }
 
 void Assistance::take_value(const std::string& name, Item& item, const Value& event, Millis now) {
@@ -152,10 +184,8 @@ void Assistance::follow_up(const std::string& entity, std::set<std::string>& fol
     followers.insert(name);
     if (std::exchange(item.is_followed_up, true)) continue;
     // The hub says nothing of a value that stays, and looks at some conditions only once a second.
-    const Value condition = item.kind == Item::Kind::condition
-                                ? item.definition
-                                : Value::object({{"condition", "template"}, {"value_template", "{{ true }}"}});
-    ask_(std::move(message_of("test_condition").add("condition", condition)),
+    ask_(item.kind == Item::Kind::condition ? std::move(message_of("test_condition").add("condition", item.definition))
+                                            : message_of("ping"),
          [this, name = name](const Value& result, const std::string& error) {
            const auto found = items_.find(name);
            if (!is_connected_ || found == items_.end()) return;

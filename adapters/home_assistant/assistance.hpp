@@ -39,6 +39,8 @@ class Assistance {
   bool take_event(std::int64_t id, const Value& event, Millis now);
   /// Makes sure that those which name an entity that has changed are heard from, and adds their ids to `followers`.
   void follow_up(const std::string& entity, std::set<std::string>& followers);
+  /// The hub accepts a trigger on a calendar that it does not have yet, and never attaches it.
+  void subscribe_again(const std::string& entity);
   /// Carries out an `ask`.
   void answer(const Value& fields, const OnResult& done);
 
@@ -58,6 +60,8 @@ class Assistance {
 
   void subscribe(const std::string& name, Item& item);
   void unsubscribe(std::int64_t subscription);
+  /// Keeps the batch open until the hub has said all that it has to say by now.
+  void await_the_rest();
   void set_problem(const std::string& name, Item& item, const std::string& problem);
   void take_value(const std::string& name, Item& item, const Value& event, Millis now);
 
@@ -66,6 +70,7 @@ class Assistance {
   ReportBatch& batch_;
   Ask ask_;
   bool is_connected_ = false;
+  bool awaits_the_rest_ = false;
   std::map<std::string, Item, std::less<>> items_;
   /// Templates that are rendered once, by their subscriptions.
   std::map<std::int64_t, OnResult> renderings_;

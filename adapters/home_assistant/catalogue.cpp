@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "adapters/home_assistant/domains.hpp"
 #include "expr/freeze.hpp"
@@ -14,8 +15,21 @@
 namespace lamplighter::adapters::hass {
 namespace {
 
-/// Their services take whatever the user's own script does.
-constexpr std::string_view kOpenDomains = "script rest_command shell_command python_script pyscript notify";
+/// Their services take whatever the user's own script does, or pass it on.
+constexpr std::string_view kOpenDomains =
+    "script rest_command shell_command python_script pyscript notify homeassistant";
+
+/// The fields that services take and do not describe. With any of them, what they describe as required is not.
+constexpr auto kUndescribed = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"media_player.play_media", "media_content_id media_content_type extra"},
+    {"light.toggle", "brightness_step brightness_step_pct"},
+    {"automation.trigger", "variables"},
+    {"automation.reload", "id"},
+    {"remote.turn_off", "activity"},
+    {"remote.toggle", "activity"},
+    {"device_tracker.see", "attributes battery_status consider_home hostname source_type"},
+    {"fan.set_direction", ""},
+});
 
 /// A section has fields of its own.
 void collect_fields(const Value& described, expr::Items& all, expr::Items& required) {
@@ -39,16 +53,26 @@ expr::Items domains_of(const Value& target) {
   return domains;
 }
 
-Value describe_service(std::string_view domain, const Value& service) {
+Value describe_service(std::string_view name, const Value& service) {
+  const std::string_view domain = domain_of(name);
   expr::Items fields;
   expr::Items required;
   collect_fields(service["fields"], fields, required);
   const bool is_open =
       (fields.empty() && service["target"].is_null()) || std::ranges::count(config::words_of(kOpenDomains), domain) > 0;
-  for (const char* name : {"entity_id", "area_id", "floor_id", "label_id", "device_id"}) fields.emplace_back(name);
+  for (const std::string_view each : config::words_of("entity_id area_id floor_id label_id device_id exclude"))
+    fields.emplace_back(each);
+  for (const auto& [own, more] : kUndescribed) {
+    if (own != name) continue;
+    required.clear();
+    for (const std::string_view each : config::words_of(more)) fields.emplace_back(each);
+  }
+  // Nobody holds an integration of a third party to its description.
+  const bool is_strict = std::ranges::count(config::words_of(known_domains()), domain) > 0 && domain != "homeassistant";
   return Value::object({{"fields", Value::array(std::move(fields))},
                         {"required", Value::array(std::move(required))},
                         {"open", is_open},
+                        {"strict", is_strict},
                         {"domains", Value::array(domains_of(service["target"]))},
                         {"answers", service["response"].is_object()}});
 }
@@ -58,9 +82,10 @@ Value describe_service(std::string_view domain, const Value& service) {
 void Catalogue::set_services(const Value& domains) {
   Value all = Value::object();
   for (const auto& [domain, services] : domains.members()) {
-    for (const auto& [name, service] : services.members())
-      all.as_object().set(fmt::format("{}.{}", domain.as_text(), name.as_text()),
-                          describe_service(domain.as_text(), service));
+    for (const auto& [name, service] : services.members()) {
+      const std::string full = fmt::format("{}.{}", domain.as_text(), name.as_text());
+      all.as_object().set(full, describe_service(full, service));
+    }
   }
   services_ = domains.is_object() ? expr::freeze(std::move(all)) : Value{};
 }
@@ -112,12 +137,15 @@ Value Catalogue::to_value(const std::vector<std::string>& notifiers, const Value
   all.add("services", services_).add("problems", problems);
   for (const auto& [key, places] : places_) {
     expr::Items names;
-    for (const Place& place : places) names.insert(names.end(), {place.name, place.id});
+    for (const Place& place : places) {
+      names.emplace_back(place.name);
+      if (expr::to_lower(place.name) != place.id) names.emplace_back(place.id);
+    }
     all.add(key, Value::array(std::move(names)));
   }
   expr::Items names;
   const auto add = [&](std::string_view id) {
-    if (domain_of(id) == "notify") names.insert(names.end(), {id.substr(id.find('.') + 1), id});
+    if (domain_of(id) == "notify" && id != "notify.send_message") names.emplace_back(id.substr(id.find('.') + 1));
   };
   std::ranges::for_each(notifiers, add);
   for (const expr::Member& service : services_.members()) add(service.key.as_text());

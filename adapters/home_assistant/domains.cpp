@@ -184,9 +184,9 @@ Value read_player(std::string_view state, const Value& raw, Attributes& flat) {
   const bool is_idle = state == "off" || state == "standby" || state == "on";
   // Turning on one that is on, or playing what is playing, may well do something.
   flat.add("inexact", true);
-  flat.add("playback", is_idle                ? "idle"
-                       : state == "buffering" ? "playing"
-                                              : state)
+  flat.add("playback", is_idle || state == "unknown" ? "idle"
+                       : state == "buffering"        ? "playing"
+                                                     : state)
       .add("volume", scaled(raw["volume_level"], 100))
       .add("muted", raw["is_volume_muted"]);
   flat.add("title", raw["media_title"]).add("artist", raw["media_artist"]).add("source", raw["source"]);

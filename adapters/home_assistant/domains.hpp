@@ -36,6 +36,9 @@ bool is_pressed_domain(std::string_view domain);
 /// Null for a domain of which nothing is known. See profiles.cpp.
 const config::DeviceProfile* profile_of(std::string_view entity_id);
 
+/// Those and the others that every hub has, with spaces between.
+std::string_view known_domains();
+
 struct ServiceCall {
   std::string domain;
   std::string service;

@@ -52,6 +52,7 @@ std::vector<Reading> Entities::apply(const Value& event) {
     entry.state = text_of(whole["s"]);
     entry.raw = without_keys(whole["a"]);
     entry.is_present = true;
+    if (is_pressed_domain(domain_of(id)) && entry.state != "unavailable") entry.pressed_at = entry.state;
     entry.context = {};
     entry.context.update(whole["c"]);
     entry.reported_at = updated_at(whole);
@@ -87,7 +88,8 @@ Reading Entities::change(const std::string& id, Entry& entry, const Value& diff)
   // A value that follows none is the entity coming back, and no report; unless it is a sensor's very first.
   const bool is_first = !was_known && domain_of(id) == "binary_sensor" && !reporter_.has_had_state(id);
   const bool is_live = is_pressed_domain(domain_of(id))
-                           ? added["s"].is_string() && is_fresh_time(entry.state, added["lc"])
+                           ? added["s"].is_string() && is_fresh_time(entry.state, added["lc"]) &&
+                                 std::exchange(entry.pressed_at, entry.state) != entry.state
                            : was_known || is_first;
   Reading reading = show(id, entry, is_live ? Reading::Kind::live : Reading::Kind::sync);
   const Contexts::Author author = contexts_.author_of(id, entry.context);

@@ -60,6 +60,8 @@ class Entities {
     /// In the hub's seconds.
     double reported_at = 0;
     double changed_at = 0;
+    /// Of a button: the last time that it has shown, which it shows again after being unavailable.
+    std::string pressed_at;
   };
 
   engine::Reading change(const std::string& id, Entry& entry, const Value& diff);

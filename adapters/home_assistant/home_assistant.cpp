@@ -135,6 +135,7 @@ AdapterType home_assistant_type() {
        .knows_place = true,
        .has_dotted_ids = true,
        .assists = true,
+       .domains = hass::known_domains(),
        .profile_of = hass::profile_of},
       [](const config::Adapter& settings, Port& port, net::Loop& loop) {
         return std::make_unique<HomeAssistantAdapter>(settings, port, loop);

@@ -62,6 +62,15 @@ constexpr auto kProfiles = std::to_array<Row>({
 
 }  // namespace
 
+std::string_view known_domains() {
+  static const std::string all = [] {
+    std::string words = "homeassistant notify persistent_notification tts camera image todo";
+    for (const Row& row : kProfiles) words.append(" ").append(row.domains);
+    return words;
+  }();
+  return all;
+}
+
 const config::DeviceProfile* profile_of(std::string_view entity_id) {
   const auto* found = std::ranges::find_if(kProfiles, [&](const Row& row) {
     return std::ranges::count(config::words_of(row.domains), domain_of(entity_id)) > 0;

@@ -19,7 +19,7 @@ class ReportBatch {
   void add(engine::Reading reading, const std::set<std::string>& followers, Millis now) {
     // A second change of one entity is another moment. So is old news, which would make the live look late.
     if (ids_.contains(reading.id) || (!readings_.empty() && readings_.back().kind != reading.kind)) flush();
-    if (readings_.empty()) due_ = now + kLongestWait;
+    if (is_empty() && awaited_.empty()) due_ = now + kLongestWait;
     awaited_.erase(reading.id);
     awaited_.insert(followers.begin(), followers.end());
     ids_.insert(reading.id);
@@ -29,13 +29,19 @@ class ReportBatch {
   /// The value of a condition or template, which follows from the changes before it. If it has been heard of in this
   /// moment already, the later word stands.
   void add_follower(engine::Reading reading, Millis now) {
-    const auto earlier = std::ranges::find(readings_, reading.id, &engine::Reading::id);
-    if (readings_.empty()) due_ = now;
+    // A first value is old news, as in add().
+    if (reading.kind != engine::Reading::Kind::live && !readings_.empty() && readings_.back().kind != reading.kind)
+      flush();
+    if (is_empty() && awaited_.empty()) due_ = now;
     if (!readings_.empty()) reading.kind = readings_.back().kind;
+    const auto earlier = std::ranges::find(readings_, reading.id, &engine::Reading::id);
     (earlier == readings_.end() ? readings_.emplace_back() : *earlier) = std::move(reading);
   }
   /// The hub has been asked for one of the followers, which takes longer than for it to speak by itself.
   void wait_for_answers(Millis now) { due_ = now + kLongestAnswer; }
+  void wait_for(const std::string& id, Millis now) {
+    if (awaited_.insert(id).second) wait_for_answers(now);
+  }
   void stop_awaiting(const std::string& id) { awaited_.erase(id); }
   /// It comes after the changes so far, and after what they wait for.
   void add_event(engine::input::Emit event) {
@@ -53,12 +59,14 @@ class ReportBatch {
   /// Reports what waits for nothing more. Returns when to call again.
   Millis flush_if_due(Millis now) {
     if (awaited_.empty() || due_ <= now) flush();
-    return readings_.empty() ? engine::kNever : due_;
+    return is_empty() ? engine::kNever : due_;
   }
 
  private:
   static constexpr Millis kLongestWait = 30;
   static constexpr Millis kLongestAnswer = 250;
+
+  [[nodiscard]] bool is_empty() const { return readings_.empty() && events_.empty(); }
 
   Reporter& reporter_;
   std::vector<engine::Reading> readings_;

@@ -111,12 +111,12 @@ void Session::take(const Value& message) {
     ask_if_running();
   } else if (type == "event") {
     take_event(id, message["event"]);
-  } else if (auto asked = type == "result" ? asked_.extract(id) : decltype(asked_)::node_type{}) {
+  } else if (auto asked = type == "result" || type == "pong" ? asked_.extract(id) : decltype(asked_)::node_type{}) {
     const Value& error = message["error"];
     deadlines_.erase({asked.mapped().deadline, id});
     if (!asked.mapped().joins_batch) batch_.flush();
     asked.mapped().done(message["result"],
-                        expr::to_truth(message["success"])
+                        type == "pong" || expr::to_truth(message["success"])
                             ? ""
                             : fmt::format("{} ({})", text_of(error["message"]), text_of(error["code"])));
   }
@@ -155,6 +155,8 @@ void Session::take_changes(std::vector<engine::Reading> readings) {
     std::set<std::string> followers = entities_.groups_of(each.id);
     const std::size_t groups = followers.size();
     assistance_.follow_up(each.id, followers);
+    if (each.kind == engine::Reading::Kind::sync && domain_of(each.id) == "calendar")
+      assistance_.subscribe_again(each.id);
     batch_.add(std::move(each), followers, now_);
     if (followers.size() > groups) batch_.wait_for_answers(now_);
   }

@@ -43,6 +43,11 @@ void SimulatedHub::attach() {
     const Value& initial = entity.settings["initial"];
     if (entity.is_virtual() || view.house().adapters[entity.adapter].name != name_) continue;
     const std::string native{entity.native_id()};
+    // Nobody has said yet what an edited condition or template comes to.
+    if (const std::uint64_t earlier =
+            entity.formula_hash != 0 ? std::exchange(formulas_[native], entity.formula_hash) : 0;
+        earlier != 0 && earlier != entity.formula_hash)
+      devices_.erase(native);
     const auto is_given = [&](const config::Key& key) { return !entity.settings[key.name].is_null(); };
     if (std::ranges::any_of(Habits::keys(), is_given)) set_habits(native, Habits::from(entity.settings));
     if (initial.is_null() || !devices_[native].state.is_null()) continue;
@@ -70,6 +75,10 @@ Reading SimulatedHub::change(const std::string& id, const Value& setting, Readin
   Device& device = devices_[id];
   Value changed = setting.is_null() ? Value::object() : expr::working_copy(setting);
   for (const char* key : {"state", "by", "reachable"}) changed.as_object().erase(key);
+  // The hub's word went with the state before this one.
+  if (setting["state"].is_bool() && setting["hub_state"].is_null() && !device.attributes["hub_state"].is_null()) {
+    for (const char* key : {"hub_state", "jammed", "moving"}) changed.as_object().set(key, setting[key]);
+  }
   changed = expr::freeze(std::move(changed));
   device.attributes = merged(device.attributes, changed);
   device.is_stateless = expr::to_truth(setting["reachable"]);

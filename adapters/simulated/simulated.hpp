@@ -47,6 +47,8 @@ class SimulatedHub : public Adapter {
   Port& port_;
   Later later_;
   std::map<std::string, Device> devices_;
+  /// The hashes of the devices that are a condition or template.
+  std::map<std::string, std::uint64_t> formulas_;
   bool linked_ = true;
 };
 

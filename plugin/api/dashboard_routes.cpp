@@ -128,7 +128,8 @@ RestAnswer evaluate(const RestCall& call) {
   if (!body["expr"].is_string()) throw expr::Error{R"(the body is like {"expr": "1 + 1"})"};
   try {
     engine::Engine& engine = call.dashboard->inspected();
-    const Value value = engine.evaluate(config::compile_question(engine.house(), body["expr"].as_text()));
+    const Value value = engine.evaluate(config::compile_question(
+        engine.house(), body["expr"].as_text(), [&](std::string_view id) { return engine.core().find_entity(id); }));
     return json(call, Value::object({{"value", value}, {"unknown", value.is_unknown()}}));
   } catch (const expr::Error& error) {
     return {error_response(400, error.what() + (error.hint.empty() ? "" : "; " + error.hint))};

@@ -141,7 +141,7 @@ class Program {
     CLI::App* sub = command("check", "Report every error in a house or a pack",
                             [this] { return check(installation_, houses_, flag_); });
     sub->add_option("HOUSE", houses_, "A house, or a pack's folder")->required()->type_name("");
-    sub->add_flag("--online", flag_, "Also ask the hubs whether they have each device");
+    sub->add_flag("--online", flag_, "Also check the house against what its hubs have");
     command("entities", "List the devices that a house's hubs offer, ready to paste",
             [this] { return entities(installation_, file_); })
         ->add_option("HOUSE", file_, "The house's folder or file")

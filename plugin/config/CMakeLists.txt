@@ -9,6 +9,7 @@ lamplighter_layer(config
   analysis/findings.cpp
   analysis/lint.cpp
   analysis/meaning.cpp
+  analysis/source_hashes.cpp
   analysis/type.cpp
   analysis/typing.cpp
   analysis/variable_types.cpp
@@ -32,6 +33,7 @@ lamplighter_layer(config
   read/effects.cpp
   read/events.cpp
   read/reader.cpp
+  read/slips.cpp
   schema.cpp
   yaml/fields.cpp
   yaml/files.cpp

@@ -12,11 +12,13 @@ using expr::Use;
 
 class FullNames : public expr::Environment {
  public:
-  explicit FullNames(const House& house) : house_{house} {}
+  FullNames(const House& house, FindDevice find_device) : house_{house}, find_device_{std::move(find_device)} {}
 
   [[nodiscard]] Binding find(std::string_view name) const override {
     if (const EntityId id = id_in(house_.entity_ids, name); id != kNone) return bind_entity(house_, id);
     if (const VariableId id = id_in(house_.variable_ids, name); id != kNone) return bind_variable(house_, id);
+    if (const EntityId id = find_device_ ? find_device_(name) : kNone; id != kNone)
+      return {.kind = Binding::Kind::constant, .constant = Value::entity(id), .read_only = "a device"};
     const std::string prefix = std::string{name} + '.';
     const auto has_prefix = [&](const auto& ids) {
       return ids.lower_bound(prefix) != ids.end() && ids.lower_bound(prefix)->first.starts_with(prefix);
@@ -48,17 +50,18 @@ class FullNames : public expr::Environment {
 
  private:
   const House& house_;
+  FindDevice find_device_;
 };
 
-expr::Compiled compile_against(const House& house, std::string_view source) {
-  const FullNames names{house};
+expr::Compiled compile_against(const House& house, std::string_view source, const FindDevice& find_device = {}) {
+  const FullNames names{house, find_device};
   return expr::compile(source, {}, &names);
 }
 
 }  // namespace
 
-expr::Program compile_question(const House& house, std::string_view source) {
-  expr::Compiled compiled = compile_against(house, source);
+expr::Program compile_question(const House& house, std::string_view source, const FindDevice& find_device) {
+  expr::Compiled compiled = compile_against(house, source, find_device);
   if (!compiled.errors.empty()) throw expr::Error{compiled.errors.front()};
   for (const Use& use : compiled.uses) {
     if (use.kind == Use::Kind::write)

@@ -29,6 +29,7 @@ struct AdapterSchema {
   bool knows_place = false;
   bool has_dotted_ids = false;
   bool assists = false;
+  std::string_view domains;
   /// What a device is, by its id on the hub. Null if that does not tell.
   std::function<const DeviceProfile*(std::string_view id)> profile_of;
 };

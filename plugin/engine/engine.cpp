@@ -30,6 +30,7 @@ class Engine::Running : public Parts {
     records.adopt(restore(*this, saved, Occasion::start), true);
     const Millis last_seen = clock.knows_outage() ? last_saved : std::min(last_saved, clock.now() - kGuardedLife - 1);
     entities.begin_after_outage(last_seen);
+    variables.begin_after_outage(last_seen);
     commands.begin_after_outage();
     runs.begin_after_outage(last_seen);
     startup.await_all(entities.size());

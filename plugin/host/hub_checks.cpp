@@ -24,17 +24,20 @@ void HubChecks::check_soon() {
 
 void HubChecks::observe(const engine::Outcome& outcome) {
   const engine::HouseView& view = engine_.core();
-  outlines_.resize(view.house().entities.size());
+  outlines_.resize(view.entity_count());
   for (const engine::EntityId id : outcome.entities) {
-    if (id >= outlines_.size() || view.spec(id).is_virtual()) continue;
+    if (std::exchange(outlines_[id].exists, view.exists(id)) != view.exists(id)) check_soon();
+    if (id >= view.house().entities.size() || view.spec(id).is_virtual()) continue;
     const engine::Facts& facts = view.facts(id);
     Outline& known = outlines_[id];
     // Attributes that come and go with its state are no news.
     const std::size_t attributes = facts.attributes.members().size();
-    if (!facts.is_reachable() ||
-        (known.is_reachable && attributes <= known.attributes && same_data(known.options, facts.attributes["options"])))
+    const std::size_t raw = facts.attributes["raw"].members().size();
+    const bool has_more_raw = raw > std::exchange(known.raw_attributes, raw);
+    if (!facts.is_reachable() || (known.is_reachable && !has_more_raw && attributes <= known.attributes &&
+                                  same_data(known.options, facts.attributes["options"])))
       continue;
-    known = {true, std::max(known.attributes, attributes), facts.attributes["options"]};
+    known = {true, true, std::max(known.attributes, attributes), raw, facts.attributes["options"]};
     check_soon();
   }
 }
@@ -50,14 +53,17 @@ Value HubChecks::knowledge(std::string_view draft) const {
     if (adapter == nullptr || !hub.has_devices || (hub.shows_health && !is_connected)) continue;
     hubs.as_object().set(hub.name, Value::object({{"devices", Value::object()},
                                                   {"catalogue", adapter->catalogue()},
-                                                  {"lists_all", hub.knows_place && !draft.empty()}}));
+                                                  {"lists_all", hub.knows_place},
+                                                  {"tells_of_missing", draft.empty()}}));
   }
-  for (engine::EntityId id = 0; id < (draft.empty() ? house.entities.size() : view.entity_count()); ++id) {
+  for (engine::EntityId id = 0; id < view.entity_count(); ++id) {
     const auto [hub, native] = config::split_id(view.id_of(id));
     const engine::Facts& facts = view.facts(id);
     const bool is_named = id < house.entities.size();
     // A device that the house names is there for the engine whether or not its hub has it.
-    if (hubs[hub].is_null() || !view.exists(id) || (is_named && facts.value.is_unknown() && facts.attributes.is_null()))
+    if (hubs[hub].is_null() || !view.exists(id) ||
+        (!is_named && draft.empty() && !expr::to_truth(hubs[hub]["lists_all"])) ||
+        (is_named && facts.value.is_unknown() && facts.attributes.is_null()))
       continue;
     const bool is_described = facts.is_reachable() && (is_named || draft.find(native) != std::string_view::npos);
     hubs[hub]["devices"].as_object().set(

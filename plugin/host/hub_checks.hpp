@@ -25,14 +25,16 @@ class HubChecks {
   void check_soon();
   void observe(const engine::Outcome& outcome);
   /// As config::check_meaning takes it, for the hubs that are connected. It describes the devices that the house
-  /// names, and those whose ids are in `draft`; of the others it has only the ids, and only if there is a draft.
+  /// names, and those whose ids are in `draft`; of the others it has only the ids.
   [[nodiscard]] expr::Value knowledge(std::string_view draft = {}) const;
 
  private:
   /// What of a device the checks go by.
   struct Outline {
+    bool exists = false;
     bool is_reachable = false;
     std::size_t attributes = 0;
+    std::size_t raw_attributes = 0;
     expr::Value options;
   };
 
@@ -42,7 +44,7 @@ class HubChecks {
   const AdapterSet& adapters_;
   Alert alert_;
   net::Timer timer_;
-  /// By entity, for those that the house names.
+  /// By entity.
   std::vector<Outline> outlines_;
 };
 

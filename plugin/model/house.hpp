@@ -92,6 +92,8 @@ struct Adapter {
   bool knows_place = false;
   /// Its ids have two parts, as `light.hall` has.
   bool has_dotted_ids = false;
+  /// The first parts that such ids usually have, with spaces between.
+  std::string_view domains;
   /// Its hub evaluates triggers, conditions and templates for us, has areas and an event bus, and tells of its start.
   bool assists = false;
   std::vector<HubTrigger> triggers;
@@ -135,6 +137,8 @@ struct Entity {
   bool is_journaled = true;
   /// What the house's expressions take a device's state for. It is `text` if any compares it with a word.
   ReadingType used_as = ReadingType::any;
+  /// Of the condition or template that it is; otherwise 0. Its saved state is good only for the same one.
+  std::uint64_t formula_hash = 0;
   /// Null if its adapter cannot tell.
   const DeviceProfile* profile = nullptr;
 

@@ -81,6 +81,14 @@ ReadingType type_of_class(std::string_view device_class) {
                                                   : ReadingType::any;
 }
 
+std::string known_classes() {
+  std::string all =
+      std::string{kTruthClasses.substr(1)}.append(kNumberClasses.substr(1)).append(kTextClasses.substr(1)) +
+      "media_player";
+  std::ranges::replace(all, '|', ' ');
+  return all;
+}
+
 std::string_view unpadded(std::string_view text) {
   for (std::size_t size = 0; std::exchange(size, text.size()) != text.size();) {
     text = expr::trim(text.substr(0, text.find_last_not_of('\0') + 1));
@@ -109,6 +117,13 @@ std::string_view hub_words_of(std::string_view device_class) {
   if (device_class == "media_player") return "playing paused idle buffering standby";
   if (device_class == "presence") return "home not_home";
   return is_among("|cover|valve|garage|gate|", device_class) ? "open closed opening closing" : "";
+}
+
+std::optional<bool> parse_order_word(std::string_view device_class, std::string_view word) {
+  const std::vector<std::string_view> words = words_of(hub_words_of(device_class));
+  const bool is_order = (device_class == "lock" || is_among(kOpeningClasses, device_class)) && !words.empty() &&
+                        (word == words[0] || word == words[1]);
+  return is_order ? std::optional{word == words[0]} : std::nullopt;
 }
 
 bool is_hub_word(std::string_view device_class, std::string_view word) {

@@ -14,6 +14,9 @@ enum class ReadingType : std::uint8_t { any, truth, number, text };
 
 ReadingType type_of_class(std::string_view device_class);
 
+/// All that mean something, with spaces between.
+std::string known_classes();
+
 /// Without the white space and NUL bytes that pad it.
 std::string_view unpadded(std::string_view text);
 /// Whether it is one of the words for having no value, such as `nan` or `unavailable`.
@@ -23,6 +26,8 @@ bool is_no_value(std::string_view text);
 std::optional<bool> parse_state_word(std::string_view text, std::string_view device_class = {});
 /// The words that hubs have for the states of a class of device whose state is on or off here, with spaces between.
 std::string_view hub_words_of(std::string_view device_class);
+/// What `locked`, `closed` and the like ask of a device of the class, if anything.
+std::optional<bool> parse_order_word(std::string_view device_class, std::string_view word);
 /// Whether a word is among those.
 bool is_hub_word(std::string_view device_class, std::string_view word);
 /// `unavailable` or `unknown`.

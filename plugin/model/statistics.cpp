@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace lamplighter::config {
 namespace {
@@ -29,7 +30,8 @@ void append(const Statistic& statistic, std::vector<Stretch>& past, const Stretc
   const Millis width = std::max<Millis>(statistic.over / Millis{ValueHistory::kExact}, 1);
   const bool joins =
       !past.empty() && past.back().end == stretch.start &&
-      (statistic.over == 0 || (past.size() >= ValueHistory::kExact && past.back().end - past.back().start < width));
+      (statistic.over == 0 || (past.size() >= ValueHistory::kExact &&
+                               std::max(past.back().end - past.back().start, stretch.end - stretch.start) < width));
   if (!joins) return past.push_back(stretch);
   past.back() = {past.back().start, stretch.end, joined_value(statistic.kind, past.back(), stretch)};
 }
@@ -81,6 +83,8 @@ double tidied(double value) { return std::abs(value) < 1e6 ? (std::round(value *
 ValueHistory::Result ValueHistory::update(const Statistic& statistic, std::optional<double> sample,
                                           const Window& window) {
   ticked_at = kNever;
+  if (const Millis last_seen = std::exchange(watched_until, kNever); latest && sample != latest)
+    lost_at = std::min(lost_at, std::max(last_seen, since));
   if (!sample) {
     if (latest) lost_at = std::min(lost_at, window.now);
     return {};
@@ -113,7 +117,7 @@ ValueHistory::Result ValueHistory::update(const Statistic& statistic, std::optio
 
 bool ValueHistory::is_between_ticks(const Statistic& statistic, std::optional<double> sample,
                                     const Window& window) const {
-  return ticked_at != kNever && lost_at == kNever && sample == latest &&
+  return ticked_at != kNever && lost_at == kNever && watched_until == kNever && sample == latest &&
          ticked_at >= std::max(window.next_tick - tick_of(statistic), window.start);
 }
 
@@ -127,7 +131,8 @@ void ValueHistory::age(Millis by, Millis end) {
     move(each.start);
     move(each.end);
   }
-  for (Millis* time : {&since, &lost_at, &gap_end, &ticked_at}) move(*time);
+  for (Millis* time : {&since, &lost_at, &gap_end, &watched_until}) move(*time);
+  ticked_at = kNever;
 }
 
 Millis tick_of(const Statistic& statistic) {

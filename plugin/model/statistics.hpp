@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/calendar.hpp"
+#include "model/hash.hpp"
 
 namespace lamplighter::config {
 
@@ -23,6 +24,10 @@ struct Statistic {
   /// The unit of time of a rate, an integral or a time.
   Millis per = expr::kHour;
 
+  /// An edit to it keeps the history, but not the last result.
+  [[nodiscard]] std::uint64_t scale_hash() const {
+    return combine(static_cast<std::uint64_t>(over), static_cast<std::uint64_t>(per));
+  }
   [[nodiscard]] bool has_time_unit() const { return kind >= Kind::rate; }
 };
 
@@ -78,6 +83,8 @@ struct ValueHistory {
   Millis gap_end = kLongAgo;
   /// The last update, if the result was drifting then.
   Millis ticked_at = kNever;
+  /// When the last outage began, until the value after it is known. If that is the same, it is taken to have stayed so.
+  Millis watched_until = kNever;
 };
 
 /// How often a result that drifts is worked out again.

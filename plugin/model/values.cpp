@@ -108,7 +108,11 @@ Value to_setting(const Domain& domain, bool is_virtual, const Value& given) {
     } else if (value.is_unknown()) {
       throw Error{fmt::format("the {} is unknown", name)};
     } else {
-      setting.as_object().set(key, attribute_named(name).is_percentage ? Value{as_number(value, 0, 100)} : value);
+      // A siren's volume and a fan's speed may be `low` or `high`.
+      const bool is_word = (name == "volume" || name == "speed") && value.is_string() &&
+                           value.as_text().find_first_of("0123456789") == std::string_view::npos;
+      setting.as_object().set(
+          key, attribute_named(name).is_percentage && !is_word ? Value{as_number(value, 0, 100)} : value);
     }
   }
   if (setting.members().empty()) throw Error{"there is nothing to set"};

@@ -30,7 +30,7 @@ complete -c lamplighter -n '__lamplighter_is run' -l tls-key -r -d 'Its private 
 complete -c lamplighter -n '__lamplighter_is run' -l trusted-proxy -x -d 'A proxy whose users are all administrators'
 complete -c lamplighter -n '__lamplighter_is run' -l admins-from -x -d 'Ask Home Assistant who its administrators are'
 complete -c lamplighter -n '__lamplighter_is run' -l verbose -s v -d 'Also log debug messages'
-complete -c lamplighter -n '__lamplighter_is check' -l online -d 'Also ask the hubs for each device'
+complete -c lamplighter -n '__lamplighter_is check' -l online -d 'Also check against what the hubs have'
 complete -c lamplighter -n '__lamplighter_is test' -l only -x -d 'Only scenarios with this in their names'
 complete -c lamplighter -n '__lamplighter_is test' -l junit -r -d 'Also write JUnit XML'
 complete -c lamplighter -n '__lamplighter_is eval' -l house -r -F -d 'Use the names of this house'

@@ -40,7 +40,7 @@ case $words[1] in
       '(-v --verbose)'{-v,--verbose}'[also log debug messages]'
     ;;
   check)
-    _arguments $help "*:$house" '--online[also ask the hubs for each device]'
+    _arguments $help "*:$house" '--online[also check against what the hubs have]'
     ;;
   entities)
     _arguments $help "1:$house"

@@ -39,6 +39,9 @@ bool is_as_expected(const Node& expected, const Value& actual, bool partial) {
              return is_as_expected(*item, value, partial);
            });
   }
+  // An action takes one name in place of a list.
+  if (partial && expected.is_scalar() && actual.items().size() == 1 && actual.items()[0].is_string())
+    return expected.text == actual.items()[0].as_text();
   if (actual.is_string()) return expected.is_scalar() && expected.text == actual.as_text();
   if (actual.is_bool()) return expected.plain && config::parse_switch_word(expected.text) == actual.as_bool();
   if (actual.is_unknown()) return expected.plain && (expected.text == "unknown" || expected.text == "unavailable");

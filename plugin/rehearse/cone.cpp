@@ -130,33 +130,45 @@ std::optional<config::Schedule> fixed_window(const House& house, const config::T
 
 bool reads_clock(const Footprint& all) {
   const auto is_time = [](const std::string& member) { return member.ends_with("_at"); };
-  return all.reads_clock || std::ranges::any_of(all.mentions, is_time, &config::Mention::member) ||
+  const auto follows_time = [&](const config::Event* event) {
+    return std::ranges::any_of(event->subjects, is_time, &config::Subject::attribute);
+  };
+  return all.reads_clock || std::ranges::any_of(all.events, follows_time) ||
+         std::ranges::any_of(all.mentions, is_time, &config::Mention::member) ||
          std::ranges::any_of(all.loose_members, is_time) || all.loose_members.contains("at") ||
          all.loose_members.contains("due");
 }
 
-/// Whether it has a word for a state that the search, which turns devices on, off and unavailable, never brings about.
+/// Whether a device meets a word for a state that the search, which turns it on, off and unavailable, cannot tell from
+/// those.
 bool has_hub_words(const House& house, const Footprint& all) {
   const std::function<bool(const Value&)> is_word = [&](const Value& value) {
     const auto has_it = [&](const char* device_class) { return config::is_hub_word(device_class, value.as_text()); };
     if (!value.is_string()) return std::ranges::any_of(value.items(), is_word);
-    const bool is_truth =
-        config::parse_state_word(value.as_text()) && value.as_text() != "opening" && value.as_text() != "closing";
-    return config::is_absence_word(value.as_text()) || value.as_text() == "hub_state" ||
-           (!is_truth && std::ranges::any_of(std::array{"lock", "cover", "media_player"}, has_it));
+    return config::is_absence_word(value.as_text()) ||
+           std::ranges::any_of(std::array{"lock", "cover", "media_player", "presence"}, has_it);
+  };
+  const auto is_device = [&](config::EntityId id) { return !house.entities[id].is_virtual(); };
+  const auto has_word = [&](config::ProgramId id) {
+    return std::ranges::any_of(house.programs[id].constants, is_word);
+  };
+  const auto meets_word = [&](const config::Mention& each) {
+    return each.thing.kind == Kind::entity && is_device(each.thing.index) &&
+           (each.member == "hub_state" || (each.member.empty() && each.use != config::Mention::Use::truth &&
+                                           each.use != config::Mention::Use::beside_number && has_word(each.program)));
   };
   const auto filters_by_word = [&](const config::Event* event) {
-    return (event->from && is_word(event->from->value)) || (event->to && is_word(event->to->value));
+    const bool has_filter = (event->from && is_word(event->from->value)) || (event->to && is_word(event->to->value));
+    return std::ranges::any_of(event->subjects, [&](const config::Subject& each) {
+      const std::vector<config::EntityId> entities = config::fixed_subjects(house, each);
+      return each.attribute == "hub_state" ||
+             (has_filter && (entities.empty() ? each.variable == kNone : std::ranges::any_of(entities, is_device)));
+    });
   };
-  const auto is_device = [&](const Thing& thing) {
-    return thing.kind == Kind::entity && !house.entities[thing.index].is_virtual() &&
-           !house.entities[thing.index].domain->wants_text();
-  };
-  return std::ranges::any_of(all.reads, is_device) &&
-         (std::ranges::any_of(all.events, filters_by_word) ||
-          std::ranges::any_of(all.programs, [&](config::ProgramId id) {
-            return std::ranges::any_of(house.programs[id].constants, is_word);
-          }));
+  const bool hands_on_device = std::ranges::any_of(
+      all.handed_on, [&](const Thing& each) { return each.kind == Kind::entity && is_device(each.index); });
+  return std::ranges::any_of(all.mentions, meets_word) || std::ranges::any_of(all.events, filters_by_word) ||
+         (hands_on_device && (all.loose_members.contains("hub_state") || std::ranges::any_of(all.programs, has_word)));
 }
 
 void find_limits(const House& house, Cone& cone) {

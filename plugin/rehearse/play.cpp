@@ -9,6 +9,7 @@
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
 #include "expr/time/time_text.hpp"
+#include "model/readings.hpp"
 #include "model/topics.hpp"
 #include "net/http.hpp"
 
@@ -43,6 +44,23 @@ adapters::Habits habits_of(Script& script, const Node& node) {
   adapters::Habits habits = adapters::Habits::from(typed);
   habits.deaf = expr::to_truth(typed["deaf"]);
   return habits;
+}
+
+/// Makes of a word such as `playing` what the hub's adapter would.
+void add_hub_word(const Value& setting, std::string_view device_class, const std::string& word) {
+  if (device_class != "presence" && !config::is_hub_word(device_class, word)) return;
+  expr::Object& members = setting.as_object();
+  const bool is_on = device_class == "presence" ? word == "home"
+                     : device_class == "lock"   ? word == "locked" || word == "unlocking"
+                                                : word != "closed" && word != "standby";
+  members.set("state", is_on);
+  members.set("hub_state", word);
+  if (device_class == "presence") members.set("zone", word);
+  if (device_class == "media_player")
+    members.set("playback", word == "buffering" ? "playing" : word == "standby" ? "idle" : word);
+  if (device_class == "lock") members.set("jammed", word == "jammed");
+  if (device_class == "lock" || device_class == "cover")
+    members.set("moving", word.ends_with("ing") ? Value{word} : Value{});
 }
 
 /// The one key that says what a step does; "" if it has only an `at`.
@@ -286,6 +304,10 @@ Value Play::setting_for(const std::string& name, const Node& node) {
   if (const Node* state = node.is_map() ? node.find("state") : &node) {
     setting.as_object().set("state", state_of(*state));
     if (state->plain && state->text == "unknown") setting.as_object().set("reachable", true);
+    const config::DeviceProfile* profile =
+        entity != kNone && !wants_text ? world_->house().entities[entity].profile : nullptr;
+    if (profile != nullptr && profile->type == config::ReadingType::truth && setting["state"].is_string())
+      add_hub_word(setting, profile->device_class, state->text);
   } else if (const Value level = setting["brightness"]; level.is_number()) {
     setting.as_object().set("state", level.as_number() > 0);
   }

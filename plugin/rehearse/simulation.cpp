@@ -1,6 +1,7 @@
 #include "rehearse/simulation.hpp"
 
 #include "config/expressions.hpp"
+#include "expr/freeze.hpp"
 #include "expr/text/unicode.hpp"
 
 namespace lamplighter::rehearse {
@@ -30,7 +31,8 @@ void Simulation::make_hubs() {
 void Simulation::preset(const std::string& name, const Value& value) { engine_->preset(name, value); }
 
 Value Simulation::evaluate(std::string_view source) {
-  const expr::Program program = config::compile_question(*house_, source);
+  const expr::Program program =
+      config::compile_question(*house_, source, [&](std::string_view id) { return stepped().find_entity(id); });
   try {
     return engine_->evaluate(program);
   } catch (expr::Error& error) {
@@ -156,7 +158,10 @@ void Simulation::write_log(const engine::Log& line) {
 
 void Simulation::deliver(const engine::Outgoing& outgoing) {
   const std::string name{config::name_of(outgoing.kind)};
-  sent.push_back({now_.wall, name, outgoing.fields});
+  Value fields = expr::working_copy(outgoing.fields);
+  if (outgoing.kind == engine::Outgoing::Kind::emit)
+    fields.as_object().set("event", house_->adapters[outgoing.adapter].name + '>' + expr::to_text(fields["event"]));
+  sent.push_back({now_.wall, name, expr::freeze(std::move(fields))});
   Answer answer = answers[name];
   if (outgoing.adapter != config::kNone) {
     hub(house_->adapters[outgoing.adapter].name)->send(outgoing, [&](const Value& /*value*/, const std::string& error) {

@@ -9,6 +9,7 @@
 #include "expr/text/unicode.hpp"
 #include "model/footprint.hpp"
 #include "model/keys.hpp"
+#include "model/values.hpp"
 
 namespace lamplighter::config {
 namespace {
@@ -56,6 +57,16 @@ std::optional<Objection> check_text_for_number(const House& house, const Variabl
                       (first == variable.name && text.find('+') != std::string_view::npos)))
     return Objection{fmt::format("this sets {} to the text {}", variable.name, expr::describe(value)),
                      fmt::format(R"(write "${{{{ {} }}}}")", value.as_text())};
+  if (variable.initial.is_bool() &&
+      (names_value || text.starts_with('!') || !slip_among(text, {"true", "false"}).empty() ||
+       check_switch_word(value)) &&
+      !parse_switch_word(text))
+    return Objection{fmt::format("{} holds true or false, and {} is text", variable.name, expr::describe(value)),
+                     "to work it out, write ${{ ... }}"};
+  if (variable.initial.is_number() && (text.starts_with('(') || text.starts_with('-') || text.ends_with(')')) &&
+      !expr::parse_decimal(text))
+    return Objection{fmt::format("this sets {} to the text {}", variable.name, expr::describe(value)),
+                     fmt::format(R"(write "${{{{ {} }}}}")", value.as_text())};
   if (variable.initial.is_number() && expr::is_digit(text.front()) && !expr::parse_decimal(text))
     return Objection{fmt::format("{} holds a number, and {} is text", variable.name, expr::describe(value)),
                      "write a plain number, with a point and no unit"};
@@ -83,14 +94,18 @@ void check_write(const Known& known, const action::Write& write, Place place, Fi
 void check_fields(const std::string& name, const Value& service, const Field& data, Place place, Findings& findings) {
   const std::vector<std::string> fields = names_of(service["fields"]);
   const std::vector<std::string> given = keys_of(data);
+  const bool is_strict = expr::to_truth(service["strict"]);
   for (const std::string& key : given) {
-    if (std::ranges::count(fields, key) == 0 && (!expr::to_truth(service["open"]) || !slip_among(key, fields).empty()))
-      findings.add(place, Objection{fmt::format("{} has no field {}", name, in_quotes(key)), hint_among(key, fields)});
+    const bool is_slip = !slip_among(key, fields).empty();
+    if (std::ranges::count(fields, key) == 0 && (!expr::to_truth(service["open"]) || is_slip))
+      findings.add(place, Objection{fmt::format("{} has no field {}", name, in_quotes(key)), hint_among(key, fields),
+                                    !is_slip && !is_strict});
   }
   for (const std::string& key :
        data.kind == Field::Kind::expression ? std::vector<std::string>{} : names_of(service["required"])) {
     if (std::ranges::count(given, key) == 0 && key != "entity_id" && key != "device_id")
-      findings.add(place, Objection{fmt::format("{} needs {}", name, in_quotes(key)), "give it under `data`"});
+      findings.add(place,
+                   Objection{fmt::format("{} needs {}", name, in_quotes(key)), "give it under `data`", !is_strict});
   }
 }
 
@@ -129,15 +144,17 @@ void check_call(const Known& known, const action::Send& call, Place place, Findi
                      Objection{fmt::format("{} has no {} {}", hub, key, in_quotes(each)), hint_among(each, names)});
     }
   }
-  for (const std::string& id : texts_of(member_of(data, "entity_id"))) {
-    if (id.find('.') != std::string::npos && id.find(',') == std::string::npos)
-      findings.add(place, known.devices.check_listed(adapter, id));
-  }
+  check_hub_ids(known, adapter, Value::object({{"entity_id", member_of(data, "entity_id").value}}), place, findings);
   const Value named = constant_of(member_of(call.fields, "service"));
   if (!named.is_string()) return;
   const std::string name{named.as_text()};
-  if (name.find('.') == std::string::npos)
+  if (name.find('.') == npos || name.find('>') != npos)
     return findings.add(place, Objection{in_quotes(name) + " is not a service like light.turn_on"});
+  const std::string usual = slip_among(name.substr(name.find('.') + 1), {"turn_on", "turn_off", "toggle"});
+  if (!catalogue["services"].is_object())
+    findings.add(place, usual.empty() ? check_id(house.adapters[adapter], name)
+                                      : Objection{in_quotes(name) + " is not one of the hub's usual services",
+                                                  hint_among(usual, {usual}), true});
   const Value& service = catalogue["services"][name];
   if (service.is_null() && catalogue["services"].is_object())
     findings.add(place, Objection{fmt::format("{} has no service {}", hub, in_quotes(name)),
@@ -151,8 +168,12 @@ void check_call(const Known& known, const action::Send& call, Place place, Findi
 
 void check_notify(const Known& known, const action::Send& notify, Place place, Findings& findings) {
   for (const std::string& to : texts_of(member_of(notify.fields, "to"))) {
-    const auto [hub, name] = split_id(to);
+    auto [hub, name] = split_id(to);
+    if (name.starts_with("notify.")) name.remove_prefix(name.find('.') + 1);
     const AdapterId adapter = known.house.adapter_named(hub);
+    if (adapter != kNone && !slip_among(name, {"persistent_notification"}).empty())
+      findings.add(place, Objection{fmt::format("{} has no notifier {}", hub, in_quotes(name)),
+                                    hint_among(name, {"persistent_notification"})});
     if (adapter == kNone || !known.devices.catalogue(adapter)["notifiers"].is_array()) continue;
     const std::vector<std::string> names = names_of(known.devices.catalogue(adapter)["notifiers"]);
     if (std::ranges::count(names, name) == 0)
@@ -168,6 +189,24 @@ void check_notify(const Known& known, const action::Send& notify, Place place, F
 }
 
 }  // namespace
+
+void check_hub_ids(const Known& known, AdapterId adapter, const Value& data, Place place, Findings& findings) {
+  for (const Value& item : data.items()) check_hub_ids(known, adapter, item, place, findings);
+  for (const auto& [key, value] : data.members()) {
+    const bool has_ids = key.as_text() == "entity_id" || key.as_text() == "zone";
+    if (!has_ids) check_hub_ids(known, adapter, value, place, findings);
+    for (const std::string& id : has_ids ? texts_of({.value = value}) : std::vector<std::string>{}) {
+      // The hub also takes `all`, a list with commas, and the ids of its registry.
+      const bool is_ours =
+          id.find('>') != npos || (known.house.entity_ids.contains(id) && id.find('.') == npos && id != "all");
+      if (is_ours)
+        findings.add(
+            place, Objection{"the hub does not know " + in_quotes(id), "here it needs its own id, such as light.hall"});
+      if (!is_ours && id.find('.') != npos && id.find_first_of(",{") == npos)
+        findings.add(place, known.devices.check_listed(adapter, id));
+    }
+  }
+}
 
 void check_setting(const Known& known, EntityId entity, const Field& setting, Place place, Findings& findings) {
   const Entity& spec = known.house.entities[entity];
@@ -197,15 +236,27 @@ void check_setting(const Known& known, EntityId entity, const Field& setting, Pl
 void check_action(const Known& known, const Action& action, Findings& findings) {
   if (const auto* write = std::get_if<action::Write>(&action.what)) check_write(known, *write, action.place, findings);
   if (const auto* fade = std::get_if<action::Fade>(&action.what)) {
+    const Value& every = fade->course->every.value;
+    if (every.is_number() && fade->course->over.value.is_number() &&
+        every.as_number() > fade->course->over.value.as_number())
+      findings.add(action.place, Objection{"`every` is longer than the whole fade", {}, true});
     for (const EntityId entity : fixed_targets(known.house, fade->course->entities)) {
       if (known.sees_entity(entity, action.place))
         findings.add(action.place,
                      known.devices.check_write(entity, fade->course->attribute, constant_of(fade->course->to)));
     }
   }
+  if (const auto* delay = std::get_if<action::Delay>(&action.what);
+      delay != nullptr && delay->duration.kind == Field::Kind::expression &&
+      TypedExpression{known, delay->duration.program}.result().is_only(Type::number))
+    findings.add(action.place,
+                 Objection{"this is a number, and a duration needs a unit", R"(write it like "${{ n }}m")"});
   const auto* send = std::get_if<action::Send>(&action.what);
   if (send == nullptr) return;
   if (send->kind == SendKind::call) check_call(known, *send, action.place, findings);
+  if (const Value topic = constant_of(member_of(send->fields, "topic"));
+      topic.is_string() && topic.as_text().find_first_of("+#") != npos)
+    findings.add(action.place, Objection{"a message cannot be published on a topic with a wildcard"});
   if (send->kind == SendKind::notify) check_notify(known, *send, action.place, findings);
   if (const Value name = constant_of(member_of(send->fields, "event")); name.is_string())
     findings.note_word(fmt::format("events of {}", send->adapter), name.as_text(), action.place);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "config/analysis/device_knowledge.hpp"
 #include "expr/convert.hpp"
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
@@ -51,13 +52,19 @@ std::optional<Objection> check_state_word(const Type& type, const Value& constan
   if (type.device_class == "door" || type.device_class == "window" || type.device_class.empty())
     words.insert(words.end(), {"open", "closed"});
   const bool has_others = type.may_be(Type::text | Type::number) || can_be_in_state(type.device_class, word);
+  if (auto slip = has_others ? check_switch_word(constant) : std::nullopt) return slip;
   if (has_others && (type.device_class.empty() || slip_among(word, words).empty())) return std::nullopt;
-  return never(type, constant, hint_among(word, words));
+  Objection objection = never(type, constant, hint_among(word, words));
+  // A zone may have any name.
+  objection.is_warning = type.device_class == "presence";
+  return objection;
 }
 
 std::optional<Objection> check_word(const Type& type, const Value& constant, Meeting meeting) {
   const std::string_view word = constant.as_text();
   const bool is_entity = type.entity != kNone && type.role == Type::Role::none;
+  // A button that has never been pressed has no word.
+  if (word.empty() && type.device_class == "button") return std::nullopt;
   if (std::ranges::count(type.words, word) > 0 || (is_absence_word(word) && (is_entity || meeting == Meeting::event)))
     return std::nullopt;
   if (const std::string meant = is_entity ? slip_among(word, {"unavailable", "unknown"}) : ""; !meant.empty())
@@ -88,6 +95,30 @@ std::optional<Objection> check_word(const Type& type, const Value& constant, Mee
                                                   : "");
 }
 
+std::optional<Objection> softened(const Type& type, std::optional<Objection> objection) {
+  if (objection) objection->is_warning |= type.is_presumed;
+  return objection;
+}
+
+Objection not_its_value(const Type& type) {
+  return {type.name + " is a result, which has ok, value and error",
+          fmt::format("write {0}.value or {0}.ok", type.name)};
+}
+
+/// A number in the wrong unit.
+std::optional<Objection> check_unit(const Type& type, double limit) {
+  constexpr double kEarliestTime = 1e10;
+  constexpr double kLeastKelvin = 1'000;
+  if (type.role == Type::Role::time && limit > 0 && limit < kEarliestTime)
+    return Objection{subject_of(type) + " is a time in milliseconds since 1970, and always more than this",
+                     R"(for an age, write time() - x > duration("5m"); for a time of day, time("18:30"))"};
+  if (type.name.ends_with(".color_temp") && type.is_only(Type::number) && limit > 0 && limit < kLeastKelvin)
+    return Objection{type.name + " is in kelvin", "2700 is warm, and 6500 cold", true};
+  if (type.high == 100 && type.low == 0 && type.entity == kNone && limit > 0 && limit < 1)
+    return Objection{subject_of(type) + " is in percent, from 0 to 100", "a half is 50", true};
+  return type.role == Type::Role::span ? check_milliseconds(limit) : std::nullopt;
+}
+
 std::string range_of(const Type& type) {
   return fmt::format("it is from {} to {}", describe(type.low), describe(type.high));
 }
@@ -111,8 +142,9 @@ std::optional<Objection> check_number(const Type& type, const Value& constant) {
 
 std::optional<Objection> check_equality(const Type& type, const Value& constant, Meeting meeting) {
   if (type.kinds == Type::null) return std::nullopt;
-  if (constant.is_string()) return check_word(type, constant, meeting);
-  if (constant.is_number()) return check_number(type, constant);
+  if (type.role == Type::Role::result && !constant.is_absent()) return not_its_value(type);
+  if (constant.is_string()) return softened(type, check_word(type, constant, meeting));
+  if (constant.is_number()) return softened(type, check_number(type, constant));
   if (!constant.is_bool() || type.may_be(Type::truth | Type::number) ||
       (type.may_be(Type::text) && !type.has_all_words))
     return std::nullopt;
@@ -120,7 +152,19 @@ std::optional<Objection> check_equality(const Type& type, const Value& constant,
   return mismatch(type, constant, hint_among("", type.words));
 }
 
+std::optional<Objection> check_milliseconds(double count) {
+  const bool looks_like_seconds =
+      count > 1 && (count < 100 || (std::fmod(count, 60) == 0 && std::fmod(count, 1'000) != 0 && count != 1'500));
+  if (!looks_like_seconds) return std::nullopt;
+  return Objection{fmt::format("times are in milliseconds, so this is {}ms", describe(count)),
+                   fmt::format(R"(write duration("{}s") if seconds are meant)", describe(count)), true};
+}
+
 std::optional<Objection> check_order(const Type& type, Op op, const Value& constant) {
+  if (type.role == Type::Role::result && !constant.is_absent()) return not_its_value(type);
+  if (constant.is_string() && type.entity != kNone && type.may_be(Type::number) &&
+      !expr::parse_decimal(constant.as_text()) && parse_measurement(constant.as_text(), {}))
+    return Objection{describe(constant) + " is text, and no number", "write a plain number, with a point and no unit"};
   if (constant.is_string() && !expr::parse_decimal(constant.as_text())) {
     if (type.may_be(Type::text) || type.kinds == Type::null) return std::nullopt;
     return Objection{
@@ -145,22 +189,34 @@ std::optional<Objection> check_order(const Type& type, Op op, const Value& const
   }
   const bool is_upward = op == Op::greater || op == Op::greater_equal;
   const bool is_strict = op == Op::greater || op == Op::less;
+  // `hour < 24` is only a way to close a range.
+  if (op == Op::less && limit == type.high + 1) return std::nullopt;
   if (type.is_only(Type::number) &&
       (limit < type.low || limit > type.high || (is_strict && limit == (is_upward ? type.high : type.low)))) {
     const bool is_never = is_upward ? limit >= type.high : limit <= type.low;
     return Objection{fmt::format("{} is {} {} {}", subject_of(type), is_never ? "never" : "always",
                                  is_upward ? "above" : "below", describe(constant)),
-                     range_of(type), !is_never};
+                     range_of(type), !is_never || type.is_presumed};
   }
-  const bool looks_like_seconds =
-      limit > 0 && (limit < 100 || (std::fmod(limit, 60) == 0 && std::fmod(limit, 1'000) != 0 && limit != 1'500));
-  if (type.role == Type::Role::span && looks_like_seconds)
-    return Objection{fmt::format("times are in milliseconds, so this is {}ms", describe(constant)),
-                     fmt::format(R"(write duration("{}s") if seconds are meant)", describe(constant)), true};
-  return std::nullopt;
+  return check_unit(type, limit);
+}
+
+bool Demands::add(Op op, const Value& constant) {
+  const bool equals = op == Op::equal || op == Op::same;
+  if (constant.is_string())
+    return !equals ||
+           std::exchange(word, constant.as_text()).value_or(std::string{constant.as_text()}) == constant.as_text();
+  if (!constant.is_number()) return true;
+  const double limit = constant.as_number();
+  if ((equals || op == Op::greater || op == Op::greater_equal) && limit >= low)
+    excludes_low = (std::exchange(low, limit) == limit && excludes_low) || op == Op::greater;
+  if ((equals || op == Op::less || op == Op::less_equal) && limit <= high)
+    excludes_high = (std::exchange(high, limit) == limit && excludes_high) || op == Op::less;
+  return low < high || (low == high && !excludes_low && !excludes_high);
 }
 
 std::optional<Objection> check_truth(const Type& type) {
+  if (type.role == Type::Role::result) return not_its_value(type);
   const std::string problem =
       fmt::format("{} is {}, so as a test it is always true", subject_of(type), nature_of(type));
   if (type.kinds == Type::list)

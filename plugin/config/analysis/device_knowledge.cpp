@@ -23,10 +23,10 @@ constexpr std::string_view kCommonMembers =
     "reported_at "
     "changed_by last_actor raw id canonical_id controller_id capabilities attributes primary_attribute primary_value "
     "battery "
-    "read_only moving inexact guessed travel unstoppable no_reading";
+    "read_only moving inexact guessed travel unstoppable no_reading moved_from";
 /// Attributes that several adapters have, besides those of the table.
 constexpr std::string_view kUsualAttributes =
-    "transition effect playback muted title artist source activity battery_low jammed linkquality";
+    "fan_modes transition effect playback muted title artist source activity battery_low jammed linkquality";
 /// The classes whose state is on or off even where a device sends a number.
 constexpr std::string_view kSensorClasses = "motion presence door window leak smoke co binary_sensor lock";
 
@@ -50,8 +50,13 @@ const std::vector<std::string>& usual_attributes() {
 
 /// With `colour` and the like, which are no slip of a finger.
 std::string usual_attribute_meant(std::string_view name) {
-  for (const auto& [habit, own] :
-       {std::pair{"colour", "color"}, {"colour_temp", "color_temp"}, {"colortemp", "color_temp"}}) {
+  for (const auto& [habit, own] : {std::pair{"colour", "color"},
+                                   {"colour_temp", "color_temp"},
+                                   {"colortemp", "color_temp"},
+                                   {"last_changed", "changed_at"},
+                                   {"last_updated", "reported_at"},
+                                   {"friendly_name", "name"},
+                                   {"entity_id", "id"}}) {
     if (name == habit) return own;
   }
   return slip_among(name, usual_attributes());
@@ -62,11 +67,46 @@ bool is_measure(std::string_view name) {
   return row.tolerance > 0 || row.has_history || !row.capability.empty();
 }
 
+/// Its attributes are whatever its firmware sends, in its own spelling and scale.
+bool is_on_topic(const Entity& entity) { return !entity.settings["topic"].is_null(); }
+
 std::string did_you_mean(std::string_view name) { return fmt::format("did you mean {}?", in_quotes(name)); }
 
 std::string_view text_or_empty(const Value& value) { return value.is_string() ? value.as_text() : ""; }
 
 }  // namespace
+
+bool is_usual_attribute(std::string_view name) { return std::ranges::count(usual_attributes(), name) > 0; }
+
+std::optional<Objection> check_any_member(std::string_view name, const std::vector<std::string>& own) {
+  if (std::ranges::count(own, name) > 0) return std::nullopt;
+  std::string meant = usual_attribute_meant(name);
+  if (meant.empty()) meant = slip_among(name, own);
+  if (meant.empty()) return std::nullopt;
+  return Objection{in_quotes(name) + " is not an attribute that devices usually have", did_you_mean(meant), true};
+}
+
+std::optional<Objection> check_id(const Adapter& hub, std::string_view id) {
+  if (!hub.has_dotted_ids || id == kHealth) return std::nullopt;
+  const std::size_t dot = id.find('.');
+  if (std::ranges::count(id, '.') != 1 || id.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.") != npos)
+    return Objection{fmt::format("{} can have nothing that is called {}", hub.name, in_quotes(id)),
+                     "its ids are like light.hall_lamp, in small letters; several go in a list"};
+  const std::string meant = slip_among(id.substr(0, dot), plus({}, hub.domains));
+  return meant.empty()
+             ? std::nullopt
+             : std::optional{Objection{in_quotes(id.substr(0, dot)) + " is not one of the hub's usual domains",
+                                       did_you_mean(meant), true}};
+}
+
+std::optional<Objection> check_switch_word(const Value& state) {
+  const std::string_view word = text_or_empty(state);
+  if (word.empty() || word.size() > 4 || word.find_first_not_of("onf") != npos || word == "on" || word == "off" ||
+      word == "no")
+    return std::nullopt;
+  return Objection{in_quotes(word) + " is neither on nor off", did_you_mean(word.find('f') == npos ? "on" : "off"),
+                   true};
+}
 
 std::vector<std::string> names_of(const Value& value) {
   std::vector<std::string> names;
@@ -118,7 +158,11 @@ Type DeviceKnowledge::state(EntityId id) const {
   Type type = domain.kind == EntityKind::other || (domain.kind == EntityKind::button && !entity.is_virtual())
                   ? unstated_state(id)
               : domain.is_binary()  ? Type{Type::truth}
-              : domain.wants_text() ? Type{Type::text, domain.options, !domain.options.empty()}
+              : domain.wants_text() ? Type{Type::text,
+                                           domain.options.empty() && entity.is_virtual()
+                                               ? std::vector{expr::to_text(entity.settings["state"])}
+                                               : domain.options,
+                                           !domain.options.empty()}
                                     : Type{.kinds = Type::number, .low = domain.min, .high = domain.max};
   if (domain.kind == EntityKind::button && !entity.is_virtual() && !type.has_all_words) type.kinds = Type::any;
   type.entity = id;
@@ -150,8 +194,9 @@ Type DeviceKnowledge::member(EntityId id, std::string_view name) const {
   } else if (name == "fan_mode" || name == "area") {
     type.words = names_of(name == "area" ? hubs_[split_id(entity.id).adapter]["catalogue"]["area"]
                                          : attributes(id)["fan_modes"]);
-  } else if (is_measure(name) && entity.details[name].is_null()) {
-    type = {Type::number | Type::null};
+  } else if (is_measure(name) && entity.details[name].is_null() && !is_on_topic(entity) &&
+             !attributes(id)[name].is_string()) {
+    type = {.kinds = Type::number | Type::null, .is_presumed = entity.profile == nullptr && !entity.is_virtual()};
     if (attribute_named(name).is_percentage || name == "battery") std::tie(type.low, type.high) = std::pair{0, 100};
   }
   type.name = fmt::format("{}.{}", entity.name, name);
@@ -195,10 +240,27 @@ std::optional<Objection> DeviceKnowledge::check_member(EntityId id, std::string_
   }
   if (const std::string meant = slip_among(name, own); !meant.empty()) return Objection{problem, did_you_mean(meant)};
   // Any device may have attributes of its own, and may not have told of them yet.
-  if (const std::string meant = usual_attribute_meant(name); !meant.empty())
-    return Objection{in_quotes(name) + " is not an attribute that devices usually have", did_you_mean(meant), true};
+  if (auto objection = check_any_member(name, {});
+      objection && !(is_on_topic(entity) && is_usual_attribute(expr::to_lower(name))))
+    return objection;
   if (attributes(id).is_null()) return std::nullopt;
   return Objection{problem + " at present", "until it has, this is unknown", true};
+}
+
+std::optional<Objection> DeviceKnowledge::check_declaration(EntityId id) const {
+  const Entity& entity = house_.entities[id];
+  const std::string_view stated = text_or_empty(entity.details["class"]);
+  const std::string meant =
+      type_of_class(stated) != ReadingType::any ? "" : slip_among(stated, plus({}, known_classes()));
+  if (!meant.empty())
+    return Objection{in_quotes(stated) + " is not a class that means anything here", did_you_mean(meant), true};
+  const Value& initial = entity.settings["initial"];
+  const Value& state = initial.is_object() ? initial["state"] : initial;
+  if (entity.domain->kind != EntityKind::other) return std::nullopt;
+  const std::string lower = expr::to_lower(text_or_empty(state));
+  if ((lower == "on" || lower == "off") && lower != state.as_text())
+    return Objection{expr::describe(state) + " is text here, and no truth", did_you_mean(lower), true};
+  return check_switch_word(state);
 }
 
 std::optional<Objection> DeviceKnowledge::check_raw_member(EntityId id, std::string_view name) const {
@@ -228,7 +290,8 @@ std::optional<Objection> DeviceKnowledge::check_settable(EntityId id, std::strin
       return Objection{problem, hint_among(name, plus(names_of(service["fields"]), entity.profile->settable))};
   }
   const std::vector<std::string> own = own_attributes(id);
-  if (std::ranges::count(own, name) > 0) return std::nullopt;
+  if (std::ranges::count(own, name) > 0 || (is_on_topic(entity) && is_usual_attribute(expr::to_lower(name))))
+    return std::nullopt;
   std::string meant = slip_among(name, own);
   if (meant.empty()) meant = usual_attribute_meant(name);
   return meant.empty() ? std::nullopt : std::optional{Objection{problem, did_you_mean(meant)}};
@@ -241,8 +304,17 @@ std::optional<Objection> DeviceKnowledge::check_value(EntityId id, std::string_v
       fmt::format("{} cannot be set to {}", is_state ? entity.name : fmt::format("the {} of {}", name, entity.name),
                   expr::describe(value));
   const std::string word = value.is_bool() ? (value.as_bool() ? "on" : "off") : expr::to_text(value);
-  if (value.is_null()) return Objection{refusal, "inside braces a comma ends the value, so a decimal needs a point"};
+  if (value.is_null()) return Objection{refusal, "give it a value"};
 
+  if (auto slip = is_state && !entity.domain->wants_text() ? check_switch_word(value) : std::nullopt) return slip;
+  if (is_on_topic(entity) || (entity.profile == nullptr && (name == "volume" || name == "speed") && value.is_string()))
+    return std::nullopt;
+  if (attribute_named(name).is_percentage && value.is_number() && value.as_number() > 0 && value.as_number() < 1)
+    return Objection{fmt::format("the {} is in percent, from 0 to 100", name), "a half is 50", true};
+  if (attribute_named(name).is_percentage && value.is_number() && value.as_number() > 100)
+    return Objection{refusal, "it is in percent"};
+  if (name == "playback" && entity.profile != nullptr && !is_among("playing paused idle", word))
+    return Objection{refusal, hint_among(word, plus({}, "playing paused idle"))};
   const bool is_number = is_state ? entity.profile != nullptr && entity.profile->type == ReadingType::number
                                   : is_measure(name) && attribute_named(name).is_settable;
   if (is_number && !value.is_number() && !expr::parse_decimal(word))
@@ -267,14 +339,18 @@ std::optional<Objection> DeviceKnowledge::check_value(EntityId id, std::string_v
   };
   if (!options.empty() && !(value.is_bool() && value.as_bool()) && std::ranges::none_of(options, is_meant))
     return Objection{refusal, hint_among(word, options)};
-  if (is_state && entity.profile != nullptr && entity.profile->type == ReadingType::truth && !value.is_bool()) {
-    return Objection{refusal, value.is_number() ? "name the attribute, as in {brightness: 40}" : "write on or off"};
+  if (is_state && entity.profile != nullptr && entity.profile->type == ReadingType::truth && !value.is_bool() &&
+      !parse_order_word(entity.profile->device_class, word)) {
+    return Objection{refusal, fmt::format("write on or off, or a map of what it has to set: {}",
+                                          entity.profile->settable.substr(0, entity.profile->settable.find(" *")))};
   }
   return std::nullopt;
 }
 
 std::optional<Objection> DeviceKnowledge::check_write(EntityId id, std::string_view name, const Value& value) const {
   if (house_.entities[id].is_virtual()) return std::nullopt;
+  // The loader has told of the decimal comma.
+  if (value.is_null() && expr::parse_decimal(name)) return std::nullopt;
   std::optional<Objection> objection = check_settable(id, name);
   return objection || value.is_unknown() ? objection : check_value(id, name, value);
 }

@@ -30,6 +30,8 @@ class DeviceKnowledge {
   [[nodiscard]] std::optional<Objection> check_listed(AdapterId adapter, std::string_view native) const;
   [[nodiscard]] std::optional<Objection> check_member(EntityId id, std::string_view name) const;
   [[nodiscard]] std::optional<Objection> check_raw_member(EntityId id, std::string_view name) const;
+  /// For its `class`, and the first state of a simulated one.
+  [[nodiscard]] std::optional<Objection> check_declaration(EntityId id) const;
   /// The same for a write of one attribute, or `state`. `value` is unknown if it is worked out.
   [[nodiscard]] std::optional<Objection> check_write(EntityId id, std::string_view name, const Value& value) const;
 
@@ -45,6 +47,14 @@ class DeviceKnowledge {
   const House& house_;
   Value hubs_;
 };
+
+/// For an attribute of an entity of which nothing is known. `own` are those that the house gives to any.
+std::optional<Objection> check_any_member(std::string_view name, const std::vector<std::string>& own);
+/// For the id of a device or a service, on a hub whose ids have two parts.
+std::optional<Objection> check_id(const Adapter& hub, std::string_view id);
+/// For `ooff` and the like.
+std::optional<Objection> check_switch_word(const Value& state);
+bool is_usual_attribute(std::string_view name);
 
 /// The texts among the items of a list, or the keys of an object.
 std::vector<std::string> names_of(const Value& value);

@@ -7,6 +7,7 @@
 #include "config/analysis/comparisons.hpp"
 #include "expr/convert.hpp"
 #include "expr/text/unicode.hpp"
+#include "expr/time/time_text.hpp"
 #include "model/footprint.hpp"
 #include "model/keys.hpp"
 #include "model/schedule.hpp"
@@ -37,6 +38,9 @@ std::optional<Objection> check_one(const Known& known, const Event& event, const
                              : std::nullopt)
       return objection;
   }
+  if (event.kind == Event::Kind::changed && subject.attribute.empty() && type.device_class == "button" && event.to &&
+      !is_absence_word(expr::to_text(event.to->value)))
+    return Objection{"the same press twice is no change", "write `reported`", true};
   if (type.may_be(Type::list | Type::object) && !type.may_be(Type::text)) return std::nullopt;
   for (const auto* filter : {&event.from, &event.to}) {
     for (const Value& each : constants_of(*filter)) {
@@ -72,13 +76,49 @@ void check_subjects(const Known& known, const Event& event, Findings& findings) 
   if (!can_happen) findings.add(event.place, first);
 }
 
+/// For a time, or a period, that a variable or an entity holds.
+std::optional<Objection> check_time(const House& house, const Type& type) {
+  if (type.is_only(Type::truth))
+    return Objection{fmt::format("{} is true or false, and no time", type.name.empty() ? "this" : type.name)};
+  const auto parses = [](const auto& parse) {
+    try {
+      parse();
+      return true;
+    } catch (const expr::Error&) {
+      return false;
+    }
+  };
+  const auto is_time = [&](const std::string& word) {
+    return expr::parse_date_time(word, house.zone) || parses([&] { parse_time(word); }) ||
+           parses([&] { expr::parse_duration(word); });
+  };
+  const bool has_none = type.has_all_words && type.is_only(Type::text) && std::ranges::none_of(type.words, is_time);
+  for (const std::string& word : type.words) {
+    if (!word.empty() && (has_none || (expr::is_digit(word.front()) && !is_time(word))))
+      return Objection{fmt::format("{} may be {}, which is not a time", type.name.empty() ? "this" : type.name,
+                                   expr::in_quotes(word)),
+                       "write it like 07:30"};
+  }
+  return std::nullopt;
+}
+
 void check_name(const Known& known, const Event& event, Findings& findings) {
   const std::vector<Adapter>& adapters = known.house.adapters;
   findings.note_word(fmt::format("events of {}", event.adapter), event.name, event.place);
   const std::vector<std::string_view> usual = words_of(kHubEvents);
-  if (const std::string meant = slip_among(event.name, {usual.begin(), usual.end()}); !meant.empty())
-    findings.add(event.place, Objection{"Home Assistant has no event " + expr::in_quotes(event.name),
-                                        hint_among(event.name, {meant})});
+  if (const std::string meant = slip_among(event.name, {usual.begin(), usual.end()});
+      !meant.empty() && event.adapter != kNone)
+    findings.add(event.place, Objection{expr::in_quotes(event.name) + " is not one of the hub's usual events",
+                                        hint_among(event.name, {meant}), true});
+  if (event.adapter != kNone && event.name.starts_with("homeassistant_start"))
+    findings.add(event.place, Objection{"the hub fires this before anybody can listen",
+                                        fmt::format("write {{start: {}}}", adapters[event.adapter].name)});
+  const std::size_t dot = event.name.find('.');
+  if (event.adapter == kNone && dot != npos && known.house.adapter_named(event.name.substr(0, dot)) != kNone &&
+      !known.house.pack_files.contains(event.place.file))
+    findings.add(event.place,
+                 Objection{"an adapter's name ends with >",
+                           fmt::format("write {}>{}", event.name.substr(0, dot), event.name.substr(dot + 1)), true});
   const auto hub = std::ranges::find_if(adapters, &Adapter::assists);
   if (event.adapter == kNone && hub != adapters.end() && std::ranges::count(usual, event.name) > 0)
     findings.add(event.place, Objection{"this waits for an event of the house's own, not of its hub",
@@ -88,10 +128,23 @@ void check_name(const Known& known, const Event& event, Findings& findings) {
 }  // namespace
 
 void check_event(const Known& known, const Event& event, Findings& findings) {
+  for (const auto* filter : {&event.from, &event.to}) {
+    if (*filter && (*filter)->value.is_array() && (*filter)->is_constant() && (*filter)->value.items().empty() &&
+        !event.subjects.empty() && event.subjects.front().variable == kNone)
+      findings.add(event.place, Objection{"no value is in an empty list"});
+    for (const Value& each : constants_of(*filter)) {
+      if (each.is_string() && (each.as_text().starts_with('>') || each.as_text().starts_with('<')))
+        findings.add(event.place,
+                     Objection{"this is taken for a word", "for a threshold, write `above` or `below`", true});
+    }
+  }
+  if (event.kind == Event::Kind::mqtt && (event.name.ends_with("/*") || event.name.find("/*/") != npos))
+    findings.add(event.place,
+                 Objection{"* is no wildcard in a topic", "+ stands for one level, and # for all the rest", true});
   const EventOptions& options = event.options();
   check_subjects(known, event, findings);
   if (event.kind == Event::Kind::named) check_name(known, event, findings);
-  if (event.timing) check_timing(*event.timing, event.place, findings);
+  if (event.timing) check_timing(known, *event.timing, event.place, findings);
   if (event.kind == Event::Kind::changed && event.from && event.to && event.from->is_constant() &&
       event.to->is_constant() && !event.to->value.is_array() && same_data(event.from->value, event.to->value))
     findings.add(event.place, Objection{"nothing changes from a value to the same one"});
@@ -105,7 +158,11 @@ void check_event(const Known& known, const Event& event, Findings& findings) {
   }
 }
 
-void check_timing(const Timing& timing, Place place, Findings& findings) {
+void check_timing(const Known& known, const Timing& timing, Place place, Findings& findings) {
+  for (const Field& time : timing.times) {
+    if (time.kind == Field::Kind::expression)
+      findings.add(place, check_time(known.house, TypedExpression{known, time.program}.result()));
+  }
   // A date with a year may lie anywhere, and there is no clock while loading.
   const auto has_year = [](const Value& date) { return date.as_text().find('-') == 4; };
   if (!timing.filter || std::ranges::any_of(timing.dates.value.items(), has_year) ||

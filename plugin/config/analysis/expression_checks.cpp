@@ -11,7 +11,9 @@
 #include "expr/text/suggest.hpp"
 #include "expr/text/unicode.hpp"
 #include "expr/time/time_text.hpp"
+#include "model/attributes.hpp"
 #include "model/keys.hpp"
+#include "model/readings.hpp"
 
 namespace lamplighter::config {
 namespace {
@@ -56,29 +58,23 @@ std::optional<Comparison> comparison_of(const SyntaxNode& node) {
   return Comparison{node.children[1], turned, left, node.child(0).offset};
 }
 
-/// What one subject must be for all of a chain of `and` to hold.
-struct Demands {
-  double low = -HUGE_VAL;
-  double high = HUGE_VAL;
-  bool excludes_low = false;
-  bool excludes_high = false;
-  std::optional<std::string> word;
+bool is_entity(const Type& type) {
+  return type.role == Type::Role::some_entity || (type.entity != kNone && type.role == Type::Role::none);
+}
 
-  /// Returns whether they can still be met.
-  bool add(Op op, const Value& constant) {
-    const bool equals = op == Op::equal || op == Op::same;
-    if (constant.is_string())
-      return !equals ||
-             std::exchange(word, constant.as_text()).value_or(std::string{constant.as_text()}) == constant.as_text();
-    if (!constant.is_number()) return true;
-    const double limit = constant.as_number();
-    if ((equals || op == Op::greater || op == Op::greater_equal) && limit >= low)
-      excludes_low = (std::exchange(low, limit) == limit && excludes_low) || op == Op::greater;
-    if ((equals || op == Op::less || op == Op::less_equal) && limit <= high)
-      excludes_high = (std::exchange(high, limit) == limit && excludes_high) || op == Op::less;
-    return low < high || (low == high && !excludes_low && !excludes_high);
-  }
-};
+/// `attributes` are by capability, as in Multi-System Reactor, and not as in Home Assistant.
+std::optional<Objection> check_capability(std::string_view name) {
+  std::vector<std::string> known;
+  for (const std::string_view each : words_of("motion_sensor door_sensor presence_sensor binary_sensor lock cover "
+                                              "hvac_control button power_switch toggle value_sensor string_sensor"))
+    known.emplace_back(each);
+  for (const Attribute& each : kAttributes) known.emplace_back(each.capability);
+  if (std::ranges::count(known, name) > 0) return std::nullopt;
+  const std::string meant = slip_among(name, known);
+  return Objection{"`attributes` has capabilities such as power_switch, and none is called " + in_quotes(name),
+                   meant.empty() ? fmt::format("write x.{0}, or for the hub's own attribute x.raw.{0}", name)
+                                 : hint_among(name, {meant})};
+}
 
 class ExpressionChecker {
  public:
@@ -90,7 +86,7 @@ class ExpressionChecker {
         findings_{findings},
         typed_{known, id, surroundings} {}
 
-  void run(Purpose purpose) {
+  void run(Purpose purpose, Conjunction* conjunction) {
     for (const auto& [node, parent] : typed_.nodes()) {
       const bool is_test = parent == nullptr ? purpose == Purpose::test : is_tested(*node, *parent);
       if (is_test) tested_.insert(node);
@@ -99,8 +95,14 @@ class ExpressionChecker {
         last_statement(node->kind == NodeKind::list ? *node->children.back() : *node);
       if (node->kind == NodeKind::list) list(*node);
       if (node->kind == NodeKind::binary) binary(*node);
-      if (is_logical(*node) && (parent == nullptr || parent->kind != node->kind || parent->op != node->op))
-        chain(*node);
+      if (parent == nullptr && conjunction != nullptr && node->op != Op::or_left) {
+        chain(*node, Op::and_left, *conjunction);
+      } else if (is_logical(*node) && (parent == nullptr || parent->kind != node->kind || parent->op != node->op)) {
+        Conjunction own;
+        chain(*node, node->op, own);
+      }
+      if (node->kind == NodeKind::assign) assignment(*node);
+      if (node->kind == NodeKind::literal && node->value.is_number()) number(*node);
       if (node->is_member() && !typed_.is_part_of_name(*node) && node->child(1).is_text()) member(*node);
       if (typed_.is_builtin(*node) && !node->children.empty()) call(*node);
     }
@@ -129,14 +131,43 @@ class ExpressionChecker {
     if (node.kind == NodeKind::literal && node.value.is_number() && parent != nullptr && is_logical(*parent))
       report(node.offset, Objection{"a number by itself tests nothing",
                                     "each side of `and` and `or` needs a comparison of its own"});
+    if (node.kind == NodeKind::binary && node.op >= Op::shift_left && node.op <= Op::shift_unsigned)
+      report(node.offset, Objection{"this shifts bits, and compares nothing", "write < or >"});
     report(node.offset, check_truth(typed_.type_of(node)));
+  }
+
+  /// A built-in that only gives a value. One that can fail may be called to see whether it does.
+  [[nodiscard]] bool is_idle_call(const SyntaxNode& node) const {
+    static const std::vector<std::string_view> names = words_of(
+        "any all count sum contains isRuleSet isRuleEnabled sort sortBy concat reverse slice min max round abs");
+    return typed_.is_builtin(node) && std::ranges::count(names, node.name) > 0;
+  }
+
+  void number(const SyntaxNode& node) {
+    const std::string_view rest = std::string_view{source_}.substr(node.offset);
+    const std::string_view spelt = rest.substr(0, rest.find_first_not_of("0123456789."));
+    if (spelt.ends_with(".000") && node.value.as_number() >= 1)
+      report(node.offset, Objection{fmt::format("this is {}, and not {} thousand", expr::to_text(node.value),
+                                                expr::to_text(node.value)),
+                                    "leave out the point", true});
+  }
+
+  void assignment(const SyntaxNode& node) {
+    const VariableId id = typed_.variable_at(node);
+    const SyntaxNode& value = node.child(0);
+    if (id != kNone && known_.house.variables[id].type == VariableType::any &&
+        known_.house.variables[id].initial.is_bool() && value.is_text() && parse_switch_word(value.value.as_text()))
+      report(value.offset, Objection{"this is text, which as a test is always true", "write true or false"});
+    if (value.kind == NodeKind::unary && value.op == Op::to_number && value.child(0).kind == NodeKind::literal &&
+        value.offset > 0 && source_[value.offset - 1] == '=')
+      report(value.offset - 1, Objection{"this assigns, and adds nothing", "write +="});
   }
 
   /// Its value goes nowhere.
   void statement(const SyntaxNode& node) {
     bool has_effect = false;
     for_each_node(node, [&](const SyntaxNode& each, const SyntaxNode* /*parent*/) {
-      has_effect |= each.kind == NodeKind::call ||
+      has_effect |= (each.kind == NodeKind::call && !is_idle_call(each)) ||
                     (each.kind >= NodeKind::assign && each.kind <= NodeKind::assign_member) ||
                     each.kind >= NodeKind::loop;
     });
@@ -175,6 +206,9 @@ class ExpressionChecker {
 
   void binary(const SyntaxNode& node) {
     const SyntaxNode& right = node.child(1);
+    if (node.op == Op::add && right.kind == NodeKind::unary && right.op == Op::to_number && right.offset >= 2 &&
+        source_.compare(right.offset - 1, 3, " + ") == 0)
+      report(right.offset, Objection{"there is nothing between these two signs", "text needs quotes, even a space"});
     if (node.op == Op::bit_or) {
       const SyntaxNode* filter = &right;
       while (filter->kind == NodeKind::binary) filter = filter->children[0];
@@ -187,6 +221,16 @@ class ExpressionChecker {
          (typed_.type_of(right).is_only(Type::list) && !typed_.type_of(node.child(0)).may_be(Type::number))))
       report(node.offset,
              Objection{"`in` looks for a position in a list, not for a value", "write contains(list, value)"});
+    if (node.op >= Op::shift_left && node.op <= Op::bit_or && right.is_text() &&
+        !expr::parse_decimal(right.value.as_text()))
+      report(node.offset,
+             Objection{"this works on the bits of two numbers, and here is text", "for a default, write `or` or ??"});
+    if ((node.op == Op::add || node.op == Op::subtract) && typed_.type_of(node.child(0)).role == Type::Role::time) {
+      if (right.value.is_number()) report(right.offset, check_milliseconds(right.value.as_number()));
+      if (right.is_text() && node.op == Op::subtract)
+        report(right.offset, Objection{"text cannot be taken from a time",
+                                       fmt::format("write duration({})", in_quotes(right.value.as_text()))});
+    }
     const std::optional<Comparison> found = comparison_of(node);
     if (!found) return between_values(node);
     const Type& type = typed_.type_of(*found->subject);
@@ -212,16 +256,46 @@ class ExpressionChecker {
     };
     if (clashes(left, right) || clashes(right, left))
       report(node.offset, Objection{"one side of this is a number, and the other never is"});
+    const auto is_truth = [](const Type& type) { return type.is_only(Type::truth); };
+    const auto is_choice = [&](const Type& type) {
+      return is_words(type) && type.words.size() > 1 && std::ranges::none_of(type.words, [](const std::string& word) {
+               return parse_state_word(word).has_value();
+             });
+    };
+    const auto is_plain_text = [&](const Type& type) {
+      return is_choice(type) || (type.is_only(Type::text) && !type.has_all_words) ||
+             (is_words(type) && type.entity != kNone);
+    };
+    if ((is_truth(right) && is_plain_text(left) && !left.name.empty()) ||
+        (is_truth(left) && left.entity == kNone && is_choice(right)))
+      report(node.child(1).offset,
+             Objection{"one side of this is true or false, and the other is text", "a word needs quotes"});
+    const SyntaxNode& second = node.child(1);
+    if (is_ordering(node.op)) {
+      if (node.child(0).kind == NodeKind::unary && node.child(0).op == Op::logical_not)
+        report(node.offset,
+               Objection{"`not` applies only to what stands right after it", "put the comparison in brackets"});
+      if (left.role == Type::Role::time && typed_.is_builtin(second) && second.name == "duration")
+        report(node.offset, Objection{"this compares a time with a length of time", "for an age, write time() - x"});
+    } else if (second.kind == NodeKind::array || second.kind == NodeKind::object) {
+      report(second.offset,
+             Objection{"a list or object equals only itself",
+                       "write contains(list, value) for any of several, len(x) == 0 for empty, or equal(a, b)"});
+    } else if (is_logical(second) && second.child(0).is_text()) {
+      report(second.offset, Objection{"this is just one of these words", "write contains([...], value)"});
+    } else if (second.kind == NodeKind::name && second.name == "unknown" && typed_.is_constant(second)) {
+      report(second.offset, Objection{"any comparison with unknown is unknown",
+                                      R"(write isvalue(x), or for an entity x == "unavailable")"});
+    }
   }
 
   /// A chain of `or` always holds where the chain of `and` of its opposites never does.
-  void chain(const SyntaxNode& top) {
-    const bool is_or = top.op == Op::or_left;
-    std::map<std::string, Demands> demands;
+  void chain(const SyntaxNode& top, Op op, Conjunction& demands) {
+    const bool is_or = op == Op::or_left;
     for (std::vector<const SyntaxNode*> open{&top}; !open.empty();) {
       const SyntaxNode& node = *open.back();
       open.pop_back();
-      if (node.kind == top.kind && node.op == top.op) open.insert(open.end(), {node.children[1], node.children[0]});
+      if (node.kind == NodeKind::lazy && node.op == op) open.insert(open.end(), {node.children[1], node.children[0]});
       const std::optional<Comparison> found = comparison_of(node);
       const Type* type = found ? &typed_.type_of(*found->subject) : nullptr;
       // A state can go by two words at once, as `on` and `playing`.
@@ -246,8 +320,19 @@ class ExpressionChecker {
     if (base.entity != kNone) {
       report(offset, base.role == Type::Role::raw ? known_.devices.check_raw_member(base.entity, name)
                                                   : known_.devices.check_member(base.entity, name));
-      findings_.note_word(base.name + '.', name, place_at(offset));
+    } else if (base.role == Type::Role::some_entity) {
+      report(offset, check_any_member(name, known_.attributes));
+    } else if (base.role == Type::Role::entities && !expr::parse_decimal(name) && name != "length") {
+      report(offset, Objection{fmt::format("{} is a list of entities, and has no {}", base.name, in_quotes(name)),
+                               "go through it with `each`, or name one of its members"});
+    } else if (const SyntaxNode& inner = node.child(0); inner.is_member() && inner.child(1).is_text() &&
+                                                        inner.child(1).value.as_text() == "attributes" &&
+                                                        is_entity(typed_.type_of(inner.child(0)))) {
+      report(offset, check_capability(name));
     } else if (base.role == Type::Role::trigger) {
+      if (surroundings_.has_when && typed_.type_of(node).kinds == Type::null)
+        return report(offset, Objection{"the trigger of a `when` has only a kind and a time",
+                                        "use `on` for an event, or read the entity itself"});
       if (!surroundings_.events.empty() && typed_.type_of(node).kinds == Type::null)
         report(offset, Objection{name == "id" ? "none of this rule's events has an id"
                                               : fmt::format("none of this rule's events gives a trigger with {}",
@@ -269,6 +354,16 @@ class ExpressionChecker {
 
   void call(const SyntaxNode& node) {
     const SyntaxNode& first = node.child(0);
+    const bool takes_one = std::ranges::count(words_of("abs floor ceil trunc sqrt float"), node.name) > 0;
+    if (takes_one && node.children.size() > 1)
+      report(node.child(1).offset,
+             Objection{node.name + "() takes one argument", "a decimal has a point, and a default is written x ?? 0"});
+    if (node.children.size() > 1 && node.child(1).is_text() && node.name == "sortBy" &&
+        typed_.type_of(first).role == Type::Role::entities)
+      report(node.child(1).offset, check_any_member(node.child(1).value.as_text(), known_.attributes));
+    if (node.name == "contains" && node.children.size() > 1 && node.child(1).kind == NodeKind::array &&
+        !typed_.type_of(first).may_be(Type::list))
+      report(first.offset, Objection{"contains() takes the list first"});
     if ((node.name == "contains" || node.name == "indexOf") && first.kind == NodeKind::array &&
         node.children.size() > 1) {
       for (const SyntaxNode* item : first.children)
@@ -320,8 +415,8 @@ class ExpressionChecker {
 }  // namespace
 
 void check_expression(const Known& known, ProgramId id, const Surroundings& surroundings, Purpose purpose,
-                      Findings& findings) {
-  ExpressionChecker{known, id, surroundings, findings}.run(purpose);
+                      Findings& findings, Conjunction* conjunction) {
+  ExpressionChecker{known, id, surroundings, findings}.run(purpose, conjunction);
 }
 
 }  // namespace lamplighter::config

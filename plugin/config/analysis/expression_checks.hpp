@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/analysis/comparisons.hpp"
 #include "config/analysis/findings.hpp"
 #include "config/analysis/typing.hpp"
 
@@ -12,7 +13,8 @@ enum class Purpose : std::uint8_t {
   effect,  ///< Nothing.
 };
 
+/// `conjunction` has what the tests beside it demand, if all of them must hold.
 void check_expression(const Known& known, ProgramId id, const Surroundings& surroundings, Purpose purpose,
-                      Findings& findings);
+                      Findings& findings, Conjunction* conjunction = nullptr);
 
 }  // namespace lamplighter::config

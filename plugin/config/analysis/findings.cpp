@@ -25,13 +25,20 @@ void Findings::note_word(const std::string& subject, std::string_view word, Plac
   if (!subject.empty() && words_[subject].size() < kMostWords) words_[subject][std::string{word}].insert(place);
 }
 
+bool Findings::has_any_at(Place place) const {
+  const auto found = all_.lower_bound({place, {}});
+  return found != all_.end() && found->first.first == place;
+}
+
 void Findings::add_slips(const std::map<std::string, std::set<Place>, std::less<>>& words) {
   for (const auto& [word, places] : words) {
     for (const auto& [other, others] : words) {
       const bool is_rarer =
           places.size() < others.size() || (places.size() == others.size() && *places.begin() > *others.begin());
-      const auto found = all_.lower_bound({*places.begin(), {}});
-      if (!is_rarer || !expr::is_slip_of(word, other) || (found != all_.end() && found->first.first == *places.begin()))
+
+      // Nobody makes the same slip twice.
+      if (!is_rarer || places.size() > 1 || !expr::is_slip_of(word, other) || has_any_at(*places.begin()) ||
+          has_any_at(*others.begin()))
         continue;
       add(*places.begin(),
           Objection{fmt::format("this is {} here, and {} elsewhere", expr::in_quotes(word), expr::in_quotes(other)),

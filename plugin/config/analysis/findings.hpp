@@ -27,6 +27,7 @@ class Findings {
   std::vector<Diagnostic> take();
 
  private:
+  [[nodiscard]] bool has_any_at(Place place) const;
   void add_slips(const std::map<std::string, std::set<Place>, std::less<>>& words);
 
   std::map<std::pair<Place, std::string>, Objection> all_;

@@ -6,6 +6,7 @@
 #include "config/analysis/event_checks.hpp"
 #include "config/analysis/expression_checks.hpp"
 #include "config/analysis/variable_types.hpp"
+#include "expr/convert.hpp"
 #include "model/timed_options.hpp"
 
 namespace lamplighter::config {
@@ -15,7 +16,7 @@ namespace {
 class HouseChecker final : ActionVisitor {
  public:
   HouseChecker(const House& house, const Value& hubs)
-      : house_{house}, known_{house, {house, hubs}}, is_checked_(house.programs.size()) {}
+      : house_{house}, known_{house, {house, hubs}}, hubs_{hubs}, is_checked_(house.programs.size()) {}
 
   std::vector<Diagnostic> run() {
     find_variable_types(known_);
@@ -26,21 +27,20 @@ class HouseChecker final : ActionVisitor {
     }
     surroundings_ = {};
     for (const Variable& each : house_.variables) variable(each);
+    surroundings_ = {};
     for (const Group& each : house_.groups) expression(each.never, Purpose::test);
     for (ProgramId id = 0; id < house_.programs.size(); ++id) expression(id, Purpose::value);
     for (AdapterId id = 0; id < house_.adapters.size(); ++id) assisted(id);
-    for (const Entity& each : house_.entities) {
-      const bool is_formula = !each.is_virtual() && std::ranges::count(house_.adapters[each.adapter].formulas,
-                                                                       each.native_id(), &HubFormula::id) > 0;
-      if (!each.is_virtual() && !is_formula)
-        findings_.add(each.place, known_.devices.check_listed(each.adapter, each.native_id()));
-    }
+    for (EntityId id = 0; id < house_.entities.size(); ++id) entity(id);
     return findings_.take();
   }
 
  private:
   void rule(const Rule& rule) {
-    surroundings_ = {rule.on};
+    surroundings_ = {
+        .events = rule.on,
+        .has_when = rule.when != nullptr,
+        .is_item_entity = rule.for_each != kNone && lists_entities(house_.variables[rule.for_each].source)};
     for (const Event& each : rule.on) listens_for(each);
     if (rule.when) tests(*rule.when);
     if (rule.constraint) tests(*rule.constraint);
@@ -55,10 +55,28 @@ class HouseChecker final : ActionVisitor {
   void variable(const Variable& variable) {
     const bool is_test = variable.kind == Variable::Kind::selection ||
                          (variable.statistic && variable.statistic->kind == Statistic::Kind::time_in);
+    surroundings_ = {.is_item_entity = variable.kind == Variable::Kind::selection};
     if (is_test) expression(variable.source.program, Purpose::test);
     if (variable.test) tests(*variable.test);
     if (variable.kind == Variable::Kind::stored && variable.initial.is_string())
       findings_.note_word(variable.name, variable.initial.as_text(), variable.place);
+  }
+
+  void entity(EntityId id) {
+    const Entity& entity = house_.entities[id];
+    for (const Value* given : {&entity.details, &entity.settings["initial"]}) {
+      for (const expr::Member& each : given->members()) {
+        findings_.add(entity.place, check_any_member(each.key.as_text(), {}));
+        findings_.note_word("attributes", each.key.as_text(), entity.place);
+      }
+    }
+    if (entity.is_virtual()) return;
+    findings_.add(entity.place, known_.devices.check_declaration(id));
+    const Adapter& hub = house_.adapters[entity.adapter];
+    if (entity.formula_hash != 0) return;
+    findings_.add(entity.place, check_id(hub, entity.native_id()));
+    if (!expr::to_truth(hubs_[hub.name]["tells_of_missing"]))
+      findings_.add(entity.place, known_.devices.check_listed(entity.adapter, entity.native_id()));
   }
 
   /// What the hub has refused to evaluate.
@@ -68,15 +86,31 @@ class HouseChecker final : ActionVisitor {
       if (const Value& problem = known_.devices.catalogue(id)["problems"][name]; problem.is_string())
         findings_.add(place, Objection{fmt::format("{} cannot evaluate this: {}", hub.name, problem.as_text())});
     };
-    for (const HubTrigger& each : hub.triggers) check(each.name, each.place);
-    for (const HubFormula& each : hub.formulas) check(each.id, each.place);
+    for (const HubTrigger& each : hub.triggers) {
+      check(each.name, each.place);
+      check_hub_ids(known_, id, each.definition, each.place, findings_);
+    }
+    for (const HubFormula& each : hub.formulas) {
+      check(each.id, each.place);
+      check_hub_ids(known_, id, each.definition, each.place, findings_);
+      if (each.definition.is_object() &&
+          std::ranges::none_of(std::array{"condition", "and", "or", "not"},
+                               [&](const char* key) { return !each.definition[key].is_null(); }))
+        findings_.add(each.place,
+                      Objection{"this names no kind of condition", "write it like {condition: state, ...}"});
+    }
   }
 
-  void expression(ProgramId id, Purpose purpose) {
+  [[nodiscard]] bool lists_entities(const Field& field) const {
+    return field.kind == Field::Kind::expression &&
+           TypedExpression{known_, field.program}.result().role == Type::Role::entities;
+  }
+
+  void expression(ProgramId id, Purpose purpose, Conjunction* conjunction = nullptr) {
     // A program with no code has been given a place, and no text.
     if (id == kNone || is_checked_[id] || house_.programs[id].functions.empty()) return;
     is_checked_[id] = true;
-    check_expression(known_, id, surroundings_, purpose, findings_);
+    check_expression(known_, id, surroundings_, purpose, findings_, conjunction);
   }
 
   void reads(const Field& field) override {
@@ -88,17 +122,24 @@ class HouseChecker final : ActionVisitor {
 
   void tests(const Condition& condition) override {
     if (condition.kind == Condition::Kind::expression) expression(condition.index, Purpose::test);
+    Conjunction all;
+    for (const Condition& part : condition.parts) {
+      if (condition.kind == Condition::Kind::all && part.kind == Condition::Kind::expression)
+        expression(part.index, Purpose::test, &all);
+    }
     if (condition.event) listens_for(*condition.event);
-    if (condition.timing) check_timing(*condition.timing, condition.place, findings_);
+    if (condition.timing) check_timing(known_, *condition.timing, condition.place, findings_);
     for (const Condition& part : condition.parts) tests(part);
   }
 
   void listens_for(const Event& event) override {
     check_event(known_, event, findings_);
     expression(event.options().test, Purpose::test);
-    const std::span<const Event> outer = std::exchange(surroundings_.events, {&event, 1});
+    const Surroundings outer = surroundings_;
+    surroundings_.events = {&event, 1};
+    surroundings_.has_when = false;
     expression(event.options().filter, Purpose::test);
-    surroundings_.events = outer;
+    surroundings_ = outer;
   }
 
   void enters(BlockId block) override {
@@ -107,6 +148,9 @@ class HouseChecker final : ActionVisitor {
       check_action(known_, each, findings_);
       if (const auto* script = std::get_if<action::Script>(&each.what); script != nullptr && each.result == kNone)
         expression(script->program, Purpose::effect);
+      if (const auto* repeat = std::get_if<action::Repeat>(&each.what);
+          repeat != nullptr && lists_entities(repeat->loop->items))
+        surroundings_.entities.insert(repeat->loop->local);
       if (std::holds_alternative<action::Wait>(each.what)) surroundings_.results.insert(each.result);
       each.accept(*this);
       surroundings_.results.insert(each.result);
@@ -119,6 +163,7 @@ class HouseChecker final : ActionVisitor {
 
   const House& house_;
   Known known_;
+  Value hubs_;
   Findings findings_;
   Surroundings surroundings_;
   std::vector<bool> is_checked_;

@@ -11,6 +11,7 @@ namespace lamplighter::config {
 /// `hubs` is null, or has for each hub that has been asked:
 /// - `devices`: by id, what describe_device() gives, or an empty object for one that is only known to be there;
 /// - `lists_all`: whether a device that is not among them is missing;
+/// - `tells_of_missing`: whether something else tells of a missing device that the house names;
 /// - `catalogue`: see adapters::Adapter::catalogue.
 std::vector<Diagnostic> check_meaning(const House& house, const Value& hubs);
 

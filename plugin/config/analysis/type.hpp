@@ -18,7 +18,11 @@ struct Type {
     time,  ///< Milliseconds since 1970.
     span,  ///< The difference of two of those.
     trigger,
-    raw,  ///< What a hub itself says of `entity`.
+    raw,       ///< What a hub itself says of `entity`.
+    entities,  ///< A bank or group.
+    some_entity,
+    result,  ///< Of an action.
+
   };
 
   static Type of(const Value& constant);
@@ -35,6 +39,8 @@ struct Type {
   bool has_all_words = false;
   double low = -HUGE_VAL;
   double high = HUGE_VAL;
+  /// It goes by what devices usually have, so a clash with it is only a warning.
+  bool is_presumed = false;
   Role role = Role::none;
   /// It is this entity, which stands for its state.
   EntityId entity = kNone;

@@ -22,6 +22,8 @@ Value object_with(std::string_view keys) {
   return expr::freeze(std::move(object));
 }
 
+Type some_entity() { return {.role = Type::Role::some_entity}; }
+
 /// Of the parts of a date and time.
 Type type_of_part(std::string_view name) {
   for (const auto& [part, low, high] : {std::tuple{"month", 1, 12},
@@ -77,7 +79,19 @@ TypedExpression::TypedExpression(const Known& known, ProgramId id, const Surroun
     instructions_.emplace(program_.offsets[at], program_.code[at]);
   for_each_node(*syntax_.root,
                 [&](const expr::Node& node, const expr::Node* parent) { nodes_.emplace_back(&node, parent); });
+  std::set<std::string> others;
+  for (const auto& [node, parent] : nodes_) {
+    for (const std::string& name : node->names)
+      (walks_entities(*node) && name == node->names.front() ? members_ : others).insert(name);
+  }
+  for (const std::string& name : others) members_.erase(name);
   for (const auto& [node, parent] : std::views::reverse(nodes_)) types_[node] = infer(*node);
+}
+
+bool TypedExpression::walks_entities(const expr::Node& node) const {
+  const VariableId list =
+      node.kind == NodeKind::each || node.kind == NodeKind::first ? variable_at(node.child(0)) : kNone;
+  return list != kNone && known_.house.variables[list].is_entity_list();
 }
 
 const expr::Instruction* TypedExpression::only_at(const expr::Node& node, Op op) const {
@@ -109,11 +123,14 @@ Type TypedExpression::of_name(const expr::Node& node) const {
                : Type{};
   }
   const expr::Instruction* step = only_at(node, Op::load_host);
-  if (step == nullptr) return {};
+  if (step == nullptr) return members_.contains(node.name) ? some_entity() : Type{};
   const auto [kind, index] = Slot::unpack(step->c);
+  if (kind == Slot::Kind::item ? surroundings_.is_item_entity
+                               : kind == Slot::Kind::local && surroundings_.entities.contains(index))
+    return some_entity();
   if (kind == Slot::Kind::trigger) return {.kinds = Type::object, .role = Type::Role::trigger, .name = "trigger"};
   if (kind == Slot::Kind::local && surroundings_.results.contains(index))
-    return {.sample = object_with("ok value error"), .name = node.name};
+    return {.role = Type::Role::result, .sample = object_with("ok value error"), .name = node.name};
   if (kind != Slot::Kind::variable) return {};
   const Variable& variable = known_.house.variables[index];
   const bool is_parameter = variable.kind == Variable::Kind::constant && known_.house.pack_files.contains(place_.file);
@@ -129,12 +146,18 @@ Type TypedExpression::of_trigger(std::string_view member) const {
     kinds.insert(kinds.end(), kEventKeys.begin(), kEventKeys.end());
     return Type::one_of(kinds);
   }
+  if (surroundings_.has_when) return {Type::null};
+  if (member == "entity" &&
+      std::ranges::any_of(surroundings_.events, [](const Event& each) { return !each.subjects.empty(); }))
+    return some_entity();
+  if (member == "method" && std::ranges::count(surroundings_.events, Event::Kind::request, &Event::kind) > 0)
+    return Type::one_of(words_of("GET HEAD POST PUT PATCH DELETE OPTIONS"));
   if (surroundings_.events.empty()) return {};
   Type type{Type::null};
   for (const Event& event : surroundings_.events) {
     if (member == "id") {
       if (!event.options().id.empty()) type = type.joined(Type::of(event.options().id));
-    } else if (event.kind == Event::Kind::changed && (member == "to" || member == "from" || member == "value")) {
+    } else if (!event.subjects.empty() && (member == "to" || member == "from" || member == "value")) {
       for (const Subject& subject : event.subjects) {
         std::vector<EntityId> entities = fixed_subjects(known_.house, subject);
         if (entities.empty()) entities.push_back(kNone);
@@ -179,6 +202,8 @@ Type TypedExpression::of_call(const expr::Node& node) const {
   if (!is_builtin(node)) return {};
   if (node.name == "time" || node.name == "sunTime")
     return {.kinds = Type::number | Type::null, .role = Type::Role::time};
+  if (node.name == "getEntity") return some_entity();
+  if (node.name == "typeof") return Type::one_of(words_of("string number boolean null array object entity unknown"));
   if (node.name == "dateparts")
     return {.sample = object_with("year month day hour minute second millis weekday yday isoweek dst"),
             .name = "dateparts()"};
@@ -196,6 +221,8 @@ Type TypedExpression::infer(const expr::Node& node) const {
     case NodeKind::array:
     case NodeKind::each: return {Type::list};
     case NodeKind::object: return {Type::object};
+    case NodeKind::first:
+      return walks_entities(node) && node.child(2).kind == NodeKind::name ? of_name(node.child(2)) : Type{};
     case NodeKind::unary: return {node.op == Op::logical_not ? Type::truth : Type::number};
     case NodeKind::binary: return of_binary(node);
     case NodeKind::lazy:

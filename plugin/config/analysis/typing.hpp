@@ -28,12 +28,19 @@ struct Known {
   const House& house;
   DeviceKnowledge devices;
   std::vector<Type> variables;
+  /// Those that the house gives to any of its entities.
+  std::vector<std::string> attributes = {};
 };
 
 /// What a rule gives to the expressions in it.
 struct Surroundings {
   /// Those that `trigger` may come from. With none, it may be anything.
   std::span<const Event> events = {};
+  /// Its trigger has no more than a kind and a time.
+  bool has_when = false;
+  bool is_item_entity = false;
+  /// The locals that hold a member of a group.
+  std::set<std::uint32_t> entities = {};
   /// The locals that hold an action's result.
   std::set<std::uint32_t> results = {};
 };
@@ -53,6 +60,7 @@ class TypedExpression {
   [[nodiscard]] bool is_part_of_name(const expr::Node& node) const {
     return node.is_member() && only_at(node, expr::Op::index) == nullptr;
   }
+  [[nodiscard]] bool is_constant(const expr::Node& name) const { return only_at(name, expr::Op::constant) != nullptr; }
   /// Whether a call is one of a built-in.
   [[nodiscard]] bool is_builtin(const expr::Node& node) const {
     return node.kind == expr::Node::Kind::call && only_at(node, expr::Op::call_builtin) != nullptr;
@@ -61,6 +69,7 @@ class TypedExpression {
  private:
   /// The node's instruction of this kind, unless the name may also mean something of the expression's own.
   [[nodiscard]] const expr::Instruction* only_at(const expr::Node& node, expr::Op op) const;
+  [[nodiscard]] bool walks_entities(const expr::Node& node) const;
   [[nodiscard]] Type infer(const expr::Node& node) const;
   [[nodiscard]] Type of_name(const expr::Node& node) const;
   [[nodiscard]] Type of_member(const expr::Node& node) const;
@@ -77,6 +86,8 @@ class TypedExpression {
   const expr::Program& program_;
   std::vector<std::pair<const expr::Node*, const expr::Node*>> nodes_;
   std::unordered_map<const expr::Node*, Type> types_;
+  /// The names that its own loops give to members of a group.
+  std::set<std::string> members_;
 };
 
 /// The members that an event's trigger has, with spaces between.

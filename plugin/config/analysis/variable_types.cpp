@@ -121,7 +121,7 @@ Type type_of_stored(const Variable& variable, const Handling& handling) {
 
 Type type_of_computed(const Known& known, const Variable& variable) {
   if (variable.kind == Variable::Kind::condition) return {Type::truth};
-  if (variable.is_entity_list()) return {Type::list};
+  if (variable.is_entity_list()) return {.kinds = Type::list, .role = Type::Role::entities};
   if (variable.kind == Variable::Kind::constant)
     return variable.initial.is_container() ? Type::of(variable.initial) : Type{};
   if (variable.kind != Variable::Kind::derived || variable.type != VariableType::any)
@@ -141,6 +141,11 @@ Type type_of_computed(const Known& known, const Variable& variable) {
 
 void find_variable_types(Known& known) {
   const std::vector<Variable>& variables = known.house.variables;
+  std::set<std::string> attributes;
+  for (const Entity& entity : known.house.entities) {
+    for (const expr::Member& each : entity.details.members()) attributes.emplace(each.key.as_text());
+  }
+  known.attributes = {attributes.begin(), attributes.end()};
   const std::vector<Handling> handling = handling_of(known);
   std::vector<VariableId> order(variables.size());
   std::iota(order.begin(), order.end(), 0);

@@ -74,6 +74,7 @@ EntityId add_entity(Loader& loader, Entity entity) {
     const Value& formula = entity.settings[entity.settings["condition"].is_null() ? "template" : "condition"];
     if (!formula.is_null())
       house.adapters[entity.adapter].formulas.push_back({std::string{entity.native_id()}, formula, entity.place});
+    if (!formula.is_null()) entity.formula_hash = fingerprint(expr::to_json(formula));
     if (formula.is_null() && schema->profile_of) entity.profile = schema->profile_of(entity.native_id());
   }
   house.entities.push_back(std::move(entity));
@@ -156,6 +157,11 @@ void declare_device(Reader& reader, const Node::Entry& entry) {
     if (adapter == kNone) loader.symbols.unknown(id_node->place, "adapter", name, loader.adapter_ids);
   } else {
     adapter = reader.adapter(node.find("adapter"), entry.key->place, false);
+    const std::size_t end = native.find_first_of(".:/");
+    if (id_node != nullptr && node.find("adapter") == nullptr && end != npos &&
+        loader.adapter_ids.contains(native.substr(0, end)))
+      loader.slip(id_node->place, "an adapter's name ends with >",
+                  fmt::format("write {}>{}", native.substr(0, end), native.substr(end + 1)));
   }
   const AdapterSchema* schema = adapter == kNone ? nullptr : loader.schemas[adapter];
   if (schema == nullptr || native.empty() || !schema->has_devices) {

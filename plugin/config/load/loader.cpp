@@ -5,6 +5,7 @@
 #include "config/analysis/device_uses.hpp"
 #include "config/analysis/lint.hpp"
 #include "config/analysis/meaning.hpp"
+#include "config/analysis/source_hashes.hpp"
 #include "config/analysis/variable_types.hpp"
 #include "config/read/reader.hpp"
 #include "expr/text/unicode.hpp"
@@ -81,11 +82,6 @@ bool Loader::attempt(Place place, const std::function<void()>& step) {
     error(place, problem.what(), problem.hint);
     return false;
   }
-}
-
-void Loader::slip(Place place, std::string problem, std::string hint) {
-  options.is_lenient ? diagnostics.warning(place, std::move(problem), std::move(hint))
-                     : error(place, std::move(problem), std::move(hint));
 }
 
 VariableId Loader::add_variable(Variable variable) {
@@ -171,11 +167,13 @@ Loaded load_house(const fs::path& path, const LoadOptions& options) {
   if (loader.diagnostics.error_count() == 0) {
     link_invariants(loader.house);
     link_device_uses(loader.house);
+    link_source_hashes(loader.house);
     find_plain_types(loader.house);
-    for (Diagnostic& each : check_meaning(loader.house, options.hubs)) {
-      each.is_warning ? loader.diagnostics.warning(each.place, each.problem, each.hint)
-                      : loader.slip(each.place, each.problem, each.hint);
-    }
+    std::ranges::move(check_meaning(loader.house, options.hubs), std::back_inserter(loader.slips));
+  }
+  for (const auto& [place, problem, hint, is_warning] : loader.slips) {
+    is_warning || options.is_lenient ? loader.diagnostics.warning(place, problem, hint)
+                                     : loader.error(place, problem, hint);
   }
   if (loader.diagnostics.error_count() == 0 && options.lints) lint(loader.house, loader.diagnostics);
 

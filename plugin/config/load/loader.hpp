@@ -27,8 +27,10 @@ struct Loader {
   void error(Place place, std::string problem, std::string hint = {}) {
     diagnostics.error(place, std::move(problem), std::move(hint));
   }
-  /// For what can be run, but cannot be meant.
-  void slip(Place place, std::string problem, std::string hint = {});
+  /// For what can be run, but cannot be meant. It is reported last, since an error keeps the later checks from running.
+  void slip(Place place, std::string problem, std::string hint = {}) {
+    slips.push_back({place, std::move(problem), std::move(hint)});
+  }
   /// Runs `step`, and reports an expr::Error from it at `place`. Returns whether it went well.
   bool attempt(Place place, const std::function<void()>& step);
   VariableId add_variable(Variable variable);
@@ -55,6 +57,7 @@ struct Loader {
   std::vector<std::function<bool(bool)>> late_checks;
   /// There was no error up to the late checks, so every function can be run.
   bool is_sound = false;
+  std::vector<Diagnostic> slips;
   std::vector<Listing> listings;
   ByName<Value> shared_texts;
   /// The adapters' expressions that are free of errors, each after its parameters.

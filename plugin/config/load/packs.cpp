@@ -288,7 +288,7 @@ void declare_packs(Loader& loader, Scope& scope) {
 void open_lone_pack(Loader& loader, Scope& scope, const fs::path& folder) {
   static const AdapterSchema simulated{.type = "simulated", .carries_messages = true};
   loader.house.zone = loader.options.zone ? *loader.options.zone : system_zone();
-  loader.house.location = Location{};
+  loader.house.location = loader.options.location.value_or(Location{});
   loader.house.is_pack = true;
   loader.house.adapters.push_back({.name = "simulated", .type = "simulated", .carries_messages = true});
   loader.adapter_ids["simulated"] = 0;

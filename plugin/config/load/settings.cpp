@@ -71,6 +71,7 @@ void read_adapter(Reader& reader, const Node::Entry& entry) {
     adapter.knows_place = schema->knows_place;
     adapter.has_dotted_ids = schema->has_dotted_ids;
     adapter.assists = schema->assists;
+    adapter.domains = schema->domains;
     if (schema->check && loader.diagnostics.error_count() == errors) {
       loader.attempt(entry.key->place, [&] { schema->check(adapter.settings); });
     }

@@ -108,7 +108,7 @@ Condition ConditionReader::core(const Fields& fields, Place place) {
     loader.error(fields.place_of(happening), "only a rule's `on` can serve a request");
   } else if (fields["linger"] == nullptr && fields["pulse"] == nullptr && fields["until"] == nullptr && !instant_) {
     loader.error(fields.place_of(happening), "an event is over at once, so as a test it needs a `linger`",
-                 "to react to it, put it under `on`");
+                 "to react to it, put it under `on`; a `wait` takes a plain list of events");
   } else {
     auto event = std::make_shared<const Event>(event_from(fields, happening));
     parts.push_back(

@@ -128,6 +128,7 @@ void ConditionReader::read_options(const Fields& fields, Event& event) {
 void ConditionReader::read_hub_trigger(const Fields& fields, Event& event) {
   const Node& node = *fields.given("hub_trigger");
   const Value definition = reader_.hub_definition(node);
+  if (definition.is_null()) return;
   const Value& kind = definition[definition["trigger"].is_null() ? "platform" : "trigger"];
   if (!kind.is_string())
     return reader_.loader.error(node.place, "this names no kind of trigger", "write it like {trigger: zone, ...}");

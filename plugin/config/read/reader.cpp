@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "config/read/slips.hpp"
 #include "expr/convert.hpp"
 #include "expr/freeze.hpp"
 #include "expr/syntax/lexer.hpp"
@@ -173,37 +174,21 @@ Field Reader::substitution(const Node& node, std::size_t start, std::size_t size
   const ProgramId id = compile(std::string_view{node.text}.substr(first, start + size - first), origin, {}, kNone);
   std::optional<Value> value = evaluate_now(id);
   if (!value) return {.kind = Field::Kind::expression, .program = id};
-  loader.linker.drop_last_program();
+  // Any more than a name is kept for the checks of its meaning.
+  if (loader.house.programs[id].code.size() <= 2) loader.linker.drop_last_program();
   return {.value = std::move(*value)};
-}
-
-void Reader::refuse_template(const Node& node, std::size_t start, std::size_t end) {
-  const std::string_view text = std::string_view{node.text}.substr(0, end);
-  // What is announced to Home Assistant over MQTT has templates of its own.
-  if (allows_templates || text.find("value_json") != npos || text.find("_template") != npos) return;
-  for (const auto& [opener, closer] : {std::pair{"{{", "}}"}, {"{%", "%}"}, {"${", "}"}}) {
-    const std::size_t open = text.find(opener, start);
-    if (open == npos || text.find(closer, open) == npos ||
-        (opener[0] == '$' &&
-         !expr::is_name(expr::trim(text.substr(open + 2, text.find_first_of(".}", open) - open - 2)))))
-      continue;
-    return loader.slip(
-        loader.house.sources.within(node.content, node.text, open), "this would be used as it stands, with its braces",
-        fmt::format(R"(to put a value here, write ${{{{ ... }}}}; for the braces themselves, ${{{{ "{}" }}}})",
-                    opener));
-  }
 }
 
 Field Reader::scalar(const Node& node, bool as_text) {
   const std::string_view text = node.text;
   if (node.tag != Node::Tag::none) return {.value = outside_value(node)};
-  refuse_template(node, 0, std::min(text.find("${{"), text.size()));
+  if (!allows_templates) check_text(*this, node, 0, std::min(text.find("${{"), text.size()));
   if (text.find("${{") == npos)
     return {.value = as_text && (node.is_scalar() || !text.empty()) ? Value{text} : guess_scalar(node)};
   std::vector<Field> parts;
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t open = std::min(text.find("${{", at), text.size());
-    if (at > 0) refuse_template(node, at, open);
+    if (at > 0 && !allows_templates) check_text(*this, node, at, open);
     if (open > at) parts.push_back({.value = text.substr(at, open - at)});
     if (open == text.size()) break;
     const std::size_t size = expr::find_substitution_end(text.substr(open + 3));
@@ -229,6 +214,7 @@ Field Reader::literal(const Node& node, bool as_text) {
   for (const Node* item : node.items) parts.push_back(literal(*item, as_text));
   for (const auto& [key, value] : node.entries) {
     keys.emplace_back(key->text);
+    check_key(loader, *key, *value);
     const bool is_template = key->text.ends_with("template") || key->text.ends_with("_tpl");
     const bool outer = std::exchange(allows_templates, allows_templates || is_template);
     parts.push_back(literal(*value, as_text));
@@ -248,6 +234,7 @@ Field Reader::typed(const Node* node, Is type, std::string_view choices) {
       !loader.attempt(node->place, [&] { field.value = to_key_type(type, choices, field.value); })) {
     return {};
   }
+  if (type == Is::duration) check_duration(loader, *node);
   return field;
 }
 
@@ -289,18 +276,23 @@ Value Reader::constant(const Node* node, Is type, std::string_view choices) {
   Field field = typed(node, type, choices);
   if (field.is_constant()) return std::move(field.value);
   if (loader.diagnostics.error_count() == errors) {
-    loader.error(node->place, "this must be known while loading", "only a pack's parameters can be substituted here");
+    loader.error(node->place, "this must be known while loading",
+                 "only constants and a pack's parameters can be substituted here");
   }
   return {};
 }
 
 Value Reader::constant(const Fields& fields, std::string_view key) {
+  if (key == "description" && fields[key] != nullptr) return text(fields[key]);
   const Key& row = *fields.shape().find(key);
   return constant(fields[key], row.is, row.detail);
 }
 
 std::optional<std::string> Reader::given_text(const Node* node) {
+  // Names and descriptions have no values put into them while running.
+  const bool outer = std::exchange(allows_templates, true);
   const Value value = constant(node, Is::text);
+  allows_templates = outer;
   return value.is_string() ? std::optional{std::string{value.as_text()}} : std::nullopt;
 }
 
@@ -372,7 +364,10 @@ AdapterId Reader::assistant(const Node* node, Place place) {
 Value Reader::hub_definition(const Node& node) {
   Reader lenient = *this;
   lenient.allows_templates = true;
-  return lenient.constant(&node, node.is_scalar() ? Is::text : Is::value);
+  const Value definition = lenient.constant(&node, node.is_scalar() ? Is::text : Is::value);
+  if (definition.is_string() && definition.as_text().find('{') == npos)
+    loader.error(node.place, "a template with no {{ }} in it is just this text");
+  return definition;
 }
 
 std::pair<AdapterId, std::string> Reader::event_name(const Node& name, const Node* hub) {

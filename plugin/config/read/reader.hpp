@@ -83,7 +83,7 @@ class Reader {
   Field scalar(const Node& node, bool as_text);
   Field substitution(const Node& node, std::size_t start, std::size_t size);
   Value outside_value(const Node& node);
-  void refuse_template(const Node& node, std::size_t start, std::size_t end);
+
   std::optional<std::size_t> choice_index(const Fields& fields, std::string_view key);
 };
 

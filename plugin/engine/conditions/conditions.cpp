@@ -33,7 +33,7 @@ class Conditions::Stopwatch final : public config::Stopwatch {
 
   bool has_elapsed(const config::Field& duration) override {
     const Millis deadline = memory_.since + length_of(duration);
-    const bool is_over = evaluation_.is_due(deadline);
+    const bool is_over = deadline == memory_.since || evaluation_.is_due(deadline);
     if (is_over) in_.step.stem_from(memory_.origin);
     if (is_over && in_.startup.spans_unknown_outage(memory_.begun)) in_.step.stem_from(Origin::late);
     evaluation_.stale |= !is_over && deadline <= now();
@@ -63,12 +63,12 @@ Truth Conditions::evaluate(const Condition& condition, std::span<const std::uint
   return pulsed_ ? verdict(condition) : result;
 }
 
-std::vector<Conditions::Match> Conditions::matches(const config::Event& event, std::span<const std::uint32_t> inbox,
-                                                   bool describe) {
+std::vector<Match> Conditions::matches(const config::Event& event, std::span<const std::uint32_t> inbox,
+                                       bool describe) {
   std::vector<Match> found;
   try {
     events_.listen(event);
-    for (Value& trigger : events_.match_state(event, describe)) found.push_back({std::move(trigger)});
+    found = events_.match_state(event, describe);
     for (const std::uint32_t position : inbox) {
       const Occurrence& occurrence = in_.scheduler.happened()[position];
       if (std::optional<Value> trigger = events_.match(event, occurrence, describe))

@@ -16,15 +16,11 @@ class Conditions {
       : evaluation_{evaluation},
         in_{evaluation.in},
         memories_{memories},
-        events_{evaluation, memories, after},
+        events_{evaluation, memories, owner, after},
         owner_{owner} {}
 
   Truth evaluate(const config::Condition& condition, std::span<const std::uint32_t> inbox = {});
 
-  struct Match {
-    Value trigger;
-    const Occurrence* occurrence = nullptr;
-  };
   /// Listens for an event, and returns a trigger for each time that it happened in this round.
   /// The triggers are null unless `describe`.
   std::vector<Match> matches(const config::Event& event, std::span<const std::uint32_t> inbox, bool describe);

@@ -42,7 +42,9 @@ std::optional<double> sample_of(Evaluation& evaluation, const config::Variable& 
   }
   const Value value = evaluation.settled(given);
   if (value.is_absent()) return std::nullopt;
-  const double number = value.is_container() ? std::nan("") : expr::to_number(value);
+  const double number = value.is_number() || value.is_bool()
+                            ? expr::to_number(value)
+                            : expr::parse_decimal(value.is_string() ? value.as_text() : "").value_or(std::nan(""));
   if (!std::isfinite(number)) throw expr::Error{expr::describe(value) + " is not a number"};
   return number;
 }

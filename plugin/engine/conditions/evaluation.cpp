@@ -233,6 +233,8 @@ Value Evaluation::match_entities(const Value& filter) {
 
 Value Evaluation::sun_time_of(std::span<const Value> arguments) {
   const config::TimeOfDay time = config::parse_time(expr::to_text(arguments[0]));
+  // A hub has yet to say where the house is.
+  if (time.sun && !in.house.location && in.house.may_have_location()) return Value::unknown();
   if (!time.sun || !in.house.location)
     throw Error{"sunTime() needs a sun event, and the house's latitude and longitude"};
   const double moment = arguments[1].is_null() ? static_cast<double>(now()) : expr::to_number(arguments[1]);

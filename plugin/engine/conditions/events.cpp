@@ -115,23 +115,30 @@ std::optional<Value> Events::trigger_for(const Event& event, Value details) {
   once.locals = evaluation_.locals;
   once.prefix = evaluation_.prefix;
   once.trigger = trigger;
-  return once.truth(once.run(options.filter)) == Truth::yes ? std::optional{trigger} : std::nullopt;
+  try {
+    if (once.truth(once.run(options.filter)) == Truth::yes) return trigger;
+  } catch (const expr::Error& error) {
+    // It must not take the others of this instant with it.
+    if (!owner_) throw;
+    in_.alerts.fault(event.place, *owner_, error);
+  }
+  return std::nullopt;
 }
 
-std::vector<Value> Events::match_state(const Event& event, bool describe) {
-  std::vector<Value> triggers;
-  if (event.memory == kNone) return triggers;
+std::vector<Match> Events::match_state(const Event& event, bool describe) {
+  std::vector<Match> matches;
+  if (event.memory == kNone) return matches;
   const auto add = [&](Value details) {
-    if (std::optional<Value> trigger = trigger_for(event, std::move(details))) triggers.push_back(std::move(*trigger));
+    if (std::optional<Value> trigger = trigger_for(event, std::move(details))) matches.push_back({std::move(*trigger)});
   };
   if (event.timing) {
     const std::optional<Millis> time = take_due_time(evaluation_, event, memories_[event.memory]);
     if (time) add(describe || event.given_options ? Value::object({{"due", *time}}) : Value{});
-    return triggers;
+    return matches;
   }
   if (event.kind == EventKind::becomes && follow_test(event)) add(Value::object());
-  end_holds(event, triggers);
-  return triggers;
+  end_holds(event, matches);
+  return matches;
 }
 
 bool Events::follow_test(const Event& event) {
@@ -143,47 +150,65 @@ bool Events::follow_test(const Event& event) {
   if (is_stale || verdict == Truth::unknown || verdict == memory.input) return false;
   has_noted_ = true;
   memory.holds.clear();
-  if (std::exchange(memory.input, verdict) != Truth::no) return false;
-  if (event.options().duration.is_given()) begin_hold(event, 0, expr::freeze(Value::object()));
+  if (std::exchange(memory.input, verdict) != Truth::no || in_.step.is_reloading() || in_.step.source().is_quiet)
+    return false;
+  if (event.options().duration.is_given()) begin_hold(event, 0, {}, expr::freeze(Value::object()));
   return memory.holds.empty();
 }
 
-void Events::begin_hold(const Event& event, std::uint32_t subject, const Value& change) {
-  memories_[event.memory].holds.push_back({subject, change, in_.clock.now(), in_.counters.latest(), in_.step.origin()});
+void Events::begin_hold(const Event& event, std::uint32_t subject, std::string_view entity, const Value& change,
+                        NoteId cause) {
+  std::vector<Hold>& holds = memories_[event.memory].holds;
+  holds.push_back({subject, std::string{entity}, change, in_.clock.now(), in_.counters.latest(), in_.step.origin()});
   has_noted_ = true;
-  evaluation_.wake_at(in_.clock.now() + std::max<Millis>(evaluation_.duration(event.options().duration), 1));
+  const Millis length = std::max<Millis>(evaluation_.duration(event.options().duration), 1);
+  evaluation_.wake_at(in_.clock.now() + length);
+  if (evaluation_.evidence != nullptr)
+    evaluation_.evidence->holds.push_back({event.place, length, holds.back().key(), cause});
 }
 
-void Events::end_holds(const Event& event, std::vector<Value>& triggers) {
+Truth Events::has_lasted(const Event& event, const Hold& hold) {
+  if (event.kind == EventKind::becomes) return memories_[event.memory].active ? Truth::yes : Truth::unknown;
+  const EntityId entity = in_.entities.find(hold.entity);
+  if (hold.subject >= event.subjects.size() || (entity == kNone) != hold.entity.empty()) return Truth::no;
+  const config::Subject& subject = event.subjects[hold.subject];
+  // An edit or a `select` may have taken it out of the subject.
+  const Occurrence own{.kind = entity == kNone ? Occurrence::Kind::variable : Occurrence::Kind::entity,
+                       .subject = entity == kNone ? subject.variable : entity};
+  if (own.subject == kNone || !position_in(subject, own)) return Truth::no;
+  const Facts& facts = entity == kNone ? in_.variables[subject.variable].facts : in_.entities.facts(entity);
+  // It may have gone off and on again while the rule was away.
+  if (event.to && subject.attribute.empty() && hold.change["to"].is_bool() && facts.switched > hold.begun)
+    return Truth::no;
+  return ChangeFilter{evaluation_, event, subject, entity}.still_holds(facts, hold.change["to"]);
+}
+
+void Events::end_holds(const Event& event, std::vector<Match>& matches) {
   Memory& memory = memories_[event.memory];
   // Only the hubs can say whether a change has lasted through an outage.
   if (memory.holds.empty() || in_.startup.is_starting()) return;
   const Millis length = std::max<Millis>(evaluation_.duration(event.options().duration), 1);
-  std::erase_if(memory.holds, [&](const Hold& hold) {
-    if (!evaluation_.is_due(hold.since + length)) return false;
-    Value details = expr::working_copy(hold.change);
-    Truth verdict = memory.active ? Truth::yes : Truth::unknown;
-    if (event.kind == EventKind::changed) {
-      if (hold.subject >= event.subjects.size()) return true;
-      const config::Subject& subject = event.subjects[hold.subject];
-      const bool is_variable = subject.variable != kNone && in_.house.variables[subject.variable].is_value();
-      const EntityId entity = is_variable ? kNone : in_.entities.find(expr::to_text(hold.change["name"]));
-      if (!is_variable && entity == kNone) return true;
-      verdict = ChangeFilter{evaluation_, event, subject, entity}.still_holds(
-          is_variable ? in_.variables[subject.variable].facts : in_.entities.facts(entity), hold.change["to"]);
-      if (!is_variable) details.as_object().set("entity", Value::entity(entity));
-    }
-    if (verdict != Truth::yes) return verdict == Truth::no;
-    has_noted_ = true;
+  std::vector<Hold> standing;
+  for (const Hold& hold : memory.holds) {
+    const Truth verdict = evaluation_.is_due(hold.since + length) ? has_lasted(event, hold) : Truth::unknown;
+    if (verdict == Truth::unknown) standing.push_back(hold);
+    if (verdict != Truth::yes) continue;
     in_.step.stem_from(in_.startup.spans_unknown_outage(hold.begun) ? std::max(hold.origin, Origin::late)
                                                                     : hold.origin);
-    if (std::optional<Value> trigger = trigger_for(event, std::move(details))) triggers.push_back(std::move(*trigger));
-    return true;
-  });
+    Value details = expr::working_copy(hold.change);
+    if (!hold.entity.empty()) details.as_object().set("entity", Value::entity(in_.entities.find(hold.entity)));
+    if (std::optional<Value> trigger = trigger_for(event, std::move(details)))
+      matches.push_back({std::move(*trigger), nullptr, hold.key()});
+  }
+  has_noted_ |= standing.size() != memory.holds.size();
+  memory.holds = std::move(standing);
 }
 
 std::optional<Value> Events::match(const Event& event, const Occurrence& occurrence, bool describe) {
-  if (occurrence.sequence <= after_ || occurrence.quiet) return std::nullopt;
+  // An old message is no event, but it shows that a change has not lasted.
+  if (occurrence.sequence <= after_ ||
+      (occurrence.quiet && (event.kind != EventKind::changed || event.memory == kNone)))
+    return std::nullopt;
   std::optional<Value> details = details_of(event, occurrence, describe || event.given_options);
   const config::Field& wanted = event.options().data;
   if (!details || (wanted.is_given() && !has_data(evaluation_.data(wanted), occurrence.data))) return std::nullopt;
@@ -252,16 +277,21 @@ std::optional<Value> Events::match_subject(const Event& event, std::uint32_t ind
       is_entity ? in_.entities.name_of(occurrence.subject) : in_.house.variables[occurrence.subject].name;
   const ChangeFilter filter{evaluation_, event, subject, is_entity ? occurrence.subject : kNone};
   const bool is_held = event.memory != kNone;
-  const auto is_own = [&](const Hold& hold) {
-    return hold.subject == index && hold.change["name"].is_string() && hold.change["name"].as_text() == name;
-  };
+  const std::string_view id = is_entity ? std::string_view{in_.entities[occurrence.subject].id} : "";
+  const auto is_own = [&](const Hold& hold) { return hold.subject == index && hold.entity == id; };
   if (is_held) {
     has_noted_ |= std::erase_if(memories_[event.memory].holds, [&](const Hold& hold) {
                     return is_own(hold) && filter.still_holds(occurrence.after, hold.change["to"]) == Truth::no;
                   }) > 0;
-    if (std::ranges::any_of(memories_[event.memory].holds, is_own)) return std::nullopt;
+    // One that is listed by itself and in a group counts once.
+    const auto is_same = [&](const Hold& hold) {
+      return is_own(hold) || (is_entity && hold.entity == id && hold.subject < index &&
+                              event.subjects[hold.subject].attribute == subject.attribute &&
+                              event.subjects[hold.subject].path == subject.path);
+    };
+    if (std::ranges::any_of(memories_[event.memory].holds, is_same)) return std::nullopt;
   }
-  if (event.by && !overlap(*event.by, occurrence.by)) return std::nullopt;
+  if (occurrence.quiet || (event.by && !overlap(*event.by, occurrence.by))) return std::nullopt;
   if (occurrence.taken_for && (!event.by || overlap(*event.by, *occurrence.taken_for))) return std::nullopt;
 
   Value to = filter.followed(occurrence.after);
@@ -286,7 +316,7 @@ std::optional<Value> Events::match_subject(const Event& event, std::uint32_t ind
                                  {"index", *position},
                                  {"data", is_entity && !is_held ? occurrence.data : Value{}}});
   if (!is_held) return details;
-  begin_hold(event, index, expr::freeze(std::move(details)));
+  begin_hold(event, index, id, expr::freeze(std::move(details)), occurrence.note);
   return std::nullopt;
 }
 

@@ -42,6 +42,8 @@ Value as_number(const Value& value) {
 }  // namespace
 
 bool has_data(const Value& wanted, const Value& data) {
+  // A code that is not set must not let in whoever gives none.
+  if (wanted.is_absent()) return false;
   if (wanted.is_object()) {
     return data.is_object() && std::ranges::all_of(wanted.members(), [&](const expr::Member& each) {
              return has_data(each.value, data[each.key.as_text()]);
@@ -119,11 +121,9 @@ bool ChangeFilter::is_in_range(const Value& value) const {
 bool ChangeFilter::comes_from(const Occurrence& change) const {
   if (!event_.from || is_at_any(from_, change.before)) return true;
   // From `closed` to `open` is by way of `opening`.
-  return event_.to && is_entity_state_ && change.before.is_moving() && change.after.value.is_bool() &&
-         std::ranges::any_of(from_, [&](const Value& each) {
-           return each.is_string() && config::parse_state_word(each.as_text(), class_of(entities_, entity_)) ==
-                                          !change.after.value.as_bool();
-         });
+  const Value& start = change.before.attributes["moved_from"];
+  return event_.to && is_entity_state_ && start.is_string() &&
+         std::ranges::any_of(from_, [&](const Value& each) { return same_data(each, start); });
 }
 
 /// From `playing` to `paused` is a change only to an event that has one of those words.

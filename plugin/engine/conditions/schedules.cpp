@@ -48,9 +48,12 @@ std::optional<config::Schedule> schedule_of(Evaluation& evaluation, const config
     return known ? std::optional{schedule} : std::nullopt;
   }
   for (const config::Field& field : timing.times) {
+    // An alarm that is not set takes nothing from the other times.
+    if (what == Timed::times && evaluation.data(field).is_absent()) continue;
     const Value times = texts(field);
     for (const Value& time : times.items()) add_time(schedule, time.as_text(), what == Timed::times);
   }
+  if (what == Timed::times && !timing.cron && schedule.times.empty() && schedule.moments.empty()) return std::nullopt;
   const Value offset = texts(timing.offset);
   for (const Value& text : offset.items()) schedule.offset = config::parse_offset(text.as_text());
   // The hub may yet say where the house is.

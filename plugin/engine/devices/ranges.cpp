@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "engine/state/words.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "model/attributes.hpp"
+#include "model/readings.hpp"
 
 namespace lamplighter::engine {
 namespace {
@@ -41,6 +43,10 @@ Value setting_for(const Entities& entities, EntityId entity, Value value) {
       (entities.is_of_class(entity, "climate") || entities.is_of_class(entity, "water_heater"))) {
     if (value.as_bool()) throw expr::Error{"set it to a mode, such as heat"};
     value = "off";
+  }
+  if (!is_virtual && value.is_string() && !domain.wants_text()) {
+    if (const std::optional<bool> state = config::parse_order_word(class_of(entities, entity), value.as_text()))
+      value = *state;
   }
   Value setting = config::to_setting(domain, is_virtual, value);
   if (is_virtual || (setting.members().size() == 1 && setting["state"].is_bool())) return setting;

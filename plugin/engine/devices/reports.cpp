@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/devices/delivery.hpp"
+#include "engine/state/words.hpp"
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
 
@@ -12,6 +13,20 @@ namespace lamplighter::engine {
 namespace {
 
 constexpr std::string_view kTroubleKey = "device ";
+
+/// While a cover or lock is on its way, its attribute `moved_from` has the word for where it was.
+void note_start_of_move(const Entities& entities, Occurrence& report) {
+  const auto is_on_its_way = [](const Facts& facts) {
+    return facts.value.is_bool() && facts.attributes["moving"].is_string() && facts.is_moving();
+  };
+  const bool has_start = !report.after.attributes["moved_from"].is_null();
+  const bool begins = is_on_its_way(report.after) && !is_on_its_way(report.before) && report.before.value.is_bool();
+  if (!begins && (!has_start || is_on_its_way(report.after))) return;
+  Value attributes = expr::working_copy(report.after.attributes);
+  attributes.as_object().erase("moved_from");
+  if (begins) attributes.as_object().set("moved_from", last_word_of(report.before, class_of(entities, report.subject)));
+  report.after.attributes = expr::freeze(std::move(attributes));
+}
 
 }  // namespace
 
@@ -52,6 +67,7 @@ void Reports::take(const Reading& reading) {
   if (!reading.answered.is_null()) return commands_.note_answer(entity, reading.answered, reading.is_result);
   startup_.note_heard(entity);
   Occurrence report = entities_.report(entity, reading);
+  note_start_of_move(entities_, report);
   const bool is_live = reading.kind == Reading::Kind::live;
   const bool has_state = !reading.state.is_null();
   const bool was_lost = entities_[entity].lost_at != kNever;

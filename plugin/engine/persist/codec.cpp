@@ -94,8 +94,9 @@ void Encoder::memories(const Memories& memories) {
     origin(memory.origin);
     list("marks", marks, [&](Millis mark) { mark == kNever || mark == kLongAgo ? null() : integer(mark); });
     objects("holds", memory.holds, [&](const Hold& hold) {
-      const auto& [subject, change, held_since, begun, cause] = hold;
+      const auto& [subject, entity, change, held_since, begun, cause] = hold;
       count("subject", subject);
+      key("entity").text(entity);
       member("change", change);
       time("since", held_since);
       count("begun", begun);
@@ -114,7 +115,7 @@ Memories decode_memories(const Value& saved, std::size_t count) {
     for (const Value& mark : each["marks"].items()) memories.back().marks.push_back(decode_time(mark, kNever));
     for (const Value& hold : each["holds"].items()) {
       memories.back().holds.push_back(
-          {static_cast<std::uint32_t>(decode_count(hold["subject"])),
+          {static_cast<std::uint32_t>(decode_count(hold["subject"])), decode_text(hold["entity"]),
            expr::decode_value(hold["change"], [](const std::string& /*id*/) { return Value{}; }),
            decode_time(hold["since"], 0), decode_count(hold["begun"]), decode_origin(hold["origin"])});
     }
@@ -124,7 +125,7 @@ Memories decode_memories(const Value& saved, std::size_t count) {
 }
 
 void Encoder::history(const config::ValueHistory& history) {
-  const auto& [past, latest, since, lost_at, gap_end, ticked_at] = history;
+  const auto& [past, latest, since, lost_at, gap_end, ticked_at, watched_until] = history;
   key("history").open('{');
   list("past", past, [&](const config::ValueHistory::Stretch& each) {
     open('[');
@@ -138,6 +139,7 @@ void Encoder::history(const config::ValueHistory& history) {
   time("lost_at", lost_at);
   time("gap_end", gap_end);
   time("ticked_at", ticked_at);
+  time("watched_until", watched_until);
   close('}');
 }
 
@@ -146,7 +148,8 @@ std::shared_ptr<const config::ValueHistory> decode_history(const Value& saved) {
   config::ValueHistory history{.since = decode_time(saved["since"], kLongAgo),
                                .lost_at = decode_time(saved["lost_at"], kNever),
                                .gap_end = decode_time(saved["gap_end"], kLongAgo),
-                               .ticked_at = decode_time(saved["ticked_at"], kNever)};
+                               .ticked_at = decode_time(saved["ticked_at"], kNever),
+                               .watched_until = decode_time(saved["watched_until"], kNever)};
   if (saved["latest"].is_number()) history.latest = saved["latest"].as_number();
   for (const Value& each : saved["past"].items()) {
     const expr::Items& parts = each.items();

@@ -68,6 +68,8 @@ class Serializer {
     out_.open('{');
     out_.facts(facts);
     out_.count("reported_at", reported_at);
+    if (const std::uint64_t formula = parts_.entities.spec(entity).formula_hash; formula != 0)
+      out_.bits("formula", formula);
     out_.flag("timed_out", timed_out);
     out_.flag("in_doubt", in_doubt);
     out_.time("lost_at", lost_at);
@@ -100,7 +102,10 @@ class Serializer {
     if (variable.is_computed()) out_.bits("hash", variable.hash);
     if (variable.test && !memories.empty()) out_.bits("outline", outline_of(*variable.test));
     out_.memories(memories);
-    if (history) out_.history(*history);
+    if (history) {
+      out_.history(*history);
+      out_.bits("scale", variable.statistic->scale_hash());
+    }
     finish(variable_record_key(variable), !variable.persist);
   }
 

@@ -168,6 +168,7 @@ class Restorer {
     if (entity == kNone) return is_worth_keeping ? unused_.orphans.push_back(record) : drop(record.key);
     const config::Entity& spec = entities.spec(entity);
     if (!spec.persist && occasion_ == Occasion::start) return;
+    if (spec.formula_hash != 0 && decode_bits(saved["formula"]) != spec.formula_hash) return;
     Facts facts = decoder_.facts(saved["facts"]);
     if (spec.is_virtual()) {
       // What was never written follows its `initial` when that is edited.
@@ -207,8 +208,13 @@ class Restorer {
       std::erase_if(members, [](const Value& member) { return !member.is_entity(); });
       facts.value = expr::freeze(Value::array(std::move(members)));
     }
-    parts_.variables.restore(id, {std::move(facts), decode_memories(saved["memories"], variable.memories),
-                                  variable.statistic ? decode_history(saved["history"]) : nullptr});
+    const bool is_rescaled = variable.statistic && decode_bits(saved["scale"]) != variable.statistic->scale_hash();
+    std::shared_ptr<const config::ValueHistory> history =
+        variable.statistic ? decode_history(saved["history"]) : nullptr;
+    // Its first result in another window is no change.
+    if (is_rescaled) facts = {};
+    parts_.variables.restore(
+        id, {std::move(facts), decode_memories(saved["memories"], variable.memories), std::move(history)});
   }
 
   /// Gives the memories of conditions that are gone to new ones that say the same.

@@ -118,6 +118,8 @@ Verdict Inputs::take(const input::Link& link) {
 Verdict Inputs::take(const input::Emit& emit) {
   const AdapterId adapter = house_.adapter_named(emit.adapter);
   if (adapter == kNone && !emit.adapter.empty()) return not_found("adapter", emit.adapter);
+  // After a power cut, the hub's start is as little a reason to unlock as our own.
+  if (adapter != kNone && emit.name == config::kHubStart) step_.stem_from(Origin::load);
   publisher_.publish({.kind = Occurrence::Kind::named, .subject = adapter, .data = emit.data, .name = emit.name});
   return {};
 }

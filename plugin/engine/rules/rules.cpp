@@ -64,7 +64,8 @@ void Rules::evaluate_triggers(Evaluation& evaluation) {
   if (conditions.should_remember()) instances_.remember(id, std::move(memories));
   const NoteId cause = tracer_.latest_cause(evidence, inbox_, instances_[id].rule);
   if (std::exchange(evaluation.evidence, nullptr) != nullptr) {
-    if (!evidence.counts.empty() && !evaluation.stale) tracer_.counts(tracer_.author_of(id), evidence, cause);
+    if (!evidence.holds.empty() || (!evidence.counts.empty() && !evaluation.stale))
+      tracer_.counts(tracer_.author_of(id), evidence, cause);
     trace_idle(id, evidence, cause, std::ssize(jobs_) > first);
   }
   auto kept = jobs_.begin() + first;
@@ -80,8 +81,10 @@ void Rules::evaluate_events(InstanceId id, Conditions& conditions) {
   const config::Rule& rule = instances_.rule_of(id);
   const auto first = std::ssize(jobs_);
   for (const config::Event& event : rule.on) {
-    for (auto& [trigger, occurrence] : conditions.matches(event, inbox_, rule.uses_trigger)) {
+    for (auto& [trigger, occurrence, hold] : conditions.matches(event, inbox_, rule.uses_trigger)) {
       Job job{.instance = id, .firing = {std::move(trigger)}};
+      job.hold = std::move(hold);
+      job.is_by_clock = event.timing != nullptr;
       if (occurrence != nullptr) {
         job.order = occurrence->sequence;
         job.note = occurrence->note;
@@ -149,12 +152,15 @@ bool Rules::passes(Job& job, const Evidence& evidence, NoteId cause) {
     author.place = rule.lines[keeps_[job.instance].line].place;
     event = state.is_null() ? RuleEvent::applied_line : RuleEvent::chose;
     chosen = in_words(entities_, state);
-  } else if (is_event && job.order == 0) {
+  } else if (is_event && job.is_by_clock) {
     event = has_passed ? RuleEvent::fired_on_time : RuleEvent::if_not_met_on_time;
   } else if (job.kind == Job::Kind::fire) {
     event = has_passed ? RuleEvent::fired : RuleEvent::if_not_met;
   }
-  job.note = tracer_.rule(author, event, is_event ? job.note : cause, own, chosen);
+  // A `becomes` has no occurrence, and follows from what it read.
+  const bool has_own_cause = is_event && (job.order != 0 || job.is_by_clock || !job.hold.empty());
+  job.note = tracer_.rule(author, event, has_own_cause ? job.note : cause, own, chosen);
+  if (!job.hold.empty()) tracer_.follows_hold(job.note, job.hold);
   return has_passed;
 }
 

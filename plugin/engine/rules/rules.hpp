@@ -51,6 +51,9 @@ class Rules : Uses<RulesUses> {
     /// A `when` rose, as opposed to an event or an order to run.
     bool sets = false;
     bool is_from_device = false;
+    bool is_by_clock = false;
+    /// See Match.
+    std::string hold = {};
     Resumption resumption;
     NoteId note = kNone;
   };

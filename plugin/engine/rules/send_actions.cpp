@@ -149,6 +149,7 @@ void perform(Runner& runner, const config::action::Send& send) {
   }
   if (runner.active.write != 0 && (send.kind == SendKind::log || send.kind == SendKind::notify))
     runner.active.messages.push_back(in.step.outcome().effects.back());
+  if (ticket == 0 && send.kind == SendKind::emit && runner.action().is_checked()) return runner.finish({}, "");
   ticket != 0 ? runner.await(ticket, 1) : runner.next();
 }
 

@@ -32,7 +32,7 @@ std::optional<Value> reach_goal(Evaluation& evaluation, const config::action::Wa
                         waiting.since};
   if (goal.test && conditions.evaluate(*goal.test, inbox) == Truth::yes) return make_result(true);
   for (const config::Event& event : goal.events) {
-    if (const std::vector<Conditions::Match> found = conditions.matches(event, inbox, true); !found.empty())
+    if (const std::vector<Match> found = conditions.matches(event, inbox, true); !found.empty())
       return make_result(found.front().trigger);
   }
   return std::nullopt;

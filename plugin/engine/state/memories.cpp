@@ -16,8 +16,8 @@ void digest_memories(Digest& digest, const config::Condition& condition, const M
 void digest_events(Digest& digest, const Memories& memories) {
   for (const Memory& memory : memories) {
     digest.add(memory.input, memory.holds.size());
-    for (const auto& [subject, change, since, begun, origin] : memory.holds) {
-      digest.add(subject);
+    for (const auto& [subject, entity, change, since, begun, origin] : memory.holds) {
+      digest.add(subject, config::fingerprint(entity));
       digest.value(change);
       digest.age(since);
       digest.origin(origin);

@@ -12,6 +12,8 @@ namespace lamplighter::engine {
 struct Hold {
   /// Which of the event's subjects it is about.
   std::uint32_t subject = 0;
+  /// The id of the one that changed; empty for a variable.
+  std::string entity;
   /// What the event's trigger will say of the change, but for its entity.
   Value change;
   Millis since = 0;
@@ -19,9 +21,12 @@ struct Hold {
   Sequence begun = 0;
   Origin origin = Origin::live;
 
+  /// By which the note of its end finds that of its beginning.
+  [[nodiscard]] std::string key() const { return "hold " + std::to_string(begun) + ' ' + entity; }
+
   friend bool operator==(const Hold& a, const Hold& b) {
-    return a.subject == b.subject && a.since == b.since && a.begun == b.begun && a.origin == b.origin &&
-           same_data(a.change, b.change);
+    return a.subject == b.subject && a.entity == b.entity && a.since == b.since && a.begun == b.begun &&
+           a.origin == b.origin && same_data(a.change, b.change);
   }
 };
 

@@ -64,6 +64,15 @@ void Variables::preset(VariableId id, const Value& value) {
   rows_.edit(id).facts = {.value = value, .available = true, .touched = counters_.next()};
 }
 
+void Variables::begin_after_outage(Millis last_seen) {
+  for (VariableId id = 0; id < size(); ++id) {
+    if (!rows_[id].history) continue;
+    config::ValueHistory history = *rows_[id].history;
+    history.watched_until = std::min(history.watched_until, last_seen);
+    remember(id, std::move(history));
+  }
+}
+
 void Variables::age(const Ageing& ageing) {
   for (VariableId id = 0; id < size(); ++id) {
     if (const auto& condition = house_.variables[id].test) ageing.age(*condition, rows_.edit(id).memories);

@@ -45,6 +45,8 @@ class Variables : Uses<VariablesUses> {
   void preset(VariableId id, const Value& value);
 
   void restore(VariableId id, VariableState state) { rows_.edit(id) = std::move(state); }
+  /// No value has been watched since `last_seen`.
+  void begin_after_outage(Millis last_seen);
   void age(const Ageing& ageing);
   void digest(Digest& digest, VariableId id) const;
   void check() const;

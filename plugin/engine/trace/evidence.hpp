@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/messages.hpp"
 #include "engine/schedule/watchers.hpp"
 
 namespace lamplighter::engine {
@@ -29,6 +30,14 @@ struct Evidence {
     Millis broke_after = -1;
   };
 
+  /// An event that began to wait for a change to last.
+  struct Hold {
+    config::Place place;
+    Millis needed = 0;
+    std::string key;
+    NoteId cause = kNone;
+  };
+
   static constexpr std::size_t kMostReads = 64;
 
   void read(Cell cell, std::string_view member = {}) {
@@ -38,6 +47,7 @@ struct Evidence {
   std::vector<Read> reads;
   std::vector<Verdict> verdicts;
   std::vector<Count> counts;
+  std::vector<Hold> holds;
 };
 
 }  // namespace lamplighter::engine

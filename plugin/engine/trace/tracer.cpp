@@ -155,6 +155,12 @@ NoteId Tracer::rule(const Author& author, RuleEvent event, NoteId cause, const E
 }
 
 void Tracer::counts(const Author& author, const Evidence& evidence, NoteId cause) {
+  for (const auto& [place, needed, key, change] :
+       author.is_journaled ? std::span{evidence.holds} : std::span<const Evidence::Hold>{}) {
+    const NoteId id = rule(author, RuleEvent::began_count, change != kNone ? change : cause, {},
+                           fmt::format("the {} of its `for`", expr::format_duration(needed)));
+    if (id != kNone) std::tie(note(id).place, note(id).key) = std::tie(place, key);
+  }
   if (evidence.counts.empty() || !author.is_journaled) return;
   Evidence leaves = evidence;
   std::erase_if(leaves.verdicts, [](const Evidence::Verdict& each) { return each.condition->option != nullptr; });

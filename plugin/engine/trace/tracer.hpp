@@ -79,6 +79,10 @@ class Tracer : Uses<TracerUses> {
   NoteId rule(const Author& author, RuleEvent event, NoteId cause, const Evidence& evidence = {},
               std::string_view detail = {});
   void counts(const Author& author, const Evidence& evidence, NoteId cause);
+  /// The firing follows from the hold with this key, which began in an earlier step.
+  void follows_hold(NoteId firing, const std::string& key) {
+    if (firing != kNone) note(firing).earlier = key;
+  }
   /// If a run waits, what it does later is traced back to its start.
   NoteId run_started(InstanceId id, Sequence run, bool is_background);
   NoteId run_resumed(const Author& author, Sequence run, RuleEvent event, NoteId cause);

@@ -137,7 +137,8 @@ Value cheapest(Call& call) {
   if (call.raw(0).is_null()) return Value::unknown();
   std::vector<Period> periods = periods_of(call, call.items(0), true);
   const Millis length = call.value(1).is_string() ? parse_duration(call.text(1).as_text()) : call.integer(1);
-  if (length != 0 && length < kSecond) call.fail(R"(needs a duration such as "3h")");
+  if ((length != 0 && length < kSecond) || (call.raw(1).is_null() && !call.raw(1).is_missing()))
+    call.fail(R"(needs a duration such as "3h")");
   const Value options = call.data(2);
   if (!options.is_null() && !options.is_object()) call.needs("options like {together: true}", 2);
   for (const auto& [key, value] : options.members()) {

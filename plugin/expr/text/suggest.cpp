@@ -38,10 +38,14 @@ bool is_slip_of(std::string_view typed, std::string_view meant) {
   const auto stem = [](std::string_view word) {
     std::string letters = to_lower(word);
     std::erase_if(letters, is_digit);
-    if (letters.size() > 2 && letters[letters.size() - 2] == '_') letters.pop_back();
+    if (letters.size() > 2 && (letters[letters.size() - 2] == '_' || letters[letters.size() - 2] == ' '))
+      letters.pop_back();
+    while (letters.ends_with('+') || letters.ends_with('-')) letters.pop_back();
     return letters;
   };
   if (to_lower(typed) == to_lower(meant)) return true;
+  // `hold` and `cold` are two words, and no finger slips at the first letter.
+  if (typed.size() == meant.size() && !typed.empty() && typed.substr(1) == meant.substr(1)) return false;
   return std::max(typed.size(), meant.size()) >= 4 && stem(typed) != stem(meant) &&
          edit_distance(to_lower(typed), to_lower(meant)) == 1;
 }

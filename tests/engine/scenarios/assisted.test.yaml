@@ -146,7 +146,7 @@ scenarios:
         own: {on: {event: bell}, then: [notify: own]}
     steps:
       - emit: go
-      - sent: [emit: {event: bell, data: {times: 2}}]
+      - sent: [emit: {event: hass>bell, data: {times: 2}}]
 
   - name: the hub's start is not the engine's, nor a reconnection
     house: *start
