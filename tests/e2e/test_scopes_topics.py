@@ -99,7 +99,7 @@ class Mqtt(BrokerCase):
         variables:
           open_value: {{initial: 0}}
           watched_value: {{initial: 0}}
-          unlisted_value: {{initial: 0}}
+          unlisted_value: {{initial: "0"}}
           open_frozen: {{initial: 0, read_only: true}}
           open_derived: {{expr: open_frozen + 7}}
           open_private: {{initial: "{PRIVATE_NUMBER}", private: true}}

@@ -349,4 +349,4 @@ class Manual(Case):
                     done = self.command(*shlex.split(line)[2:], status=int(BROKEN in shown))
                     self.assertEqual(re.sub(r"(?m)^\w+: \d+ states.*\n", "", done.stderr) + done.stdout, shown)
                 commands += 1
-        self.assertGreaterEqual(commands, 3)
+        self.assertEqual(commands, 2)

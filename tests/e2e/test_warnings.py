@@ -244,6 +244,57 @@ class Meanings(Warnings):
             "at: 07:00, dates: 13, days: fri": None,
         }.items()})
 
+    def test_a_number_in_the_wrong_unit(self):
+        self.assert_tests_warn({
+            "lamp.brightness > 0.5": "lamp.brightness is in percent, from 0 to 100",
+            "lamp.color_temp > 370": "lamp.color_temp is in kelvin",
+            "air.power > 2.000": "this is 2, and not 2 thousand",
+            "air.power > 2.5": None,
+        })
+        self.assert_warnings({
+            "on: start, then: [set: {lamp: {brightness: 0.5}}]": "the brightness is in percent, from 0 to 100",
+            "on: start, then: [delay: 5ms]": "5ms is in milliseconds, which no device notices",
+            "on: start, then: [delay: 500ms]": None,
+            "on: start, then: [fade: {entity: lamp, to: 0, over: 10s, every: 1m}]":
+                "`every` is longer than the whole fade",
+        })
+
+    def test_text_that_looks_like_an_expression(self):
+        looks = "this looks like an expression, but is used as text"
+        self.assert_warnings({f"on: {{changed: door}}, then: [log: '{text}']": warning for text, warning in {
+            "Hello trigger.name": looks,
+            "It is at {stage}": looks,
+            "It is at $stage": looks,
+            "The lamp.brightness is low": looks,
+            "Close the door. Now": None,
+            "That is $5 for the lamp(s)": None,
+        }.items()})
+
+    def test_a_slip_in_what_a_hub_usually_has(self):
+        self.assert_warnings({
+            "on: start, then: [turn_on: hass>ligth.hall]": '"ligth" is not one of the hub\'s usual domains',
+            "on: start, then: [call: {service: light.trun_on, entity: lamp}]":
+                '"light.trun_on" is not one of the hub\'s usual services',
+            "on: {event: hass>tag_scaned}, then: [log: so]": '"tag_scaned" is not one of the hub\'s usual events',
+            "on: {event: hass.zha_event}, then: [log: so]": "an adapter's name ends with >",
+            "on: {event: hass>doorbell_rang}, then: [call: {service: frigate.export}]": None,
+        })
+
+
+class Manual(Case):
+    def test_the_error_that_it_shows_is_what_the_program_prints(self):
+        self.write("""
+            adapters: {hass: {type: home_assistant, url: "http://hub", token: t}}
+            devices: {front: hass>lock.front}
+            rules:
+              warn:
+                when: front != "lockd"
+                then: [notify: The door is not locked.]
+        """)
+        done = self.command("check", "house", status=1)
+        self.assertIn(f"$ lamplighter check house\n{done.stderr}{done.stdout}```",
+                      (ROOT / "docs/checking.md").read_text(encoding="utf-8"))
+
 
 class Shipped(Case):
     def test_no_example_or_pack_draws_a_warning(self):

@@ -173,9 +173,11 @@ class ExpressionChecker {
     });
     if (has_effect || node.kind == NodeKind::literal) return;
     const bool compares = node.kind == NodeKind::binary && node.op == Op::equal;
-    report(node.offset, Objection{"the result of this is thrown away",
-                                  compares ? "to join tests, write `and`; to assign, write ="
-                                           : "a comma starts another statement; to join tests, write `and`"});
+    report(node.offset,
+           Objection{"the result of this is thrown away",
+                     compares                      ? "to join tests, write `and`; to assign, write ="
+                     : node.kind == NodeKind::call ? node.name + "() changes nothing, so assign its result"
+                                                   : "a comma starts another statement; to join tests, write `and`"});
   }
 
   /// Reading a member fails if there is none, which a script may count on.
@@ -320,6 +322,9 @@ class ExpressionChecker {
     if (base.entity != kNone) {
       report(offset, base.role == Type::Role::raw ? known_.devices.check_raw_member(base.entity, name)
                                                   : known_.devices.check_member(base.entity, name));
+      // A hub's own attributes are often alike, and so are the usual ones.
+      if (base.role != Type::Role::raw && !is_usual_attribute(name))
+        findings_.note_word(base.name + '.', name, place_at(offset));
     } else if (base.role == Type::Role::some_entity) {
       report(offset, check_any_member(name, known_.attributes));
     } else if (base.role == Type::Role::entities && !expr::parse_decimal(name) && name != "length") {

@@ -25,4 +25,4 @@ rules:
 # expect 16:28 a decimal has a point
 # expect 17:24 to assign, write =
 # expect 18:24 the result of this is thrown away
-# expect 19:9 a decimal has a point
+# expect 19:38 a decimal has a point

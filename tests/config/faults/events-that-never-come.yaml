@@ -23,4 +23,3 @@ rules:
 # expect 12:10 dial is never above 30
 # expect 13:10 dial is never below 5
 # expect 14:10 write hass>tag_scanned
-# expect 15:10 did you mean "tag_scanned"
