@@ -13,6 +13,9 @@ add_compile_options(
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12's optimiser raises these inside the standard library's string and variant.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # In `std::optional<double> x; try { x = f(); } catch (...) {}`, GCC 12.2 drops the first store as dead, and so
+  # leaves x with what was on the stack if f() throws.
+  add_compile_options(-fno-tree-dse)
 elseif(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   # Clang 19 raises this inside the stable_sort of GCC 12's standard library.
   add_compile_options(-Wno-deprecated-declarations)

@@ -88,15 +88,16 @@ double sequence_in(const RecordMap& records) {
   return sequence.is_number() ? sequence.as_number() : -1;
 }
 
-/// Visits the rows of a table that can be read, in order, each with whether some before it could not be.
-bool scan_around_damage(Database& from, const char* table, const std::function<void(const Statement&, bool)>& visit) {
+/// Visits the rows of a table that can be read, in order. Returns whether no read failed.
+bool scan_around_damage(Database& from, const char* table, const std::function<void(const Statement&)>& visit) {
   std::int64_t next = 0;
   int leaps = 0;
   bool is_whole = true;
   while (leaps < kMostLeaps) {
     const auto take = [&](const Statement& row) {
       next = std::max(next, row.integer(0)) + 1;
-      visit(row, std::exchange(leaps, 0) > 0);
+      leaps = 0;
+      visit(row);
     };
     if (scan(from, fmt::format("SELECT rowid, * FROM {} WHERE rowid >= {} ORDER BY rowid", table, next), take)) break;
     is_whole = false;
@@ -108,15 +109,19 @@ bool scan_around_damage(Database& from, const char* table, const std::function<v
 bool copy_journal(Database& from, Database& to) {
   Statement add_page{to, "INSERT OR IGNORE INTO journal VALUES (?2, ?3, ?4, ?5, ?6, ?7, ?8)"};
   bool is_whole = true;
-  bool has_gap = false;
-  is_whole &= scan_around_damage(from, "journal", [&](const Statement& row, bool follows_damage) {
+  std::optional<std::int64_t> last_copied;
+  is_whole &= scan_around_damage(from, "journal", [&](const Statement& row) {
     // Entries make sense only from the whole state before them, so those after a gap are of no use.
-    has_gap = !is_sound(row, 7, {}, row.text(6)) || ((has_gap || follows_damage) && row.integer(4) == 0);
-    if (has_gap) is_whole = false;
-    if (!has_gap) add_page.run_with_row_of(row);
+    const bool follows_gap = last_copied && *last_copied + 1 != row.integer(0) && row.integer(4) == 0;
+    if (is_sound(row, 7, {}, row.text(6)) && !follows_gap) {
+      add_page.run_with_row_of(row);
+      last_copied = row.integer(0);
+    } else {
+      is_whole = false;
+    }
   });
   Statement add_story{to, "INSERT OR IGNORE INTO stories VALUES (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"};
-  is_whole &= scan_around_damage(from, "stories", [&](const Statement& row, bool /*follows_damage*/) {
+  is_whole &= scan_around_damage(from, "stories", [&](const Statement& row) {
     if (is_sound(row, 9, row.text(1), row.text(8))) return add_story.run_with_row_of(row);
     is_whole = false;
   });
@@ -127,7 +132,7 @@ bool copy_history(Database& from, Database& to) {
   Statement add_series{to, "INSERT OR IGNORE INTO series VALUES (?2, ?3, ?4)"};
   Statement add_sample{to, "INSERT OR IGNORE INTO history VALUES (?, ?, ?, ?)"};
   bool is_whole = true;
-  is_whole &= scan_around_damage(from, "series", [&](const Statement& series, bool /*follows_damage*/) {
+  is_whole &= scan_around_damage(from, "series", [&](const Statement& series) {
     add_series.run_with_row_of(series);
     const auto copy = [&](const char* order) {
       return scan(from,

@@ -13,7 +13,7 @@ switches:
   door: {}
   lux: {kind: number, initial: 12}
 variables:
-  note: {initial: 0}
+  note: {initial: 0, type: text}
 rules:
   hall:
     when: motion
@@ -74,7 +74,7 @@ browserTest("a variable's timeline goes back page by page, and its values stay t
   await page.getByRole("link", { name: "Earlier events" }).click();
   await page.getByText("The journal has nothing earlier.").waitFor();
   const all = [...new Set([...latest, ...(await headlines(page, "Timeline"))])];
-  const oldValues = all.map((text) => Number(/from (\d+)/.exec(text)[1]));
+  const oldValues = all.map((text) => Number(/from "(\d+)"/.exec(text)[1]));
   assert.deepEqual(oldValues, [...Array(56).keys()].reverse());
 
   // The field is in the house's time, which is five and a half hours ahead of UTC.
@@ -86,7 +86,7 @@ browserTest("a variable's timeline goes back page by page, and its values stay t
   await page.waitForURL(/T\d\d/);
   // The address changes before the page does.
   await oldField.waitForElementState("hidden");
-  await region(page, "Timeline").getByText("from 6 to 7,").waitFor();
+  await region(page, "Timeline").getByText('from "6" to "7",').waitFor();
   await field.fill("2020-01-01T12:00");
   await page.getByRole("button", { name: "Go" }).click();
   await page.getByText("Nothing was recorded by then").waitFor();

@@ -1,6 +1,8 @@
 """Damage to the journal or the history is told, and costs only the part that is damaged."""
 
+import contextlib
 import re
+import sqlite3
 
 from disks import PAGE, SECTOR, DiskCase, flip_bit, lose_sector, read_closed
 
@@ -71,6 +73,15 @@ class Journal(DamagedPastCase):
         self.assertEqual((self.notes_told(), self.levels()), (set(NOTES), {12.5}))
         self.assert_works_again()
         self.assertIn(self.things_replayed(), range(20 + 20 + 1, 20 + 10 + 20 + 2))
+
+    def test_entries_that_are_missing_without_a_trace_are_a_gap_too(self):
+        """A row of zeros has the number 0, so it is pruned as the oldest."""
+        with contextlib.closing(sqlite3.connect(self.database)) as database, database:
+            database.execute("DELETE FROM journal WHERE lines GLOB '*note 1.1[01]*'")
+        flip_bit(self.database, self.find_story_of("note 0.5"))
+        self.assertIn(PAST_LOST, self.start_and_repair())
+        self.server.stop()
+        self.assertEqual(self.things_replayed(), 20 + 10 + 20)
 
     def test_a_lost_sector_of_stories_costs_those_on_its_page(self):
         at = self.find_story_of("note 1.10")

@@ -55,8 +55,9 @@ class VerifyLimits(LimitCase):
     @limit("Thresholds of one input; with more there is no proof")
     def test_thresholds(self):
         def house(count):
-            never = " and ".join(["lux < 0", *(f"lux > {10 * n}" for n in range(1, count))])
-            return HUB + f"devices: {{lux: hub>1}}\ninvariants: {{absurd: {never}}}"
+            high = " and ".join(f"lux > {10 * n}" for n in range(1, count))
+            return HUB + ("devices: {lux: hub>1}\nconditions: {low: lux < 0}\n"
+                          f"invariants: {{absurd: low and {high}}}")
 
         proof = self.verify(house(12), "--walks", 0)
         self.assertIn("absurd: proved", proof)

@@ -230,17 +230,17 @@ class Entries(PastCase):
     @heavy
     @limit("Entries waiting to be written")
     def test_an_entry_that_finds_more_waiting_is_dropped_and_a_snapshot_ends_the_gap(self):
-        # An entry holds what its step sent. No write can come between that step and the lamp's echo.
+        # An entry holds what its step sent. No write can come between that step and the echo of a lamp on another hub.
         self.server = self.start("""
             journal: {megabytes: 2000}
-            adapters: {hub: {type: simulated}}
+            adapters: {hub: {type: simulated}, bus: {type: simulated}}
             devices: {lamp: {adapter: hub, initial: on}}
             rules:
               send:
                 on: {event: send}
                 then:
-                  - repeat: {times: 33, then: [publish: {topic: out, payload: "${{ pad('', 1000000) }}"}]}
-                  - publish: {topic: out, payload: "${{ pad('', trigger.data) }}"}
+                  - repeat: {times: 33, then: [publish: {adapter: bus, topic: out, payload: "${{ pad('', 1e6) }}"}]}
+                  - publish: {adapter: bus, topic: out, payload: "${{ pad('', trigger.data) }}"}
                   - {turn_on: lamp, force: true}
             """)
 

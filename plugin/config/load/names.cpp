@@ -156,9 +156,11 @@ std::optional<bool> Names::truth_of_word(std::string_view word) const {
 }
 
 std::string Names::hint_for(std::string_view name) const {
+  const std::string start{name.substr(0, name.find('.'))};
   for (AdapterId id = 0; id < loader_->house.adapters.size(); ++id) {
+    if (loader_->house.adapters[id].name == start)
+      return fmt::format("after an adapter comes >, and then the id: write {}>ID", start);
     const AdapterSchema* schema = loader_->schemas[id];
-    const std::string start{name.substr(0, name.find('.'))};
     if (schema != nullptr && schema->profile_of && schema->profile_of(start + ".x") != nullptr)
       return fmt::format("an id starts with its adapter: write {}>{}.NAME", loader_->house.adapters[id].name, start);
   }

@@ -32,7 +32,7 @@ rules:
 # expect 15:9 did you mean "brightness"
 # expect 16:9 did you mean "color"
 # expect 17:9 it is in kelvin
-# expect 18:9 a map of what it has to set: brightness
+# expect 18:9 a map of what it has to set: state brightness
 # expect 19:9 write on or off
 # expect 20:9 plug has no "brightness" to set
 # expect 21:9 heating has no "temperature" to set
