@@ -24,6 +24,7 @@ function(lamplighter_tests name)
   add_executable(${name}_tests ${ARGN})
   target_link_libraries(${name}_tests PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name}_tests)
+  set_tests_properties(${name} PROPERTIES LABELS unit)
   add_dependencies(unit_tests ${name}_tests)
 endfunction()
 

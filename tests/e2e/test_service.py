@@ -10,7 +10,7 @@ import socket
 import subprocess
 
 from certificates import make_pair
-from harness import PATIENCE, ROOT, Case, bearer, in_own_network
+from harness import PATIENCE, ROOT, Case, bearer, in_own_network, wait_until
 from launcher import launch_command
 
 PACKAGING = ROOT / "plugin/packaging"
@@ -148,7 +148,7 @@ class Unit(ServiceCase):
         subprocess.run(shlex.split(self.setting("ExecReload").replace("$$", "$")), check=True,
                        env={**os.environ, "MAINPID": str(server.process.pid)})
         server.wait_for_log("reloaded the house")
-        self.assertTrue((self.data / "state.db").exists())
+        wait_until((self.data / "state.db").exists, "the first save")
 
     @in_own_network
     def test_each_example_in_the_file_of_options_works(self):

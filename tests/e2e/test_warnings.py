@@ -189,6 +189,15 @@ class Meanings(Warnings):
             "air.radon < 5": None,
         })
 
+    def test_an_attribute_of_a_groups_member_in_any_order(self):
+        for members in ("cells", 'sortBy(cells, "name")', "reverse(sort(cells))"):
+            with self.subTest(members):
+                self.assertEqual(self.warnings(f"""
+                    adapters: {{hub: {{type: simulated}}}}
+                    groups: {{cells: {{select: entity.battery != null}}}}
+                    variables: {{levels: {{expr: 'each it in {members}: it.batery', description: Levels.}}}}
+                """), ['"batery" is not an attribute that devices usually have'])
+
     def test_a_word_that_is_one_slip_from_a_variables_own(self):
         self.assert_tests_warn({
             'stage == "rinze"': 'stage is not known ever to be "rinze"',

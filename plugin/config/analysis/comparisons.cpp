@@ -138,6 +138,18 @@ std::optional<Objection> check_number(const Type& type, const Value& constant) {
                       : hint_among("", type.words));
 }
 
+/// Of text that spells no number.
+std::optional<Objection> check_order_with_text(const Type& type, const Value& constant) {
+  if (type.entity != kNone && type.may_be(Type::number) && parse_measurement(constant.as_text(), {}))
+    return Objection{describe(constant) + " is text, and no number", "write a plain number, with a point and no unit"};
+  if (type.may_be(Type::text) || type.kinds == Type::null) return std::nullopt;
+  return Objection{
+      fmt::format("{} is {}, which cannot be compared with {}", subject_of(type), nature_of(type), describe(constant)),
+      type.role == Type::Role::none
+          ? "write a plain number"
+          : fmt::format("write {}({})", type.role == Type::Role::time ? "time" : "duration", describe(constant))};
+}
+
 }  // namespace
 
 std::optional<Objection> check_equality(const Type& type, const Value& constant, Meeting meeting) {
@@ -162,18 +174,7 @@ std::optional<Objection> check_milliseconds(double count) {
 
 std::optional<Objection> check_order(const Type& type, Op op, const Value& constant) {
   if (type.role == Type::Role::result && !constant.is_absent()) return not_its_value(type);
-  if (constant.is_string() && type.entity != kNone && type.may_be(Type::number) &&
-      !expr::parse_decimal(constant.as_text()) && parse_measurement(constant.as_text(), {}))
-    return Objection{describe(constant) + " is text, and no number", "write a plain number, with a point and no unit"};
-  if (constant.is_string() && !expr::parse_decimal(constant.as_text())) {
-    if (type.may_be(Type::text) || type.kinds == Type::null) return std::nullopt;
-    return Objection{
-        fmt::format("{} is {}, which cannot be compared with {}", subject_of(type), nature_of(type),
-                    describe(constant)),
-        type.role == Type::Role::none
-            ? "write a plain number"
-            : fmt::format("write {}({})", type.role == Type::Role::time ? "time" : "duration", describe(constant))};
-  }
+  if (constant.is_string() && !expr::parse_decimal(constant.as_text())) return check_order_with_text(type, constant);
   if (!constant.is_number()) return std::nullopt;
   const double limit = constant.as_number();
   const auto is_numeric = [](const std::string& word) { return expr::parse_decimal(word).has_value(); };

@@ -170,7 +170,8 @@ void check_timing(const Known& known, const Timing& timing, Place place, Finding
     return;
   // The days of the week and of the year come round together in 28 years.
   constexpr std::int64_t kFirstDay = 20'000;
-  for (std::int64_t day = kFirstDay; day < kFirstDay + (28 * 366); ++day) {
+  constexpr std::int64_t kYears = 28;
+  for (std::int64_t day = kFirstDay; day < kFirstDay + (kYears * 366); ++day) {
     if (timing.filter->passes(day) && (!timing.cron || timing.cron->runs_on(day))) return;
   }
   findings.add(place, Objection{"there is no such day, so this never comes", {}, true});

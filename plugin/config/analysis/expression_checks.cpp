@@ -6,6 +6,7 @@
 #include <map>
 
 #include "config/analysis/comparisons.hpp"
+#include "expr/builtins/builtins.hpp"
 #include "expr/convert.hpp"
 #include "expr/text/habits.hpp"
 #include "expr/text/suggest.hpp"
@@ -136,11 +137,13 @@ class ExpressionChecker {
     report(node.offset, check_truth(typed_.type_of(node)));
   }
 
-  /// A built-in that only gives a value. One that can fail may be called to see whether it does.
-  [[nodiscard]] bool is_idle_call(const SyntaxNode& node) const {
-    static const std::vector<std::string_view> names = words_of(
-        "any all count sum contains isRuleSet isRuleEnabled sort sortBy concat reverse slice min max round abs");
-    return typed_.is_builtin(node) && std::ranges::count(names, node.name) > 0;
+  /// A built-in that only gives a value. One that reads text or looks up a name may be a statement by itself, to see
+  /// whether it fails.
+  [[nodiscard]] bool is_idle_call(const SyntaxNode& node, bool is_by_itself) const {
+    static const std::vector<std::string_view> probes = words_of("getEntity getRule parseJSON duration atob urldecode");
+    const std::optional<std::uint32_t> found = typed_.is_builtin(node) ? expr::find_builtin(node.name) : std::nullopt;
+    return found && expr::builtins()[*found].trait != expr::Builtin::Trait::changes && node.name != "err" &&
+           node.name != "alarm" && !(is_by_itself && std::ranges::count(probes, node.name) > 0);
   }
 
   void number(const SyntaxNode& node) {
@@ -167,7 +170,7 @@ class ExpressionChecker {
   void statement(const SyntaxNode& node) {
     bool has_effect = false;
     for_each_node(node, [&](const SyntaxNode& each, const SyntaxNode* /*parent*/) {
-      has_effect |= (each.kind == NodeKind::call && !is_idle_call(each)) ||
+      has_effect |= (each.kind == NodeKind::call && !is_idle_call(each, &each == &node)) ||
                     (each.kind >= NodeKind::assign && each.kind <= NodeKind::assign_member) ||
                     each.kind >= NodeKind::loop;
     });

@@ -89,8 +89,12 @@ TypedExpression::TypedExpression(const Known& known, ProgramId id, const Surroun
 }
 
 bool TypedExpression::walks_entities(const expr::Node& node) const {
-  const VariableId list =
-      node.kind == NodeKind::each || node.kind == NodeKind::first ? variable_at(node.child(0)) : kNone;
+  if (node.kind != NodeKind::each && node.kind != NodeKind::first) return false;
+  const expr::Node* source = node.children[0];
+  while (is_builtin(*source) && !source->children.empty() &&
+         is_among("sortBy sort reverse shuffle slice", source->name))
+    source = source->children[0];
+  const VariableId list = variable_at(*source);
   return list != kNone && known_.house.variables[list].is_entity_list();
 }
 

@@ -67,21 +67,25 @@ void note_expressions(const Known& known, std::vector<Handling>& all) {
   }
 }
 
+Type type_of_field(const Known& known, const Field& field) {
+  if (field.is_constant()) return Type::of(field.value);
+  if (field.kind == Field::Kind::expression) return TypedExpression{known, field.program}.result();
+  return field.kind == Field::Kind::text ? Type{Type::text} : Type{};
+}
+
 void note_actions(const Known& known, std::vector<Handling>& all) {
   for (const Block& block : known.house.blocks) {
     for (const Action& each : block.actions) {
       const auto* write = std::get_if<action::Write>(&each.what);
-      for (const auto& [target, value] :
-           write != nullptr ? std::span{write->parts} : std::span<const action::Write::Part>{}) {
-        if (target.variable == kNone) continue;
-        all[target.variable].write(value.is_constant() ? Type::of(value.value)
-                                   : value.kind == Field::Kind::expression
-                                       ? TypedExpression{known, value.program}.result()
-                                   : value.kind == Field::Kind::text ? Type{Type::text}
-                                                                     : Type{});
+      if (write == nullptr) continue;
+      for (const auto& [target, value] : write->parts) {
+        if (target.variable != kNone) all[target.variable].write(type_of_field(known, value));
       }
     }
   }
+}
+
+void note_events(const Known& known, std::vector<Handling>& all) {
   for (const Rule& rule : known.house.rules) {
     for (const Event& event : rule.on) {
       const bool has_word =
@@ -100,6 +104,7 @@ std::vector<Handling> handling_of(Known& known) {
   for (const Variable& variable : known.house.variables) all.push_back({Type::of(variable.initial)});
   note_expressions(known, all);
   note_actions(known, all);
+  note_events(known, all);
   return all;
 }
 

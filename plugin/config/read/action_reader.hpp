@@ -45,7 +45,9 @@ class ActionReader {
   What fade(const Fields& fields);
   What send(const Fields& fields, action::Send::Kind kind);
   Field send_field(const Fields& fields, const Key& key);
-  void check_send(const Fields& fields, action::Send& send);
+  /// kNone if it goes to no adapter, or to that of its entity.
+  AdapterId adapter_of(const Fields& fields, action::Send::Kind kind);
+  void check_send(const Fields& fields, const action::Send& send);
 
   Reader reader_;
   Rule* rule_;

@@ -177,11 +177,32 @@ ActionReader::What ActionReader::send(const Fields& fields, SendKind kind) {
     parts.push_back(send_field(fields, key));
   }
   action::Send send{.kind = kind, .fields = compose(Field::Kind::object, std::move(parts), std::move(keys))};
+  send.adapter = adapter_of(fields, kind);
   check_send(fields, send);
   return send;
 }
 
-void ActionReader::check_send(const Fields& fields, action::Send& send) {
+AdapterId ActionReader::adapter_of(const Fields& fields, SendKind kind) {
+  const Place place = fields.place_of(fields.shape().shorthand);
+  const auto has = [&](std::string_view key) { return fields[key] != nullptr; };
+  switch (kind) {
+    case SendKind::publish: return reader_.adapter(fields["adapter"], place, true);
+    case SendKind::ask: return reader_.assistant(fields["adapter"], place);
+    case SendKind::call:
+      if (std::ranges::any_of(kHubTargets, has)) return reader_.assistant(fields["adapter"], place);
+      return has("adapter") || !has("entity") ? reader_.adapter(fields["adapter"], place, false) : kNone;
+    case SendKind::emit: {
+      if (!has("event") || (!has("adapter") && fields["event"]->text.find('>') == std::string::npos)) return kNone;
+      const AdapterId hub = reader_.event_name(*fields["event"], fields["adapter"]).first;
+      if (hub != kNone && !reader_.loader.house.adapters[hub].assists)
+        reader_.loader.error(place, "only Home Assistant has a bus to fire events on");
+      return hub;
+    }
+    default: return kNone;
+  }
+}
+
+void ActionReader::check_send(const Fields& fields, const action::Send& send) {
   Loader& loader = reader_.loader;
   const Place place = fields.place_of(fields.shape().shorthand);
   const auto constant = [&](std::string_view key) {
@@ -201,27 +222,11 @@ void ActionReader::check_send(const Fields& fields, action::Send& send) {
       if (rule_ != nullptr && !rule_->serves_requests)
         loader.error(place, "only a rule with `on: request` can respond");
       break;
-    case SendKind::publish: send.adapter = reader_.adapter(fields["adapter"], place, true); break;
-    case SendKind::call:
-      if (std::ranges::any_of(kHubTargets, [&](std::string_view key) { return fields[key] != nullptr; })) {
-        send.adapter = reader_.assistant(fields["adapter"], place);
-      } else if (fields["adapter"] != nullptr || fields["entity"] == nullptr) {
-        send.adapter = reader_.adapter(fields["adapter"], place, false);
-      }
-      break;
     case SendKind::ask:
-      send.adapter = reader_.assistant(fields["adapter"], place);
       if (fields.one_of({"template", "condition"}).empty() && !fields.is_faulty())
         loader.error(place, "there is no template or condition to ask about");
       if (fields["result"] == nullptr && !fields.is_faulty())
         loader.error(place, "the answer would be lost", "give it a name with `result`");
-      break;
-    case SendKind::emit:
-      if (fields["event"] != nullptr &&
-          (fields["adapter"] != nullptr || fields["event"]->text.find('>') != std::string::npos))
-        send.adapter = reader_.event_name(*fields["event"], fields["adapter"]).first;
-      if (send.adapter != kNone && !loader.house.adapters[send.adapter].assists)
-        loader.error(place, "only Home Assistant has a bus to fire events on");
       break;
     case SendKind::http:
       if (const Value url = constant("url"); url.is_string() && !is_web_address(url.as_text())) {

@@ -106,7 +106,7 @@ std::optional<Value> Events::trigger_for(const Event& event, Value details) {
   details.as_object().set("kind", config::kEventKeys[static_cast<std::size_t>(event.kind)]);
   details.as_object().set("at", in_.clock.wall());
   if (!options.id.empty()) details.as_object().set("id", options.id);
-  const Value trigger = expr::freeze(std::move(details));
+  Value trigger = expr::freeze(std::move(details));
   if (options.filter == kNone) return trigger;
   // It is read once, so it is not watched and may read the clock.
   Evaluation once{in_};

@@ -242,7 +242,7 @@ Value apply_binary(Op op, const Value& left, const Value& right, Host& host, Bud
   if (!left.is_entity() && !right.is_entity()) return apply_settled(op, left, right, host, budget);
   if (op >= Op::equal && op <= Op::not_same && (left.is_string() || right.is_string())) {
     const auto [entity, word] = left.is_entity() ? std::tie(left, right) : std::tie(right, left);
-    const Value verdict = host.is_in_state(entity.as_entity(), word.as_text());
+    Value verdict = host.is_in_state(entity.as_entity(), word.as_text());
     if (verdict.is_bool()) return verdict.as_bool() == (op == Op::equal || op == Op::same);
     if (verdict.is_unknown()) return verdict;
   }

@@ -17,6 +17,9 @@ rules:
       - script: target == 21
       - script: target + 1
       - set: {heating: {setpoint: 21,5}}
+      - script: len(mode) > 0, target = 5
+      - notify: '${{ upper(mode), "none" }}'
+      - script: parseJSON(mode), target = 5
 
 # expect 7:21 a decimal has a point
 # expect 8:21 a thousand has no comma
@@ -26,3 +29,5 @@ rules:
 # expect 17:24 to assign, write =
 # expect 18:24 the result of this is thrown away
 # expect 19:38 a decimal has a point
+# expect 20:27 to join tests, write `and`
+# expect 21:22 upper() changes nothing
