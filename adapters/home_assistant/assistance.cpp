@@ -95,9 +95,11 @@ void Assistance::subscribe(const std::string& name, Item& item) {
         if (!is_connected_ || found == items_.end() || found->second.text != text) return;
         Item& own = found->second;
         if (!error.empty()) own.subscription = 0;
-        if (reporter_.is_survey() && !own.problem.empty()) return set_problem(name, own, own.problem);
-        if (!error.empty() || own.kind == Item::Kind::trigger)
+        if (reporter_.is_survey() && !own.problem.empty()) {
+          own.is_settled = true;
+        } else if (!error.empty() || own.kind == Item::Kind::trigger) {
           set_problem(name, own, error.empty() ? text_of(result["triggers"]["error"]) : advised(error));
+        }
       });
 }
 

@@ -16,6 +16,13 @@ using expr::Value;
 constexpr std::chrono::seconds kPause{1};
 constexpr std::string_view kKey = "hub check ";
 
+/// The same in any order.
+std::size_t hash_of_names(const Value& object) {
+  std::size_t sum = 0;
+  for (const expr::Member& each : object.members()) sum += std::hash<std::string_view>{}(each.key.as_text());
+  return sum;
+}
+
 }  // namespace
 
 void HubChecks::check_soon() {
@@ -33,11 +40,13 @@ void HubChecks::observe(const engine::Outcome& outcome) {
     // Attributes that come and go with its state are no news.
     const std::size_t attributes = facts.attributes.members().size();
     const std::size_t raw = facts.attributes["raw"].members().size();
-    const bool has_more_raw = raw > std::exchange(known.raw_attributes, raw);
-    if (!facts.is_reachable() || (known.is_reachable && !has_more_raw && attributes <= known.attributes &&
+    const std::size_t names = hash_of_names(facts.attributes["raw"]);
+    const bool has_lost_raw = raw < std::exchange(known.raw_attributes, raw);
+    const bool has_new_raw = names != std::exchange(known.raw_names, names) && !has_lost_raw;
+    if (!facts.is_reachable() || (known.is_reachable && !has_new_raw && attributes <= known.attributes &&
                                   same_data(known.options, facts.attributes["options"])))
       continue;
-    known = {true, true, std::max(known.attributes, attributes), raw, facts.attributes["options"]};
+    known = {true, true, std::max(known.attributes, attributes), raw, names, facts.attributes["options"]};
     check_soon();
   }
 }

@@ -35,6 +35,7 @@ class HubChecks {
     bool is_reachable = false;
     std::size_t attributes = 0;
     std::size_t raw_attributes = 0;
+    std::size_t raw_names = 0;
     expr::Value options;
   };
 

@@ -33,6 +33,15 @@ void collect_entities(const Value& value, std::vector<EntityId>& out) {
   for (const Value& item : value.items()) collect_entities(item, out);
 }
 
+/// Null if the object lacks it, or works it out while running.
+Value constant_member(const Field& object, std::string_view key) {
+  if (object.is_constant()) return object.value[key];
+  const expr::Items& keys = object.value.items();
+  const auto at = std::ranges::find(keys, key, &Value::as_text);
+  const Field* part = at == keys.end() ? nullptr : &object.parts[static_cast<std::size_t>(at - keys.begin())];
+  return part != nullptr && part->is_constant() ? part->value : Value{};
+}
+
 }  // namespace
 
 ActionReader::What ActionReader::write(const Fields& fields) {
@@ -205,13 +214,6 @@ AdapterId ActionReader::adapter_of(const Fields& fields, SendKind kind) {
 void ActionReader::check_send(const Fields& fields, const action::Send& send) {
   Loader& loader = reader_.loader;
   const Place place = fields.place_of(fields.shape().shorthand);
-  const auto constant = [&](std::string_view key) {
-    if (send.fields.is_constant()) return send.fields.value[key];
-    const expr::Items& keys = send.fields.value.items();
-    const auto at = std::ranges::find(keys, key, &Value::as_text);
-    const Field* part = at == keys.end() ? nullptr : &send.fields.parts[static_cast<std::size_t>(at - keys.begin())];
-    return part != nullptr && part->is_constant() ? part->value : Value{};
-  };
   switch (send.kind) {
     case SendKind::refuse:
       calls_.refuses = true;
@@ -229,12 +231,12 @@ void ActionReader::check_send(const Fields& fields, const action::Send& send) {
         loader.error(place, "the answer would be lost", "give it a name with `result`");
       break;
     case SendKind::http:
-      if (const Value url = constant("url"); url.is_string() && !is_web_address(url.as_text())) {
+      if (const Value url = constant_member(send.fields, "url"); url.is_string() && !is_web_address(url.as_text())) {
         loader.error(fields["url"]->place, "this address must start with http:// or https://");
       }
       break;
     case SendKind::exec:
-      if (const Value name = constant("program");
+      if (const Value name = constant_member(send.fields, "program");
           name.is_string() && !loader.house.executables.contains(name.as_text())) {
         loader.error(place, in_quotes(name.as_text()) + " is not one of the house's programs",
                      "list it under programs: with its full path, and give its arguments under `arguments`");
@@ -243,7 +245,7 @@ void ActionReader::check_send(const Fields& fields, const action::Send& send) {
     case SendKind::notify: {
       ByName<bool> known;
       for (const Notifier& notifier : loader.house.notifiers) known[notifier.name] = true;
-      const Value to = constant("to");
+      const Value to = constant_member(send.fields, "to");
       for (const Value& name : to.is_string() ? expr::Items{to} : to.items()) {
         const std::string_view text = name.is_string() ? name.as_text() : "";
         const bool is_hub =
