@@ -1,10 +1,21 @@
 #include "model/field.hpp"
 
+#include <algorithm>
+
 #include "expr/convert.hpp"
 #include "expr/freeze.hpp"
 #include "expr/text/encoding.hpp"
 
 namespace lamplighter::config {
+
+Field member_of(const Field& object, std::string_view key) {
+  if (object.is_constant()) return {.value = object.value[key]};
+  const expr::Items& keys = object.value.items();
+  const auto found = std::ranges::find(keys, key, &Value::as_text);
+  return object.kind != Field::Kind::object || found == keys.end()
+             ? Field{}
+             : object.parts[static_cast<std::size_t>(found - keys.begin())];
+}
 
 Value fill_in(const Field& field, const std::function<Value(ProgramId)>& run,
               const std::function<Value(const Value&)>& settle) {

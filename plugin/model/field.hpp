@@ -42,6 +42,9 @@ struct Field {
   [[nodiscard]] bool is_given() const { return !is_constant() || !value.is_null(); }
 };
 
+/// One member of a field that is an object. It is not given if there is none, or if all of the object is worked out.
+Field member_of(const Field& object, std::string_view key);
+
 /// A field's value, frozen. `run` evaluates an expression, and `settle` turns the entities in a
 /// value into their states before it becomes text.
 Value fill_in(const Field& field, const std::function<Value(ProgramId)>& run,

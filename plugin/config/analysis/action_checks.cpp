@@ -17,16 +17,6 @@ namespace {
 using expr::in_quotes;
 using SendKind = action::Send::Kind;
 
-/// One member of a field that is an object. It is not given if there is none, or if all of the object is worked out.
-Field member_of(const Field& object, std::string_view key) {
-  if (object.is_constant()) return {.value = object.value[key]};
-  const expr::Items& keys = object.value.items();
-  const auto found = std::ranges::find(keys, key, &Value::as_text);
-  return object.kind != Field::Kind::object || found == keys.end()
-             ? Field{}
-             : object.parts[static_cast<std::size_t>(found - keys.begin())];
-}
-
 std::vector<std::string> keys_of(const Field& object) {
   return object.kind == Field::Kind::object || object.value.is_object() ? names_of(object.value)
                                                                         : std::vector<std::string>{};

@@ -251,7 +251,7 @@ std::optional<Objection> DeviceKnowledge::check_declaration(EntityId id) const {
   const Entity& entity = house_.entities[id];
   const std::string_view stated = text_or_empty(entity.details["class"]);
   const std::string meant =
-      type_of_class(stated) != ReadingType::any ? "" : slip_among(stated, plus({}, known_classes()));
+      stated.empty() || type_of_class(stated) != ReadingType::any ? "" : slip_among(stated, plus({}, known_classes()));
   if (!meant.empty())
     return Objection{in_quotes(stated) + " is not a class that means anything here", did_you_mean(meant), true};
   const Value& initial = entity.settings["initial"];

@@ -68,9 +68,10 @@ std::string hint_among(std::string_view typed, const std::vector<std::string>& k
 }
 
 std::string slip_among(std::string_view typed, const std::vector<std::string>& known) {
+  if (std::ranges::count(known, typed) > 0) return {};
   const auto found =
       std::ranges::find_if(known, [&](const std::string& each) { return expr::is_slip_of(typed, each); });
-  return found == known.end() || std::ranges::count(known, typed) > 0 ? "" : *found;
+  return found == known.end() ? "" : *found;
 }
 
 }  // namespace lamplighter::config

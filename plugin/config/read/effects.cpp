@@ -35,11 +35,8 @@ void collect_entities(const Value& value, std::vector<EntityId>& out) {
 
 /// Null if the object lacks it, or works it out while running.
 Value constant_member(const Field& object, std::string_view key) {
-  if (object.is_constant()) return object.value[key];
-  const expr::Items& keys = object.value.items();
-  const auto at = std::ranges::find(keys, key, &Value::as_text);
-  const Field* part = at == keys.end() ? nullptr : &object.parts[static_cast<std::size_t>(at - keys.begin())];
-  return part != nullptr && part->is_constant() ? part->value : Value{};
+  const Field member = member_of(object, key);
+  return member.is_constant() ? member.value : Value{};
 }
 
 }  // namespace

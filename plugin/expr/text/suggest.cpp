@@ -34,7 +34,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 bool is_slip_of(std::string_view typed, std::string_view meant) {
-  if (typed == meant || std::max(typed.size(), meant.size()) > kLongestName) return false;
+  const auto [shorter, longer] = std::minmax({typed.size(), meant.size()});
+  if (typed == meant || longer > kLongestName || longer - shorter > 1) return false;
   const auto stem = [](std::string_view word) {
     std::string letters = to_lower(word);
     std::erase_if(letters, is_digit);
@@ -46,8 +47,7 @@ bool is_slip_of(std::string_view typed, std::string_view meant) {
   if (to_lower(typed) == to_lower(meant)) return true;
   // `hold` and `cold` are two words, and no finger slips at the first letter.
   if (typed.size() == meant.size() && !typed.empty() && typed.substr(1) == meant.substr(1)) return false;
-  return std::max(typed.size(), meant.size()) >= 4 && stem(typed) != stem(meant) &&
-         edit_distance(to_lower(typed), to_lower(meant)) == 1;
+  return longer >= 4 && stem(typed) != stem(meant) && edit_distance(to_lower(typed), to_lower(meant)) == 1;
 }
 
 Suggestion::Suggestion(std::string_view typed)
