@@ -519,4 +519,6 @@ std::vector<std::string_view> words_of(std::string_view text) {
   return words;
 }
 
+bool lists_word(std::string_view words, std::string_view word) { return std::ranges::count(words_of(words), word) > 0; }
+
 }  // namespace lamplighter::config

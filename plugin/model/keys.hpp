@@ -63,5 +63,7 @@ const std::vector<Shape>& action_shapes();
 inline constexpr auto kHubTargets = std::to_array<std::string_view>({"area", "floor", "label", "device"});
 
 std::vector<std::string_view> words_of(std::string_view text);
+/// `words` has spaces between them.
+bool lists_word(std::string_view words, std::string_view word);
 
 }  // namespace lamplighter::config

@@ -7,19 +7,19 @@
 namespace lamplighter::config {
 namespace {
 
-using Kind = Statistic::Kind;
+using Measure = Statistic::Kind;
 using Stretch = ValueHistory::Stretch;
 using Window = ValueHistory::Window;
 
-bool is_total(Kind kind) { return kind == Kind::integral || kind == Kind::time_in; }
-bool weighs_by_time(Kind kind) { return kind == Kind::mean || is_total(kind); }
+bool is_total(Measure kind) { return kind == Measure::integral || kind == Measure::time_in; }
+bool weighs_by_time(Measure kind) { return kind == Measure::mean || is_total(kind); }
 
 /// Through a gap of up to this, the last known value counts.
 Millis longest_bridge(const Statistic& statistic) { return std::max(5 * expr::kMinute, statistic.over / 100); }
 
-double joined_value(Kind kind, const Stretch& earlier, const Stretch& later) {
-  if (kind == Kind::min) return std::min(earlier.value, later.value);
-  if (kind == Kind::max) return std::max(earlier.value, later.value);
+double joined_value(Measure kind, const Stretch& earlier, const Stretch& later) {
+  if (kind == Measure::min) return std::min(earlier.value, later.value);
+  if (kind == Measure::max) return std::max(earlier.value, later.value);
   if (!weighs_by_time(kind)) return earlier.value;
   const double share = static_cast<double>(later.end - later.start) / static_cast<double>(later.end - earlier.start);
   return earlier.value + ((later.value - earlier.value) * share);
@@ -54,14 +54,14 @@ double result_of(const Statistic& statistic, const std::vector<Stretch>& past, c
   const double change = past.empty() ? 0 : present.value - past.front().value;
   const auto per = static_cast<double>(statistic.per);
   switch (statistic.kind) {
-    case Kind::mean: return length > 0 ? area / length : present.value;
-    case Kind::min: return low;
-    case Kind::max: return high;
-    case Kind::change: return change;
-    case Kind::rate:
+    case Measure::mean: return length > 0 ? area / length : present.value;
+    case Measure::min: return low;
+    case Measure::max: return high;
+    case Measure::change: return change;
+    case Measure::rate:
       return window.now > window.start ? change * per / static_cast<double>(window.now - window.start) : 0;
-    case Kind::integral:
-    case Kind::time_in: break;
+    case Measure::integral:
+    case Measure::time_in: break;
   }
   return area / per;
 }
@@ -69,7 +69,7 @@ double result_of(const Statistic& statistic, const std::vector<Stretch>& past, c
 /// Whether the result changes by the moment while the value stays.
 bool drifts(const Statistic& statistic, const ValueHistory& history, const Stretch& present, const Window& window) {
   const bool is_daily = statistic.over == 0;
-  if (statistic.kind == Kind::mean || (statistic.kind == Kind::rate && is_daily)) return !history.past.empty();
+  if (statistic.kind == Measure::mean || (statistic.kind == Measure::rate && is_daily)) return !history.past.empty();
   if (!is_total(statistic.kind)) return false;
   if (present.value != 0 && (is_daily || present.start > window.start)) return true;
   return !is_daily && std::ranges::any_of(history.past, [](const Stretch& each) { return each.value != 0; });

@@ -129,7 +129,9 @@ class ExpressionLimits(LimitCase):
             rules:
               busy:
                 on: {event: go}
-                then: [repeat: {times: "${{ trigger.data }}", then: [script: "len(filled(100000, 0))"]}, notify: Done]
+                then:
+                  - repeat: {times: "${{ trigger.data }}", then: [script: "local n = len(filled(100000, 0))"]}
+                  - notify: Done
             """
         self.play(house, "emit: {event: go, data: 249}", "sent: [notify: Done]", "emit: {event: go, data: 251}",
                   "alert: [too many instructions, its expressions ran for too long]", "sent: []",

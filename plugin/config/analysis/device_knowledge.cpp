@@ -30,8 +30,6 @@ constexpr std::string_view kUsualAttributes =
 /// The classes whose state is on or off even where a device sends a number.
 constexpr std::string_view kSensorClasses = "motion presence door window leak smoke co binary_sensor lock";
 
-bool is_among(std::string_view words, std::string_view word) { return std::ranges::count(words_of(words), word) > 0; }
-
 std::vector<std::string> plus(std::vector<std::string> names, std::string_view words) {
   for (const std::string_view word : words_of(words)) {
     if (word != "*") names.emplace_back(word);
@@ -147,7 +145,7 @@ Type DeviceKnowledge::unstated_state(EntityId id) const {
       (has_unit && type_of_class(device_class) == ReadingType::any))
     return {Type::number};
   // A device on a topic of its own may have a word for a third state.
-  if (is_among(kSensorClasses, device_class) || (seen.is_bool() && type_of_class(device_class) == ReadingType::truth))
+  if (lists_word(kSensorClasses, device_class) || (seen.is_bool() && type_of_class(device_class) == ReadingType::truth))
     return {Type::truth | Type::text};
   return entity.settings["initial"].is_number() ? Type{Type::number} : Type{Type::truth | Type::number | Type::text};
 }
@@ -223,13 +221,13 @@ std::optional<Objection> DeviceKnowledge::check_listed(AdapterId adapter, std::s
 std::optional<Objection> DeviceKnowledge::check_member(EntityId id, std::string_view name) const {
   const Entity& entity = house_.entities[id];
   const std::vector<std::string> own = own_attributes(id);
-  if (is_among(kCommonMembers, name) || std::ranges::count(own, name) > 0) return std::nullopt;
+  if (lists_word(kCommonMembers, name) || std::ranges::count(own, name) > 0) return std::nullopt;
   const std::string problem = fmt::format("{} has no {}", entity.name, in_quotes(name));
   if (name == "last_changed" || name == "last_updated")
     return Objection{problem, did_you_mean(name == "last_changed" ? "changed_at" : "reported_at")};
   if (entity.profile != nullptr || entity.is_virtual()) {
     const std::string_view listed = entity.is_virtual() ? "brightness" : entity.profile->attributes;
-    if (is_among(listed, name)) return std::nullopt;
+    if (lists_word(listed, name)) return std::nullopt;
     expr::Suggestion suggestion{name};
     for (const std::string& each : plus(plus(own, listed), kCommonMembers)) suggestion.consider(each);
     return Objection{
@@ -281,8 +279,8 @@ std::optional<Objection> DeviceKnowledge::check_settable(EntityId id, std::strin
   const std::string problem = fmt::format("{} has no {} to set", entity.name, in_quotes(name));
   if (entity.profile != nullptr) {
     const std::vector<std::string> settable = plus({}, entity.profile->settable);
-    if (is_among(entity.profile->settable, name)) return std::nullopt;
-    if (!is_among(entity.profile->settable, "*")) return Objection{problem, hint_among(name, settable)};
+    if (lists_word(entity.profile->settable, name)) return std::nullopt;
+    if (!lists_word(entity.profile->settable, "*")) return Objection{problem, hint_among(name, settable)};
     // The rest goes to the hub's own service under the same name.
     const Value& service =
         catalogue(entity.adapter)["services"][fmt::format("{}.turn_on", entity.profile->device_class)];
@@ -313,7 +311,7 @@ std::optional<Objection> DeviceKnowledge::check_value(EntityId id, std::string_v
     return Objection{fmt::format("the {} is in percent, from 0 to 100", name), "a half is 50", true};
   if (attribute_named(name).is_percentage && value.is_number() && value.as_number() > 100)
     return Objection{refusal, "it is in percent"};
-  if (name == "playback" && entity.profile != nullptr && !is_among("playing paused idle", word))
+  if (name == "playback" && entity.profile != nullptr && !lists_word("playing paused idle", word))
     return Objection{refusal, hint_among(word, plus({}, "playing paused idle"))};
   const bool is_number = is_state ? entity.profile != nullptr && entity.profile->type == ReadingType::number
                                   : is_measure(name) && attribute_named(name).is_settable;

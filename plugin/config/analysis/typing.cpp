@@ -14,8 +14,6 @@ namespace {
 using expr::Op;
 using NodeKind = expr::Node::Kind;
 
-bool is_among(std::string_view words, std::string_view word) { return std::ranges::count(words_of(words), word) > 0; }
-
 Value object_with(std::string_view keys) {
   Value object = Value::object();
   for (const std::string_view key : words_of(keys)) object.as_object().set(key, Value::unknown());
@@ -92,7 +90,7 @@ bool TypedExpression::walks_entities(const expr::Node& node) const {
   if (node.kind != NodeKind::each && node.kind != NodeKind::first) return false;
   const expr::Node* source = node.children[0];
   while (is_builtin(*source) && !source->children.empty() &&
-         is_among("sortBy sort reverse shuffle slice", source->name))
+         lists_word("sortBy sort reverse shuffle slice", source->name))
     source = source->children[0];
   const VariableId list = variable_at(*source);
   return list != kNone && known_.house.variables[list].is_entity_list();
@@ -171,7 +169,7 @@ Type TypedExpression::of_trigger(std::string_view member) const {
           type = type.joined(own);
         }
       }
-    } else if (is_among(trigger_members_of(event), member)) {
+    } else if (lists_word(trigger_members_of(event), member)) {
       return {};
     }
   }
@@ -211,11 +209,12 @@ Type TypedExpression::of_call(const expr::Node& node) const {
   if (node.name == "dateparts")
     return {.sample = object_with("year month day hour minute second millis weekday yday isoweek dst"),
             .name = "dateparts()"};
-  if (is_among("abs floor ceil trunc round int float len sum count duration indexOf", node.name)) return {Type::number};
-  if (is_among("contains any all startsWith endsWith isnull isvalue isRuleSet isRuleEnabled during", node.name))
+  if (lists_word("abs floor ceil trunc round int float len sum count duration indexOf", node.name))
+    return {Type::number};
+  if (lists_word("contains any all startsWith endsWith isnull isvalue isRuleSet isRuleEnabled during", node.name))
     return {Type::truth | Type::null};
-  if (is_among("str upper lower trim strftime format join", node.name)) return {Type::text};
-  return {is_among("keys values split matchEntities cheapest", node.name) ? Type::list : Type::any};
+  if (lists_word("str upper lower trim strftime format join", node.name)) return {Type::text};
+  return {lists_word("keys values split matchEntities cheapest", node.name) ? Type::list : Type::any};
 }
 
 Type TypedExpression::infer(const expr::Node& node) const {
