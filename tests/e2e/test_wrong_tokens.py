@@ -22,6 +22,16 @@ SLOWED = "Wrong tokens from one address"
 REMEMBERED = "Addresses whose wrong tokens are counted apart"
 
 
+def replies_as_they_come(wires, began):
+    """Each with the seconds from `began` until it came."""
+    silent = {wire.socket: wire for wire in wires}
+    while silent:
+        ready = select.select(silent, [], [], 30)[0]
+        assert ready, "a request was never answered"
+        for each in ready:
+            yield silent.pop(each).reply(), time.monotonic() - began
+
+
 class WrongTokens(LiveCase):
     def setUp(self):
         super().setUp()
@@ -70,10 +80,11 @@ class WrongTokens(LiveCase):
     @limit(SLOWED)
     def test_eight_may_wait_at_once_and_further_ones_are_turned_away(self):
         began = time.monotonic()
-        *waiting, last = self.send_together([f"/api/v1/entities?token={GUESS}"] * (FREE + PLACES + 1))
-        turned_away = last.reply()
-        self.assertGreaterEqual(time.monotonic() - began, 1.99)
-        self.assertEqual([wire.reply().status for wire in waiting], [401] * (FREE + PLACES))
+        wires = self.send_together([f"/api/v1/entities?token={GUESS}"] * (FREE + PLACES + 1))
+        # The server may read them in any order, so any of them can be the one too many.
+        *waiting, (turned_away, seconds) = sorted(replies_as_they_come(wires, began), key=lambda each: each[0].status)
+        self.assertGreaterEqual(seconds, 1.99)
+        self.assertEqual([reply.status for reply, _ in waiting], [401] * (FREE + PLACES))
         self.assert_error(turned_away, 429, "too many wrong tokens")
         self.assertEqual(turned_away.headers["Retry-After"], "2")
         self.assertEqual(self.server.get("entities", bearer(PANEL)).status, 200)
