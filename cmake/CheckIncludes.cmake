@@ -4,7 +4,7 @@ file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/plugin/*.?pp ${ROOT}/adapters/*
 foreach(file IN LISTS files)
   string(REGEX REPLACE "^plugin/engine/(.*)\\..pp$" "\\1" module ${file})
   list(FIND PRIVATE ${module} own)
-  if(file MATCHES "^plugin/engine/(engine|view)\\.cpp$")
+  if(file MATCHES "^plugin/engine/(engine|view|probe)\\.cpp$")
     continue()
   endif()
   file(STRINGS ${ROOT}/${file} lines REGEX "^ *# *include *[\"<].*engine/")

@@ -67,3 +67,21 @@ packs:
   garden:
     use: home/irrigation
     with: {valves: [lawn, beds], durations: [10m, 15m], rain: rain, only_if: summer}
+
+# What must never be so. `lamplighter verify` on this folder proves each.
+invariants:
+  hall_goes_dark:
+    never: hall_lamp and not hall_motion
+    for: 3m
+    inputs: [hall_motion, hall_lux]
+  no_heating_the_street:
+    never: living_heater and living_window and living_temp > 6   # below that, it guards against frost
+    for: 2m
+    inputs: [living_window, living_temp]
+  one_valve_at_a_time:
+    never: lawn and beds
+    inputs: [rain, garden.start]
+  not_in_the_rain:
+    never: (lawn or beds) and rain
+    for: 1m
+    inputs: [rain, garden.start]

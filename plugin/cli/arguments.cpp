@@ -196,7 +196,7 @@ class Program {
     sub->add_option("--data", past_.data, "The data folder of the house that ran")->type_name("DIR");
     sub->add_flag("--export", flag_, "Print that stretch as a scenario instead");
     sub = command("verify", "Search for a way to break the house's invariants",
-                  [this] { return verify(installation_, file_, verify_); });
+                  [this] { return verify_house(installation_, file_, verify_); });
     sub->add_option("HOUSE", file_, "A house, or a pack's folder")->required()->type_name("");
     sub->add_option("--budget", verify_.budget, "The time for all of them; by default 20s")
         ->type_name("DURATION")

@@ -65,7 +65,7 @@ struct VerifyChoices {
   std::uint64_t seed = 1;
   std::uint64_t walks = 300;
 };
-int verify(const Installation& installation, const fs::path& path, const VerifyChoices& choices);
+int verify_house(const Installation& installation, const fs::path& path, const VerifyChoices& choices);
 int run(const Installation& installation, const RunOptions& options);
 int check(const Installation& installation, const std::vector<fs::path>& houses, bool online = false);
 /// Prints an error for each device that its hub does not have, and returns how many.

@@ -1,12 +1,13 @@
-#include "rehearse/verify.hpp"
+#include "verify/verify.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 
 #include "cli/commands.hpp"
+#include "rehearse/scenarios.hpp"
 #include "expr/text/unicode.hpp"
 #include "expr/time/time_text.hpp"
 
@@ -42,9 +43,9 @@ std::string commented(const std::string& lines) {
 
 }  // namespace
 
-int verify(const Installation& installation, const fs::path& path, const VerifyChoices& choices) {
+int verify_house(const Installation& installation, const fs::path& path, const VerifyChoices& choices) {
   const std::string& only = choices.only;
-  using Kind = rehearse::Proof::Kind;
+  using Kind = verify::Proof::Kind;
   const std::shared_ptr<const config::House> house = installation.load(path);
   std::vector<std::uint32_t> chosen;
   for (std::uint32_t id = 0; id < house->invariants.size(); ++id) {
@@ -60,22 +61,23 @@ int verify(const Installation& installation, const fs::path& path, const VerifyC
     const config::Invariant& invariant = house->invariants[chosen[at]];
     const Clock::time_point began = Clock::now();
     const std::chrono::duration<double> share = std::max<Clock::duration>((end - began) / (chosen.size() - at), 1ms);
-    const rehearse::Proof proof =
-        rehearse::verify(house, chosen[at],
+    const verify::Proof proof =
+        verify::prove(*house, chosen[at],
                          {.spent = [&] { return (Clock::now() - began) / share; },
-                          .progress = [&](const std::string& text) { progress.show(invariant.name, text); },
+                          .run = [&](const std::string& text) { return rehearse::run_scenario_text(path, text, {.load = installation.load_options()}).front().failure; },
+.progress = [&](const std::string& text) { progress.show(invariant.name, text); },
                           .seed = choices.seed,
-                          .walks_after_proof = choices.walks});
+                          .walks = choices.walks});
     progress.clear();
     const std::string verdict = proof.kind == Kind::proved ? "proved, for"
                                 : proof.kind == Kind::unbroken
                                     ? "not broken, but not proved. It was tried on"
                                     : "BROKEN. The scenario below comes to: " + invariant.text;
     fmt::print("{}",
-               commented(house->secrets.redact(fmt::format("{}: {}\n{}", invariant.name, verdict, proof.coverage))));
+               commented(house->secrets.redact(fmt::format("{}: {}\n{}", invariant.name, verdict, std::string{fmt::format("  {}\n", fmt::join(proof.lines, "\n  "))}))));
     std::ignore = std::fflush(stdout);
     if (proof.kind == Kind::broken)
-      scenarios += scenarios.empty() ? proof.scenario : proof.scenario.substr(proof.scenario.find('\n') + 1);
+      scenarios += scenarios.empty() ? proof.story.scenario : proof.story.scenario.substr(proof.story.scenario.find('\n') + 1);
   }
   fmt::print("{}", scenarios);
   return scenarios.empty() ? kFine : kFault;

@@ -1,4 +1,5 @@
-# Everything but engine.hpp, view.hpp and messages.hpp is private. Each of these may include only those before it.
+# Everything but engine.hpp, view.hpp, messages.hpp and probe.hpp is private. Each of these may include only those
+# before it.
 set(private
   step/uses step/undo step/counters step/clock step/step step/startup step/digest
   schedule/occurrence schedule/watchers schedule/timers schedule/scheduler
@@ -20,7 +21,7 @@ foreach(pattern IN LISTS patterns)
     list(APPEND sources ${pattern})
   endif()
 endforeach()
-lamplighter_layer(engine ${sources} view.cpp engine.cpp)
+lamplighter_layer(engine ${sources} view.cpp engine.cpp probe.cpp)
 target_link_libraries(lamplighter_engine PUBLIC Lamplighter::config PRIVATE Boost::headers)
 lamplighter_hot(engine)
 if(NOT CMAKE_UNITY_BUILD)

@@ -194,6 +194,8 @@ void Engine::adopt(std::unique_ptr<Running> running) {
   view_.parts_ = running_.get();
 }
 
+Parts& Engine::parts() { return *running_; }
+
 Engine::Engine(std::shared_ptr<const House> house, Options options) {
   adopt(std::make_unique<Running>(std::move(house), options));
 }

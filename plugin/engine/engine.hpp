@@ -101,8 +101,10 @@ class Engine {
 
  private:
   class Running;
+  friend class Probe;
 
   void adopt(std::unique_ptr<Running> running);
+  Parts& parts();
 
   std::unique_ptr<Running> running_;
   HouseView view_;

@@ -24,6 +24,11 @@ using config::VariableId;
 using expr::Millis;
 using expr::Value;
 
+/// What happened longer ago than this is too old a reason for a guarded command.
+inline constexpr Millis kGuardedLife = 30 * expr::kSecond;
+/// How long saved device values stand for an adapter that has not caught up.
+inline constexpr Millis kCatchUp = 30 * expr::kSecond;
+
 /// The two clocks, as the driver read them.
 struct Now {
   /// Since 1970.

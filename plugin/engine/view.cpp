@@ -100,38 +100,6 @@ const std::vector<Alert>& HouseView::alerts() const { return parts_->alerts.all(
 bool HouseView::has_alert(std::string_view key) const { return parts_->alerts.has(key); }
 bool HouseView::is_broken(std::uint32_t invariant) const { return parts_->constraints.is_broken(invariant); }
 
-std::uint64_t HouseView::digest(const Scope& scope) const {
-  const Parts& parts = *parts_;
-  const auto is_guarded = [&](EntityId id) { return has_guarded_commands(parts.entities, id); };
-  Digest digest{scope, parts.clock.now(), scope.has_guarded_actions || std::ranges::any_of(scope.entities, is_guarded)};
-  if (scope.period != 0) digest.add(scope.period == kNever ? parts.clock.wall() : parts.clock.wall() % scope.period);
-  for (const EntityId id : scope.entities) {
-    parts.entities.digest(digest, id);
-    parts.commands.digest(digest, id);
-  }
-  for (const VariableId id : scope.variables) parts.variables.digest(digest, id);
-  for (const RuleId rule : scope.rules) {
-    digest.add(parts.instances.is_enabled(rule));
-    for (const InstanceId id : instances_of(rule)) {
-      parts.instances.digest(digest, id);
-      parts.keeps.digest(digest, id);
-      parts.changes.digest(digest, id);
-      parts.runs.digest(digest, id);
-    }
-  }
-  parts.constraints.digest(digest);
-  return digest.finish();
-}
 
-Millis HouseView::next_timer(const Scope& scope) const {
-  const Timers& timers = parts_->scheduler.timers();
-  Millis next = kNever;
-  for (const EntityId id : scope.entities) next = std::min(next, timers.of({Watcher::Kind::entity, id}));
-  for (const VariableId id : scope.variables) next = std::min(next, timers.of({Watcher::Kind::variable, id}));
-  for (const RuleId rule : scope.rules) {
-    for (const InstanceId id : instances_of(rule)) next = std::min(next, timers.of({Watcher::Kind::instance, id}));
-  }
-  return next == kNever ? kNever : parts_->clock.wall_at(next);
-}
 
 }  // namespace lamplighter::engine

@@ -122,22 +122,6 @@ struct Dependency {
   Value value;
 };
 
-/// The part of a house that a search looks at, and which details of its state can matter there.
-struct Scope {
-  std::set<EntityId> entities;
-  std::set<VariableId> variables;
-  std::set<RuleId> rules;
-  /// The time after which the clock's part in it repeats: 0 if it has none, and kNever if it does not repeat.
-  Millis period = 0;
-  /// The longest time since an entity was switched that matters.
-  Millis gap = 0;
-  /// The order in which entities were last touched matters; or when a run began; or who changed an entity.
-  bool minds_order = false;
-  bool minds_start = false;
-  bool minds_actor = false;
-  bool has_guarded_actions = false;
-};
-
 struct Sample {
   /// Wall time.
   Millis at = 0;
@@ -225,13 +209,10 @@ class HouseView {
   [[nodiscard]] bool has_alert(std::string_view key) const;
   [[nodiscard]] bool is_broken(std::uint32_t invariant) const;
 
-  /// The same for two states from which the same inputs lead to the same things within the scope.
-  [[nodiscard]] std::uint64_t digest(const Scope& scope) const;
-  /// A wall time; kNever if there is none.
-  [[nodiscard]] Millis next_timer(const Scope& scope) const;
 
  private:
   friend class Engine;
+  friend class Probe;
   const Parts* parts_ = nullptr;
 };
 

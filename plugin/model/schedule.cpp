@@ -1,5 +1,7 @@
 #include "model/schedule.hpp"
 
+#include "expr/convert.hpp"
+#include "expr/time/time_text.hpp"
 #include <algorithm>
 
 #include "expr/error.hpp"
@@ -10,6 +12,8 @@ namespace {
 
 using expr::kDay;
 using expr::kHour;
+
+constexpr Millis kShortestPeriod = 10;
 
 /// Long enough to find the next 29 February, which can be eight years away.
 constexpr std::int64_t kDaysSearched = std::int64_t{9} * 366;
@@ -62,7 +66,56 @@ Millis first_on_day(const Schedule& schedule, std::int64_t day, Millis after) {
   return first;
 }
 
+/// A time of day; or a date and time, as text or in milliseconds.
+void add_time(Schedule& schedule, std::string_view text, bool takes_moments) {
+  constexpr double kEarliest = 1e11;
+  constexpr double kLatest = 1e14;
+  const double number = expr::parse_decimal(text).value_or(0);
+  const std::optional<Millis> moment = !takes_moments ? std::nullopt
+                                       : number > kEarliest && number < kLatest
+                                           ? expr::to_integer(number)
+                                           : expr::parse_date_time(text, schedule.house->zone);
+  moment ? schedule.moments.push_back(*moment) : schedule.times.push_back(parse_time(text));
+}
+
 }  // namespace
+
+Millis duration_of(const Field& field, const Value& value) {
+  return expr::to_integer(expr::to_number(field.is_constant() ? value : to_key_type(Is::duration, {}, value)));
+}
+
+std::optional<Schedule> schedule_of(const House& house, const Timing& timing, Timed what, const std::function<Value(const Field&)>& value_of) {
+  bool known = true;
+  const auto texts = [&](const Field& field) {
+    const Value value = value_of(field);
+    known = known && (!field.is_given() || !value.is_absent());
+    return to_key_type(Is::texts, {}, value.is_unknown() ? Value{} : value);
+  };
+  Schedule schedule{
+      .house = &house, .cron = timing.cron ? &*timing.cron : nullptr, .anchor = timing.anchor};
+  if (timing.filter) {
+    schedule.days = *timing.filter;
+  } else {
+    const Value days = texts(timing.days);
+    const Value dates = texts(timing.dates);
+    for (const Value& day : days.items()) schedule.days.add_days(day.as_text());
+    for (const Value& date : dates.items()) schedule.days.add_dates(date.as_text());
+  }
+  if (what == Timed::period) {
+    schedule.period = std::max(duration_of(timing.times[0], value_of(timing.times[0])), kShortestPeriod);
+    return known ? std::optional{schedule} : std::nullopt;
+  }
+  for (const Field& field : timing.times) {
+    // An alarm that is not set takes nothing from the other times.
+    if (what == Timed::times && value_of(field).is_absent()) continue;
+    const Value times = texts(field);
+    for (const Value& time : times.items()) add_time(schedule, time.as_text(), what == Timed::times);
+  }
+  if (what == Timed::times && !timing.cron && schedule.times.empty() && schedule.moments.empty()) return std::nullopt;
+  const Value offset = texts(timing.offset);
+  for (const Value& text : offset.items()) schedule.offset = parse_offset(text.as_text());
+  return known ? std::optional{schedule} : std::nullopt;
+}
 
 Millis Schedule::next_after(Millis time) const {
   const expr::Zone& zone = house->zone;

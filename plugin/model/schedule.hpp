@@ -31,6 +31,21 @@ struct Schedule {
   };
   /// As a window between its two times; with none, whole days.
   [[nodiscard]] Window window_at(Millis time) const;
+  [[nodiscard]] bool goes_by_sun() const {
+    return std::ranges::any_of(times, [](const TimeOfDay& time) { return time.sun.has_value(); });
+  }
 };
+
+/// How late a time with no `late` may be, and still count.
+inline constexpr Millis kUsualLateness = expr::kMinute;
+
+/// Of a duration that has come to `value`. Throws expr::Error.
+Millis duration_of(const Field& field, const Value& value);
+
+/// What a Timing's `times` are.
+enum class Timed : std::uint8_t { times, window, period };
+
+/// Nothing while one of its fields is unknown. Throws expr::Error.
+std::optional<Schedule> schedule_of(const House& house, const Timing& timing, Timed what, const std::function<Value(const Field&)>& value_of);
 
 }  // namespace lamplighter::config

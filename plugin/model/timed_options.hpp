@@ -63,6 +63,20 @@ class Stopwatch {
   ~Stopwatch() = default;
 };
 
+/// Hears, for `verify`, what of an option's state can still matter besides the verdicts and `active`. The times must be
+/// the state's own, since they may be moved.
+class Progress {
+ public:
+  /// It has asked for an update when `duration` has passed since then.
+  virtual void counts(const Millis& since, const Field& duration) = 0;
+  /// It will answer otherwise once `duration` and `more` have passed since then.
+  virtual void lapses(const Millis& since, const Field& duration, Millis more) = 0;
+  virtual void number(Millis value) = 0;
+
+ protected:
+  ~Progress() = default;
+};
+
 class TimedOption {
  public:
   struct Identity {
@@ -79,8 +93,7 @@ class TimedOption {
 
   /// Its verdict. `state.input` is up to date, and `state.output` is the verdict before.
   virtual Truth update(OptionState& state, Edge edge, Stopwatch& watch) const = 0;
-  /// For `verify`: all of the state that can still matter besides the verdicts and `active`, with times as ages.
-  [[nodiscard]] virtual std::vector<Millis> progress(const OptionState& state, Millis now) const = 0;
+  virtual void tell_progress(const OptionState& state, Progress& progress) const = 0;
   /// For the dashboard, after its key. `length` is its duration in words, if it has one.
   [[nodiscard]] virtual std::string describe(const std::string& length) const = 0;
   /// For `why`; empty if its verdict is not worth a mention.
@@ -102,13 +115,6 @@ class TimedOption {
   static Truth once_known(const OptionState& state, bool result) {
     return state.input == Truth::unknown ? Truth::unknown : expr::truth_from(result);
   }
-  /// All ages beyond a fixed duration are alike.
-  [[nodiscard]] Millis longest_age() const {
-    return duration.value.is_number() ? expr::to_integer(duration.value.as_number()) + 1 : kNever;
-  }
-  [[nodiscard]] std::vector<Millis> age_if(bool is_counting, const OptionState& state, Millis now) const {
-    return is_counting ? std::vector{std::min(now - state.since, longest_age())} : std::vector<Millis>{};
-  }
 };
 
 /// `count`: true from the rise that makes `times` within the duration, until the input falls. `marks` are the recent
@@ -126,12 +132,8 @@ class RiseCount final : public TimedOption {
     state.marks.clear();
     return Truth::yes;
   }
-  [[nodiscard]] std::vector<Millis> progress(const OptionState& state, Millis now) const override {
-    std::vector<Millis> ages;
-    for (const Millis rise : state.marks) {
-      if (now - rise < longest_age()) ages.push_back(now - rise);
-    }
-    return ages;
+  void tell_progress(const OptionState& state, Progress& progress) const override {
+    for (const Millis& rise : state.marks) progress.lapses(rise, duration, 0);
   }
   [[nodiscard]] std::string describe(const std::string& length) const override {
     return fmt::format("{} times within {}", times_, length);
@@ -159,8 +161,8 @@ class After final : public TimedOption {
     return expr::truth_from(was_ready && state.other == Truth::yes &&
                             (!duration.is_given() || watch.now() - state.since <= watch.length_of(duration)));
   }
-  [[nodiscard]] std::vector<Millis> progress(const OptionState& state, Millis now) const override {
-    return age_if(state.other == Truth::yes && duration.is_given(), state, now);
+  void tell_progress(const OptionState& state, Progress& progress) const override {
+    if (state.other == Truth::yes && duration.is_given()) progress.lapses(state.since, duration, 1);
   }
   [[nodiscard]] std::string describe(const std::string& length) const override {
     return length.empty() ? "" : "within " + length;
@@ -184,8 +186,8 @@ class Sustain final : public TimedOption {
     return once_known(
         state, edge.is_true && !is_held && ((!edge.rose && state.output == Truth::yes) || watch.has_elapsed(duration)));
   }
-  [[nodiscard]] std::vector<Millis> progress(const OptionState& state, Millis now) const override {
-    return age_if(state.input == Truth::yes && state.output != Truth::yes, state, now);
+  void tell_progress(const OptionState& state, Progress& progress) const override {
+    if (state.input == Truth::yes && state.output != Truth::yes && state.other != Truth::yes) progress.counts(state.since, duration);
   }
   [[nodiscard]] std::string describe(const std::string& length) const override { return length; }
   [[nodiscard]] std::string explain(bool holds, const std::string& length) const override {
@@ -210,8 +212,8 @@ class Brief final : public TimedOption {
     return once_known(state, edge.fell ? watch.now() - state.since < watch.length_of(duration)
                                        : !edge.is_true && state.output == Truth::yes);
   }
-  [[nodiscard]] std::vector<Millis> progress(const OptionState& state, Millis now) const override {
-    return age_if(state.input == Truth::yes, state, now);
+  void tell_progress(const OptionState& state, Progress& progress) const override {
+    if (state.input == Truth::yes) progress.lapses(state.since, duration, 0);
   }
   [[nodiscard]] std::string describe(const std::string& length) const override { return "less than " + length; }
   [[nodiscard]] OptionState true_state() const override { return {.input = Truth::no, .output = Truth::yes}; }
@@ -226,7 +228,7 @@ class Latch final : public TimedOption {
     hold(state.other, watch.second());
     return state.other == Truth::yes ? Truth::no : once_known(state, edge.is_true || state.output == Truth::yes);
   }
-  [[nodiscard]] std::vector<Millis> progress(const OptionState& /*state*/, Millis /*now*/) const override { return {}; }
+  void tell_progress(const OptionState& /*state*/, Progress& /*progress*/) const override {}
   [[nodiscard]] std::string describe(const std::string& /*length*/) const override { return {}; }
 };
 
@@ -240,11 +242,10 @@ class Pulse final : public TimedOption {
   Truth update(OptionState& state, Edge edge, Stopwatch& watch) const override {
     return once_known(state, is_high(state, edge, watch));
   }
-  [[nodiscard]] std::vector<Millis> progress(const OptionState& state, Millis now) const override {
-    std::vector<Millis> parts = age_if(state.active, state, now);
-    if (gap_ && state.input == Truth::yes) parts.push_back(now - state.since);
-    if (times_ != 0 && !state.marks.empty()) parts.push_back(state.marks[0]);
-    return parts;
+  void tell_progress(const OptionState& state, Progress& progress) const override {
+    const bool has_more = gap_ && !state.marks.empty() && (times_ == 0 || state.marks[0] < times_);
+    if (state.active || (has_more && state.input == Truth::yes)) progress.counts(state.since, state.active ? duration : *gap_);
+    if (gap_) progress.number(state.marks.empty() ? 0 : times_ == 0 ? 1 : state.marks[0]);
   }
   [[nodiscard]] std::string describe(const std::string& length) const override { return length; }
   [[nodiscard]] CountEvent count_event(const OptionState& /*state*/, Edge edge) const override {
@@ -306,8 +307,8 @@ class Linger final : public TimedOption {
     state.active = false;
     return Truth::no;
   }
-  [[nodiscard]] std::vector<Millis> progress(const OptionState& state, Millis now) const override {
-    return age_if(state.active, state, now);
+  void tell_progress(const OptionState& state, Progress& progress) const override {
+    if (state.active) progress.counts(state.since, duration);
   }
   [[nodiscard]] std::string describe(const std::string& length) const override { return length; }
   [[nodiscard]] CountEvent count_event(const OptionState& /*state*/, Edge edge) const override {

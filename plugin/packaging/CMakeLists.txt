@@ -36,6 +36,7 @@ install(FILES ${root}/cmake/Dependencies.cmake ${CMAKE_CURRENT_BINARY_DIR}/Lampl
 install(DIRECTORY ${root}/plugin/ ${root}/adapters DESTINATION ${headers} COMPONENT library
   FILES_MATCHING PATTERN *.hpp PATTERN web EXCLUDE PATTERN packaging EXCLUDE PATTERN engine EXCLUDE)
 install(FILES ${root}/plugin/engine/engine.hpp ${root}/plugin/engine/messages.hpp ${root}/plugin/engine/view.hpp
+  ${root}/plugin/engine/probe.hpp
   DESTINATION ${headers}/engine COMPONENT library)
 
 set(CPACK_GENERATOR DEB)

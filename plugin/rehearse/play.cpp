@@ -12,6 +12,7 @@
 #include "model/readings.hpp"
 #include "model/topics.hpp"
 #include "net/http.hpp"
+#include "rehearse/hub_words.hpp"
 
 namespace lamplighter::rehearse {
 namespace {
@@ -44,23 +45,6 @@ adapters::Habits habits_of(Script& script, const Node& node) {
   adapters::Habits habits = adapters::Habits::from(typed);
   habits.deaf = expr::to_truth(typed["deaf"]);
   return habits;
-}
-
-/// Makes of a word such as `playing` what the hub's adapter would.
-void add_hub_word(const Value& setting, std::string_view device_class, const std::string& word) {
-  if (device_class != "presence" && !config::is_hub_word(device_class, word)) return;
-  expr::Object& members = setting.as_object();
-  const bool is_on = device_class == "presence" ? word == "home"
-                     : device_class == "lock"   ? word == "locked" || word == "unlocking"
-                                                : word != "closed" && word != "standby";
-  members.set("state", is_on);
-  members.set("hub_state", word);
-  if (device_class == "presence") members.set("zone", word);
-  if (device_class == "media_player")
-    members.set("playback", word == "buffering" ? "playing" : word == "standby" ? "idle" : word);
-  if (device_class == "lock") members.set("jammed", word == "jammed");
-  if (device_class == "lock" || device_class == "cover")
-    members.set("moving", word.ends_with("ing") ? Value{word} : Value{});
 }
 
 /// The one key that says what a step does; "" if it has only an `at`.
@@ -408,6 +392,10 @@ void Play::restart(const Fields& fields) {
                                                  : duration_of(fields["down"]);
   if (down < 0) throw Error{"that time is in the past"};
   world_->kill();
+  for (const Node* name : fields["without"] != nullptr ? fields["without"]->one_or_many() : std::vector<const Node*>{}) {
+    if (world_->hub(name->text) == nullptr) throw Error{"there is no adapter " + in_quotes(name->text)};
+    world_->hub(name->text)->set_link(false);
+  }
   world_->advance(down);
   report(fields["given"], Reading::Kind::sync);
   report(fields["retained"], Reading::Kind::retained);

@@ -115,6 +115,7 @@ const std::vector<config::Shape>& scenario_shapes() {
         {"until", Is::text, "Instead of `down`: the time at which it starts."},
         {"given", Is::named, "Devices that changed meanwhile."},
         {"retained", Is::named, "Devices of which it will find only an old message."},
+        {"without", Is::texts, "Adapters whose hubs are not back yet. A `link` step brings them up."},
         {"edit", Is::named, "Edits made meanwhile, as for `reload`."},
         {"clock", Is::text, "The date and time that a clock which is not yet set shows at the start."}},
        "down"},

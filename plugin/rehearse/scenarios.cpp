@@ -82,6 +82,15 @@ std::vector<ScenarioResult> run_scenarios(const fs::path& path, const TestOption
   return results;
 }
 
+std::vector<ScenarioResult> run_scenario_text(const fs::path& house, std::string text, TestOptions options) {
+  const fs::path file = (options.load.files.is_folder(house) ? house : house.parent_path()) / "(found).test.yaml";
+  options.load.files.overlay(file, std::move(text));
+  std::vector<ScenarioResult> results;
+  HouseCache cache;
+  run_file(file, house, options, cache, results);
+  return results;
+}
+
 std::string to_junit(const std::vector<ScenarioResult>& results) {
   const auto has_failed = [](const ScenarioResult& result) { return !result.failure.empty(); };
   std::string xml =

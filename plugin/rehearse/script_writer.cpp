@@ -57,7 +57,7 @@ std::string ScriptWriter::state_text(const std::string& name, const Value& state
                                                     : flow(state);
   std::string more;
   for (const auto& [key, value] : attributes.members()) {
-    if (!value.is_null() && !state.is_unknown()) more += fmt::format(", {}: {}", key_text(key.as_text()), flow(value));
+    if (!state.is_unknown()) more += fmt::format(", {}: {}", key_text(key.as_text()), flow(value));
   }
   return more.empty() ? text : state.is_null() ? '{' + more.substr(2) + '}' : "{state: " + text + more + '}';
 }
@@ -76,6 +76,33 @@ void ScriptWriter::advance_to(Millis wall) {
   now_ = std::max(now_, wall);
 }
 
+std::string ScriptWriter::reading_text(const Reading& reading) const {
+  Value attributes = reading.attributes.is_null() ? Value::object() : expr::working_copy(reading.attributes);
+  if (reading.by) attributes.as_object().set("by", config::name_of(*reading.by));
+  return fmt::format("{}: {}", name_of(reading.id),
+                     reading.kind == Reading::Kind::removed ? "removed"
+                     : reading.state.is_unknown() && reading.is_reachable ? "unknown" : state_text(reading.id, reading.state, attributes));
+}
+
+void ScriptWriter::give(const Reading& reading) { given_ += "      " + reading_text(reading) + '\n'; }
+
+void ScriptWriter::remark(const std::string& comment) { steps_.insert(steps_.size() - 1, "  # " + comment); }
+
+void ScriptWriter::restart(Millis down, const std::vector<Reading>& readings, const std::vector<std::string>& without) {
+  std::string more;
+  for (const bool is_retained : {false, true}) {
+    std::string list;
+    for (const Reading& each : readings) {
+      if ((each.kind == Reading::Kind::retained) == is_retained) list += (list.empty() ? "" : ", ") + reading_text(each);
+    }
+    if (!list.empty()) more += fmt::format(", {}: {{{}}}", is_retained ? "retained" : "given", list);
+  }
+  if (!without.empty()) more += ", without: " + flow(Value::array({without.begin(), without.end()}));
+  now_ += down;
+  const std::string length = expr::format_duration(down);
+  step("restart: " + (more.empty() ? length : "{down: " + length + more + '}'), down > 0 ? expr::format_time("%a %T", now_, house_.zone) : "");
+}
+
 void ScriptWriter::report(const input::Report& report) {
   // In the order of Reading::Kind. A removal is reported.
   constexpr std::array kSteps{"report", "sync", "retained"};
@@ -83,12 +110,7 @@ void ScriptWriter::report(const input::Report& report) {
   for (const Reading& each : report.readings) {
     if (each.state.is_null() && each.attributes.members().empty() && each.kind != Reading::Kind::removed) continue;
     std::string& list = lists[each.kind == Reading::Kind::removed ? 0 : static_cast<std::size_t>(each.kind)];
-    Value attributes = each.attributes.is_null() ? Value::object() : expr::working_copy(each.attributes);
-    if (each.by && each.by != config::Actor::person) attributes.as_object().set("by", config::name_of(*each.by));
-    list += fmt::format("{}{}: {}", list.empty() ? "" : ", ", name_of(each.id),
-                        each.kind == Reading::Kind::removed            ? "removed"
-                        : each.state.is_unknown() && each.is_reachable ? "unknown"
-                                                                       : state_text(each.id, each.state, attributes));
+    list += (list.empty() ? "" : ", ") + reading_text(each);
   }
   for (std::size_t at = 0; at < kSteps.size(); ++at) {
     if (!lists[at].empty()) step(fmt::format("{}: {{{}}}", kSteps[at], lists[at]));

@@ -14,6 +14,9 @@ class ScriptWriter {
   ScriptWriter(const config::House& house, const std::string& name, engine::Millis start);
 
   void give(const std::string& name, const expr::Value& state, const expr::Value& attributes = {});
+  void give(const engine::Reading& reading);
+  /// `readings` are what the hubs then find changed, and `without` the adapters that are not back yet.
+  void restart(engine::Millis down, const std::vector<engine::Reading>& readings, const std::vector<std::string>& without);
   void step(const std::string& text, const std::string& comment = {});
   /// Lets time pass until then, if any is left.
   void advance_to(engine::Millis wall);
@@ -21,6 +24,8 @@ class ScriptWriter {
   void skip_to(engine::Millis wall) { now_ = wall; }
   /// The step that makes an input happen; nothing for one that a scenario has no word for.
   void input(const engine::Input& given);
+  /// Says something of the step before.
+  void remark(const std::string& comment);
   /// The step before is refused.
   void refused(const std::string& reason);
   /// `devices` or `answer`, for one name.
@@ -34,6 +39,7 @@ class ScriptWriter {
   [[nodiscard]] std::string name_of(const std::string& id) const;
   [[nodiscard]] std::string state_text(const std::string& name, const expr::Value& state,
                                        const expr::Value& attributes) const;
+  [[nodiscard]] std::string reading_text(const engine::Reading& reading) const;
   void report(const engine::input::Report& report);
   void perform(const engine::input::Perform& perform);
 

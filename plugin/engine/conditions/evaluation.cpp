@@ -9,6 +9,7 @@
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
+#include "model/schedule.hpp"
 #include "model/sun.hpp"
 
 namespace lamplighter::engine {
@@ -83,7 +84,7 @@ Value Evaluation::typed(const config::Field& field, config::Is type) {
 }
 
 Millis Evaluation::duration(const config::Field& field) {
-  return expr::to_integer(expr::to_number(typed(field, config::Is::duration)));
+  return config::duration_of(field, field.is_constant() ? field.value : data(field));
 }
 
 EntityId Evaluation::entity_from(const Value& value) {

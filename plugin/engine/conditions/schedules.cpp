@@ -7,61 +7,20 @@
 namespace lamplighter::engine {
 namespace {
 
-constexpr Millis kUsualLateness = expr::kMinute;
-constexpr Millis kShortestPeriod = 10;
+using config::kUsualLateness;
+
 /// A clock that is set back by more than this was simply wrong, and what it "ran" does not count.
 constexpr Millis kLongestSetBack = expr::kDay;
-
-/// A time of day; or a date and time, as text or in milliseconds.
-void add_time(config::Schedule& schedule, std::string_view text, bool takes_moments) {
-  constexpr double kEarliest = 1e11;
-  constexpr double kLatest = 1e14;
-  const double number = expr::parse_decimal(text).value_or(0);
-  const std::optional<Millis> moment = !takes_moments ? std::nullopt
-                                       : number > kEarliest && number < kLatest
-                                           ? expr::to_integer(number)
-                                           : expr::parse_date_time(text, schedule.house->zone);
-  moment ? schedule.moments.push_back(*moment) : schedule.times.push_back(config::parse_time(text));
-}
 
 }  // namespace
 
 std::optional<config::Schedule> schedule_of(Evaluation& evaluation, const config::Timing& timing, Timed what) {
-  bool known = true;
-  const auto texts = [&](const config::Field& field) {
-    const Value value = evaluation.data(field);
-    known = known && (!field.is_given() || !value.is_absent());
-    return config::to_key_type(config::Is::texts, {}, value.is_unknown() ? Value{} : value);
-  };
-  config::Schedule schedule{
-      .house = &evaluation.in.house, .cron = timing.cron ? &*timing.cron : nullptr, .anchor = timing.anchor};
-  if (timing.filter) {
-    schedule.days = *timing.filter;
-  } else {
-    const Value days = texts(timing.days);
-    const Value dates = texts(timing.dates);
-    for (const Value& day : days.items()) schedule.days.add_days(day.as_text());
-    for (const Value& date : dates.items()) schedule.days.add_dates(date.as_text());
-  }
-  if (what == Timed::period) {
-    schedule.period = std::max(evaluation.duration(timing.times[0]), kShortestPeriod);
-    return known ? std::optional{schedule} : std::nullopt;
-  }
-  for (const config::Field& field : timing.times) {
-    // An alarm that is not set takes nothing from the other times.
-    if (what == Timed::times && evaluation.data(field).is_absent()) continue;
-    const Value times = texts(field);
-    for (const Value& time : times.items()) add_time(schedule, time.as_text(), what == Timed::times);
-  }
-  if (what == Timed::times && !timing.cron && schedule.times.empty() && schedule.moments.empty()) return std::nullopt;
-  const Value offset = texts(timing.offset);
-  for (const Value& text : offset.items()) schedule.offset = config::parse_offset(text.as_text());
+  const Evaluator& in = evaluation.in;
+  std::optional<config::Schedule> schedule =
+      config::schedule_of(in.house, timing, what, [&](const config::Field& field) { return evaluation.data(field); });
   // The hub may yet say where the house is.
-  const auto is_by_sun = [](const config::TimeOfDay& time) { return time.sun.has_value(); };
-  if (evaluation.in.startup.is_starting() && !evaluation.in.house.location &&
-      std::ranges::any_of(schedule.times, is_by_sun))
-    return std::nullopt;
-  return known ? std::optional{schedule} : std::nullopt;
+  if (schedule && in.startup.is_starting() && !in.house.location && schedule->goes_by_sun()) return std::nullopt;
+  return schedule;
 }
 
 /// `since` is the wall time up to which occurrences have been dealt with; the one mark is the next.

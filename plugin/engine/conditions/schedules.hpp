@@ -8,8 +8,7 @@
 /// The events and windows that go by the wall clock. These throw expr::Error.
 namespace lamplighter::engine {
 
-/// What a Timing's `times` are.
-enum class Timed : std::uint8_t { times, window, period };
+using config::Timed;
 
 /// Nothing while one of its fields is unknown.
 std::optional<config::Schedule> schedule_of(Evaluation& evaluation, const config::Timing& timing, Timed what);

@@ -307,42 +307,50 @@ void Commands::begin_after_outage() {
   }
 }
 
+void Commands::digest_pending(Digest& digest, const Pending& pending) const {
+  const auto& [setting, by, expires, retries, force, tickets, delivery, origin, is_kept, is_stale, is_answered] = pending;
+  digest.value(setting);
+  digest.add(by, retries, force, delivery, is_kept, is_stale, is_answered);
+  digest.origin(origin);
+  for (const std::uint64_t ticket : tickets) {
+    if (scheduler_.tickets().of(ticket) != kNone) digest.order(ticket);
+  }
+}
+
 void Commands::digest(Digest& digest, EntityId entity) const {
   // `decided` counts through the Changes that it keeps alive.
   const auto& [in_doubt, called_until, call_origin, decided, unconfirmed, deferred, owed, snapshots, aftermath,
                corrections, stops_until] = rows_[entity];
+  digest.is_complete &= aftermath.empty() && stops_until == kLongAgo;
   const auto& [count, latest, due] = corrections;
-  digest.add(count);
-  digest.due(due);
-  if (stops_until >= digest.now) digest.due(stops_until);
-  if (count > 0) digest.age(latest, expr::kHour);
-  for (const auto& [setting, from, earlier, by, origin, arrives_at, until, has_moved, has_arrived, is_astray] :
-       aftermath) {
-    for (const Value& each : {setting, from, earlier}) digest.value(each);
-    for (const Millis each : {arrives_at, until}) digest.due(std::max(each, digest.now));
-    digest.add(by, has_moved, has_arrived, is_astray);
-    digest.origin(origin);
-  }
-  digest.add(in_doubt, unconfirmed.size(), deferred.size());
-  if (digest.minds_origin && called_until >= digest.now) digest.due(called_until);
+  digest.deadline(due, 0, {.name = 4});
+  const bool is_correcting =
+      count > 0 && (due != kNever || digest.deadline(latest, Corrections::kLasting + 1, {.name = 5, .wakes = false}));
+  digest.add(is_correcting ? count : 0, in_doubt, unconfirmed.size(), deferred.size(), owed.size(), snapshots.size());
+  if (digest.minds_origin && digest.deadline(called_until, 1, {.name = 6, .wakes = false})) digest.add(call_origin);
   for (const auto& [setting, by, is_kept, was_guarded, since, next_try, tries, reminders] : owed) {
     digest.value(setting);
-    digest.due(next_try);
-    digest.add(is_kept, std::min(tries, OwedCommand::kTriesThatBackOff), reminders);
+    digest.deadline(next_try, 0, {.name = 7});
+    digest.add(by, is_kept, was_guarded, std::min(tries, OwedCommand::kTriesThatBackOff), reminders);
   }
-  for (const std::vector<Pending>* writes : {&unconfirmed, &deferred}) {
-    for (const auto& [setting, by, expires, retries, force, tickets, delivery, origin, is_kept, is_stale, is_answered] :
-         *writes) {
-      digest.value(setting);
-      digest.due(expires);
-      digest.add(retries, delivery, is_answered);
-      digest.origin(origin);
+  const auto life_of = [](const Pending& each) { return each.delivery == Delivery::perishable ? kPerishableLife : 0; };
+  for (const Pending& sent : unconfirmed) {
+    digest_pending(digest, sent);
+    digest.deadline(sent.expires, 0,
+                    {.name = 8, .too_late = life_of(sent), .confirms = &sent == &unconfirmed.back() ? entity : kNone});
+  }
+  for (const Pending& waiting : deferred) {
+    digest_pending(digest, waiting);
+    if (waiting.expires > digest.now) {
+      digest.deadline(waiting.expires, 0, {.name = 9, .too_late = life_of(waiting)});
+    } else if (waiting.expires + life_of(waiting) > digest.now) {
+      digest.deadline(waiting.expires, kPerishableLife, {.name = 10, .longest = kPerishableLife});
     }
   }
   for (const auto& [name, setting, taken] : snapshots) {
     digest.value(name);
     digest.value(setting);
-    digest.order(taken);
+    digest.add(entities_.facts(entity).disturbed < taken);
   }
 }
 

@@ -76,6 +76,8 @@ struct Aftermath {
 
 /// How often in a row a device has undone what a `keep` or a binding told it.
 struct Corrections {
+  /// A correction that lasts this long has worked.
+  static constexpr Millis kLasting = 2 * expr::kMinute;
   int count = 0;
   Millis latest = kLongAgo;
   /// When the next one is due, if it has been put off.
@@ -231,6 +233,7 @@ class Commands : Uses<CommandsUses> {
   void publish_change_of_course(EntityId entity);
   void update_owed(const Occurrence& report, bool is_back);
   OwedCommand& edit_owed(EntityId entity);
+  void digest_pending(Digest& digest, const Pending& pending) const;
 
   Table<CommandState> rows_{undo_, entities_.size(), &unsaved_.entities};
   Undoable<std::set<EntityId>> deferring_{undo_};

@@ -12,8 +12,7 @@ namespace {
 constexpr int kPromptCorrections = 5;
 constexpr Millis kFirstCorrectionPause = 30 * expr::kSecond;
 constexpr int kMostDoublings = 5;
-/// A correction that lasts this long has worked.
-constexpr Millis kLasting = 2 * expr::kMinute;
+
 
 }  // namespace
 
@@ -22,7 +21,7 @@ bool Commands::may_correct(const Occurrence& change) {
   // Somebody who insists is no fault of the device's.
   if (change.is_attested && change.by == Actor::person) return true;
   if (rows_[entity].corrections.due != kNever) return false;
-  if (clock_.now() - rows_[entity].corrections.latest > kLasting) forget_corrections(entity);
+  if (clock_.now() - rows_[entity].corrections.latest > Corrections::kLasting) forget_corrections(entity);
   Corrections& own = rows_.edit(entity).corrections;
   own.latest = clock_.now();
   own.count = std::min(own.count + 1, kPromptCorrections + 1 + kMostDoublings);

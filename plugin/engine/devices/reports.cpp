@@ -51,7 +51,7 @@ Origin Reports::origin_of(const Occurrence& report, bool is_live, bool is_back) 
                                                   (is_same && report.after.value.is_bool() && report.came_back()));
     if (is_old_news) {
       origin = Origin::late;
-    } else if (lost_at <= startup_.loaded_at() && (!is_live || is_same)) {
+    } else if (entities_[entity].lost_in < startup_.loads() && (!is_live || is_same)) {
       origin = Origin::load;
     }
   }
@@ -73,7 +73,8 @@ void Reports::take(const Reading& reading) {
   const bool was_lost = entities_[entity].lost_at != kNever;
   const bool is_back = has_state && was_lost && report.after.available;
   step_.stem_from(origin_of(report, is_live, is_back));
-  if (has_state && was_lost == report.after.available) entities_.set_lost_at(entity, is_back ? kNever : clock_.now());
+  if (is_back) entities_.note_back(entity);
+  if (has_state && !report.after.available) entities_.note_lost(entity, startup_.loads());
   commands_.match_echo(report);
   if (is_live && report.uncommanded && !is_back && report.before.available && report.by != Actor::automation)
     commands_.yield(entity);
@@ -131,7 +132,7 @@ void Reports::make_unavailable(EntityId entity) {
   if (!entities_.facts(entity).is_reachable()) return;
   Occurrence report{.subject = entity, .before = entities_.facts(entity), .after = entities_.facts(entity)};
   report.after.available = report.after.is_stateless = false;
-  entities_.set_lost_at(entity, std::min(entities_[entity].lost_at, clock_.now()));
+  entities_.note_lost(entity, startup_.loads());
   entities_.commit(report);
   commands_.schedule(entity);
   publish(std::move(report));

@@ -60,7 +60,7 @@ class Serializer {
   }
 
   void entity(EntityId entity, bool is_wanted = true) {
-    const auto& [id, adapter, exists, timed_out, facts, reported_at, lost_at] = parts_.entities[entity];
+    const auto& [id, adapter, exists, timed_out, facts, reported_at, lost_at, lost_in] = parts_.entities[entity];
     const auto& [in_doubt, called_until, call_origin, decided, unconfirmed, deferred, owed, snapshots, aftermath,
                  corrections, stops_until] = parts_.commands[entity];
     key_.assign("entity/").append(id);

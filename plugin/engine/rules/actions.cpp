@@ -12,8 +12,7 @@ namespace {
 namespace action = config::action;
 
 constexpr std::size_t kMostTasks = 200;
-/// A run that an outage has held up for longer than this sends no perishable command as it goes on.
-constexpr Millis kOverdue = 15 * expr::kMinute;
+
 
 void perform(Runner& runner, const action::Let& let) {
   for (const auto& [local, program] : let.locals) runner.locals()[local] = runner.evaluation.run(program);

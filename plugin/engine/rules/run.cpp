@@ -7,7 +7,11 @@
 namespace lamplighter::engine {
 namespace {
 
-void digest_cursor(const House& house, Digest& digest, const Cursor& cursor) {
+/// By which a deadline is told from those of the instance's other actions.
+std::uint64_t name_of(const Cursor& cursor) { return ((std::uint64_t{cursor.block} + 1) << 32U) | cursor.at; }
+
+/// `is_resting` says that the run waits for the next pass of this loop, which has a deadline of its own.
+void digest_cursor(const House& house, Digest& digest, const Cursor& cursor, bool is_resting) {
   const auto& [block, at, pass, began, items] = cursor;
   digest.add(block, at);
   const config::Action* action = action_at(house, cursor);
@@ -15,7 +19,10 @@ void digest_cursor(const House& house, Digest& digest, const Cursor& cursor) {
   const auto* repeat = std::get_if<config::action::Repeat>(&action->what);
   const bool is_fade = std::holds_alternative<config::action::Fade>(action->what);
   if (is_fade || !items.is_null() || (repeat != nullptr && repeat->loop->local != kNone)) digest.add(pass);
-  if (is_fade || (repeat != nullptr && repeat->loop->every.is_given())) digest.age(began);
+  if (repeat != nullptr && repeat->loop->every.is_given() && !is_resting) {
+    const Millis beat = std::max<Millis>(digest.length_of(repeat->loop->every), 1);
+    digest.deadline(began, beat, {.name = name_of(cursor), .wakes = false, .longest = beat});
+  }
   if (!is_fade) return digest.value(items);
   for (const char* key : {"to", "over", "every"}) digest.value(items[key]);
   for (const Value& course : items["entities"].items()) {
@@ -24,17 +31,35 @@ void digest_cursor(const House& house, Digest& digest, const Cursor& cursor) {
   }
 }
 
+void digest_wait(const House& house, Digest& digest, const Task& task) {
+  using Kind = Waiting::Kind;
+  // Between steps, all that is still to come is later than `since`.
+  const auto& [kind, deadline, since, outstanding, memories] = task.waiting;
+  digest.add(kind, outstanding);
+  if (task.path.empty()) return;
+  const Cursor& cursor = task.path.back();
+  Deadline end{.name = name_of(cursor), .too_late = kind == Kind::next_pass ? 0 : kOverdue,
+               .measures_lateness = kind == Kind::fade};
+  if (kind == Kind::next_pass)
+    end.longest = digest.length_of(std::get<config::action::Repeat>(action_at(house, cursor)->what).loop->every);
+  digest.deadline(deadline, 0, end, kind == Kind::fade || kind == Kind::next_pass ? &cursor.began : nullptr);
+  if (kind == Kind::result) {
+    digest.order(since);
+    if (!action_at(house, cursor)->is_checked())
+      digest.deadline(cursor.began, kQuickCall, {.name = name_of(cursor) + 1, .wakes = false});
+  }
+  if (kind != Kind::goal) return;
+  if (goal_of(house, task).test) digest_memories(digest, *goal_of(house, task).test, memories);
+  for (const config::Event& each : goal_of(house, task).events) digest_event(digest, each, memories);
+}
+
 void digest_task(const House& house, Digest& digest, const Task& task) {
   const auto& [depth, id, has_locals, locals, path, waiting] = task;
-  // Between steps, all that is still to come is later than `since`.
-  const auto& [kind, deadline, since, outstanding, memories] = waiting;
-  digest.add(depth, kind, outstanding);
-  digest.due(deadline);
+  digest.add(depth, path.size());
   for (const Value& local : locals) digest.timeless(local);
-  for (const Cursor& cursor : path) digest_cursor(house, digest, cursor);
-  digest_events(digest, memories);
-  if (kind == Waiting::Kind::goal && goal_of(house, task).test)
-    digest_memories(digest, *goal_of(house, task).test, memories);
+  for (const Cursor& cursor : path)
+    digest_cursor(house, digest, cursor, waiting.kind == Waiting::Kind::next_pass && &cursor == &path.back());
+  digest_wait(house, digest, task);
 }
 
 }  // namespace
@@ -116,11 +141,11 @@ void digest_firing(Digest& digest, const Firing& firing) {
 }
 
 void digest_run(const House& house, Digest& digest, const Run& run) {
-  // The ids only tell runs and tasks apart, and the failure is for a request.
+  // The ids only tell runs and tasks apart, and the failure is for a request. No house that reads `started` is proved.
   const auto& [id, part, firing, transient, started, tasks_made, failure, tasks, overruled] = run;
-  digest.add(part);
+  digest.add(part, tasks.size(), overruled.size());
   digest_firing(digest, firing);
-  if (digest.scope.minds_start) digest.age(started);
+  
   for (const Value& each : overruled) digest.value(each);
   for (const Task& each : tasks) digest_task(house, digest, each);
 }

@@ -9,6 +9,11 @@
 /// A reaction under way. It is not a coroutine but a path to its action, with its locals, so it can be saved.
 namespace lamplighter::engine {
 
+/// A run that an outage has held up for longer than this sends no perishable command as it goes on.
+inline constexpr Millis kOverdue = 15 * expr::kMinute;
+/// A run that is restarted goes on past a `call` that is younger than this.
+inline constexpr Millis kQuickCall = expr::kSecond;
+
 /// A position in a block. It stays on an action until that, and any block inside it, is done.
 struct Cursor {
   BlockId block = kNone;

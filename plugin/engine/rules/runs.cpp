@@ -14,7 +14,7 @@ using Mode = config::Rule::Mode;
 using Part = Run::Part;
 
 constexpr const char* kStopped = "the rule was stopped";
-constexpr Millis kQuickCall = expr::kSecond;
+
 constexpr std::size_t kMostRuns = 1'000;
 /// Runs that start or stop other runs use the native stack.
 constexpr std::size_t kDeepestNesting = 16;
@@ -395,7 +395,7 @@ void Runs::carry_over(const Runs& old, const Renumbering& renumbering) {
 
 void Runs::digest(Digest& digest, InstanceId id) const {
   const auto& [runs, queue] = rows_[id];
-  digest.add(queue.size());
+  digest.add(queue.size(), runs.size());
   for (const Firing& firing : queue) digest_firing(digest, firing);
   for (const Run& run : runs) digest_run(house_, digest, run);
 }

@@ -240,6 +240,12 @@ void Entities::touch(EntityId id, Actor by) {
   scheduler_.changed({Cell::Kind::entity, id});
 }
 
+void Entities::note_lost(EntityId id, std::uint64_t loads) {
+  if (rows_[id].lost_at != kNever) return;
+  rows_.edit(id).lost_at = clock_.now();
+  rows_.edit(id).lost_in = loads;
+}
+
 void Entities::overrule_off_after(EntityId id) {
   if (!facts(id).is_on() || !rows_[id].timed_out) return;
   rows_.edit(id).timed_out = false;
@@ -263,7 +269,7 @@ void Entities::preset(EntityId id, const Value& setting) {
 void Entities::begin_after_outage(Millis last_seen) {
   for (EntityId id = 0; id < size(); ++id) {
     if (rows_[id].adapter != kNone && !facts(id).value.is_unknown())
-      set_lost_at(id, std::min(rows_[id].lost_at, last_seen));
+      rows_.edit(id).lost_at = std::min(rows_[id].lost_at, last_seen);
   }
 }
 
@@ -276,19 +282,33 @@ void Entities::age(const Ageing& ageing) {
 }
 
 void Entities::digest(Digest& digest, EntityId id) const {
-  // Which entity it is, and that it exists, follow from the scope.
-  const auto& [own_id, adapter, exists, timed_out, own, reported_at, lost_at] = rows_[id];
+  // Which entity it is, and that it exists, follow from the scope. No house that reads the wall times is proved, and
+  // `disturbed` counts through the snapshots.
+  const auto& [own_id, adapter, exists, timed_out, own, reported_at, lost_at, lost_in] = rows_[id];
   const auto& [value, available, changed_by, attributes, changed_at, switched_at, switched, disturbed, touched,
                is_stateless] = own;
-  digest.add(available, is_stateless, timed_out);
-  if (digest.minds_origin && lost_at != kNever) digest.age(lost_at, kGuardedLife + 1);
+  digest.add(available, is_stateless, timed_out, lost_at == kNever || !available);
+  if (digest.minds_origin && lost_at != kNever) {
+    digest.add(lost_in < digest.loads());
+    digest.deadline(lost_at, kGuardedLife + 1, {.name = 1, .wakes = false, .longest = kGuardedLife + 1});
+  }
+  if (!own.is_reachable() && !digest.minds_origin && !digest.scope.remembered_entities.contains(id)) return;
   digest.value(value);
-  digest.value(attributes.members().empty() ? Value{} : attributes);
-  if (digest.scope.minds_actor) digest.add(changed_by);
-  if (digest.scope.period == kNever) digest.add(changed_at, reported_at);
-  digest.age(switched_at, digest.scope.gap);
-  for (const Sequence each : {switched, touched, disturbed}) digest.order(each);
-  digest.due(scheduler_.timers().of({Watcher::Kind::entity, id}));
+  digest.add(attributes.members().size());
+  for (const auto& [name, attribute] : attributes.members()) {
+    digest.value(name);
+    digest.value(attribute);
+  }
+  if (digest.scope.reads_actor) digest.add(changed_by, changed_at == 0);
+  if (digest.scope.ranked.contains(id)) {
+    for (const Sequence each : {switched, touched}) digest.order(each);
+  }
+  if (spec(id).off_after > 0 && Facts::is_on(value)) {
+    digest.deadline(switched_at, spec(id).off_after, {.name = 2});
+  } else if (const auto gaps = digest.scope.gaps.find(id); gaps != digest.scope.gaps.end() && !own.is_on()) {
+    const auto next = gaps->second.upper_bound(digest.now - switched_at);
+    if (next != gaps->second.end()) digest.deadline(switched_at, *next, {.name = 3});
+  }
 }
 
 void Entities::check() const {

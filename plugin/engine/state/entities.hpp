@@ -22,6 +22,8 @@ struct EntityState {
   Millis reported_at = 0;
   /// Since when it has been out of reach, or has not been heard from after a start; otherwise kNever.
   Millis lost_at = kNever;
+  /// Startup::loads() at that time. It is not saved.
+  std::uint64_t lost_in = 0;
 };
 
 /// Whether both have an attribute, with different values.
@@ -85,7 +87,9 @@ class Entities : Uses<EntitiesUses> {
   void commit(Occurrence& occurrence, Millis changed_at = 0);
   /// A command is on its way.
   void touch(EntityId id, Actor by);
-  void set_lost_at(EntityId id, Millis time) { rows_.edit(id).lost_at = time; }
+  /// It is out of reach, unless it has been so already.
+  void note_lost(EntityId id, std::uint64_t loads);
+  void note_back(EntityId id) { rows_.edit(id).lost_at = kNever; }
   void note_timed_out(EntityId id) { rows_.edit(id).timed_out = true; }
   /// A write that turns it on overrules an `off_after` that has been acted on, which then counts afresh.
   void overrule_off_after(EntityId id);

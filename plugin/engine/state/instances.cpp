@@ -128,16 +128,15 @@ void Instances::age(const Ageing& ageing) {
 }
 
 void Instances::digest(Digest& digest, InstanceId id) const {
-  // The key and its order follow from the item, and whether it is leaving from the `for_each`.
+  // The key and its order follow from the item.
   const auto& [life, rule, key, order, item, verdict, is_set, memories, variables] = rows_[id];
   digest.value(item);
-  digest.add(verdict, is_set);
+  digest.add(life, verdict, is_set);
   for_each_condition(rule_of(id),
                      [&](const config::Condition& each) { digest_memories(digest, each, rows_[id].memories); });
-  digest_events(digest, memories);
+  for (const config::Event& each : rule_of(id).on) digest_event(digest, each, memories);
   for (std::size_t line = rule_of(id).memories; line < memories.size(); ++line) digest.add(memories[line].output);
-  for (const Value& each : variables) digest.value(each);
-  digest.due(scheduler_.timers().of({Watcher::Kind::instance, id}));
+  for (const Value& each : variables) digest.timeless(each);
 }
 
 void Instances::check() const {

@@ -43,10 +43,12 @@ struct Memory : config::OptionState {
 /// Of one rule, named condition or `wait`, by Condition::memory.
 using Memories = std::vector<Memory>;
 
+/// Makes each `for` in a condition count from `now`.
+void restart_counts(const config::Condition& condition, Millis now, Memories& memories);
+
 void digest_memories(Digest& digest, const config::Condition& condition, const Memories& memories);
 
-/// What events remember, wherever they stand.
-void digest_events(Digest& digest, const Memories& memories);
+void digest_event(Digest& digest, const config::Event& event, const Memories& memories);
 
 /// The last outage has proved longer than it seemed. What began before it is that much older, and what began since
 /// is not.

@@ -65,6 +65,9 @@ void Variables::preset(VariableId id, const Value& value) {
 }
 
 void Variables::begin_after_outage(Millis last_seen) {
+  // No rule could have put right what nobody was watching.
+  for (const config::Invariant& each : house_.invariants)
+    restart_counts(*house_.variables[each.condition].test, clock_.now(), rows_.edit(each.condition).memories);
   for (VariableId id = 0; id < size(); ++id) {
     if (!rows_[id].history) continue;
     config::ValueHistory history = *rows_[id].history;
@@ -89,10 +92,9 @@ void Variables::digest(Digest& digest, VariableId id) const {
   const auto& [facts, memories, history] = rows_[id];
   // No expression can read when a variable changed.
   digest.add(facts.available);
-  digest.value(facts.value);
+  if (facts.available || digest.scope.remembered_variables.contains(id)) digest.timeless(facts.value);
   if (const auto& condition = house_.variables[id].test) digest_memories(digest, *condition, memories);
-  digest_events(digest, memories);
-  digest.due(scheduler_.timers().of({Watcher::Kind::variable, id}));
+  
 }
 
 void Variables::check() const {

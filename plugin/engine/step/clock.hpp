@@ -34,6 +34,12 @@ class Clock {
     Millis further_outage = 0;
   };
   Movement advance(Now now);
+  /// For `verify`: as if it had always gone so.
+  void set(Now now) {
+    elapsed_ = now.steady + steady_offset_;
+    skew_ = now.wall - elapsed_;
+    calibrate();
+  }
 
   [[nodiscard]] Millis now() const { return elapsed_; }
   [[nodiscard]] Millis wall() const { return wall_at(elapsed_); }

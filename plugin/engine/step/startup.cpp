@@ -3,8 +3,7 @@
 namespace lamplighter::engine {
 namespace {
 
-/// How long saved device values stand for an adapter that has not caught up.
-constexpr Millis kCatchUp = 30 * expr::kSecond;
+
 constexpr std::size_t kMostHeldFirings = 10'000;
 
 }  // namespace
@@ -43,7 +42,7 @@ std::vector<Value> Startup::release(InstanceId instance) {
   return triggers;
 }
 
-/// What is stale, and the time of the load, are worked out afresh.
+/// What is stale, and the count of loads, begin afresh.
 void Startup::carry_over(const Startup& old, const Renumbering& renumbering) {
   phase_ = old.phase_;
   for (AdapterId id = 0; id < old.awaited_->size(); ++id) {

@@ -27,6 +27,8 @@ class Startup : Uses<StartupUses> {
   /// When it ends though some hubs have not caught up; kNever once it has.
   [[nodiscard]] Millis deadline() const;
   [[nodiscard]] bool is_ready() const;
+  /// For `verify`: makes this moment its deadline.
+  void run_out() { phase_.started_at -= deadline() - clock_.now(); }
   /// Returns, for each adapter, whether it has not caught up.
   std::vector<bool> finish();
 
@@ -53,9 +55,9 @@ class Startup : Uses<StartupUses> {
   [[nodiscard]] bool is_stale(VariableId variable) const { return (*stale_)[variable]; }
   void set_stale(VariableId variable, bool is_stale) { stale_.edit()[variable] = is_stale; }
 
-  /// When rules were last loaded or enabled. They have yet to see the devices that were away then.
-  [[nodiscard]] Millis loaded_at() const { return *loaded_at_; }
-  void note_load() { loaded_at_.edit() = clock_.now(); }
+  /// How often rules have been loaded or enabled. They have yet to see the devices that were away then.
+  [[nodiscard]] std::uint64_t loads() const { return *loads_; }
+  void note_load() { ++loads_.edit(); }
 
   /// Keeps a firing whose `if` read something out of date. Returns false if too many are waiting already.
   bool hold(InstanceId instance, const Value& trigger);
@@ -79,7 +81,7 @@ class Startup : Uses<StartupUses> {
   Undoable<std::vector<bool>> awaited_{undo_, std::vector<bool>(house_.adapters.size())};
   Undoable<std::vector<bool>> unheard_{undo_};
   Undoable<std::vector<bool>> stale_{undo_, std::vector<bool>(house_.variables.size())};
-  Undoable<Millis> loaded_at_{undo_, kLongAgo};
+  Undoable<std::uint64_t> loads_{undo_};
   Undoable<HeldFirings> held_{undo_};
 };
 

@@ -15,8 +15,7 @@ enum class Origin : std::uint8_t {
   load,  ///< Rules were loaded, edited or enabled.
 };
 
-/// What happened longer ago than this is too old a reason for a guarded command.
-inline constexpr Millis kGuardedLife = 30 * expr::kSecond;
+
 
 /// What one rule has used up in this step.
 struct Budget {

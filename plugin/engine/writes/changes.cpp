@@ -110,10 +110,10 @@ std::vector<Change> Changes::take_all(InstanceId id) {
 
 void Changes::digest(Digest& digest, InstanceId id) const {
   for (const Change& change : rows_[id]) {
-    // `run` and `is_temporary` count only at an edit.
+    // `run` counts only at an edit.
     const auto& [entity, setting, back, decided, run, is_temporary, fate] = change;
-    if (!stands(change)) continue;
-    digest.add(entity, fate);
+    if (!stands(change) || !digest.scope.entities.contains(entity)) continue;
+    digest.add(entity, is_temporary, fate);
     digest.value(setting);
     digest.value(back);
   }

@@ -149,9 +149,10 @@ void Constraints::review_group(GroupId id) {
 }
 
 void Constraints::review_invariants() {
-  const auto [due, replans] = step_.turn();
-  // What another timer puts right at this same instant is no breach.
-  if (startup_.is_starting() || (due != kNever && scheduler_.timers().next() <= due)) return;
+  has_been_loaded_ |= step_.turn().replans;
+  // What a timer puts right at this same instant is no breach.
+  if (startup_.is_starting() || scheduler_.timers().next() <= clock_.now()) return;
+  const bool replans = std::exchange(has_been_loaded_, false);
   const auto key_of = [](const config::Invariant& each) { return "invariant " + each.name; };
   // The house may have lost an invariant whose alert stands.
   for (const Alert& alert : replans ? alerts_.all() : std::vector<Alert>{}) {

@@ -83,6 +83,8 @@ class Constraints : Uses<ConstraintsUses> {
   Undoable<std::set<GroupId>> breached_{undo_};
   /// Positions in the house's invariants.
   Undoable<std::set<std::uint32_t>> broken_{undo_};
+  /// Since the invariants were last looked at, so alerts may stand that this engine did not raise.
+  bool has_been_loaded_ = false;
 };
 
 }  // namespace lamplighter::engine

@@ -163,7 +163,7 @@ void Keeps::digest(Digest& digest, InstanceId id) const {
   const auto& [line, wanted, manual_until] = (*this)[id];
   digest.add(line);
   digest.value(wanted);
-  digest.due(manual_until);
+  digest.deadline(manual_until, 0, {.name = 1});
 }
 
 void Keeps::check() const {

@@ -1,0 +1,28 @@
+lamplighter_layer(verify
+  analysis/actions.cpp
+  analysis/classes.cpp
+  analysis/cone.cpp
+  analysis/expressions.cpp
+  analysis/flow.cpp
+  analysis/inputs.cpp
+  analysis/ledger.cpp
+  analysis/members.cpp
+  analysis/operations.cpp
+  analysis/ranges.cpp
+  analysis/services.cpp
+  analysis/survey.cpp
+  analysis/triggers.cpp
+  search/automaton.cpp
+  search/calendar.cpp
+  search/moves.cpp
+  search/outages.cpp
+  search/reach.cpp
+  search/situation.cpp
+  search/timetable.cpp
+  search/walks.cpp
+  search/world.cpp
+  search/zone.cpp
+  chronicle.cpp
+  story.cpp
+  verify.cpp)
+target_link_libraries(lamplighter_verify PUBLIC Lamplighter::rehearse PRIVATE Boost::headers)

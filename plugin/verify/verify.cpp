@@ -1,0 +1,123 @@
+#include "verify/verify.hpp"
+
+#include <fmt/format.h>
+
+#include "verify/search/reach.hpp"
+#include "verify/search/walks.hpp"
+#include "verify/story.hpp"
+
+namespace lamplighter::verify {
+namespace {
+
+/// The rest of the budget is for the walks, which matter more where there can be no proof.
+constexpr double kShareOfProof = 0.9;
+constexpr double kShareOfDoubtfulSearch = 0.5;
+
+/// By Weather: what is left when a search in it has run out of time.
+constexpr std::array kUncovered{"every order of inputs", "dropouts and restarts", "late answers, and inputs that come together",
+                                "restarts that take time, and hubs that come back late"};
+
+class Prover {
+ public:
+  Prover(const House& house, std::uint32_t id, const Options& options)
+      : invariant_{house.invariants[id]},
+        options_{options},
+        cone_{cone_of(house, Survey{house, {invariant_.lists_inputs, invariant_.inputs, invariant_.given}},
+                      {{Part::Kind::variable, invariant_.condition}}, id)},
+        calendar_{*cone_.house, cone_.timetables},
+        ending_{invariant_.name + " is never broken", "the invariant is broken: " + invariant_.text,
+                fmt::format("the invariant {} is broken", invariant_.name)},
+        doubts_{cone_.doubts} {
+    if (!calendar_.is_complete()) doubts_.insert("so many different times of day");
+  }
+
+  Proof run() {
+    const double share = doubts_.empty() ? kShareOfProof : kShareOfDoubtfulSearch;
+    Reach::Kind last = calendar_.is_complete() ? Reach::Kind::unreachable : Reach::Kind::out_of_time;
+    std::size_t weather = 0;
+    for (; weather < kUncovered.size() && last != Reach::Kind::out_of_time && !story_; ++weather)
+      last = search(static_cast<Weather>(weather), share);
+    const bool is_whole = last != Reach::Kind::out_of_time;
+    const std::uint64_t walks = walk(is_whole && doubts_.empty() ? options_.walks : UINT64_MAX);
+    if (story_) return {Proof::Kind::broken, {}, std::move(*story_)};
+    std::vector<std::string> lines = inputs_in_words();
+    if (is_whole && doubts_.empty()) {
+      lines.push_back(fmt::format("all {} states that dropouts, restarts, late answers and any timing can reach", states_));
+      return {Proof::Kind::proved, std::move(lines)};
+    }
+    lines.push_back(fmt::format("{} states and {} random walks", states_, walks));
+    if (!is_whole && weather > 0)
+      lines.push_back(fmt::format("not covered, as the time ran out: {}", fmt::join(std::span{kUncovered}.subspan(weather - 1), "; ")));
+    for (const std::string& each : doubts_) lines.push_back("not covered: " + each);
+    return {Proof::Kind::unbroken, std::move(lines)};
+  }
+
+ private:
+  Reach::Kind search(Weather weather, double share) {
+    const Stage stage{cone_, weather};
+    Automaton automaton{stage, calendar_, &World::is_broken};
+    const auto has_time = [&] {
+      if (options_.progress) options_.progress(fmt::format("{} states", automaton.size()));
+      return options_.spent() < share;
+    };
+    std::optional<Story> by_reports;
+    int tries = 0;
+    const Reach result = reach(automaton, calendar_, watched_, has_time, [&](const Path& path) {
+      story_ = tell(stage, path, ending_, options_);
+      if (!story_ && !by_reports && weather >= Weather::rough) by_reports = tell(stage, path, ending_, options_, false);
+      if (!story_ && by_reports && ++tries > 2) story_ = by_reports;
+      return story_.has_value();
+    });
+    if (!story_) story_ = by_reports;
+    if (std::getenv("VDEBUG")) fmt::print(stderr, "weather {}: {} states, {} known, {} watched, {:.2f} spent\n", static_cast<int>(weather), result.states, automaton.size(), watched_.size(), options_.spent());
+    states_ = std::max(states_, result.states);
+    doubts_.insert(result.doubts.begin(), result.doubts.end());
+    return result.kind;
+  }
+
+  /// Returns how many there were.
+  std::uint64_t walk(std::uint64_t most) {
+    const Stage stage{cone_, Weather::fickle};
+    Walker walker{stage, calendar_, options_.seed};
+    std::uint64_t walks = 0;
+    for (; walks < most && !story_ && options_.spent() < 1; ++walks) {
+      if (options_.progress) options_.progress(fmt::format("{} states, {} walks", states_, walks));
+      try {
+        if (const std::optional<Path> path = walker.walk()) story_ = tell(stage, *path, ending_, options_);
+      } catch (const expr::Error& error) {
+        doubts_.insert(std::string{"that "} + error.what());
+      }
+    }
+    return walks;
+  }
+
+  [[nodiscard]] std::vector<std::string> inputs_in_words() const {
+    std::vector<std::string> lines;
+    std::vector<std::string> left;
+    for (const Input& each : cone_.inputs) {
+      if (each.varies) lines.push_back(each.name + ": " + each.range);
+      if (!each.varies) left.push_back(each.kind >= Input::Kind::press ? each.name : fmt::format("{} (at first {})", each.name, each.range));
+    }
+    for (const auto& [name, values] : invariant_.inputs) {
+      if (std::ranges::count(cone_.inputs, name, &Input::name) == 0) lines.push_back(name + ": cannot affect it");
+    }
+    if (!left.empty()) lines.push_back(fmt::format("left to the rules: {}", fmt::join(left, ", ")));
+    return lines;
+  }
+
+  const config::Invariant& invariant_;
+  const Options& options_;
+  Cone cone_;
+  Calendar calendar_;
+  Ending ending_;
+  std::set<std::string> doubts_;
+  std::set<std::uint64_t> watched_;
+  std::size_t states_ = 0;
+  std::optional<Story> story_;
+};
+
+}  // namespace
+
+Proof prove(const House& house, std::uint32_t invariant, const Options& options) { return Prover{house, invariant, options}.run(); }
+
+}  // namespace lamplighter::verify
