@@ -75,12 +75,13 @@ invariants:
     for: 3m
     inputs: [hall_motion, hall_lux]
   no_heating_the_street:
-    never: living_heater and living_window and living_temp > 6   # below that, it guards against frost
+    never: living_heater and living_window
     for: 2m
-    inputs: [living_window, living_temp]
+    inputs: [living_window]
+    given: {living_temp: 15}   # cold, but no frost
   one_valve_at_a_time:
     never: lawn and beds
-    inputs: [rain, garden.start]
+    inputs: []
   not_in_the_rain:
     never: (lawn or beds) and rain
     for: 1m

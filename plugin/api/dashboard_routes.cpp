@@ -174,6 +174,8 @@ constexpr auto kDashboardRoutes = std::to_array<Route>({
     {"check", "POST", Permission::admin, check_draft,
      "The errors of the house, with the drafts under `files` in place of its own"},
     {"test", "POST", Permission::admin, check_draft, "Run the scenarios, with the drafts under `files`"},
+    {"verify", "POST", Permission::admin, check_draft,
+     "Decide the invariants and look for trouble, with the drafts under `files`"},
     {"replay", "POST", Permission::admin, check_draft,
      "What the drafts under `files` would have sent otherwise, `since` a time"},
     {"eval", "POST", Permission::admin, evaluate, "Evaluate `expr` on the present state"},

@@ -97,6 +97,7 @@ constexpr const char* kReplies = R"({
 constexpr const char* kBodies = R"({
   "check": {"$ref": "#/components/schemas/Drafts"},
   "test": {"$ref": "#/components/schemas/Drafts"},
+  "verify": {"$ref": "#/components/schemas/Drafts"},
   "replay": {"$ref": "#/components/schemas/Drafts"},
   "eval": {"type": "object", "required": ["expr"], "properties": {"expr": {"type": "string"}}}
 })";

@@ -66,6 +66,7 @@ struct VerifyChoices {
   std::uint64_t walks = 300;
 };
 int verify_house(const Installation& installation, const fs::path& path, const VerifyChoices& choices);
+expr::Value verify_as_value(const config::House& house, const fs::path& path, const config::LoadOptions& load);
 int run(const Installation& installation, const RunOptions& options);
 int check(const Installation& installation, const std::vector<fs::path>& houses, bool online = false);
 /// Prints an error for each device that its hub does not have, and returns how many.

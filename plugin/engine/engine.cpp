@@ -195,6 +195,7 @@ void Engine::adopt(std::unique_ptr<Running> running) {
 }
 
 Parts& Engine::parts() { return *running_; }
+const Records& Engine::records() const { return running_->records; }
 
 Engine::Engine(std::shared_ptr<const House> house, Options options) {
   adopt(std::make_unique<Running>(std::move(house), options));

@@ -10,6 +10,8 @@
 
 namespace lamplighter::engine {
 
+class Records;
+
 /// What one rule may do in one step before it is stopped as a runaway.
 struct Limits {
   std::uint32_t rounds = 100;
@@ -105,6 +107,7 @@ class Engine {
 
   void adopt(std::unique_ptr<Running> running);
   Parts& parts();
+  [[nodiscard]] const Records& records() const;
 
   std::unique_ptr<Running> running_;
   HouseView view_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/parts.hpp"
+#include "engine/persist/records.hpp"
 
 namespace lamplighter::engine {
 namespace {
@@ -14,7 +14,7 @@ Probe::Owner owner_of(Watcher::Kind kind, std::uint32_t index) { return {static_
 Probe::Probe(Engine& engine, const Scope& scope) : parts_{engine.parts()} {
   const Parts& parts = parts_;
   const auto is_guarded = [&](EntityId id) { return has_guarded_commands(parts.entities, id); };
-  has_guards_ = scope.has_guarded_actions || std::ranges::any_of(scope.entities, is_guarded);
+  has_guards_ = scope.has_guarded_actions || std::ranges::any_of(scope.written, is_guarded);
   Digest digest{scope, parts.clock.now(), has_guards_, parts.startup, {deadlines_, sites_, calendar_}};
   digest.startup();
   for (const EntityId id : scope.entities) {
@@ -79,9 +79,10 @@ void Probe::end_start() { parts_.startup.run_out(); }
 
 void Probe::set_wall(Engine& engine, Now now) { engine.parts().clock.set(now); }
 
-std::vector<Record> Probe::saved(Engine& engine) {
-  engine.forget_saved();
-  return engine.take_unsaved();
+std::vector<Record> Probe::saved(const Engine& engine, const Scope& scope) {
+  std::vector<Record> records;
+  engine.records().of_scope(scope, adding_to(records));
+  return records;
 }
 
 bool Probe::awaits(const Engine& engine, std::uint64_t ticket) {

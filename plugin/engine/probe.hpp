@@ -17,6 +17,8 @@ struct Scope {
   std::set<EntityId> entities;
   std::set<VariableId> variables;
   std::set<RuleId> rules;
+  /// The entities that its rules may write.
+  std::set<EntityId> written;
   /// The entities and variables whose last value counts even while they have none.
   std::set<EntityId> remembered_entities;
   std::set<VariableId> remembered_variables;
@@ -78,8 +80,8 @@ class Probe {
 
   /// Sets the clocks as if they had always gone so, and does nothing else.
   static void set_wall(Engine& engine, Now now);
-  /// What a store would hold.
-  [[nodiscard]] static std::vector<Record> saved(Engine& engine);
+  /// What a store would hold of the scope.
+  [[nodiscard]] static std::vector<Record> saved(const Engine& engine, const Scope& scope);
   /// Whether a run waits for this result.
   [[nodiscard]] static bool awaits(const Engine& engine, std::uint64_t ticket);
 

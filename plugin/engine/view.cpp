@@ -52,6 +52,12 @@ Value HouseView::repeatable_command(EntityId id) const {
   return sent.empty() || sent.back().is_stale ? Value{} : sent.back().setting;
 }
 
+bool HouseView::is_guarded(EntityId id, const Value& setting) const {
+  return delivery_of(parts_->entities, id, setting) == Delivery::guarded;
+}
+
+bool HouseView::has_guarded_commands(EntityId id) const { return engine::has_guarded_commands(parts_->entities, id); }
+
 Value HouseView::owed(EntityId id) const {
   const OwedCommand* owed = parts_->commands.owed(id);
   if (owed == nullptr) return {};

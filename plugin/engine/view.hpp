@@ -193,6 +193,9 @@ class HouseView {
   [[nodiscard]] std::vector<Value> unconfirmed(EntityId id) const;
   /// The latest of those, unless an outage has made it too old to be sent again; otherwise null.
   [[nodiscard]] Value repeatable_command(EntityId id) const;
+  /// Whether a command would be guarded, and whether any to it is.
+  [[nodiscard]] bool is_guarded(EntityId id, const Value& setting) const;
+  [[nodiscard]] bool has_guarded_commands(EntityId id) const;
   /// `{setting, since}`; null if it is owed nothing.
   [[nodiscard]] Value owed(EntityId id) const;
 

@@ -23,6 +23,9 @@ lamplighter_layer(verify
   search/world.cpp
   search/zone.cpp
   chronicle.cpp
+  findings.cpp
   story.cpp
+  trial.cpp
+  trouble.cpp
   verify.cpp)
 target_link_libraries(lamplighter_verify PUBLIC Lamplighter::rehearse PRIVATE Boost::headers)

@@ -38,6 +38,8 @@ Chronicle::Chronicle(const Stage& stage, const Path& path, std::size_t checked_f
   for (std::size_t at = 1; at < path.size() && !world.is_broken(); ++at) {
     const Step& step = path[at];
     is_first_ = world.is_new();
+    const bool is_checked = at == checked_from;
+    if (is_checked && step.move.kind == Move::Kind::wait) beats.push_back({Beat::Kind::check});
     if (const Millis wait = step.wall - step.down - now(); wait > 0) {
       const std::size_t own = beats.size();
       beats.emplace_back();
@@ -45,7 +47,7 @@ Chronicle::Chronicle(const Stage& stage, const Path& path, std::size_t checked_f
       beats[own].wall = now();
     }
     if (world.is_broken()) break;
-    if (at == checked_from) beats.push_back({Beat::Kind::check});
+    if (is_checked && step.move.kind != Move::Kind::wait) beats.push_back({Beat::Kind::check});
     begin(step);
     world.make(step.move, step.down);
   }

@@ -13,9 +13,8 @@ namespace {
 constexpr double kShareOfProof = 0.9;
 constexpr double kShareOfDoubtfulSearch = 0.5;
 
-/// By Weather: what is left when a search in it has run out of time.
-constexpr std::array kUncovered{"every order of inputs", "dropouts and restarts", "late answers, and inputs that come together",
-                                "restarts that take time, and hubs that come back late"};
+/// The search with dropouts alone is only there to find the plainest breaches soon.
+constexpr std::size_t kMostFickleStates = 1'500;
 
 class Prover {
  public:
@@ -32,33 +31,52 @@ class Prover {
   }
 
   Proof run() {
-    const double share = doubts_.empty() ? kShareOfProof : kShareOfDoubtfulSearch;
-    Reach::Kind last = calendar_.is_complete() ? Reach::Kind::unreachable : Reach::Kind::out_of_time;
-    std::size_t weather = 0;
-    for (; weather < kUncovered.size() && last != Reach::Kind::out_of_time && !story_; ++weather)
-      last = search(static_cast<Weather>(weather), share);
-    const bool is_whole = last != Reach::Kind::out_of_time;
-    const std::uint64_t walks = walk(is_whole && doubts_.empty() ? options_.walks : UINT64_MAX);
+    const std::optional<Weather> covered = calendar_.is_complete() ? search_all() : std::nullopt;
+    const bool is_proved = covered >= Weather::rough && doubts_.empty();
+    const std::uint64_t walks = walk(is_proved ? options_.walks : UINT64_MAX);
     if (story_) return {Proof::Kind::broken, {}, std::move(*story_)};
     std::vector<std::string> lines = inputs_in_words();
-    if (is_whole && doubts_.empty()) {
-      lines.push_back(fmt::format("all {} states that dropouts, restarts, late answers and any timing can reach", states_));
-      return {Proof::Kind::proved, std::move(lines)};
+    if (is_proved && doubts_.empty()) {
+      lines.push_back(fmt::format("all {} states that any timing, dropouts, late answers and {} reach", states_,
+                                  covered == Weather::outages ? "outages" : "restarts"));
+      if (covered == Weather::outages) return {Proof::Kind::proved, std::move(lines)};
+      lines.push_back(fmt::format("outages in which timers run out were only tried, in {} random walks: {}", walks, why_only_tried_));
+      return {Proof::Kind::proved_for_restarts, std::move(lines)};
     }
     lines.push_back(fmt::format("{} states and {} random walks", states_, walks));
-    if (!is_whole && weather > 0)
-      lines.push_back(fmt::format("not covered, as the time ran out: {}", fmt::join(std::span{kUncovered}.subspan(weather - 1), "; ")));
+    if (covered < Weather::rough)
+      lines.push_back(fmt::format("not covered, as the time ran out: {}", covered ? "dropouts, late answers and restarts" : "every order of inputs"));
     for (const std::string& each : doubts_) lines.push_back("not covered: " + each);
     return {Proof::Kind::unbroken, std::move(lines)};
   }
 
  private:
-  Reach::Kind search(Weather weather, double share) {
+  /// Gives the worst weather in which the search has run out of states.
+  std::optional<Weather> search_all() {
+    const double share = doubts_.empty() ? kShareOfProof : kShareOfDoubtfulSearch;
+    if (!search(Weather::calm, share)) return std::nullopt;
+    search(Weather::fickle, share);
+    const double before = options_.spent();
+    if (!search(Weather::rough, share)) return Weather::calm;
+    const double after = options_.spent();
+    const std::set<std::string> doubts = doubts_;
+    const std::size_t states = states_;
+    if (after + ((after - before) * cost_of_outages_ / 2) < share && search(Weather::outages, share) && doubts_ == doubts) return Weather::outages;
+    for (const std::string& each : std::exchange(doubts_, doubts)) {
+      if (!doubts.contains(each)) why_only_tried_ = "the search does not cover " + each;
+    }
+    states_ = states;
+    return Weather::rough;
+  }
+
+  /// Returns whether it has run out of states.
+  bool search(Weather weather, double share) {
+    if (story_) return false;
     const Stage stage{cone_, weather};
     Automaton automaton{stage, calendar_, &World::is_broken};
     const auto has_time = [&] {
       if (options_.progress) options_.progress(fmt::format("{} states", automaton.size()));
-      return options_.spent() < share;
+      return options_.spent() < share && (weather != Weather::fickle || automaton.size() < kMostFickleStates);
     };
     std::optional<Story> by_reports;
     int tries = 0;
@@ -72,7 +90,9 @@ class Prover {
     if (std::getenv("VDEBUG")) fmt::print(stderr, "weather {}: {} states, {} known, {} watched, {:.2f} spent\n", static_cast<int>(weather), result.states, automaton.size(), watched_.size(), options_.spent());
     states_ = std::max(states_, result.states);
     doubts_.insert(result.doubts.begin(), result.doubts.end());
-    return result.kind;
+    cost_of_outages_ = automaton.moves_with_outages() / std::max(automaton.moves(), 1.0);
+    if (std::getenv("VDEBUG")) fmt::print(stderr, "weather moves {} cost {:.1f}\n", automaton.moves(), cost_of_outages_);
+    return result.kind == Reach::Kind::unreachable || result.kind == Reach::Kind::unsure;
   }
 
   /// Returns how many there were.
@@ -113,6 +133,9 @@ class Prover {
   std::set<std::string> doubts_;
   std::set<std::uint64_t> watched_;
   std::size_t states_ = 0;
+  /// How many times as long as the latest search one through long outages would take.
+  double cost_of_outages_ = 1;
+  std::string why_only_tried_ = "there are too many for this budget";
   std::optional<Story> story_;
 };
 

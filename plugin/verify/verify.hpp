@@ -38,7 +38,12 @@ struct Options {
 };
 
 struct Proof {
-  enum class Kind : std::uint8_t { proved, unbroken, broken };
+  enum class Kind : std::uint8_t {
+    proved,
+    proved_for_restarts,  ///< There were too many long outages to go through, so those were only tried at random.
+    unbroken,
+    broken,
+  };
 
   Kind kind = Kind::unbroken;
   /// What the inputs were taken to be, and what was covered.

@@ -341,9 +341,9 @@ void Commands::digest(Digest& digest, EntityId entity) const {
   }
   for (const Pending& waiting : deferred) {
     digest_pending(digest, waiting);
-    if (waiting.expires > digest.now) {
+    if (entities_.facts(entity).is_reachable()) {
       digest.deadline(waiting.expires, 0, {.name = 9, .too_late = life_of(waiting)});
-    } else if (waiting.expires + life_of(waiting) > digest.now) {
+    } else if (life_of(waiting) > 0) {
       digest.deadline(waiting.expires, kPerishableLife, {.name = 10, .longest = kPerishableLife});
     }
   }

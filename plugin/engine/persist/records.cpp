@@ -256,6 +256,19 @@ void Records::take_changes(bool skips_unused, const RecordSink& sink) {
   stored_clock_ = parts_.clock.calibration();
 }
 
+void Records::of_scope(const Scope& scope, const RecordSink& sink) const {
+  Serializer out{parts_, [&](std::string_view key, std::string_view json, bool transient) {
+                   if (!json.empty() && !transient) sink(key, json, false);
+                 }};
+  out.counters();
+  for (const EntityId id : scope.entities) out.entity(id);
+  for (const VariableId id : scope.variables) out.variable(id);
+  for (const RuleId rule : scope.rules) {
+    out.rule(rule);
+    for (const InstanceId id : parts_.instances.of(rule)) out.instance(id, false, parts_.house().rules[rule].persist);
+  }
+}
+
 void Records::all(bool for_journal, const RecordSink& sink) const {
   const House& house = parts_.house();
   const auto add = [&](std::string_view key, std::string_view json, bool transient) {

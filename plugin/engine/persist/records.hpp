@@ -36,6 +36,8 @@ class Records : Uses<RecordsUses> {
   void all(bool for_journal, const RecordSink& sink) const;
   /// The store has lost what it had, so take_changes() must give everything.
   void forget_stored();
+  /// What a store would hold of a part of the house.
+  void of_scope(const Scope& scope, const RecordSink& sink) const;
 
   /// See RemovedRules.
   [[nodiscard]] Millis next_put_back() const { return unused_.rules.next_deadline(); }

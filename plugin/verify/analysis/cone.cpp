@@ -94,6 +94,7 @@ Cone cone_of(const House& house, const Survey& survey, std::vector<Part> roots, 
   for (const auto& [timing, timetable] : all.timetables) cone.timetables.push_back(timetable);
   add_inputs(house, survey.ranges, all, cone);
   for (const Input& each : cone.inputs) {
+    if (each.is_commanded) cone.scope.written.insert(each.index);
     const bool is_plain_sensor = each.varies && !each.minds_reports && !each.minds_actor && each.values.front().members().size() == 1;
     if (each.kind == Input::Kind::device && (!is_plain_sensor || !house.entities[each.index].groups.empty()))
       cone.scope.remembered_entities.insert(each.index);

@@ -54,7 +54,7 @@ class InputMaker {
     const Part part{Part::Kind::entity, id};
     Input input{.kind = !entity.is_virtual() ? Input::Kind::device : is_button(entity) ? Input::Kind::press : Input::Kind::virtual_switch,
                 .index = id, .name = entity.name, .values = {Value{}}, .varies = ranges_.is_input(part)};
-    input.is_commanded = !entity.is_virtual() && (all_.writes.contains(part) || all_.aims_anywhere);
+    input.is_commanded = !entity.is_virtual() && (all_.writes.contains(part) || all_.aims_anywhere || interest_in({part}).minds_writes);
     Interest state = interest_in({part});
     state.is_followed |= input.is_commanded;
     add_facet(input, {part}, state);
@@ -123,8 +123,8 @@ class InputMaker {
   void describe_device(const config::Entity& entity, const Interest& state, Input& input) const {
     const auto is_of_changes = [](const Event* event) { return event->kind == Event::Kind::changed || event->kind == Event::Kind::becomes; };
     input.minds_reports = input.is_commanded || state.is_heard;
-    input.minds_actor = input.is_commanded || all_.reads_actor;
-    input.minds_absence = input.is_commanded || all_.tells_absences_apart;
+    input.minds_actor = input.is_commanded || state.minds_actor || all_.minds_all_actors;
+    input.minds_absence = input.is_commanded || state.minds_absence || input.values.front().members().size() > 1;
     input.has_retained = house_.adapters[entity.adapter].carries_messages && std::ranges::any_of(all_.events, is_of_changes);
     // What tells the engine that it is a lock, or cannot be commanded.
     for (const auto& [name, value] : entity.settings["initial"].members()) {

@@ -45,14 +45,13 @@ void Conduct::add(const Conduct& other) {
     own.questions.insert(interest.questions.begin(), interest.questions.end());
     own.thresholds.insert(interest.thresholds.begin(), interest.thresholds.end());
     own.words.insert(interest.words.begin(), interest.words.end());
-    own.is_followed |= interest.is_followed;
-    own.is_heard |= interest.is_heard;
+    for (const auto flag : {&Interest::is_followed, &Interest::is_heard, &Interest::minds_actor, &Interest::minds_writes, &Interest::minds_absence}) own.*flag |= interest.*flag;
   }
   const auto merge = [&](auto... sets) { ((this->*sets).insert((other.*sets).begin(), (other.*sets).end()), ...); };
   merge(&Conduct::reads, &Conduct::writes, &Conduct::doubts, &Conduct::doubts_about, &Conduct::events,
         &Conduct::timetables, &Conduct::lengths);
-  for (const auto flag : {&Conduct::aims_anywhere, &Conduct::reads_actor, &Conduct::has_guarded_actions,
-                          &Conduct::tells_absences_apart, &Conduct::checks_results})
+  for (const auto flag : {&Conduct::aims_anywhere, &Conduct::reads_actor, &Conduct::minds_all_actors, &Conduct::has_guarded_actions,
+                           &Conduct::checks_results})
     this->*flag |= other.*flag;
 }
 

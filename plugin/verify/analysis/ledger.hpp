@@ -20,6 +20,11 @@ struct Interest {
   bool is_followed = false;
   /// A report counts, even if it changes nothing.
   bool is_heard = false;
+  /// It matters who has changed it, or that it has been written.
+  bool minds_actor = false;
+  bool minds_writes = false;
+  /// It matters whether it is unavailable or only has no state.
+  bool minds_absence = false;
 };
 
 /// A schedule or a time window that is always the same.
@@ -47,10 +52,11 @@ struct Conduct {
   std::map<const config::Timing*, Timetable> timetables;
   /// See engine::Scope.
   std::map<const config::Field*, Millis> lengths;
+  /// It reads who last changed an entity.
   bool reads_actor = false;
+  bool minds_all_actors = false;
   bool has_guarded_actions = false;
-  /// It asks whether a device is unavailable or only has no state.
-  bool tells_absences_apart = false;
+  
   /// It acts on how something that it sent went.
   bool checks_results = false;
 };

@@ -28,13 +28,13 @@ Flow entity_member(Ledger& ledger, EntityId id, std::string_view name) {
   if (name == "name") return {entity.name};
   if (lists_word("available reachable hub_state changed_by last_actor", name)) {
     conduct.reads.insert(part);
-    conduct.tells_absences_apart |= name == "reachable" || name == "hub_state";
+    conduct.interests[{part}].minds_absence |= name == "reachable" || name == "hub_state";
     if (name == "available" || name == "reachable") return {true, false};
     if (name == "hub_state") {
       conduct.interests[{part}].words.emplace(name);
       ledger.exactly(ledger.read({part}), "a hub's word");
     } else {
-      conduct.reads_actor = conduct.interests[{part}].is_followed = true;
+      conduct.reads_actor = conduct.interests[{part}].is_followed = conduct.interests[{part}].minds_actor = true;
     }
     return Flow::other();
   }
@@ -52,7 +52,7 @@ Flow trigger_member(Ledger& ledger, const Event& event, std::string_view name) {
   if (name == "kind") return {config::kEventKeys[static_cast<std::size_t>(event.kind)]};
   if (name == "id") return {event.options().id};
   if (name == "due") return event.timing ? doubted(ledger, "the clock being read") : Flow{};
-  if (name == "by" || name == "actor") ledger.conduct().reads_actor = true;
+  if (name == "by" || name == "actor") mind_actors(ledger, event);
   if (lists_word("by actor index", name)) return Flow::other();
   if (has_subjects && lists_word("value from to", name)) return values_of(ledger, event);
   if (has_subjects && name == "entity") return subjects_of(ledger, event);
@@ -162,6 +162,14 @@ Flow subjects_of(Ledger& ledger, const Event& event) {
   Flow entities;
   for (const config::Subject& each : event.subjects) entities.add(ledger.load(cell_of(each)));
   return entities;
+}
+
+void mind_actors(Ledger& ledger, const Event& event) {
+  for (const Value& each : subjects_of(ledger, event).constants)
+    ledger.conduct().interests[{{Part::Kind::entity, each.as_entity()}}].minds_actor = true;
+  const auto is_value = [&](const config::Subject& each) { return each.variable != kNone && !ledger.house.variables[each.variable].is_entity_list(); };
+  // A derived value takes its actor from whatever has changed it.
+  ledger.conduct().minds_all_actors |= std::ranges::any_of(event.subjects, is_value);
 }
 
 Flow values_of(Ledger& ledger, const Event& event) {

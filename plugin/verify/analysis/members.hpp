@@ -20,6 +20,8 @@ Targets targets_of(Ledger& ledger, const Flow& flow, std::string_view prefix);
 /// What an event's subjects are, once it has been listened for. With `values`, what they follow.
 Flow subjects_of(Ledger& ledger, const config::Event& event);
 Flow values_of(Ledger& ledger, const config::Event& event);
+/// Notes that it matters who has changed its subjects.
+void mind_actors(Ledger& ledger, const config::Event& event);
 /// Where the ledger keeps the entities that a subject stands for, and the data of an event that rules emit.
 Ledger::Cell cell_of(const config::Subject& subject);
 Part part_of(const config::Event& event);

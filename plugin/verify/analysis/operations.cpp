@@ -75,7 +75,7 @@ bool note_words(Ledger& ledger, const Flow& entities, const Flow& words) {
       if (!word.is_string()) continue;
       has_any = true;
       interest.words.emplace(word.as_text());
-      ledger.conduct().tells_absences_apart |= config::is_absence_word(word.as_text());
+      interest.minds_absence |= config::is_absence_word(word.as_text());
     }
   }
   return has_any;

@@ -55,7 +55,7 @@ bool Ranges::is_input(const Part& part) const {
   const bool is_read_only = is_entity ? house_.entities[part.index].is_virtual() && house_.entities[part.index].is_read_only
                                       : house_.variables[part.index].is_read_only;
   if (premises_.lists_inputs) return !is_read_only && premises_.inputs.contains(name_of(part));
-  return !is_read_only && (is_entity || !written_variables_.contains(part.index));
+  return !is_read_only && (is_entity || premises_.frees_variables || !written_variables_.contains(part.index));
 }
 
 std::optional<Value> Ranges::typed(const Source& source, const Value& stated) const {

@@ -12,6 +12,8 @@ struct Premises {
   bool lists_inputs = false;
   config::ByName<Value> inputs = {};
   config::ByName<Value> given = {};
+  /// The variables that rules write are inputs too.
+  bool frees_variables = false;
 };
 
 /// The values that the world can give a source.

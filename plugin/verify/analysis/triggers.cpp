@@ -56,7 +56,8 @@ void Triggers::filter(const Event& event, const Flow& values, const Setting& set
     // These are matched by their meaning, so they are no sign of what type the subject has.
     std::erase_if(wanted.constants, [&](const Value& each) {
       const bool is_absence = each.is_string() && config::is_absence_word(each.as_text());
-      ledger_.conduct().tells_absences_apart |= is_absence;
+      for (const Value& entity : subjects_of(ledger_, event).constants)
+ ledger_.conduct().interests[{{Part::Kind::entity, entity.as_entity()}}].minds_absence |= is_absence;
       return is_absence || each.is_container();
     });
     for (const Value& entity : subjects_of(ledger_, event).constants) {
@@ -87,9 +88,12 @@ void Triggers::follow(const Event& event, const Setting& setting) {
     for (const EntityId each : targets.entities) {
       ledger_.store(cell_of(subject), {Value::entity(each)});
       conduct.reads.insert({Part::Kind::entity, each});
-      conduct.interests[{{Part::Kind::entity, each}}].is_heard = true;
+      Interest& interest = conduct.interests[{{Part::Kind::entity, each}}];
+      interest.is_heard = true;
+      interest.minds_writes |= event.kind == Event::Kind::written;
     }
   }
+  if (event.by) mind_actors(ledger_, event);
   const Flow values = values_of(ledger_, event);
   filter(event, values, setting);
   if (event.options().data.is_given()) ledger_.doubt("the data that comes with a report");
@@ -110,7 +114,7 @@ void Triggers::listen(const Event& event, const Setting& setting) {
   const config::EventOptions& options = event.options();
   ledger_.place = event.place;
   conduct.events.insert(&event);
-  conduct.reads_actor |= event.by.has_value();
+  
   switch (event.kind) {
     case Event::Kind::changed:
     case Event::Kind::reported:

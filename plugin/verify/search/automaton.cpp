@@ -1,11 +1,15 @@
 #include "verify/search/automaton.hpp"
 
-#include <numeric>
-#include "expr/json.hpp"
-
 #include "verify/search/moves.hpp"
 
 namespace lamplighter::verify {
+
+namespace {
+
+/// The restart itself, and the ways in which the hubs then come back.
+constexpr double kMovesOfOutage = 12;
+
+}  // namespace
 
 Automaton::Automaton(const Stage& stage, const Calendar& calendar, Goal goal)
     : stage_{stage}, calendar_{calendar}, goal_{std::move(goal)}, nodes_(2) {}
@@ -53,13 +57,6 @@ void Automaton::add_edge(std::uint32_t from, const Move& move, std::uint32_t num
     const auto [found, is_added] = ids_.try_emplace(next.fingerprint(), static_cast<std::uint32_t>(nodes_.size()));
     return std::pair{found->second, is_added};
   }();
-  if (is_new && std::getenv("VDUMP") && stage_.weather >= Weather::rough) {
-    World w = next.world();
-    std::string line;
-    for (auto& r : engine::Probe::saved(w.engine())) line += r.key + " " + r.json + "\t";
-    for (std::uint32_t i = 0; i < stage_.cone.inputs.size(); ++i) line += "world" + std::to_string(i) + " [" + expr::to_json(w.device(i).command) + "," + expr::to_json(w.device(i).unheard) + "]\t";
-    std::printf("DUMP %s\n", line.c_str());
-  }
   if (is_new) { State state{.is_urgent = is_urgent(next.world())};
     for (const engine::Deadline& each : next.deadlines()) state.names.push_back(each.name);
     nodes_.push_back({std::move(state), from, move});
@@ -96,6 +93,8 @@ const std::vector<Automaton::Edge>* Automaton::edges_of(std::uint32_t id, const 
       });
     });
     if (!is_whole) return nullptr;
+    moves_ += number;
+    outage_moves_ += kMovesOfOutage * situation.outages();
   }
   // Of several moves that do the same, the plainest stays.
   const auto effect = [](const Edge& each) { return std::pair{each.target, each.timing}; };

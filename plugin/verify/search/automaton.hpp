@@ -47,6 +47,9 @@ class Automaton {
   /// Null if the time ran out first.
   const std::vector<Edge>* edges_of(std::uint32_t id, const HasTime& has_time);
   Move move_of(std::uint32_t id, const Edge& edge);
+  /// How many moves it has made, and about how many it would take to go through long outages too.
+  [[nodiscard]] double moves() const { return moves_; }
+  [[nodiscard]] double moves_with_outages() const { return moves_ + outage_moves_; }
   /// What the edges so far do not cover, in words.
   [[nodiscard]] const std::set<std::string>& doubts() const { return doubts_; }
 
@@ -75,6 +78,8 @@ class Automaton {
   std::vector<std::uint32_t> trail_;
   std::deque<Situation> situations_;
   std::set<std::string> doubts_;
+  double moves_ = 0;
+  double outage_moves_ = 0;
 };
 
 }  // namespace lamplighter::verify

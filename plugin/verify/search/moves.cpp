@@ -23,7 +23,10 @@ class Enumeration {
     for (std::uint16_t at = 0; at < inputs_.size(); ++at) {
       if (!singles(at)) return false;
     }
-    return stage_.weather < Weather::rough || (writes_together() && reports_together());
+    for (std::uint32_t hub = 0; stage_.weather >= Weather::rough && hub < stage_.hubs.size(); ++hub) {
+      if (world_.is_connected(hub) && !reports_together(stage_.hubs[hub])) return false;
+    }
+    return stage_.weather < Weather::rough || writes_together();
   }
 
  private:
@@ -108,7 +111,11 @@ class Enumeration {
     std::vector<Choices> choices;
     for (const std::uint16_t at : stage_.hubs[hub].devices) choices.push_back(reports_of(at, true));
     return products(stage_.hubs[hub].devices, choices, false, [&] {
-      const bool may_be_retained = !world_.is_new() && any_valued([](const Input& each, std::uint16_t /*at*/) { return each.has_retained; });
+      const bool may_be_retained = !world_.is_new() && std::ranges::any_of(move_.changes, [&](const Move::Change& each) {
+        const bool is_same = each.value == Move::as_it_is ? facts(each.input).available && world_.device(each.input).unheard.is_null()
+                                                          : each.value >= Move::unavailable || has(each.input, inputs_[each.input].values[each.value]);
+        return inputs_[each.input].has_retained && (!is_same || (inputs_[each.input].minds_absence && each.value != Move::as_it_is));
+      });
       return visit_as(How::sync) && (!may_be_retained || visit_as(How::retained));
     });
   }
@@ -127,7 +134,7 @@ class Enumeration {
     for (std::uint16_t value = 0; input.varies && value < input.values.size(); ++value) {
       const auto is_alike = [&](std::uint16_t other) { return same_data(input.values[other]["state"], input.values[value]["state"]); };
       const bool is_press = input.kind == Input::Kind::press;
-      if (input.kind == Input::Kind::device ? input.minds_reports && std::ranges::none_of(choices, is_alike) : !is_press || value == 0)
+      if (input.kind == Input::Kind::device ? input.is_commanded && std::ranges::none_of(choices, is_alike) : !is_press || value == 0)
         choices.push_back(value);
     }
     return choices;
@@ -139,8 +146,7 @@ class Enumeration {
     if (is_device && is_connected(at) && !products({&at, 1}, std::array{reports_of(at, false)}, false, [&] { return in_every_manner(); }))
       return false;
     move_ = {Move::Kind::write};
-    return (is_device && !inputs_[at].is_commanded && stage_.weather < Weather::rough) ||
-           products({&at, 1}, std::array{writes_of(at)}, false, [&] { return visit_(move_); });
+    return products({&at, 1}, std::array{writes_of(at)}, false, [&] { return visit_(move_); });
   }
 
   bool writes_together() {
@@ -155,15 +161,21 @@ class Enumeration {
     return products(writable, choices, true, [&] { return move_.changes.size() < 2 || visit_(move_); });
   }
 
-  bool reports_together() {
-    for (std::uint32_t hub = 0; hub < stage_.hubs.size(); ++hub) {
-      if (!world_.is_connected(hub)) continue;
-      move_ = {Move::Kind::report};
-      std::vector<Choices> choices;
-      for (const std::uint16_t at : stage_.hubs[hub].devices) choices.push_back(reports_of(at, false));
-      if (!products(stage_.hubs[hub].devices, choices, true, [&] { return move_.changes.size() < 2 || in_every_manner(); })) return false;
+  /// A hub is lost, comes back, or reports several changes as one.
+  bool reports_together(const Hub& hub) {
+    move_ = {Move::Kind::report};
+    const auto is_reachable = [&](std::uint16_t at) { return facts(at).is_reachable(); };
+    const bool is_lost = std::ranges::none_of(hub.devices, is_reachable);
+    std::vector<Choices> choices;
+    for (const std::uint16_t at : hub.devices) {
+      if (is_reachable(at)) move_.changes.push_back({at, Move::unavailable});
+      std::erase_if(choices.emplace_back(reports_of(at, false)), [&](std::uint16_t value) {
+        return !is_lost && (!facts(at).available || value >= Move::unavailable || has(at, inputs_[at].values[value]));
+      });
     }
-    return true;
+    if (move_.changes.size() > 1 && !world_.owes_answers() && !visit_as(How::live)) return false;
+    move_.changes.clear();
+    return products(hub.devices, choices, true, [&] { return move_.changes.size() < 2 || in_every_manner(); });
   }
 
   const World& world_;

@@ -198,6 +198,14 @@ bool Situation::restarts(const GuardedVisitor& visit) const {
   return true;
 }
 
+double Situation::outages() const {
+  if (world_.view().is_starting() || world_.owes_answers()) return 0;
+  double count = (has_guards_ ? 4 : 1) * static_cast<double>(1 + calendar_->arrivals().size());
+  for (double placed = 0; const Deadline& each : std::span{deadlines_}.first(of_engine_))
+    count *= each.wakes ? (each.too_late > 0 ? 3 : 2) + (1.3 * placed++) : 2;
+  return count;
+}
+
 bool Situation::for_each_move(const GuardedVisitor& visit) const {
   if (deadlines_.size() > kMostDeadlines) return true;
   const std::vector<Constraint> in_time = guard_for(0);

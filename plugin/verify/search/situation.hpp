@@ -26,6 +26,8 @@ class Situation {
   [[nodiscard]] const std::vector<engine::Deadline>& deadlines() const { return deadlines_; }
   /// Where each comes from in the situation before.
   [[nodiscard]] const std::vector<Countdown>& countdowns() const { return countdowns_; }
+  /// About how many different outages can begin in it.
+  [[nodiscard]] double outages() const;
   /// Why its moves may not stand for all that can happen; otherwise null.
   [[nodiscard]] const char* doubt() const { return doubt_; }
 

@@ -26,7 +26,7 @@ Value merged(const Value& setting, const Value& update) {
 
 }  // namespace
 
-Stage::Stage(const Cone& cone, Weather weather) : cone{cone}, weather{weather}, input_of(cone.house->entities.size(), kNone) {
+Stage::Stage(const Cone& cone, Weather weather) : cone{cone}, weather{weather}, unstarted{cone.house, kAsInScenarios}, input_of(cone.house->entities.size(), kNone) {
   std::map<config::AdapterId, Hub> own;
   for (std::uint16_t at = 0; at < cone.inputs.size(); ++at) {
     if (cone.inputs[at].kind != Input::Kind::device) continue;
@@ -38,7 +38,7 @@ Stage::Stage(const Cone& cone, Weather weather) : cone{cone}, weather{weather}, 
 }
 
 World::World(const Stage& stage, Millis wall, Witness* witness)
-    : stage_{&stage}, witness_{witness}, engine_{stage.cone.house, kAsInScenarios}, now_{wall, 0}, devices_(stage.cone.inputs.size()) {
+    : stage_{&stage}, witness_{witness}, engine_{stage.unstarted}, now_{wall, 0}, devices_(stage.cone.inputs.size()) {
   for (const Input& each : stage.cone.inputs) {
     if (each.given && each.kind != Input::Kind::device) engine_.preset(each.name, *each.given);
   }
@@ -186,8 +186,8 @@ void World::connect(const Move& move) {
 }
 
 void World::restart(Millis down) {
-  std::vector<engine::Record> saved = engine::Probe::saved(engine_);
-  engine_ = engine::Engine{stage_->cone.house, kAsInScenarios};
+  std::vector<engine::Record> saved = engine::Probe::saved(engine_, stage_->cone.scope);
+  engine_ = stage_->unstarted;
   engine_.set_tracing(witness_ != nullptr);
   skip(down);
   connected_ = 0;

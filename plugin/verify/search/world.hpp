@@ -18,6 +18,7 @@ struct Stage {
 
   const Cone& cone;
   Weather weather;
+  engine::Engine unstarted;
   std::vector<Hub> hubs;
   /// By entity: its place among the inputs, or kNone.
   std::vector<std::uint32_t> input_of;
