@@ -62,9 +62,9 @@ export async function send(address: string, init: RequestInit = {}): Promise<Res
 }
 
 /** A JSON request for a route under api/v1/. */
-export async function api<Reply>(method: string, route: string, body?: unknown): Promise<Reply> {
+export async function api<Reply>(method: string, route: string, body?: unknown, signal?: AbortSignal): Promise<Reply> {
   const content = body !== undefined && { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  return (await contentOf(await send(`api/v1/${route}`, { method, ...content }))) as Reply;
+  return (await contentOf(await send(`api/v1/${route}`, { method, signal, ...content }))) as Reply;
 }
 
 export async function perform(entity: string, action: string, args: object = {}): Promise<void> {

@@ -1,6 +1,7 @@
 import "../home/home-page";
 import "../packs/pack-page";
 import "../rules/rules-page";
+import "../verify/verify-page";
 import "../why/why-page";
 import "./landing";
 import "./login";
@@ -71,6 +72,10 @@ export class App extends PageElement {
         return keyed(location.hash, html`<ll-why .name=${first ?? ""} .at=${second ?? ""}></ll-why>`);
       case "editor":
         return this.#editorPage();
+      case "verify":
+        return connection.may("admin")
+          ? html`<ll-verify></ll-verify>`
+          : emptyState("Verify is for admins", "Log in with an admin's token.");
       case "pack":
         return keyed(first, html`<ll-pack .instance=${first ?? ""}></ll-pack>`);
       default:

@@ -37,7 +37,7 @@ export class TopBar extends PageElement {
       <nav aria-label="Pages">
         ${tab(html`Home${alerts > 0 ? badge : nothing}`, "home")}
         ${tab("Rules", "rules")}
-        ${connection.may("admin") ? tab("Editor", "editor") : nothing}
+        ${connection.may("admin") ? [tab("Editor", "editor"), tab("Verify", "verify")] : nothing}
         ${packsWithViews().map(({ instance, title }) => tab(title, "pack", instance))}
       </nav>
       ${connection.may("control") ? nothing : html`<span class="chip">Read only</span>`}
