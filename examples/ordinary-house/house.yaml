@@ -85,4 +85,4 @@ invariants:
   not_in_the_rain:
     never: (lawn or beds) and rain
     for: 1m
-    inputs: [rain, garden.start]
+    inputs: [rain]

@@ -195,10 +195,10 @@ class Program {
     sub->add_option("--until", past_.until, "By default now")->type_name("TIME")->check(time);
     sub->add_option("--data", past_.data, "The data folder of the house that ran")->type_name("DIR");
     sub->add_flag("--export", flag_, "Print that stretch as a scenario instead");
-    sub = command("verify", "Search for a way to break the house's invariants",
+    sub = command("verify", "Prove or break the house's invariants, and look for trouble",
                   [this] { return verify_house(installation_, file_, verify_); });
     sub->add_option("HOUSE", file_, "A house, or a pack's folder")->required()->type_name("");
-    sub->add_option("--budget", verify_.budget, "The time for all of them; by default 20s")
+    sub->add_option("--budget", verify_.budget, "The time for all of them; by default 1m")
         ->type_name("DURATION")
         ->check(parsed_by([](const std::string& text) { expr::parse_duration(text); }));
     sub->add_option("--only", verify_.only, "Just the invariant of this name")->type_name("NAME");

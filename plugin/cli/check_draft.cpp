@@ -62,7 +62,8 @@ int check_draft(const Installation& installation, const fs::path& house, const f
   const Value answer =
       Value::object({{"diagnostics", diagnostics_of(asks_hubs ? config::load_house(house, online) : loaded, house)}});
   if (task == "test") answer.as_object().set("results", loaded.house ? results_of(options, house) : Value::array());
-  if (task == "verify" && loaded.house) answer.as_object().set("verify", verify_as_value(*loaded.house, house, options));
+  if (task == "verify" && loaded.house)
+    answer.as_object().set("verify", verify_as_value(*loaded.house, house, options));
   if (task == "replay" && loaded.house) {
     const std::string since = given["since"].is_null() ? PastOptions{}.since : expr::to_text(given["since"]);
     answer.as_object().set("replay", replay_as_value(loaded.house, {house, data, since}));

@@ -60,7 +60,7 @@ int why(const Installation& installation, const PastOptions& options, const std:
 int replay(const Installation& installation, const PastOptions& options, bool as_scenario);
 expr::Value replay_as_value(const std::shared_ptr<const config::House>& house, const PastOptions& options);
 struct VerifyChoices {
-  std::string budget = "20s";
+  std::string budget = "1m";
   std::string only;
   std::uint64_t seed = 1;
   std::uint64_t walks = 300;

@@ -40,7 +40,10 @@ class Progress {
 class Verifier {
  public:
   Verifier(const config::House& house, fs::path path, config::LoadOptions load, const VerifyChoices& choices)
-      : house_{house}, path_{std::move(path)}, load_{std::move(load)}, choices_{choices},
+      : house_{house},
+        path_{std::move(path)},
+        load_{std::move(load)},
+        choices_{choices},
         end_{Clock::now() + std::chrono::milliseconds{expr::parse_duration(choices.budget)}} {
     for (std::uint32_t id = 0; id < house.invariants.size(); ++id) {
       if (choices.only.empty() || house.invariants[id].name == choices.only) invariants.push_back(id);
@@ -53,22 +56,28 @@ class Verifier {
   /// It comes first, and has a quarter of the budget if there are invariants.
   verify::Findings findings() {
     if (!choices_.only.empty()) return {};
-    return with_share("looking at", invariants.empty() ? 1 : 4, [&](const verify::Options& options) { return verify::look_for_trouble(house_, options); });
+    return with_share("looking at", invariants.empty() ? 1 : 4,
+                      [&](const verify::Options& options) { return verify::look_for_trouble(house_, options); });
   }
 
   Proof prove(std::uint32_t id) {
-    return with_share(house_.invariants[id].name, left_--, [&](const verify::Options& options) { return verify::prove(house_, id, options); });
+    return with_share(house_.invariants[id].name, left_--,
+                      [&](const verify::Options& options) { return verify::prove(house_, id, options); });
   }
 
   std::vector<std::uint32_t> invariants;
 
  private:
   template <class Work>
-  std::invoke_result_t<Work, verify::Options> with_share(const std::string& name, std::size_t shares, const Work& work) {
+  std::invoke_result_t<Work, verify::Options> with_share(const std::string& name, std::size_t shares,
+                                                         const Work& work) {
     const Clock::time_point began = Clock::now();
     const std::chrono::duration<double> share = std::max<Clock::duration>((end_ - began) / shares, 1ms);
     auto result = work({.spent = [&] { return (Clock::now() - began) / share; },
-                        .run = [&](const std::string& text) { return rehearse::run_scenario_text(path_, text, {.load = load_}).front().failure; },
+                        .run =
+                            [&](const std::string& text) {
+                              return rehearse::run_scenario_text(path_, text, {.load = load_}).front().failure;
+                            },
                         .progress = [&](const std::string& text) { progress_.show(name, text); },
                         .seed = choices_.seed,
                         .walks = choices_.walks});
@@ -94,7 +103,8 @@ class Report {
     std::string text = head;
     for (const std::string& line : lines) text += "\n  " + line;
     std::string commented = "# ";
-    for (const char byte : house_.secrets.redact(text)) commented += byte == '\n' ? std::string{"\n# "} : std::string{byte};
+    for (const char byte : house_.secrets.redact(text))
+      commented += byte == '\n' ? std::string{"\n# "} : std::string{byte};
     fmt::print("{}\n", commented);
     std::ignore = std::fflush(stdout);
     if (!scenario.empty()) scenarios_ += scenarios_.empty() ? scenario : scenario.substr(scenario.find('\n') + 1);
@@ -110,8 +120,10 @@ Value story_as_value(const config::House& house, const verify::Story& story) {
   constexpr std::array kKinds{"start", "input", "fault", "command", "outcome"};
   expr::Items timeline;
   for (const auto& [wall, kind, text] : story.timeline) {
-    timeline.push_back(Value::object({{"at", wall}, {"time", expr::format_time("%a %T", wall, house.zone)},
-                                      {"kind", kKinds[static_cast<std::size_t>(kind)]}, {"text", text}}));
+    timeline.push_back(Value::object({{"at", wall},
+                                      {"time", expr::format_time("%a %e %b %T", wall, house.zone)},
+                                      {"kind", kKinds[static_cast<std::size_t>(kind)]},
+                                      {"text", text}}));
   }
   return Value::object({{"scenario", story.scenario}, {"timeline", Value::array(std::move(timeline))}});
 }
@@ -120,7 +132,8 @@ Value story_as_value(const config::House& house, const verify::Story& story) {
 
 int verify_house(const Installation& installation, const fs::path& path, const VerifyChoices& choices) {
   // By Proof::Kind.
-  constexpr std::array kVerdicts{"proved, for", "proved but for long outages, for", "not broken, but not proved. It was tried on",
+  constexpr std::array kVerdicts{"proved, for", "proved but for long outages, for",
+                                 "not broken, but not proved. It was tried on",
                                  "BROKEN. The scenario below comes to: "};
   const std::shared_ptr<const config::House> house = installation.load(path);
   Verifier verifier{*house, path, installation.load_options(), choices};
@@ -131,15 +144,17 @@ int verify_house(const Installation& installation, const fs::path& path, const V
     const config::Invariant& invariant = house->invariants[id];
     const Proof proof = verifier.prove(id);
     is_broken |= proof.kind == Proof::Kind::broken;
-    report.say(fmt::format("{}: {}{}", invariant.name, kVerdicts[static_cast<std::size_t>(proof.kind)], proof.kind == Proof::Kind::broken ? invariant.text : ""),
+    report.say(fmt::format("{}: {}{}", invariant.name, kVerdicts[static_cast<std::size_t>(proof.kind)],
+                           proof.kind == Proof::Kind::broken ? invariant.text : ""),
                proof.lines, proof.story.scenario);
   }
   for (const verify::Finding& each : findings.found)
-    report.say(fmt::format("warning: {} ({})", each.name, house->sources.cite_shortly(each.place)), {each.text}, each.story.scenario);
-  if (findings.found.empty() && choices.only.empty() && (verifier.invariants.empty() || findings.skipped > 0))
+    report.say(fmt::format("warning: {} ({})", each.name, house->sources.cite_shortly(each.place)), {each.text},
+               each.story.scenario);
+  if (findings.found.empty() && choices.only.empty() && verifier.invariants.empty())
     report.say("Nothing was found that stays on, fights, never fires, or unlocks by accident.");
   if (findings.skipped > 0)
-    report.say(fmt::format("The time ran out before {} of {} devices and rules were looked at.", findings.skipped, findings.subjects));
+    report.say(fmt::format("The time ran out before {} of the devices and rules were looked at.", findings.skipped));
   report.finish();
   return is_broken ? kFault : kFine;
 }
@@ -156,18 +171,26 @@ Value verify_as_value(const config::House& house, const fs::path& path, const co
     return item;
   };
   expr::Items findings;
-  for (const verify::Finding& each : verifier.findings().found) {
-    findings.push_back(placed(Value::object({{"kind", kFindings[static_cast<std::size_t>(each.kind)]}, {"name", each.name}, {"text", each.text}}), each.place, each.story));
+  const verify::Findings all = verifier.findings();
+  for (const verify::Finding& each : all.found) {
+    findings.push_back(placed(
+        Value::object(
+            {{"kind", kFindings[static_cast<std::size_t>(each.kind)]}, {"name", each.name}, {"text", each.text}}),
+        each.place, each.story));
   }
   expr::Items invariants;
   for (const std::uint32_t id : verifier.invariants) {
     const config::Invariant& invariant = house.invariants[id];
     const Proof proof = verifier.prove(id);
-    invariants.push_back(placed(Value::object({{"name", invariant.name}, {"text", invariant.text}, {"verdict", kVerdicts[static_cast<std::size_t>(proof.kind)]},
+    invariants.push_back(placed(Value::object({{"name", invariant.name},
+                                               {"text", invariant.text},
+                                               {"verdict", kVerdicts[static_cast<std::size_t>(proof.kind)]},
                                                {"lines", Value::array({proof.lines.begin(), proof.lines.end()})}}),
                                 invariant.place, proof.story));
   }
-  return Value::object({{"invariants", Value::array(std::move(invariants))}, {"findings", Value::array(std::move(findings))}});
+  return Value::object({{"invariants", Value::array(std::move(invariants))},
+                        {"findings", Value::array(std::move(findings))},
+                        {"skipped", all.skipped}});
 }
 
 }  // namespace lamplighter::cli

@@ -106,6 +106,4 @@ const std::vector<Alert>& HouseView::alerts() const { return parts_->alerts.all(
 bool HouseView::has_alert(std::string_view key) const { return parts_->alerts.has(key); }
 bool HouseView::is_broken(std::uint32_t invariant) const { return parts_->constraints.is_broken(invariant); }
 
-
-
 }  // namespace lamplighter::engine

@@ -212,7 +212,6 @@ class HouseView {
   [[nodiscard]] bool has_alert(std::string_view key) const;
   [[nodiscard]] bool is_broken(std::uint32_t invariant) const;
 
-
  private:
   friend class Engine;
   friend class Probe;

@@ -1,10 +1,10 @@
 #include "model/schedule.hpp"
 
-#include "expr/convert.hpp"
-#include "expr/time/time_text.hpp"
 #include <algorithm>
 
+#include "expr/convert.hpp"
 #include "expr/error.hpp"
+#include "expr/time/time_text.hpp"
 #include "model/sun.hpp"
 
 namespace lamplighter::config {
@@ -84,15 +84,15 @@ Millis duration_of(const Field& field, const Value& value) {
   return expr::to_integer(expr::to_number(field.is_constant() ? value : to_key_type(Is::duration, {}, value)));
 }
 
-std::optional<Schedule> schedule_of(const House& house, const Timing& timing, Timed what, const std::function<Value(const Field&)>& value_of) {
+std::optional<Schedule> schedule_of(const House& house, const Timing& timing, Timed what,
+                                    const std::function<Value(const Field&)>& value_of) {
   bool known = true;
   const auto texts = [&](const Field& field) {
     const Value value = value_of(field);
     known = known && (!field.is_given() || !value.is_absent());
     return to_key_type(Is::texts, {}, value.is_unknown() ? Value{} : value);
   };
-  Schedule schedule{
-      .house = &house, .cron = timing.cron ? &*timing.cron : nullptr, .anchor = timing.anchor};
+  Schedule schedule{.house = &house, .cron = timing.cron ? &*timing.cron : nullptr, .anchor = timing.anchor};
   if (timing.filter) {
     schedule.days = *timing.filter;
   } else {

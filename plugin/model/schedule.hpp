@@ -46,6 +46,7 @@ Millis duration_of(const Field& field, const Value& value);
 enum class Timed : std::uint8_t { times, window, period };
 
 /// Nothing while one of its fields is unknown. Throws expr::Error.
-std::optional<Schedule> schedule_of(const House& house, const Timing& timing, Timed what, const std::function<Value(const Field&)>& value_of);
+std::optional<Schedule> schedule_of(const House& house, const Timing& timing, Timed what,
+                                    const std::function<Value(const Field&)>& value_of);
 
 }  // namespace lamplighter::config

@@ -187,7 +187,8 @@ class Sustain final : public TimedOption {
         state, edge.is_true && !is_held && ((!edge.rose && state.output == Truth::yes) || watch.has_elapsed(duration)));
   }
   void tell_progress(const OptionState& state, Progress& progress) const override {
-    if (state.input == Truth::yes && state.output != Truth::yes && state.other != Truth::yes) progress.counts(state.since, duration);
+    if (state.input == Truth::yes && state.output != Truth::yes && state.other != Truth::yes)
+      progress.counts(state.since, duration);
   }
   [[nodiscard]] std::string describe(const std::string& length) const override { return length; }
   [[nodiscard]] std::string explain(bool holds, const std::string& length) const override {
@@ -244,7 +245,8 @@ class Pulse final : public TimedOption {
   }
   void tell_progress(const OptionState& state, Progress& progress) const override {
     const bool has_more = gap_ && !state.marks.empty() && (times_ == 0 || state.marks[0] < times_);
-    if (state.active || (has_more && state.input == Truth::yes)) progress.counts(state.since, state.active ? duration : *gap_);
+    if (state.active || (has_more && state.input == Truth::yes))
+      progress.counts(state.since, state.active ? duration : *gap_);
     if (gap_) progress.number(state.marks.empty() ? 0 : times_ == 0 ? 1 : state.marks[0]);
   }
   [[nodiscard]] std::string describe(const std::string& length) const override { return length; }

@@ -392,7 +392,8 @@ void Play::restart(const Fields& fields) {
                                                  : duration_of(fields["down"]);
   if (down < 0) throw Error{"that time is in the past"};
   world_->kill();
-  for (const Node* name : fields["without"] != nullptr ? fields["without"]->one_or_many() : std::vector<const Node*>{}) {
+  for (const Node* name :
+       fields["without"] != nullptr ? fields["without"]->one_or_many() : std::vector<const Node*>{}) {
     if (world_->hub(name->text) == nullptr) throw Error{"there is no adapter " + in_quotes(name->text)};
     world_->hub(name->text)->set_link(false);
   }

@@ -38,7 +38,8 @@ struct TestOptions {
 std::vector<ScenarioResult> run_scenarios(const std::filesystem::path& path, const TestOptions& options);
 
 /// Runs the scenarios in a text against a house, as if they were in a file of its own.
-std::vector<ScenarioResult> run_scenario_text(const std::filesystem::path& house, std::string text, TestOptions options);
+std::vector<ScenarioResult> run_scenario_text(const std::filesystem::path& house, std::string text,
+                                              TestOptions options);
 
 /// The results as JUnit XML, one suite for each file.
 std::string to_junit(const std::vector<ScenarioResult>& results);

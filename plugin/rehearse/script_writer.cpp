@@ -81,7 +81,9 @@ std::string ScriptWriter::reading_text(const Reading& reading) const {
   if (reading.by) attributes.as_object().set("by", config::name_of(*reading.by));
   return fmt::format("{}: {}", name_of(reading.id),
                      reading.kind == Reading::Kind::removed ? "removed"
-                     : reading.state.is_unknown() && reading.is_reachable ? "unknown" : state_text(reading.id, reading.state, attributes));
+                     : reading.state.is_unknown() && reading.is_reachable
+                         ? "unknown"
+                         : state_text(reading.id, reading.state, attributes));
 }
 
 void ScriptWriter::give(const Reading& reading) { given_ += "      " + reading_text(reading) + '\n'; }
@@ -93,14 +95,16 @@ void ScriptWriter::restart(Millis down, const std::vector<Reading>& readings, co
   for (const bool is_retained : {false, true}) {
     std::string list;
     for (const Reading& each : readings) {
-      if ((each.kind == Reading::Kind::retained) == is_retained) list += (list.empty() ? "" : ", ") + reading_text(each);
+      if ((each.kind == Reading::Kind::retained) == is_retained)
+        list += (list.empty() ? "" : ", ") + reading_text(each);
     }
     if (!list.empty()) more += fmt::format(", {}: {{{}}}", is_retained ? "retained" : "given", list);
   }
   if (!without.empty()) more += ", without: " + flow(Value::array({without.begin(), without.end()}));
   now_ += down;
   const std::string length = expr::format_duration(down);
-  step("restart: " + (more.empty() ? length : "{down: " + length + more + '}'), down > 0 ? expr::format_time("%a %T", now_, house_.zone) : "");
+  step("restart: " + (more.empty() ? length : "{down: " + length + more + '}'),
+       down > 0 ? expr::format_time("%a %T", now_, house_.zone) : "");
 }
 
 void ScriptWriter::report(const input::Report& report) {

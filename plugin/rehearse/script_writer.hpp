@@ -16,7 +16,8 @@ class ScriptWriter {
   void give(const std::string& name, const expr::Value& state, const expr::Value& attributes = {});
   void give(const engine::Reading& reading);
   /// `readings` are what the hubs then find changed, and `without` the adapters that are not back yet.
-  void restart(engine::Millis down, const std::vector<engine::Reading>& readings, const std::vector<std::string>& without);
+  void restart(engine::Millis down, const std::vector<engine::Reading>& readings,
+               const std::vector<std::string>& without);
   void step(const std::string& text, const std::string& comment = {});
   /// Lets time pass until then, if any is left.
   void advance_to(engine::Millis wall);

@@ -25,7 +25,7 @@ struct Beat {
 /// Plays a path in real time, and keeps what happens.
 class Chronicle final : Witness {
  public:
-  /// A beat of the kind `check` comes before the step `checked_from`. Throws expr::Error if the house never rests.
+  /// A beat of the kind `check` comes before the step `checked_from`.
   Chronicle(const Stage& stage, const Path& path, std::size_t checked_from);
 
   std::vector<engine::Reading> given;
@@ -45,6 +45,7 @@ class Chronicle final : Witness {
 
   [[nodiscard]] Millis now() const { return world_ != nullptr ? world_->now().wall : end; }
   void note(Moment::Kind kind, std::string text);
+  void play(World& world, const Path& path, std::size_t checked_from);
   void begin(const Step& step);
   [[nodiscard]] bool is_news(const engine::Reading& reading) const;
   void note_reading(const engine::Reading& reading);

@@ -20,8 +20,7 @@ struct Finding {
 
 struct Findings {
   std::vector<Finding> found;
-  /// How many rules and devices there were to look at, and how many of those the budget left no time for.
-  std::size_t subjects = 0;
+  /// How many rules and devices the budget left no time for.
   std::size_t skipped = 0;
 };
 

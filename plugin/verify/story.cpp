@@ -5,15 +5,19 @@
 namespace lamplighter::verify {
 namespace {
 
-/// Writes a chronicle as a scenario. Devices answer by their habits, which still fit once the house has been mended; or,
-/// where no habit gives the right order, they are deaf and the scenario reports for them.
+/// Writes a chronicle as a scenario. Devices answer by their habits, which still fit once the house has been mended;
+/// or, where no habit gives the right order, they are deaf and the scenario reports for them.
 class ScenarioText {
  public:
   ScenarioText(const Stage& stage, const Chronicle& chronicle, const Ending& ending, Millis start, bool has_habits)
-      : stage_{stage}, beats_{chronicle.beats}, has_habits_{has_habits}, writer_{*stage.cone.house, ending.name, start} {
+      : stage_{stage},
+        beats_{chronicle.beats},
+        has_habits_{has_habits},
+        writer_{*stage.cone.house, ending.name, start} {
     for (const engine::Reading& each : chronicle.given) writer_.give(each);
     for (const Input& each : stage.cone.inputs) {
-      if (each.given && each.kind != Input::Kind::device) writer_.give(each.name, each.kind == Input::Kind::variable ? *each.given : (*each.given)["state"]);
+      if (each.given && each.kind != Input::Kind::device)
+        writer_.give(each.name, each.kind == Input::Kind::variable ? *each.given : (*each.given)["state"]);
       if (!has_habits && each.is_commanded) writer_.setting("devices", each.name, "deaf");
     }
     for (std::size_t at = 1; at < beats_.size();) at = write(at);
@@ -28,7 +32,10 @@ class ScenarioText {
   std::size_t write(std::size_t first) {
     const Beat& beat = beats_[first];
     std::size_t end = first + 1;
-    for (std::uint32_t hub = 0; beat.kind == Beat::Kind::restart && end < beats_.size() && beats_[end].hub == hub && beats_[end].wall == beat.wall; ++hub) ++end;
+    for (std::uint32_t hub = 0; beat.kind == Beat::Kind::restart && end < beats_.size() && beats_[end].hub == hub &&
+                                beats_[end].wall == beat.wall;
+         ++hub)
+      ++end;
     const std::span<const Beat> connections{beats_.data() + first + 1, end - first - 1};
     while (has_habits_ && end < beats_.size() && beats_[end].kind == Beat::Kind::answer) ++end;
     for (const Beat& each : std::span{beats_}.subspan(first, end - first)) {
@@ -46,7 +53,8 @@ class ScenarioText {
       case Beat::Kind::restart: restart(beat.down, connections); break;
       case Beat::Kind::connect:
         writer_.input(engine::input::Report{beat.changed});
-        for (const config::AdapterId id : stage_.hubs[beat.hub].adapters) writer_.input(engine::input::Link{stage_.cone.house->adapters[id].name, true});
+        for (const config::AdapterId id : stage_.hubs[beat.hub].adapters)
+          writer_.input(engine::input::Link{stage_.cone.house->adapters[id].name, true});
         break;
       case Beat::Kind::check: writer_.step("sent: any"); break;
     }
@@ -79,7 +87,8 @@ class ScenarioText {
 
 }  // namespace
 
-std::optional<Story> tell(const Stage& stage, const Path& path, const Ending& ending, const Options& options, bool with_habits) {
+std::optional<Story> tell(const Stage& stage, const Path& path, const Ending& ending, const Options& options,
+                          bool with_habits) {
   try {
     Chronicle chronicle{stage, path, ending.checked_from};
     std::string scenario = ScenarioText{stage, chronicle, ending, path.front().wall, with_habits}.text();

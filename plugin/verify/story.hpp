@@ -21,8 +21,7 @@ struct Ending {
 
 /// Plays a path in real time, and writes it down. Nothing if its scenario does not fail as it should. Without
 /// `with_habits`, the scenario itself reports what devices answer.
-std::optional<Story> tell(const Stage& stage, const Path& path, const Ending& ending, const Options& options, bool with_habits = true);
-
-
+std::optional<Story> tell(const Stage& stage, const Path& path, const Ending& ending, const Options& options,
+                          bool with_habits = true);
 
 }  // namespace lamplighter::verify

@@ -11,10 +11,19 @@ constexpr int kMostWakes = 400;
 }  // namespace
 
 Trial::Trial(const Stage& stage, const Calendar& calendar, EntityId device)
-    : calendar_{calendar}, device_{device}, path_{{calendar.usual_start(), {Move::Kind::begin}}}, world_{stage, calendar.usual_start(), this} {}
+    : calendar_{calendar},
+      device_{device},
+      path_{{calendar.usual_start(), {Move::Kind::begin}}},
+      world_{stage, calendar.usual_start(), this} {}
 
 Trial::Trial(const Trial& other)
-    : Witness{other}, calendar_{other.calendar_}, device_{other.device_}, path_{other.path_}, orders_{other.orders_}, calls_{other.calls_}, world_{other.world_} {
+    : Witness{other},
+      calendar_{other.calendar_},
+      device_{other.device_},
+      path_{other.path_},
+      orders_{other.orders_},
+      calls_{other.calls_},
+      world_{other.world_} {
   world_.set_witness(this);
 }
 
@@ -32,7 +41,8 @@ Millis Trial::time_to_deadline() const {
   const auto [wall, steady, is_synchronised] = world_.now();
   const Millis edge = calendar_.next_window_edge(wall);
   const Millis timer = world_.next_timer().value_or(kNever);
-  return std::max<Millis>(std::min(timer == kNever ? kNever : timer - steady, edge == kNever ? kNever : edge - wall), 1);
+  return std::max<Millis>(std::min(timer == kNever ? kNever : timer - steady, edge == kNever ? kNever : edge - wall),
+                          1);
 }
 
 bool Trial::wait_unless(Millis duration, const std::function<bool()>& is_done) {
@@ -46,7 +56,8 @@ bool Trial::wait_unless(Millis duration, const std::function<bool()>& is_done) {
 
 std::uint64_t Trial::fingerprint() {
   const Millis wall = world_.now().wall;
-  const auto stretch = std::ranges::find_if(calendar_.stretches(), [&](const Calendar::Stretch& each) { return each.end > wall; });
+  const auto stretch =
+      std::ranges::find_if(calendar_.stretches(), [&](const Calendar::Stretch& each) { return each.end > wall; });
   return config::combine(engine::Probe{world_.engine(), world_.stage().cone.scope}.fingerprint(),
                          stretch == calendar_.stretches().end() ? kNone : stretch->phase);
 }
@@ -56,10 +67,17 @@ void Trial::sees(const engine::HouseView& view, const engine::Outcome& outcome) 
   for (const engine::Effect& effect : outcome.effects) {
     const auto* command = std::get_if<engine::Command>(&effect);
     if (command == nullptr || command->entity != device_) continue;
-    Order order{view.now().wall, command->setting, {}, {}, path_.size() - 1, calls_, view.is_guarded(device_, command->setting)};
+    Order order{view.now().wall,
+                command->setting,
+                {},
+                {},
+                path_.size() - 1,
+                calls_,
+                view.is_guarded(device_, command->setting)};
     if (command->note != kNone) order.place = outcome.notes[command->note].place;
     for (engine::NoteId at = command->note; at != kNone && order.rule.empty(); at = outcome.notes[at].cause) {
-      if (view.house().rule_ids.contains(outcome.notes[at].subject) && at != command->note) order.rule = outcome.notes[at].subject;
+      if (view.house().rule_ids.contains(outcome.notes[at].subject) && at != command->note)
+        order.rule = outcome.notes[at].subject;
     }
     orders_.push_back(std::move(order));
   }

@@ -30,7 +30,8 @@ class Trial final : Witness {
   void wait(Millis duration);
   /// Until the next timer, or edge of a time window; kNever if there is none.
   [[nodiscard]] Millis time_to_deadline() const;
-  /// Waits from deadline to deadline for so long, unless `is_done` says so after one. Returns whether it got to the end.
+  /// Waits from deadline to deadline for so long, unless `is_done` says so after one. Returns whether it got to the
+  /// end.
   bool wait_unless(Millis duration, const std::function<bool()>& is_done);
 
   [[nodiscard]] const World& world() const { return world_; }

@@ -32,18 +32,23 @@ bool are_opposed(const Order& a, const Order& b) {
 class Inquiry {
  public:
   Inquiry(const Cone& cone, EntityId device, const Options& options)
-      : cone_{cone}, device_{device}, name_{cone.house->entities[device].name}, options_{options},
-        calendar_{*cone.house, cone.timetables}, stage_{cone, Weather::calm} {}
+      : cone_{cone},
+        device_{device},
+        name_{cone.house->entities[device].name},
+        options_{options},
+        calendar_{*cone.house, cone.timetables},
+        stage_{cone, Weather::calm} {}
 
   std::vector<Finding> run(const HasTime& has_time) {
     Trial& first = open_.emplace_back(stage_, calendar_, device_);
-    attempt(first, [&] { reconnect(first, [](std::uint16_t /*input*/) { return 0; }); });
+    if (!attempt(first, [&] { reconnect(first, [](std::uint16_t /*input*/) { return 0; }); })) open_.clear();
     for (std::size_t count = 0; !open_.empty() && count < kMostStates && has_time(); ++count, open_.pop_front()) {
       const Trial& trial = open_.front();
       for (const auto look : {&Inquiry::look_for_fight, &Inquiry::look_for_staying_on, &Inquiry::look_for_guarded})
         attempt(trial, [&] { (this->*look)(trial); });
       for (const Move& move : inputs_for(trial)) go_on(trial, [&](Trial& next) { next.make(move); });
-      if (const Millis left = trial.time_to_deadline(); left != kNever) go_on(trial, [&](Trial& next) { next.wait(left); });
+      if (const Millis left = trial.time_to_deadline(); left != kNever)
+        go_on(trial, [&](Trial& next) { next.wait(left); });
     }
     return std::move(found_);
   }
@@ -56,7 +61,8 @@ class Inquiry {
     std::vector<Move> moves;
     for_each_input(trial.world(), [&](const Move& move) {
       const Input* input = move.changes.empty() ? nullptr : &cone_.inputs[move.changes.front().input];
-      if (input == nullptr || input->kind != Input::Kind::device || (input->index != device_ && move.kind == Move::Kind::report))
+      if (input == nullptr || input->kind != Input::Kind::device ||
+          (input->index != device_ && move.kind == Move::Kind::report))
         moves.push_back(move);
       return moves.size() < kMostMoves;
     });
@@ -67,7 +73,8 @@ class Inquiry {
   void reconnect(Trial& trial, const Choose& value_of) const {
     for (std::uint32_t hub = 0; hub < stage_.hubs.size(); ++hub) {
       Move move{.kind = Move::Kind::connect, .subject = hub, .how = engine::Reading::Kind::sync};
-      for (const std::uint16_t each : stage_.hubs[hub].devices) move.changes.push_back({each, static_cast<std::uint16_t>(value_of(each))});
+      for (const std::uint16_t each : stage_.hubs[hub].devices)
+        move.changes.push_back({each, static_cast<std::uint16_t>(value_of(each))});
       trial.make(move);
     }
   }
@@ -93,7 +100,9 @@ class Inquiry {
     for (std::size_t at = trial.orders().size(); is_new && at + 1 < next.orders().size(); ++at) {
       const Order& first = next.orders()[at];
       if (first.call == next.orders()[at + 1].call && are_opposed(first, next.orders()[at + 1]))
-        tell_of_fight(next, at, "they send it opposite commands at the same moment, and only their names decide which comes last");
+        tell_of_fight(
+            next, at,
+            "they send it opposite commands at the same moment, and only their names decide which comes last");
     }
     if (!is_new || !seen_.insert(next.fingerprint()).second) open_.pop_back();
   }
@@ -109,7 +118,9 @@ class Inquiry {
 
   /// The scenario fails while the device is sent `order`.
   [[nodiscard]] Ending sent_nothing(std::string outcome, std::size_t from) const {
-    return {.outcome = std::move(outcome), .failure = "error: ", .check = [](rehearse::ScriptWriter& writer) { writer.step("sent: []", "put here what should be sent"); },
+    return {.outcome = std::move(outcome),
+            .failure = "error: ",
+            .check = [](rehearse::ScriptWriter& writer) { writer.step("sent: []", "put here what should be sent"); },
             .checked_from = from};
   }
 
@@ -117,9 +128,12 @@ class Inquiry {
     const Order& first = trial.orders()[at];
     const Order& second = trial.orders()[at + 1];
     const auto [one, other] = std::minmax(first.rule, second.rule);
-    add({Kind::fight, fmt::format("{} and {} fight over {}", one, other, name_),
-         fmt::format("{} sets {} to {}, and {} sets it to {}: {}.", first.rule, name_, setting_in_words(first.setting), second.rule, setting_in_words(second.setting), how),
-         second.place, {fmt::format("no two rules fight over {}", name_)}},
+    add({Kind::fight,
+         fmt::format("{} and {} fight over {}", one, other, name_),
+         fmt::format("The rule {} sets it to {}, and the rule {} sets it to {}: {}.", first.rule,
+                     setting_in_words(first.setting), second.rule, setting_in_words(second.setting), how),
+         second.place,
+         {fmt::format("no two rules fight over {}", name_)}},
         trial.path(), sent_nothing(fmt::format("{} and {} have fought over {}", one, other, name_), first.step));
   }
 
@@ -136,23 +150,29 @@ class Inquiry {
       }
       return rounds.size() >= kRoundsOfFight;
     });
-    if (rounds.size() >= kRoundsOfFight) tell_of_fight(trial, rounds.front(), "they do so again and again, though nothing else changes");
+    if (rounds.size() >= kRoundsOfFight)
+      tell_of_fight(trial, rounds.front(), "they do so again and again, though nothing else changes");
   }
 
-  /// A button, a switch or an event: whoever uses one means what comes of it.
+  /// A button, a switch, a mode or an event: whoever uses one means what comes of it.
   [[nodiscard]] bool is_wish(const Move& move) const {
-    return move.kind == Move::Kind::write || (!move.changes.empty() && move.kind == Move::Kind::report &&
-           is_button(cone_.house->entities[cone_.inputs[move.changes.front().input].index]));
+    return move.kind == Move::Kind::write ||
+           (!move.changes.empty() && move.kind == Move::Kind::report &&
+            (is_button(cone_.house->entities[cone_.inputs[move.changes.front().input].index]) ||
+             cone_.inputs[move.changes.front().input].values[move.changes.front().value]["state"].is_string()));
   }
 
-  [[nodiscard]] bool goes_off(Trial& trial) const { return !trial.wait_unless(kForEver, [&] { return !trial.is_on(); }); }
+  [[nodiscard]] bool goes_off(Trial& trial) const {
+    return !trial.wait_unless(kForEver, [&] { return !trial.is_on(); });
+  }
 
   /// A rule has turned it on, and neither time nor any one input turns it off, but for doing the same again.
   void look_for_staying_on(const Trial& from) {
     if (has_found(Kind::stays_on) || !from.is_on() || from.orders().empty()) return;
     const Order& order = from.orders().back();
     const config::Entity& entity = cone_.house->entities[device_];
-    const bool is_plain_on = asks_on(order) && !order.rule.empty() && !config::lists_word("lock cover", class_of(entity)) &&
+    const bool is_plain_on = asks_on(order) && !order.rule.empty() &&
+                             !config::lists_word("lock cover", class_of(entity)) &&
                              !from.world().view().has_guarded_commands(device_) && entity.keep == kNone && !has_fade();
     const auto since = std::span{from.path()}.subspan(order.step);
     if (!is_plain_on || std::ranges::any_of(since, [&](const Step& each) { return is_wish(each.move); })) return;
@@ -160,7 +180,8 @@ class Inquiry {
     if (goes_off(left_alone)) return;
     const Move& cause = since.front().move;
     for (const Move& move : inputs_for(left_alone)) {
-      const bool is_cause = !cause.changes.empty() && cause.kind == move.kind && cause.changes.front().input == move.changes.front().input &&
+      const bool is_cause = !cause.changes.empty() && cause.kind == move.kind &&
+                            cause.changes.front().input == move.changes.front().input &&
                             cause.changes.front().value == move.changes.front().value;
       Trial rescued = left_alone;
       rescued.make(move);
@@ -168,16 +189,25 @@ class Inquiry {
     }
     Path path = from.path();
     path.push_back({left_alone.world().now().wall, {}});
-    add({Kind::stays_on, name_ + " can stay on for ever",
-         fmt::format("{} turns {} on, and then neither time nor any one change turns it off.", order.rule, name_), order.place,
+    add({Kind::stays_on,
+         name_ + " can stay on for ever",
+         fmt::format("The rule {} turns it on. After that, no timer turns it off, and neither does any single input.",
+                     order.rule),
+         order.place,
          {name_ + " goes off in the end"}},
-        path, {.outcome = name_ + " is still on", .failure = "error: ", .check = [this](rehearse::ScriptWriter& writer) { writer.step(fmt::format("expect: {}", expr::to_json("not " + name_))); }});
+        path,
+        {.outcome = name_ + " is still on", .failure = "error: ", .check = [this](rehearse::ScriptWriter& writer) {
+           writer.step(fmt::format("expect: {}", expr::to_json("not " + name_)));
+         }});
   }
 
   /// A lamp that is faded up is meant to stay so.
   [[nodiscard]] bool has_fade() const {
     return std::ranges::any_of(cone_.house->blocks, [&](const config::Block& block) {
-      return cone_.scope.rules.contains(block.rule) && std::ranges::any_of(block.actions, [](const config::Action& each) { return std::holds_alternative<config::action::Fade>(each.what); });
+      return cone_.scope.rules.contains(block.rule) &&
+             std::ranges::any_of(block.actions, [](const config::Action& each) {
+               return std::holds_alternative<config::action::Fade>(each.what);
+             });
     });
   }
 
@@ -185,7 +215,10 @@ class Inquiry {
   void look_for_guarded(const Trial& from) {
     if (has_found(Kind::guarded) || !from.world().view().has_guarded_commands(device_)) return;
     const auto first_guarded = [&](Trial& trial) {
-      const auto find = [&] { return std::ranges::find_if(trial.orders().begin() + std::ssize(from.orders()), trial.orders().end(), &Order::is_guarded); };
+      const auto find = [&] {
+        return std::ranges::find_if(trial.orders().begin() + std::ssize(from.orders()), trial.orders().end(),
+                                    &Order::is_guarded);
+      };
       trial.wait_unless(2 * expr::kHour, [&] { return find() != trial.orders().end(); });
       return find() == trial.orders().end() ? std::nullopt : std::optional{*find()};
     };
@@ -193,19 +226,28 @@ class Inquiry {
     const auto judge = [&](Trial& trial, const std::string& fault) {
       const std::optional<Order> order = first_guarded(trial);
       if (!order) return;
-      add({Kind::guarded, fmt::format("{} can set {} to {}", fault, name_, setting_in_words(order->setting)),
-           fmt::format("Nobody does anything, yet after {} {} sends {} a guarded command.", fault, order->rule.empty() ? "the house" : order->rule, name_),
-           order->place, {fmt::format("{} does not move {}", fault, name_)}},
+      add({Kind::guarded,
+           fmt::format("{} can set {} to {}", fault, name_, setting_in_words(order->setting)),
+           fmt::format("Nobody does anything, yet after {}, {} sends {} a guarded command.", fault,
+                       order->rule.empty() ? "the house" : "the rule " + order->rule, name_),
+           order->place,
+           {fmt::format("{} does not move {}", fault, name_)}},
           trial.path(), sent_nothing(fmt::format("{} has moved {}", fault, name_), from.path().size()));
     };
     for (std::uint16_t at = 0; at < cone_.inputs.size(); ++at) {
-      for (const Millis length : cone_.inputs[at].kind == Input::Kind::device ? std::vector{expr::kHour, 5 * expr::kSecond, expr::kMinute} : std::vector<Millis>{}) {
+      for (const Millis length : cone_.inputs[at].kind == Input::Kind::device
+                                     ? std::vector{expr::kHour, 5 * expr::kSecond, expr::kMinute}
+                                     : std::vector<Millis>{}) {
         Trial trial = from;
         trial.make({.kind = Move::Kind::report, .changes = {{at, Move::unavailable}}});
-        const auto has_moved = [&] { return std::ranges::any_of(std::span{trial.orders()}.subspan(from.orders().size()), &Order::is_guarded); };
+        const auto has_moved = [&] {
+          return std::ranges::any_of(std::span{trial.orders()}.subspan(from.orders().size()), &Order::is_guarded);
+        };
         // A button that comes back has not been pressed.
         const bool is_pressed = is_button(cone_.house->entities[cone_.inputs[at].index]);
-        if (trial.wait_unless(length, has_moved) && !is_pressed) trial.make({.kind = Move::Kind::report, .changes = {{at, Move::as_it_is}}, .how = engine::Reading::Kind::sync});
+        if (trial.wait_unless(length, has_moved) && !is_pressed)
+          trial.make(
+              {.kind = Move::Kind::report, .changes = {{at, Move::as_it_is}}, .how = engine::Reading::Kind::sync});
         judge(trial, "a dropout of " + cone_.inputs[at].name);
       }
     }

@@ -21,7 +21,10 @@ class Prover {
   Prover(const House& house, std::uint32_t id, const Options& options)
       : invariant_{house.invariants[id]},
         options_{options},
-        cone_{cone_of(house, Survey{house, {invariant_.lists_inputs, invariant_.inputs, invariant_.given}},
+        cone_{cone_of(house,
+                      Survey{house,
+                             {invariant_.lists_inputs, invariant_.inputs, invariant_.given},
+                             [&] { return options.spent() < 1; }},
                       {{Part::Kind::variable, invariant_.condition}}, id)},
         calendar_{*cone_.house, cone_.timetables},
         ending_{invariant_.name + " is never broken", "the invariant is broken: " + invariant_.text,
@@ -40,12 +43,14 @@ class Prover {
       lines.push_back(fmt::format("all {} states that any timing, dropouts, late answers and {} reach", states_,
                                   covered == Weather::outages ? "outages" : "restarts"));
       if (covered == Weather::outages) return {Proof::Kind::proved, std::move(lines)};
-      lines.push_back(fmt::format("outages in which timers run out were only tried, in {} random walks: {}", walks, why_only_tried_));
+      lines.push_back(fmt::format("outages in which timers run out were only tried, in {} random walks: {}", walks,
+                                  why_only_tried_));
       return {Proof::Kind::proved_for_restarts, std::move(lines)};
     }
     lines.push_back(fmt::format("{} states and {} random walks", states_, walks));
     if (covered < Weather::rough)
-      lines.push_back(fmt::format("not covered, as the time ran out: {}", covered ? "dropouts, late answers and restarts" : "every order of inputs"));
+      lines.push_back(fmt::format("not covered, as the time ran out: {}",
+                                  covered ? "dropouts, late answers and restarts" : "every order of inputs"));
     for (const std::string& each : doubts_) lines.push_back("not covered: " + each);
     return {Proof::Kind::unbroken, std::move(lines)};
   }
@@ -61,7 +66,9 @@ class Prover {
     const double after = options_.spent();
     const std::set<std::string> doubts = doubts_;
     const std::size_t states = states_;
-    if (after + ((after - before) * cost_of_outages_ / 2) < share && search(Weather::outages, share) && doubts_ == doubts) return Weather::outages;
+    if (after + ((after - before) * cost_of_outages_ / 2) < share && search(Weather::outages, share) &&
+        doubts_ == doubts)
+      return Weather::outages;
     for (const std::string& each : std::exchange(doubts_, doubts)) {
       if (!doubts.contains(each)) why_only_tried_ = "the search does not cover " + each;
     }
@@ -87,11 +94,9 @@ class Prover {
       return story_.has_value();
     });
     if (!story_) story_ = by_reports;
-    if (std::getenv("VDEBUG")) fmt::print(stderr, "weather {}: {} states, {} known, {} watched, {:.2f} spent\n", static_cast<int>(weather), result.states, automaton.size(), watched_.size(), options_.spent());
     states_ = std::max(states_, result.states);
     doubts_.insert(result.doubts.begin(), result.doubts.end());
     cost_of_outages_ = automaton.moves_with_outages() / std::max(automaton.moves(), 1.0);
-    if (std::getenv("VDEBUG")) fmt::print(stderr, "weather moves {} cost {:.1f}\n", automaton.moves(), cost_of_outages_);
     return result.kind == Reach::Kind::unreachable || result.kind == Reach::Kind::unsure;
   }
 
@@ -116,7 +121,9 @@ class Prover {
     std::vector<std::string> left;
     for (const Input& each : cone_.inputs) {
       if (each.varies) lines.push_back(each.name + ": " + each.range);
-      if (!each.varies) left.push_back(each.kind >= Input::Kind::press ? each.name : fmt::format("{} (at first {})", each.name, each.range));
+      if (!each.varies)
+        left.push_back(each.kind >= Input::Kind::press ? each.name
+                                                       : fmt::format("{} (at first {})", each.name, each.range));
     }
     for (const auto& [name, values] : invariant_.inputs) {
       if (std::ranges::count(cone_.inputs, name, &Input::name) == 0) lines.push_back(name + ": cannot affect it");
@@ -141,6 +148,12 @@ class Prover {
 
 }  // namespace
 
-Proof prove(const House& house, std::uint32_t invariant, const Options& options) { return Prover{house, invariant, options}.run(); }
+Proof prove(const House& house, std::uint32_t invariant, const Options& options) {
+  try {
+    return Prover{house, invariant, options}.run();
+  } catch (const Survey::OutOfTime&) {
+    return {Proof::Kind::unbroken, {"nothing, as the time ran out while the house was being read"}};
+  }
+}
 
 }  // namespace lamplighter::verify

@@ -64,6 +64,12 @@ def duration(milliseconds: int) -> str:
     return f"{milliseconds}ms"
 
 
+def milliseconds_in(text: str) -> int:
+    """The reverse of `duration`."""
+    number = text.rstrip("hms")
+    return int(number) * {"h": HOUR, "m": MINUTE, "s": SECOND, "ms": 1}[text[len(number):]]
+
+
 def time_of_day(milliseconds: int) -> str:
     seconds = milliseconds % DAY // SECOND
     return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"

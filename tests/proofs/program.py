@@ -13,8 +13,10 @@ from house import INVARIANT
 # Seconds after which a command counts as hung.
 PATIENCE = 300
 SANITIZER_REPORT = re.compile(r"Sanitizer|\.[ch]pp:\d+:\d+: runtime error:|terminate called|Assertion .* failed")
-VERDICT = re.compile(rf"(?m)^# {INVARIANT}: (proved, for|BROKEN|not broken, but not proved)")
-VERDICTS = {"proved, for": "proved", "BROKEN": "broken", "not broken, but not proved": "undecided"}
+FOR_RESTARTS = "proved but for long outages"
+VERDICTS = {"proved, for": "proved", FOR_RESTARTS: FOR_RESTARTS, "BROKEN": "broken",
+            "not broken, but not proved": "undecided"}
+VERDICT = re.compile(rf"(?m)^# {INVARIANT}: ({'|'.join(VERDICTS)})")
 TIME = r"\w{3} (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?)"
 BREACH = re.compile(rf"(?m)^  alert at {TIME}: the invariant {INVARIANT} is broken")
 ONLY_A_BREACH = re.compile(r"(?m): error: at .*: an invariant was broken$")

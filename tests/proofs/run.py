@@ -11,9 +11,10 @@ import pathlib
 import sys
 import textwrap
 
+from program import FOR_RESTARTS
 from trial import ALSO_BROKEN, FAILURES, OVERLAP, PLAYED, SAMPLED, Outcome, Settings, try_house
 
-ROWS = ("houses", "proved", "broken", "undecided", PLAYED, *FAILURES, OVERLAP, SAMPLED, ALSO_BROKEN)
+ROWS = ("houses", "proved", FOR_RESTARTS, "broken", "undecided", PLAYED, *FAILURES, OVERLAP, SAMPLED, ALSO_BROKEN)
 PROGRESS_EVERY = 500
 
 

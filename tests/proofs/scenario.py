@@ -1,10 +1,11 @@
 """A scenario of the attack, and the means to tell whether it stayed within what a proof claims."""
 
 import dataclasses
+import datetime
 import functools
 from typing import Any, Iterator
 
-from house import INVARIANT, Yaml, duration, flow
+from house import INVARIANT, Yaml, duration, flow, milliseconds_in
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,6 +48,27 @@ class Scenario:
             device = move.leaves or move.returns
             if not device or linked and device not in self.delays:
                 yield move
+
+    def faults(self, device: str) -> Iterator[datetime.datetime]:
+        """When it or its hub drops out, or the house restarts."""
+        time = datetime.datetime.fromisoformat(self.start)
+        for move in self.played():
+            (key, value), = move.step.items()
+            is_lost = key in ("report", "sync") and value.get(device) in ("unavailable", "unknown")
+            if is_lost or key == "restart" or move.step == {"link": {"hub": "down"}}:
+                yield time
+            if key in ("advance", "restart"):
+                time += datetime.timedelta(milliseconds=milliseconds_in(value if key == "advance" else value["down"]))
+
+    def without_outages(self) -> "Scenario":
+        """Each restart takes no time and finds the hub there, and the house first starts at the usual time."""
+        moves = []
+        for move in self.moves:
+            if "restart" in move.step:
+                moves.append(Move({"link": {"hub": "up"}}))
+                move = Move({"restart": {**move.step["restart"], "down": "0s"}})
+            moves.append(move)
+        return dataclasses.replace(self, start="2027-01-13 12:00", moves=moves)
 
     def text(self, name: str = f"{INVARIANT} is never broken") -> str:
         """An entry of a file's `scenarios`."""

@@ -9,12 +9,12 @@ import tempfile
 from attack import Attack
 from generator import candidates
 from house import House
-from program import Crash, Program, Result
+from program import FOR_RESTARTS, Crash, Program, Result
 from scenario import Move, Scenario
 
 FALSE_PROOF, UNTRUE_BROKEN = "false proofs", "BROKEN whose scenario does not fail"
 CRASH, OWN_FAULT = "crashes", "faults of the generator"
-OVERLAP = "breaches that need a second command before a late answer"
+OVERLAP = "breaches that need another command or a fault before a late answer"
 PLAYED, SAMPLED, ALSO_BROKEN = "scenarios played", "BROKEN houses attacked", "of which the attack breaks"
 FAILURES = (FALSE_PROOF, UNTRUE_BROKEN, CRASH, OWN_FAULT)
 MOST_SHORTENINGS = 40
@@ -58,8 +58,8 @@ class Trial:
         verdict, output = self.program.verify(self.settings.budget)
         self.outcome.files["verify.txt"] = output
         tally[verdict] += 1
-        if verdict == "proved":
-            return self.refute(house)
+        if verdict in ("proved", FOR_RESTARTS):
+            return self.refute(house, with_outages=verdict == "proved")
         if verdict == "broken":
             results, errors = self.program.test(output)
             tally[PLAYED] += len(results)
@@ -70,11 +70,12 @@ class Trial:
                 tally.update({SAMPLED: 1, ALSO_BROKEN: int(bool(self.attack(house)))})
         return ""
 
-    def attack(self, house: House) -> list[Scenario]:
-        return self.breaches(Attack(house, self.outcome.number).scenarios(self.settings.effort))
+    def attack(self, house: House, with_outages: bool = True) -> list[Scenario]:
+        scenarios = Attack(house, self.outcome.number).scenarios(self.settings.effort)
+        return self.breaches(scenarios if with_outages else [each.without_outages() for each in scenarios])
 
-    def refute(self, house: House) -> str:
-        breaches = self.attack(house)
+    def refute(self, house: House, with_outages: bool) -> str:
+        breaches = self.attack(house, with_outages)
         if not breaches:
             return ""
         breaches.sort(key=lambda scenario: len(scenario.moves))
@@ -108,7 +109,7 @@ class Trial:
         return found
 
     def without_overlap(self, breaches: list[Scenario]) -> list[Scenario]:
-        """Those in which, up to the breach, no device was sent a command while it owed an answer."""
+        """Those in which, up to the breach, nothing happened to a device while it owed an answer."""
         slow = [scenario for scenario in breaches if scenario.delays]
         listings = self.play([dataclasses.replace(each, moves=[*each.moves, Move({"sent": []})]) for each in slow])
         return [scenario for scenario in breaches if not scenario.delays] + [
@@ -138,6 +139,8 @@ def overlaps(scenario: Scenario, listing: Result, until: datetime.datetime) -> b
             if time < answered.get(device, time):
                 return True
             answered[device] = time + datetime.timedelta(milliseconds=scenario.delays[device])
+            if any(time <= fault < answered[device] for fault in scenario.faults(device)):
+                return True
     return listing.cut_short
 
 

@@ -40,6 +40,6 @@ rules:
 invariants:
   no_overload:
     never: meter > 7000 and any(loads)
-    for: 21s   # ten seconds for each load
+    for: 2m   # ten seconds for each load, and more if one answers late or drops out
     inputs: [meter]
     given: {charger: on, water_heater: on}

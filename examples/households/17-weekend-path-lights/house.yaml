@@ -17,3 +17,4 @@ invariants:
   dark_by_day:
     description: the path is lit after two in the morning
     never: {all: [lights, between: [02:00, 15:00]]}
+    inputs: []   # whoever keeps switching them on wins in the end

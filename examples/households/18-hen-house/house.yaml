@@ -18,3 +18,4 @@ invariants:
   hens_sleep:
     description: the hen house is lit at night
     never: {all: [lamp, between: [22:00, 06:00]]}
+    inputs: []   # whoever keeps switching it on wins in the end

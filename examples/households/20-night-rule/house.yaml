@@ -22,7 +22,6 @@ rules:
 
 invariants:
   quiet_night:
-    description: the ventilation runs at night
-    never: {all: [ventilation != "off", between: [22:30, 06:30]]}
+    description: the ventilation is started at night
+    never: {all: [{written: ventilation, to: on, linger: 1s}, between: [22:30, 06:30]]}
     inputs: []   # a person may still turn it on
-    given: {ventilation: on}

@@ -308,7 +308,8 @@ void Commands::begin_after_outage() {
 }
 
 void Commands::digest_pending(Digest& digest, const Pending& pending) const {
-  const auto& [setting, by, expires, retries, force, tickets, delivery, origin, is_kept, is_stale, is_answered] = pending;
+  const auto& [setting, by, expires, retries, force, tickets, delivery, origin, is_kept, is_stale, is_answered] =
+      pending;
   digest.value(setting);
   digest.add(by, retries, force, delivery, is_kept, is_stale, is_answered);
   digest.origin(origin);
@@ -341,7 +342,8 @@ void Commands::digest(Digest& digest, EntityId entity) const {
   }
   for (const Pending& waiting : deferred) {
     digest_pending(digest, waiting);
-    if (entities_.facts(entity).is_reachable()) {
+    // A member of a group never waits for its device.
+    if (entities_.facts(entity).is_reachable() || !entities_.spec(entity).groups.empty()) {
       digest.deadline(waiting.expires, 0, {.name = 9, .too_late = life_of(waiting)});
     } else if (life_of(waiting) > 0) {
       digest.deadline(waiting.expires, kPerishableLife, {.name = 10, .longest = kPerishableLife});

@@ -13,7 +13,6 @@ constexpr int kPromptCorrections = 5;
 constexpr Millis kFirstCorrectionPause = 30 * expr::kSecond;
 constexpr int kMostDoublings = 5;
 
-
 }  // namespace
 
 bool Commands::may_correct(const Occurrence& change) {

@@ -13,7 +13,6 @@ namespace action = config::action;
 
 constexpr std::size_t kMostTasks = 200;
 
-
 void perform(Runner& runner, const action::Let& let) {
   for (const auto& [local, program] : let.locals) runner.locals()[local] = runner.evaluation.run(program);
   runner.next();

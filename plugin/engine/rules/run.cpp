@@ -38,7 +38,8 @@ void digest_wait(const House& house, Digest& digest, const Task& task) {
   digest.add(kind, outstanding);
   if (task.path.empty()) return;
   const Cursor& cursor = task.path.back();
-  Deadline end{.name = name_of(cursor), .too_late = kind == Kind::next_pass ? 0 : kOverdue,
+  Deadline end{.name = name_of(cursor),
+               .too_late = kind == Kind::next_pass ? 0 : kOverdue,
                .measures_lateness = kind == Kind::fade};
   if (kind == Kind::next_pass)
     end.longest = digest.length_of(std::get<config::action::Repeat>(action_at(house, cursor)->what).loop->every);
@@ -145,7 +146,7 @@ void digest_run(const House& house, Digest& digest, const Run& run) {
   const auto& [id, part, firing, transient, started, tasks_made, failure, tasks, overruled] = run;
   digest.add(part, tasks.size(), overruled.size());
   digest_firing(digest, firing);
-  
+
   for (const Value& each : overruled) digest.value(each);
   for (const Task& each : tasks) digest_task(house, digest, each);
 }

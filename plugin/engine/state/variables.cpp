@@ -94,7 +94,6 @@ void Variables::digest(Digest& digest, VariableId id) const {
   digest.add(facts.available);
   if (facts.available || digest.scope.remembered_variables.contains(id)) digest.timeless(facts.value);
   if (const auto& condition = house_.variables[id].test) digest_memories(digest, *condition, memories);
-  
 }
 
 void Variables::check() const {

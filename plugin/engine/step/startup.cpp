@@ -3,7 +3,6 @@
 namespace lamplighter::engine {
 namespace {
 
-
 constexpr std::size_t kMostHeldFirings = 10'000;
 
 }  // namespace

@@ -15,8 +15,6 @@ enum class Origin : std::uint8_t {
   load,  ///< Rules were loaded, edited or enabled.
 };
 
-
-
 /// What one rule has used up in this step.
 struct Budget {
   std::uint64_t step = 0;

@@ -39,9 +39,13 @@ void Actions::block(config::BlockId id) {
   }
 }
 
-Flow Actions::exactly(const Field& field, std::string_view use) { return ledger_.exactly(expressions_.of(field, setting_), use); }
+Flow Actions::exactly(const Field& field, std::string_view use) {
+  return ledger_.exactly(expressions_.of(field, setting_), use);
+}
 
-Targets Actions::targets(const Field& field) { return targets_of(ledger_, expressions_.of(field, setting_), setting_.prefix); }
+Targets Actions::targets(const Field& field) {
+  return targets_of(ledger_, expressions_.of(field, setting_), setting_.prefix);
+}
 
 void Actions::read(const Targets& targets) {
   for (const EntityId each : targets.entities) ledger_.conduct().reads.insert({Part::Kind::entity, each});
@@ -59,10 +63,12 @@ void Actions::take(const action::Write& write) {
   for (const auto& [target, given] : write.parts) {
     if (target.variable != kNone) {
       expressions_.write(target.variable, expressions_.of(given, setting_));
-      if (action_->is_checked() || write.parts.size() > 1) ledger_.conduct().reads.insert({Part::Kind::variable, target.variable});
+      if (action_->is_checked() || write.parts.size() > 1)
+        ledger_.conduct().reads.insert({Part::Kind::variable, target.variable});
     } else if (target.rule_variable != kNone) {
       sets_own = true;
-      ledger_.store(cell_of(setting_.owner, {Slot::Kind::rule_variable, target.rule_variable}), ledger_.settled_deeply(expressions_.of(given, setting_)));
+      ledger_.store(cell_of(setting_.owner, {Slot::Kind::rule_variable, target.rule_variable}),
+                    ledger_.settled_deeply(expressions_.of(given, setting_)));
     } else {
       const Targets own = targets(target.entities);
       all.entities.insert(own.entities.begin(), own.entities.end());
@@ -70,12 +76,14 @@ void Actions::take(const action::Write& write) {
       for (std::size_t at = 0; given.kind == Field::Kind::object && at < given.parts.size(); ++at)
         expressions_.write(own, expressions_.of(given.parts[at], setting_), expr::to_text(given.value.items()[at]));
       if (given.kind != Field::Kind::object)
-        expressions_.write(own, write.mode == action::Write::Mode::toggle ? Flow{true, false} : expressions_.of(given, setting_));
+        expressions_.write(
+            own, write.mode == action::Write::Mode::toggle ? Flow{true, false} : expressions_.of(given, setting_));
     }
   }
   if (action_->is_checked() || sets_own) return read(all);
   // What refuses one of several writes refuses them all.
-  const bool may_refuse = std::ranges::any_of(house.rules, &config::Rule::can_refuse) || write.mode == action::Write::Mode::toggle;
+  const bool may_refuse =
+      std::ranges::any_of(house.rules, &config::Rule::can_refuse) || write.mode == action::Write::Mode::toggle;
   if (all.entities.size() + write.parts.size() <= 2) return;
   std::erase_if(all.entities, [&](EntityId id) {
     const config::Entity& entity = house.entities[id];
@@ -86,14 +94,16 @@ void Actions::take(const action::Write& write) {
 
 void Actions::take(const action::Fade& fade) {
   const action::Fade::Course& course = *fade.course;
-  for (const Field* each : {&course.from, &course.to, &course.over, &course.every, &course.late}) exactly(*each, "a fade");
+  for (const Field* each : {&course.from, &course.to, &course.over, &course.every, &course.late})
+    exactly(*each, "a fade");
   if (course.since.is_given()) ledger_.doubt("the clock being read");
   const Targets faded = targets(course.entities);
   read(faded);
   expressions_.write(faded, Flow::other(), course.attribute == "state" ? "" : course.attribute);
   expressions_.write(faded, {true, false});
   for (const EntityId each : course.from.is_given() ? std::set<EntityId>{} : faded.entities)
-    ledger_.exactly(ledger_.read({{Part::Kind::entity, each}, course.attribute == "state" ? "" : course.attribute}), "a fade");
+    ledger_.exactly(ledger_.read({{Part::Kind::entity, each}, course.attribute == "state" ? "" : course.attribute}),
+                    "a fade");
 }
 
 void Actions::take(const action::Snapshot& snapshot) {
@@ -108,7 +118,8 @@ void Actions::take(const action::Script& script) {
   // Its writes stand or fall together.
   Conduct& conduct = ledger_.conduct();
   for (const Part& each : conduct.writes) {
-    if (each.kind == Part::Kind::variable && !ledger_.house.variables[each.index].groups.empty()) conduct.reads.insert(each);
+    if (each.kind == Part::Kind::variable && !ledger_.house.variables[each.index].groups.empty())
+      conduct.reads.insert(each);
   }
 }
 
@@ -127,7 +138,8 @@ void Actions::take(const action::Choose& choose) {
 void Actions::take(const action::Repeat& repeat) {
   const action::Repeat::Loop& loop = *repeat.loop;
   exactly(loop.times, "a number of passes");
-  set_local(loop.local, loop.items.is_given() ? members_of(ledger_, expressions_.of(loop.items, setting_)) : Flow::other());
+  set_local(loop.local,
+            loop.items.is_given() ? members_of(ledger_, expressions_.of(loop.items, setting_)) : Flow::other());
   triggers_.length(loop.every, setting_);
   if (loop.condition) triggers_.test(*loop.condition, setting_);
   block(repeat.body);
@@ -208,8 +220,10 @@ void Actions::call(const action::Send& send) {
       std::ranges::any_of(std::array{"entity_id", "area_id", "device_id", "floor_id", "label_id"}, is_in_data)) {
     for (EntityId id = 0; id < ledger_.house.entities.size(); ++id) {
       const config::Entity& entity = ledger_.house.entities[id];
-      if (!entity.is_virtual() && (send.adapter == kNone || send.adapter == entity.adapter) && !ledger_.ranges.is_input({Part::Kind::entity, id}))
-        conduct.doubts_about.emplace(Part{Part::Kind::entity, id}, ledger_.cited("what a `call` does to " + entity.name));
+      if (!entity.is_virtual() && (send.adapter == kNone || send.adapter == entity.adapter) &&
+          !ledger_.ranges.is_input({Part::Kind::entity, id}))
+        conduct.doubts_about.emplace(Part{Part::Kind::entity, id},
+                                     ledger_.cited("what a `call` does to " + entity.name));
     }
   }
   Flow effects;

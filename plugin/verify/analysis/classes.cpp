@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "expr/convert.hpp"
-#include "expr/json.hpp"
+#include "expr/text/unicode.hpp"
 #include "model/attributes.hpp"
 
 namespace lamplighter::verify {
@@ -64,7 +64,8 @@ std::vector<double> numbers_for(const Interest& interest, const config::Domain& 
   add_plainest(low, HUGE_VAL, numbers);
   const double origin = std::isfinite(domain.min) ? domain.min : 0;
   for (const double place : domain.step > 0 ? places : std::set<double>{}) {
-    for (const double off : {-2, -1, 0, 1, 2}) numbers.push_back(origin + ((std::round((place - origin) / domain.step) + off) * domain.step));
+    for (const double off : {-2, -1, 0, 1, 2})
+      numbers.push_back(origin + ((std::round((place - origin) / domain.step) + off) * domain.step));
   }
   std::erase_if(numbers, [&](double each) { return each < domain.min || each > domain.max; });
   return numbers;
@@ -74,6 +75,14 @@ std::vector<double> numbers_for(const Interest& interest, const config::Domain& 
 void add_texts(const Interest& interest, const std::vector<double>& numbers, std::vector<Value>& values) {
   for (const std::string& word : interest.words) values.emplace_back(word);
   for (const char* word : {"other", "another", "something else"}) values.emplace_back(word);
+  for (const std::string& word : interest.words) {
+    const std::string lower = expr::to_lower(word);
+    const std::string upper = expr::to_upper(word);
+    const std::size_t first = word.empty() || static_cast<unsigned char>(word[0]) > 0x7F ? 0 : 1;
+    for (const std::string& each : {word, lower, upper, upper.substr(0, first) + lower.substr(first),
+                                    lower.substr(0, first) + upper.substr(first)})
+      values.insert(values.end(), {each, each + ' ', ' ' + each});
+  }
   for (const char* ending : {"", "e0", "e00", " x", " y"}) {
     for (const double number : numbers) values.emplace_back(expr::to_text(number) + ending);
   }
@@ -85,7 +94,8 @@ std::optional<Value> accepted(const House& house, const Source& source, const Va
   try {
     if (source.part.kind == Part::Kind::variable) {
       const config::Variable& variable = house.variables[source.part.index];
-      return config::to_variable(variable.type, value.is_string() ? config::to_variable(variable.plain_type, value) : value);
+      return config::to_variable(variable.type,
+                                 value.is_string() ? config::to_variable(variable.plain_type, value) : value);
     }
     const config::Entity& entity = house.entities[source.part.index];
     if (!source.attribute.empty()) return value;
@@ -99,19 +109,22 @@ std::optional<Value> accepted(const House& house, const Source& source, const Va
 config::Domain limits_of(const House& house, const Source& source) {
   if (source.part.kind != Part::Kind::entity) return {};
   const config::Entity& entity = house.entities[source.part.index];
-  if (config::attribute_named(source.attribute).is_percentage) return {.min = source.attribute == "brightness" ? 1.0 : 0.0, .max = 100};
+  if (config::attribute_named(source.attribute).is_percentage)
+    return {.min = source.attribute == "brightness" ? 1.0 : 0.0, .max = 100};
   return entity.is_virtual() && source.attribute.empty() ? *entity.domain : config::Domain{};
 }
 
 }  // namespace
 
-std::vector<Value> classes_of(const House& house, const Ranges& ranges, const Source& source, const Interest& interest) {
+std::vector<Value> classes_of(const House& house, const Ranges& ranges, const Source& source,
+                              const Interest& interest) {
   const Range range = ranges.of(source);
   if (!range.is_open()) return range.values;
   const bool is_entity = source.part.kind == Part::Kind::entity;
   std::vector<Value> chosen = is_entity ? range.values : std::vector<Value>{};
   std::vector<Value> candidates;
-  if (const std::optional<Value> first = ranges.first(source); first && !first->is_missing()) candidates.push_back(*first);
+  if (const std::optional<Value> first = ranges.first(source); first && !first->is_missing())
+    candidates.push_back(*first);
   const std::vector<double> numbers = numbers_for(interest, limits_of(house, source));
   if (range.has_numbers) candidates.insert(candidates.end(), numbers.begin(), numbers.end());
   if (range.has_texts) add_texts(interest, numbers, candidates);

@@ -41,7 +41,9 @@ void add_group(const House& house, const config::Group& group, engine::Scope& sc
 
 /// Everything keeps its number, so that nothing has to be linked again.
 House without_the_rest(House house, const std::set<Part>& parts, std::uint32_t invariant) {
-  const auto is_left_out = [&](Kind kind) { return [&parts, kind](std::uint32_t id) { return !parts.contains({kind, id}); }; };
+  const auto is_left_out = [&](Kind kind) {
+    return [&parts, kind](std::uint32_t id) { return !parts.contains({kind, id}); };
+  };
   for (RuleId id = 0; id < house.rules.size(); ++id) {
     // With a `for_each` that is never worked out, it has no instance.
     if (is_left_out(Kind::rule)(id)) house.rules[id] = {.name = house.rules[id].name, .for_each = 0};
@@ -51,7 +53,9 @@ House without_the_rest(House house, const std::set<Part>& parts, std::uint32_t i
     std::erase_if(variable.groups, is_left_out(Kind::group));
     if (!is_left_out(Kind::variable)(id) || !variable.is_computed()) continue;
     const bool is_list = variable.is_entity_list();
-    variable = {.name = variable.name, .kind = is_list ? config::Variable::Kind::list : config::Variable::Kind::constant, .initial = variable.initial};
+    variable = {.name = variable.name,
+                .kind = is_list ? config::Variable::Kind::list : config::Variable::Kind::constant,
+                .initial = variable.initial};
   }
   for (EntityId id = 0; id < house.entities.size(); ++id) {
     config::Entity& entity = house.entities[id];
@@ -95,7 +99,8 @@ Cone cone_of(const House& house, const Survey& survey, std::vector<Part> roots, 
   add_inputs(house, survey.ranges, all, cone);
   for (const Input& each : cone.inputs) {
     if (each.is_commanded) cone.scope.written.insert(each.index);
-    const bool is_plain_sensor = each.varies && !each.minds_reports && !each.minds_actor && each.values.front().members().size() == 1;
+    const bool is_plain_sensor =
+        each.varies && !each.minds_reports && !each.minds_actor && each.values.front().members().size() == 1;
     if (each.kind == Input::Kind::device && (!is_plain_sensor || !house.entities[each.index].groups.empty()))
       cone.scope.remembered_entities.insert(each.index);
   }
@@ -104,7 +109,8 @@ Cone cone_of(const House& house, const Survey& survey, std::vector<Part> roots, 
   }
   cone.house = std::make_shared<const House>(without_the_rest(house, parts, invariant));
   std::erase_if(cone.scope.variables, [&](VariableId id) {
-    return house.variables[id].kind == config::Variable::Kind::constant || house.variables[id].kind == config::Variable::Kind::list;
+    return house.variables[id].kind == config::Variable::Kind::constant ||
+           house.variables[id].kind == config::Variable::Kind::list;
   });
   return cone;
 }

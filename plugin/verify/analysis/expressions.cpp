@@ -86,7 +86,8 @@ class Expressions::Walk {
 
   Flow name(const Node& node) {
     Flow flow = ledger_.load(own(node.name));
-    if (const expr::Instruction* step = at(node, Op::constant)) flow.add(ledger_.house.programs[id_].constants[step->c]);
+    if (const expr::Instruction* step = at(node, Op::constant))
+      flow.add(ledger_.house.programs[id_].constants[step->c]);
     if (at(node, Op::null) != nullptr) flow.add(Value{});
     if (const expr::Instruction* step = at(node, Op::call_shared)) flow.add(shared_call(step->c, {}));
     // The name of a parameter is not kept, but its place is.
@@ -144,7 +145,8 @@ class Expressions::Walk {
     } else {
       goes_on |= std::erase_if(result.constants, [](const Value& each) { return each.is_absent(); }) > 0;
     }
-    for (const Term& term : result.terms) ledger_.ask(term, "absent", [](const Value& each) { return each.is_absent(); });
+    for (const Term& term : result.terms)
+      ledger_.ask(term, "absent", [](const Value& each) { return each.is_absent(); });
     // An entity may be passed on as it is.
     for (const Value& each : given.constants) {
       if (each.is_entity()) result.add(each);
@@ -215,7 +217,8 @@ class Expressions::Walk {
     const Slot slot = Slot::unpack(packed);
     if (slot.kind != Slot::Kind::variable) {
       ledger_.store(cell_of(setting_.owner, slot), value);
-      if (slot.kind == Slot::Kind::rule_variable) ledger_.store(cell_of(setting_.owner, slot), ledger_.settled_deeply(value));
+      if (slot.kind == Slot::Kind::rule_variable)
+        ledger_.store(cell_of(setting_.owner, slot), ledger_.settled_deeply(value));
     } else if (ledger_.house.variables[slot.index].kind == config::Variable::Kind::stored) {
       all_.write(slot.index, value);
     }
@@ -228,7 +231,8 @@ class Expressions::Walk {
     while (root->is_member()) root = root->children[0];
     const bool is_name = at(node, Op::store_index) == nullptr;
     const Flow index = of(node.child(2));
-    if (node.op != Op::constant) value = binary_flow(ledger_, node.op, is_name ? base : member_flow(ledger_, base, index), value);
+    if (node.op != Op::constant)
+      value = binary_flow(ledger_, node.op, is_name ? base : member_flow(ledger_, base, index), value);
     if (!is_name) return change_in_place(std::array{base, ledger_.exactly(index, "an index"), value});
     if (const expr::Instruction* step = at(*root, Op::store_host)) store_host(step->c, value);
     return value;
@@ -242,7 +246,8 @@ class Expressions::Walk {
     for (const std::uint32_t slot : containers_) store_host(slot, changed);
     expr::for_each_node(*parsed_.syntax.root, [&](const Node& node, const Node* /*parent*/) {
       const Flow held = node.kind == Kind::name ? name(node) : Flow{};
-      if (held.has_container || std::ranges::any_of(held.constants, &Value::is_container)) ledger_.store(own(node.name), changed);
+      if (held.has_container || std::ranges::any_of(held.constants, &Value::is_container))
+        ledger_.store(own(node.name), changed);
     });
     if (setting_.owner.kind == Part::Kind::function) ledger_.doubt("a function that changes a list or object in place");
     ledger_.store(own("changes"), {true});
@@ -270,12 +275,14 @@ class Expressions::Walk {
     const std::vector<Flow> arguments = children_of(node);
     Flow result;
     if (at(node, Op::call) != nullptr) {
-      for (std::size_t at = 0; at < arguments.size(); ++at) ledger_.store(own(fmt::format("{}({})", node.name, at)), arguments[at]);
+      for (std::size_t at = 0; at < arguments.size(); ++at)
+        ledger_.store(own(fmt::format("{}({})", node.name, at)), arguments[at]);
       result = ledger_.load(own(node.name + "()"));
       result.add(ledger_.load(own("return")));
     }
     if (const expr::Instruction* step = at(node, Op::call_shared)) result.add(shared_call(step->c, arguments));
-    if (const expr::Instruction* step = at(node, Op::call_builtin)) result.add(builtin(expr::builtins()[step->c], arguments));
+    if (const expr::Instruction* step = at(node, Op::call_builtin))
+      result.add(builtin(expr::builtins()[step->c], arguments));
     return result;
   }
 
@@ -284,7 +291,8 @@ class Expressions::Walk {
     if (builtin.query) return query(*builtin.query, arguments);
     if (builtin.trait == expr::Builtin::Trait::changes) return change_in_place(arguments);
     const bool draws = builtin.trait == expr::Builtin::Trait::draws;
-    if (!draws && !config::lists_word("time dateparts strftime cheapest", name)) return builtin_flow(ledger_, name, arguments);
+    if (!draws && !config::lists_word("time dateparts strftime cheapest", name))
+      return builtin_flow(ledger_, name, arguments);
     Flow result = doubted(draws ? "random draws" : "the clock being read");
     for (const Flow& each : arguments) result.add_container_of(each);
     return result;
@@ -302,7 +310,8 @@ class Expressions::Walk {
       case Query::get_entity: return entities(first);
       case Query::perform_action: {
         const Targets targets = targets_of(ledger_, first, setting_.prefix);
-        for (const Flow& each : std::span{arguments}.subspan(std::min<std::size_t>(1, arguments.size()))) ledger_.exactly(each, "a command");
+        for (const Flow& each : std::span{arguments}.subspan(std::min<std::size_t>(1, arguments.size())))
+          ledger_.exactly(each, "a command");
         for (const EntityId each : targets.entities) ledger_.conduct().reads.insert({Part::Kind::entity, each});
         all_.write(targets, Flow::other());
         return {Value{}};
@@ -315,7 +324,8 @@ class Expressions::Walk {
     if (!names.is_listed()) ledger_.doubt("a rule whose name is worked out");
     for (const Value& each : names.constants) {
       for (const std::string& name : {std::string{setting_.prefix} + expr::to_text(each), expr::to_text(each)}) {
-        if (const RuleId id = config::id_in(ledger_.house.rule_ids, name); id != kNone) ledger_.conduct().reads.insert({Part::Kind::rule, id});
+        if (const RuleId id = config::id_in(ledger_.house.rule_ids, name); id != kNone)
+          ledger_.conduct().reads.insert({Part::Kind::rule, id});
       }
     }
     return Flow::other();
@@ -324,9 +334,12 @@ class Expressions::Walk {
   Flow entities(const Flow& names) {
     const Targets targets = targets_of(ledger_, names, setting_.prefix);
     const auto is_unnamed = [&](const Value& each) {
-      return each.is_string() && each.as_text().find('>') != std::string_view::npos && !ledger_.house.entity_ids.contains(each.as_text());
+      return each.is_string() && each.as_text().find('>') != std::string_view::npos &&
+             !ledger_.house.entity_ids.contains(each.as_text());
     };
-    Flow result = targets.is_open || std::ranges::any_of(names.constants, is_unnamed) ? doubted("devices that the house does not name") : Flow{};
+    Flow result = targets.is_open || std::ranges::any_of(names.constants, is_unnamed)
+                      ? doubted("devices that the house does not name")
+                      : Flow{};
     result.add(Value{});
     for (const EntityId each : targets.entities) result.add(Value::entity(each));
     return result;
@@ -346,14 +359,16 @@ const Expressions::Parsed& Expressions::parsed(config::ProgramId id) {
   if (!is_new) return found->second;
   const expr::Program& program = ledger_.house.programs[id];
   found->second.syntax = expr::syntax_of(program);
-  for (std::size_t at = 0; at < program.code.size(); ++at) found->second.instructions.emplace(program.offsets[at], program.code[at]);
+  for (std::size_t at = 0; at < program.code.size(); ++at)
+    found->second.instructions.emplace(program.offsets[at], program.code[at]);
   return found->second;
 }
 
 Flow Expressions::of(config::ProgramId program, const Setting& setting) {
   if (program == kNone) return {Value{}};
   const House& house = ledger_.house;
-  if (house.programs[program].origin < house.origins.size()) ledger_.place = house.origins[house.programs[program].origin].place;
+  if (house.programs[program].origin < house.origins.size())
+    ledger_.place = house.origins[house.programs[program].origin].place;
   return Walk{*this, program, setting}.run();
 }
 
@@ -365,7 +380,8 @@ Flow Expressions::of(const config::Field& field, const Setting& setting) {
   std::vector<Flow> parts;
   for (const config::Field& part : field.parts) {
     Flow flow = of(part, setting);
-    parts.push_back(is_text || !flow.terms.empty() ? ledger_.exactly(flow, is_text ? "a text" : "a list or object") : flow);
+    parts.push_back(is_text || !flow.terms.empty() ? ledger_.exactly(flow, is_text ? "a text" : "a list or object")
+                                                   : flow);
   }
   if (std::ranges::all_of(parts, &Flow::is_listed)) {
     const Flow filled = fold(parts, [&](std::span<const Value> values) {
@@ -394,8 +410,9 @@ void Expressions::store(const Source& source, const Flow& value) {
   if (!range.is_open()) return;
   const Term input{.source = source, .may_be_text = range.has_texts};
   const double tolerance = config::attribute_named(source.attribute).tolerance;
-  
-  const std::string what = ledger_.cited(fmt::format("every value of {}, which rules write too", ledger_.ranges.name_of(source.part)));
+
+  const std::string what =
+      ledger_.cited(fmt::format("every value of {}, which rules write too", ledger_.ranges.name_of(source.part)));
   if (!value.is_listed()) ledger_.conduct().doubts_about.emplace(source.part, what);
   for (const Value& each : value.constants) {
     if (each.is_bool() || each.is_absent()) continue;
@@ -411,8 +428,9 @@ void Expressions::write(VariableId variable, const Flow& given) {
   const config::VariableType type = ledger_.house.variables[variable].type;
   ledger_.conduct().writes.insert(source.part);
   Flow value = ledger_.settled_deeply(given);
-  const bool is_kept_as_it_is = type == config::VariableType::any ||
-                                (type == config::VariableType::number && std::ranges::none_of(value.terms, &Term::may_be_text));
+  const bool is_kept_as_it_is =
+      type == config::VariableType::any ||
+      (type == config::VariableType::number && std::ranges::none_of(value.terms, &Term::may_be_text));
   if (!is_kept_as_it_is) value = ledger_.exactly(value, "a variable of another type");
   value.add(fold({&value, 1}, [type](std::span<const Value> each) { return config::to_variable(type, each[0]); }));
   store(source, value);
@@ -424,7 +442,8 @@ void Expressions::write(const Targets& targets, const Flow& given, const std::st
   const bool is_exact = std::exchange(value.terms, {}).empty() && !value.is_trigger && !value.is_result;
   conduct.aims_anywhere |= targets.is_open;
   if (targets.is_open) {
-    ledger_.store({{Part::Kind::entity, kNone}}, std::ranges::all_of(value.constants, &Value::is_bool) && value.is_listed() ? value : Flow::other());
+    ledger_.store({{Part::Kind::entity, kNone}},
+                  std::ranges::all_of(value.constants, &Value::is_bool) && value.is_listed() ? value : Flow::other());
     if (!is_exact) ledger_.doubt("a command that is worked out from an input");
   }
   for (const EntityId id : targets.entities) {
@@ -440,7 +459,9 @@ void Expressions::write(const Targets& targets, const Flow& given, const std::st
     if (attribute.empty()) choices.add(items_of(value));
     for (const Value& each : choices.constants) {
       const Flow asked{attribute.empty() ? each : expr::freeze(Value::object({{attribute, each}}))};
-      const Flow settings = fold({&asked, 1}, [&](std::span<const Value> one) { return config::to_setting(*entity.domain, entity.is_virtual(), one[0]); });
+      const Flow settings = fold({&asked, 1}, [&](std::span<const Value> one) {
+        return config::to_setting(*entity.domain, entity.is_virtual(), one[0]);
+      });
       for (const Value& setting : settings.constants) {
         for (const auto& [name, member] : setting.members())
           store({part, name.as_text() == "state" ? "" : std::string{name.as_text()}}, {member});

@@ -8,10 +8,12 @@ namespace lamplighter::verify {
 namespace {
 
 constexpr std::size_t kMostConstants = 256;
-constexpr std::size_t kMostChoices = 4'096;
+constexpr std::size_t kMostChoices = 1'024;
 
 bool add_once(std::vector<Value>& values, const Value& value) {
-  const auto is_it = [&](const Value& each) { return same_data(each, value) && each.is_missing() == value.is_missing(); };
+  const auto is_it = [&](const Value& each) {
+    return same_data(each, value) && each.is_missing() == value.is_missing();
+  };
   if (std::ranges::any_of(values, is_it)) return false;
   values.push_back(value);
   return true;

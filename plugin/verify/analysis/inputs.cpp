@@ -25,7 +25,7 @@ std::string in_words(const Ranges& ranges, const Source& source, const std::vect
   std::ranges::transform(values, std::back_inserter(words), word);
   const char* all = range.has_numbers && range.has_texts ? "any value" : range.has_numbers ? "any number" : "any text";
   if (words.size() > 12) return range.is_open() ? all : fmt::format("{} to {}", words.front(), words.back());
-  return range.is_open() ? fmt::format("{}, for which these stand: {}", all, fmt::join(words, ", "))
+  return range.is_open() ? fmt::format("{} (each acts like one of {})", all, fmt::join(words, ", "))
                          : fmt::format("{}", fmt::join(words, ", "));
 }
 
@@ -39,7 +39,8 @@ Value with(const Value& object, std::string_view key, const Value& member) {
 std::vector<Value> product(const std::vector<Value>& objects, std::string_view key, std::span<const Value> members) {
   std::vector<Value> all;
   for (const Value& object : objects) {
-    for (const Value& member : all.size() <= kMostValues ? members : members.first(0)) all.push_back(with(object, key, member));
+    for (const Value& member : all.size() <= kMostValues ? members : members.first(0))
+      all.push_back(with(object, key, member));
   }
   return all;
 }
@@ -52,9 +53,15 @@ class InputMaker {
   void entity(EntityId id) {
     const config::Entity& entity = house_.entities[id];
     const Part part{Part::Kind::entity, id};
-    Input input{.kind = !entity.is_virtual() ? Input::Kind::device : is_button(entity) ? Input::Kind::press : Input::Kind::virtual_switch,
-                .index = id, .name = entity.name, .values = {Value{}}, .varies = ranges_.is_input(part)};
-    input.is_commanded = !entity.is_virtual() && (all_.writes.contains(part) || all_.aims_anywhere || interest_in({part}).minds_writes);
+    Input input{.kind = !entity.is_virtual() ? Input::Kind::device
+                        : is_button(entity)  ? Input::Kind::press
+                                             : Input::Kind::virtual_switch,
+                .index = id,
+                .name = entity.name,
+                .values = {Value{}},
+                .varies = ranges_.is_input(part)};
+    input.is_commanded =
+        !entity.is_virtual() && (all_.writes.contains(part) || all_.aims_anywhere || interest_in({part}).minds_writes);
     Interest state = interest_in({part});
     state.is_followed |= input.is_commanded;
     add_facet(input, {part}, state);
@@ -73,7 +80,8 @@ class InputMaker {
 
   void variable(VariableId id) {
     const Source source{{Part::Kind::variable, id}};
-    Input input{Input::Kind::variable, id, house_.variables[id].name, classes_of(house_, ranges_, source, interest_in(source)),
+    Input input{Input::Kind::variable,         id,
+                house_.variables[id].name,     classes_of(house_, ranges_, source, interest_in(source)),
                 ranges_.is_input(source.part), ranges_.given(source)};
     input.range = in_words(ranges_, source, input.values);
     add(std::move(input));
@@ -83,13 +91,19 @@ class InputMaker {
     std::map<Part, std::vector<Value>> data;
     std::set<std::pair<config::AdapterId, std::string>> topics;
     for (const Event* event : all_.events) {
-      if (event->kind == Event::Kind::mqtt && event->name.find_first_of("+#") == std::string::npos) topics.emplace(event->adapter, event->name);
+      if (event->kind == Event::Kind::mqtt && event->name.find_first_of("+#") == std::string::npos)
+        topics.emplace(event->adapter, event->name);
       const Part part{Part::Kind::event, event->adapter, event->name};
       if (!all_.reads.contains(part) || event->kind == Event::Kind::mqtt) continue;
       add_data(data.try_emplace(part, std::vector{Value{}}).first->second, event->options().data.value);
     }
     for (auto& [part, values] : data)
-      add({.kind = Input::Kind::event, .index = part.index, .name = part.name, .values = std::move(values), .varies = !all_.writes.contains(part), .range = "the event"});
+      add({.kind = Input::Kind::event,
+           .index = part.index,
+           .name = part.name,
+           .values = std::move(values),
+           .varies = !all_.writes.contains(part),
+           .range = "the event"});
     for (const auto& [adapter, topic] : topics)
       add({.kind = Input::Kind::message, .index = adapter, .name = topic, .values = {Value{}}, .range = "messages"});
   }
@@ -116,22 +130,29 @@ class InputMaker {
   }
 
   static Value settable(const config::Entity& entity, const Value& setting) {
-    const bool has_level = entity.domain->kind == config::EntityKind::dimmer && setting["brightness"].is_number() && expr::to_truth(setting["state"]);
+    const bool has_level = entity.domain->kind == config::EntityKind::dimmer && setting["brightness"].is_number() &&
+                           expr::to_truth(setting["state"]);
     return has_level ? with(with({}, "state", true), "brightness", setting["brightness"]) : setting["state"];
   }
 
   void describe_device(const config::Entity& entity, const Interest& state, Input& input) const {
-    const auto is_of_changes = [](const Event* event) { return event->kind == Event::Kind::changed || event->kind == Event::Kind::becomes; };
+    const auto is_of_changes = [](const Event* event) {
+      return event->kind == Event::Kind::changed || event->kind == Event::Kind::becomes;
+    };
     input.minds_reports = input.is_commanded || state.is_heard;
     input.minds_actor = input.is_commanded || state.minds_actor || all_.minds_all_actors;
     input.minds_absence = input.is_commanded || state.minds_absence || input.values.front().members().size() > 1;
-    input.has_retained = house_.adapters[entity.adapter].carries_messages && std::ranges::any_of(all_.events, is_of_changes);
+    input.has_retained =
+        house_.adapters[entity.adapter].carries_messages && std::ranges::any_of(all_.events, is_of_changes);
     // What tells the engine that it is a lock, or cannot be commanded.
     for (const auto& [name, value] : entity.settings["initial"].members()) {
-      if (name.as_text() == "state" || all_.interests.contains({{Part::Kind::entity, input.index}, std::string{name.as_text()}})) continue;
+      if (name.as_text() == "state" ||
+          all_.interests.contains({{Part::Kind::entity, input.index}, std::string{name.as_text()}}))
+        continue;
       for (Value& each : input.values) each = with(each, name.as_text(), value);
     }
-    if (input.varies && !state.words.empty() && input.values.front()["state"].is_bool()) add_hub_words(entity, state, input);
+    if (input.varies && !state.words.empty() && input.values.front()["state"].is_bool())
+      add_hub_words(entity, state, input);
   }
 
   /// A lock that is `unlocking` is neither `locked` nor `unlocked`.
@@ -141,7 +162,8 @@ class InputMaker {
     if (device_class != "media_player" && words.size() >= 2) words.erase(words.begin(), words.begin() + 2);
     if (device_class == "presence") words.emplace_back("elsewhere");
     for (const std::string& word : state.words) {
-      if (device_class == "presence" && !config::can_be_in_state("binary_sensor", word) && word != "hub_state") words.emplace_back(word);
+      if (device_class == "presence" && !config::can_be_in_state("binary_sensor", word) && word != "hub_state")
+        words.emplace_back(word);
     }
     const std::vector<Value> plain = input.values;
     for (const std::string_view word : words) {
@@ -157,10 +179,14 @@ class InputMaker {
   /// Data that passes a filter, alone and together with each of the others.
   static void add_data(std::vector<Value>& all, const Value& filter) {
     std::vector<Value> passing = filter.is_null() ? std::vector<Value>{} : all;
-    if (!filter.is_object() && !filter.is_null()) passing = filter.is_array() ? std::vector<Value>{filter.items().begin(), filter.items().end()} : std::vector{filter};
-    std::erase_if(passing, [&](const Value& each) { return filter.is_object() && !each.is_null() && !each.is_object(); });
+    if (!filter.is_object() && !filter.is_null())
+      passing =
+          filter.is_array() ? std::vector<Value>{filter.items().begin(), filter.items().end()} : std::vector{filter};
+    std::erase_if(passing,
+                  [&](const Value& each) { return filter.is_object() && !each.is_null() && !each.is_object(); });
     for (const auto& [key, wanted] : filter.members())
-      passing = product(passing, key.as_text(), wanted.is_array() ? std::span<const Value>{wanted.items()} : std::span{&wanted, 1});
+      passing = product(passing, key.as_text(),
+                        wanted.is_array() ? std::span<const Value>{wanted.items()} : std::span{&wanted, 1});
     for (const Value& each : passing) {
       if (std::ranges::none_of(all, [&](const Value& known) { return same_data(known, each); })) all.push_back(each);
     }

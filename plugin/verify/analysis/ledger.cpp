@@ -45,19 +45,21 @@ void Conduct::add(const Conduct& other) {
     own.questions.insert(interest.questions.begin(), interest.questions.end());
     own.thresholds.insert(interest.thresholds.begin(), interest.thresholds.end());
     own.words.insert(interest.words.begin(), interest.words.end());
-    for (const auto flag : {&Interest::is_followed, &Interest::is_heard, &Interest::minds_actor, &Interest::minds_writes, &Interest::minds_absence}) own.*flag |= interest.*flag;
+    for (const auto flag : {&Interest::is_followed, &Interest::is_heard, &Interest::minds_actor,
+                            &Interest::minds_writes, &Interest::minds_absence})
+      own.*flag |= interest.*flag;
   }
   const auto merge = [&](auto... sets) { ((this->*sets).insert((other.*sets).begin(), (other.*sets).end()), ...); };
   merge(&Conduct::reads, &Conduct::writes, &Conduct::doubts, &Conduct::doubts_about, &Conduct::events,
         &Conduct::timetables, &Conduct::lengths);
-  for (const auto flag : {&Conduct::aims_anywhere, &Conduct::reads_actor, &Conduct::minds_all_actors, &Conduct::has_guarded_actions,
-                           &Conduct::checks_results})
+  for (const auto flag : {&Conduct::aims_anywhere, &Conduct::reads_actor, &Conduct::minds_all_actors,
+                          &Conduct::has_guarded_actions, &Conduct::checks_results})
     this->*flag |= other.*flag;
 }
 
 Term extended(const Term& term, const std::string& step, const ValueFunction& function) {
   return {term.source, term.formula + '|' + step, false, term.has_rival,
- unknown_if_failing([inner = term.of, function](const Value& input) { return function(inner(input)); })};
+          unknown_if_failing([inner = term.of, function](const Value& input) { return function(inner(input)); })};
 }
 
 std::string Ledger::cited(std::string_view what) const {
@@ -155,8 +157,8 @@ Flow Ledger::truth(const Flow& flow) {
       return word ? Value{*word} : Value{};
     });
   }
-  const bool has_text_state = std::ranges::any_of(flow.constants, &Value::is_entity) &&
-                              std::ranges::any_of(value.constants, &Value::is_string);
+  const bool has_text_state =
+      std::ranges::any_of(flow.constants, &Value::is_entity) && std::ranges::any_of(value.constants, &Value::is_string);
   if (!value.is_listed() || has_text_state) return any_truth();
   return fold({&value, 1}, [](std::span<const Value> each) {
     return each[0].is_unknown() ? each[0] : Value{expr::to_truth(each[0])};
@@ -180,20 +182,24 @@ void Ledger::cut(const Term& term, double number) {
 
 void Ledger::compare(const Term& term, Op op, const Value& constant) {
   if (constant.is_unknown() || constant.is_container()) return;
-  ask(term, fmt::format("{} {}", static_cast<int>(op), expr::to_json(constant)), [=](const Value& each) { return apply(op, each, constant); });
+  ask(term, fmt::format("{} {}", static_cast<int>(op), expr::to_json(constant)),
+      [=](const Value& each) { return apply(op, each, constant); });
   const double number = expr::to_number(constant);
   if (!std::isnan(number)) cut(term, number);
-  if (constant.is_string() && term.formula.empty()) conduct().interests[term.source].words.emplace(constant.as_text());
+  if (constant.is_string() && (term.formula.empty() || term.may_be_text))
+    conduct().interests[term.source].words.emplace(constant.as_text());
   usages[term.source].as_word |= constant.is_string() && std::isnan(number);
   usages[term.source].as_number |= (constant.is_number() || constant.is_string()) && !std::isnan(number);
 }
 
 Value Ledger::apply(Op op, const Value& left, const Value& right) {
-  return with_no_house([&](expr::Host& host, expr::Budget& budget) { return expr::apply_binary(op, left, right, host, budget); });
+  return with_no_house(
+      [&](expr::Host& host, expr::Budget& budget) { return expr::apply_binary(op, left, right, host, budget); });
 }
 
 Value Ledger::apply(Op op, const Value& operand) {
-  return with_no_house([&](expr::Host& host, expr::Budget& budget) { return expr::apply_unary(op, operand, host, budget); });
+  return with_no_house(
+      [&](expr::Host& host, expr::Budget& budget) { return expr::apply_unary(op, operand, host, budget); });
 }
 
 std::function<Value(std::span<const Value>)> Ledger::builtin(const std::string& name, std::size_t arguments) {

@@ -56,7 +56,7 @@ struct Conduct {
   bool reads_actor = false;
   bool minds_all_actors = false;
   bool has_guarded_actions = false;
-  
+
   /// It acts on how something that it sent went.
   bool checks_results = false;
 };
@@ -68,10 +68,15 @@ class Ledger {
   /// Where values are kept: in a source, or in a numbered or named place of a part's own.
   using Cell = Source;
 
-  Ledger(const House& house, const Ranges& ranges) : house{house}, ranges{ranges} {}
+  /// `pause` is called between parts, and may throw.
+  Ledger(const House& house, const Ranges& ranges, std::function<void()> pause)
+      : house{house}, ranges{ranges}, pause_{std::move(pause)} {}
 
   /// What follows is the doing of this part, at this place.
-  void begin(const Part& part) { conduct_ = &conducts[part]; }
+  void begin(const Part& part) {
+    pause_();
+    conduct_ = &conducts[part];
+  }
   Conduct& conduct() { return *conduct_; }
   /// The house does something that the analysis cannot follow.
   void doubt(std::string_view what) { conduct().doubts.insert(cited(what)); }
@@ -111,6 +116,7 @@ class Ledger {
   Usages usages;
 
  private:
+  std::function<void()> pause_;
   Conduct* conduct_ = nullptr;
   std::map<Cell, Flow> cells_;
   std::map<Source, Flow> from_world_;

@@ -58,7 +58,8 @@ Flow trigger_member(Ledger& ledger, const Event& event, std::string_view name) {
   if (has_subjects && name == "entity") return subjects_of(ledger, event);
   if (name == "name") {
     Flow names{event.name};
-    for (const Value& each : subjects_of(ledger, event).constants) names.add(ledger.house.entities[each.as_entity()].name);
+    for (const Value& each : subjects_of(ledger, event).constants)
+      names.add(ledger.house.entities[each.as_entity()].name);
     for (const config::Subject& each : event.subjects) {
       if (each.variable != kNone) names.add(ledger.house.variables[each.variable].name);
     }
@@ -80,7 +81,9 @@ Flow named_member(Ledger& ledger, const Flow& base, std::string_view name) {
     if (each.is_entity()) result.add(entity_member(ledger, each.as_entity(), name));
   }
   if (base.is_trigger) {
-    result.add(name == "at" ? doubted(ledger, "the clock being read") : name == "kind" ? Flow{"when", "run", Value{}} : Flow{Value{}, Value::unknown()});
+    result.add(name == "at"     ? doubted(ledger, "the clock being read")
+               : name == "kind" ? Flow{"when", "run", Value{}}
+                                : Flow{Value{}, Value::unknown()});
     for (const Event* event : base.events) result.add(trigger_member(ledger, *event, name));
   }
   if (!base.is_result) return result;
@@ -126,7 +129,8 @@ Flow member_flow(Ledger& ledger, const Flow& base, const Flow& index) {
   Flow plain = base;
   std::erase_if(plain.constants, [](const Value& each) { return each.is_entity(); });
   const bool has_names = plain.constants.size() < base.constants.size() || base.is_trigger || base.is_result;
-  Flow result = fold(std::array{plain, keys}, [](std::span<const Value> each) { return Ledger::apply(expr::Op::index, each[0], each[1]); });
+  Flow result = fold(std::array{plain, keys},
+                     [](std::span<const Value> each) { return Ledger::apply(expr::Op::index, each[0], each[1]); });
   if (!keys.is_listed() || !plain.is_listed() || result.is_other) {
     result.add(items_of(plain));
     if (plain.has_container || plain.is_other || !keys.is_listed()) result.add({Value{}, Value::unknown()});
@@ -167,7 +171,9 @@ Flow subjects_of(Ledger& ledger, const Event& event) {
 void mind_actors(Ledger& ledger, const Event& event) {
   for (const Value& each : subjects_of(ledger, event).constants)
     ledger.conduct().interests[{{Part::Kind::entity, each.as_entity()}}].minds_actor = true;
-  const auto is_value = [&](const config::Subject& each) { return each.variable != kNone && !ledger.house.variables[each.variable].is_entity_list(); };
+  const auto is_value = [&](const config::Subject& each) {
+    return each.variable != kNone && !ledger.house.variables[each.variable].is_entity_list();
+  };
   // A derived value takes its actor from whatever has changed it.
   ledger.conduct().minds_all_actors |= std::ranges::any_of(event.subjects, is_value);
 }

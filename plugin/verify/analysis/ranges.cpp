@@ -52,8 +52,9 @@ const std::string& Ranges::name_of(const Part& part) const {
 bool Ranges::is_input(const Part& part) const {
   const bool is_entity = part.kind == Part::Kind::entity;
   if (!is_entity && house_.variables[part.index].kind != config::Variable::Kind::stored) return false;
-  const bool is_read_only = is_entity ? house_.entities[part.index].is_virtual() && house_.entities[part.index].is_read_only
-                                      : house_.variables[part.index].is_read_only;
+  const bool is_read_only = is_entity
+                                ? house_.entities[part.index].is_virtual() && house_.entities[part.index].is_read_only
+                                : house_.variables[part.index].is_read_only;
   if (premises_.lists_inputs) return !is_read_only && premises_.inputs.contains(name_of(part));
   return !is_read_only && (is_entity || premises_.frees_variables || !written_variables_.contains(part.index));
 }
@@ -63,7 +64,8 @@ std::optional<Value> Ranges::typed(const Source& source, const Value& stated) co
     if (source.part.kind == Part::Kind::variable)
       return config::to_variable(house_.variables[source.part.index].type, stated);
     const config::Entity& entity = house_.entities[source.part.index];
-    const Value& value = config::to_setting(*entity.domain, entity.is_virtual(), stated)[source.attribute.empty() ? "state" : source.attribute];
+    const Value& value = config::to_setting(*entity.domain, entity.is_virtual(),
+                                            stated)[source.attribute.empty() ? "state" : source.attribute];
     return value.is_null() ? std::nullopt : std::optional{value};
   } catch (const expr::Error& error) {
     throw expr::Error{name_of(source.part) + ": " + error.what()};
@@ -93,7 +95,9 @@ Range Ranges::of(const Source& source) const {
     // What only the rules change is at rest at first. Of anything else, nothing is known.
     Range range = by_type(source);
     if (!written_entities_.contains(source.part.index)) return range;
-    return {{!source.attribute.empty() ? Value::missing() : range.values.empty() ? (range.has_numbers ? Value{0} : Value{"off"}) : range.values.front()}};
+    return {{!source.attribute.empty() ? Value::missing()
+             : range.values.empty()    ? (range.has_numbers ? Value{0} : Value{"off"})
+                                       : range.values.front()}};
   }
   Range listed;
   if (const auto found = premises_.inputs.find(name_of(source.part)); found != premises_.inputs.end()) {
@@ -136,9 +140,11 @@ Range Ranges::of_state(const Source& source) const {
   const Usage usage = usages_ && usages_->contains(source) ? usages_->at(source) : Usage{};
   if (is_button(entity) && !entity.is_virtual()) return {{"single"}, false, true};
   if (domain.is_binary()) return on_or_off();
-  if (domain.kind == EntityKind::select && !domain.options.empty()) return {{domain.options.begin(), domain.options.end()}};
+  if (domain.kind == EntityKind::select && !domain.options.empty())
+    return {{domain.options.begin(), domain.options.end()}};
   if (domain.wants_text()) return {.has_texts = true};
-  const bool has_few_steps = entity.is_virtual() && domain.step > 0 && (domain.max - domain.min) / domain.step <= kMostSteps;
+  const bool has_few_steps =
+      entity.is_virtual() && domain.step > 0 && (domain.max - domain.min) / domain.step <= kMostSteps;
   if (domain.kind == EntityKind::number) return has_few_steps && usage.meets_input ? steps_of(domain) : any_number();
   const ReadingType type = entity.profile != nullptr && entity.profile->type != ReadingType::any
                                ? entity.profile->type

@@ -22,7 +22,9 @@ std::optional<expr::Value> state_after(std::string_view service) {
   return std::nullopt;
 }
 
-bool may_change_anything(std::string_view service) { return config::lists_word("scene script automation", domain_of(service)); }
+bool may_change_anything(std::string_view service) {
+  return config::lists_word("scene script automation", domain_of(service));
+}
 
 bool may_be_guarded(std::string_view service) {
   return !config::lists_word("light notify tts media_player fan climate persistent_notification", domain_of(service));

@@ -10,7 +10,8 @@ using VariableKind = config::Variable::Kind;
 
 class Surveyor {
  public:
-  Surveyor(const House& house, const Ranges& ranges) : ledger{house, ranges}, house_{house} {
+  Surveyor(const House& house, const Ranges& ranges, std::function<void()> pause)
+      : ledger{house, ranges, std::move(pause)}, house_{house} {
     for (VariableId id = 0; id < house.variables.size(); ++id) ranked_.emplace(house.variables[id].rank, id);
     do {
       // What an earlier pass doubted, it doubted for want of what the later ones know, or it is doubted again.
@@ -72,7 +73,8 @@ class Surveyor {
     }
     if (variable.type != config::VariableType::any) {
       if (variable.type != config::VariableType::number) value = ledger.exactly(value, "a variable of another type");
-      value.add(fold({&value, 1}, [&](std::span<const Value> each) { return config::to_variable(variable.type, each[0]); }));
+      value.add(
+          fold({&value, 1}, [&](std::span<const Value> each) { return config::to_variable(variable.type, each[0]); }));
     }
     if (value.constants.size() > 1 || !value.is_listed()) value.add(Value::unknown());
     return value;
@@ -135,7 +137,8 @@ class Surveyor {
     }
     for (const config::Condition& each : rule.tracked) triggers_.test(each, setting);
     for (const config::KeepLine& line : rule.lines) keep_line(rule.keeps, line, setting);
-    for (const config::BlockId each : {rule.then, rule.reset, rule.finally}) Actions{ledger, expressions_, setting}.block(each);
+    for (const config::BlockId each : {rule.then, rule.reset, rule.finally})
+      Actions{ledger, expressions_, setting}.block(each);
   }
 
   void keep_line(EntityId kept, const config::KeepLine& line, const Setting& setting) {
@@ -170,9 +173,12 @@ void add_called(std::map<Part, Conduct>& conducts, const Part& caller) {
 
 }  // namespace
 
-Survey::Survey(const House& house, Premises premises) : ranges{house, std::move(premises)} {
+Survey::Survey(const House& house, Premises premises, const std::function<bool()>& has_time)
+    : ranges{house, std::move(premises)} {
   for (bool is_news = true; is_news;) {
-    Surveyor surveyor{house, ranges};
+    Surveyor surveyor{house, ranges, [&] {
+                        if (!has_time()) throw OutOfTime{};
+                      }};
     conducts = std::move(surveyor.ledger.conducts);
     std::set<EntityId> written;
     for (const auto& [part, conduct] : conducts) {

@@ -13,8 +13,10 @@ using config::Event;
 void Triggers::length(const config::Field& duration, const Setting& setting) {
   if (!duration.is_given()) return;
   const Flow value = ledger_.exactly(expressions_.of(duration, setting), "a duration");
-  const Flow lengths = fold({&value, 1}, [&](std::span<const Value> each) { return config::duration_of(duration, each[0]); });
-  if (!lengths.constants.empty()) ledger_.conduct().lengths[&duration] = expr::to_integer(lengths.constants[0].as_number());
+  const Flow lengths =
+      fold({&value, 1}, [&](std::span<const Value> each) { return config::duration_of(duration, each[0]); });
+  if (!lengths.constants.empty())
+    ledger_.conduct().lengths[&duration] = expr::to_integer(lengths.constants[0].as_number());
   if (value.constants.size() > 1 || !value.is_listed()) ledger_.doubt("a duration that can change while it counts");
 }
 
@@ -27,9 +29,11 @@ void Triggers::timetable(const config::Timing& timing, config::Timed what, const
   try {
     const std::optional<config::Schedule> schedule = config::schedule_of(ledger_.house, timing, what, value_of);
     if (!schedule) return;
-    if (schedule->goes_by_sun() && !ledger_.house.location) return ledger_.doubt("sun times, as only a hub knows the house's place");
-    const Millis late = timing.late.is_given() ? std::max(config::duration_of(timing.late, value_of(timing.late)), expr::kSecond)
-                                               : std::max(schedule->period, config::kUsualLateness);
+    if (schedule->goes_by_sun() && !ledger_.house.location)
+      return ledger_.doubt("sun times, as only a hub knows the house's place");
+    const Millis late = timing.late.is_given()
+                            ? std::max(config::duration_of(timing.late, value_of(timing.late)), expr::kSecond)
+                            : std::max(schedule->period, config::kUsualLateness);
     ledger_.conduct().timetables[&timing] = {&timing, *schedule, what == config::Timed::window, late};
   } catch (const expr::Error&) {
     ledger_.doubt("a time of day that may be wrong");
@@ -49,7 +53,8 @@ void Triggers::test(const Condition& condition, const Setting& setting) {
 
 void Triggers::filter(const Event& event, const Flow& values, const Setting& setting) {
   const config::EventOptions& options = event.options();
-  for (const config::Field* field : {event.from ? &*event.from : nullptr, event.to ? &*event.to : nullptr, &options.above, &options.below}) {
+  for (const config::Field* field :
+       {event.from ? &*event.from : nullptr, event.to ? &*event.to : nullptr, &options.above, &options.below}) {
     if (field == nullptr || !field->is_given()) continue;
     Flow wanted = ledger_.settled_deeply(expressions_.of(*field, setting));
     wanted.add(wanted.content());
@@ -57,21 +62,33 @@ void Triggers::filter(const Event& event, const Flow& values, const Setting& set
     std::erase_if(wanted.constants, [&](const Value& each) {
       const bool is_absence = each.is_string() && config::is_absence_word(each.as_text());
       for (const Value& entity : subjects_of(ledger_, event).constants)
- ledger_.conduct().interests[{{Part::Kind::entity, entity.as_entity()}}].minds_absence |= is_absence;
+        ledger_.conduct().interests[{{Part::Kind::entity, entity.as_entity()}}].minds_absence |= is_absence;
       return is_absence || each.is_container();
     });
     for (const Value& entity : subjects_of(ledger_, event).constants) {
       for (const Value& word : wanted.constants) {
-        if (word.is_string()) ledger_.conduct().interests[{{Part::Kind::entity, entity.as_entity()}}].words.emplace(word.as_text());
+        if (word.is_string())
+          ledger_.conduct().interests[{{Part::Kind::entity, entity.as_entity()}}].words.emplace(word.as_text());
       }
     }
     const Usages before = ledger_.usages;
-    binary_flow(ledger_, field == &options.above ? expr::Op::greater : field == &options.below ? expr::Op::less : expr::Op::equal, values, wanted);
-    const auto is_state_word = [](const Value& each) { return each.is_string() && config::parse_state_word(each.as_text()); };
+    binary_flow(ledger_,
+                field == &options.above   ? expr::Op::greater
+                : field == &options.below ? expr::Op::less
+                                          : expr::Op::equal,
+                values, wanted);
+    const auto is_state_word = [](const Value& each) {
+      return each.is_string() && config::parse_state_word(each.as_text());
+    };
     if (wanted.is_listed() && std::ranges::all_of(wanted.constants, is_state_word)) ledger_.usages = before;
     for (const Term& term : values.terms) {
-      ledger_.ask(term, "decimal", [](const Value& value) { return value.is_string() ? expr::parse_decimal(value.as_text()).has_value() : value.is_number(); });
-      for (const Value& each : field == &options.above || field == &options.below ? std::vector<Value>{} : wanted.constants) ledger_.ask(term, "is " + expr::to_json(each), [each](const Value& value) { return expr::to_text(value) == expr::to_text(each); });
+      ledger_.ask(term, "decimal", [](const Value& value) {
+        return value.is_string() ? expr::parse_decimal(value.as_text()).has_value() : value.is_number();
+      });
+      for (const Value& each :
+           field == &options.above || field == &options.below ? std::vector<Value>{} : wanted.constants)
+        ledger_.ask(term, "is " + expr::to_json(each),
+                    [each](const Value& value) { return expr::to_text(value) == expr::to_text(each); });
     }
   }
 }
@@ -103,7 +120,9 @@ void Triggers::follow(const Event& event, const Setting& setting) {
   });
   for (const Term& term : values.terms) {
     conduct.interests[term.source].is_followed = true;
-    const auto is_subject = [&](const config::Subject& each) { return term.source.part == Part{Part::Kind::variable, each.variable}; };
+    const auto is_subject = [&](const config::Subject& each) {
+      return term.source.part == Part{Part::Kind::variable, each.variable};
+    };
     if (is_of_variable && (!term.formula.empty() || std::ranges::none_of(event.subjects, is_subject)))
       ledger_.doubt("every change of a value that is worked out from " + ledger_.ranges.name_of(term.source.part));
   }
@@ -114,7 +133,7 @@ void Triggers::listen(const Event& event, const Setting& setting) {
   const config::EventOptions& options = event.options();
   ledger_.place = event.place;
   conduct.events.insert(&event);
-  
+
   switch (event.kind) {
     case Event::Kind::changed:
     case Event::Kind::reported:
@@ -131,7 +150,8 @@ void Triggers::listen(const Event& event, const Setting& setting) {
       if (!options.data.is_constant()) ledger_.doubt("a filter on data that is worked out");
       break;
     case Event::Kind::mqtt:
-      if (options.data.is_given() || event.name.find_first_of("+#") != std::string::npos) ledger_.doubt("every MQTT message");
+      if (options.data.is_given() || event.name.find_first_of("+#") != std::string::npos)
+        ledger_.doubt("every MQTT message");
       break;
     case Event::Kind::request: ledger_.doubt("requests"); break;
     case Event::Kind::becomes: ledger_.truth(expressions_.of(options.test, setting)); break;

@@ -12,7 +12,11 @@ constexpr double kMovesOfOutage = 12;
 }  // namespace
 
 Automaton::Automaton(const Stage& stage, const Calendar& calendar, Goal goal)
-    : stage_{stage}, calendar_{calendar}, goal_{std::move(goal)}, nodes_(2) {}
+    : stage_{stage},
+      calendar_{calendar},
+      goal_{std::move(goal)},
+      nodes_(2),
+      next_{stage, calendar, calendar.usual_phase()} {}
 
 const Situation& Automaton::situation_of(std::uint32_t id) {
   std::vector<std::uint32_t> trail;
@@ -21,18 +25,14 @@ const Situation& Automaton::situation_of(std::uint32_t id) {
   auto shared = static_cast<std::size_t>(std::ranges::mismatch(trail, trail_).in1 - trail.begin());
   for (; shared < trail.size(); ++shared) {
     const Move& move = nodes_[trail[shared]].move;
-    if (shared == 0) {
-      situations_.clear();
-      situations_.emplace_back(stage_, calendar_, move.subject);
-      continue;
-    }
+    if (shared == situations_.size()) situations_.push_back(next_);
     // Assigning uses the memory that is there.
-    if (shared == situations_.size()) {
-      situations_.push_back(situations_.back());
+    if (shared == 0) {
+      situations_[0] = Situation{stage_, calendar_, move.subject};
     } else {
       situations_[shared] = situations_[shared - 1];
+      situations_[shared].make(move);
     }
-    situations_[shared].make(move);
   }
   trail_ = std::move(trail);
   return situations_[trail_.size() - 1];
@@ -46,7 +46,8 @@ std::vector<Calendar::PhaseId> Automaton::first_phases() const {
   return phases;
 }
 
-void Automaton::add_edge(std::uint32_t from, const Move& move, std::uint32_t number, const std::vector<Constraint>& guard, const Situation& next) {
+void Automaton::add_edge(std::uint32_t from, const Move& move, std::uint32_t number,
+                         const std::vector<Constraint>& guard, const Situation& next) {
   const bool is_goal = goal_(next.world());
   if (next.doubt() != nullptr) doubts_.emplace(next.doubt());
   if (!next.world().unknown_call().empty()) {
@@ -57,11 +58,13 @@ void Automaton::add_edge(std::uint32_t from, const Move& move, std::uint32_t num
     const auto [found, is_added] = ids_.try_emplace(next.fingerprint(), static_cast<std::uint32_t>(nodes_.size()));
     return std::pair{found->second, is_added};
   }();
-  if (is_new) { State state{.is_urgent = is_urgent(next.world())};
+  if (is_new) {
+    State state{.is_urgent = is_urgent(next.world())};
     for (const engine::Deadline& each : next.deadlines()) state.names.push_back(each.name);
     nodes_.push_back({std::move(state), from, move});
   }
-  const auto [timing, is_new_timing] = timing_ids_.try_emplace({guard, is_goal ? std::vector<Countdown>{} : next.countdowns()}, timings_.size());
+  const auto [timing, is_new_timing] =
+      timing_ids_.try_emplace({guard, is_goal ? std::vector<Countdown>{} : next.countdowns()}, timings_.size());
   if (is_new_timing) timings_.push_back(&timing->first);
   nodes_[from].edges.push_back({id, timing->second, number});
 }
@@ -84,12 +87,12 @@ const std::vector<Automaton::Edge>* Automaton::edges_of(std::uint32_t id, const 
       attempt([&] { add_edge(id, {Move::Kind::begin, phase}, number, {}, {stage_, calendar_, phase}); });
   } else {
     const Situation& situation = situation_of(id);
-    Situation next = situation;
+
     const bool is_whole = situation.for_each_move([&](const Move& move, const std::vector<Constraint>& guard) {
       return attempt([&] {
-        next = situation;
-        next.make(move);
-        add_edge(id, move, number, guard, next);
+        next_ = situation;
+        next_.make(move);
+        add_edge(id, move, number, guard, next_);
       });
     });
     if (!is_whole) return nullptr;

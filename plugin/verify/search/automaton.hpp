@@ -65,7 +65,8 @@ class Automaton {
 
   const Situation& situation_of(std::uint32_t id);
   [[nodiscard]] std::vector<Calendar::PhaseId> first_phases() const;
-  void add_edge(std::uint32_t from, const Move& move, std::uint32_t number, const std::vector<Constraint>& guard, const Situation& next);
+  void add_edge(std::uint32_t from, const Move& move, std::uint32_t number, const std::vector<Constraint>& guard,
+                const Situation& next);
 
   const Stage& stage_;
   const Calendar& calendar_;
@@ -77,6 +78,7 @@ class Automaton {
   /// The way to the latest state that was asked for, since the next is often its neighbour.
   std::vector<std::uint32_t> trail_;
   std::deque<Situation> situations_;
+  Situation next_;
   std::set<std::string> doubts_;
   double moves_ = 0;
   double outage_moves_ = 0;

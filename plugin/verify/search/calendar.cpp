@@ -14,7 +14,8 @@ constexpr std::size_t kMostPhases = 500;
 
 /// Whether a timetable does the same on any two days that are so far apart, but for changes of the clocks.
 bool repeats_after(const config::Schedule& schedule, std::int64_t first, std::int64_t days) {
-  if (schedule.goes_by_sun() || !schedule.moments.empty() || (schedule.period > 0 && (days * kDay) % schedule.period != 0))
+  if (schedule.goes_by_sun() || !schedule.moments.empty() ||
+      (schedule.period > 0 && (days * kDay) % schedule.period != 0))
     return false;
   const auto runs_on = [&](std::int64_t day) {
     return schedule.days.passes(day) && (schedule.cron == nullptr || schedule.cron->runs_on(day));
@@ -46,9 +47,13 @@ struct Calendar::Edge {
 };
 
 Calendar::Calendar(const House& house, std::vector<Timetable> timetables)
-    : house_{house}, timetables_{std::move(timetables)}, usual_start_{expr::parse_date_time("2027-01-13 12:00", house.zone).value_or(0)} {
+    : house_{house},
+      timetables_{std::move(timetables)},
+      usual_start_{expr::parse_date_time("2027-01-13 12:00", house.zone).value_or(0)} {
   const auto all_repeat_after = [&](std::int64_t days) {
-    return std::ranges::all_of(timetables_, [&](const Timetable& each) { return repeats_after(each.schedule, house.zone.day_at(usual_start_) - 400, days); });
+    return std::ranges::all_of(timetables_, [&](const Timetable& each) {
+      return repeats_after(each.schedule, house.zone.day_at(usual_start_) - 400, days);
+    });
   };
   goes_by_sun_ = std::ranges::any_of(timetables_, [](const Timetable& each) { return each.schedule.goes_by_sun(); });
   const bool by_weekday = std::ranges::any_of(timetables_, [&](const Timetable& each) {
@@ -105,7 +110,8 @@ void Calendar::add_stretches(const std::vector<Edge>& edges, bool by_weekday) {
   for (std::size_t at = 0; at + 1 < edges.size() && phases_.size() <= kMostPhases; ++at) {
     const auto& [start, marks] = edges[at];
     const Millis length = edges[at + 1].at == kNever ? kNever : edges[at + 1].at - start;
-    std::vector<Millis> key{goes_by_sun_ && length != kNever ? 0 : length, by_weekday ? expr::weekday_of(house_.zone.day_at(start)) : 0};
+    std::vector<Millis> key{goes_by_sun_ && length != kNever ? 0 : length,
+                            by_weekday ? expr::weekday_of(house_.zone.day_at(start)) : 0};
     std::vector<Recent> recents;
     std::vector<engine::DueTime> due;
     for (std::uint32_t each = 0; each < timetables_.size(); ++each) {
@@ -127,7 +133,8 @@ void Calendar::add_stretches(const std::vector<Edge>& edges, bool by_weekday) {
     }
     Phase& phase = phases_[id];
     for (const Recent& each : recents) {
-      for (std::size_t back = 1; back <= each.back; ++back) short_outages_[id].emplace(back, stretches_[first + at - back].phase);
+      for (std::size_t back = 1; back <= each.back; ++back)
+        short_outages_[id].emplace(back, stretches_[first + at - back].phase);
     }
     if (length > phase.longest) {
       phase = {start, phase.shortest, length, std::move(due), std::move(phase.next)};
@@ -188,7 +195,8 @@ Calendar::PhaseId Calendar::usual_phase() const {
 Millis Calendar::latest_before(const config::Timing& timing, Millis wall) const {
   const Timetable& own = *std::ranges::find(timetables_, &timing, &Timetable::timing);
   Millis latest = kNever;
-  for (Millis next = own.schedule.next_after(wall - own.late - 1); next <= wall; next = own.schedule.next_after(next)) latest = next;
+  for (Millis next = own.schedule.next_after(wall - own.late - 1); next <= wall; next = own.schedule.next_after(next))
+    latest = next;
   return latest;
 }
 

@@ -13,10 +13,10 @@ struct Move {
     begin,    ///< The first start, in the phase `subject`.
     connect,  ///< The hub `subject` reports its devices.
     report,
-    write,    ///< From outside; or a press, an event or a message.
-    answer,   ///< The device `subject` carries out its command.
-    
-    result,   ///< What was sent has succeeded.
+    write,   ///< From outside; or a press, an event or a message.
+    answer,  ///< The device `subject` carries out its command.
+
+    result,  ///< What was sent has succeeded.
     failure,
     restart,
     wait,

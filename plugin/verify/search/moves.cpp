@@ -42,7 +42,8 @@ class Enumeration {
     const engine::Facts& own = facts(at);
     return own.available && same_data(setting["hub_state"], own.attributes["hub_state"]) &&
            std::ranges::all_of(setting.members(), [&](const expr::Member& each) {
-             return same_data(each.value, each.key.as_text() == "state" ? own.value : own.attributes[each.key.as_text()]);
+             return same_data(each.value,
+                              each.key.as_text() == "state" ? own.value : own.attributes[each.key.as_text()]);
            });
   }
 
@@ -61,13 +62,15 @@ class Enumeration {
     if (!is_free && (is_first || !own.available)) choices.push_back(Move::as_it_is);
     if (is_given || stage_.weather == Weather::calm || !world_.device(at).command.is_null()) return choices;
     if (is_first || own.is_reachable()) choices.push_back(Move::unavailable);
-    if (input.minds_absence && stage_.weather >= Weather::rough && (is_first || !own.is_stateless)) choices.push_back(Move::stateless);
+    if (input.minds_absence && stage_.weather >= Weather::rough && (is_first || !own.is_stateless))
+      choices.push_back(Move::stateless);
     return choices;
   }
 
   /// Each way of taking one choice, or none if `may_skip`, for each of these inputs.
   template <class Visit>
-  bool products(std::span<const std::uint16_t> inputs, std::span<const Choices> choices, bool may_skip, const Visit& visit) {
+  bool products(std::span<const std::uint16_t> inputs, std::span<const Choices> choices, bool may_skip,
+                const Visit& visit) {
     if (inputs.empty()) return visit();
     if (may_skip && !products(inputs.subspan(1), choices.subspan(1), may_skip, visit)) return false;
     for (const std::uint16_t value : choices.front()) {
@@ -97,11 +100,17 @@ class Enumeration {
     if (!visit_as(How::live)) return false;
     if (stage_.weather < Weather::rough) return true;
     const bool has_guards = stage_.cone.scope.has_guarded_actions || std::ranges::any_of(inputs_, &Input::is_commanded);
-    const auto is_synced = [&](const Input& each, std::uint16_t at) { return each.minds_reports || (has_guards && !facts(at).available); };
-    const auto is_retained = [&](const Input& each, std::uint16_t at) { return each.has_retained && !facts(at).available; };
+    const auto is_synced = [&](const Input& each, std::uint16_t at) {
+      return each.minds_reports || (has_guards && !facts(at).available);
+    };
+    const auto is_retained = [&](const Input& each, std::uint16_t at) {
+      return each.has_retained && !facts(at).available;
+    };
     if (any_valued(is_synced) && !visit_as(How::sync)) return false;
     if (any_valued(is_retained) && !visit_as(How::retained)) return false;
-    const auto has_actor = [&](const Input& each, std::uint16_t at) { return each.varies && each.minds_actor && facts(at).available; };
+    const auto has_actor = [&](const Input& each, std::uint16_t at) {
+      return each.varies && each.minds_actor && facts(at).available;
+    };
     if (move_.changes.size() > 1 || !any_valued(has_actor)) return true;
     return visit_as(How::live, Actor::person) && visit_as(How::live, Actor::automation);
   }
@@ -111,11 +120,15 @@ class Enumeration {
     std::vector<Choices> choices;
     for (const std::uint16_t at : stage_.hubs[hub].devices) choices.push_back(reports_of(at, true));
     return products(stage_.hubs[hub].devices, choices, false, [&] {
-      const bool may_be_retained = !world_.is_new() && std::ranges::any_of(move_.changes, [&](const Move::Change& each) {
-        const bool is_same = each.value == Move::as_it_is ? facts(each.input).available && world_.device(each.input).unheard.is_null()
-                                                          : each.value >= Move::unavailable || has(each.input, inputs_[each.input].values[each.value]);
-        return inputs_[each.input].has_retained && (!is_same || (inputs_[each.input].minds_absence && each.value != Move::as_it_is));
-      });
+      const bool may_be_retained =
+          !world_.is_new() && std::ranges::any_of(move_.changes, [&](const Move::Change& each) {
+            const bool is_same =
+                each.value == Move::as_it_is
+                    ? facts(each.input).available && world_.device(each.input).unheard.is_null()
+                    : each.value >= Move::unavailable || has(each.input, inputs_[each.input].values[each.value]);
+            return inputs_[each.input].has_retained &&
+                   (!is_same || (inputs_[each.input].minds_absence && each.value != Move::as_it_is));
+          });
       return visit_as(How::sync) && (!may_be_retained || visit_as(How::retained));
     });
   }
@@ -125,16 +138,20 @@ class Enumeration {
       if (world_.device(at).command.is_null()) continue;
       if (!visit_({Move::Kind::answer, at})) return false;
     }
-    return !world_.errand() || (visit_({Move::Kind::result}) && (!stage_.cone.checks_results || visit_({Move::Kind::failure})));
+    return !world_.errand() ||
+           (visit_({Move::Kind::result}) && (!stage_.cone.checks_results || visit_({Move::Kind::failure})));
   }
 
   [[nodiscard]] Choices writes_of(std::uint16_t at) const {
     const Input& input = inputs_[at];
     Choices choices;
     for (std::uint16_t value = 0; input.varies && value < input.values.size(); ++value) {
-      const auto is_alike = [&](std::uint16_t other) { return same_data(input.values[other]["state"], input.values[value]["state"]); };
+      const auto is_alike = [&](std::uint16_t other) {
+        return same_data(input.values[other]["state"], input.values[value]["state"]);
+      };
       const bool is_press = input.kind == Input::Kind::press;
-      if (input.kind == Input::Kind::device ? input.is_commanded && std::ranges::none_of(choices, is_alike) : !is_press || value == 0)
+      if (input.kind == Input::Kind::device ? input.is_commanded && std::ranges::none_of(choices, is_alike)
+                                            : !is_press || value == 0)
         choices.push_back(value);
     }
     return choices;
@@ -143,7 +160,8 @@ class Enumeration {
   bool singles(std::uint16_t at) {
     move_ = {Move::Kind::report};
     const bool is_device = inputs_[at].kind == Input::Kind::device;
-    if (is_device && is_connected(at) && !products({&at, 1}, std::array{reports_of(at, false)}, false, [&] { return in_every_manner(); }))
+    if (is_device && is_connected(at) &&
+        !products({&at, 1}, std::array{reports_of(at, false)}, false, [&] { return in_every_manner(); }))
       return false;
     move_ = {Move::Kind::write};
     return products({&at, 1}, std::array{writes_of(at)}, false, [&] { return visit_(move_); });
@@ -191,7 +209,8 @@ bool for_each_input(const World& world, const MoveVisitor& visit) { return Enume
 
 bool is_urgent(const World& world) {
   const Weather weather = world.stage().weather;
-  return world.is_new() || (world.view().is_starting() && weather < Weather::outages) || (world.errand() && weather < Weather::rough);
+  return world.is_new() || (world.view().is_starting() && weather < Weather::outages) ||
+         (world.errand() && weather < Weather::rough);
 }
 
 }  // namespace lamplighter::verify

@@ -12,8 +12,13 @@ class Outages {
  public:
   Outages(std::span<const engine::Deadline> deadlines, bool has_guards, std::vector<Millis> limits, Move base,
           std::vector<Constraint> guard, const GuardedVisitor& visit)
-      : deadlines_{deadlines}, has_guards_{has_guards}, times_{std::move(limits)}, move_{std::move(base)},
-        guard_{std::move(guard)}, visit_{visit}, order_(deadlines.size()) {
+      : deadlines_{deadlines},
+        has_guards_{has_guards},
+        times_{std::move(limits)},
+        move_{std::move(base)},
+        guard_{std::move(guard)},
+        visit_{visit},
+        order_(deadlines.size()) {
     move_.lateness.assign(deadlines.size(), 0);
     for (const engine::Deadline& each : deadlines) {
       if (each.too_late > 0) limits_.push_back(each.too_late);
@@ -56,7 +61,8 @@ class Outages {
 
   /// A start may take a while, in which a deadline grows later still.
   static void add_limit(std::vector<Constraint>& guard, std::uint8_t number, Millis lateness, Millis limit) {
-    guard.push_back(lateness > limit ? Constraint{number, 0, true, engine::kCatchUp - limit} : Constraint{0, number, false, limit});
+    guard.push_back(lateness > limit ? Constraint{number, 0, true, engine::kCatchUp - limit}
+                                     : Constraint{0, number, false, limit});
   }
 
   bool finish() {
@@ -90,8 +96,8 @@ class Outages {
 
 }  // namespace
 
-bool for_each_outage(std::span<const engine::Deadline> deadlines, bool has_guards, std::vector<Millis> limits, Move base,
-                     std::vector<Constraint> guard, const GuardedVisitor& visit) {
+bool for_each_outage(std::span<const engine::Deadline> deadlines, bool has_guards, std::vector<Millis> limits,
+                     Move base, std::vector<Constraint> guard, const GuardedVisitor& visit) {
   return Outages{deadlines, has_guards, std::move(limits), std::move(base), std::move(guard), visit}.place(0);
 }
 

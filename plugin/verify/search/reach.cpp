@@ -19,10 +19,12 @@ Numbering numbering_of(const Automaton::State& state, const Names& watched) {
 }
 
 /// What is left of a zone after an edge, and all the time that can then pass; nothing if its guard rules it out.
-std::optional<Zone> follow(const Automaton& automaton, Zone zone, const Numbering& from, const Automaton::Edge& edge, const Numbering& to) {
+std::optional<Zone> follow(const Automaton& automaton, Zone zone, const Numbering& from, const Automaton::Edge& edge,
+                           const Numbering& to) {
   const Automaton::Timing& timing = automaton.timing(edge.timing);
   for (const auto& [later, sooner, is_strict, most] : timing.guard) {
-    if (from[later] != kUnwatched && from[sooner] != kUnwatched && !zone.constrain({from[later], from[sooner], is_strict, most}))
+    if (from[later] != kUnwatched && from[sooner] != kUnwatched &&
+        !zone.constrain({from[later], from[sooner], is_strict, most}))
       return std::nullopt;
   }
   std::vector<Countdown> countdowns;
@@ -39,7 +41,9 @@ std::optional<Zone> follow(const Automaton& automaton, Zone zone, const Numberin
 bool can_be_timed(const Automaton& automaton, std::span<const Leg> way, const Names& watched) {
   std::optional<Zone> zone = Zone{};
   for (const Leg& leg : way) {
-    if (zone) zone = follow(automaton, *zone, numbering_of(automaton.state(leg.from), watched), leg.edge, numbering_of(automaton.state(leg.edge.target), watched));
+    if (zone)
+      zone = follow(automaton, *zone, numbering_of(automaton.state(leg.from), watched), leg.edge,
+                    numbering_of(automaton.state(leg.edge.target), watched));
   }
   return zone.has_value();
 }
@@ -71,7 +75,8 @@ class Search {
       if (visits_[at].is_covered) continue;
       const std::uint32_t state = visits_[at].leg.edge.target;
       const std::vector<Automaton::Edge>* edges = automaton_.edges_of(state, has_time);
-      if (edges == nullptr || !has_time() || automaton_.size() > kMostStates || visits_.size() > 4 * kMostStates) return End::out_of_time;
+      if (edges == nullptr || !has_time() || automaton_.size() > kMostStates || visits_.size() > 4 * kMostStates)
+        return End::out_of_time;
       for (const Automaton::Edge& edge : *edges) {
         std::optional<Zone> zone = follow(automaton_, visits_[at].zone, numbering(state), edge, numbering(edge.target));
         if (!zone) continue;
@@ -87,7 +92,10 @@ class Search {
     return End::exhausted;
   }
 
-  [[nodiscard]] std::size_t states() const { return static_cast<std::size_t>(std::ranges::count_if(known_, [](const Known& each) { return !each.visits.empty(); })); }
+  [[nodiscard]] std::size_t states() const {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(known_, [](const Known& each) { return !each.visits.empty(); }));
+  }
 
  private:
   struct Visit {
@@ -111,8 +119,10 @@ class Search {
 
   void add(Visit visit) {
     std::vector<std::uint32_t>& others = known_[visit.leg.edge.target].visits;
-    if (std::ranges::any_of(others, [&](std::uint32_t each) { return visits_[each].zone.includes(visit.zone); })) return;
-    std::erase_if(others, [&](std::uint32_t each) { return visits_[each].is_covered = visit.zone.includes(visits_[each].zone); });
+    if (std::ranges::any_of(others, [&](std::uint32_t each) { return visits_[each].zone.includes(visit.zone); }))
+      return;
+    std::erase_if(
+        others, [&](std::uint32_t each) { return visits_[each].is_covered = visit.zone.includes(visits_[each].zone); });
     others.push_back(static_cast<std::uint32_t>(visits_.size()));
     visits_.push_back(std::move(visit));
   }
@@ -132,7 +142,8 @@ class Search {
 
 }  // namespace
 
-Reach reach(Automaton& automaton, const Calendar& calendar, Names& watched, const HasTime& has_time, const std::function<bool(const Path&)>& accept) {
+Reach reach(Automaton& automaton, const Calendar& calendar, Names& watched, const HasTime& has_time,
+            const std::function<bool(const Path&)>& accept) {
   while (true) {
     int false_ways = 0;
     Search search{automaton, watched};
@@ -143,7 +154,9 @@ Reach reach(Automaton& automaton, const Calendar& calendar, Names& watched, cons
     Reach result{Reach::Kind::reached, search.states(), automaton.doubts()};
     if (end == Search::End::reached && false_ways < kMostFalseWays) return result;
     if (false_ways > 0) result.doubts.insert("ways to break it that were found, but could not be made to happen");
-    result.kind = end == Search::End::out_of_time ? Reach::Kind::out_of_time : result.doubts.empty() ? Reach::Kind::unreachable : Reach::Kind::unsure;
+    result.kind = end == Search::End::out_of_time ? Reach::Kind::out_of_time
+                  : result.doubts.empty()         ? Reach::Kind::unreachable
+                                                  : Reach::Kind::unsure;
     return result;
   }
 }

@@ -59,17 +59,22 @@ void Situation::survey(const Move& move, bool was_starting, std::uint64_t ticket
     countdowns_.push_back(goes_on ? Countdown{number_of(name)} : Countdown{0, least, most});
   };
   if (const Calendar::Phase& phase = calendar_->phases()[phase_]; phase.longest != kNever) {
-    const bool is_new = move.kind == Move::Kind::begin || ((move.kind == Move::Kind::wait || is_restart) && move.subject != kNone);
+    const bool is_new =
+        move.kind == Move::Kind::begin || ((move.kind == Move::Kind::wait || is_restart) && move.subject != kNone);
     const Calendar::Arrival gone = !is_new || move.kind == Move::Kind::wait ? Calendar::Arrival{}
-                                   : is_restart ? calendar_->arrivals()[move.subject] : Calendar::Arrival{.latest = phase.longest};
+                                   : is_restart                             ? calendar_->arrivals()[move.subject]
+                                                : Calendar::Arrival{.latest = phase.longest};
     add(kPhaseEnd, !is_new, std::max<Millis>(phase.shortest - gone.latest, 1), phase.longest - gone.earliest);
   }
-  if (world_.view().is_starting() && !is_urgent(world_)) add(kStartEnd, !is_restart, engine::kCatchUp, engine::kCatchUp);
-  if (world_.errand()) add(kErrandEnd, world_.errand()->ticket == ticket, config::kConfirmWithin, config::kConfirmWithin);
+  if (world_.view().is_starting() && !is_urgent(world_))
+    add(kStartEnd, !is_restart, engine::kCatchUp, engine::kCatchUp);
+  if (world_.errand())
+    add(kErrandEnd, world_.errand()->ticket == ticket, config::kConfirmWithin, config::kConfirmWithin);
   if (!world_.view().is_starting()) missed_.clear();
   fingerprint_ = config::combine(probe.fingerprint() + phase_, world_.fingerprint());
   for (const auto& [timing, wall] : missed_)
-    fingerprint_ = config::combine(fingerprint_ + std::bit_cast<std::uintptr_t>(timing), static_cast<std::uint64_t>(world_.now().wall - wall));
+    fingerprint_ = config::combine(fingerprint_ + std::bit_cast<std::uintptr_t>(timing),
+                                   static_cast<std::uint64_t>(world_.now().wall - wall));
   has_guards_ = probe.has_guards();
   if (!probe.is_complete()) doubt_ = "a device that takes time to travel";
   if (deadlines.size() > kMostDeadlines) doubt_ = "more than 12 timers at once";
@@ -95,7 +100,9 @@ void Situation::wait(const Move& move) {
   if (move.subject != kNone) {
     const Calendar::Phase& phase = calendar_->phases()[phase_ = move.subject];
     // Some may still be waiting for the end of a start.
-    const auto comes_again = [&](const engine::DueTime& each) { return std::ranges::count(phase.due, each.timing, &engine::DueTime::timing) > 0; };
+    const auto comes_again = [&](const engine::DueTime& each) {
+      return std::ranges::count(phase.due, each.timing, &engine::DueTime::timing) > 0;
+    };
     std::erase_if(missed_, comes_again);
     for (engine::DueTime& each : missed_) each.wall = calendar_->latest_before(*each.timing, phase.start);
     std::erase_if(missed_, [](const engine::DueTime& each) { return each.wall == kNever; });
@@ -133,7 +140,8 @@ void Situation::make(const Move& move) {
     wait(move);
   } else if (move.kind == Move::Kind::restart) {
     const auto is_measured = [&](std::size_t at) { return has_bit(move.due, at) && deadlines_[at].measures_lateness; };
-    if (std::ranges::any_of(std::views::iota(std::size_t{0}, of_engine_), is_measured)) doubt_ = "an outage in the middle of a fade";
+    if (std::ranges::any_of(std::views::iota(std::size_t{0}, of_engine_), is_measured))
+      doubt_ = "an outage in the middle of a fade";
     restart(move);
   } else {
     world_.make(move);
@@ -184,7 +192,9 @@ bool Situation::restarts(const GuardedVisitor& visit) const {
   for (const bool is_long : {false, true}) {
     if (is_long && !has_guards_) break;
     Move move{.kind = Move::Kind::restart, .is_long = is_long};
-    if (!for_each_outage(own, has_guards_, {}, move, phase_end == 0 ? std::vector<Constraint>{} : std::vector<Constraint>{{0, phase_end, true}}, visit))
+    if (!for_each_outage(own, has_guards_, {}, move,
+                         phase_end == 0 ? std::vector<Constraint>{} : std::vector<Constraint>{{0, phase_end, true}},
+                         visit))
       return false;
     for (move.subject = 0; phase_end != 0 && move.subject < calendar_->arrivals().size(); ++move.subject) {
       const Calendar::Arrival& arrival = calendar_->arrivals()[move.subject];
@@ -192,7 +202,9 @@ bool Situation::restarts(const GuardedVisitor& visit) const {
       if (distance == kNever || (arrival.from != kNone && arrival.from != phase_)) continue;
       std::vector<Millis> times;
       for (const engine::DueTime& each : arrival.missed) times.push_back(arrival.wall - each.wall);
-      if (!for_each_outage(own, has_guards_, std::move(times), move, {{phase_end, 0, false, -distance - arrival.earliest}}, visit)) return false;
+      if (!for_each_outage(own, has_guards_, std::move(times), move,
+                           {{phase_end, 0, false, -distance - arrival.earliest}}, visit))
+        return false;
     }
   }
   return true;

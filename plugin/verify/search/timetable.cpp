@@ -16,7 +16,9 @@ class Equations {
 
   Time add_unknown() { return {count_++}; }
   /// That `later - sooner <= most`.
-  void bound(Time later, Time sooner, Millis most) { bounds_.push_back({later.unknown, sooner.unknown, most - later.more + sooner.more}); }
+  void bound(Time later, Time sooner, Millis most) {
+    bounds_.push_back({later.unknown, sooner.unknown, most - later.more + sooner.more});
+  }
   void between(Time time, Time base, Millis least, Millis most) {
     bound(base, time, -least);
     if (most != kNever) bound(time, base, most);
@@ -57,7 +59,8 @@ struct Taste {
 
 class Planner {
  public:
-  Planner(Automaton& automaton, const Calendar& calendar, std::span<const Leg> way) : automaton_{automaton}, calendar_{calendar}, way_{way} {
+  Planner(Automaton& automaton, const Calendar& calendar, std::span<const Leg> way)
+      : automaton_{automaton}, calendar_{calendar}, way_{way} {
     for (const Leg& each : way) moves_.push_back(automaton.move_of(each.from, each.edge));
   }
 
@@ -67,19 +70,24 @@ class Planner {
     std::vector<std::size_t> found;
     std::size_t at = first;
     for (const Move& move : moves_) {
-      const bool moves_on = (move.kind == Move::Kind::wait || move.kind == Move::Kind::restart) && move.subject != kNone;
-      const Calendar::PhaseId wanted = move.kind == Move::Kind::begin ? move.subject : !moves_on ? all[at].phase
-                                       : move.kind == Move::Kind::wait ? move.subject : calendar_.arrivals()[move.subject].phase;
+      const bool moves_on =
+          (move.kind == Move::Kind::wait || move.kind == Move::Kind::restart) && move.subject != kNone;
+      const Calendar::PhaseId wanted = move.kind == Move::Kind::begin  ? move.subject
+                                       : !moves_on                     ? all[at].phase
+                                       : move.kind == Move::Kind::wait ? move.subject
+                                                                       : calendar_.arrivals()[move.subject].phase;
       at += moves_on ? 1 : 0;
       while (moves_on && move.kind == Move::Kind::restart && at < all.size() && all[at].phase != wanted) ++at;
-      if (at == all.size() || all[at].phase != wanted || (moves_on && move.kind == Move::Kind::wait && all[at].start != all[at - 1].end))
+      if (at == all.size() || all[at].phase != wanted ||
+          (moves_on && move.kind == Move::Kind::wait && all[at].start != all[at - 1].end))
         return std::nullopt;
       found.push_back(at);
     }
     return found;
   }
 
-  [[nodiscard]] std::optional<Path> plan(const std::vector<std::size_t>& stretches, Taste taste, Millis earliest) const {
+  [[nodiscard]] std::optional<Path> plan(const std::vector<std::size_t>& stretches, Taste taste,
+                                         Millis earliest) const {
     Equations equations;
     std::vector<Equations::Time> times;
     std::vector<Equations::Time> deadlines;
@@ -88,13 +96,16 @@ class Planner {
       const Automaton::Timing& timing = automaton_.timing(way_[at].edge.timing);
       const Calendar::Stretch& stretch = calendar_.stretches()[stretches[at]];
       const Move& move = moves_[at];
-      const Millis least = move.kind == Move::Kind::answer ? taste.lag : move.is_long ? engine::kGuardedLife + taste.margin : 0;
+      const Millis least = move.kind == Move::Kind::answer ? taste.lag
+                           : move.is_long                  ? engine::kGuardedLife + taste.margin
+                                                           : 0;
       equations.between(now, at == 0 ? Equations::Time{} : times.back(), at == 0 ? earliest : least,
                         at > 0 && automaton_.state(way_[at].from).is_urgent ? 0 : kNever);
       equations.between(now, {}, stretch.start, stretch.end == kNever ? kNever : stretch.end - 1);
       if (move.kind == Move::Kind::restart && move.subject != kNone) {
         const Calendar::Arrival& arrival = calendar_.arrivals()[move.subject];
-        equations.between(now, {0, stretch.start}, arrival.earliest == 0 ? 0 : arrival.earliest - 1 + taste.margin, arrival.latest);
+        equations.between(now, {0, stretch.start}, arrival.earliest == 0 ? 0 : arrival.earliest - 1 + taste.margin,
+                          arrival.latest);
       }
       const auto time_of = [&](std::size_t number) { return number == 0 ? now : deadlines[number - 1]; };
       for (const auto& [later, sooner, is_strict, most] : timing.guard)
@@ -102,7 +113,9 @@ class Planner {
       std::vector<Equations::Time> next;
       for (const auto& [earlier, least_left, most_left] : timing.countdowns) {
         const bool ends_phase = automaton_.state(way_[at].edge.target).names[next.size()] == Situation::kPhaseEnd;
-        next.push_back(ends_phase ? Equations::Time{0, stretch.end} : earlier != 0 ? time_of(earlier) : equations.add_unknown());
+        next.push_back(ends_phase     ? Equations::Time{0, stretch.end}
+                       : earlier != 0 ? time_of(earlier)
+                                      : equations.add_unknown());
         if (!ends_phase && earlier == 0) equations.between(next.back(), now, least_left, most_left);
       }
       deadlines = std::move(next);
@@ -118,7 +131,8 @@ class Planner {
     for (std::size_t at = 0; at < way_.size(); ++at) {
       const Millis wall = solved[times[at].unknown];
       const Move& move = moves_[at];
-      const bool takes_time = move.kind == Move::Kind::restart && (move.due != 0 || move.subject != kNone || move.is_long);
+      const bool takes_time =
+          move.kind == Move::Kind::restart && (move.due != 0 || move.subject != kNone || move.is_long);
       path.push_back({wall, move, takes_time ? wall - path.back().wall : 0});
     }
     return path;
@@ -132,7 +146,8 @@ class Planner {
 
 }  // namespace
 
-bool find_times(Automaton& automaton, const Calendar& calendar, std::span<const Leg> way, const std::function<bool(const Path&)>& accept) {
+bool find_times(Automaton& automaton, const Calendar& calendar, std::span<const Leg> way,
+                const std::function<bool(const Path&)>& accept) {
   const Planner planner{automaton, calendar, way};
   int dates = 0;
   for (std::size_t first = 0; first < calendar.stretches().size() && dates < kMostDates; ++first) {

@@ -11,6 +11,7 @@ struct Leg {
 };
 
 /// Gives the moves of a way real dates and times, the plainest first, until `accept` takes one. Returns whether it did.
-bool find_times(Automaton& automaton, const Calendar& calendar, std::span<const Leg> way, const std::function<bool(const Path&)>& accept);
+bool find_times(Automaton& automaton, const Calendar& calendar, std::span<const Leg> way,
+                const std::function<bool(const Path&)>& accept);
 
 }  // namespace lamplighter::verify

@@ -17,8 +17,10 @@ Millis Walker::random_wait(const World& world) {
   constexpr std::array kOpenWaits{expr::kHour, expr::kDay, kLongestWait};
   const auto [wall, steady, is_synchronised] = world.now();
   const Millis timer = std::min(world.next_timer().value_or(kNever) - steady, calendar_.next_window_edge(wall) - wall);
-  const Millis left = timer > 366 * expr::kDay ? kOpenWaits[random_.next() % kOpenWaits.size()] : std::max<Millis>(timer, 1);
-  const Millis part = static_cast<Millis>(random_.next() % static_cast<std::uint64_t>(left)) / expr::kSecond * expr::kSecond;
+  const Millis left =
+      timer > 366 * expr::kDay ? kOpenWaits[random_.next() % kOpenWaits.size()] : std::max<Millis>(timer, 1);
+  const Millis part =
+      static_cast<Millis>(random_.next() % static_cast<std::uint64_t>(left)) / expr::kSecond * expr::kSecond;
   const std::array lengths{left, left, left - expr::kSecond, part};
   return std::max(lengths[random_.next() % lengths.size()], std::min(left, expr::kSecond));
 }
@@ -68,7 +70,9 @@ std::optional<Path> Walker::walk() {
     } else if (const std::optional<Move> move = random_move(world); move && random_.next() % 8 != 0) {
       world.make(stride.moves.emplace_back(*move));
     } else {
-      stride.down = random_.next() % 2 == 0 ? 0 : random_wait(world) + (static_cast<Millis>(random_.next() % 3) * 10 * expr::kMinute);
+      stride.down = random_.next() % 2 == 0
+                        ? 0
+                        : random_wait(world) + (static_cast<Millis>(random_.next() % 3) * 10 * expr::kMinute);
       world.make(stride.moves.emplace_back(Move{Move::Kind::restart}), stride.down);
     }
     reconnect(world, stride);
@@ -80,7 +84,8 @@ std::optional<Path> Walker::walk() {
     for (std::size_t length = std::max<std::size_t>(strides.size() / 2, 2); length > 0; length /= 2) {
       for (std::size_t at = 1; at + length <= strides.size();) {
         Strides shorter = strides;
-        shorter.erase(shorter.begin() + static_cast<std::ptrdiff_t>(at), shorter.begin() + static_cast<std::ptrdiff_t>(at + length));
+        shorter.erase(shorter.begin() + static_cast<std::ptrdiff_t>(at),
+                      shorter.begin() + static_cast<std::ptrdiff_t>(at + length));
         if (play(shorter)) {
           strides = std::move(shorter);
         } else {

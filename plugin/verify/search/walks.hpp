@@ -8,7 +8,8 @@ namespace lamplighter::verify {
 /// that lie too deep.
 class Walker {
  public:
-  Walker(const Stage& stage, const Calendar& calendar, std::uint64_t seed) : stage_{stage}, calendar_{calendar}, random_{seed} {}
+  Walker(const Stage& stage, const Calendar& calendar, std::uint64_t seed)
+      : stage_{stage}, calendar_{calendar}, random_{seed} {}
 
   /// Makes one. If it breaks the invariant, gives it with every move taken out that can go.
   std::optional<Path> walk();

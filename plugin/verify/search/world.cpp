@@ -26,14 +26,19 @@ Value merged(const Value& setting, const Value& update) {
 
 }  // namespace
 
-Stage::Stage(const Cone& cone, Weather weather) : cone{cone}, weather{weather}, unstarted{cone.house, kAsInScenarios}, input_of(cone.house->entities.size(), kNone) {
+Stage::Stage(const Cone& cone, Weather weather)
+    : cone{cone},
+      weather{weather},
+      unstarted{cone.house, kAsInScenarios},
+      input_of(cone.house->entities.size(), kNone) {
   std::map<config::AdapterId, Hub> own;
   for (std::uint16_t at = 0; at < cone.inputs.size(); ++at) {
     if (cone.inputs[at].kind != Input::Kind::device) continue;
     input_of[cone.inputs[at].index] = at;
     own[cone.house->entities[cone.inputs[at].index].adapter].devices.push_back(at);
   }
-  for (config::AdapterId id = 0; id < cone.house->adapters.size(); ++id) own[own.contains(id) ? id : kNone].adapters.push_back(id);
+  for (config::AdapterId id = 0; id < cone.house->adapters.size(); ++id)
+    own[own.contains(id) ? id : kNone].adapters.push_back(id);
   for (auto& [adapter, hub] : own) hubs.push_back(std::move(hub));
 }
 
@@ -67,7 +72,8 @@ Reading World::reading_of(std::uint32_t input, const Value& setting) const {
   const EntityId entity = stage_->cone.inputs[input].index;
   const engine::Facts& facts = view().facts(entity);
   Reading reading{view().id_of(entity), Reading::Kind::live, setting["state"]};
-  const bool ends_word = reading.state.is_bool() && setting["hub_state"].is_null() && !facts.attributes["hub_state"].is_null();
+  const bool ends_word =
+      reading.state.is_bool() && setting["hub_state"].is_null() && !facts.attributes["hub_state"].is_null();
   if (setting.members().size() > (reading.state.is_null() ? 0 : 1) || ends_word) {
     Value attributes = expr::working_copy(setting);
     attributes.as_object().erase("state");
@@ -101,14 +107,17 @@ input::Report World::report_of(const Move& move) {
 engine::Input World::write_of(const Move& move) const {
   const House& house = view().house();
   const Input& first = stage_->cone.inputs[move.changes.front().input];
-  const std::string adapter = first.kind < Input::Kind::event || first.index == kNone ? "" : house.adapters[first.index].name;
-  if (first.kind == Input::Kind::event) return input::Emit{first.name, first.values[move.changes.front().value], adapter};
+  const std::string adapter =
+      first.kind < Input::Kind::event || first.index == kNone ? "" : house.adapters[first.index].name;
+  if (first.kind == Input::Kind::event)
+    return input::Emit{first.name, first.values[move.changes.front().value], adapter};
   if (first.kind == Input::Kind::message) return input::Message{adapter, first.name};
   if (first.kind == Input::Kind::press) return input::Perform{first.name, "press"};
   input::Write write;
   for (const auto& [at, value] : move.changes) {
     const Input& each = stage_->cone.inputs[at];
-    write.values.emplace_back(each.name, each.kind == Input::Kind::device ? each.values[value]["state"] : each.values[value]);
+    write.values.emplace_back(each.name,
+                              each.kind == Input::Kind::device ? each.values[value]["state"] : each.values[value]);
   }
   return write;
 }
@@ -141,9 +150,11 @@ void World::deliver(const engine::Outgoing& outgoing) {
   if (errand_) finish_errand(true);
   errand_ = {outgoing.ticket};
   const House& house = view().house();
-  const std::string service = outgoing.kind == engine::Outgoing::Kind::call ? expr::to_text(outgoing.fields["service"]) : "";
+  const std::string service =
+      outgoing.kind == engine::Outgoing::Kind::call ? expr::to_text(outgoing.fields["service"]) : "";
   for (const Value& native : service.empty() ? expr::Items{} : outgoing.fields["entity"].items()) {
-    const EntityId entity = config::id_in(house.entity_ids, house.adapters[outgoing.adapter].name + '>' + expr::to_text(native));
+    const EntityId entity =
+        config::id_in(house.entity_ids, house.adapters[outgoing.adapter].name + '>' + expr::to_text(native));
     if (entity == kNone || stage_->input_of[entity] == kNone) continue;
     if (const std::optional<Value> state = state_after(service)) {
       errand_->effects.emplace_back(stage_->input_of[entity], expr::freeze(Value::object({{"state", *state}})));
@@ -180,7 +191,8 @@ void World::come_to_rest() {
 void World::connect(const Move& move) {
   connected_ |= 1U << move.subject;
   if (!move.changes.empty()) give(report_of(move));
-  for (const config::AdapterId id : stage_->hubs[move.subject].adapters) give(input::Link{view().house().adapters[id].name, true});
+  for (const config::AdapterId id : stage_->hubs[move.subject].adapters)
+    give(input::Link{view().house().adapters[id].name, true});
   come_to_rest();
   is_new_ = is_new_ && connected_ + 1 != 1U << stage_->hubs.size();
 }
@@ -239,7 +251,8 @@ std::uint64_t World::fingerprint() const {
     add(2 * at, devices_[at].command);
     add((2 * at) + 1, devices_[at].unheard);
   }
-  for (const auto& [input, setting] : errand_ ? errand_->effects : std::vector<std::pair<std::uint32_t, Value>>{}) add(input, setting);
+  for (const auto& [input, setting] : errand_ ? errand_->effects : std::vector<std::pair<std::uint32_t, Value>>{})
+    add(input, setting);
   return hash;
 }
 

@@ -36,6 +36,8 @@ Zone Zone::with(std::span<const Countdown> countdowns) const {
   return next;
 }
 
-bool Zone::includes(const Zone& other) const { return std::ranges::equal(bounds_, other.bounds_, std::greater_equal{}); }
+bool Zone::includes(const Zone& other) const {
+  return std::ranges::equal(bounds_, other.bounds_, std::greater_equal{});
+}
 
 }  // namespace lamplighter::verify

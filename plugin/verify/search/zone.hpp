@@ -1,8 +1,8 @@
 #pragma once
 
-#include <vector>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "expr/time/zone.hpp"
 

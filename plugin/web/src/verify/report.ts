@@ -39,6 +39,8 @@ export interface Finding extends Entry {
 export interface Results {
   invariants: Invariant[];
   findings: Finding[];
+  /** How many devices and rules there was no time to look at. */
+  skipped: number;
 }
 
 export interface Report {

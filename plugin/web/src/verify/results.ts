@@ -147,5 +147,8 @@ export function results({ verify, diagnostics }: Report): unknown {
     ...unbroken,
     verify.invariants.length === 0 ? noInvariants : nothing,
     verify.findings.length === 0 ? noFindings : nothing,
+    verify.skipped > 0
+      ? html`<p class="muted">The time ran out before ${verify.skipped} of the devices and rules were looked at.</p>`
+      : nothing,
   ];
 }
