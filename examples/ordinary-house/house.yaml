@@ -68,7 +68,7 @@ packs:
     use: home/irrigation
     with: {valves: [lawn, beds], durations: [10m, 15m], rain: rain, only_if: summer}
 
-# What must never be so. `lamplighter verify` on this folder proves each.
+# What must never be so. `lamplighter verify` on this folder proves each, though it may leave out long outages.
 invariants:
   hall_goes_dark:
     never: hall_lamp and not hall_motion

@@ -13,7 +13,7 @@ local -a commands=(
   'eval:evaluate an expression'
   'why:say why something changed, or did not'
   'replay:feed the journal to the edited house'
-  'verify:search for a way to break the invariants'
+  'verify:prove or break the invariants, and look for trouble'
   'init:start a new house'
   'backup:copy the saved state'
   'schema:print the JSON Schema of a house'
@@ -70,7 +70,7 @@ case $words[1] in
     ;;
   verify)
     _arguments $help "1:$house" \
-      '--budget=[the time for all invariants]:duration:' \
+      '--budget=[the time for the whole house]:duration:' \
       '--only=[just this invariant]:name:' \
       '--seed=[for the random walks]:number:' \
       '--walks=[how many random walks]:count:'

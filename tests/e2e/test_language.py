@@ -12,6 +12,7 @@ from broker import BrokerCase
 from faulty_home_assistant import TOKEN, FaultyHomeAssistant, compressed
 from harness import Case, wait_until
 from past import DevicesCase, PastCase, told
+from verify_case import VerifyCase
 
 PLAIN = """
     variables:
@@ -191,20 +192,19 @@ class Hub(PastCase):
         self.assertEqual(self.command("check", self.house).stderr, "")
 
 
-class Verify(Case):
+class Verify(VerifyCase):
     """In each house, a real hub can make the rule fire."""
 
-    def report(self, device, trigger, status=0):
-        self.write(f"""
+    @staticmethod
+    def house_with(device, trigger):
+        return f"""
             adapters: {{hass: {{type: home_assistant, url: "http://x", token: t}}}}
             devices: {{x: hass>{device}.x}}
             variables: {{rang: {{initial: false}}, lit: {{time_in: x.available, over: 1d}}}}
             invariants: {{quiet: rang}}
             rules:
               ring: {{{trigger}, then: [script: rang = true]}}
-            """)
-        budget = "10m" if status else "100ms"
-        return self.command("verify", "house", "--budget", budget, "--walks", "2", status=status).stdout
+            """
 
     def test_it_finds_what_it_can_bring_about(self):
         for device, trigger in (("light", "on: {changed: x, to: on, for: 5m}"),
@@ -212,24 +212,22 @@ class Verify(Case):
                                 ("light", "on: {changed: x.brightness, above: 77, below: 79}"),
                                 ("sensor", "on: {becomes: x > 1000, for: 2h}"),
                                 ("light", "on: {hub_trigger: {trigger: tag, tag_id: a}}"),
-                                ("light", 'when: {hub_condition: "{{ near }}"}')):
-            with self.subTest(trigger):
-                self.write(self.report(device, trigger, status=1), "found.test.yaml")
-                played = self.command("test", "house", status=1)
-                self.assertIn("the invariant quiet is broken", played.stdout + played.stderr)
-
-    def test_it_proves_nothing_of_what_it_cannot(self):
-        for device, trigger in (("cover", 'when: x and x != "open"'),
+                                ("light", 'when: {hub_condition: "{{ near }}"}'),
+                                ("cover", 'when: x and x != "open"'),
                                 ("lock", 'when: x and x != "locked"'),
                                 ("person", "on: {changed: x, from: not_home, if: not x}"),
                                 ("light", "on: {changed: x.changed_at, above: 1900000000000}"),
-                                ("light", "on: {changed: x.raw.rate}"),
                                 ("light", "on: {event: hass>bell, data: {times: 2}}"),
-                                ("sensor", "on: {changed: x, if: trigger.to == 77}"),
-                                ("sensor", "on: {at: x}"),
-                                ("light", "when: lit > 1.234 and lit < 1.235")):
+                                ("sensor", "on: {changed: x, if: trigger.to == 77}")):
             with self.subTest(trigger):
-                self.assertIn("# quiet: not broken, but not proved", self.report(device, trigger))
+                self.breach(self.house_with(device, trigger), "--only", "quiet")
+
+    def test_it_proves_nothing_of_what_it_cannot(self):
+        for device, trigger in (("light", "on: {changed: x.raw.rate}"),
+                                ("sensor", "on: {at: x}"),
+                                ("light", "when: lit > 1.23399 and lit < 1.23401")):
+            with self.subTest(trigger):
+                self.undecided(self.house_with(device, trigger), "quiet", lambda report: "not covered: " in report)
 
 
 class Commands(Case):

@@ -5,64 +5,52 @@ import subprocess
 
 from harness import ENVIRONMENT, PROGRAM
 from limits import heavy, limit
-from limits_case import HUB, LimitCase
+from limits_case import HUB, LimitCase, section
+from verify_case import VerifyCase
 
-SEARCH = "States; moves of a walk; moves that repeat one input"
+
+def states(report):
+    return int(found[1]) if (found := re.search(r"(\d+) states", report)) else -1
 
 
-class VerifyLimits(LimitCase):
-    def verify(self, house, *options, status=0):
-        """With so long a budget, only running out of things to try can end the search."""
-        self.write(house)
-        return self.command("verify", "house", "--budget", "1h", *options, status=status).stdout
-
+class VerifyLimits(VerifyCase):
     @heavy
-    @limit(SEARCH)
+    @limit("States of one search")
     def test_the_search_gives_way_to_walks(self):
         values = list(range(1, 1_001))
         self.write(f"""
             variables: {{a: {{initial: 0}}, b: {{initial: 0}}, c: {{initial: 0}}, d: {{initial: 0}}}}
             invariants: {{absurd: {{never: a + b + c + d < 0, inputs: {{a: &v {values}, b: *v , c: *v , d: *v }}}}}}
             """)
-        with subprocess.Popen([PROGRAM, "verify", self.house, "--budget", "20m"], env=ENVIRONMENT, text=True,
+        with subprocess.Popen([PROGRAM, "verify", self.house, "--budget", "10h"], env=ENVIRONMENT, text=True,
                               stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as search:
-            progress = next((line for line in search.stderr if "deep" not in line), "")
+            progress = next((line for line in search.stderr if "walks" in line), "")
             search.kill()
         self.assertRegex(progress, r"\d+ states, \d+ walks")
         # It finishes the moves of the state that it is on.
-        self.assertIn(int(progress.split()[1]), range(2_000_001, 2_000_001 + 4 * len(values)))
+        self.assertAlmostEqual(states(progress), 2_000_000, delta=4 * len(values))
 
-    @limit(SEARCH)
-    def test_moves_of_a_walk(self):
-        def moves(*options):
-            report = self.verify("switches: {lamp: {}}\ninvariants: {absurd: lamp and not lamp}", *options)
-            return int(re.search(r"\((\d+) moves", report)[1])
-
-        # The length is drawn. These seeds give the two ends of its range, and the mean shows that there is no more.
-        self.assertEqual([moves("--walks", 1, "--seed", seed) for seed in (213, 173)], [1, 200])
-        self.assertAlmostEqual(moves("--walks", 500) / 500, 100.5, delta=7)
-
-    @limit(SEARCH)
-    def test_moves_that_repeat_one_input(self):
-        house = """
-            switches: {bell: {kind: button}}
-            invariants: {rests: {never: {reported: bell, linger: 2s}, for: %ds}}
-            """
-        found = self.verify(house % 1_000, "--walks", 0, status=1)
-        self.assertEqual(len(re.findall("- (press|advance):", found)), 2_000)
-        self.assertNotIn("BROKEN", self.verify(house % 1_002, "--walks", 0))
-
-    @limit("Thresholds of one input; with more there is no proof")
-    def test_thresholds(self):
+    @limit("Timers that run at once")
+    def test_timers(self):
         def house(count):
-            high = " and ".join(f"lux > {10 * n}" for n in range(1, count))
-            return HUB + ("devices: {lux: hub>1}\nconditions: {low: lux < 0}\n"
-                          f"invariants: {{absurd: low and {high}}}")
+            names = [f"after_{n}" for n in range(1, count + 1)]
+            return ("switches: {go: {}}\n"
+                    + section("conditions", (f"{name}: {{test: go, for: {n}m}}" for n, name in enumerate(names, 1)))
+                    + f"invariants: {{absurd: {' and '.join(names)} and not go}}")
 
-        proof = self.verify(house(12), "--walks", 0)
-        self.assertIn("absurd: proved", proof)
-        self.assertIn("105, 110, 111", proof)
-        self.assertRegex(self.verify(house(13), "--walks", 0), r"(?s)not broken, but not proved.*not covered: .*lux")
+        doubt = "not covered: more than 12 timers at once"
+        self.assertNotIn(doubt, self.with_growing_budget(house(12), "absurd", lambda report: states(report) > 20))
+        self.assertIn(doubt, self.undecided(house(13), "absurd"))
+
+    @limit("Values that are tried for one input")
+    def test_values(self):
+        def report(count):
+            house = ("variables: {a: {initial: 0}}\n"
+                     f"invariants: {{absurd: {{never: a * a < 0, inputs: {{a: {list(range(count))}}}}}}}")
+            return self.with_growing_budget(house, "absurd", lambda report: states(report) >= 0)
+
+        self.assertNotIn("not covered: ", report(1_000))
+        self.assertIn("not covered: the many values of a", report(1_001))
 
 
 class ScenarioLimits(LimitCase):

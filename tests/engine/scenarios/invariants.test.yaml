@@ -38,7 +38,7 @@ scenarios:
       - set: {window: off}
       - advance: 1h
 
-  - name: the spell is counted across a restart
+  - name: the spell counts afresh after a restart
     house: |
       switches: {heater: {initial: on}, window: {}}
       invariants: {no_waste: {never: heater and window, for: 1m}}
@@ -46,7 +46,8 @@ scenarios:
       - set: {window: on}
       - advance: 40s
       - restart: {down: 10s}
-      - advance: 10s
+      - advance: 59s
+      - advance: 1s
       - alert: "no_waste is broken: heater and window, for 1m"
 
   - name: what is unknown breaks nothing, and ends a spell
@@ -146,3 +147,42 @@ scenarios:
     steps:
       - reload: {edit: {heater and window: heater and not window}}
       - alert: "no_waste is broken: heater and not window"
+
+  - name: a command that is owed to a device that comes back goes first
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {heater: hub>heater, window: hub>window}
+      rules: {save: {when: window, then: [turn_off: heater]}}
+      invariants: {no_waste: heater and window}
+    given: {heater: on, window: off}
+    other_alerts: ignore
+    steps:
+      - report: {heater: unavailable}
+      - report: {window: on}
+      - advance: 5m
+      - report: {heater: on}
+      - sent: [{heater: off}]
+
+  - name: the catching up after an outage goes first
+    house: |
+      switches: {go: {kind: button}, pump: {}}
+      rules: {run: {on: {reported: go}, then: [turn_on: pump, delay: 10m, turn_off: pump]}}
+      invariants: {rests: {never: {all: [pump, between: ["13:00", "14:00"]]}}}
+    steps:
+      - press: go
+      - restart: 90m
+      - expect: not pump
+
+  - name: what has changed at a hub that is late after a restart counts once it is back
+    house: |
+      adapters: {hub: {type: simulated}, other: {type: simulated}}
+      devices: {heater: hub>heater, window: other>window}
+      invariants: {no_waste: heater and window}
+    given: {heater: off, window: off}
+    steps:
+      - restart: {down: 1m, given: {heater: on, window: on}, without: [hub]}
+      - advance: 10s
+      - expect: {heater: off, window: on}
+      - link: {hub: up}
+      - alert: no_waste is broken
+      - expect: heater
