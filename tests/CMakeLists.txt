@@ -35,7 +35,7 @@ lamplighter_tests(jinja render_test.cpp)
 target_link_libraries(jinja_tests PRIVATE Lamplighter::jinja)
 lamplighter_tests(config loader_test.cpp)
 lamplighter_tests(net http_server_test.cpp)
-lamplighter_tests(rehearse replay_test.cpp)
+lamplighter_tests(rehearse replay_test.cpp why_test.cpp)
 lamplighter_tests(adapters mqtt_filters_test.cpp protocols.cpp transcript_player.cpp transcripts_test.cpp)
 
 # The tests of the program as a whole: one CTest entry for each Python file.

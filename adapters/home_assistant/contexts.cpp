@@ -58,8 +58,11 @@ Contexts::Author Contexts::author_of(const std::string& entity, const Context& c
   // An automation that the clock has set off has a bare context, like a device. But it shows that one on itself first.
   const bool is_bare = context.parent_id.empty() && context.user_id.empty() && domain_of(entity) != "automation";
   if (context.id.empty() || (found == known_.end() && is_bare)) return {};
-  const Known& known = found != known_.end() ? found->second : remember(context.id, identify(entity, context));
-  return known.commanded == entity ? Author{std::nullopt, true} : Author{known.by};
+  Known& known = found != known_.end() ? found->second : remember(context.id, identify(entity, context));
+  if (known.by == Actor::automation && known.automation.empty() && domain_of(entity) == "automation")
+    known.automation = entity;
+  if (known.commanded == entity) return {std::nullopt, true};
+  return {known.by, false, known.automation, known.by == Actor::person ? context.user_id : ""};
 }
 
 }  // namespace lamplighter::adapters::hass

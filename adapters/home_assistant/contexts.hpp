@@ -31,6 +31,9 @@ class Contexts {
     /// seconds, whoever touches it meanwhile.
     std::optional<engine::Actor> by;
     bool is_command = false;
+    /// The automation that showed this context first, or the user whose it is; either may be empty.
+    std::string automation = {};
+    std::string user_id = {};
   };
 
   struct Request {
@@ -50,7 +53,8 @@ class Contexts {
  private:
   struct Known {
     engine::Actor by = engine::Actor::person;
-    std::string commanded;
+    std::string commanded = {};
+    std::string automation = {};
   };
 
   Known& remember(const std::string& id, Known known);

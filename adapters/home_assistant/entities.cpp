@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "expr/text/unicode.hpp"
 #include "expr/time/time_text.hpp"
 
 namespace lamplighter::adapters::hass {
@@ -94,8 +95,23 @@ Reading Entities::change(const std::string& id, Entry& entry, const Value& diff)
   Reading reading = show(id, entry, is_live ? Reading::Kind::live : Reading::Kind::sync);
   const Contexts::Author author = contexts_.author_of(id, entry.context);
   reading.by = author.by;
+  reading.who = name_of(author);
   reading.is_result = author.is_command && is_moment_domain(domain_of(id));
   return reading;
+}
+
+std::string Entities::name_of(const Contexts::Author& author) const {
+  const auto title = [](const auto& entry) {
+    return entry.second.raw["friendly_name"].is_string() ? text_of(entry.second.raw["friendly_name"]) : entry.first;
+  };
+  if (const auto found = entries_.find(author.automation); found != entries_.end())
+    return "its automation " + expr::in_quotes(title(*found));
+  if (author.user_id.empty()) return {};
+  for (auto each = entries_.lower_bound("person."); each != entries_.end() && each->first.starts_with("person.");
+       ++each) {
+    if (text_of(each->second.raw["user_id"]) == author.user_id) return title(*each);
+  }
+  return {};
 }
 
 void Entities::note_members(const std::string& id, const Value& raw) {

@@ -67,6 +67,8 @@ class Entities {
   engine::Reading change(const std::string& id, Entry& entry, const Value& diff);
   engine::Reading show(const std::string& id, Entry& entry, engine::Reading::Kind kind) const;
 
+  /// Empty if the hub has no name for it.
+  [[nodiscard]] std::string name_of(const Contexts::Author& author) const;
   void note_members(const std::string& id, const Value& raw);
 
   Contexts& contexts_;

@@ -142,8 +142,9 @@ class ImperiHome final : public Adapter {
     const Listed* listed = find(path[1]);
     if (listed == nullptr) return reply(outcome("there is no device " + expr::in_quotes(path[1])));
     try {
-      port_.write(iss::input_for(view(), *listed, expr::to_lower(path[3]),
-                                 path.size() == 5 ? std::optional{path[4]} : std::nullopt),
+      port_.write(engine::signed_by(iss::input_for(view(), *listed, expr::to_lower(path[3]),
+                                                   path.size() == 5 ? std::optional{path[4]} : std::nullopt),
+                                    "ImperiHome"),
                   [reply, house = view().shared_house()](const engine::Verdict& verdict) {
                     reply(outcome(verdict.ok() ? "" : house->unloggable.redact(verdict.reason)));
                   });

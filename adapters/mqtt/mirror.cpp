@@ -233,10 +233,11 @@ void Mirror::obey(const Exposed& exposed, const Message& message) {
   if (message.payload.empty()) return;
   if (!exposed.is_writable) return refuse(message.topic, exposed.name + " can only be read");
   try {
-    port_.write(input_for(port_.engine().house(), exposed, message.payload),
-                [this, alive = std::weak_ptr{waiting_}, topic = message.topic](const engine::Verdict& verdict) {
-                  if (!verdict.ok() && !alive.expired()) refuse(topic, verdict.reason);
-                });
+    port_.write(
+        engine::signed_by(input_for(port_.engine().house(), exposed, message.payload), "a message on " + message.topic),
+        [this, alive = std::weak_ptr{waiting_}, topic = message.topic](const engine::Verdict& verdict) {
+          if (!verdict.ok() && !alive.expired()) refuse(topic, verdict.reason);
+        });
   } catch (const expr::Error& error) {
     refuse(message.topic, error.what());
   }

@@ -110,6 +110,7 @@ std::optional<net::HttpResponse> check_token(const net::HttpRequest& request, co
   }
   throttle.note_right(request.address, found->name);
   caller.permission = found->permission;
+  caller.who = "the token " + expr::in_quotes(found->name);
   return std::nullopt;
 }
 
@@ -155,6 +156,9 @@ std::optional<net::HttpResponse> identify(const net::HttpRequest& request, const
                                                      : permission_without_token(request, access, site);
     if (!permission) return error_response(503, "Home Assistant has not said yet who its administrators are");
     caller.permission = *permission;
+    if (const std::string* user = net::find_value(request.headers, "x-remote-user-name");
+        user != nullptr && site.permission_of_user && is_from_trusted_proxy(request, site))
+      caller.who = "the user " + expr::in_quotes(expr::repair_utf8(*user));
     return std::nullopt;
   }
   return check_token(request, *token, access, *site.throttle, caller);

@@ -33,6 +33,8 @@ struct Caller {
   std::string origin;
   /// Its token was wrong, and the refusal should wait this long.
   std::chrono::milliseconds delay{};
+  /// For `why`: its token or user; empty if it has neither.
+  std::string who;
 };
 
 /// A refusal, if the request calls this server by a name that is not its own.

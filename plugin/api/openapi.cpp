@@ -54,10 +54,22 @@ constexpr const char* kComponents = R"({
         "required": ["file", "line", "name", "failure"], "properties": {
           "file": {"type": "string"}, "line": {"type": "integer"}, "name": {"type": "string"},
           "failure": {"type": "string", "description": "Empty for a pass."}}}},
+      "verify": {"type": "object", "description": "From `verify`, unless the house has an error.",
+        "required": ["invariants", "findings", "skipped"], "properties": {
+          "invariants": {"type": "array", "items": {"type": "object",
+            "required": ["name", "text", "verdict", "lines", "file", "line"], "properties": {
+              "verdict": {"enum": ["proved", "proved_for_restarts", "undecided", "broken"]},
+              "lines": {"type": "array", "items": {"type": "string"}}, "story": {"type": "object"}}}},
+          "findings": {"type": "array", "items": {"type": "object",
+            "required": ["kind", "name", "text", "file", "line"], "properties": {
+              "kind": {"enum": ["stays_on", "fight", "never_fires", "guarded"]}, "story": {"type": "object"}}}},
+          "skipped": {"type": "integer"}}},
       "replay": {"type": "object", "description": "From `replay`, unless the house has an error.",
-        "required": ["from", "to", "inputs", "sent", "count", "differences"], "properties": {
+        "required": ["from", "to", "inputs", "sent", "count", "whole", "remarks", "differences"], "properties": {
           "from": {"type": "number"}, "to": {"type": "number"}, "inputs": {"type": "integer"},
           "sent": {"type": "integer"}, "count": {"type": "integer"},
+          "whole": {"type": "boolean", "description": "False if some of the edit cannot be replayed."},
+          "remarks": {"type": "array", "items": {"type": "string"}},
           "differences": {"type": "array", "items": {"type": "object", "properties": {
             "at": {"type": "number"}, "change": {"enum": ["added", "dropped"]}, "text": {"type": "string"},
             "why": {"type": "array", "items": {"$ref": "#/components/schemas/Event"}}}}}}}}}
@@ -78,6 +90,7 @@ constexpr const char* kReplies = R"({
   "check": {"$ref": "#/components/schemas/Report"},
   "test": {"$ref": "#/components/schemas/Report", "required": ["results"]},
   "replay": {"$ref": "#/components/schemas/Report"},
+  "verify": {"$ref": "#/components/schemas/Report"},
   "eval": {"type": "object", "required": ["value", "unknown"], "properties": {"unknown": {"type": "boolean"}}},
   "schema": {"type": "object", "description": "A JSON Schema."},
   "names": {"type": "object", "required": ["entities", "variables", "functions", "builtins"], "properties": {

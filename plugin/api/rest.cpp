@@ -27,7 +27,7 @@ const engine::HouseView& view_of(const RestCall& call) { return call.backend.eng
 /// Applies an input, and answers with `view` of the state after its step.
 template <class View>
 RestAnswer change(const RestCall& call, const engine::Input& given, View view) {
-  const engine::Verdict verdict = call.backend.apply(given);
+  const engine::Verdict verdict = call.backend.apply(engine::signed_by(given, call.caller.who));
   // A command that is refused for now may be owed, and that must be saved too.
   if (!verdict.ok())
     return {error_response(static_cast<int>(verdict.status), verdict.reason),

@@ -66,7 +66,7 @@ int check_draft(const Installation& installation, const fs::path& house, const f
     answer.as_object().set("verify", verify_as_value(*loaded.house, house, options));
   if (task == "replay" && loaded.house) {
     const std::string since = given["since"].is_null() ? PastOptions{}.since : expr::to_text(given["since"]);
-    answer.as_object().set("replay", replay_as_value(loaded.house, {house, data, since}));
+    answer.as_object().set("replay", replay_as_value(installation, loaded.house, {house, data, since}));
   }
   fmt::print("{}", expr::to_json(answer));
   return kFine;

@@ -58,7 +58,8 @@ struct PastOptions {
 /// `count` asks for so many of the latest events, instead of those that explain the moment `until`.
 int why(const Installation& installation, const PastOptions& options, const std::string& name, std::size_t count);
 int replay(const Installation& installation, const PastOptions& options, bool as_scenario);
-expr::Value replay_as_value(const std::shared_ptr<const config::House>& house, const PastOptions& options);
+expr::Value replay_as_value(const Installation& installation, const std::shared_ptr<const config::House>& house,
+                            const PastOptions& options);
 struct VerifyChoices {
   std::string budget = "1m";
   std::string only;

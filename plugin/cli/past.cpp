@@ -1,6 +1,6 @@
 // The commands that read the journal: why and replay.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -9,8 +9,9 @@
 #include "expr/time/time_text.hpp"
 #include "host/host.hpp"
 #include "host/last_good.hpp"
-#include "rehearse/exporter.hpp"
+#include "rehearse/export.hpp"
 #include "rehearse/replay.hpp"
+#include "rehearse/scenarios.hpp"
 #include "store/why.hpp"
 
 namespace lamplighter::cli {
@@ -21,6 +22,14 @@ using expr::Value;
 using rehearse::Replay;
 
 constexpr std::size_t kMostPrinted = 200;
+
+constexpr std::ptrdiff_t kMostNamed = 5;
+/// What a running house has done reaches the disk within this time.
+constexpr Millis kJournalLag = 2 * expr::kSecond;
+
+std::string counted(std::uint64_t count, std::string_view word) {
+  return fmt::format("{} {}{}", count, word, count == 1 ? "" : "s");
+}
 
 Millis wall_now() { return host::read_clocks().wall; }
 
@@ -39,7 +48,7 @@ store::Database open_journal(const fs::path& house, const fs::path& data) {
 
 /// With the zone and the place that the server has from a hub.
 std::shared_ptr<const config::House> placed(std::shared_ptr<const config::House> house, const PastOptions& options) {
-  if (std::ranges::none_of(house->adapters, &config::Adapter::knows_place)) return house;
+  if (!house || std::ranges::none_of(house->adapters, &config::Adapter::knows_place)) return house;
   return host::Home::saved_in(data_folder(options.house, options.data)).applied_to(std::move(house));
 }
 
@@ -56,50 +65,109 @@ std::shared_ptr<const config::House> running_house(const Installation& installat
   }
 }
 
-/// Hands over the entries from the last whole state before `since`, up to `until`.
-void read_journal(store::Database& database, const std::shared_ptr<const config::House>& house, Millis since,
-                  Millis until, const std::function<void(const store::Entry&)>& visit) {
-  store::read_entries(database, since, [&](std::string_view line) {
-    const store::Entry entry = store::decode(*house, line);
-    if (entry.now.wall <= until) visit(entry);
-    return entry.now.wall <= until;
-  });
+/// The stretch of the journal that the options name.
+rehearse::Period period_of(store::Database& database, const std::shared_ptr<const config::House>& house,
+                           const PastOptions& options) {
+  const Millis now = wall_now();
+  const Millis until =
+      options.until.empty() ? engine::kNever : store::parse_moment(options.until, now, house->zone).second;
+  const bool is_running = store::is_being_written(data_folder(options.house, options.data));
+  const auto read = [&database, house, until, end = is_running ? std::min(until, now - kJournalLag) : 0](
+                        Millis since, const rehearse::Period::Visit& visit) {
+    bool is_cut = false;
+    bool was_down = false;
+    store::read_entries(database, since, [&](std::string_view line) {
+      const store::Entry entry = store::decode(*house, line);
+      is_cut = entry.now.wall > until;
+      was_down = is_cut && entry.kind == store::Entry::Kind::start;
+      if (!is_cut) visit(entry);
+      return !is_cut;
+    });
+    return was_down ? 0 : is_cut ? until : end;
+  };
+  return {store::parse_moment(options.since, now, house->zone).first, read};
 }
 
 struct Replayed {
   Replay::Summary summary;
   std::vector<Replay::Difference> differences;
+  /// With a baseline: how many that has itself.
+  std::uint64_t earlier = 0;
+  bool has_baseline = false;
 };
 
-Replayed replay_on(const std::shared_ptr<const config::House>& house, const PastOptions& options) {
-  const Millis since = store::parse_moment(options.since, wall_now(), house->zone).first;
-  const Millis until =
-      options.until.empty() ? engine::kNever : store::parse_moment(options.until, wall_now(), house->zone).second;
+/// `saved` is the house before the present edit, or null.
+Replayed replay_on(const std::shared_ptr<const config::House>& house, const std::shared_ptr<const config::House>& saved,
+                   const PastOptions& options) {
   store::Database database = open_journal(options.house, options.data);
-  Replay replay{[&](std::uint64_t /*print*/) { return house; }, since};
-  read_journal(database, house, since, until, [&](const store::Entry& entry) { replay.feed(entry); });
+  const rehearse::Period period = period_of(database, house, options);
+  const bool has_baseline = saved && store::fingerprint_of(*saved) != store::fingerprint_of(*house);
+  Replay baseline{[&](std::uint64_t /*print*/) { return saved; }, period.since};
+  Replay replay{[&](std::uint64_t /*print*/) { return house; }, period.since};
+  if (has_baseline) replay.compare_with(baseline);
+  const Millis end = period.read(period.since, [&](const store::Entry& entry) {
+    if (has_baseline) baseline.feed(entry);
+    replay.feed(entry);
+  });
+  baseline.run_until(end);
+  replay.run_until(end);
+  baseline.finish();
   std::vector<Replay::Difference> differences = replay.finish();
   if (replay.summary().first_at == 0) throw nothing_recorded(*house);
-  return {replay.summary(), std::move(differences)};
+  return {replay.summary(), std::move(differences), baseline.summary().differences, has_baseline};
 }
 
-std::string exported(const std::shared_ptr<const config::House>& house, const PastOptions& options) {
-  const Millis since = store::parse_moment(options.since, wall_now(), house->zone).first;
-  const Millis until = options.until.empty()
-                           ? wall_now()
-                           : std::min(store::parse_moment(options.until, wall_now(), house->zone).second, wall_now());
+std::string listed(const std::set<std::string>& names) {
+  const std::vector<std::string> first{names.begin(),
+                                       std::next(names.begin(), std::min(std::ssize(names), kMostNamed))};
+  return fmt::format("{}{}", fmt::join(first, ", "),
+                     first.size() < names.size() ? fmt::format(" and {} more", names.size() - first.size()) : "");
+}
+
+/// What the replay cannot tell, and which differences are not of the present edit. Each is a sentence.
+std::vector<std::string> remarks_on(const Replayed& replayed, const config::House& house) {
+  const Replay::Summary& summary = replayed.summary;
+  std::vector<std::string> remarks;
+  if (!summary.reread.empty())
+    remarks.push_back("Replay cannot follow the edit of " + listed(summary.reread) +
+                      ": the journal has a device's states as they were read at the time.");
+  if (!summary.unrecorded.empty())
+    remarks.push_back("The journal has no state of " + listed(summary.unrecorded) +
+                      ", so replay cannot tell what would come of using it.");
+  if (summary.lacks_raw)
+    remarks.emplace_back("Replay cannot follow the use of `raw`: it is recorded only while the house uses it.");
+  if (replayed.earlier > 0)
+    remarks.push_back(fmt::format("Edits that were saved earlier make {} of their own, not listed here.",
+                                  counted(replayed.earlier, "difference")));
+  if (!replayed.has_baseline && summary.differences > 0 && !summary.edits.empty()) {
+    const auto time = [&](std::size_t back) {
+      return expr::format_time("%F %T", summary.edits[summary.edits.size() - back], house.zone);
+    };
+    remarks.push_back("The running house was last edited at " + time(1) + '.');
+    if (summary.edits.size() > 1)
+      remarks.back() += " Differences before " + time(2) + " may also come from earlier edits.";
+  }
+  return remarks;
+}
+
+/// The house that ran last, if a copy of it is kept.
+std::shared_ptr<const config::House> last_good(const Installation& installation, const PastOptions& options) {
+  const std::optional<config::Loaded> copy =
+      host::load_from_copy(options.house, data_folder(options.house, options.data), installation.load_options());
+  return copy ? copy->house : nullptr;
+}
+
+int print_export(const Installation& installation, const std::shared_ptr<const config::House>& house,
+                 const PastOptions& options) {
   store::Database database = open_journal(options.house, options.data);
-  Replay before{[&](std::uint64_t /*print*/) { return house; }, since};
-  std::optional<rehearse::Exporter> exporter;
-  read_journal(database, house, since, until, [&](const store::Entry& entry) {
-    // It begins once the state is whole: the devices of an engine that is starting have yet to report.
-    if (!exporter && entry.now.wall >= since && before.engine() != nullptr && !before.engine()->core().is_starting())
-      exporter.emplace(before.engine()->core(), std::max(since, before.engine()->core().now().wall));
-    before.feed(entry);
-    if (exporter) exporter->feed(entry, before.engine()->core().outcome().verdict);
-  });
-  if (!exporter) throw nothing_recorded(*house);
-  return exporter->finish(options.until.empty() ? 0 : until);
+  const std::optional<rehearse::Export> made =
+      rehearse::export_period(house, period_of(database, house, options), [&](const std::string& text) {
+        return rehearse::run_scenario_text(options.house, text, {.load = installation.load_options()}).front().failure;
+      });
+  if (!made) throw nothing_recorded(*house);
+  fmt::print("{}", made->scenario);
+  if (!made->remark.empty()) fmt::print(stderr, "warning: {}\n", made->remark);
+  return kFine;
 }
 
 std::string sent_in_words(const Replay::Difference& each) {
@@ -135,11 +203,10 @@ int why(const Installation& installation, const PastOptions& options, const std:
 
 int replay(const Installation& installation, const PastOptions& options, bool as_scenario) {
   const std::shared_ptr<const config::House> house = placed(installation.load(options.house), options);
-  if (as_scenario) {
-    fmt::print("{}", exported(house, options));
-    return kFine;
-  }
-  const auto [summary, differences] = replay_on(house, options);
+  if (as_scenario) return print_export(installation, house, options);
+  const Replayed replayed = replay_on(house, placed(last_good(installation, options), options), options);
+  const Replay::Summary& summary = replayed.summary;
+  const std::vector<Replay::Difference>& differences = replayed.differences;
   const auto time = [&](Millis wall) { return expr::format_time("%F %T", wall, house->zone); };
   for (std::size_t at = 0; at < std::min(differences.size(), kMostPrinted); ++at) {
     const Replay::Difference& each = differences[at];
@@ -149,18 +216,23 @@ int replay(const Installation& installation, const PastOptions& options, bool as
     fmt::print("{}", house->unloggable.redact(std::move(text)));
   }
   if (summary.differences > kMostPrinted) fmt::print("and {} more\n", summary.differences - kMostPrinted);
-  fmt::print("{} inputs from {} to {}, {} {} sent: {}\n", summary.inputs, time(summary.first_at), time(summary.last_at),
-             summary.outputs, summary.outputs == 1 ? "thing" : "things",
-             summary.differences == 0
-                 ? "no difference"
-                 : fmt::format("{} {}", summary.differences, summary.differences == 1 ? "difference" : "differences"));
-  if (summary.edited_at != 0 && summary.differences > 0)
-    fmt::print("The running house was last edited at {}.\n", time(summary.edited_at));
+  fmt::print("{} from {} to {}, {} sent: {}{}\n", counted(summary.inputs, "input"), time(summary.first_at),
+             time(summary.last_at), counted(summary.outputs, "thing"),
+             summary.differences == 0 ? "no difference" : counted(summary.differences, "difference"),
+             summary.is_whole() ? "" : " in what can be replayed");
+  for (const std::string& each : remarks_on(replayed, *house)) fmt::print("{}\n", each);
   return kFine;
 }
 
-Value replay_as_value(const std::shared_ptr<const config::House>& house, const PastOptions& options) {
-  const auto [summary, differences] = replay_on(placed(house, options), options);
+Value replay_as_value(const Installation& installation, const std::shared_ptr<const config::House>& house,
+                      const PastOptions& options) {
+  const std::shared_ptr<const config::House> saved =
+      config::load_house(options.house, installation.load_options()).house;
+  const Replayed replayed =
+      replay_on(placed(house, options), placed(saved ? saved : last_good(installation, options), options), options);
+  const Replay::Summary& summary = replayed.summary;
+  const std::vector<Replay::Difference>& differences = replayed.differences;
+  const std::vector<std::string> remarks = remarks_on(replayed, *house);
   expr::Items list;
   for (std::size_t at = 0; at < std::min(differences.size(), kMostPrinted); ++at) {
     const Replay::Difference& each = differences[at];
@@ -176,6 +248,8 @@ Value replay_as_value(const std::shared_ptr<const config::House>& house, const P
                         {"from", summary.first_at},
                         {"to", summary.last_at},
                         {"count", summary.differences},
+                        {"whole", summary.is_whole()},
+                        {"remarks", Value::array({remarks.begin(), remarks.end()})},
                         {"differences", Value::array(std::move(list))}});
 }
 

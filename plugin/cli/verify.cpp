@@ -165,6 +165,7 @@ Value verify_as_value(const config::House& house, const fs::path& path, const co
   const VerifyChoices choices;
   Verifier verifier{house, path, load, choices};
   const auto placed = [&](Value item, config::Place place, const verify::Story& story) {
+    if (place.file == config::kNone) place = {0, 0};
     item.as_object().set("file", api::path_in_house(path, house.sources.files()[place.file].path));
     item.as_object().set("line", house.sources.position(place).line);
     if (!story.scenario.empty()) item.as_object().set("story", story_as_value(house, story));

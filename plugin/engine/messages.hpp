@@ -66,6 +66,8 @@ struct Reading {
   bool is_result = false;
   /// The frozen setting of a command that the hub says it has carried out. Such a reading says nothing else.
   Value answered;
+  /// For `why`: the hub's name for whoever made the change, if it tells.
+  std::string who = {};
 };
 
 namespace input {
@@ -76,6 +78,8 @@ struct Tick {};
 /// Somebody outside sets variables or entities, all accepted or refused together.
 struct Write {
   std::vector<std::pair<std::string, Value>> values;
+  /// For `why`, such as `the token "kitchen"`.
+  std::string who = {};
 };
 
 /// Somebody outside performs an action such as `power_switch.on` or `toggle`.
@@ -83,6 +87,7 @@ struct Perform {
   std::string entity;
   std::string action;
   Value arguments;
+  std::string who = {};
 };
 
 struct Report {
@@ -135,6 +140,7 @@ struct Result {
 struct Control {
   std::string rule;
   config::action::Control::Order order = config::action::Control::Order::run;
+  std::string who = {};
 };
 
 /// Raises an alert, or with no message, clears it.
@@ -158,6 +164,16 @@ using Input =
     std::variant<input::Tick, input::Write, input::Perform, input::Report, input::Link, input::Emit, input::Message,
                  input::Request, input::Hangup, input::Result, input::Control, input::Alert, input::Failure>;
 
+/// Says who is behind a write, an action or an order. Any other input stays as it is.
+inline Input signed_by(Input input, const std::string& who) {
+  std::visit(
+      [&](auto& each) {
+        if constexpr (requires { each.who; }) each.who = who;
+      },
+      input);
+  return input;
+}
+
 /// A position in an Outcome's notes.
 using NoteId = std::uint32_t;
 
@@ -180,8 +196,26 @@ struct Note {
   bool is_private = false;
   /// Wall time.
   Millis at = 0;
+  /// Whose `earlier` is meant, if not the subject's.
+  std::string earlier_subject = {};
+  /// What `why` chooses among notes by. For a change it is one of the tags below. For a miss it begins with a digit for
+  /// how far that was from firing, and is the same for the same reasons.
+  std::string tag = {};
+  /// Of a rule with `for_each`: its member's key.
+  std::string instance = {};
 };
 
+// These are stored.
+inline constexpr const char* kOnTag = "on";
+inline constexpr const char* kOffTag = "off";
+inline constexpr const char* kAwayTag = "away";
+/// It has come back as it was.
+inline constexpr const char* kBackTag = "back";
+/// The count of a timed option is tagged with its key.
+inline constexpr const char* kLingerTag = "linger";
+
+/// The key of the copy of a `call`'s note that each of its targets gets. It is stored.
+inline constexpr const char* kCallKey = "call";
 /// The key of a note that says that a rule was disabled. It is stored.
 inline constexpr const char* kDisabledKey = "disabled";
 

@@ -60,7 +60,7 @@ struct Parts {
                derived, keeps, changes, upkeep, runs}};
   Rounds rounds{{house(), evaluator, undo, step, scheduler, entities, tracer, alerts, derived, constraints, pipeline,
                  upkeep, runs, for_each, rules}};
-  Inputs inputs{{house(), scheduler, instances, step, entities, variables, alerts, publisher, commands, reports,
+  Inputs inputs{{house(), scheduler, instances, step, entities, variables, tracer, alerts, publisher, commands, reports,
                  changes, pipeline, runs}};
 };
 

@@ -327,7 +327,7 @@ void Host::log(Severity severity, const std::string& text) {
 
 void Host::shut_down() {
   if (std::exchange(stopping_, true)) return;
-  disk_.finish();
+  disk_.finish(read_clocks());
   stop_when_idle(kGlancesAtShutdown);
 }
 

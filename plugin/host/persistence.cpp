@@ -80,7 +80,8 @@ void Persistence::note_edit() {
   backups_.note_edit();
 }
 
-void Persistence::finish() {
+void Persistence::finish(engine::Now now) {
+  recorder_.stop(now);
   history_.flush();
   journal_.take_all_next();
   saver_.finish();

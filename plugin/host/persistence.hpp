@@ -36,7 +36,7 @@ class Persistence {
   /// The house's files have been loaded again.
   void note_edit();
   /// Saves all that is left. Nothing may follow it.
-  void finish();
+  void finish(engine::Now now);
 
   void read_history(const engine::SeriesQuery& query, engine::Millis now, const engine::OnSamples& done,
                     const engine::OnProblem& failed);

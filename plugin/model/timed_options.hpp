@@ -97,7 +97,9 @@ class TimedOption {
   /// For the dashboard, after its key. `length` is its duration in words, if it has one.
   [[nodiscard]] virtual std::string describe(const std::string& length) const = 0;
   /// For `why`; empty if its verdict is not worth a mention.
-  [[nodiscard]] virtual std::string explain(bool /*holds*/, const std::string& /*length*/) const { return {}; }
+  [[nodiscard]] virtual std::string explain(const OptionState& /*state*/, const std::string& /*length*/) const {
+    return {};
+  }
   /// For `why`: what an update is about to do to its count.
   [[nodiscard]] virtual CountEvent count_event(const OptionState& /*state*/, Edge /*edge*/) const {
     return CountEvent::none;
@@ -138,8 +140,8 @@ class RiseCount final : public TimedOption {
   [[nodiscard]] std::string describe(const std::string& length) const override {
     return fmt::format("{} times within {}", times_, length);
   }
-  [[nodiscard]] std::string explain(bool holds, const std::string& /*length*/) const override {
-    return holds ? "its `count` reached" : "its `count` not reached";
+  [[nodiscard]] std::string explain(const OptionState& state, const std::string& /*length*/) const override {
+    return state.output == Truth::yes ? "its `count` reached" : "its `count` not reached";
   }
   void age_marks(OptionState& state, Millis start, Millis by) const override {
     for (Millis& rise : state.marks) rise -= rise < start ? by : 0;
@@ -167,8 +169,8 @@ class After final : public TimedOption {
   [[nodiscard]] std::string describe(const std::string& length) const override {
     return length.empty() ? "" : "within " + length;
   }
-  [[nodiscard]] std::string explain(bool holds, const std::string& /*length*/) const override {
-    return holds ? "" : "its `after` not met";
+  [[nodiscard]] std::string explain(const OptionState& state, const std::string& /*length*/) const override {
+    return state.input == Truth::yes && state.output != Truth::yes ? "its `after` not met" : "";
   }
 };
 
@@ -191,8 +193,9 @@ class Sustain final : public TimedOption {
       progress.counts(state.since, duration);
   }
   [[nodiscard]] std::string describe(const std::string& length) const override { return length; }
-  [[nodiscard]] std::string explain(bool holds, const std::string& length) const override {
-    return holds ? "its `for` of " + length + " complete" : "";
+  [[nodiscard]] std::string explain(const OptionState& state, const std::string& length) const override {
+    if (state.input != Truth::yes) return {};
+    return fmt::format("its `for` of {} {}", length, state.output == Truth::yes ? "complete" : "not complete");
   }
   [[nodiscard]] CountEvent count_event(const OptionState& state, Edge edge) const override {
     if (edge.rose) return CountEvent::began;
@@ -231,6 +234,10 @@ class Latch final : public TimedOption {
   }
   void tell_progress(const OptionState& /*state*/, Progress& /*progress*/) const override {}
   [[nodiscard]] std::string describe(const std::string& /*length*/) const override { return {}; }
+  [[nodiscard]] std::string explain(const OptionState& state, const std::string& /*length*/) const override {
+    if (state.other == Truth::yes) return "its `until` met";
+    return state.output == Truth::yes && state.input != Truth::yes ? "its `until` not met" : "";
+  }
 };
 
 /// `pulse`: true for the duration after a rise. With a gap it repeats while the input holds, `times` times unless that
@@ -250,6 +257,11 @@ class Pulse final : public TimedOption {
     if (gap_) progress.number(state.marks.empty() ? 0 : times_ == 0 ? 1 : state.marks[0]);
   }
   [[nodiscard]] std::string describe(const std::string& length) const override { return length; }
+  [[nodiscard]] std::string explain(const OptionState& state, const std::string& length) const override {
+    return state.output == state.input
+               ? ""
+               : fmt::format("its `pulse` of {} {}", length, state.active ? "not over" : "over");
+  }
   [[nodiscard]] CountEvent count_event(const OptionState& /*state*/, Edge edge) const override {
     return edge.rose ? CountEvent::began : CountEvent::none;
   }
@@ -313,6 +325,9 @@ class Linger final : public TimedOption {
     if (state.active) progress.counts(state.since, duration);
   }
   [[nodiscard]] std::string describe(const std::string& length) const override { return length; }
+  [[nodiscard]] std::string explain(const OptionState& state, const std::string& length) const override {
+    return state.active ? "its `linger` of " + length + " not over" : "";
+  }
   [[nodiscard]] CountEvent count_event(const OptionState& /*state*/, Edge edge) const override {
     return edge.fell ? CountEvent::began : CountEvent::none;
   }

@@ -1,5 +1,6 @@
 lamplighter_layer(rehearse
   checks.cpp
+  export.cpp
   exporter.cpp
   hub_words.cpp
   play.cpp

@@ -1,9 +1,12 @@
 #include "rehearse/exporter.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "expr/freeze.hpp"
 #include "expr/time/time_text.hpp"
+#include "rehearse/simulation.hpp"
 
 namespace lamplighter::rehearse {
 namespace {
@@ -14,26 +17,19 @@ using expr::Value;
 using store::Entry;
 namespace input = engine::input;
 
-/// Wall time and the steady clock are rounded apart, so a timer may seem this much earlier.
-constexpr Millis kRounding = 2;
-
-/// A tick, if the scenario's world brings it about by itself.
-engine::Input played_part(const Entry& entry) {
-  engine::Input given = entry.input;
-  if (auto* report = std::get_if<input::Report>(&given)) {
-    std::erase_if(report->readings, [&](const Reading& each) { return std::ranges::count(entry.echoes, each.id) > 0; });
-    if (report->readings.empty()) return input::Tick{};
-  }
-  const bool is_answer = std::holds_alternative<input::Alert>(given) || std::holds_alternative<input::Result>(given);
-  return is_answer ? input::Tick{} : given;
-}
+/// Real timers are a little late, and that adds up, so a scenario's may be this much earlier.
+constexpr Millis kDrift = 250;
+/// Wall time and the steady clock are read apart. More than this between them is a clock that was set.
+constexpr Millis kRounding = 100;
 
 }  // namespace
 
-Exporter::Exporter(const engine::HouseView& view, Millis start)
-    : house_{view.shared_house()},
+Exporter::Exporter(const engine::Engine& engine, Millis start, Fidelity fidelity)
+    : house_{engine.core().shared_house()},
+      fidelity_{fidelity},
       writer_{*house_, expr::format_time("as it was from %F %T", start, house_->zone), start},
       last_at_{start} {
+  const engine::HouseView& view = engine.core();
   for (engine::EntityId id = 0; id < view.entity_count(); ++id) {
     const config::Entity& spec = view.spec(id);
     const engine::Facts& facts = view.facts(id);
@@ -41,9 +37,16 @@ Exporter::Exporter(const engine::HouseView& view, Millis start)
       continue;
     if (!spec.is_virtual()) {
       writer_.give(view.id_of(id), facts.value, facts.attributes);
-    } else if (spec.domain->kind != config::EntityKind::button) {
+    } else if (spec.domain->kind != config::EntityKind::button && fidelity == Fidelity::plain) {
       writer_.give(spec.name, facts.value, facts.is_on() ? facts.attributes : Value{});
     }
+  }
+  if (fidelity != Fidelity::plain) {
+    writer_.resume(engine.snapshot());
+    for (const config::Adapter& each : house_->adapters) {
+      if (!is_connected(view, each.name)) catching_up_.emplace(each.name, false);
+    }
+    return;
   }
   for (engine::VariableId id = 0; id < house_->variables.size(); ++id) {
     const config::Variable& variable = house_->variables[id];
@@ -52,6 +55,43 @@ Exporter::Exporter(const engine::HouseView& view, Millis start)
       writer_.give(variable.name, facts.value);
   }
   writer_.step("sent: any", "what the rules do as they start");
+}
+
+engine::Input Exporter::played_part(const Entry& entry) const {
+  engine::Input given = entry.input;
+  if (auto* report = std::get_if<input::Report>(&given)) {
+    // The answer to a command from before the stretch has to be played.
+    std::erase_if(report->readings, [&](const Reading& each) {
+      return fidelity_ != Fidelity::literal && prepared_.contains(each.id) &&
+             std::ranges::count(entry.echoes, each.id) > 0;
+    });
+    if (report->readings.empty()) return input::Tick{};
+  }
+  const bool is_answer = std::holds_alternative<input::Alert>(given) || std::holds_alternative<input::Result>(given);
+  return is_answer ? input::Tick{} : given;
+}
+
+void Exporter::restart(const Entry& start) {
+  writer_.advance_to(last_at_);
+  flush();
+  std::vector<std::string> absent;
+  for (const config::Adapter& each : house_->adapters) {
+    if (fidelity_ == Fidelity::plain) break;
+    absent.push_back(each.name);
+    catching_up_[each.name] = false;
+  }
+  writer_.restart(std::max<Millis>(start.now.wall - last_at_, 0), {}, absent);
+  writer_.skip_to(start.now.wall);
+  has_drawn_ = false;
+}
+
+void Exporter::follow_clock(engine::Now before, engine::Now now) {
+  const Millis unset = before.wall + (now.steady - before.steady);
+  if (std::abs(now.wall - unset) <= kRounding) return;
+  writer_.advance_to(unset);
+  writer_.step(
+      fmt::format("clock: {}{}", now.wall > unset ? '+' : '-', expr::format_duration(std::abs(now.wall - unset))));
+  writer_.skip_to(last_at_ = now.wall);
 }
 
 void Exporter::flush() {
@@ -84,11 +124,11 @@ void Exporter::feed(const Entry& entry, const engine::Verdict& verdict) {
 }
 
 Value Exporter::conduct_after(std::size_t step, const Entry::Output& output) const {
-  for (std::size_t at = step + 1; at < steps_.size(); ++at) {
+  for (std::size_t at = step + 1; at < steps_.size() && fidelity_ != Fidelity::literal; ++at) {
     const Entry& later = steps_[at].entry;
     const Millis taken = later.now.wall - steps_[step].entry.now.wall;
     if (std::ranges::count(later.echoes, output.what) > 0)
-      return taken < expr::kSecond ? "obedient" : expr::format_duration(taken);
+      return taken < (fidelity_ == Fidelity::plain ? expr::kSecond : 1) ? "obedient" : expr::format_duration(taken);
     // A second command soon after may come before the first one's echo.
     if (taken >= expr::kSecond && std::ranges::count(later.outputs, output.what, &Entry::Output::what) > 0) break;
   }
@@ -97,16 +137,27 @@ Value Exporter::conduct_after(std::size_t step, const Entry::Output& output) con
 
 Value Exporter::answer_after(std::size_t step, const Entry::Output& output) const {
   for (std::size_t at = step + 1; at < steps_.size(); ++at) {
+    if (steps_[at].entry.kind == Entry::Kind::start) break;
     const auto* result = std::get_if<input::Result>(&steps_[at].entry.input);
     if (result == nullptr || result->ticket != output.ticket) continue;
-    return Value::object({{result->ok ? "value" : "error", result->ok ? result->value : Value{result->error}},
-                          {"after", expr::format_duration(std::max<Millis>(
-                                        steps_[at].entry.now.wall - steps_[step].entry.now.wall, 0))}});
+    // In a scenario an answer comes before the other inputs of its millisecond.
+    const Millis wall = steps_[at].entry.now.wall;
+    const Millis taken =
+        wall - steps_[step].entry.now.wall + (at > step + 1 && steps_[at - 1].entry.now.wall == wall ? 1 : 0);
+    Value answer = Value::object({{"after", expr::format_duration(std::max<Millis>(taken, 0))}});
+    if (!result->value.is_null()) answer.as_object().set("value", result->value);
+    if (!result->ok) answer.as_object().set("error", result->error);
+    return answer;
   }
-  return Value::object({{"value", Value{}}});
+  return Value::object({{"value", Value{}}, {"after", "1d"}});
 }
 
 void Exporter::prepare(std::size_t step, Millis from) {
+  if (const Entry& entry = steps_[step].entry;
+      entry.kind == Entry::Kind::input && entry.random && !std::exchange(has_drawn_, true)) {
+    writer_.advance_to(from);
+    writer_.step(fmt::format("random: \"{:x}\"", *entry.random));
+  }
   for (const Entry::Output& output : steps_[step].entry.outputs) {
     if (!output.is_command() && output.ticket == 0) continue;
     const Value wanted = output.is_command() ? conduct_after(step, output) : answer_after(step, output);
@@ -121,18 +172,19 @@ std::string Exporter::finish(Millis end) {
   for (std::size_t at = 0; at < steps_.size(); ++at) {
     const Entry& entry = steps_[at].entry;
     const engine::Input given = played_part(entry);
+    if (at > 0 && entry.kind != Entry::Kind::start) follow_clock(steps_[at - 1].entry.now, entry.now);
     if (entry.kind == Entry::Kind::start) {
-      writer_.advance_to(last_at_);
-      flush();
-      writer_.step("restart: " + expr::format_duration(std::max<Millis>(entry.now.wall - last_at_, 0)));
-      writer_.skip_to(entry.now.wall);
-    } else if (std::holds_alternative<input::Tick>(given)) {
-      prepare(at, entry.now.wall - entry.late - kRounding);
+      prepare(at, last_at_);
+      restart(entry);
+    } else if (std::holds_alternative<input::Tick>(given) && entry.kind != Entry::Kind::reload) {
+      const bool keeps_time = fidelity_ == Fidelity::literal && entry.late > 0;
+      prepare(at, std::max(entry.now.wall - entry.late - kDrift, last_at_));
+      if (keeps_time) writer_.stall(entry.now.wall - entry.late, entry.now.wall);
     } else {
       writer_.advance_to(entry.now.wall);
       flush();
       prepare(at, entry.now.wall);
-      writer_.input(given);
+      entry.kind == Entry::Kind::reload ? writer_.step("reload: {}") : writer_.input(given);
       follow_links(given);
       if (!steps_[at].refusal.empty()) writer_.refused(steps_[at].refusal);
     }

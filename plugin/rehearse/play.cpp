@@ -7,6 +7,7 @@
 #include "config/read/reader.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
+#include "expr/record.hpp"
 #include "expr/text/unicode.hpp"
 #include "expr/time/time_text.hpp"
 #include "model/readings.hpp"
@@ -45,6 +46,17 @@ adapters::Habits habits_of(Script& script, const Node& node) {
   adapters::Habits habits = adapters::Habits::from(typed);
   habits.deaf = expr::to_truth(typed["deaf"]);
   return habits;
+}
+
+/// A JSON list of pairs of a key and its record.
+std::vector<engine::Record> records_in(const std::string& text) {
+  std::vector<engine::Record> records;
+  const Value pairs = expr::parse_json(text);
+  for (const Value& pair : pairs.items()) {
+    if (pair.items().size() != 2) throw Error{"`resume` is not as `replay --export` wrote it"};
+    records.push_back({expr::to_text(pair.items()[0]), expr::to_json(pair.items()[1])});
+  }
+  return records;
 }
 
 /// The one key that says what a step does; "" if it has only an `at`.
@@ -162,7 +174,7 @@ void Play::begin(const Fields& scenario) {
       world_->preset(key->text, value_for(key->text, *value));
     }
   }
-  world_->start();
+  scenario["resume"] != nullptr ? world_->resume(records_in(scenario["resume"]->text)) : world_->start();
 }
 
 void Play::steps(const Node& list) {
@@ -225,10 +237,12 @@ Verdict Play::act(std::string_view key, const Node& node) {
 
 void Play::arrange(std::string_view key, const Node& node) {
   if (key == "advance") world_->advance(duration_of(&node));
+  if (key == "stall") world_->stall(duration_of(&node));
   if (key == "report") report(&node, Reading::Kind::live);
   if (key == "sync") report(&node, Reading::Kind::sync);
   if (key == "retained") report(&node, Reading::Kind::retained);
   if (key == "restart") restart(script_.fields(node, "restart"));
+  if (key == "random") world_->set_random(expr::decode_bits(node.text));
   if (key == "clock") {
     const bool is_relative = node.text.starts_with('+') || node.text.starts_with('-');
     world_->set_clock(is_relative ? world_->wall() + config::parse_offset(node.text) : moment(node, world_->wall()),

@@ -39,6 +39,11 @@ Value constant_keys(const config::Field& fields) {
 
 Replay::Replay(HouseFor house_for, Millis since) : house_for_{std::move(house_for)}, since_{since} {}
 
+void Replay::compare_with(Replay& baseline) {
+  baseline.follower_ = this;
+  has_baseline_ = true;
+}
+
 void Replay::open(const Entry& entry) {
   const std::shared_ptr<const config::House> house = house_for_(entry.house);
   const bool is_first = !engine_;
@@ -65,7 +70,8 @@ void Replay::open(const Entry& entry) {
   }
   const engine::HouseView& view = stepped();
   for (engine::EntityId id = 0; is_first && id < view.entity_count(); ++id) {
-    Real& real = real_[view.id_of(id)] = {view.facts(id).value};
+    Real& real =
+        real_[view.id_of(id)] = {.state = view.facts(id).value, .is_recorded = !view.facts(id).value.is_unknown()};
     for (const std::string_view name : config::kSettableAttributes) {
       if (!view.facts(id).attributes[name].is_null())
         real.settings[std::string{name}] = view.facts(id).attributes[name];
@@ -76,10 +82,8 @@ void Replay::open(const Entry& entry) {
 
 void Replay::feed(const Entry& entry) {
   if (!engine_ && entry.kind != Entry::Kind::start && entry.kind != Entry::Kind::snapshot) return;
-  if (engine_ && entry.kind != Entry::Kind::start) run_timers(entry);
-  if (entry.kind != Entry::Kind::input && std::exchange(print_, entry.house) != entry.house && engine_ &&
-      entry.now.wall >= since_)
-    summary_.edited_at = entry.now.wall;
+  if (engine_ && entry.kind != Entry::Kind::start) run_timers(entry.now.steady, entry.late);
+  note_edits(entry);
   if (entry.now.wall >= since_) {
     if (summary_.first_at == 0) summary_.first_at = entry.now.wall;
     summary_.last_at = entry.now.wall;
@@ -88,6 +92,7 @@ void Replay::feed(const Entry& entry) {
   }
   if (entry.kind == Entry::Kind::start || entry.kind == Entry::Kind::snapshot) return open(entry);
   now_ = entry.now;
+  if (entry.kind == Entry::Kind::stop) return;
   if (entry.random) engine_->set_random(*entry.random);
   if (entry.kind == Entry::Kind::reload) {
     const std::shared_ptr<const config::House> house = house_for_(entry.house);
@@ -101,14 +106,40 @@ void Replay::feed(const Entry& entry) {
   compare(entry.outputs);
 }
 
-/// Those that the recorded engine did not have, or had without any recorded result.
-void Replay::run_timers(const Entry& entry) {
-  for (std::optional<Millis> wake = engine_->wake_at(); wake && *wake < entry.now.steady - entry.late;
-       wake = engine_->wake_at()) {
-    const Millis passed = std::max<Millis>(*wake - now_.steady, 1);
+void Replay::note_edits(const Entry& entry) {
+  if (entry.kind == Entry::Kind::input) return;
+  if (std::exchange(print_, entry.house) != entry.house && engine_ && entry.now.wall >= since_)
+    summary_.edits.push_back(entry.now.wall);
+  if (entry.devices.is_null()) return;
+  if (entry.now.wall <= since_) {
+    summary_.reread.clear();
+    summary_.lacks_raw = false;
+  }
+  const std::shared_ptr<const config::House> house = house_for_(entry.house);
+  const Value now = store::device_prints(*house);
+  summary_.lacks_raw |= now["raw"].as_bool() && !expr::to_truth(entry.devices["raw"]);
+  for (const config::Entity& each : house->entities) {
+    if (!same_data(now[each.id], entry.devices[each.id])) summary_.reread.insert(each.name);
+  }
+}
+
+void Replay::run_until(Millis wall) {
+  if (!engine_ || wall <= now_.wall) return;
+  const engine::Now end{wall, now_.steady + (wall - now_.wall), now_.synchronised};
+  run_timers(end.steady, 0);
+  if (wall >= since_ && summary_.first_at == 0) summary_.first_at = since_;
+  summary_.last_at = wall;
+}
+
+/// Those that the recorded engine did not have, or had without any recorded result. A step at `steady` is to come.
+void Replay::run_timers(Millis steady, Millis late) {
+  for (;;) {
+    const Millis wake = std::min(engine_->wake_at().value_or(engine::kNever),
+                                 expected_.empty() ? engine::kNever : expected_.front().at.steady);
+    const Millis passed = std::max<Millis>(wake - now_.steady, 1);
+    if (wake >= steady - late || now_.steady + passed >= steady) return;
     now_.wall += passed;
     now_.steady += passed;
-    if (now_.steady >= entry.now.steady) return;
     engine_->step(now_, input::Tick{});
     compare({});
   }
@@ -141,6 +172,7 @@ Reading Replay::adapted(Reading reading, bool is_echo) {
   const engine::HouseView& view = stepped();
   const engine::EntityId id = view.find_entity(reading.id);
   Real& real = real_[reading.id];
+  real.is_recorded = true;
   if (id != kNone && is_echo && view.unconfirmed(id).empty()) real.has_diverged = true;
   const bool is_filtered = real.has_diverged && id != kNone;
   if (!reading.state.is_absent()) {
@@ -181,7 +213,7 @@ void Replay::deliver(const engine::Command& command, const std::string& id) {
   const Entry::Output output{id, command.setting};
   const bool was_recorded = take_twin(output).has_value();
   if (!was_recorded || real_[id].has_diverged) diverge(id);
-  if (!was_recorded) add_loose(output, true, command.note);
+  sent(output, command.note);
 }
 
 void Replay::deliver(const engine::Outgoing& outgoing) {
@@ -192,14 +224,22 @@ void Replay::deliver(const engine::Outgoing& outgoing) {
   } else if (output.ticket != 0) {
     enqueue(input::Result{output.ticket});
   }
-  if (!twin) add_loose(output, true, outgoing.note);
+  has_differed_ |= !twin;
+  sent(output, outgoing.note);
+}
+
+void Replay::sent(const Entry::Output& output, engine::NoteId note) {
+  if (follower_ != nullptr) follower_->expected_.push_back({now_, output});
+  const auto twin = std::ranges::find_if(
+      expected_, [&](const Expected& each) { return each.at.steady <= now_.steady && is_same(each.output, output); });
+  twin != expected_.end() ? void(expected_.erase(twin)) : add_loose(output, true, note);
 }
 
 void Replay::observe(const engine::Outcome& /*outcome*/) {
-  for (Entry::Output& missed : std::exchange(recorded_, {})) {
+  for (const Entry::Output& missed : std::exchange(recorded_, {})) {
+    has_differed_ = true;
     if (missed.is_command()) diverge(missed.what);
     if (missed.ticket != 0) tickets_[missed.ticket] = 0;
-    add_loose(std::move(missed), false, kNone);
   }
 }
 
@@ -211,10 +251,14 @@ const engine::Outcome& Replay::step(const engine::Input& input) {
 
 void Replay::compare(std::vector<Entry::Output> recorded) {
   settle(now_.wall - kSameMoment);
+  for (const Entry::Output& each : has_baseline_ ? std::span<const Entry::Output>{} : recorded)
+    expected_.push_back({now_, each});
   recorded_ = std::move(recorded);
   note_stories();
   release(stepped().outcome());
   drain();
+  for (; !expected_.empty() && expected_.front().at.steady <= now_.steady; expected_.pop_front())
+    add_loose(std::move(expected_.front().output), false, kNone);
 }
 
 /// From here on the device obeys at once, beginning with what it has been sent already.
@@ -300,7 +344,6 @@ std::vector<store::Story> Replay::why_not(const Entry::Output& output) {
 }
 
 void Replay::add_loose(Entry::Output output, bool is_new, engine::NoteId note) {
-  has_differed_ = true;
   const auto twin = std::ranges::find_if(
       loose_, [&](const Loose& each) { return each.difference.is_new != is_new && is_same(each.output, output); });
   if (twin != loose_.end()) {
@@ -325,6 +368,14 @@ void Replay::settle(Millis before) {
 
 std::vector<Replay::Difference> Replay::finish() {
   settle(engine::kNever);
+  for (engine::EntityId id = 0; engine_ && id < stepped().entity_count(); ++id) {
+    const config::Entity& spec = stepped().spec(id);
+    if (spec.is_virtual() || !spec.is_journaled || !stepped().is_in_use(id) || real_[stepped().id_of(id)].is_recorded ||
+        stepped().facts(id).available)
+      continue;
+    summary_.unrecorded.insert(stepped().name_of(id));
+    summary_.reread.erase(stepped().name_of(id));
+  }
   return std::move(differences_);
 }
 

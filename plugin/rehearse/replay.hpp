@@ -42,8 +42,16 @@ class Replay final : driver::StepLoop {
     std::uint64_t differences = 0;
     Millis first_at = 0;
     Millis last_at = 0;
-    /// The last time that the rules which were running changed; 0 if they never did.
-    Millis edited_at = 0;
+    /// When the rules that were running changed.
+    std::vector<Millis> edits;
+    /// The names of devices whose adapter would now read them otherwise than it did.
+    std::set<std::string> reread;
+    /// The names of devices that the rules use, and of which the journal has nothing.
+    std::set<std::string> unrecorded;
+    /// The rules read `raw`, which was not recorded.
+    bool lacks_raw = false;
+
+    [[nodiscard]] bool is_whole() const { return reread.empty() && unrecorded.empty() && !lacks_raw; }
   };
 
   static constexpr std::size_t kMostListed = 1'000;
@@ -51,7 +59,13 @@ class Replay final : driver::StepLoop {
   /// What comes before `since` only sets the scene.
   Replay(HouseFor house_for, Millis since);
 
+  /// From now on, differences are from what `baseline` sends, in place of what was recorded. It must be fed each entry
+  /// first.
+  void compare_with(Replay& baseline);
+
   void feed(const store::Entry& entry);
+  /// Runs the timers up to a wall time, until which the house went on with no input.
+  void run_until(Millis wall);
   /// The first of them, oldest first.
   std::vector<Difference> finish();
   [[nodiscard]] const Summary& summary() const { return summary_; }
@@ -66,6 +80,10 @@ class Replay final : driver::StepLoop {
     Difference difference;
     store::Entry::Output output;
   };
+  struct Expected {
+    engine::Now at;
+    store::Entry::Output output;
+  };
   /// A rule that can send something, or a device itself, which has no place.
   struct Writer {
     std::string subject;
@@ -78,10 +96,13 @@ class Replay final : driver::StepLoop {
     expr::Value state = expr::Value::unknown();
     std::map<std::string, expr::Value, std::less<>> settings;
     bool has_diverged = false;
+    bool is_recorded = false;
   };
 
   void open(const store::Entry& entry);
-  void run_timers(const store::Entry& entry);
+  void run_timers(Millis steady, Millis late);
+  void note_edits(const store::Entry& entry);
+  void sent(const store::Entry::Output& output, engine::NoteId note);
   std::optional<engine::Input> adapted(const store::Entry& entry);
   engine::Reading adapted(engine::Reading reading, bool is_echo);
   /// Deals with the engine's latest Outcome, beside what was recorded for it.
@@ -116,6 +137,10 @@ class Replay final : driver::StepLoop {
   std::map<std::uint64_t, std::uint64_t> tickets_;
   /// For the step that is being compared.
   std::vector<store::Entry::Output> recorded_;
+  /// What it should send to make no difference, oldest first.
+  std::deque<Expected> expected_;
+  bool has_baseline_ = false;
+  Replay* follower_ = nullptr;
   std::deque<Loose> loose_;
   /// The latest story of each subject, and of each subject and key.
   std::unordered_map<std::string, store::Story> latest_;

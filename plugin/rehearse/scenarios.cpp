@@ -6,6 +6,7 @@
 
 #include "expr/text/unicode.hpp"
 #include "rehearse/play.hpp"
+#include "store/secret_marks.hpp"
 
 namespace lamplighter::rehearse {
 namespace {
@@ -23,9 +24,32 @@ fs::path sibling(const fs::path& file, const config::Files& files) {
   return files.is_file(yml) ? yml : file.parent_path() / (stem + ".yaml");
 }
 
-void run_file(const fs::path& file, const fs::path& house, const TestOptions& options, HouseCache& cache,
+/// If the file names secrets, this gives it their values, and returns the house that has them.
+std::shared_ptr<const config::House> fill_in_secrets(const fs::path& file, const fs::path& house,
+                                                     config::LoadOptions& load) {
+  std::string text;
+  try {
+    text = config::decode_text(load.files.read(file));
+  } catch (const std::runtime_error&) {
+    return nullptr;  // Its reader tells of that, with the place.
+  }
+  if (text.find(store::kSecretWord) == std::string::npos) return nullptr;
+  std::shared_ptr<const config::House> owner = config::load_house(house, load).house;
+  if (owner) load.files.overlay(file, store::fill_in_secrets(std::move(text), *owner));
+  return owner;
+}
+
+void run_file(const fs::path& file, const fs::path& house, TestOptions options, HouseCache& cache,
               std::vector<ScenarioResult>& results) {
+  const std::shared_ptr<const config::House> owner = fill_in_secrets(file, house, options.load);
   const auto add = [&](ScenarioResult result) {
+    if (owner)
+      result = {result.file,
+                result.line,
+                owner->secrets.redact(result.name),
+                owner->secrets.redact(result.failure),
+                result.took,
+                owner->secrets.redact(result.shown)};
     if (options.progress) options.progress(result);
     results.push_back(std::move(result));
   };
@@ -87,7 +111,7 @@ std::vector<ScenarioResult> run_scenario_text(const fs::path& house, std::string
   options.load.files.overlay(file, std::move(text));
   std::vector<ScenarioResult> results;
   HouseCache cache;
-  run_file(file, house, options, cache, results);
+  run_file(file, house, std::move(options), cache, results);
   return results;
 }
 

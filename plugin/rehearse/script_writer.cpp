@@ -9,6 +9,7 @@
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
 #include "expr/time/time_text.hpp"
+#include "store/secret_marks.hpp"
 
 namespace lamplighter::rehearse {
 namespace {
@@ -76,6 +77,12 @@ void ScriptWriter::advance_to(Millis wall) {
   now_ = std::max(now_, wall);
 }
 
+void ScriptWriter::stall(Millis due, Millis wall) {
+  advance_to(due - 1);
+  if (wall > now_) step("stall: " + expr::format_duration(wall - now_));
+  now_ = std::max(now_, wall);
+}
+
 std::string ScriptWriter::reading_text(const Reading& reading) const {
   Value attributes = reading.attributes.is_null() ? Value::object() : expr::working_copy(reading.attributes);
   if (reading.by) attributes.as_object().set("by", config::name_of(*reading.by));
@@ -87,6 +94,12 @@ std::string ScriptWriter::reading_text(const Reading& reading) const {
 }
 
 void ScriptWriter::give(const Reading& reading) { given_ += "      " + reading_text(reading) + '\n'; }
+
+void ScriptWriter::resume(const std::vector<engine::Record>& snapshot) {
+  for (const engine::Record& each : snapshot)
+    resume_ += fmt::format("{}[{}, {}]", resume_.empty() ? "" : ",\n       ", expr::to_json(each.key), each.json);
+  resume_ = "    resume: |  # The whole state at the start. It is not for editing.\n      [" + resume_ + "]\n";
+}
 
 void ScriptWriter::remark(const std::string& comment) { steps_.insert(steps_.size() - 1, "  # " + comment); }
 
@@ -166,21 +179,17 @@ void ScriptWriter::sent(const std::vector<std::pair<store::Entry::Output, Millis
   std::string list;
   for (const auto& [each, at] : outputs) {
     const bool is_state = each.is_command() && each.value.members().size() == 1 && !each.value["state"].is_null();
-    // A key with a secret in it goes unchecked.
-    Value keys = Value::object();
-    for (const auto& [key, value] : each.value.members()) {
-      if (same_data(house_.secrets.masked(value), value)) keys.as_object().set(key, value);
-    }
     list += fmt::format("{}{{{}: {}{}}}", list.empty() ? "" : ", ", name_of(each.what),
-                        is_state ? state_text(each.what, each.value["state"], {}) : flow(keys),
+                        is_state ? state_text(each.what, each.value["state"], {}) : flow(each.value),
                         at == 0 ? "" : expr::format_time(", at: %F %T, within: 2s", at, house_.zone));
   }
   step("sent: [" + list + ']');
 }
 
 std::string ScriptWriter::text() const {
-  return house_.secrets.redact(head_ + (given_.empty() ? "" : "    given:\n" + given_) + "    steps:\n" +
-                               (steps_.empty() ? "      - advance: 0s\n" : steps_));
+  const std::string body = (given_.empty() ? "" : "    given:\n" + given_) + "    steps:\n" +
+                           (steps_.empty() ? "      - advance: 0s\n" : steps_) + resume_;
+  return house_.secrets.redact(head_ + store::name_secrets(body, house_));
 }
 
 }  // namespace lamplighter::rehearse

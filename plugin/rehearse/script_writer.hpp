@@ -15,12 +15,15 @@ class ScriptWriter {
 
   void give(const std::string& name, const expr::Value& state, const expr::Value& attributes = {});
   void give(const engine::Reading& reading);
+  void resume(const std::vector<engine::Record>& snapshot);
   /// `readings` are what the hubs then find changed, and `without` the adapters that are not back yet.
   void restart(engine::Millis down, const std::vector<engine::Reading>& readings,
                const std::vector<std::string>& without);
   void step(const std::string& text, const std::string& comment = {});
   /// Lets time pass until then, if any is left.
   void advance_to(engine::Millis wall);
+  /// Lets time pass so that what is due at `due` happens at `wall`.
+  void stall(engine::Millis due, engine::Millis wall);
   /// A step has let that time pass already.
   void skip_to(engine::Millis wall) { now_ = wall; }
   /// The step that makes an input happen; nothing for one that a scenario has no word for.
@@ -47,6 +50,7 @@ class ScriptWriter {
   const config::House& house_;
   std::string head_;
   std::string given_;
+  std::string resume_;
   std::string steps_;
   engine::Millis now_;
 };

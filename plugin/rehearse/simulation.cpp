@@ -3,6 +3,7 @@
 #include "config/expressions.hpp"
 #include "expr/freeze.hpp"
 #include "expr/text/unicode.hpp"
+#include "store/entry.hpp"
 
 namespace lamplighter::rehearse {
 namespace {
@@ -11,6 +12,11 @@ constexpr std::int64_t kMostWakes = 20'000'000;
 constexpr std::size_t kMostSent = 1'000'000;
 
 }  // namespace
+
+bool is_connected(const engine::HouseView& view, const std::string& adapter) {
+  const engine::EntityId system = view.find_entity(adapter + ">system");
+  return system == config::kNone || view.facts(system).is_on();
+}
 
 Simulation::Simulation(std::shared_ptr<const config::House> house, Millis wall, engine::Engine::Options options)
     : house_{std::move(house)},
@@ -51,6 +57,18 @@ void Simulation::start() {
   attach(engine_->start(now_, records));
 }
 
+void Simulation::resume(const std::vector<engine::Record>& snapshot) {
+  ++starts_;
+  engine_ = std::make_unique<engine::Engine>(house_, options_);
+  const engine::Outcome& outcome = engine_->resume(now_, snapshot);
+  engine_->forget_saved();
+  // The engine is not listening yet, and knows all that they have to say.
+  for (auto& [name, hub] : hubs_) hub.set_link(is_connected(stepped(), name));
+  running_ = true;
+  release(outcome);
+  drain();
+}
+
 void Simulation::attach(const engine::Outcome& outcome) {
   release(outcome);
   for (const config::Adapter& adapter : house_->adapters) hub(adapter.name)->attach();
@@ -69,9 +87,13 @@ void Simulation::kill() {
 }
 
 void Simulation::reload(std::shared_ptr<const config::House> house) {
+  const bool is_edited = store::fingerprint_of(*house) != store::fingerprint_of(*house_);
   house_ = std::move(house);
   make_hubs();
-  if (running_) attach(engine_->reload(now_, house_));
+  if (!running_) return;
+  if (is_edited) return attach(engine_->reload(now_, house_));
+  release(engine_->reload(now_, house_));
+  drain();
 }
 
 void Simulation::submit(engine::Input input) {
@@ -101,6 +123,12 @@ void Simulation::advance(Millis duration) {
     apply(engine::input::Tick{});
     if (timer > next) return;
   }
+}
+
+void Simulation::stall(Millis duration) {
+  now_.wall += duration;
+  now_.steady += duration;
+  advance(0);
 }
 
 void Simulation::set_clock(Millis wall, bool synchronised) {

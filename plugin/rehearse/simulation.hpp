@@ -13,6 +13,8 @@ namespace lamplighter::rehearse {
 using engine::Millis;
 using expr::Value;
 
+bool is_connected(const engine::HouseView& view, const std::string& adapter);
+
 /// The real engine on a made-up clock, with simulated devices in place of every adapter and a map
 /// in place of the disk. Nothing leaves it. Its calls throw expr::Error if the house never rests.
 class Simulation final : adapters::Port, driver::StepLoop {
@@ -40,12 +42,17 @@ class Simulation final : adapters::Port, driver::StepLoop {
   void preset(const std::string& name, const Value& value);
   /// Starts the engine from what has been saved, and lets the devices report.
   void start();
+  /// Instead of the first start: goes on from a snapshot, with the hubs connected as they were then.
+  void resume(const std::vector<engine::Record>& snapshot);
+  void set_random(std::uint64_t state) { engine_->set_random(state); }
   /// Ends the engine without warning. Time can pass, and devices change, until the next start.
   void kill();
   void reload(std::shared_ptr<const config::House> house);
 
   engine::Verdict apply(const engine::Input& input);
   void advance(Millis duration);
+  /// Time passes while neither the engine nor a device has a turn.
+  void stall(Millis duration);
   /// Sets the wall clock, while elapsed time stands still.
   void set_clock(Millis wall, bool synchronised);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
 #include "model/footprint.hpp"
@@ -17,7 +18,7 @@ using expr::Value;
 namespace input = engine::input;
 
 constexpr std::size_t kLargestKeptBuffer = 64U << 10U;
-constexpr auto kKinds = std::to_array<std::string_view>({"input", "start", "reload", "snapshot"});
+constexpr auto kKinds = std::to_array<std::string_view>({"input", "start", "reload", "snapshot", "stop"});
 constexpr auto kReadings = std::to_array<std::string_view>({"live", "sync", "retained", "removed"});
 
 template <class Enum>
@@ -162,7 +163,8 @@ std::vector<Entry::Output> outputs_of(const engine::HouseView& view, const std::
 void EntryWriter::attach(const config::House& house) {
   marker_ = SecretMarker{house};
   house_print_ = fingerprint_of(house);
-  reads_raw_ = config::may_read_attribute(house, "raw");
+  device_prints_ = device_prints(house);
+  reads_raw_ = device_prints_["raw"].as_bool();
 }
 
 std::string_view EntryWriter::line(const engine::Engine& engine, const Entry& entry, const engine::Input* input,
@@ -189,6 +191,7 @@ std::string_view EntryWriter::line(const engine::Engine& engine, const Entry& en
   } else {
     out_.key("kind").text(kKinds[static_cast<std::size_t>(entry.kind)]);
     out_.bits("house", house_print_);
+    if (entry.kind != Entry::Kind::stop) out_.member("devices", device_prints_);
   }
   if (outcome != nullptr) {
     out_.list("echo", outcome->echoes, [&](engine::EntityId id) { out_.text(view.id_of(id)); });
@@ -229,7 +232,8 @@ Entry decode(const config::House& house, std::string_view line) {
   Entry entry{.now = {expr::decode_time(saved["t"], 0), expr::decode_time(saved["s"], 0), saved["unsynced"].is_null()},
               .late = expr::decode_time(saved["late"], 0),
               .input = decode_input(find_entity, saved["in"].items()),
-              .house = expr::decode_bits(saved["house"])};
+              .house = expr::decode_bits(saved["house"]),
+              .devices = saved["devices"]};
   if (!saved["kind"].is_null()) entry.kind = named<Entry::Kind>(kKinds, saved["kind"]);
   if (!saved["random"].is_null()) entry.random = expr::decode_bits(saved["random"]);
   for (const Value& id : saved["echo"].items()) entry.echoes.push_back(decode_text(id));
@@ -244,6 +248,16 @@ Entry decode(const config::House& house, std::string_view line) {
                              std::string{next_field()}, is_transient});
   }
   return entry;
+}
+
+Value device_prints(const config::House& house) {
+  Value prints = Value::object({{"raw", config::may_read_attribute(house, "raw")}});
+  for (const config::Entity& each : house.entities) {
+    if (each.is_virtual() || each.settings.members().empty()) continue;
+    // Few enough bits to be exact as a number.
+    prints.as_object().set(each.id, config::fingerprint(expr::to_json(house.secrets.masked(each.settings))) >> 32U);
+  }
+  return expr::freeze(std::move(prints));
 }
 
 std::uint64_t fingerprint_of(const config::House& house) {

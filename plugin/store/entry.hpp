@@ -18,6 +18,7 @@ struct Entry {
     start,  ///< From `records`.
     reload,
     snapshot,  ///< No call: `records` are the state at that moment.
+    stop,      ///< No call: the house has run up to this moment.
   };
   /// A command, or a one-off effect.
   struct Output {
@@ -42,6 +43,8 @@ struct Entry {
   std::vector<engine::Record> records;
   /// For all but an input: which rules were running.
   std::uint64_t house = 0;
+  /// For a start, a reload or a snapshot: see device_prints(). Null in formats before 4.
+  expr::Value devices = {};
 };
 
 std::vector<Entry::Output> outputs_of(const engine::HouseView& view, const std::vector<engine::Effect>& effects);
@@ -61,6 +64,7 @@ class EntryWriter {
   std::string hidden_;
   SecretMarker marker_;
   std::uint64_t house_print_ = 0;
+  expr::Value device_prints_;
   /// Otherwise the bulk that devices report under `raw` is left out.
   bool reads_raw_ = false;
 };
@@ -68,6 +72,9 @@ class EntryWriter {
 /// The secrets are those of `house`. Throws expr::Error.
 Entry decode(const config::House& house, std::string_view line);
 
+/// An object with a fingerprint of the keys by which its adapter reads each device, by id. One with none is left out.
+/// Under `raw` is whether that attribute is recorded.
+expr::Value device_prints(const config::House& house);
 /// Changes with the text of the house's files.
 std::uint64_t fingerprint_of(const config::House& house);
 

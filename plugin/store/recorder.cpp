@@ -41,6 +41,8 @@ const Outcome& Recorder::start(engine::Now now, std::vector<engine::Record> save
   const std::uint64_t seed = engine_.core().random_state();
   const Outcome& outcome = engine_.start(now, saved);
   if (!is_on()) return outcome;
+  if (!saved.empty())
+    tell_of_service(now, "Lamplighter started again; what happened while it was down is not recorded");
   add({.kind = Entry::Kind::start, .now = now, .random = seed, .records = std::move(saved)}, seed);
   tell_stories();
   return outcome;
@@ -56,6 +58,21 @@ const Outcome& Recorder::reload(engine::Now now, std::shared_ptr<const config::H
   add(std::move(entry), random);
   tell_stories();
   return outcome;
+}
+
+void Recorder::stop(engine::Now now) {
+  if (!is_on()) return;
+  add({.kind = Entry::Kind::stop, .now = now}, engine_.core().random_state());
+  tell_of_service(now, "Lamplighter was stopped");
+}
+
+void Recorder::tell_of_service(engine::Now now, std::string text) {
+  serial_ = std::max(serial_ + 1, now.wall * 1'000);
+  batch_.stories[{kStartSubject, Note::Kind::blocked}].push_back({.subject = kStartSubject,
+                                                                  .kind = Note::Kind::blocked,
+                                                                  .serial = serial_,
+                                                                  .chain = {{now.wall, std::move(text)}}});
+  ++story_count_;
 }
 
 bool Recorder::is_off_record(const engine::Input& given) {
@@ -158,7 +175,7 @@ void Recorder::add(Entry entry, std::uint64_t random, const engine::Input* input
     if (opens || batch_.pages.empty() || batch_.pages.back().lines.size() > kLargestPage)
       batch_.pages.push_back({wall, wall, opens});
     const std::string_view line =
-        writer_.line(engine_, entry, input, entry.kind == Entry::Kind::snapshot ? nullptr : &view.outcome());
+        writer_.line(engine_, entry, input, entry.kind >= Entry::Kind::snapshot ? nullptr : &view.outcome());
     Page& page = batch_.pages.back();
     // Grown by doubling, a page with the whole state would take twice its size.
     if (opens) page.lines.reserve(line.size() + 1);
@@ -169,7 +186,9 @@ void Recorder::add(Entry entry, std::uint64_t random, const engine::Input* input
   }
   const bool is_due = has_gap_ || wall - opened_at_ > kBetweenSnapshots ||
                       bytes_since_opening_ > view.house().journal.most_bytes / kPieces;
-  if (opens || !is_due || view.is_starting() || !view.is_clock_set() || unwritten_bytes_ > kMostUnwritten) return;
+  if (opens || entry.kind == Entry::Kind::stop || !is_due || view.is_starting() || !view.is_clock_set() ||
+      unwritten_bytes_ > kMostUnwritten)
+    return;
   add({.kind = Entry::Kind::snapshot, .now = view.now()}, view.random_state());
 }
 

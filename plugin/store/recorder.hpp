@@ -20,6 +20,9 @@ struct Page {
   std::string lines;
 };
 
+/// The subject of the stories of starts and stops. It is stored.
+inline constexpr const char* kStartSubject = "(start)";
+
 /// What is to be added to the journal. It holds no expr::Value.
 struct Batch {
   std::vector<Page> pages;
@@ -37,6 +40,9 @@ class Recorder {
   const engine::Outcome& start(engine::Now now, std::vector<engine::Record> saved);
   const engine::Outcome& step(engine::Now now, const engine::Input& given);
   const engine::Outcome& reload(engine::Now now, std::shared_ptr<const config::House> house);
+
+  /// Notes up to when the house has run.
+  void stop(engine::Now now);
 
   [[nodiscard]] bool has_pages() const { return !batch_.pages.empty(); }
   [[nodiscard]] bool has_stories() const { return story_count_ > 0; }
@@ -59,6 +65,7 @@ class Recorder {
   void add(Entry entry, std::uint64_t random, const engine::Input* input = nullptr);
   [[nodiscard]] bool is_full() const;
   void tell_stories();
+  void tell_of_service(engine::Now now, std::string text);
   void note_house();
 
   engine::Engine& engine_;

@@ -35,6 +35,15 @@ std::string revealed(char form, const std::string& secret) {
   return expr::to_json(expr::parse_decimal(secret).value_or(1));
 }
 
+void replace_all(std::string& text, const std::string& old, const std::string& fresh) {
+  for (std::size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + fresh.size()))
+    text.replace(at, old.size(), fresh);
+}
+
+std::string placeholder(char form, const std::string& name) {
+  return (form == kEncoded ? "<encoded " : "<") + std::string{kSecretWord} + name + '>';
+}
+
 }  // namespace
 
 SecretMarker::SecretMarker(const config::House& house) {
@@ -83,6 +92,23 @@ std::string with_secrets(std::string_view line, const config::House& house) {
     line.remove_prefix(close + 1);
   }
   return text += line;
+}
+
+std::string name_secrets(const std::string& text, const config::House& house) {
+  std::string marked;
+  if (!SecretMarker{house}.hide(text, marked)) return text;
+  for (const auto& [name, secret] : house.secrets_by_name) {
+    for (const char form : {kPlain, kEncoded, kNumber})
+      replace_all(marked, std::string{kMark, form} + as_in_json(name) + kMark, placeholder(form, name));
+  }
+  return marked;
+}
+
+std::string fill_in_secrets(std::string text, const config::House& house) {
+  for (const auto& [name, secret] : house.secrets_by_name) {
+    for (const char form : {kPlain, kEncoded}) replace_all(text, placeholder(form, name), revealed(form, secret));
+  }
+  return text;
 }
 
 }  // namespace lamplighter::store

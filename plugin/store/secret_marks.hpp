@@ -32,4 +32,10 @@ class SecretMarker {
 /// With the house's present secrets. One that it no longer has, or that does not fit its place, becomes `1`.
 std::string with_secrets(std::string_view line, const config::House& house);
 
+/// For a scenario, whose texts are written as in JSON: puts `<secret NAME>` or `<encoded secret NAME>` for each secret.
+std::string name_secrets(const std::string& text, const config::House& house);
+/// Undoes name_secrets(). A name that the house has no secret of stays as it is.
+std::string fill_in_secrets(std::string text, const config::House& house);
+inline constexpr std::string_view kSecretWord = "secret ";
+
 }  // namespace lamplighter::store

@@ -203,6 +203,9 @@ std::string Store::lock() {
     lock_.reset();
     throw Error{"another Lamplighter is using the data folder " + folder_.string()};
   }
+  // Unlike the lock above, this one can be asked about without being taken.
+  struct flock sign{.l_type = F_RDLCK};
+  fcntl(descriptor, F_OFD_SETLK, &sign);
   return {};
 }
 
@@ -303,6 +306,15 @@ void Store::attempt(const std::function<void(Database&)>& job) {
     database_.reset();
     throw;
   }
+}
+
+bool is_being_written(const fs::path& folder) {
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  struct flock sign{.l_type = F_WRLCK};
+  const bool is_locked = fcntl(descriptor, F_OFD_GETLK, &sign) == 0 && sign.l_type != F_UNLCK;
+  close(descriptor);
+  return is_locked;
 }
 
 Database open_to_read(const fs::path& folder) {

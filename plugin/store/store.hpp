@@ -91,6 +91,8 @@ class Store {
   bool has_opened_ = false;
 };
 
+/// Whether a server has this data folder now.
+bool is_being_written(const std::filesystem::path& folder);
 /// The database of a folder, which may be in use. Throws Error, also if it is too old to have a journal.
 Database open_to_read(const std::filesystem::path& folder);
 

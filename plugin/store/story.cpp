@@ -50,7 +50,7 @@ void StoryBuilder::begin(const engine::HouseView& view) {
   notes_ = &view.outcome().notes;
   results_.assign(notes_->size(), {});
   for (engine::NoteId id = 0; id < notes_->size(); ++id) {
-    if ((*notes_)[id].kind == Note::Kind::link) continue;
+    if ((*notes_)[id].kind == Note::Kind::link || (*notes_)[id].key == engine::kCallKey) continue;
     std::size_t depth = 0;
     for (engine::NoteId cause = (*notes_)[id].cause; cause < id && ++depth < kLongestChain;
          cause = (*notes_)[cause].cause) {
@@ -73,12 +73,16 @@ Story::Line StoryBuilder::line(const Note& note) const {
 
 Story StoryBuilder::story(engine::NoteId id) const {
   const Note& own = (*notes_)[id];
-  Story story{.subject = own.subject, .kind = own.kind, .key = house_->unloggable.redact(own.key)};
+  Story story{.subject = own.subject,
+              .kind = own.kind,
+              .key = house_->unloggable.redact(own.key),
+              .tag = own.tag,
+              .instance = house_->unloggable.redact(own.instance)};
   for (engine::NoteId at = id; at < notes_->size() && story.chain.size() < kLongestChain; at = (*notes_)[at].cause) {
     const Note& note = (*notes_)[at];
     story.chain.push_back(line(note));
     if (note.cause != kNone || note.earlier.empty()) continue;
-    story.earlier_subject = note.subject;
+    story.earlier_subject = note.earlier_subject.empty() ? note.subject : note.earlier_subject;
     story.earlier_key = house_->unloggable.redact(note.earlier);
   }
   for (const engine::NoteId result : results_[id]) story.results.push_back(line((*notes_)[result]));
@@ -106,6 +110,8 @@ std::string encode_body(const Story& story) {
   encode_lines(out, story.results);
   out.text(story.earlier_subject);
   out.text(story.earlier_key);
+  out.text(story.tag);
+  out.text(story.instance);
   out.close(']');
   return out.take();
 }
@@ -117,6 +123,10 @@ void decode_body(std::string_view body, Story& story) {
   story.results = decode_lines(saved.items()[1]);
   story.earlier_subject = expr::decode_text(saved.items()[2]);
   story.earlier_key = expr::decode_text(saved.items()[3]);
+  // Formats before 4 end here.
+  if (saved.items().size() < 6) return;
+  story.tag = expr::decode_text(saved.items()[4]);
+  story.instance = expr::decode_text(saved.items()[5]);
 }
 
 }  // namespace lamplighter::store

@@ -33,6 +33,9 @@ struct Story {
   std::string earlier_subject;
   std::string earlier_key;
   std::vector<Line> results;
+  /// See engine::Note.
+  std::string tag = {};
+  std::string instance = {};
 
   [[nodiscard]] engine::Millis at() const { return chain.front().at; }
 };

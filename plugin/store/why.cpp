@@ -5,83 +5,21 @@
 #include <algorithm>
 #include <array>
 
-#include "expr/text/suggest.hpp"
 #include "expr/text/unicode.hpp"
 #include "expr/time/time_text.hpp"
-#include "model/footprint.hpp"
+#include "store/explanation.hpp"
 
 namespace lamplighter::store {
 namespace {
 
-using config::kNone;
-using config::Thing;
 using engine::Millis;
 using expr::Value;
 using Kind = engine::Note::Kind;
-
-constexpr std::size_t kMostWriters = 20;
-/// Of one moment, or since the last change.
-constexpr std::size_t kMostTold = 10;
-
-std::vector<std::string> writers_of(const config::House& house, const Thing& thing, bool with_private) {
-  std::vector<std::string> writers;
-  for (const auto& [name, id] : house.rule_ids) {
-    if (writers.size() < kMostWriters && (with_private || !house.rules[id].is_private) &&
-        config::footprint_of_rule(house, id).writes.contains(thing))
-      writers.push_back(name);
-  }
-  return writers;
-}
 
 bool is_in_chain(const Story& story, const Story& other) {
   const Story::Line& own = story.chain.front();
   const auto is_it = [&](const Story::Line& line) { return line.at == own.at && line.text == own.text; };
   return &story != &other && std::any_of(other.chain.begin() + 1, other.chain.end(), is_it);
-}
-
-/// The state has a record only of a rule that differs from its file.
-bool is_disabled(Database& database, const Question& question, const std::string& rule) {
-  const std::string key = "rule/" + rule;
-  const bool differs = Statement{database, "SELECT 1 FROM state WHERE key = ?"}.with({key}).step();
-  return differs != (std::ranges::count(question.disabled_in_files, rule) > 0);
-}
-
-/// What happened in the moment, or else the last change before it and all that came after.
-std::vector<Story> explanation(Database& database, const Question& question) {
-  std::vector<Story> stories = read_stories(database, question.subject, question.until, kMostTold);
-  const auto is_before = [&](const Story& story) { return story.at() < question.from; };
-  const auto is_event = [](const Story& story) { return story.kind == Kind::changed || story.kind == Kind::fired; };
-  const bool has_changed =
-      std::ranges::any_of(stories, [&](const Story& story) { return is_event(story) && !is_before(story); });
-  std::int64_t since = 0;
-  if (has_changed) {
-    std::erase_if(stories, is_before);
-    return stories;
-  }
-  if (std::ranges::none_of(stories, is_event)) {
-    for (const Kind kind : {Kind::changed, Kind::fired})
-      std::ranges::move(read_stories(database, question.subject, question.until, 1, kind), std::back_inserter(stories));
-  }
-  if (const auto last = std::ranges::find_if(stories, is_event); last != stories.end()) {
-    since = last->serial;
-    // A variable fails first, and then becomes unknown.
-    const auto next = last + 1;
-    const bool is_reason = next != stories.end() && next->kind == Kind::failed && next->at() == last->at();
-    stories.erase(is_reason ? next + 1 : next, stories.end());
-  }
-  // Its own failure says more than that of the rule behind it.
-  const bool has_failed = std::ranges::find(stories, Kind::failed, &Story::kind) != stories.end();
-  for (const std::string& writer : question.writers) {
-    if (question.until == engine::kNever && is_disabled(database, question, writer)) {
-      std::ranges::move(read_stories(database, writer, question.until, 1, Kind::blocked, engine::kDisabledKey),
-                        std::back_inserter(stories));
-      continue;
-    }
-    for (Story& story : read_stories(database, writer, question.until, 1)) {
-      if (story.serial > since && (!has_failed || story.kind != Kind::failed)) stories.push_back(std::move(story));
-    }
-  }
-  return stories;
 }
 
 void hide_private(std::vector<Story>& stories) {
@@ -104,41 +42,6 @@ Value lines_as_value(std::span<const Story::Line> lines) {
 }
 
 }  // namespace
-
-Question make_question(const config::House& house, const std::string& name, const std::string& at, Millis now,
-                       bool with_private) {
-  Question question{.subject = name.starts_with("keep:") ? name.substr(name.find(':') + 1) : name,
-                    .with_private = with_private};
-  if (!at.empty()) std::tie(question.from, question.until) = parse_moment(at, now, house.zone);
-  const auto may_see_variable = [&](config::VariableId id) {
-    return id != kNone && house.variables[id].is_value() && (with_private || !house.variables[id].is_private);
-  };
-  const auto may_see_rule = [&](config::RuleId id) {
-    return id != kNone && (with_private || !house.rules[id].is_private);
-  };
-  const config::EntityId entity = config::id_in(house.entity_ids, question.subject);
-  const config::VariableId variable = config::id_in(house.variable_ids, name);
-  if (entity != kNone) {
-    question.subject = house.entities[entity].name;
-    question.writers = writers_of(house, {Thing::Kind::entity, entity}, with_private);
-  } else if (may_see_variable(variable)) {
-    question.subject = house.variables[variable].name;
-    question.writers = writers_of(house, {Thing::Kind::variable, variable}, with_private);
-  } else if (!may_see_rule(config::id_in(house.rule_ids, name)) && name.find('>') == std::string::npos) {
-    expr::Suggestion suggestion{name};
-    for (const auto& [known, id] : house.entity_ids) suggestion.consider(known);
-    for (const auto& [known, id] : house.variable_ids) {
-      if (may_see_variable(id)) suggestion.consider(known);
-    }
-    for (const auto& [known, id] : house.rule_ids) {
-      if (may_see_rule(id)) suggestion.consider(known);
-    }
-    throw expr::Error{"there is no entity, variable or rule " + expr::in_quotes(name), 0, suggestion.hint()};
-  }
-  std::ranges::copy_if(question.writers, std::back_inserter(question.disabled_in_files),
-                       [&](const std::string& rule) { return !house.rules[house.rule_ids.at(rule)].enabled; });
-  return question;
-}
 
 std::vector<Story> answer(Database& database, const Question& question) {
   std::vector<Story> all = question.count > 0 ? read_stories(database, question.subject, question.until, question.count)

@@ -10,11 +10,23 @@ namespace lamplighter::store {
 
 /// It holds no expr::Value, so it may go to another thread.
 struct Question {
+  struct Writer {
+    std::string rule;
+    /// `file:line`.
+    std::string source;
+    /// It is disabled unless the saved state says otherwise.
+    bool is_disabled_in_file = false;
+    /// If it has a copy for the subject: that one's key.
+    std::string instance = {};
+    /// What firing asks of the subject, if that is plainly on or off.
+    std::optional<bool> state = {};
+  };
   std::string subject;
-  /// The rules that can write it, which may have something to say if it did not change.
-  std::vector<std::string> writers;
-  /// Those of them that are disabled unless the saved state says otherwise.
-  std::vector<std::string> disabled_in_files;
+  /// The rules that can write it, which may have something to say if it did not change. For a rule, just that.
+  std::vector<Writer> writers;
+  /// It is a device that the house does not name, and of which not all is recorded.
+  bool is_unnamed = false;
+  engine::Millis asked_at = 0;
   /// The moment that is asked about, from its start to its end: a whole minute for `10:03`.
   engine::Millis from = engine::kNever;
   engine::Millis until = engine::kNever;

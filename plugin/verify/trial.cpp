@@ -1,6 +1,8 @@
 #include "verify/trial.hpp"
 
+#include "expr/freeze.hpp"
 #include "model/hash.hpp"
+#include "verify/analysis/services.hpp"
 
 namespace lamplighter::verify {
 namespace {
@@ -62,24 +64,35 @@ std::uint64_t Trial::fingerprint() {
                          stretch == calendar_.stretches().end() ? kNone : stretch->phase);
 }
 
+void Trial::note(const engine::HouseView& view, const engine::Outcome& outcome, const Value& setting,
+                 engine::NoteId note) {
+  Order order{.wall = view.now().wall,
+              .setting = setting,
+              .step = path_.size() - 1,
+              .call = calls_,
+              .is_guarded = view.is_guarded(device_, setting)};
+  if (note != kNone) order.place = outcome.notes[note].place;
+  for (engine::NoteId at = note; at != kNone && order.rule.empty(); at = outcome.notes[at].cause) {
+    if (!view.house().rule_ids.contains(outcome.notes[at].subject) || at == note) continue;
+    order.rule = outcome.notes[at].subject;
+    order.is_timed = outcome.notes[at].cause == kNone;
+  }
+  orders_.push_back(std::move(order));
+}
+
 void Trial::sees(const engine::HouseView& view, const engine::Outcome& outcome) {
   ++calls_;
+  const config::Entity& device = view.spec(device_);
+  const auto is_device = [&](const Value& each) { return each.is_string() && each.as_text() == device.native_id(); };
   for (const engine::Effect& effect : outcome.effects) {
-    const auto* command = std::get_if<engine::Command>(&effect);
-    if (command == nullptr || command->entity != device_) continue;
-    Order order{view.now().wall,
-                command->setting,
-                {},
-                {},
-                path_.size() - 1,
-                calls_,
-                view.is_guarded(device_, command->setting)};
-    if (command->note != kNone) order.place = outcome.notes[command->note].place;
-    for (engine::NoteId at = command->note; at != kNone && order.rule.empty(); at = outcome.notes[at].cause) {
-      if (view.house().rule_ids.contains(outcome.notes[at].subject) && at != command->note)
-        order.rule = outcome.notes[at].subject;
-    }
-    orders_.push_back(std::move(order));
+    if (const auto* command = std::get_if<engine::Command>(&effect); command != nullptr && command->entity == device_)
+      note(view, outcome, command->setting, command->note);
+    const auto* call = std::get_if<engine::Outgoing>(&effect);
+    if (call == nullptr || call->kind != engine::Outgoing::Kind::call || call->adapter != device.adapter ||
+        std::ranges::none_of(call->fields["entity"].items(), is_device))
+      continue;
+    if (const std::optional<Value> state = state_after(expr::to_text(call->fields["service"])))
+      note(view, outcome, expr::freeze(Value::object({{"state", *state}})), call->note);
   }
 }
 

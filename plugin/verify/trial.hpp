@@ -12,12 +12,14 @@ class Trial final : Witness {
     Millis wall = 0;
     Value setting;
     /// The rule that gave it, and where; empty if none did.
-    std::string rule;
-    config::Place place;
+    std::string rule = {};
+    config::Place place = {};
     /// Its step in the path, and how many calls of the engine had gone before.
     std::size_t step = 0;
     std::size_t call = 0;
     bool is_guarded = false;
+    /// A timer of its rule's own set it off.
+    bool is_timed = false;
   };
 
   Trial(const Stage& stage, const Calendar& calendar, EntityId device);
@@ -42,6 +44,7 @@ class Trial final : Witness {
   [[nodiscard]] std::uint64_t fingerprint();
 
  private:
+  void note(const engine::HouseView& view, const engine::Outcome& outcome, const Value& setting, engine::NoteId note);
   void sees(const engine::HouseView& view, const engine::Outcome& outcome) override;
 
   const Calendar& calendar_;

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "expr/json.hpp"
+#include "model/footprint.hpp"
 #include "verify/chronicle.hpp"
 #include "verify/search/moves.hpp"
 #include "verify/story.hpp"
@@ -21,12 +22,26 @@ constexpr std::size_t kMostStates = 400;
 constexpr std::size_t kMostMoves = 100;
 /// A week and a day take in every weekly schedule.
 constexpr Millis kForEver = 8 * expr::kDay;
+/// For a schedule that comes round once a year.
+constexpr Millis kYear = 367 * expr::kDay;
 constexpr std::size_t kRoundsOfFight = 4;
 
 bool asks_on(const Order& order) { return order.setting["state"].is_bool() && order.setting["state"].as_bool(); }
 bool are_opposed(const Order& a, const Order& b) {
-  return !a.rule.empty() && !b.rule.empty() && a.rule != b.rule && !a.setting["state"].is_null() &&
-         !b.setting["state"].is_null() && !same_data(a.setting["state"], b.setting["state"]);
+  const auto differs = [&](const expr::Member& each) {
+    const Value& other = b.setting[each.key.as_text()];
+    return each.key.as_text() != "transition" && !other.is_null() && !same_data(each.value, other);
+  };
+  return !a.rule.empty() && !b.rule.empty() && a.rule != b.rule && std::ranges::any_of(a.setting.members(), differs);
+}
+
+/// Such as `unlock front`.
+std::string command_in_words(const config::Entity& entity, const Value& setting) {
+  const Value& state = setting["state"];
+  if (state.is_bool() && class_of(entity) == "lock") return (state.as_bool() ? "lock " : "unlock ") + entity.name;
+  if (state.is_bool() && config::lists_word("cover garage gate door", class_of(entity)))
+    return (state.as_bool() ? "open " : "close ") + entity.name;
+  return fmt::format("set {} to {}", entity.name, setting_in_words(setting));
 }
 
 class Inquiry {
@@ -56,13 +71,14 @@ class Inquiry {
  private:
   [[nodiscard]] bool has_found(Kind kind) const { return std::ranges::count(found_, kind, &Finding::kind) > 0; }
 
-  /// What people and sensors do. Nobody touches the device itself.
+  /// What people and sensors do. Nobody touches the device itself, except to lock a door again or the like.
   [[nodiscard]] std::vector<Move> inputs_for(const Trial& trial) const {
     std::vector<Move> moves;
     for_each_input(trial.world(), [&](const Move& move) {
       const Input* input = move.changes.empty() ? nullptr : &cone_.inputs[move.changes.front().input];
       if (input == nullptr || input->kind != Input::Kind::device ||
-          (input->index != device_ && move.kind == Move::Kind::report))
+          ((input->index != device_ || trial.world().view().has_guarded_commands(device_)) &&
+           move.kind == Move::Kind::report))
         moves.push_back(move);
       return moves.size() < kMostMoves;
     });
@@ -99,7 +115,9 @@ class Inquiry {
     const bool is_new = attempt(next, [&] { change(next); }) && next.world().unknown_call().empty();
     for (std::size_t at = trial.orders().size(); is_new && at + 1 < next.orders().size(); ++at) {
       const Order& first = next.orders()[at];
-      if (first.call == next.orders()[at + 1].call && are_opposed(first, next.orders()[at + 1]))
+      const Order& second = next.orders()[at + 1];
+      if ((first.call == second.call || (first.is_timed && second.is_timed && first.wall == second.wall)) &&
+          are_opposed(first, second))
         tell_of_fight(
             next, at,
             "they send it opposite commands at the same moment, and only their names decide which comes last");
@@ -107,8 +125,17 @@ class Inquiry {
     if (!is_new || !seen_.insert(next.fingerprint()).second) open_.pop_back();
   }
 
+  /// For a command that no action gave: the device's `keep`, its switch, or the device itself.
+  [[nodiscard]] config::Place place_of_upkeep() const {
+    const House& house = *cone_.house;
+    const config::Entity& entity = house.entities[device_];
+    const config::Entity& owner = entity.partner == kNone ? entity : house.entities[entity.partner];
+    return entity.keep != kNone ? house.rules[entity.keep].place : owner.place;
+  }
+
   void add(Finding finding, const Path& path, Ending ending) {
     if (has_found(finding.kind)) return;
+    if (finding.place.file == kNone) finding.place = place_of_upkeep();
     ending.name = std::move(finding.story.scenario);
     if (std::optional<Story> story = tell(stage_, path, ending, options_)) {
       finding.story = std::move(*story);
@@ -166,6 +193,26 @@ class Inquiry {
     return !trial.wait_unless(kForEver, [&] { return !trial.is_on(); });
   }
 
+  /// With every sensor back as it was at first.
+  [[nodiscard]] bool goes_off_at_rest(Trial trial) const {
+    for (std::uint16_t at = 0; at < cone_.inputs.size(); ++at) {
+      const Input& input = cone_.inputs[at];
+      if (input.kind == Input::Kind::device && input.index != device_ && !is_button(cone_.house->entities[input.index]))
+        trial.make({.kind = Move::Kind::report, .changes = {{at, 0}}});
+    }
+    return goes_off(trial);
+  }
+
+  /// A rule with a `when` that looks at the device itself, as for a freezer that must not be off.
+  [[nodiscard]] bool keeps_it_on(const std::string& name) const {
+    const RuleId rule = cone_.house->rule_ids.at(name);
+    const auto is_of_it = [&](const config::Mention& each) {
+      return each.thing == config::Thing{config::Thing::Kind::entity, device_};
+    };
+    return cone_.house->rules[rule].when &&
+           std::ranges::any_of(config::footprint_of_rule(*cone_.house, rule).mentions, is_of_it);
+  }
+
   /// A rule has turned it on, and neither time nor any one input turns it off, but for doing the same again.
   void look_for_staying_on(const Trial& from) {
     if (has_found(Kind::stays_on) || !from.is_on() || from.orders().empty()) return;
@@ -175,9 +222,14 @@ class Inquiry {
                              !config::lists_word("lock cover", class_of(entity)) &&
                              !from.world().view().has_guarded_commands(device_) && entity.keep == kNone && !has_fade();
     const auto since = std::span{from.path()}.subspan(order.step);
-    if (!is_plain_on || std::ranges::any_of(since, [&](const Step& each) { return is_wish(each.move); })) return;
+    if (!is_plain_on || cone_.turned_off_unseen.contains(device_) || keeps_it_on(order.rule) ||
+        std::ranges::any_of(since, [&](const Step& each) { return is_wish(each.move); }))
+      return;
     Trial left_alone = from;
-    if (goes_off(left_alone)) return;
+    if (goes_off(left_alone) || goes_off_at_rest(left_alone)) return;
+    Trial later = left_alone;
+    later.wait_unless(kYear, [&] { return !later.is_on(); });
+    if (!later.is_on()) return;
     const Move& cause = since.front().move;
     for (const Move& move : inputs_for(left_alone)) {
       const bool is_cause = !cause.changes.empty() && cause.kind == move.kind &&
@@ -188,7 +240,8 @@ class Inquiry {
       if (!is_cause && goes_off(rescued)) return;
     }
     Path path = from.path();
-    path.push_back({left_alone.world().now().wall, {}});
+    // A daily rule would have turned it on again at the very end, even in a house that has been mended.
+    path.push_back({left_alone.world().now().wall - (order.is_timed ? expr::kMinute : 0), {}});
     add({Kind::stays_on,
          name_ + " can stay on for ever",
          fmt::format("The rule {} turns it on. After that, no timer turns it off, and neither does any single input.",
@@ -227,7 +280,7 @@ class Inquiry {
       const std::optional<Order> order = first_guarded(trial);
       if (!order) return;
       add({Kind::guarded,
-           fmt::format("{} can set {} to {}", fault, name_, setting_in_words(order->setting)),
+           fault + " can " + command_in_words(cone_.house->entities[device_], order->setting),
            fmt::format("Nobody does anything, yet after {}, {} sends {} a guarded command.", fault,
                        order->rule.empty() ? "the house" : "the rule " + order->rule, name_),
            order->place,

@@ -40,7 +40,8 @@ class Prover {
     if (story_) return {Proof::Kind::broken, {}, std::move(*story_)};
     std::vector<std::string> lines = inputs_in_words();
     if (is_proved && doubts_.empty()) {
-      lines.push_back(fmt::format("all {} states that any timing, dropouts, late answers and {} reach", states_,
+      lines.push_back(fmt::format("{} that any timing, dropouts, late answers and {} reach",
+                                  states_ == 1 ? "the one state" : fmt::format("all {} states", states_),
                                   covered == Weather::outages ? "outages" : "restarts"));
       if (covered == Weather::outages) return {Proof::Kind::proved, std::move(lines)};
       lines.push_back(fmt::format("outages in which timers run out were only tried, in {} random walks: {}", walks,

@@ -19,6 +19,10 @@ devices:
   front: {id: hub>front, class: lock}
   garage: {id: hub>garage, class: garage}
 """
+HASS = """
+adapters: {hass: {type: home_assistant, url: "http://hass.test", token: t}}
+devices: {phone: hass>person.ada, front: hass>lock.front, lamp: hass>light.lamp}
+"""
 
 
 def with_rules(*rules):
@@ -64,6 +68,15 @@ class StaysOn(FindingCase):
 
     def test_a_schedule_turns_it_on(self):
         self.shown(self.WARNING, "on: {at: 18:00}, then: [turn_on: lamp]")
+        self.write(with_rules("on: {at: 18:00}, then: [turn_on: lamp]", "on: {at: 23:00}, then: [turn_off: lamp]"))
+        self.command("test", "house")
+
+    def test_an_area_or_a_scene_may_turn_it_off(self):
+        for call in ("{service: light.turn_off, area: hall}", "{service: scene.turn_on, entity: hass>scene.night}"):
+            house = HASS + f"""rules:
+              a: {{when: phone, then: [turn_on: lamp]}}
+              b: {{on: {{at: 23:00}}, then: [call: {call}]}}"""
+            self.assertEqual(self.verify(house, *AMPLE), NOTHING)
 
     def test_look_alikes(self):
         self.assert_nothing_in(
@@ -72,6 +85,10 @@ class StaysOn(FindingCase):
             ["when: t < 19, then: [turn_on: heater]", "when: t > 21, then: [turn_off: heater]"],
             ["on: {reported: key}, then: [turn_on: lamp]"],
             ["when: motion, then: [turn_on: fan]"],
+            ["when: motion, then: [turn_on: lamp, delay: 10d, turn_off: lamp]"],
+            ['on: {cron: "0 8 1 * *"}, then: [turn_on: lamp]', 'on: {cron: "0 8 15 * *"}, then: [turn_off: lamp]'],
+            ["when: motion and phone, then: [turn_on: lamp]", "when: not motion and not phone, then: [turn_off: lamp]"],
+            ["when: not heater, then: [turn_on: heater]"],
             ["on: {at: 22:00}, then: [turn_on: front]"])
 
 
@@ -80,6 +97,14 @@ class Fights(FindingCase):
         report = self.shown("a and b fight over lamp",
                             "when: motion, then: [turn_on: lamp]", "when: motion, then: [turn_off: lamp]")
         self.assertIn("only their names decide", report)
+
+    def test_two_levels_at_one_moment(self):
+        self.shown("a and b fight over fan", "when: motion, then: [set: {fan: {brightness: 100}}]",
+                   "when: motion, then: [set: {fan: {brightness: 10}}]")
+
+    def test_two_schedules_at_one_time(self):
+        self.shown("a and b fight over fan", "on: {at: 22:00}, then: [turn_on: fan]",
+                   "on: {at: 22:00, days: sun}, then: [turn_off: fan]")
 
     def test_each_undoes_the_other_without_end(self):
         report = self.shown("a and b fight over heater", "when: not heater, then: [turn_on: heater]",
@@ -128,16 +153,28 @@ class Guarded(FindingCase):
     UNLOCK = "then: [turn_off: front, delay: 1m, turn_on: front]"
 
     def test_a_phone_that_comes_back_unlocks_the_door(self):
-        report = self.shown("a dropout of phone can set front to off",
+        report = self.shown("a dropout of phone can unlock front",
                             f"when: {{test: phone, unknown: false}}, {self.UNLOCK}")
         self.assertEqual(steps(report)[-4:-1], ["report: {phone: unavailable}", "advance: 5s", "sync: {phone: on}"])
 
+    def test_only_a_person_locks_it_again(self):
+        self.shown("a dropout of phone can unlock front", "when: {test: phone, unknown: false}, then: [turn_off: front]")
+
+    def test_a_call_unlocks_it(self):
+        house = HASS + "rules: {a: {when: {test: phone, unknown: false}, then: [call: {service: lock.unlock, entity: front}]}}"
+        self.assertEqual(warnings(self.verify(house, *AMPLE)), ["a dropout of phone can unlock front"])
+
+    def test_a_keep_unlocks_it(self):
+        house = on_hub(DEVICES) + """conditions: {out: not phone}
+keep: {front: [{when: "out ?? false", state: on}, {state: off}]}"""
+        self.assertEqual(warnings(self.verify(house, *AMPLE)), ["a dropout of phone can unlock front"])
+
     def test_a_phone_that_drops_out_moves_the_garage_door(self):
-        self.shown("a dropout of phone can set garage to off",
+        self.shown("a dropout of phone can close garage",
                    'when: "phone ?? false", then: [turn_on: garage], reset: [turn_off: garage]')
 
     def test_a_restart_unlocks_the_door(self):
-        self.shown("a restart can set front to off",
+        self.shown("a restart can unlock front",
                    "on: {start: true}, then: [delay: 5m, {turn_off: front, delivery: owed}, delay: 1m, turn_on: front]")
 
     def test_look_alikes(self):

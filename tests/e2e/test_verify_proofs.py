@@ -78,6 +78,7 @@ class NoProofs(VerifyCase):
                 ("when: t / 1000 > 3", sensors),
                 ("when: 30 == t", sensors),
                 ("when: max(both) > 30", sensors + "groups: {both: {members: [t, u]}}"),
+                ("when: sum(both) > 30", sensors + "groups: {both: {members: [t, u]}}"),
                 ("for_each: both, when: item > 30", sensors + "groups: {both: {members: [t, u]}}"),
                 ("when: hot(t)", sensors + "functions: {hot: {parameters: [x], expr: x > 30}}"),
                 ("on: {changed: t}, if: trigger.value > 30", sensors),

@@ -117,10 +117,10 @@ class Rig(contextlib.ExitStack):
         """It is there after `load`."""
         self._package.setdefault("script", {})[entity.split(".")[1]] = {"sequence": sequence, **settings}
 
-    def automation(self, trigger, *actions, conditions=()):
+    def automation(self, trigger, *actions, conditions=(), **settings):
         """It is there after `load`."""
         self._package.setdefault("automation", []).append(
-            {"triggers": [trigger], "conditions": conditions, "actions": actions})
+            {"triggers": [trigger], "conditions": conditions, "actions": actions, **settings})
 
     def load(self):
         self._write_package(self._package)

@@ -57,6 +57,9 @@ class Scenario:
             is_lost = key in ("report", "sync") and value.get(device) in ("unavailable", "unknown")
             if is_lost or key == "restart" or move.step == {"link": {"hub": "down"}}:
                 yield time
+            if key == "at":
+                then = datetime.datetime.combine(time, datetime.time.fromisoformat(value))
+                time = then + datetime.timedelta(days=then < time)
             if key in ("advance", "restart"):
                 time += datetime.timedelta(milliseconds=milliseconds_in(value if key == "advance" else value["down"]))
 

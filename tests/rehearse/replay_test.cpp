@@ -5,6 +5,8 @@
 #include <array>
 
 #include "expr/json.hpp"
+#include "rehearse/export.hpp"
+#include "rehearse/scenarios.hpp"
 #include "support/catch.hpp"
 #include "support/houses.hpp"
 #include "support/property.hpp"
@@ -17,8 +19,8 @@ using HousePointer = std::shared_ptr<const config::House>;
 namespace input = engine::input;
 
 /// It has a little of everything that remembers, waits or draws.
-HousePointer busy_house(int linger_seconds) {
-  return test::house_from(fmt::format(R"(
+std::string busy_text(int linger_seconds) {
+  return fmt::format(R"(
 adapters: {{hub: {{type: simulated}}}}
 devices:
   motion: hub>motion
@@ -54,8 +56,10 @@ keep:
     - {{when: {{test: boost, for: 10s}}, state: on}}
     - {{state: off}}
 )",
-                                      linger_seconds));
+                     linger_seconds);
 }
+
+HousePointer busy_house(int linger_seconds) { return test::house_from(busy_text(linger_seconds)); }
 
 /// Plays choices as inputs, waits, restarts and reloads, and gives the journal's lines.
 std::string record(const test::Choices& choices, const std::vector<HousePointer>& houses, std::uint64_t& outputs) {
@@ -91,10 +95,14 @@ std::string record(const test::Choices& choices, const std::vector<HousePointer>
   return lines;
 }
 
+void feed_lines(const std::string& lines, const config::House& house, const Period::Visit& visit) {
+  for (std::size_t start = 0, end = 0; (end = lines.find('\n', start)) != std::string::npos; start = end + 1)
+    visit(store::decode(house, std::string_view{lines}.substr(start, end - start)));
+}
+
 Replay replayed(const std::string& lines, const HousePointer& any, const Replay::HouseFor& house_for) {
   Replay replay{house_for, 0};
-  for (std::size_t start = 0, end = 0; (end = lines.find('\n', start)) != std::string::npos; start = end + 1)
-    replay.feed(store::decode(*any, std::string_view{lines}.substr(start, end - start)));
+  feed_lines(lines, *any, [&](const store::Entry& entry) { replay.feed(entry); });
   return replay;
 }
 
@@ -117,6 +125,56 @@ TEST_CASE("replaying a random journal reproduces its outputs exactly, across res
                : fmt::format("{} of {} outputs were recorded", replay.summary().outputs, outputs);
   });
   CHECK(all_outputs > 200);
+}
+
+TEST_CASE("the export of any part of a random journal passes") {
+  const HousePointer house = busy_house(20);
+  TestOptions options{.load = test::load_options()};
+  options.load.files.overlay("/house.yaml", busy_text(20));
+  const auto failure_of = [&](const std::string& text) {
+    return run_scenario_text("/house.yaml", text, options).front().failure;
+  };
+  int exports = 0;
+  test::check_property(30, [&](const test::Choices& choices) -> std::string {
+    std::uint64_t outputs = 0;
+    const std::string lines = record(choices, {house}, outputs);
+    const auto read = [&](Millis /*since*/, const Period::Visit& visit) {
+      feed_lines(lines, *house, visit);
+      return Millis{0};
+    };
+    const std::optional<Export> made =
+        export_period(house, {test::kEvening + (choices.empty() ? 0 : choices.back()), read}, failure_of);
+    if (!made) return "";
+    exports += made->scenario.find("sent: [{") != std::string::npos ? 1 : 0;
+    return made->remark.empty() ? failure_of(made->scenario) : made->remark + made->scenario;
+  });
+  CHECK(exports > 10);
+}
+
+TEST_CASE("beside a baseline, an edit has only its own differences") {
+  test::Recording world{busy_house(20), 1};
+  world.report("lux", 10);
+  world.report("motion", true);
+  world.report("motion", false);
+  const Millis fell = world.wall();
+  world.advance(30'000);
+  std::string lines;
+  for (const store::Page& page : world.take_batch().pages) lines += page.lines;
+
+  const HousePointer saved = busy_house(45);
+  Replay baseline{[&](std::uint64_t) { return saved; }, 0};
+  Replay replay{[draft = busy_house(60)](std::uint64_t) { return draft; }, 0};
+  replay.compare_with(baseline);
+  feed_lines(lines, *saved, [&](const store::Entry& entry) {
+    baseline.feed(entry);
+    replay.feed(entry);
+  });
+  baseline.run_until(fell + 70'000);
+  replay.run_until(fell + 70'000);
+  const std::vector<Replay::Difference> differences = replay.finish();
+  REQUIRE(differences.size() == 2);
+  CHECK((!differences[0].is_new && differences[0].at == fell + 45'000));
+  CHECK((differences[1].is_new && differences[1].at == fell + 60'000));
 }
 
 TEST_CASE("a longer linger moves the lamp's off, and the old echo does not switch it") {

@@ -85,12 +85,12 @@ Truth Conditions::verdict(const Condition& condition) {
   try {
     Evidence* evidence = evaluation_.evidence;
     if (evidence == nullptr) return by_kind(condition);
-    const std::size_t first = evidence->reads.size();
+
     const Truth result = by_kind(condition);
     // An event makes two passes, and the second is how things stand.
     std::erase_if(evidence->verdicts,
                   [&](const Evidence::Verdict& earlier) { return earlier.condition == &condition; });
-    evidence->verdicts.push_back({&condition, result, first, evidence->reads.size()});
+    evidence->verdicts.push_back({&condition, result});
     return result;
   } catch (const expr::Error& error) {
     if (!owner_) throw;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/conditions/conditions.hpp"
+#include "engine/conditions/explainer.hpp"
 #include "expr/json.hpp"
 #include "model/schedule.hpp"
 
@@ -146,9 +147,13 @@ void Derived::refresh(VariableId id, Inbox inbox) {
   if (variable.kind != VariableKind::condition) inbox.items.clear();
   NoteId cause = traces ? tracer_.latest_cause(evidence, inbox.items) : kNone;
   if (traces && variable.is_value()) {
+    Explainer explainer{evaluation};
+    explainer.explain_counts(variables_[id].memories, evidence);
     tracer_.counts(Tracer::author_of(variable), evidence, cause);
-    if (!same_data(value, variables_[id].facts.current(), true))
+    if (!same_data(value, variables_[id].facts.current(), true)) {
+      explainer.add(id, evidence, evidence.grounds);
       cause = tracer_.rule(Tracer::author_of(variable), RuleEvent::computed, cause, evidence);
+    }
   }
   const Tracer::Because because{tracer_, cause};
   Occurrence change{.by = step_.source().by, .quiet = step_.source().is_quiet};

@@ -152,7 +152,7 @@ Value Evaluation::verdict_of(EntityId entity) {
   if (in.entities.is_of_class(entity, "climate") || in.entities.is_of_class(entity, "water_heater")) return true;
   if (state.as_text().empty()) return false;
   const std::string& name = in.entities.name_of(entity);
-  if (!in.alerts.has("truth " + name)) {
+  if (raises_alerts && !in.alerts.has("truth " + name)) {
     in.alerts.warn("truth " + name, fmt::format("{} is {}, which is neither on nor off, so a test of it is unknown; "
                                                 "compare it with a word",
                                                 name, expr::describe(state)));

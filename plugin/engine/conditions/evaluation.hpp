@@ -100,6 +100,7 @@ class Evaluation : public expr::Host {
   /// When the watcher must look again, whatever happens.
   Millis wake = kNever;
   bool may_read_clock = true;
+  bool raises_alerts = true;
   /// Something that it read may be out of date, because an adapter or an overdue timer has not had its turn.
   bool stale = false;
   /// A selection hears of changes to the entity that it is evaluating without watching it.

@@ -53,13 +53,14 @@ std::optional<Millis> take_due_time(Evaluation& evaluation, const config::Event&
                                              : std::max(schedule->period, kUsualLateness);
   std::optional<Millis> latest;
   Millis next = schedule->next_after(memory.since);
-  if (next <= wall) {
+  if (const Millis first = next; next <= wall) {
     const Millis reach =
         schedule->period > 0 ? std::min(late, schedule->period + expr::kHour * (keeps_beating ? 0 : 1)) : late;
     for (next = schedule->next_after(std::max(memory.since, wall - reach - 1)); next <= wall;
          next = schedule->next_after(next))
       latest = next;
     if (latest && !evaluation.is_due(evaluation.in.clock.elapsed_at(*latest))) return std::nullopt;
+    if (!latest && evaluation.evidence != nullptr) evaluation.evidence->misses.push_back({event.place, first, late});
     // Whoever gives a `late` has said how late it may be.
     if (latest && evaluation.in.step.origin() == Origin::late && evaluation.in.step.is_timer() &&
         (timing.late.is_given() || wall - *latest <= kUsualLateness))

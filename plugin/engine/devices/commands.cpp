@@ -144,6 +144,7 @@ void Commands::hear(const Occurrence& report, bool has_state, bool is_back) {
   if (!own.unconfirmed.empty()) confirm_answered(entity, report.after);
   schedule(entity);
   if (own.in_doubt && report.after.available && has_state) rows_.edit(entity).in_doubt = false;
+  if (report.came_within_reach()) drop_overruled(entity);
   if (has_state) update_owed(report, is_back);
   if (!report.came_within_reach() || own.unconfirmed.empty() ||
       !house_.adapters[entities_[entity].adapter].shows_health)

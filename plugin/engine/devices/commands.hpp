@@ -231,6 +231,7 @@ class Commands : Uses<CommandsUses> {
   void drop_fulfilled(EntityId entity);
   /// Tells those who read where the entity is heading.
   void publish_change_of_course(EntityId entity);
+  void drop_overruled(EntityId entity);
   void update_owed(const Occurrence& report, bool is_back);
   OwedCommand& edit_owed(EntityId entity);
   void digest_pending(Digest& digest, const Pending& pending) const;

@@ -63,6 +63,21 @@ void Commands::drop_owed(EntityId entity) {
   schedule(entity);
 }
 
+/// A command that was on its way when a later one became owed must not go again. It may still take effect, so the owed
+/// one goes even to a device that seems to be there.
+void Commands::drop_overruled(EntityId entity) {
+  const CommandState& own = rows_[entity];
+  const auto is_overruled = [&](const expr::Member& each) {
+    const Value& wanted = own.owed.front().setting[each.key.as_text()];
+    return !wanted.is_null() && !same_data(wanted, each.value);
+  };
+  while (!own.owed.empty() && !own.unconfirmed.empty() &&
+         std::ranges::any_of(own.unconfirmed.front().setting.members(), is_overruled)) {
+    drop_oldest(entity, "a later command to " + entities_.name_of(entity) + " overtook it");
+    rows_.edit(entity).in_doubt = true;
+  }
+}
+
 /// Settles what is owed, or brings its next try forward, by what the device has just said.
 void Commands::update_owed(const Occurrence& report, bool is_back) {
   const EntityId entity = report.subject;
@@ -72,7 +87,7 @@ void Commands::update_owed(const Occurrence& report, bool is_back) {
   // One that has moved towards it, and rounds or stops short, has had its command.
   const bool has_answered = !report.echoed.is_null() && settings_differ(report.before, report.after) && !is_back &&
                             same_data(report.echoed, setting);
-  if (has_answered || report.after.has(setting)) {
+  if (has_answered || (report.after.has(setting) && !(device.in_doubt && report.after.available))) {
     std::erase_if(rows_.edit(entity).snapshots, [&](const Snapshot& each) { return same_data(each.setting, setting); });
     return drop_owed(entity);
   }

@@ -67,6 +67,7 @@ void Reports::take(const Reading& reading) {
   if (!reading.answered.is_null()) return commands_.note_answer(entity, reading.answered, reading.is_result);
   startup_.note_heard(entity);
   Occurrence report = entities_.report(entity, reading);
+  if (tracer_.is_on()) report.who = reading.who;
   note_start_of_move(entities_, report);
   const bool is_live = reading.kind == Reading::Kind::live;
   const bool has_state = !reading.state.is_null();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/conditions/explainer.hpp"
 #include "engine/rules/send_actions.hpp"
 #include "engine/rules/waits.hpp"
 #include "engine/rules/write_actions.hpp"
@@ -29,9 +30,12 @@ void perform(Runner& runner, const action::Choose& choose) {
     if (verdict == Truth::yes) return runner.enter(block);
     all_false = all_false && verdict == Truth::no;
   }
-  if (!evidence.verdicts.empty() && (!all_false || choose.otherwise == kNone))
+  if (!evidence.verdicts.empty() && (!all_false || choose.otherwise == kNone)) {
+    for (const auto& [condition, block] : choose.branches)
+      Explainer{runner.evaluation}.add(condition, {}, evidence.grounds);
     tracer.rule(tracer.author_of(runner.active.instance, runner.action().place), RuleEvent::skipped, tracer.cause(),
                 evidence);
+  }
   runner.enter(all_false ? choose.otherwise : kNone);
 }
 

@@ -17,7 +17,12 @@ Verdict not_found(const char* what, const std::string& name) {
 
 void Inputs::apply(const Input& input) {
   try {
-    step_.outcome().verdict = std::visit([this](const auto& given) { return this->take(given); }, input);
+    step_.outcome().verdict = std::visit(
+        [this](const auto& given) {
+          if constexpr (requires { given.who; }) tracer_.set_who(given.who);
+          return this->take(given);
+        },
+        input);
   } catch (const expr::Error& error) {
     step_.outcome().verdict = {Verdict::Status::invalid, error.what()};
   }

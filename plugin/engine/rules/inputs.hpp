@@ -12,6 +12,7 @@ struct InputsUses {
   Step& step_;
   Entities& entities_;
   Variables& variables_;
+  Tracer& tracer_;
   Alerts& alerts_;
   Publisher& publisher_;
   Commands& commands_;

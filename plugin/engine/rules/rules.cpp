@@ -2,18 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/conditions/explainer.hpp"
+
 namespace lamplighter::engine {
-namespace {
-
-/// The lines of a `keep` below the one that won had no part in it.
-void drop_lower_lines(Evidence& evidence, const config::Rule& rule, std::uint32_t winner) {
-  if (winner == kNone || winner + 1 >= rule.lines.size()) return;
-  std::erase_if(evidence.verdicts,
-                [&](const Evidence::Verdict& each) { return each.condition->place >= rule.lines[winner + 1].place; });
-  if (evidence.verdicts.empty()) evidence.reads.clear();
-}
-
-}  // namespace
 
 void Rules::evaluate_all() {
   scheduler_.take_instances(awake_);
@@ -64,8 +55,11 @@ void Rules::evaluate_triggers(Evaluation& evaluation) {
   if (conditions.should_remember()) instances_.remember(id, std::move(memories));
   const NoteId cause = tracer_.latest_cause(evidence, inbox_, instances_[id].rule);
   if (std::exchange(evaluation.evidence, nullptr) != nullptr) {
-    if (!evidence.holds.empty() || (!evidence.counts.empty() && !evaluation.stale))
+    if (!evidence.holds.empty() || (!evidence.counts.empty() && !evaluation.stale)) {
+      Explainer{evaluation}.explain_counts(instances_[id].memories, evidence);
       tracer_.counts(tracer_.author_of(id), evidence, cause);
+    }
+    if (!evidence.misses.empty()) tracer_.misses(tracer_.author_of(id), evidence);
     trace_idle(id, evidence, cause, std::ssize(jobs_) > first);
   }
   auto kept = jobs_.begin() + first;
@@ -123,13 +117,16 @@ Value Rules::plain_trigger(InstanceId id, const char* kind) const {
 }
 
 /// An `if` is read once, at the firing, so it is not watched and may read the clock.
-bool Rules::passes_if(const Job& job, Evidence* evidence) {
+bool Rules::passes_if(const Job& job, Grounds* grounds) {
   const config::Rule& rule = instances_.rule_of(job.instance);
   if (job.kind != Job::Kind::fire || !rule.constraint) return true;
   Evaluation evaluation{evaluator_, job.instance};
   evaluation.trigger = job.firing.trigger;
-  evaluation.evidence = evidence;
   const Truth verdict = evaluate_once(evaluation, *rule.constraint);
+  if (grounds != nullptr && rule.persist) {
+    if (verdict != Truth::yes) *grounds = {};
+    Explainer{evaluation}.add(*rule.constraint, {}, *grounds);
+  }
   // What one hub found on catching up waits for the others. A person's write or request does not.
   const bool waits = startup_.is_starting() && evaluation.stale && job.is_from_device;
   if (waits && !startup_.hold(job.instance, job.firing.trigger))
@@ -137,18 +134,39 @@ bool Rules::passes_if(const Job& job, Evidence* evidence) {
   return verdict == Truth::yes && !waits;
 }
 
+/// What decides its `when`. For a `keep` it is the line that won, and those above that would have chosen otherwise.
+Grounds Rules::grounds_of(InstanceId id) const {
+  const config::Rule& rule = instances_.rule_of(id);
+  Grounds grounds;
+  if (!rule.persist) return grounds;
+  const Evaluation evaluation{evaluator_, id};
+  const auto add = [&](const auto& when) {
+    if (when) Explainer{evaluation}.add(*when, instances_[id].memories, grounds);
+  };
+  add(rule.when);
+  const std::uint32_t winner = rule.keeps == kNone ? kNone : keeps_[id].line;
+  if (winner != kNone) add(rule.lines[winner].when);
+  for (std::uint32_t at = 0; at < std::min<std::size_t>(winner, rule.lines.size()); ++at) {
+    const Value& state = rule.lines[at].state.value;
+    if (winner == kNone || state.is_null() || !same_data(state, rule.lines[winner].state.value))
+      add(rule.lines[at].when);
+  }
+  return grounds;
+}
+
 bool Rules::passes(Job& job, const Evidence& evidence, NoteId cause) {
   if (!tracer_.is_on()) return passes_if(job, nullptr);
   const bool is_event = job.kind == Job::Kind::fire && !job.sets;
   Evidence own = is_event ? Evidence{} : evidence;
-  const bool has_passed = passes_if(job, &own);
+  if (!is_event) own.grounds = grounds_of(job.instance);
+  const bool has_passed = passes_if(job, &own.grounds);
   Author author = tracer_.author_of(job.instance);
   RuleEvent event = RuleEvent::reset;
   std::string chosen;
   if (job.kind == Job::Kind::keep) {
     const config::Rule& rule = instances_.rule_of(job.instance);
     const Value& state = job.firing.trigger["state"];
-    drop_lower_lines(own, rule, keeps_[job.instance].line);
+
     author.place = rule.lines[keeps_[job.instance].line].place;
     event = state.is_null() ? RuleEvent::applied_line : RuleEvent::chose;
     chosen = in_words(entities_, state);
@@ -174,7 +192,9 @@ void Rules::trace_idle(InstanceId id, const Evidence& evidence, NoteId cause, bo
   const RuleEvent event = rule.keeps == kNone ? RuleEvent::when_not_met
                           : is_manual         ? RuleEvent::left_to_person
                                               : RuleEvent::left_alone;
-  tracer_.rule(tracer_.author_of(id), event, cause, evidence);
+  Evidence own = evidence;
+  own.grounds = grounds_of(id);
+  tracer_.rule(tracer_.author_of(id), event, cause, own);
 }
 
 void Rules::add_orders(InstanceId id) {

@@ -65,7 +65,8 @@ class Rules : Uses<RulesUses> {
   void evaluate_when(const Evaluation& evaluation, Conditions& conditions);
   /// Whether a job gets past its rule's `if`. It notes what became of it.
   bool passes(Job& job, const Evidence& evidence, NoteId cause);
-  bool passes_if(const Job& job, Evidence* evidence);
+  bool passes_if(const Job& job, Grounds* grounds);
+  [[nodiscard]] Grounds grounds_of(InstanceId id) const;
   /// Notes an evaluation that led to nothing, unless that is no news.
   void trace_idle(InstanceId id, const Evidence& evidence, NoteId cause, bool has_acted);
   void add_orders(InstanceId id);

@@ -332,10 +332,14 @@ Verdict Runs::control(RuleId id, config::action::Control::Order order) {
     case Order::stop_then:
     case Order::stop_reset:
       for (const InstanceId each : instances_.of(id)) {
+        const auto is_meant = [order](const Run& run) {
+          return run.part != Part::finally &&
+                 (order == Order::stop || run.part == (order == Order::stop_then ? Part::then : Part::reset));
+        };
+        const bool is_told = tracer_.is_on() && std::ranges::any_of(rows_[each].runs, is_meant);
+        const Tracer::Because because{tracer_, is_told ? tracer_.stopping(each) : tracer_.cause()};
         if (order != Order::stop_reset) clear_queue(each);
-        stop(each, [order](const Run& run) {
-          return order == Order::stop || run.part == (order == Order::stop_then ? Part::then : Part::reset);
-        });
+        stop(each, is_meant);
       }
       break;
     case Order::run:

@@ -104,9 +104,13 @@ std::uint64_t send_out(Runner& runner, SendKind kind, AdapterId adapter, const V
   const std::uint64_t ticket = is_awaited ? runner.in.counters.next() : runner.ticket();
   if (is_awaited) runner.cursor().began = runner.in.clock.now();
   if (kind == SendKind::notify) runner.in.alerts.post_message(text_of(fields["message"]));
-  const NoteId note = tracer.is_on() ? tracer.rule(tracer.author_of(runner.active.instance, place), RuleEvent::sent,
-                                                   tracer.cause(), {}, config::name_of(kind))
-                                     : kNone;
+  const NoteId note =
+      tracer.is_on() ? tracer.rule(tracer.author_of(runner.active.instance, place),
+                                   kind == SendKind::call ? RuleEvent::called : RuleEvent::sent, tracer.cause(), {},
+                                   kind == SendKind::call ? fields["service"].as_text() : config::name_of(kind))
+                     : kNone;
+  if (kind == SendKind::call && note != kNone)
+    tracer.called(note, targets_of_call(runner.in.entities, adapter, fields));
   runner.in.step.emit(Outgoing{kind, ticket, adapter, fields, place, note});
   return ticket;
 }

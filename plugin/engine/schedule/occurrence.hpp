@@ -42,6 +42,8 @@ struct Occurrence {
   NoteId note = kNone;
   /// Of a write to a switch, for the device that it is bound to.
   Delivery delivery = Delivery::unstated;
+  /// See Reading.
+  std::string who = {};
 
   [[nodiscard]] bool came_back() const { return after.available && !before.available; }
   [[nodiscard]] bool came_within_reach() const { return after.is_reachable() && !before.is_reachable(); }

@@ -15,9 +15,60 @@ constexpr std::size_t kLongestProblem = 1'000;
 
 std::uint64_t key_of(Cell cell) { return (std::uint64_t{cell.index} << 8U) | static_cast<std::uint64_t>(cell.kind); }
 
+/// The subject of the calls that name no device.
+constexpr const char* kAnyCall = "(call)";
+constexpr std::size_t kMostCalled = 50;
+/// A change that comes later is not put down to a call.
+constexpr Millis kLongestCall = 2 * expr::kMinute;
+
+/// Being set off and then held back is nearer than not being set off.
+std::string tag_of_miss(RuleEvent event, const Grounds& grounds) {
+  const bool is_set_off = event != RuleEvent::when_not_met && event != RuleEvent::left_alone;
+  const std::size_t distance = is_set_off ? 0 : std::max<std::size_t>(grounds.facts.size(), 1);
+  return fmt::format("{} {} {:x}", distance, static_cast<int>(event), grounds.which);
+}
+
 }  // namespace
 
+std::string Tracer::from_outside() const { return who_.empty() ? "from outside" : "from outside by " + who_; }
+
+void Tracer::called(NoteId call, std::span<const EntityId> targets) {
+  if (call == kNone) return;
+  const Note own = note(call);
+  const auto keep = [&](EntityId entity, const std::string& subject) {
+    calls_[entity] = clock_.now();
+    add({.kind = own.kind,
+         .subject = subject,
+         .text = own.text,
+         .place = own.place,
+         .cause = own.cause,
+         .key = kCallKey,
+         .is_private = own.is_private});
+    if (Note& copy = step_.outcome().notes.back(); copy.cause == kNone)
+      std::tie(copy.earlier_subject, copy.earlier) = std::tie(own.subject, own.earlier);
+  };
+  for (const EntityId each : targets.first(std::min(targets.size(), kMostCalled))) keep(each, entities_.name_of(each));
+  if (targets.size() != 1 || entities_.is_button(targets.front())) keep(kNone, kAnyCall);
+}
+
+void Tracer::follow_call(EntityId entity, Note& change) const {
+  for (const EntityId target : {entity, kNone}) {
+    const auto call = calls_.find(target);
+    if (call == calls_.end() || clock_.now() - call->second > kLongestCall) continue;
+    change.earlier = kCallKey;
+    if (target == kNone) change.earlier_subject = kAnyCall;
+    return;
+  }
+}
+
+NoteId Tracer::stopping(InstanceId id) {
+  Author author = author_of(id);
+  if (place_.file != kNone) author.place = place_;
+  return rule(author, RuleEvent::stopped, cause_, {}, cause_ == kNone ? ", " + from_outside() : "");
+}
+
 void Tracer::begin_attempt() {
+  who_.clear();
   if (!latest_.empty()) latest_ = decltype(latest_){};
 }
 
@@ -62,8 +113,13 @@ NoteId Tracer::occurred(const Occurrence& occurrence, bool is_unused) {
     case Kind::result:
     case Kind::hangup: return cause_;
   }
-  if (is_unused) note.kind = Note::Kind::link;
-  if (cause_ == kNone && occurrence.written && occurrence.by == Actor::person) note.text += ", from outside";
+  // A large hub's readings would keep the disk busy.
+  const bool is_switched = !occurrence.before.value.is_unknown() && !occurrence.after.value.is_number() &&
+                           !same_data(occurrence.before.value, occurrence.after.value);
+  if (is_unused && !is_switched) note.kind = Note::Kind::link;
+  if (occurrence.kind == Kind::entity && occurrence.by == Actor::call && note.earlier.empty())
+    follow_call(occurrence.subject, note);
+  if (cause_ == kNone && occurrence.written && occurrence.by == Actor::person) note.text += ", " + from_outside();
   note.cause = cause_;
   note.place = place_;
   const NoteId id = add(std::move(note));
@@ -82,7 +138,7 @@ NoteId Tracer::write(EntityId entity, const Value& setting, WriteEvent event, st
   return add({.kind = entities_.spec(entity).is_journaled ? fate.kind : Note::Kind::link,
               .subject = name,
               .text = fmt::format("setting {} to {} {}{}", name, setting_in_words(entities_, setting),
-                                  cause_ == kNone && by == Actor::person ? "from outside " : "", fate.text),
+                                  cause_ == kNone && by == Actor::person ? from_outside() + ' ' : "", fate.text),
               .place = place_,
               .cause = is_command ? cause_ : kNone,
               .key = is_command ? command_key(setting) : "",
@@ -93,7 +149,7 @@ void Tracer::refusal(const std::string& name, bool is_private, const Value& valu
   add({.kind = Note::Kind::failed,
        .subject = name,
        .text = fmt::format("setting {} to {}{} was {}{}", name, setting_in_words(entities_, value),
-                           cause_ == kNone ? " from outside" : "",
+                           cause_ == kNone ? ' ' + from_outside() : "",
                            reason.starts_with("refused") ? "" : "refused: ", reason),
        .place = place_,
        .cause = cause_,
@@ -125,7 +181,7 @@ NoteId Tracer::enabling(RuleId id) {
                                                : Note::Kind::blocked,
                   .subject = author.subject,
                   .text = fmt::format("{} was {}{}", author.name, is_enabled ? "enabled" : "disabled",
-                                      cause_ == kNone ? ", from outside" : ""),
+                                      cause_ == kNone ? ", " + from_outside() : ""),
                   .place = place_,
                   .cause = cause_,
                   .key = is_enabled ? "" : kDisabledKey,
@@ -135,7 +191,7 @@ NoteId Tracer::enabling(RuleId id) {
 NoteId Tracer::rule(const Author& author, RuleEvent event, NoteId cause, const Evidence& evidence,
                     std::string_view detail) {
   const Note what = describe(event, detail);
-  const Note found = author.is_journaled ? describe(entities_, variables_, evidence) : Note{};
+  const Grounds& grounds = evidence.grounds;
   const auto may_expire = [](const Evidence::Verdict& each) {
     return each.condition->option && each.condition->option->identity.may_expire;
   };
@@ -147,11 +203,14 @@ NoteId Tracer::rule(const Author& author, RuleEvent event, NoteId cause, const E
                           std::ranges::none_of(evidence.verdicts, is_window);
   return add({.kind = author.is_journaled ? what.kind : Note::Kind::link,
               .subject = author.subject,
-              .text = fmt::format("{} {}{}{}", author.name, what.text, found.text.empty() ? "" : ", with ", found.text),
+              .text = fmt::format("{} {}{}{}", author.name, what.text, grounds.facts.empty() ? "" : ", with ",
+                                  in_words(grounds)),
               .place = author.place,
               .cause = cause,
               .earlier = ends_count ? "count " + author.key : "",
-              .is_private = author.is_private || found.is_private});
+              .is_private = author.is_private || grounds.is_private,
+              .tag = what.kind == Note::Kind::blocked ? tag_of_miss(event, grounds) : "",
+              .instance = author.key});
 }
 
 void Tracer::counts(const Author& author, const Evidence& evidence, NoteId cause) {
@@ -161,10 +220,9 @@ void Tracer::counts(const Author& author, const Evidence& evidence, NoteId cause
                            fmt::format("the {} of its `for`", expr::format_duration(needed)));
     if (id != kNone) std::tie(note(id).place, note(id).key) = std::tie(place, key);
   }
-  if (evidence.counts.empty() || !author.is_journaled) return;
-  Evidence leaves = evidence;
-  std::erase_if(leaves.verdicts, [](const Evidence::Verdict& each) { return each.condition->option != nullptr; });
-  for (const auto& [condition, needed, broke_after] : evidence.counts) {
+  if (!author.is_journaled) return;
+  for (const auto& [condition, needed, broke_after, grounds] : evidence.counts) {
+    const Evidence leaves{.grounds = grounds};
     const std::string_view key = condition->option->identity.key;
     const std::string length = expr::format_duration(needed);
     const NoteId id =
@@ -174,7 +232,18 @@ void Tracer::counts(const Author& author, const Evidence& evidence, NoteId cause
             : rule(author, RuleEvent::began_count, cause, leaves, fmt::format("the {} of its `{}`", length, key));
     if (id == kNone) return;
     note(id).place = condition->place;
-    if (broke_after < 0) note(id).key = "count " + author.key;
+    if (broke_after >= 0) continue;
+    note(id).key = "count " + author.key;
+    note(id).tag = key;
+  }
+}
+
+void Tracer::misses(Author author, const Evidence& evidence) {
+  for (const auto& [place, wall, late] : evidence.misses) {
+    author.place = place;
+    rule(author, RuleEvent::missed_time, kNone, {},
+         fmt::format("{}: Lamplighter was down or its clock was wrong then, and the rule may be at most {} late",
+                     expr::format_time("%F %T", wall, house_.zone), expr::format_duration(late)));
   }
 }
 

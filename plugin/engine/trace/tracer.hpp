@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -71,8 +72,18 @@ class Tracer : Uses<TracerUses> {
   /// An error in the rule or variable of this name.
   void fault(Place place, std::string_view owner, const std::string& problem);
   void was_so_already(NoteId command) { append(command, ", but was so already"); }
-  void was_busy(NoteId firing) { append(firing, ", but was still busy"); }
+  void was_busy(NoteId firing) {
+    append(firing, ", but was still busy");
+    if (firing != kNone) note(firing).tag = "0 busy";
+  }
 
+  /// Who is behind this step's input, if it is from outside.
+  void set_who(const std::string& who) { who_ = who; }
+  /// Lets the changes that a `call` makes be traced back to it.
+  void called(NoteId call, std::span<const EntityId> targets);
+  /// An instance's runs are about to be stopped.
+  NoteId stopping(InstanceId id);
+  void misses(Author author, const Evidence& evidence);
   /// A rule has just been enabled or disabled.
   NoteId enabling(RuleId id);
   /// With no `cause`, a count that ran out is the cause.
@@ -99,6 +110,8 @@ class Tracer : Uses<TracerUses> {
 
  private:
   [[nodiscard]] Author author_of(const config::Rule& rule) const;
+  [[nodiscard]] std::string from_outside() const;
+  void follow_call(EntityId entity, Note& change) const;
   NoteId add(Note note);
   Note& note(NoteId id) { return step_.outcome().notes[id]; }
   void append(NoteId id, std::string_view words);
@@ -107,6 +120,9 @@ class Tracer : Uses<TracerUses> {
   bool is_on_ = false;
   NoteId cause_ = kNone;
   Place place_;
+  std::string who_;
+  /// When each entity was last called on; under kNone, when a call that may change any was made.
+  std::map<EntityId, Millis> calls_;
   /// Of this step, by cell.
   std::unordered_map<std::uint64_t, NoteId> latest_;
   /// For is_news().

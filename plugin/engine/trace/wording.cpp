@@ -4,24 +4,17 @@
 
 #include <algorithm>
 
-#include "engine/state/members.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
-#include "expr/syntax/printer.hpp"
-#include "expr/text/unicode.hpp"
 #include "expr/time/time_text.hpp"
 #include "model/attributes.hpp"
-#include "model/footprint.hpp"
 
 namespace lamplighter::engine {
 namespace {
 
-using config::Condition;
 using NoteKind = Note::Kind;
 
-constexpr std::size_t kMostFindings = 8;
 constexpr std::size_t kLargestShown = 1'000;
-constexpr std::size_t kLongestQuoted = 120;
 
 std::string joined(const std::vector<std::string>& parts) {
   std::string text;
@@ -47,140 +40,11 @@ std::string change_in_words(const Entities& entities, const Facts& before, const
   return {};
 }
 
-/// Whether it is only names, joined by `and`, `or` and `not` with no need for brackets. Those speak for themselves.
-bool is_plain_logic(const expr::Node& node, bool may_be_or = true) {
-  if (node.kind == expr::Node::Kind::lazy &&
-      (node.op == expr::Op::and_left || (node.op == expr::Op::or_left && may_be_or)))
-    return std::ranges::all_of(
-        node.children, [&](const expr::Node* part) { return is_plain_logic(*part, node.op == expr::Op::or_left); });
-  const expr::Node* operand = &node;
-  while (operand->kind == expr::Node::Kind::unary && operand->op == expr::Op::logical_not)
-    operand = operand->children[0];
-  return operand->kind == expr::Node::Kind::literal || !expr::path_of(*operand).empty();
+const char* tag_of_change(const Facts& before, const Facts& after) {
+  if (!after.available) return kAwayTag;
+  if (!before.available && !before.value.is_unknown() && !settings_differ(before, after)) return kBackTag;
+  return !after.value.is_bool() ? "" : after.value.as_bool() ? kOnTag : kOffTag;
 }
-
-/// `lux 12 below 30` for `lux < 30`; empty for any other shape.
-std::string comparison_in_words(const expr::Node& node, const std::string& subject, bool holds) {
-  if (node.kind != expr::Node::Kind::binary || node.op < expr::Op::less || node.op > expr::Op::greater_equal ||
-      expr::path_of(node.child(0)).empty() || !node.child(1).value.is_number())
-    return {};
-  // By operator, from `<` to `>=`.
-  constexpr std::array kHolds{"below", "at most", "above", "at least"};
-  constexpr std::array kFails{"not below", "above", "not above", "below"};
-  const auto sign = static_cast<std::size_t>(node.op) - static_cast<std::size_t>(expr::Op::less);
-  return fmt::format("{} {} {}", subject, (holds ? kHolds : kFails)[sign], expr::print(node.child(1)));
-}
-
-class EvidenceWriter {
- public:
-  EvidenceWriter(const Entities& entities, const Variables& variables, const Evidence& evidence, bool looks_behind)
-      : house_{entities.house()},
-        entities_{entities},
-        variables_{variables},
-        evidence_{evidence},
-        looks_behind_{looks_behind} {}
-
-  std::string text() {
-    std::vector<std::string> parts;
-    for (const Evidence::Verdict& verdict : evidence_.verdicts) {
-      std::string part = parts.size() < kMostFindings ? finding(verdict) : "";
-      if (!part.empty() && std::ranges::find(parts, part) == parts.end()) parts.push_back(std::move(part));
-    }
-    if (evidence_.verdicts.empty()) parts = values(0, evidence_.reads.size());
-    return joined(parts);
-  }
-
-  bool is_private = false;
-
- private:
-  std::vector<std::string> values(std::size_t first, std::size_t last) {
-    std::vector<std::string> parts;
-    for (std::size_t at = first; at < last && parts.size() < kMostFindings; ++at) {
-      const auto& [cell, member] = evidence_.reads[at];
-      std::string part;
-      if (cell.kind == Cell::Kind::entity) {
-        part =
-            fmt::format("{}{}{} {}", entities_.name_of(cell.index), member.empty() ? "" : ".", member,
-                        in_words(entities_, entity_member(entities_, cell.index, member.empty() ? "state" : member)));
-      } else if (const config::Variable& variable = house_.variables[cell.index]; variable.is_value()) {
-        is_private |= variable.is_private;
-        const Value& value = variables_[cell.index].facts.current();
-        part = variable.name + ' ' + in_words(entities_, value) + behind(variable, value);
-      }
-      if (!part.empty() && std::ranges::find(parts, part) == parts.end()) parts.push_back(std::move(part));
-    }
-    return parts;
-  }
-
-  /// ` (lux 12 below 30)` after `dark on`, if that is worked out by a short expression.
-  std::string behind(const config::Variable& variable, const Value& value) {
-    Condition condition{.kind = Condition::Kind::expression, .index = variable.source.program};
-    if (variable.test && variable.test->kind == Condition::Kind::expression) condition.index = variable.test->index;
-    if (!looks_behind_ || !value.is_bool() || condition.index == kNone ||
-        variable.kind == config::Variable::Kind::stored ||
-        house_.programs[condition.index].source.size() > kLongestQuoted)
-      return {};
-    Evidence own;
-    for (const config::Mention& each : config::footprint_of_program(house_, condition.index).mentions) {
-      const bool is_entity = each.thing.kind == config::Thing::Kind::entity;
-      own.read({is_entity ? Cell::Kind::entity : Cell::Kind::variable, each.thing.index}, each.member);
-    }
-    own.verdicts.push_back({&condition, expr::truth_from(value.as_bool()), 0, own.reads.size()});
-    EvidenceWriter inner{entities_, variables_, own, false};
-    const std::string found = inner.text();
-    is_private |= inner.is_private;
-    return own.reads.empty() ? "" : " (" + found + ')';
-  }
-
-  std::string expression(const Evidence::Verdict& verdict, const char* truth) {
-    const expr::Program& program = house_.programs[verdict.condition->index];
-    const std::vector<std::string> read = values(verdict.first, verdict.last);
-    if (!read.empty()) {
-      const expr::Syntax syntax = expr::syntax_of(program);
-      if (is_plain_logic(*syntax.root)) return joined(read);
-      if (read.size() == 1 && verdict.truth != Truth::unknown) {
-        if (std::string words = comparison_in_words(*syntax.root, read[0], verdict.truth == Truth::yes); !words.empty())
-          return words;
-      }
-    }
-    const std::string_view source = expr::trim(program.source);
-    std::string shown{source.substr(0, expr::byte_of_character(source, kLongestQuoted))};
-    std::ranges::replace(shown, '\n', ' ');
-    return fmt::format("`{}` {}{}", shown, truth, read.empty() ? "" : " (" + joined(read) + ')');
-  }
-
-  std::string finding(const Evidence::Verdict& verdict) {
-    const Condition& condition = *verdict.condition;
-    const bool holds = verdict.truth == Truth::yes;
-    const char* truth = holds ? "true" : verdict.truth == Truth::no ? "false" : "unknown";
-    switch (condition.kind) {
-      case Condition::Kind::expression: return expression(verdict, truth);
-      case Condition::Kind::window: return fmt::format("`{}` {}", house_.sources.rest_of_line(condition.place), truth);
-      case Condition::Kind::rule:
-        return fmt::format("the rule {} {}", house_.rules[condition.index].name, holds ? "set" : "not set");
-      case Condition::Kind::tracked: return fmt::format("the timed test of its `if` {}", truth);
-      case Condition::Kind::timed: {
-        const Value& length = condition.option->duration.value;
-        return condition.option->explain(
-            holds, length.is_number() ? expr::format_duration(expr::to_integer(length.as_number())) : "long enough");
-      }
-      // Their parts say it all.
-      case Condition::Kind::all:
-      case Condition::Kind::any:
-      case Condition::Kind::one:
-      case Condition::Kind::negation:
-      case Condition::Kind::assumed:
-      case Condition::Kind::event: break;
-    }
-    return {};
-  }
-
-  const House& house_;
-  const Entities& entities_;
-  const Variables& variables_;
-  const Evidence& evidence_;
-  bool looks_behind_;
-};
 
 Note worded(NoteKind kind, std::string_view words, std::string_view detail = {}) {
   return {.kind = kind, .text = std::string{words}.append(detail)};
@@ -263,6 +127,9 @@ Note describe(RuleEvent event, std::string_view detail) {
     case RuleEvent::skipped: return worded(NoteKind::blocked, "skipped some actions");
     case RuleEvent::lost_count: return worded(NoteKind::blocked, "lost its count: ", detail);
     case RuleEvent::began_count: return worded(NoteKind::counting, "began to count ", detail);
+    case RuleEvent::missed_time: return worded(NoteKind::blocked, "missed its time of ", detail);
+    case RuleEvent::stopped: return worded(NoteKind::blocked, "was stopped", detail);
+    case RuleEvent::called: return worded(NoteKind::commanded, "called ", detail);
     case RuleEvent::sent: return worded(NoteKind::commanded, fmt::format("sent its `{}`", detail));
     case RuleEvent::saw_goal: return worded(NoteKind::link, "saw what it was waiting for");
     case RuleEvent::timed_out: return worded(NoteKind::link, "had waited in vain");
@@ -298,6 +165,7 @@ Note describe_entity_change(const Entities& entities, const Occurrence& occurren
     what = occurrence.written ? "was set to what it was" : "reported";
   }
   note.text = name + ' ' + what;
+  if (note.kind == NoteKind::changed) note.tag = tag_of_change(occurrence.before, occurrence.after);
   if (!occurrence.echoed.is_null()) {
     note.earlier = command_key(occurrence.echoed);
   } else if (is_first_cause && !occurrence.written && !spec.is_virtual()) {
@@ -306,9 +174,10 @@ Note describe_entity_change(const Entities& entities, const Occurrence& occurren
                  : occurrence.after.is_stateless ? ": " + hub + " can reach it, but does not know its state"
                                                  : ": to " + hub + " it is offline, silent or unreadable";
     if (occurrence.is_attested && occurrence.uncommanded) {
-      note.text += occurrence.by == Actor::automation ? ", by one of its automations"
-                   : occurrence.by == Actor::call     ? ", through something that this house sent"
-                                                      : ", by a person";
+      note.text += !occurrence.who.empty()              ? ", by " + occurrence.who
+                   : occurrence.by == Actor::automation ? ", by one of its automations"
+                   : occurrence.by == Actor::call       ? ", through something that this house sent"
+                                                        : ", by a person";
     }
   }
   if (!spec.is_journaled) note.kind = NoteKind::link;
@@ -327,11 +196,7 @@ Note describe_variable_change(const Entities& entities, const Occurrence& occurr
           .is_private = variable.is_private};
 }
 
-Note describe(const Entities& entities, const Variables& variables, const Evidence& evidence) {
-  EvidenceWriter writer{entities, variables, evidence, true};
-  std::string text = writer.text();
-  return {.text = std::move(text), .is_private = writer.is_private};
-}
+std::string in_words(const Grounds& grounds) { return joined(grounds.facts); }
 
 std::string command_key(const Value& setting) { return "command " + expr::describe(setting); }
 

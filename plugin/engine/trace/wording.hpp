@@ -42,6 +42,9 @@ enum class RuleEvent : std::uint8_t {
   skipped,
   lost_count,
   began_count,
+  missed_time,
+  stopped,
+  called,
   sent,
   saw_goal,
   timed_out,
@@ -93,7 +96,7 @@ Note describe(const Entities& entities, const Cause& cause);
 Note describe_entity_change(const Entities& entities, const Occurrence& occurrence, bool is_first_cause);
 Note describe_variable_change(const Entities& entities, const Occurrence& occurrence, bool is_first_cause);
 /// Such as `lux 12 below 30 and motion on`.
-Note describe(const Entities& entities, const Variables& variables, const Evidence& evidence);
+std::string in_words(const Grounds& grounds);
 
 /// By which a later note refers to a command.
 std::string command_key(const Value& setting);

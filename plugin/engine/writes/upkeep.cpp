@@ -50,6 +50,9 @@ void Upkeep::push_binding(EntityId virtual_switch, Delivery delivery) {
   const Value setting = setting_of(entities_.facts(virtual_switch), true);
   if (spec.domain->kind == EntityKind::button || commands_.is_heading_for(spec.partner, setting)) return;
   if (!device.is_reachable() && !startup_.is_starting()) return;
+  // The switch has yet to follow a later command to the device itself.
+  const CommandState& asked = commands_[spec.partner];
+  if (asked.decided > commands_[virtual_switch].decided && (asked.is_moving() || !asked.owed.empty())) return;
   const auto because = tracer_.because(cause::Binding{virtual_switch});
   const Written written = write(spec.partner, setting, {.is_binding = true, .delivery = delivery});
   if (written.is_alerted && device.available) {

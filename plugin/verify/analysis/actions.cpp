@@ -110,7 +110,8 @@ void Actions::take(const action::Snapshot& snapshot) {
   const Targets taken = targets(snapshot.entities);
   read(taken);
   expressions_.write(taken, {});
-  for (const EntityId each : taken.entities) ledger_.exactly(ledger_.read({{Part::Kind::entity, each}}), "a snapshot");
+  for (const EntityId each : taken.entities)
+    ledger_.exactly(ledger_.read({{Part::Kind::entity, each}}), "a snapshot", true);
 }
 
 void Actions::take(const action::Script& script) {
@@ -213,6 +214,9 @@ void Actions::call(const action::Send& send) {
   const auto is_in_data = [&](const char* key) { return config::member_of(data, key).is_given(); };
   const auto has_any_effect = [](const Value& each) { return may_change_anything(expr::to_text(each)); };
   const auto is_guarded = [](const Value& each) { return may_be_guarded(expr::to_text(each)); };
+  const auto turns_on = [](const Value& each) {
+    return expr::to_truth(state_after(expr::to_text(each)).value_or(false));
+  };
   Conduct& conduct = ledger_.conduct();
   conduct.has_guarded_actions |= !service.is_listed() || std::ranges::any_of(service.constants, is_guarded);
   if (called.is_open || !service.is_listed() || std::ranges::any_of(service.constants, has_any_effect) ||
@@ -220,8 +224,9 @@ void Actions::call(const action::Send& send) {
       std::ranges::any_of(std::array{"entity_id", "area_id", "device_id", "floor_id", "label_id"}, is_in_data)) {
     for (EntityId id = 0; id < ledger_.house.entities.size(); ++id) {
       const config::Entity& entity = ledger_.house.entities[id];
-      if (!entity.is_virtual() && (send.adapter == kNone || send.adapter == entity.adapter) &&
-          !ledger_.ranges.is_input({Part::Kind::entity, id}))
+      if (entity.is_virtual() || (send.adapter != kNone && send.adapter != entity.adapter)) continue;
+      if (!service.is_listed() || !std::ranges::all_of(service.constants, turns_on)) conduct.may_turn_off.insert(id);
+      if (!ledger_.ranges.is_input({Part::Kind::entity, id}))
         conduct.doubts_about.emplace(Part{Part::Kind::entity, id},
                                      ledger_.cited("what a `call` does to " + entity.name));
     }

@@ -13,6 +13,7 @@ std::set<Part> closure_of(const Survey& survey, std::vector<Part> open) {
   for (const auto& [part, conduct] : survey.conducts) {
     if (part.kind == Kind::function || part.kind == Kind::routine) continue;
     for (const Part& written : conduct.writes) writers.emplace(written, part);
+    for (const Part& vetoed : conduct.vetoes) writers.emplace(vetoed, part);
     if (conduct.aims_anywhere) writers.emplace(Part{Kind::entity}, part);
   }
   std::set<Part> parts;
@@ -87,6 +88,7 @@ Cone cone_of(const House& house, const Survey& survey, std::vector<Part> roots, 
   }
   cone.doubts = all.doubts;
   for (const auto& [part, conduct] : survey.conducts) {
+    cone.turned_off_unseen.insert(conduct.may_turn_off.begin(), conduct.may_turn_off.end());
     for (const auto& [about, doubt] : conduct.doubts_about) {
       if (parts.contains(about)) cone.doubts.insert(doubt);
     }

@@ -44,6 +44,8 @@ struct Cone {
   std::vector<Input> inputs;
   std::vector<Timetable> timetables;
   bool checks_results = false;
+  /// Some rule of the whole house may turn these off through a scene, a script or an area.
+  std::set<EntityId> turned_off_unseen;
   /// What no search can cover, in words.
   std::set<std::string> doubts;
 };

@@ -311,7 +311,7 @@ class Expressions::Walk {
       case Query::perform_action: {
         const Targets targets = targets_of(ledger_, first, setting_.prefix);
         for (const Flow& each : std::span{arguments}.subspan(std::min<std::size_t>(1, arguments.size())))
-          ledger_.exactly(each, "a command");
+          ledger_.exactly(each, "a command", true);
         for (const EntityId each : targets.entities) ledger_.conduct().reads.insert({Part::Kind::entity, each});
         all_.write(targets, Flow::other());
         return {Value{}};

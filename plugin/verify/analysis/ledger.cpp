@@ -131,9 +131,10 @@ Flow Ledger::settled_deeply(const Flow& flow) {
   return result;
 }
 
-Flow Ledger::exactly(const Flow& flow, std::string_view use) {
+Flow Ledger::exactly(const Flow& flow, std::string_view use, bool is_passed_on) {
   Flow result = settled_deeply(flow);
   for (const Term& each : result.terms) {
+    usages[each.source].is_opaque |= !is_passed_on;
     const std::string& attribute = each.source.attribute;
     doubt(fmt::format("every value of {}{}{} in {}", ranges.name_of(each.source.part), attribute.empty() ? "" : ".",
                       attribute, use));
@@ -149,6 +150,7 @@ Flow Ledger::truth(const Flow& flow) {
   const Flow value = settled(flow);
   for (const Term& term : value.terms) {
     ask(term, "true", [](const Value& each) { return each.is_unknown() ? each : Value{expr::to_truth(each)}; });
+    usages[term.source].as_truth = true;
     cut(term, 0);
     // A device's text is true or false by its meaning.
     if (!term.may_be_text) continue;

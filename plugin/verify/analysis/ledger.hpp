@@ -42,6 +42,10 @@ struct Conduct {
 
   std::set<Part> reads;
   std::set<Part> writes;
+  /// It can refuse writes to these.
+  std::set<Part> vetoes;
+  /// A `call` of its that does not name its targets may turn these off.
+  std::set<EntityId> may_turn_off;
   /// It may write any entity.
   bool aims_anywhere = false;
   std::map<Source, Interest> interests;
@@ -93,8 +97,8 @@ class Ledger {
   Flow settled(const Flow& flow);
   /// What is in its lists and objects too.
   Flow settled_deeply(const Flow& flow);
-  /// The same where each value matters, so that no term will do.
-  Flow exactly(const Flow& flow, std::string_view use);
+  /// The same where each value matters, so that no term will do. `is_passed_on` says that it is only copied or equated.
+  Flow exactly(const Flow& flow, std::string_view use, bool is_passed_on = false);
 
   /// Notes that something is only taken for true or false, and gives which it can be.
   Flow truth(const Flow& flow);

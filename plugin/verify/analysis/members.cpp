@@ -32,7 +32,7 @@ Flow entity_member(Ledger& ledger, EntityId id, std::string_view name) {
     if (name == "available" || name == "reachable") return {true, false};
     if (name == "hub_state") {
       conduct.interests[{part}].words.emplace(name);
-      ledger.exactly(ledger.read({part}), "a hub's word");
+      ledger.exactly(ledger.read({part}), "a hub's word", true);
     } else {
       conduct.reads_actor = conduct.interests[{part}].is_followed = conduct.interests[{part}].minds_actor = true;
     }

@@ -57,8 +57,10 @@ void combine_terms(Ledger& ledger, Op op, const Flow& side, const Flow& other, b
   if (side.terms.empty()) return;
   Flow constants = other;
   if (!other.terms.empty() || is_unlisted(other)) {
-    result.add(ledger.exactly(side, "a calculation with another value that varies"));
+    const bool is_equality = op >= Op::equal && op <= Op::not_same;
+    result.add(ledger.exactly(side, "a calculation with another value that varies", is_equality));
     for (const Term& term : side.terms) {
+      ledger.usages[term.source].is_equated |= is_equality;
       ledger.usages[term.source].meets_input |= !other.terms.empty();
       ledger.usages[term.source].as_number |= op < Op::equal;
     }

@@ -5,7 +5,6 @@
 #include "expr/convert.hpp"
 #include "expr/freeze.hpp"
 #include "model/attributes.hpp"
-#include "model/footprint.hpp"
 
 namespace lamplighter::verify {
 namespace {
@@ -37,13 +36,7 @@ bool is_button(const config::Entity& entity) {
   return entity.domain->kind == EntityKind::button || class_of(entity) == "button" || class_of(entity) == "scene";
 }
 
-Ranges::Ranges(const House& house, Premises premises) : house_{house}, premises_{std::move(premises)} {
-  for (RuleId id = 0; id < house.rules.size(); ++id) {
-    for (const config::Thing& each : config::footprint_of_rule(house, id).writes) {
-      if (each.kind == config::Thing::Kind::variable) written_variables_.insert(each.index);
-    }
-  }
-}
+Ranges::Ranges(const House& house, Premises premises) : house_{house}, premises_{std::move(premises)} {}
 
 const std::string& Ranges::name_of(const Part& part) const {
   return part.kind == Part::Kind::entity ? house_.entities[part.index].name : house_.variables[part.index].name;
@@ -56,7 +49,7 @@ bool Ranges::is_input(const Part& part) const {
                                 ? house_.entities[part.index].is_virtual() && house_.entities[part.index].is_read_only
                                 : house_.variables[part.index].is_read_only;
   if (premises_.lists_inputs) return !is_read_only && premises_.inputs.contains(name_of(part));
-  return !is_read_only && (is_entity || premises_.frees_variables || !written_variables_.contains(part.index));
+  return !is_read_only && (is_entity || premises_.frees_variables || !written_.contains(part));
 }
 
 std::optional<Value> Ranges::typed(const Source& source, const Value& stated) const {
@@ -94,7 +87,7 @@ Range Ranges::of(const Source& source) const {
     if (start) return {{*start}};
     // What only the rules change is at rest at first. Of anything else, nothing is known.
     Range range = by_type(source);
-    if (!written_entities_.contains(source.part.index)) return range;
+    if (!written_.contains(source.part)) return range;
     return {{!source.attribute.empty() ? Value::missing()
              : range.values.empty()    ? (range.has_numbers ? Value{0} : Value{"off"})
                                        : range.values.front()}};
@@ -155,15 +148,17 @@ Range Ranges::of_state(const Source& source) const {
   const Value start = first(source).value_or(Value{});
   const bool has_texts = usage.as_word || start.is_string() || type == ReadingType::text;
   const bool has_numbers = usage.as_number || start.is_number();
+  const bool is_unclear = usage.is_opaque || (usage.is_equated && !usage.as_truth);
+  if (!has_texts && !has_numbers && is_unclear && !written_.contains(source.part)) return {{false, true}, true};
   if (!has_texts) return has_numbers ? any_number() : on_or_off();
   return {type == ReadingType::text ? std::vector<Value>{} : on_or_off().values, has_numbers, true};
 }
 
-bool Ranges::learn(const Usages& usages, std::set<EntityId> written) {
+bool Ranges::learn(const Usages& usages, std::set<Part> written) {
   bool is_news = !usages_;
   if (is_news) {
     usages_ = usages;
-    written_entities_ = std::move(written);
+    written_ = std::move(written);
   }
   for (const auto& [source, usage] : usages)
     is_news |= usage.meets_input && !std::exchange((*usages_)[source].meets_input, true);

@@ -31,6 +31,10 @@ struct Range {
 struct Usage {
   bool as_number = false;
   bool as_word = false;
+  bool as_truth = false;
+  /// Its value matters in a way that does not show its type; or only in being the same as another input's.
+  bool is_opaque = false;
+  bool is_equated = false;
   /// It meets another input that has no list of values.
   bool meets_input = false;
 };
@@ -53,8 +57,8 @@ class Ranges {
   [[nodiscard]] const Premises& premises() const { return premises_; }
 
   /// Gives types to the devices that have none, and lists the values of a number with steps that meets another input.
-  /// `written` are the entities that rules write. Returns whether any range may have changed.
-  bool learn(const Usages& usages, std::set<EntityId> written);
+  /// `written` is what rules write. Returns whether any range may have changed.
+  bool learn(const Usages& usages, std::set<Part> written);
 
  private:
   [[nodiscard]] Range by_type(const Source& source) const;
@@ -64,8 +68,7 @@ class Ranges {
 
   const House& house_;
   Premises premises_;
-  std::set<VariableId> written_variables_;
-  std::set<EntityId> written_entities_;
+  std::set<Part> written_;
   /// Nothing before the house has been looked at.
   std::optional<Usages> usages_;
 };

@@ -82,7 +82,7 @@ class Surveyor {
 
   /// One of a binding or of a `same` takes the other's state.
   void tie(EntityId from, EntityId to) {
-    const Flow state = ledger.exactly(ledger.read({{Part::Kind::entity, from}}), "a binding or a `same`");
+    const Flow state = ledger.exactly(ledger.read({{Part::Kind::entity, from}}), "a binding or a `same`", true);
     expressions_.write({{to}}, state);
   }
 
@@ -130,8 +130,7 @@ class Surveyor {
       trigger.events.insert(&each);
     }
     ledger.store(own({Slot::Kind::trigger}), trigger);
-    // It can undo the writes that fire it.
-    if (rule.can_refuse) ledger.conduct().writes.insert(ledger.conduct().reads.begin(), ledger.conduct().reads.end());
+    if (rule.can_refuse) ledger.conduct().vetoes = ledger.conduct().reads;
     for (const auto& each : {rule.when, rule.constraint}) {
       if (each) triggers_.test(*each, setting);
     }
@@ -180,12 +179,8 @@ Survey::Survey(const House& house, Premises premises, const std::function<bool()
                         if (!has_time()) throw OutOfTime{};
                       }};
     conducts = std::move(surveyor.ledger.conducts);
-    std::set<EntityId> written;
-    for (const auto& [part, conduct] : conducts) {
-      for (const Part& each : conduct.writes) {
-        if (each.kind == Part::Kind::entity) written.insert(each.index);
-      }
-    }
+    std::set<Part> written;
+    for (const auto& [part, conduct] : conducts) written.insert(conduct.writes.begin(), conduct.writes.end());
     is_news = ranges.learn(surveyor.ledger.usages, std::move(written));
   }
   for (RuleId id = 0; id < house.rules.size(); ++id) add_called(conducts, {Part::Kind::rule, id});

@@ -264,3 +264,35 @@ scenarios:
       - restart: 9h
       - alert: [a command to lamp was dropped, the `http` was dropped]
       - sent: [fan: off, notify: done]
+
+  - name: a lock that became owed follows an unlock that was on its way when the hub dropped out
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {front: {id: hub>front, class: lock}}
+      rules:
+        let_in: {on: {event: go}, then: [turn_off: front, delay: 2s, turn_on: front]}
+    given: {front: on}
+    steps:
+      - devices: {front: 10s}
+      - emit: go
+      - link: {hub: down}
+      - advance: 3s
+      - alert: the command is owed
+      - link: {hub: up}
+      - advance: 1m
+      - sent: [front: off, front: on]
+      - expect: front
+
+  - name: a bound switch does not undo what a rule tells its device at a restart
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {valve: hub>valve, motion: hub>motion}
+      switches: {pump: {bind: valve}}
+      rules:
+        water: {when: motion, then: [turn_on: valve], reset: [turn_off: valve]}
+    given: {motion: on, valve: off}
+    steps:
+      - sent: [valve: on]
+      - restart: {down: 16m, given: {motion: off}}
+      - sent: [valve: off]
+      - expect: not pump

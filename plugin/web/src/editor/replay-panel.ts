@@ -31,14 +31,17 @@ interface Replay {
   to: number;
   /** Of all the differences, of which only the first are listed. */
   count: number;
+  /** False if some of the edit cannot be replayed. */
+  whole: boolean;
+  remarks: string[];
   differences: Difference[];
 }
 
-function summaryOf({ inputs, sent, from, count, differences }: Replay): string {
-  if (inputs === 0) return "The journal has no inputs from that time.";
+function summaryOf({ inputs, sent, from, count, whole, remarks, differences }: Replay): string {
   const basis = `${plural(inputs, "input")} since ${formatTime(from)}, when the house sent ${plural(sent, "command")}`;
-  const listed = count > differences.length ? ` The first ${differences.length} are listed.` : "";
-  return `${count === 0 ? "No difference" : plural(count, "difference")} in ${basis}.${listed}`;
+  const found = `${count === 0 ? "No difference" : plural(count, "difference")}${whole ? " in" : " in what can be replayed of"}`;
+  const listed = count > differences.length ? [`The first ${differences.length} are listed.`] : [];
+  return [`${found} ${basis}.`, ...listed, ...remarks].join(" ");
 }
 
 function differenceItem({ at, change, text, why }: Difference, index: number): TemplateResult {

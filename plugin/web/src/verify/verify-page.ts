@@ -55,7 +55,7 @@ export class VerifyPage extends PageElement {
       ${editsNote()}
       <div role="alert">${this.failure ? html`<p class="notice bad">${this.failure}</p>` : nothing}</div>
       <div class="outline">
-        <p role="status">${this.running ? "Verifying… This can take half a minute." : report && summaryOf(report)}</p>
+        <p role="status">${this.running ? "Verifying… This can take a minute." : report && summaryOf(report)}</p>
         ${this.#beside(report)}
       </div>
       ${report ? keyed(report, results(report)) : nothing}
