@@ -83,7 +83,6 @@ class FootprintBuilder final : ActionVisitor {
 
   void read_value(const Value& value) {
     entities_in(value, found.reads);
-    if (!is_only_named_) entities_in(value, found.handed_on);
     constants_.push_back(value);
   }
 
@@ -110,13 +109,8 @@ class FootprintBuilder final : ActionVisitor {
   /// A target that is worked out may be any entity that some text of the rule's names.
   void add_named_targets(const std::string& prefix) {
     for (const Thing& thing : found.reads) {
-      const Variable* variable = thing.kind == Kind::variable ? &house_.variables[thing.index] : nullptr;
-      found.aims_anywhere |= variable != nullptr && variable->is_value() &&
-                             variable->kind != Variable::Kind::condition &&
-                             (variable->initial.is_string() || variable->initial.is_null());
       if (thing.kind != Kind::entity) continue;
       const Entity& entity = house_.entities[thing.index];
-      found.aims_anywhere |= entity.domain->wants_text() && entity.domain->options.empty();
       constants_.insert(constants_.end(), entity.domain->options.begin(), entity.domain->options.end());
       constants_.push_back(entity.settings["state"]);
     }
@@ -142,7 +136,6 @@ class FootprintBuilder final : ActionVisitor {
       const expr::Instruction& next = code.code[at + 1];
       const bool has_member = step.op == Op::constant && next.op == Op::index && has_constant_right(next);
       const Thing thing{Kind::entity, code.constants[step.c].as_entity()};
-      if (step.op != Op::constant && !is_only_named_) found.handed_on.insert(thing);
       mention({thing, id, code.offsets[at], has_member ? expr::to_text(code.constants[next.c]) : ""},
               at + (has_member ? 2 : 1), is_test);
     }
@@ -162,15 +155,11 @@ class FootprintBuilder final : ActionVisitor {
     if (step.op == Op::index && has_constant && code.constants[step.c].is_string() &&
         !(code.code[at - 1].op == Op::constant && code.constants[code.code[at - 1].c].is_entity()))
       found.loose_members.emplace(code.constants[step.c].as_text());
-    joins_ |= step.op == Op::add;
     if (step.op == Op::call_shared) program(step.c);
     if (step.op != Op::call_builtin) return;
     const expr::Builtin& builtin = expr::builtins()[step.c];
-    found.draws |= builtin.trait == expr::Builtin::Trait::draws;
     const bool is_about_time = builtin.query == expr::Query::alarm || builtin.query == expr::Query::sun_time ||
                                builtin.query == expr::Query::during;
-    found.reads_clock |=
-        is_about_time || builtin.name == "time" || builtin.name == "dateparts" || builtin.name == "strftime";
     found.is_open |= builtin.query && !is_about_time && builtin.query != expr::Query::refuse;
   }
 
@@ -190,7 +179,6 @@ class FootprintBuilder final : ActionVisitor {
     if (!is_fixed) {
       named.insert(for_each_.begin(), for_each_.end());
       is_aimed_later_ = true;
-      found.aims_anywhere |= own.joins_ || (given.kind != Field::Kind::expression && given.program != kNone);
     }
     for (const Thing& thing : named) {
       if (thing.kind == Kind::entity) found.writes.insert(thing);
@@ -211,12 +199,6 @@ class FootprintBuilder final : ActionVisitor {
         if (subject.variable != kNone) read_variable(subject.variable);
         reads(subject.entities);
       });
-      const bool has_worked_out_filter = (given.from && !given.from->is_constant()) ||
-                                         (given.to && !given.to->is_constant()) ||
-                                         !given.options().above.is_constant() || !given.options().below.is_constant();
-      if (has_worked_out_filter) entities_in(subject.entities.value, found.handed_on);
-      if (subject.variable != kNone && (hands_on_trigger_ || has_worked_out_filter))
-        found.handed_on.insert({Kind::variable, subject.variable});
     }
     const EventOptions& options = given.options();
     for (const Field* each : {&options.above, &options.below, &options.duration, &options.data}) reads(*each);
@@ -227,8 +209,6 @@ class FootprintBuilder final : ActionVisitor {
     const bool is_named = given.kind == Event::Kind::named || given.kind == Event::Kind::hub_trigger ||
                           (given.kind == Event::Kind::start && given.adapter != kNone);
     if (is_named) found.reads.insert({Kind::event, given.adapter, given.name});
-    if (is_named && (hands_on_trigger_ || options.data.is_given()))
-      found.handed_on.insert({Kind::event, given.adapter, given.name});
     timing(given.timing.get());
   }
 
@@ -288,7 +268,6 @@ class FootprintBuilder final : ActionVisitor {
   std::vector<Value> constants_;
   bool is_aimed_later_ = false;
   bool is_only_named_ = false;
-  bool joins_ = false;
   bool hands_on_trigger_ = false;
 };
 

@@ -41,8 +41,6 @@ struct Footprint {
   std::set<Thing> reads;
   std::set<Thing> writes;
   std::vector<Mention> mentions;
-  /// What can be read under another name, such as `item`, `trigger` or a parameter.
-  std::set<Thing> handed_on;
   /// The members that are read of anything but an entity that is named on the spot.
   std::set<std::string> loose_members;
   std::set<ProgramId> programs;
@@ -52,10 +50,6 @@ struct Footprint {
   std::vector<const Action*> actions;
   /// It finds entities by their names or kinds while it runs, so it may touch any.
   bool is_open = false;
-  /// The name of a target may be put together, or come from outside.
-  bool aims_anywhere = false;
-  bool reads_clock = false;
-  bool draws = false;
 };
 
 /// With the routines and functions that it calls.

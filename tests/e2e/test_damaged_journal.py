@@ -113,6 +113,13 @@ class Journal(DamagedPastCase):
                     self.assert_works_again()
 
     def test_the_change_whose_commit_meets_the_damage_is_told(self):
+        # A start writes a story too, so the index must have a page for the notes that it does not touch.
+        self.server = self.start()
+        for level in range(300):
+            self.server.call(f"entity/level/perform/set?value={level % 100}")
+            if level % 100 == 99:
+                self.events("level")  # Has the journal written now.
+        self.server.stop()
         indexes = self.pages_of("sqlite_autoindex_stories_1", "%")
         self.server = self.start_and_back_up()
         for page in indexes:

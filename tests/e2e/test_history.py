@@ -52,7 +52,7 @@ class Recording(Case):
     def test_a_range_begins_with_the_value_then_in_force(self):
         server = self.start(HOUSE)
         first = turn(server, 1)
-        let_the_clock_pass(server, first + 1)
+        let_the_clock_pass(server, first + 3)
         second = turn(server, 2)
         let_the_clock_pass(server, second)
         turn(server, 3)

@@ -56,7 +56,7 @@ API = [
     Route("reload", WRITE, "admin"),
     *(Route(path, READ, "admin") for path in ("files", "schema", "names")),
     Route("file", READ, "admin", "file?path=house.yaml"),
-    *(Route(path, ("POST",), "admin") for path in ("check", "test", "replay")),
+    *(Route(path, ("POST",), "admin") for path in ("check", "test", "verify", "replay")),
     Route("eval", ("POST",), "admin", body={"expr": "password"}),
 ]
 ISS = [

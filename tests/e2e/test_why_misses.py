@@ -3,6 +3,7 @@
 import time
 
 from harness import bearer, wait_until
+from limits import limit
 from past import DevicesCase, PastCase, told
 
 
@@ -83,6 +84,29 @@ class WithSwitches(Answers):
         self.assertEqual((stopped, started), ("Lamplighter was stopped", "Lamplighter started again; "
                                               "what happened while it was down is not recorded"))
         self.assertRegex(missed, f"^wake missed its time of .* {time.strftime('%T', time.gmtime(due))}: ")
+
+    @limit("Misses of one rule that `why` looks through, and tells")
+    def test_only_three_of_the_latest_hundred_misses_are_told(self):
+        self.server = self.start("""
+            switches: {bell: {kind: button}, lamp: {}, bars: {count: 4}}
+            rules:
+              ring:
+                on: {reported: bell}
+                if: not bars[0] and not bars[1] and not bars[2] and not bars[3]
+                then: [turn_on: lamp]
+            """)
+
+        def ring_with(bar, times):
+            self.server.perform(f"bars.{bar}", "turn_on")
+            for _ in range(times):
+                self.server.perform("bell", "press")
+            self.server.perform(f"bars.{bar}", "turn_off")
+            return [each[-9:] for each in self.answer("lamp")]
+
+        for bar in range(3):
+            ring_with(bar, 1)
+        self.assertEqual(ring_with(3, 1), ["bars.1 on", "bars.2 on", "bars.3 on"])
+        self.assertEqual(ring_with(3, 98), ["bars.2 on", "bars.3 on"])
 
     def test_a_run_that_was_stopped(self):
         self.server = self.start("""
