@@ -134,6 +134,9 @@ std::vector<std::string> remarks_on(const Replayed& replayed, const config::Hous
   if (!summary.unrecorded.empty())
     remarks.push_back("The journal has no state of " + listed(summary.unrecorded) +
                       ", so replay cannot tell what would come of using it.");
+  if (!summary.lost_rules.empty())
+    remarks.push_back("Replay leaves out what was done by hand to " + listed(summary.lost_rules) +
+                      ", such as disabling: no rule has that name now.");
   if (summary.lacks_raw)
     remarks.emplace_back("Replay cannot follow the use of `raw`: it is recorded only while the house uses it.");
   if (replayed.earlier > 0)

@@ -7,8 +7,8 @@ set(private
   trace/evidence trace/wording trace/tracer trace/alerts trace/publisher
   devices/facts devices/delivery devices/commands devices/intent devices/echoes devices/corrections
   devices/owed devices/ranges devices/entity_actions devices/reports
-  conditions/evaluation conditions/filters conditions/schedules conditions/events conditions/conditions conditions/hypothesis
-  conditions/explainer conditions/derived
+  conditions/evaluation conditions/filters conditions/schedules conditions/explainer conditions/events
+  conditions/conditions conditions/hypothesis conditions/derived
   writes/keeps writes/planner writes/constraints writes/changes writes/pipeline writes/deferred writes/upkeep
   rules/run rules/waits rules/runner rules/write_actions rules/send_actions rules/actions rules/runs rules/for_each
   rules/rules rules/rounds rules/inputs

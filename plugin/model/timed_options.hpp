@@ -100,6 +100,8 @@ class TimedOption {
   [[nodiscard]] virtual std::string explain(const OptionState& /*state*/, const std::string& /*length*/) const {
     return {};
   }
+  /// For `why`: whether its input, or its second condition, has a part in its verdict.
+  [[nodiscard]] virtual bool decides(const OptionState& /*state*/, bool is_second) const { return !is_second; }
   /// For `why`: what an update is about to do to its count.
   [[nodiscard]] virtual CountEvent count_event(const OptionState& /*state*/, Edge /*edge*/) const {
     return CountEvent::none;
@@ -140,8 +142,10 @@ class RiseCount final : public TimedOption {
   [[nodiscard]] std::string describe(const std::string& length) const override {
     return fmt::format("{} times within {}", times_, length);
   }
-  [[nodiscard]] std::string explain(const OptionState& state, const std::string& /*length*/) const override {
-    return state.output == Truth::yes ? "its `count` reached" : "its `count` not reached";
+  [[nodiscard]] std::string explain(const OptionState& state, const std::string& length) const override {
+    return state.output == Truth::yes
+               ? "its `count` reached"
+               : fmt::format("its `count` at {} of {} within {}", state.marks.size(), times_, length);
   }
   void age_marks(OptionState& state, Millis start, Millis by) const override {
     for (Millis& rise : state.marks) rise -= rise < start ? by : 0;
@@ -171,6 +175,9 @@ class After final : public TimedOption {
   }
   [[nodiscard]] std::string explain(const OptionState& state, const std::string& /*length*/) const override {
     return state.input == Truth::yes && state.output != Truth::yes ? "its `after` not met" : "";
+  }
+  [[nodiscard]] bool decides(const OptionState& state, bool is_second) const override {
+    return is_second == (state.input == Truth::yes && state.output != Truth::yes);
   }
 };
 
@@ -220,6 +227,14 @@ class Brief final : public TimedOption {
     if (state.input == Truth::yes) progress.lapses(state.since, duration, 0);
   }
   [[nodiscard]] std::string describe(const std::string& length) const override { return "less than " + length; }
+  [[nodiscard]] std::string explain(const OptionState& state, const std::string& length) const override {
+    if (state.input != Truth::no || state.since == kLongAgo) return {};
+    return fmt::format("its last spell {} {}", state.output == Truth::yes ? "shorter than" : "not shorter than",
+                       length);
+  }
+  [[nodiscard]] bool decides(const OptionState& state, bool /*is_second*/) const override {
+    return state.input != Truth::no || state.since == kLongAgo;
+  }
   [[nodiscard]] OptionState true_state() const override { return {.input = Truth::no, .output = Truth::yes}; }
 };
 
@@ -237,6 +252,9 @@ class Latch final : public TimedOption {
   [[nodiscard]] std::string explain(const OptionState& state, const std::string& /*length*/) const override {
     if (state.other == Truth::yes) return "its `until` met";
     return state.output == Truth::yes && state.input != Truth::yes ? "its `until` not met" : "";
+  }
+  [[nodiscard]] bool decides(const OptionState& state, bool is_second) const override {
+    return is_second == (state.other == Truth::yes || (state.output == Truth::yes && state.input != Truth::yes));
   }
 };
 

@@ -87,11 +87,12 @@ void Exporter::restart(const Entry& start) {
 
 void Exporter::follow_clock(engine::Now before, engine::Now now) {
   const Millis unset = before.wall + (now.steady - before.steady);
-  if (std::abs(now.wall - unset) <= kRounding) return;
-  writer_.advance_to(unset);
+  const bool was_set = std::abs(now.wall - unset) > kRounding;
+  if (now.wall == unset || (!was_set && fidelity_ != Fidelity::literal)) return;
+  writer_.advance_to(last_at_ = was_set ? unset : last_at_);
   writer_.step(
       fmt::format("clock: {}{}", now.wall > unset ? '+' : '-', expr::format_duration(std::abs(now.wall - unset))));
-  writer_.skip_to(last_at_ = now.wall);
+  writer_.skip_to(last_at_ += now.wall - unset);
 }
 
 void Exporter::flush() {

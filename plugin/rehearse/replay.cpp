@@ -107,6 +107,9 @@ void Replay::feed(const Entry& entry) {
 }
 
 void Replay::note_edits(const Entry& entry) {
+  const auto* control = std::get_if<input::Control>(&entry.input);
+  if (control != nullptr && engine_ && !engine_->house().rule_ids.contains(control->rule))
+    summary_.lost_rules.insert(control->rule);
   if (entry.kind == Entry::Kind::input) return;
   if (std::exchange(print_, entry.house) != entry.house && engine_ && entry.now.wall >= since_)
     summary_.edits.push_back(entry.now.wall);
@@ -326,10 +329,16 @@ std::vector<store::Story> Replay::why_not(const Entry::Output& output) {
       return output.value[key.key.as_text()].is_string() && !same_data(key.value, output.value[key.key.as_text()]);
     };
     if (std::ranges::any_of(writer.keys.members(), differs) || !told.insert(writer.subject).second) continue;
-    if (const auto last = latest_.find(writer.subject); last != latest_.end()) {
+    const config::RuleId rule = config::id_in(engine_->house().rule_ids, writer.subject);
+    const bool is_disabled = rule != kNone && !stepped().rule(rule).is_enabled;
+    if (const auto last = latest_.find(writer.subject);
+        last != latest_.end() && (!is_disabled || last->second.key == engine::kDisabledKey)) {
       stories.push_back(last->second);
     } else if (writer.place.file != kNone && silent.size() < kMostSilent) {
-      const engine::Note note{.text = "nothing set off " + writer.subject, .place = writer.place, .at = now_.wall};
+      const engine::Note note{
+          .text = is_disabled ? writer.subject + " is disabled" : "nothing set off " + writer.subject,
+          .place = writer.place,
+          .at = now_.wall};
       silent.push_back(
           {.subject = writer.subject, .kind = engine::Note::Kind::blocked, .chain = {story_builder_.line(note)}});
     }

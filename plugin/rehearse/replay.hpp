@@ -48,10 +48,14 @@ class Replay final : driver::StepLoop {
     std::set<std::string> reread;
     /// The names of devices that the rules use, and of which the journal has nothing.
     std::set<std::string> unrecorded;
+    /// The rules that somebody ran, stopped, enabled or disabled, and that no longer have that name.
+    std::set<std::string> lost_rules;
     /// The rules read `raw`, which was not recorded.
     bool lacks_raw = false;
 
-    [[nodiscard]] bool is_whole() const { return reread.empty() && unrecorded.empty() && !lacks_raw; }
+    [[nodiscard]] bool is_whole() const {
+      return reread.empty() && unrecorded.empty() && lost_rules.empty() && !lacks_raw;
+    }
   };
 
   static constexpr std::size_t kMostListed = 1'000;

@@ -41,6 +41,7 @@ class Explanation {
       return std::move(stories_);
     }
     keep_from_last_change();
+    choose_among_own_misses();
     for (const Question::Writer& each : question_.writers) add_writer(each);
     for (Story& start : read(kStartSubject, 2)) {
       if (start.serial > since_ && !stories_.empty()) add(std::move(start));
@@ -106,6 +107,25 @@ class Explanation {
     return true;
   }
 
+  /// `misses` are newest first.
+  void add_nearest(Stories misses) {
+    std::ranges::stable_sort(misses, {}, [](const Story& each) { return each.tag.front(); });
+    std::set<std::string> told;
+    for (const Story& each : misses) {
+      if (each.tag.front() == misses.front().tag.front() && told.size() < kMostMisses && told.insert(each.tag).second)
+        add(each);
+    }
+  }
+
+  /// Those of an entity's `keep`.
+  void choose_among_own_misses() {
+    if (std::ranges::count(question_.writers, question_.subject, &Question::Writer::rule) > 0) return;
+    std::erase_if(stories_, is_miss);
+    Stories misses = read(question_.subject, kMostSearched, Kind::blocked);
+    std::erase_if(misses, [&](const Story& each) { return each.serial <= since_ || !is_miss(each); });
+    add_nearest(std::move(misses));
+  }
+
   /// Its nearest misses; or, if it has had none, the latest that it has done.
   void add_writer(const Question::Writer& writer) {
     const bool is_same_way = writer.state && state_tag_ == (*writer.state ? engine::kOnTag : engine::kOffTag);
@@ -128,12 +148,10 @@ class Explanation {
     std::ranges::copy_if(all, std::back_inserter(misses),
                          [](const Story& each) { return each.kind == Kind::fired && is_miss(each); });
     std::erase_if(misses, [](const Story& each) { return !is_miss(each); });
-    std::ranges::stable_sort(misses, {}, [](const Story& each) { return each.tag.front(); });
-    std::set<std::string> told;
-    for (const Story& each : misses) {
-      if (each.tag.front() == misses.front().tag.front() && told.size() < kMostMisses && told.insert(each.tag).second)
-        add(each);
-    }
+    add_nearest(misses);
+    // What else it sends is not about this.
+    if (writer.rule != question_.subject)
+      std::erase_if(all, [](const Story& each) { return each.kind == Kind::commanded; });
     if (all.empty() || (has_failed && all.front().kind == Kind::failed)) return;
     // The count of a `linger` that follows a miss leads to nothing.
     const bool is_idle = all.front().tag == engine::kLingerTag && !misses.empty();

@@ -51,6 +51,8 @@ const Outcome& Recorder::start(engine::Now now, std::vector<engine::Record> save
 const Outcome& Recorder::reload(engine::Now now, std::shared_ptr<const config::House> house) {
   Entry entry = begin_entry(Entry::Kind::reload, now);
   const std::uint64_t random = engine_.core().random_state();
+  // After an edit the state is written afresh, since replaying what went before no longer leads to it.
+  if (fingerprint_of(*house) != fingerprint_of(engine_.house())) opened_at_ = 0;
   has_gap_ |= !is_on();
   const Outcome& outcome = engine_.reload(now, std::move(house));
   note_house();

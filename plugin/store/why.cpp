@@ -16,10 +16,13 @@ using engine::Millis;
 using expr::Value;
 using Kind = engine::Note::Kind;
 
+bool is_line_of(const Story& story, const Story::Line& line) {
+  return line.at == story.at() && line.text == story.chain.front().text;
+}
+
 bool is_in_chain(const Story& story, const Story& other) {
-  const Story::Line& own = story.chain.front();
-  const auto is_it = [&](const Story::Line& line) { return line.at == own.at && line.text == own.text; };
-  return &story != &other && std::any_of(other.chain.begin() + 1, other.chain.end(), is_it);
+  return &story != &other && std::any_of(other.chain.begin() + 1, other.chain.end(),
+                                         [&](const Story::Line& line) { return is_line_of(story, line); });
 }
 
 void hide_private(std::vector<Story>& stories) {
@@ -50,9 +53,16 @@ std::vector<Story> answer(Database& database, const Question& question) {
   std::vector<Story> stories;
   for (const Story& story : all) {
     // A command is told as the cause of its echo.
-    const bool is_alerted = story.kind != Kind::changed &&
-                            std::ranges::any_of(all, [&](const Story& other) { return is_in_chain(story, other); });
-    if (!is_alerted) stories.push_back(story);
+    const bool is_cause = story.kind != Kind::changed &&
+                          std::ranges::any_of(all, [&](const Story& other) { return is_in_chain(story, other); });
+    // What a change of the subject's set off is told with that change.
+    const bool is_result =
+        story.subject != question.subject && story.chain.size() > 1 &&
+        std::ranges::any_of(all, [&](const Story& other) {
+          return other.subject == question.subject &&
+                 std::ranges::any_of(other.results, [&](const Story::Line& line) { return is_line_of(story, line); });
+        });
+    if (!is_cause && !is_result) stories.push_back(story);
   }
   std::ranges::sort(stories, {}, &Story::serial);
   return stories;

@@ -51,8 +51,19 @@ class Edits(ReplayCase, DevicesCase):
 
     def test_it_says_that_a_new_device_was_not_recorded(self):
         self.server.stop()
-        self.write("devices: {door: {adapter: hub, topic: door}}\nrules: {d: {when: door, then: [turn_on: lamp]}}", "door.yaml")
-        self.assertRegex(self.replay().stdout, "no difference in what can be replayed\nThe journal has no state of door,")
+        self.write("devices: {door: {adapter: hub, topic: door}}\nrules: {d: {when: door, then: [turn_on: lamp]}}",
+                   "door.yaml")
+        self.assertIn("no difference in what can be replayed\nThe journal has no state of door,", self.replay().stdout)
+
+    def test_it_says_that_it_cannot_follow_a_disabling_of_a_renamed_rule(self):
+        self.server.call("rule/hall/disable")
+        replay = self.draft("hall:", "lobby:")
+        self.assertFalse(replay["whole"])
+        self.assertRegex(replay["remarks"][0], "^Replay leaves out what was done by hand to hall,")
+
+    def test_a_draft_that_disables_a_rule_is_told_so(self):
+        dropped, = self.draft("hall:", "hall:\n    enabled: false")["differences"]
+        self.assertEqual([each["text"] for each in dropped["why"]], ["hall is disabled"])
 
     def save(self, old, new):
         reloads = self.server.log.count("reloaded")
@@ -63,9 +74,11 @@ class Edits(ReplayCase, DevicesCase):
         self.save("then: [turn_on: lamp]", "then: [turn_on: lamp, notify: first]")
         replay = self.draft("notify: first", "notify: first, notify: second")
         self.assertEqual([each["text"] for each in replay["differences"]], ['notify {"message":"second"}'])
-        self.assertEqual(replay["remarks"], ["Edits that were saved earlier make 1 difference of their own, not listed here."])
+        self.assertEqual(replay["remarks"],
+                         ["Edits that were saved earlier make 1 difference of their own, not listed here."])
         undone = self.draft(", notify: first", "")
-        self.assertEqual([(each["change"], each["text"]) for each in undone["differences"]], [("dropped", 'notify {"message":"first"}')])
+        self.assertEqual([(each["change"], each["text"]) for each in undone["differences"]],
+                         [("dropped", 'notify {"message":"first"}')])
 
     def test_an_export_begins_at_an_edit_that_would_make_it_fail(self):
         self.save("then: [turn_on: lamp]", "then: [turn_on: lamp, notify: first]")
@@ -122,12 +135,25 @@ class Exports(ReplayCase):
             adapters: {hub: {type: simulated}}
             devices: {door: {initial: off}}
             constants: {pin: !secret pin, phrase: !secret phrase}
-            rules: {enter: {on: {event: key}, if: trigger.data.pin == pin and trigger.data.say == phrase, then: [turn_on: door]}}
+            rules:
+              enter:
+                {on: {event: key}, if: trigger.data.pin == pin and trigger.data.say == phrase,
+                 then: [turn_on: door]}
             """)
         self.server.call("event/key", {"pin": "4711", "say": 'open "sesame" it\'s me'})
         self.wait_for_state("door", True)
         scenario = self.assert_export_passes_with('"<secret pin>"')
         self.assertNotRegex(scenario, r"\b4711\b|sesame")
+
+    def test_the_very_millisecond_of_a_timer(self):
+        self.server = self.start("""
+            variables: {done: {initial: 0}}
+            rules: {tell: {on: {event: go}, then: [delay: 10ms, notify: "at ${{ time() }}", script: done += 1]}}
+            """)
+        for count in range(1, 9):
+            self.server.call("event/go")
+            self.server.wait_for_value("done", count)
+        self.assert_export_passes_with("notify")
 
     def test_chained_start_rules(self):
         self.server = self.start("""

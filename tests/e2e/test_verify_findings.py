@@ -158,10 +158,12 @@ class Guarded(FindingCase):
         self.assertEqual(steps(report)[-4:-1], ["report: {phone: unavailable}", "advance: 5s", "sync: {phone: on}"])
 
     def test_only_a_person_locks_it_again(self):
-        self.shown("a dropout of phone can unlock front", "when: {test: phone, unknown: false}, then: [turn_off: front]")
+        self.shown("a dropout of phone can unlock front",
+                   "when: {test: phone, unknown: false}, then: [turn_off: front]")
 
     def test_a_call_unlocks_it(self):
-        house = HASS + "rules: {a: {when: {test: phone, unknown: false}, then: [call: {service: lock.unlock, entity: front}]}}"
+        house = HASS + """rules:
+          a: {when: {test: phone, unknown: false}, then: [call: {service: lock.unlock, entity: front}]}"""
         self.assertEqual(warnings(self.verify(house, *AMPLE)), ["a dropout of phone can unlock front"])
 
     def test_a_keep_unlocks_it(self):

@@ -26,7 +26,8 @@ class WithDevices(Answers, DevicesCase):
         self.report("motion", "OFF")
         wait_until(lambda: "motion off" in str(self.events("hall?last=9")[-1]["text"])
                    and "did not fire" in self.events("hall?last=9")[-1]["text"], "the end of the linger")
-        self.assertEqual(self.answer("lamp")[1:], ["hall did not fire: its `when` was not met, with lux 200 not below 30"])
+        self.assertEqual(self.answer("lamp")[1:],
+                         ["hall did not fire: its `when` was not met, with lux 200 not below 30"])
 
     def test_a_short_outage_does_not_hide_what_lit_a_lamp(self):
         self.serve_devices("rules: {hall: {when: motion, then: [turn_on: lamp]}}", {"motion": "OFF"}, ["lamp"])
@@ -35,7 +36,7 @@ class WithDevices(Answers, DevicesCase):
         self.expect("lamp", available=False)
         self.broker.start({"motion": "ON", "lamp": "ON"})
         self.expect("lamp", available=True)
-        lit, lost, back = [told(event) for event in self.events("lamp")]
+        lit, lost, back = [told(event) for event in self.events("lamp") if event["subject"] == "lamp"]
         self.assertEqual((lit[0], lit[-1]), ("lamp went on", "motion went on, as hub reported"))
         self.assertEqual(lost, ["lamp became unknown", "the connection to hub was lost"])
         self.assertRegex(back[0], "lamp came back as on")
@@ -133,7 +134,7 @@ class WithSwitches(Answers):
 
     def test_a_write_from_outside_names_its_token(self):
         secret = "0123456789abcdef0123456789abcdef"
-        self.server = self.start(f"{{switches: {{lamp: {{}}}}, access: {{tokens: {{kitchen: {{token: {secret}, scope: admin}}}}}}}}")
+        self.server = self.start("switches: {lamp: {}}\naccess: {tokens: {kitchen: {token: %s, scope: admin}}}" % secret)
         self.server.get("entity/lamp/perform/turn_on", bearer(secret))
         event, = self.server.get("why/lamp", bearer(secret)).json["events"]
         self.assertEqual(event["text"], 'lamp went on, from outside by the token "kitchen"')

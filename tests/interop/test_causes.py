@@ -43,7 +43,8 @@ class CausesTest(HabitCase):
                                      ("script.dim", "script.dim", "on")]:
             self.succeeds(f"call: {call}")
             chain = self.why("lamp", f"lamp went {state}")
-            self.assertRegex("\n".join(chain[1:]), rf'\Abegin called {service} .*\nbegin fired .*\nthe event "begin" came\Z')
+            self.assertRegex("\n".join(chain[1:]),
+                             rf'\Abegin called {service} .*\nbegin fired .*\nthe event "begin" came\Z')
 
     def test_an_entity_that_the_house_does_not_name_is_asked_about_by_its_own_id(self):
         self.rig.device("lock.shed", now="unlocked")

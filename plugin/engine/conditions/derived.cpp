@@ -147,6 +147,7 @@ void Derived::refresh(VariableId id, Inbox inbox) {
   if (variable.kind != VariableKind::condition) inbox.items.clear();
   NoteId cause = traces ? tracer_.latest_cause(evidence, inbox.items) : kNone;
   if (traces && variable.is_value()) {
+    if (variable.test || value.is_bool()) tracer_.evaluated(id, evidence, cause);
     Explainer explainer{evaluation};
     explainer.explain_counts(variables_[id].memories, evidence);
     tracer_.counts(Tracer::author_of(variable), evidence, cause);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/conditions/explainer.hpp"
 #include "engine/conditions/filters.hpp"
 #include "engine/conditions/schedules.hpp"
 #include "expr/freeze.hpp"
@@ -117,6 +118,8 @@ std::optional<Value> Events::trigger_for(const Event& event, Value details) {
   once.trigger = trigger;
   try {
     if (once.truth(once.run(options.filter)) == Truth::yes) return trigger;
+    if (evaluation_.evidence != nullptr)
+      Explainer{once}.add(options.filter, evaluation_.evidence->filtered.emplace_back());
   } catch (const expr::Error& error) {
     // It must not take the others of this instant with it.
     if (!owner_) throw;

@@ -7,6 +7,7 @@
 #include "expr/syntax/printer.hpp"
 #include "expr/time/time_text.hpp"
 #include "model/hash.hpp"
+#include "model/keys.hpp"
 
 namespace lamplighter::engine {
 namespace {
@@ -15,7 +16,8 @@ using config::Condition;
 using expr::Node;
 using expr::Op;
 
-constexpr int kDeepestExplanation = 3;
+/// Of the variables behind one explanation.
+constexpr int kMostFollowed = 30;
 constexpr std::size_t kLongestQuoted = 60;
 
 /// Evaluates what another evaluation would, and leaves no trace.
@@ -57,9 +59,13 @@ void Explainer::add(const Condition& condition, const Memories& memories, Ground
 }
 
 void Explainer::add(VariableId variable, const Evidence& evidence, Grounds& grounds) {
-  const Grounds found = behind(variable);
+  const Grounds found = in_.house.variables[variable].test || in_.variables[variable].facts.value.is_bool()
+                            ? behind(variable)
+                            : Grounds{};
   grounds.add(found.facts.empty() ? of_reads(evidence.reads) : found);
 }
+
+void Explainer::add(config::ProgramId test, Grounds& grounds) { grounds.add(of_program(test).grounds); }
 
 void Explainer::explain_counts(const Memories& memories, Evidence& evidence) {
   for (Evidence::Count& each : evidence.counts) add(each.condition->parts.front(), memories, each.grounds);
@@ -135,7 +141,10 @@ std::string Explainer::event_in_words(const config::Event& event) {
 Explainer::Finding Explainer::of_timed(const Condition& condition, const Memories& memories) {
   const config::TimedOption& option = *condition.option;
   const Memory& memory = memories[condition.memory];
-  Finding found{memory.output, of(condition.parts[0], memories).grounds};
+  Finding found{memory.output};
+  for (std::size_t at = 0; at < condition.parts.size(); ++at) {
+    if (option.decides(memory, at == 1)) found.grounds.add(of(condition.parts[at], memories).grounds);
+  }
   try {
     const std::string length =
         option.duration.is_given() ? expr::format_duration(Rehearsal{at_}.duration(option.duration)) : "";
@@ -181,6 +190,7 @@ Explainer::Operand Explainer::evaluate(const expr::Program& program, const Node&
     end = at + 1;
     const expr::Instruction& step = program.code[at];
     const config::Slot::Kind slot = config::Slot::unpack(step.c).kind;
+    operand.calls_function |= step.op == Op::call_shared;
     operand.is_of_run |=
         step.op == Op::load_host && slot != config::Slot::Kind::variable && slot != config::Slot::Kind::item;
   }
@@ -201,7 +211,11 @@ Explainer::Operand Explainer::evaluate(const expr::Program& program, const Node&
   }
   operand.reads = std::move(evidence.reads);
   std::erase_if(operand.reads, [&](const Evidence::Read& each) {
-    return each.cell.kind == Cell::Kind::variable && !in_.house.variables[each.cell.index].is_value();
+    if (each.cell.kind == Cell::Kind::variable) return !in_.house.variables[each.cell.index].is_value();
+    // What never changes, or what it does not have, is seldom a reason.
+    return config::lists_word("canonical_id id name", each.member) ||
+           (is_of_pack(program) && !each.member.empty() &&
+            entity_member(in_.entities, each.cell.index, each.member).is_null());
   });
   return operand;
 }
@@ -211,8 +225,41 @@ bool Explainer::is_of_pack(const expr::Program& program) const {
          in_.house.pack_files.contains(in_.house.origins[program.origin].place.file);
 }
 
+bool Explainer::is_secret(const config::Variable& variable) const {
+  return variable.kind == config::Variable::Kind::constant &&
+         !same_data(in_.house.secrets.masked(variable.initial), variable.initial);
+}
+
+bool Explainer::names_secret(const Node& node) const {
+  bool is_named = false;
+  expr::for_each_node(node, [&](const Node& each, const Node* /*parent*/) {
+    for (const std::string& name : {std::string{at_.prefix} + each.name, each.name}) {
+      const VariableId id = each.kind == Node::Kind::name ? config::id_in(in_.house.variable_ids, name) : kNone;
+      is_named |= id != kNone && is_secret(in_.house.variables[id]);
+    }
+  });
+  return is_named;
+}
+
+/// A local, a trigger or a function may hold what a secret, a private variable or somebody's request gave it.
+bool Explainer::may_be_private(const Node& node, const Operand& operand) const {
+  if (!operand.is_of_run && !operand.calls_function) return false;
+  const bool is_of_trigger = expr::print(node).starts_with("trigger.") && !expr::path_of(node).empty();
+  return in_.house.has_private_values() || same_data(at_.trigger["kind"], "request") ||
+         (!is_of_trigger &&
+          std::ranges::any_of(in_.house.variables, [&](const config::Variable& each) { return is_secret(each); }));
+}
+
 Explainer::Finding Explainer::of_leaf(const expr::Program& program, const Node& node) {
-  const Operand leaf = evaluate(program, node);
+  Operand leaf = evaluate(program, node);
+  // Of `any(windows)` that is true, the windows that are shut have no part in it.
+  if (node.kind == Node::Kind::call && node.name == (leaf.truth == Truth::yes ? "any" : "all") &&
+      leaf.truth != Truth::unknown && node.children.size() == 1 && node.child(0).kind == Node::Kind::name) {
+    std::erase_if(leaf.reads, [&](const Evidence::Read& each) {
+      return each.cell.kind == Cell::Kind::entity &&
+             same_data(in_.entities.facts(each.cell.index).current(), leaf.truth == Truth::no);
+    });
+  }
   Finding found{leaf.truth, is_comparison(node) ? of_comparison(program, node, leaf.truth) : Grounds{}};
   if (found.grounds.facts.empty()) found.grounds = of_reads(leaf.reads);
   // Whoever wrote it knows it again, and of a draw or the clock there is nothing else to say.
@@ -223,8 +270,10 @@ Explainer::Finding Explainer::of_leaf(const expr::Program& program, const Node& 
                                        leaf.truth == Truth::unknown ? ""
                                        : leaf.truth == Truth::yes   ? " true"
                                                                     : " false")};
-  found.grounds.which =
-      found.grounds.facts.empty() ? 0 : config::combine(program.origin, node.offset) + found.grounds.which;
+  found.grounds.which = found.grounds.facts.empty() ? 0
+                                                    : config::combine(config::combine(program.origin, node.offset),
+                                                                      static_cast<std::uint64_t>(leaf.truth)) +
+                                                          found.grounds.which;
   return found;
 }
 
@@ -238,9 +287,9 @@ Grounds Explainer::of_comparison(const expr::Program& program, const Node& node,
   std::array<std::string, 2> words;
   for (std::size_t at = 0; at < sides.size(); ++at) {
     const Grounds read = of_reads(sides[at].reads);
-    const std::string value = in_words(in_.entities, sides[at].value);
+    const std::string value = names_secret(node.child(at)) ? "[secret]" : in_words(in_.entities, sides[at].value);
     const std::string source = expr::print(node.child(at));
-    grounds.is_private |= read.is_private || (sides[at].is_of_run && in_.house.has_private_values());
+    grounds.is_private |= read.is_private || may_be_private(node.child(at), sides[at]);
     if (read.facts.empty() && !sides[at].is_of_run) {
       words[at] = value;
     } else if (read.facts.size() == 1 &&
@@ -263,16 +312,30 @@ Grounds Explainer::of_comparison(const expr::Program& program, const Node& node,
   return grounds;
 }
 
+/// The conditions that it reads and that hold, as when a window that is open lowers a target.
+Grounds Explainer::behind_value(const expr::Program& program) {
+  Grounds grounds;
+  for (const auto& [cell, member] : evaluate(program, *expr::syntax_of(program).root).reads) {
+    if (cell.kind == Cell::Kind::variable && in_.house.variables[cell.index].test &&
+        in_.variables[cell.index].facts.is_on())
+      grounds.add(behind(cell.index));
+  }
+  return grounds;
+}
+
 Grounds Explainer::behind(VariableId id) {
   const config::Variable& variable = in_.house.variables[id];
   const bool is_test = variable.test || (variable.kind == config::Variable::Kind::derived && !variable.statistic &&
                                          variable.source.kind == config::Field::Kind::expression &&
                                          in_.variables[id].facts.value.is_bool());
-  if (!is_test || depth_ == kDeepestExplanation) return {};
+  const bool is_worked_out = variable.kind == config::Variable::Kind::derived &&
+                             variable.source.kind == config::Field::Kind::expression && !variable.statistic;
+  if ((!is_test && !is_worked_out) || outermost().followed_++ >= kMostFollowed) return {};
   Evaluation own{in_};
   own.prefix = std::string_view{variable.name}.substr(0, variable.name.rfind('.') + 1);
   Explainer inner{own};
-  inner.depth_ = depth_ + 1;
+  inner.outermost_ = &outermost();
+  if (!is_test) return inner.behind_value(in_.house.programs[variable.source.program]);
   return (variable.test ? inner.of(*variable.test, in_.variables[id].memories)
                         : inner.of_program(variable.source.program))
       .grounds;
@@ -280,6 +343,7 @@ Grounds Explainer::behind(VariableId id) {
 
 Grounds Explainer::of_reads(std::span<const Evidence::Read> reads) {
   Grounds grounds;
+  Grounds last_resort;
   for (const auto& [cell, member] : reads) {
     if (cell.kind == Cell::Kind::entity) {
       const std::string& name = in_.entities.name_of(cell.index);
@@ -294,14 +358,17 @@ Grounds Explainer::of_reads(std::span<const Evidence::Read> reads) {
     if (!variable.is_value()) continue;
     Grounds own = behind(cell.index);
     own.is_private |= variable.is_private;
-    // A pack's own names mean nothing to whoever uses it.
-    if (own.facts.empty() || (depth_ == 0 && !in_.house.pack_files.contains(variable.place.file))) {
-      const std::string fact = variable.name + ' ' + in_words(in_.entities, in_.variables[cell.index].facts.current());
+    const Value value = in_.variables[cell.index].facts.current();
+    const bool is_packs = in_.house.pack_files.contains(variable.place.file);
+    // The names of a pack's own conditions mean nothing to whoever uses it, nor do the insides of its lists.
+    if (own.facts.empty() || !value.is_bool() || (outermost_ == nullptr && !is_packs)) {
+      const std::string fact = is_packs && value.is_container() ? "what " + variable.name + " has noted"
+                                                                : variable.name + ' ' + in_words(in_.entities, value);
       own.facts = {own.facts.empty() ? fact : fmt::format("{} ({})", fact, in_words(own))};
     }
-    grounds.add(own);
+    (is_packs && value.is_container() ? last_resort : grounds).add(own);
   }
-  return grounds;
+  return grounds.facts.empty() ? last_resort : grounds;
 }
 
 }  // namespace lamplighter::engine

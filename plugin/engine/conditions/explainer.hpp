@@ -14,6 +14,7 @@ class Explainer {
 
   /// Adds the grounds of a condition of the owner of these memories.
   void add(const config::Condition& condition, const Memories& memories, Grounds& grounds);
+  void add(config::ProgramId test, Grounds& grounds);
   /// The same for the present value of a variable that is worked out.
   void add(VariableId variable, const Evidence& evidence, Grounds& grounds);
   /// Gives each count that has begun or broken its grounds.
@@ -31,6 +32,7 @@ class Explainer {
     std::vector<Evidence::Read> reads;
     /// It depends on the trigger or a local.
     bool is_of_run = false;
+    bool calls_function = false;
   };
 
   Finding of(const config::Condition& condition, const Memories& memories);
@@ -40,15 +42,21 @@ class Explainer {
   Finding of_leaf(const expr::Program& program, const expr::Node& node);
   Grounds of_comparison(const expr::Program& program, const expr::Node& node, Truth truth);
   Grounds of_reads(std::span<const Evidence::Read> reads);
+  Explainer& outermost() { return outermost_ != nullptr ? *outermost_ : *this; }
   Grounds behind(VariableId id);
+  Grounds behind_value(const expr::Program& program);
+  [[nodiscard]] bool is_secret(const config::Variable& variable) const;
+  [[nodiscard]] bool names_secret(const expr::Node& node) const;
+  [[nodiscard]] bool may_be_private(const expr::Node& node, const Operand& operand) const;
   Operand evaluate(const expr::Program& program, const expr::Node& node);
   std::string event_in_words(const config::Event& event);
   [[nodiscard]] bool is_of_pack(const expr::Program& program) const;
 
   const Evaluation& at_;
   const Evaluator& in_;
-  /// How many named conditions deep it is.
-  int depth_ = 0;
+  /// Null, unless this explains a variable that another has read.
+  Explainer* outermost_ = nullptr;
+  int followed_ = 0;
 };
 
 }  // namespace lamplighter::engine

@@ -68,6 +68,7 @@ void Reports::take(const Reading& reading) {
   startup_.note_heard(entity);
   Occurrence report = entities_.report(entity, reading);
   if (tracer_.is_on()) report.who = reading.who;
+  report.is_found = startup_.is_starting() && reading.kind != Reading::Kind::live;
   note_start_of_move(entities_, report);
   const bool is_live = reading.kind == Reading::Kind::live;
   const bool has_state = !reading.state.is_null();

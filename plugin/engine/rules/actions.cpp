@@ -6,6 +6,7 @@
 #include "engine/rules/send_actions.hpp"
 #include "engine/rules/waits.hpp"
 #include "engine/rules/write_actions.hpp"
+#include "expr/time/time_text.hpp"
 
 namespace lamplighter::engine {
 namespace {
@@ -13,30 +14,39 @@ namespace {
 namespace action = config::action;
 
 constexpr std::size_t kMostTasks = 200;
+/// A shorter one is over before anybody asks why.
+constexpr Millis kShortestToldDelay = 5 * expr::kSecond;
 
 void perform(Runner& runner, const action::Let& let) {
   for (const auto& [local, program] : let.locals) runner.locals()[local] = runner.evaluation.run(program);
   runner.next();
 }
 
-void perform(Runner& runner, const action::Choose& choose) {
-  Tracer& tracer = runner.uses.tracer;
-  bool all_false = true;
+bool is_traced(const Runner& runner) { return runner.uses.tracer.is_on() && runner.rule().persist; }
+Author author_in(Runner& runner) { return runner.uses.tracer.author_of(runner.active.instance, runner.action().place); }
+
+/// `tried` is how many of its tests were evaluated, and `block` is where it goes on.
+void trace_choice(Runner& runner, const action::Choose& choose, std::size_t tried, config::BlockId block) {
+  if (!is_traced(runner) || (block != kNone && choose.branches.size() == 1 && choose.otherwise == kNone)) return;
   Evidence evidence;
+  for (const auto& [condition, own] : std::span{choose.branches}.first(tried))
+    Explainer{runner.evaluation}.add(condition, {}, evidence.grounds);
+  Tracer& tracer = runner.uses.tracer;
+  if (block != kNone) return tracer.branched(author_in(runner), evidence.grounds);
+  if (!evidence.grounds.facts.empty()) tracer.rule(author_in(runner), RuleEvent::skipped, tracer.cause(), evidence);
+}
+
+void perform(Runner& runner, const action::Choose& choose) {
+  config::BlockId next = choose.otherwise;
+  std::size_t tried = 0;
   for (const auto& [condition, block] : choose.branches) {
-    runner.evaluation.evidence = tracer.is_on() && runner.rule().persist ? &evidence : nullptr;
+    ++tried;
     const Truth verdict = evaluate_once(runner.evaluation, condition);
-    runner.evaluation.evidence = nullptr;
-    if (verdict == Truth::yes) return runner.enter(block);
-    all_false = all_false && verdict == Truth::no;
+    if (verdict != Truth::no) next = verdict == Truth::yes ? block : kNone;
+    if (verdict == Truth::yes) break;
   }
-  if (!evidence.verdicts.empty() && (!all_false || choose.otherwise == kNone)) {
-    for (const auto& [condition, block] : choose.branches)
-      Explainer{runner.evaluation}.add(condition, {}, evidence.grounds);
-    tracer.rule(tracer.author_of(runner.active.instance, runner.action().place), RuleEvent::skipped, tracer.cause(),
-                evidence);
-  }
-  runner.enter(all_false ? choose.otherwise : kNone);
+  trace_choice(runner, choose, tried, next);
+  runner.enter(next);
 }
 
 bool has_more(const Cursor& cursor) {
@@ -115,6 +125,9 @@ void perform(Runner& runner, const action::Delay& delay) {
   const Millis deadline = (delay.from_start ? runner.run.started : now) + runner.evaluation.duration(delay.duration);
   if (delay.from_start && deadline <= now) return runner.next();
   runner.cursor().began = now;
+  if (Tracer& tracer = runner.uses.tracer; is_traced(runner) && deadline - now >= kShortestToldDelay)
+    tracer.rule(author_in(runner), RuleEvent::began_wait, tracer.cause(), {},
+                ' ' + expr::format_duration(deadline - now));
   // Even a delay of nothing lets the rest of the house go first.
   runner.wait({.kind = Waiting::Kind::time, .deadline = std::max(deadline, now + 1)});
 }
@@ -137,6 +150,12 @@ void perform(Runner& runner, const action::Wait& wait) {
   listening.may_read_clock = runner.rule().uses_alarm;
   if (const std::optional<Value> result = reach_goal(listening, goal, waiting, {}))
     return end_wait(runner, wait, *result);
+  if (Tracer& tracer = runner.uses.tracer; is_traced(runner)) {
+    Evidence evidence;
+    if (goal.test) Explainer{listening}.add(*goal.test, waiting.memories, evidence.grounds);
+    tracer.rule(author_in(runner), RuleEvent::began_wait, tracer.cause(), evidence,
+                goal.timeout.is_given() ? " up to " + expr::format_duration(waiting.deadline - now) : "");
+  }
   runner.wait(std::move(waiting));
 }
 

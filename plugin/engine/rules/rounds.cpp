@@ -52,6 +52,7 @@ void Rounds::settle() {
     release_buttons();
     rules_.react();
   }
+  if (tracer_.is_on()) rules_.review_grounds();
   scheduler_.end_step();
 }
 

@@ -42,6 +42,7 @@ void Rules::evaluate_triggers(Evaluation& evaluation) {
   Conditions conditions{evaluation, memories, rule.name};
   Evidence evidence;
   if (tracer_.is_on() && rule.persist) evaluation.evidence = &evidence;
+  const Millis manual_until = keeps_[id].manual_until;
   if (rule.keeps == kNone) {
     for (const config::Condition& each : rule.tracked) conditions.evaluate(each, inbox_);
     evaluate_events(id, conditions);
@@ -53,13 +54,17 @@ void Rules::evaluate_triggers(Evaluation& evaluation) {
     if (!setting.is_null()) jobs_.push_back({.kind = Job::Kind::keep, .instance = id, .firing = {std::move(setting)}});
   }
   if (conditions.should_remember()) instances_.remember(id, std::move(memories));
-  const NoteId cause = tracer_.latest_cause(evidence, inbox_, instances_[id].rule);
+  NoteId cause = tracer_.latest_cause(evidence, inbox_, instances_[id].rule);
+  if (tracer_.is_on() && cause == kNone && manual_until != kLongAgo && manual_until <= clock_.now())
+    cause = tracer_.manual_ended(id);
   if (std::exchange(evaluation.evidence, nullptr) != nullptr) {
     if (!evidence.holds.empty() || (!evidence.counts.empty() && !evaluation.stale)) {
       Explainer{evaluation}.explain_counts(instances_[id].memories, evidence);
       tracer_.counts(tracer_.author_of(id), evidence, cause);
     }
     if (!evidence.misses.empty()) tracer_.misses(tracer_.author_of(id), evidence);
+    for (Grounds& each : rule.on.empty() ? std::span<Grounds>{} : evidence.filtered)
+      tracer_.rule(tracer_.author_of(id), RuleEvent::filtered, cause, {.grounds = std::move(each)});
     trace_idle(id, evidence, cause, std::ssize(jobs_) > first);
   }
   auto kept = jobs_.begin() + first;
@@ -158,7 +163,10 @@ bool Rules::passes(Job& job, const Evidence& evidence, NoteId cause) {
   if (!tracer_.is_on()) return passes_if(job, nullptr);
   const bool is_event = job.kind == Job::Kind::fire && !job.sets;
   Evidence own = is_event ? Evidence{} : evidence;
-  if (!is_event) own.grounds = grounds_of(job.instance);
+  if (!is_event) {
+    own.grounds = grounds_of(job.instance);
+    tracer_.has_new_grounds(job.instance, own.grounds);
+  }
   const bool has_passed = passes_if(job, &own.grounds);
   Author author = tracer_.author_of(job.instance);
   RuleEvent event = RuleEvent::reset;
@@ -183,18 +191,50 @@ bool Rules::passes(Job& job, const Evidence& evidence, NoteId cause) {
 }
 
 void Rules::trace_idle(InstanceId id, const Evidence& evidence, NoteId cause, bool has_acted) {
-  const config::Rule& rule = instances_.rule_of(id);
   const bool is_manual = keeps_[id].manual_until > clock_.now();
-  if (!tracer_.is_news(id, evidence, is_manual) || has_acted || !evidence.counts.empty() || !rule.on.empty() ||
-      startup_.is_starting() || (cause == kNone && !step_.is_timer()))
+  // That a sensor has never been heard is worth telling at the start, though nothing has happened.
+  const bool is_blind = std::ranges::count(evidence.verdicts, Truth::unknown, &Evidence::Verdict::truth) > 0 &&
+                        instances_.rule_of(id).keeps != kNone;
+  if (!instances_.rule_of(id).on.empty() || (startup_.is_starting() && is_blind) ||
+      !tracer_.is_news(id, evidence, is_manual))
     return;
-  if (rule.keeps == kNone ? instances_[id].verdict == Truth::yes : !is_manual && !keeps_[id].wanted.is_null()) return;
-  const RuleEvent event = rule.keeps == kNone ? RuleEvent::when_not_met
-                          : is_manual         ? RuleEvent::left_to_person
-                                              : RuleEvent::left_alone;
-  Evidence own = evidence;
-  own.grounds = grounds_of(id);
-  tracer_.rule(tracer_.author_of(id), event, cause, own);
+  if (has_acted || !evidence.counts.empty() || startup_.is_starting() ||
+      (cause == kNone && !step_.is_timer() && !is_blind))
+    return;
+  tell_grounds(id, evidence, cause, true);
+}
+
+/// Says why an instance does nothing. If it is not `is_woken`, only if the reasons have changed.
+void Rules::tell_grounds(InstanceId id, Evidence evidence, NoteId cause, bool is_woken) {
+  const KeepState& keep = keeps_[id];
+  const RuleEvent event = instances_.rule_of(id).keeps == kNone
+                              ? (instances_[id].verdict == Truth::yes ? RuleEvent::stays_set : RuleEvent::when_not_met)
+                          : keep.manual_until > clock_.now() ? RuleEvent::left_to_person
+                          : keep.wanted.is_null()            ? RuleEvent::left_alone
+                                                             : RuleEvent::still_chooses;
+  evidence.grounds = grounds_of(id);
+  const bool is_as_ever = event == RuleEvent::stays_set || event == RuleEvent::still_chooses;
+  if (!tracer_.has_new_grounds(id, evidence.grounds) && (is_as_ever || !is_woken)) return;
+  tracer_.rule(tracer_.author_of(id), event, cause, evidence,
+               event == RuleEvent::still_chooses ? setting_in_words(entities_, keep.wanted) : "");
+}
+
+void Rules::review_grounds() {
+  std::vector<std::pair<VariableId, NoteId>> open = tracer_.take_stirred();
+  std::set<Watcher> seen;
+  // The earliest is nearest to the first cause.
+  for (std::size_t at = 0; at < open.size() && !startup_.is_starting(); ++at) {
+    const NoteId cause = open[at].second;
+    scheduler_.watchers().for_each_of({Cell::Kind::variable, open[at].first}, [&](Watcher each) {
+      if (!seen.insert(each).second) return;
+      if (each.kind == Watcher::Kind::variable) open.emplace_back(each.index, cause);
+      if (each.kind != Watcher::Kind::instance || instances_[each.index].life != Instance::Life::active) return;
+      const config::Rule& rule = instances_.rule_of(each.index);
+      if (rule.persist && rule.on.empty() && (rule.when || rule.keeps != kNone) &&
+          instances_.is_enabled(instances_[each.index].rule) && (cause != kNone || step_.is_timer()))
+        tell_grounds(each.index, {}, cause, false);
+    });
+  }
 }
 
 void Rules::add_orders(InstanceId id) {

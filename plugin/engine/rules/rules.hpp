@@ -36,6 +36,9 @@ class Rules : Uses<RulesUses> {
   void evaluate_all();
   /// Carries out what that found, in the order of the rules' names.
   void react();
+  /// For `why`, once a step has come to rest: a rule is not woken by a named condition that stays as it was, though its
+  /// reasons may have changed.
+  void review_grounds();
 
  private:
   struct Job {
@@ -68,6 +71,7 @@ class Rules : Uses<RulesUses> {
   bool passes_if(const Job& job, Grounds* grounds);
   [[nodiscard]] Grounds grounds_of(InstanceId id) const;
   /// Notes an evaluation that led to nothing, unless that is no news.
+  void tell_grounds(InstanceId id, Evidence evidence, NoteId cause, bool is_woken);
   void trace_idle(InstanceId id, const Evidence& evidence, NoteId cause, bool has_acted);
   void add_orders(InstanceId id);
   [[nodiscard]] Value plain_trigger(InstanceId id, const char* kind) const;

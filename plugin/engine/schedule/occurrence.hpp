@@ -44,6 +44,8 @@ struct Occurrence {
   Delivery delivery = Delivery::unstated;
   /// See Reading.
   std::string who = {};
+  /// It is how a hub finds things at a start.
+  bool is_found = false;
 
   [[nodiscard]] bool came_back() const { return after.available && !before.available; }
   [[nodiscard]] bool came_within_reach() const { return after.is_reachable() && !before.is_reachable(); }

@@ -81,6 +81,8 @@ struct Evidence {
   std::vector<Hold> holds;
 
   std::vector<Miss> misses;
+  /// Why the `if` of an event has turned something away.
+  std::vector<Grounds> filtered;
   Grounds grounds;
 };
 

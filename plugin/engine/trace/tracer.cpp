@@ -17,13 +17,17 @@ std::uint64_t key_of(Cell cell) { return (std::uint64_t{cell.index} << 8U) | sta
 
 /// The subject of the calls that name no device.
 constexpr const char* kAnyCall = "(call)";
+constexpr const char* kManualKey = "manual";
+/// A loop may choose again and again.
+constexpr std::size_t kLongestToExtend = 200;
 constexpr std::size_t kMostCalled = 50;
 /// A change that comes later is not put down to a call.
 constexpr Millis kLongestCall = 2 * expr::kMinute;
 
 /// Being set off and then held back is nearer than not being set off.
 std::string tag_of_miss(RuleEvent event, const Grounds& grounds) {
-  const bool is_set_off = event != RuleEvent::when_not_met && event != RuleEvent::left_alone;
+  const bool is_set_off =
+      event != RuleEvent::when_not_met && event != RuleEvent::left_alone && event != RuleEvent::still_chooses;
   const std::size_t distance = is_set_off ? 0 : std::max<std::size_t>(grounds.facts.size(), 1);
   return fmt::format("{} {} {:x}", distance, static_cast<int>(event), grounds.which);
 }
@@ -69,6 +73,7 @@ NoteId Tracer::stopping(InstanceId id) {
 
 void Tracer::begin_attempt() {
   who_.clear();
+  stirred_.clear();
   if (!latest_.empty()) latest_ = decltype(latest_){};
 }
 
@@ -207,6 +212,7 @@ NoteId Tracer::rule(const Author& author, RuleEvent event, NoteId cause, const E
                                   in_words(grounds)),
               .place = author.place,
               .cause = cause,
+              .key = event == RuleEvent::left_to_person ? kManualKey : "",
               .earlier = ends_count ? "count " + author.key : "",
               .is_private = author.is_private || grounds.is_private,
               .tag = what.kind == Note::Kind::blocked ? tag_of_miss(event, grounds) : "",
@@ -261,14 +267,46 @@ NoteId Tracer::run_resumed(const Author& author, Sequence run, RuleEvent event, 
   return id;
 }
 
-bool Tracer::is_news(InstanceId id, const Evidence& evidence, bool is_manual) {
-  std::uint64_t verdicts = is_manual ? 1 : 0;
+std::uint64_t Tracer::print_of(const Evidence& evidence) const {
+  std::uint64_t verdicts = 0;
   for (const Evidence::Verdict& each : evidence.verdicts)
     verdicts = (verdicts * 3) + static_cast<std::uint64_t>(each.truth) + 1;
   for (const auto& [cell, member] : evidence.reads) {
     const Facts& facts = cell.kind == Cell::Kind::entity ? entities_.facts(cell.index) : variables_[cell.index].facts;
-    verdicts = (verdicts * 3) + (facts.value.is_bool() && facts.is_on() ? 1 : 0);
+    verdicts = (verdicts * 3) + (facts.value.is_bool() && facts.is_on() ? 1 : facts.available ? 0 : 2);
   }
+  return verdicts;
+}
+
+bool Tracer::has_new_grounds(InstanceId id, const Grounds& grounds) {
+  grounds_.grow_to(instances_.size());
+  return grounds_[id] != grounds.which && std::exchange(grounds_.edit(id), grounds.which) != grounds.which;
+}
+
+void Tracer::evaluated(VariableId id, const Evidence& evidence, NoteId cause) {
+  conditions_.grow_to(house_.variables.size());
+  const std::uint64_t print = print_of(evidence);
+  if (conditions_[id] == print) return;
+  conditions_.edit(id) = print;
+  stirred_.emplace_back(id, cause);
+}
+
+void Tracer::branched(const Author& author, const Grounds& grounds) {
+  if (cause_ == kNone || grounds.facts.empty() || note(cause_).subject != author.subject ||
+      note(cause_).text.size() > kLongestToExtend)
+    return;
+  note(cause_).text += ", and chose its actions with " + in_words(grounds);
+  note(cause_).is_private |= grounds.is_private;
+}
+
+NoteId Tracer::manual_ended(InstanceId id) {
+  const NoteId end = rule(author_of(id), RuleEvent::manual_ended, kNone);
+  if (end != kNone) note(end).earlier = kManualKey;
+  return end;
+}
+
+bool Tracer::is_news(InstanceId id, const Evidence& evidence, bool is_manual) {
+  const std::uint64_t verdicts = (print_of(evidence) * 2) + (is_manual ? 1 : 0);
   verdicts_.grow_to(instances_.size());
   return std::exchange(verdicts_.edit(id), verdicts) != verdicts;
 }

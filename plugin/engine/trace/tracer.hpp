@@ -99,6 +99,16 @@ class Tracer : Uses<TracerUses> {
   NoteId run_resumed(const Author& author, Sequence run, RuleEvent event, NoteId cause);
   /// Whether an instance's conditions stand otherwise than when this was last asked. A sensor may report every second.
   bool is_news(InstanceId id, const Evidence& evidence, bool is_manual);
+  /// Whether other parts of an instance's conditions decide than when this was last asked.
+  bool has_new_grounds(InstanceId id, const Grounds& grounds);
+  /// A named condition has been evaluated. If it stands otherwise inside, the rules that read it have other grounds.
+  void evaluated(VariableId id, const Evidence& evidence, NoteId cause);
+  /// Those conditions, each with its cause, since the last call.
+  std::vector<std::pair<VariableId, NoteId>> take_stirred() { return std::exchange(stirred_, {}); }
+  /// An `if` or a `choose` among the actions has taken one of several ways.
+  void branched(const Author& author, const Grounds& grounds);
+  /// The end of a `keep`'s `manual` time, which follows from its beginning.
+  NoteId manual_ended(InstanceId id);
 
   /// The latest note of this step about anything that was read or heard, or else about enabling `rule`; kNone if
   /// only time has passed.
@@ -111,6 +121,7 @@ class Tracer : Uses<TracerUses> {
  private:
   [[nodiscard]] Author author_of(const config::Rule& rule) const;
   [[nodiscard]] std::string from_outside() const;
+  [[nodiscard]] std::uint64_t print_of(const Evidence& evidence) const;
   void follow_call(EntityId entity, Note& change) const;
   NoteId add(Note note);
   Note& note(NoteId id) { return step_.outcome().notes[id]; }
@@ -127,6 +138,9 @@ class Tracer : Uses<TracerUses> {
   std::unordered_map<std::uint64_t, NoteId> latest_;
   /// For is_news().
   Table<std::uint64_t> verdicts_{undo_, 0};
+  Table<std::uint64_t> grounds_{undo_, 0};
+  Table<std::uint64_t> conditions_{undo_, 0};
+  std::vector<std::pair<VariableId, NoteId>> stirred_;
 };
 
 }  // namespace lamplighter::engine

@@ -97,7 +97,7 @@ Note describe(WriteEvent event, std::string_view detail) {
     case WriteEvent::waits: return worded(NoteKind::commanded, "had to wait for ", detail);
     case WriteEvent::retried: return worded(NoteKind::link, "was tried again");
     case WriteEvent::still_owed: return worded(NoteKind::link, "was still owed");
-    case WriteEvent::released: return worded(NoteKind::link, "had waited long enough");
+    case WriteEvent::released: return worded(NoteKind::link, "no longer had to wait");
     case WriteEvent::failed: return worded(NoteKind::failed, "failed: ", detail);
     case WriteEvent::unconfirmed:
       return worded(NoteKind::failed, "was never confirmed: no report came within ", detail);
@@ -124,6 +124,11 @@ Note describe(RuleEvent event, std::string_view detail) {
     case RuleEvent::left_to_person:
       return worded(NoteKind::blocked, "left it to whoever changed it last, by its `manual` line");
     case RuleEvent::left_alone: return worded(NoteKind::blocked, "left it alone");
+    case RuleEvent::still_chooses: return worded(NoteKind::blocked, "still chose ", detail);
+    case RuleEvent::stays_set: return worded(NoteKind::counting, "stayed as it was");
+    case RuleEvent::manual_ended: return worded(NoteKind::link, "had waited out its `manual` line");
+    case RuleEvent::filtered: return worded(NoteKind::blocked, "did not fire: the `if` of its event was not met");
+    case RuleEvent::began_wait: return worded(NoteKind::counting, "began to wait", detail);
     case RuleEvent::skipped: return worded(NoteKind::blocked, "skipped some actions");
     case RuleEvent::lost_count: return worded(NoteKind::blocked, "lost its count: ", detail);
     case RuleEvent::began_count: return worded(NoteKind::counting, "began to count ", detail);
@@ -132,7 +137,7 @@ Note describe(RuleEvent event, std::string_view detail) {
     case RuleEvent::called: return worded(NoteKind::commanded, "called ", detail);
     case RuleEvent::sent: return worded(NoteKind::commanded, fmt::format("sent its `{}`", detail));
     case RuleEvent::saw_goal: return worded(NoteKind::link, "saw what it was waiting for");
-    case RuleEvent::timed_out: return worded(NoteKind::link, "had waited in vain");
+    case RuleEvent::timed_out: return worded(NoteKind::link, "had waited until its `timeout`");
     case RuleEvent::continued: return worded(NoteKind::link, "continued after waiting");
     case RuleEvent::computed: return worded(NoteKind::link, "was worked out");
   }
@@ -173,6 +178,7 @@ Note describe_entity_change(const Entities& entities, const Occurrence& occurren
     note.text += occurrence.after.available      ? ", as " + hub + " reported"
                  : occurrence.after.is_stateless ? ": " + hub + " can reach it, but does not know its state"
                                                  : ": to " + hub + " it is offline, silent or unreadable";
+    if (occurrence.is_found && !occurrence.before.value.is_unknown()) note.text += " after Lamplighter started";
     if (occurrence.is_attested && occurrence.uncommanded) {
       note.text += !occurrence.who.empty()              ? ", by " + occurrence.who
                    : occurrence.by == Actor::automation ? ", by one of its automations"
