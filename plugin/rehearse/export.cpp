@@ -32,7 +32,7 @@ Attempt write_period(const std::shared_ptr<const config::House>& house, const Pe
           *before.engine(),
           std::max(entry.kind == store::Entry::Kind::start ? 0 : since, before.engine()->core().now().wall), fidelity);
     before.feed(entry);
-    if (exporter) exporter->feed(entry, before.engine()->core().outcome().verdict);
+    if (exporter) exporter->feed(entry, before.engine()->core());
     if (entry.kind == store::Entry::Kind::start) awaited.clear();
     if (const auto* result = std::get_if<engine::input::Result>(&entry.input)) awaited.erase(result->ticket);
     for (const store::Entry::Output& each : entry.outputs) {

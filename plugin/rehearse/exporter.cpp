@@ -87,12 +87,11 @@ void Exporter::restart(const Entry& start) {
 
 void Exporter::follow_clock(engine::Now before, engine::Now now) {
   const Millis unset = before.wall + (now.steady - before.steady);
-  const bool was_set = std::abs(now.wall - unset) > kRounding;
-  if (now.wall == unset || (!was_set && fidelity_ != Fidelity::literal)) return;
-  writer_.advance_to(last_at_ = was_set ? unset : last_at_);
+  if (std::abs(now.wall - unset) <= kRounding) return;
+  writer_.advance_to(unset);
   writer_.step(
       fmt::format("clock: {}{}", now.wall > unset ? '+' : '-', expr::format_duration(std::abs(now.wall - unset))));
-  writer_.skip_to(last_at_ += now.wall - unset);
+  writer_.skip_to(last_at_ = now.wall);
 }
 
 void Exporter::flush() {
@@ -115,12 +114,16 @@ void Exporter::follow_links(const engine::Input& given) {
   }
 }
 
-void Exporter::feed(const Entry& entry, const engine::Verdict& verdict) {
+void Exporter::feed(const Entry& entry, const engine::HouseView& view) {
   if (steps_.size() == kMostEntries)
     throw expr::Error{"that stretch has over 100,000 inputs", 0, "choose a shorter one with --since and --until"};
   const bool is_write =
       std::holds_alternative<input::Write>(entry.input) || std::holds_alternative<input::Perform>(entry.input);
-  steps_.push_back({entry, is_write ? verdict.reason : ""});
+  steps_.push_back({entry, is_write ? view.outcome().verdict.reason : ""});
+  // The engine's wall time goes by the steady clock, and rules can tell it to the millisecond.
+  if (Millis& wall = steps_.back().entry.now.wall;
+      std::abs(wall - view.now().wall) <= kRounding && entry.kind != Entry::Kind::stop)
+    wall = view.now().wall;
   steps_.back().entry.records = {};
 }
 

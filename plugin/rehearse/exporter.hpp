@@ -22,8 +22,8 @@ class Exporter {
   /// `engine` has the state at the start of the stretch.
   Exporter(const engine::Engine& engine, engine::Millis start, Fidelity fidelity);
 
-  /// `verdict` is what the engine made of it. Throws expr::Error past kMostEntries.
-  void feed(const store::Entry& entry, const engine::Verdict& verdict);
+  /// `view` is of an engine that has just been fed it. Throws expr::Error past kMostEntries.
+  void feed(const store::Entry& entry, const engine::HouseView& view);
   std::string finish(engine::Millis end);
 
  private:

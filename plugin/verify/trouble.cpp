@@ -195,7 +195,7 @@ class Inquiry {
 
   /// With every sensor back as it was at first.
   [[nodiscard]] bool goes_off_at_rest(Trial trial) const {
-    for (std::uint16_t at = 0; at < cone_.inputs.size(); ++at) {
+    for (std::uint16_t at = 0; at < cone_.input_count(); ++at) {
       const Input& input = cone_.inputs[at];
       if (input.kind == Input::Kind::device && input.index != device_ && !is_button(cone_.house->entities[input.index]))
         trial.make({.kind = Move::Kind::report, .changes = {{at, 0}}});
@@ -287,7 +287,7 @@ class Inquiry {
            {fmt::format("{} does not move {}", fault, name_)}},
           trial.path(), sent_nothing(fmt::format("{} has moved {}", fault, name_), from.path().size()));
     };
-    for (std::uint16_t at = 0; at < cone_.inputs.size(); ++at) {
+    for (std::uint16_t at = 0; at < cone_.input_count(); ++at) {
       for (const Millis length : cone_.inputs[at].kind == Input::Kind::device
                                      ? std::vector{expr::kHour, 5 * expr::kSecond, expr::kMinute}
                                      : std::vector<Millis>{}) {

@@ -147,12 +147,12 @@ class Exports(ReplayCase):
 
     def test_the_very_millisecond_of_a_timer(self):
         self.server = self.start("""
-            variables: {done: {initial: 0}}
-            rules: {tell: {on: {event: go}, then: [delay: 10ms, notify: "at ${{ time() }}", script: done += 1]}}
+            variables: {told: {initial: 0}}
+            rules: {tell: {on: {event: go}, then: [delay: 10ms, notify: "at ${{ time() }}", script: told += 1]}}
             """)
         for count in range(1, 9):
             self.server.call("event/go")
-            self.server.wait_for_value("done", count)
+            self.server.wait_for_value("told", count)
         self.assert_export_passes_with("notify")
 
     def test_chained_start_rules(self):

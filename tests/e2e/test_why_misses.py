@@ -134,7 +134,8 @@ class WithSwitches(Answers):
 
     def test_a_write_from_outside_names_its_token(self):
         secret = "0123456789abcdef0123456789abcdef"
-        self.server = self.start("switches: {lamp: {}}\naccess: {tokens: {kitchen: {token: %s, scope: admin}}}" % secret)
+        house = "switches: {lamp: {}}\naccess: {tokens: {kitchen: {token: %s, scope: admin}}}"
+        self.server = self.start(house % secret)
         self.server.get("entity/lamp/perform/turn_on", bearer(secret))
         event, = self.server.get("why/lamp", bearer(secret)).json["events"]
         self.assertEqual(event["text"], 'lamp went on, from outside by the token "kitchen"')

@@ -161,7 +161,7 @@ TEST_CASE("beside a baseline, an edit has only its own differences") {
   std::string lines;
   for (const store::Page& page : world.take_batch().pages) lines += page.lines;
 
-  const HousePointer saved = busy_house(45);
+  HousePointer saved = busy_house(45);
   Replay baseline{[&](std::uint64_t) { return saved; }, 0};
   Replay replay{[draft = busy_house(60)](std::uint64_t) { return draft; }, 0};
   replay.compare_with(baseline);

@@ -64,14 +64,14 @@ class HouseMaker {
     const std::ptrdiff_t left = 1 + below(static_cast<std::size_t>(leaves) - 1);
     const std::string first = expression(left);
     const std::string second = expression(leaves - left);
-    const std::string whole = fmt::format("{}({} {} {})", negation, first, below(3) == 0 ? "or" : "and", second);
+    std::string whole = fmt::format("{}({} {} {})", negation, first, below(3) == 0 ? "or" : "and", second);
     if (below(4) != 0) return whole;
     named_ += fmt::format("c{}: \"{}\", ", ++names_, whole);
     return fmt::format("c{}", names_);
   }
 
   std::string condition(std::ptrdiff_t leaves) {
-    const std::string first = '"' + expression(leaves) + '"';
+    std::string first = '"' + expression(leaves) + '"';
     if (below(2) == 0) return first;
     const std::string second = expression(1);
     return fmt::format("{{{}: [{}, \"{}\"]}}", below(2) == 0 ? "all" : "any", first, second);

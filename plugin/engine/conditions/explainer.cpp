@@ -48,6 +48,14 @@ Finding combined(std::vector<Finding> parts, Truth decider) {
   return all;
 }
 
+std::string member_in_words(const Entities& entities, EntityId entity, const std::string& member) {
+  const std::string& name = entities.name_of(entity);
+  const Value value = entity_member(entities, entity, member.empty() ? "state" : member);
+  if (member == "available") return name + (value.as_bool() ? " available" : " unavailable");
+  if (member == "reachable") return name + (value.as_bool() ? " within reach" : " out of reach");
+  return fmt::format("{}{}{} {}", name, member.empty() ? "" : ".", member, in_words(entities, value));
+}
+
 bool is_comparison(const Node& node) {
   return node.kind == Node::Kind::binary && node.op >= Op::less && node.op <= Op::not_same;
 }
@@ -296,8 +304,8 @@ Grounds Explainer::of_comparison(const expr::Program& program, const Node& node,
                (!expr::path_of(node.child(at)).empty() || read.facts[0].ends_with(' ' + value))) {
       words[at] = read.facts[0];
     } else if (!is_of_pack(program) && source.size() <= kLongestQuoted) {
-      words[at] =
-          read.facts.empty() ? source + ' ' + value : fmt::format("`{}` {} ({})", source, value, in_words(read));
+      words[at] = read.facts.empty() ? fmt::format("{} {}", source, value)
+                                     : fmt::format("`{}` {} ({})", source, value, in_words(read));
     } else {
       return {};
     }
@@ -346,12 +354,7 @@ Grounds Explainer::of_reads(std::span<const Evidence::Read> reads) {
   Grounds last_resort;
   for (const auto& [cell, member] : reads) {
     if (cell.kind == Cell::Kind::entity) {
-      const std::string& name = in_.entities.name_of(cell.index);
-      const Value value = entity_member(in_.entities, cell.index, member.empty() ? "state" : member);
-      grounds.add({{member == "available"   ? name + (value.as_bool() ? " available" : " unavailable")
-                    : member == "reachable" ? name + (value.as_bool() ? " within reach" : " out of reach")
-                                            : fmt::format("{}{}{} {}", name, member.empty() ? "" : ".", member,
-                                                          in_words(in_.entities, value))}});
+      grounds.add({{member_in_words(in_.entities, cell.index, member)}});
       continue;
     }
     const config::Variable& variable = in_.house.variables[cell.index];

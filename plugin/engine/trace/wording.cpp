@@ -40,6 +40,20 @@ std::string change_in_words(const Entities& entities, const Facts& before, const
   return {};
 }
 
+/// How a change in a device became known, and who made it.
+std::string source_in_words(const std::string& hub, const Occurrence& change) {
+  if (!change.after.available)
+    return change.after.is_stateless ? ": " + hub + " can reach it, but does not know its state"
+                                     : ": to " + hub + " it is offline, silent or unreadable";
+  std::string text = ", as " + hub + " reported";
+  if (change.is_found && !change.before.value.is_unknown()) text += " after Lamplighter started";
+  if (!change.is_attested || !change.uncommanded) return text;
+  if (!change.who.empty()) return text + ", by " + change.who;
+  return text + (change.by == Actor::automation ? ", by one of its automations"
+                 : change.by == Actor::call     ? ", through something that this house sent"
+                                                : ", by a person");
+}
+
 const char* tag_of_change(const Facts& before, const Facts& after) {
   if (!after.available) return kAwayTag;
   if (!before.available && !before.value.is_unknown() && !settings_differ(before, after)) return kBackTag;
@@ -174,17 +188,7 @@ Note describe_entity_change(const Entities& entities, const Occurrence& occurren
   if (!occurrence.echoed.is_null()) {
     note.earlier = command_key(occurrence.echoed);
   } else if (is_first_cause && !occurrence.written && !spec.is_virtual()) {
-    const std::string& hub = entities.house().adapters[entities[id].adapter].name;
-    note.text += occurrence.after.available      ? ", as " + hub + " reported"
-                 : occurrence.after.is_stateless ? ": " + hub + " can reach it, but does not know its state"
-                                                 : ": to " + hub + " it is offline, silent or unreadable";
-    if (occurrence.is_found && !occurrence.before.value.is_unknown()) note.text += " after Lamplighter started";
-    if (occurrence.is_attested && occurrence.uncommanded) {
-      note.text += !occurrence.who.empty()              ? ", by " + occurrence.who
-                   : occurrence.by == Actor::automation ? ", by one of its automations"
-                   : occurrence.by == Actor::call       ? ", through something that this house sent"
-                                                        : ", by a person";
-    }
+    note.text += source_in_words(entities.house().adapters[entities[id].adapter].name, occurrence);
   }
   if (!spec.is_journaled) note.kind = NoteKind::link;
   return note;

@@ -99,6 +99,7 @@ Cone cone_of(const House& house, const Survey& survey, std::vector<Part> roots, 
   cone.checks_results = all.checks_results;
   for (const auto& [timing, timetable] : all.timetables) cone.timetables.push_back(timetable);
   add_inputs(house, survey.ranges, all, cone);
+  if (cone.input_count() < cone.inputs.size()) cone.doubts.insert("so many inputs");
   for (const Input& each : cone.inputs) {
     if (each.is_commanded) cone.scope.written.insert(each.index);
     const bool is_plain_sensor =

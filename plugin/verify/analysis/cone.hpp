@@ -38,6 +38,8 @@ struct Input {
 
 /// The part of a house that can affect some of its parts.
 struct Cone {
+  /// Moves number them in 16 bits.
+  [[nodiscard]] std::uint16_t input_count() const { return static_cast<std::uint16_t>(inputs.size()); }
   /// A copy of the house in which all else does nothing.
   std::shared_ptr<const House> house;
   engine::Scope scope;

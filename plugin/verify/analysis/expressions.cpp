@@ -48,6 +48,7 @@ class Expressions::Walk {
 
   std::vector<Flow> children_of(const Node& node) {
     std::vector<Flow> flows;
+    flows.reserve(node.children.size());
     for (const Node* child : node.children) flows.push_back(of(*child));
     return flows;
   }

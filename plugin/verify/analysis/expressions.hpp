@@ -29,8 +29,8 @@ class Expressions {
   void follow_functions();
 
   /// Notes a write of `value` to these entities, or to a variable.
-  void write(const Targets& targets, const Flow& value, const std::string& attribute = {});
-  void write(VariableId variable, const Flow& value);
+  void write(const Targets& targets, const Flow& given, const std::string& attribute = {});
+  void write(VariableId variable, const Flow& given);
 
  private:
   class Walk;
@@ -40,7 +40,7 @@ class Expressions {
     std::multimap<std::uint32_t, expr::Instruction> instructions;
   };
 
-  const Parsed& parsed(config::ProgramId program);
+  const Parsed& parsed(config::ProgramId id);
   /// A written value must stand apart from the input's own, as the engine compares the two.
   void store(const Source& source, const Flow& value);
 

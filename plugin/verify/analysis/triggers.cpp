@@ -51,6 +51,27 @@ void Triggers::test(const Condition& condition, const Setting& setting) {
   for (const Condition& part : condition.parts) test(part, setting);
 }
 
+namespace {
+
+/// Notes the words that an event waits for, and takes those for an absence out of `wanted`.
+void note_words_of(Ledger& ledger, const Event& event, Flow& wanted) {
+  // These are matched by their meaning, so they are no sign of what type the subject has.
+  std::erase_if(wanted.constants, [&](const Value& each) {
+    const bool is_absence = each.is_string() && config::is_absence_word(each.as_text());
+    for (const Value& entity : subjects_of(ledger, event).constants)
+      ledger.conduct().interests[{{Part::Kind::entity, entity.as_entity()}}].minds_absence |= is_absence;
+    return is_absence || each.is_container();
+  });
+  for (const Value& entity : subjects_of(ledger, event).constants) {
+    for (const Value& word : wanted.constants) {
+      if (word.is_string())
+        ledger.conduct().interests[{{Part::Kind::entity, entity.as_entity()}}].words.emplace(word.as_text());
+    }
+  }
+}
+
+}  // namespace
+
 void Triggers::filter(const Event& event, const Flow& values, const Setting& setting) {
   const config::EventOptions& options = event.options();
   for (const config::Field* field :
@@ -58,19 +79,7 @@ void Triggers::filter(const Event& event, const Flow& values, const Setting& set
     if (field == nullptr || !field->is_given()) continue;
     Flow wanted = ledger_.settled_deeply(expressions_.of(*field, setting));
     wanted.add(wanted.content());
-    // These are matched by their meaning, so they are no sign of what type the subject has.
-    std::erase_if(wanted.constants, [&](const Value& each) {
-      const bool is_absence = each.is_string() && config::is_absence_word(each.as_text());
-      for (const Value& entity : subjects_of(ledger_, event).constants)
-        ledger_.conduct().interests[{{Part::Kind::entity, entity.as_entity()}}].minds_absence |= is_absence;
-      return is_absence || each.is_container();
-    });
-    for (const Value& entity : subjects_of(ledger_, event).constants) {
-      for (const Value& word : wanted.constants) {
-        if (word.is_string())
-          ledger_.conduct().interests[{{Part::Kind::entity, entity.as_entity()}}].words.emplace(word.as_text());
-      }
-    }
+    note_words_of(ledger_, event, wanted);
     const Usages before = ledger_.usages;
     binary_flow(ledger_,
                 field == &options.above   ? expr::Op::greater

@@ -81,7 +81,7 @@ std::vector<Calendar::Edge> Calendar::edges_in(Millis from, Millis to, bool is_l
   std::vector<Millis> next;
   Edge edge{from};
   // One that does nothing for so long never does.
-  const Millis limit = to + (9 * 366 * kDay);
+  const Millis limit = to + (kDay * 366 * 9);
   for (const Timetable& each : timetables_) {
     next.push_back(next_edge(each, from, limit));
     edge.marks.push_back(each.is_window && each.schedule.window_at(from).open);
@@ -115,7 +115,7 @@ void Calendar::add_stretches(const std::vector<Edge>& edges, bool by_weekday) {
     std::vector<Recent> recents;
     std::vector<engine::DueTime> due;
     for (std::uint32_t each = 0; each < timetables_.size(); ++each) {
-      key.insert(key.end(), {marks[each] ? 1 : 0, edges[at + 1].marks[each] ? 1 : 0});
+      key.insert(key.end(), {static_cast<Millis>(marks[each]), static_cast<Millis>(edges[at + 1].marks[each])});
       if (timetables_[each].is_window) continue;
       if (marks[each]) {
         latest[each] = at;

@@ -20,7 +20,7 @@ class Enumeration {
     }
     if (!answers()) return false;
     if (is_urgent(world_)) return true;
-    for (std::uint16_t at = 0; at < inputs_.size(); ++at) {
+    for (std::uint16_t at = 0; at < stage_.cone.input_count(); ++at) {
       if (!singles(at)) return false;
     }
     for (std::uint32_t hub = 0; stage_.weather >= Weather::rough && hub < stage_.hubs.size(); ++hub) {
@@ -171,7 +171,7 @@ class Enumeration {
     move_ = {Move::Kind::write};
     std::vector<std::uint16_t> writable;
     std::vector<Choices> choices;
-    for (std::uint16_t at = 0; at < inputs_.size(); ++at) {
+    for (std::uint16_t at = 0; at < stage_.cone.input_count(); ++at) {
       if (inputs_[at].kind != Input::Kind::virtual_switch && inputs_[at].kind != Input::Kind::variable) continue;
       writable.push_back(at);
       choices.push_back(writes_of(at));

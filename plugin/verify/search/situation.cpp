@@ -201,6 +201,7 @@ bool Situation::restarts(const GuardedVisitor& visit) const {
       const Millis distance = calendar_->phases()[phase_].distances[arrival.phase];
       if (distance == kNever || (arrival.from != kNone && arrival.from != phase_)) continue;
       std::vector<Millis> times;
+      times.reserve(arrival.missed.size());
       for (const engine::DueTime& each : arrival.missed) times.push_back(arrival.wall - each.wall);
       if (!for_each_outage(own, has_guards_, std::move(times), move,
                            {{phase_end, 0, false, -distance - arrival.earliest}}, visit))

@@ -86,6 +86,11 @@ class Planner {
     return found;
   }
 
+  static Millis least_before(const Move& move, Taste taste) {
+    if (move.kind == Move::Kind::answer) return taste.lag;
+    return move.is_long ? engine::kGuardedLife + taste.margin : 0;
+  }
+
   [[nodiscard]] std::optional<Path> plan(const std::vector<std::size_t>& stretches, Taste taste,
                                          Millis earliest) const {
     Equations equations;
@@ -96,10 +101,7 @@ class Planner {
       const Automaton::Timing& timing = automaton_.timing(way_[at].edge.timing);
       const Calendar::Stretch& stretch = calendar_.stretches()[stretches[at]];
       const Move& move = moves_[at];
-      const Millis least = move.kind == Move::Kind::answer ? taste.lag
-                           : move.is_long                  ? engine::kGuardedLife + taste.margin
-                                                           : 0;
-      equations.between(now, at == 0 ? Equations::Time{} : times.back(), at == 0 ? earliest : least,
+      equations.between(now, at == 0 ? Equations::Time{} : times.back(), at == 0 ? earliest : least_before(move, taste),
                         at > 0 && automaton_.state(way_[at].from).is_urgent ? 0 : kNever);
       equations.between(now, {}, stretch.start, stretch.end == kNever ? kNever : stretch.end - 1);
       if (move.kind == Move::Kind::restart && move.subject != kNone) {

@@ -32,7 +32,7 @@ Stage::Stage(const Cone& cone, Weather weather)
       unstarted{cone.house, kAsInScenarios},
       input_of(cone.house->entities.size(), kNone) {
   std::map<config::AdapterId, Hub> own;
-  for (std::uint16_t at = 0; at < cone.inputs.size(); ++at) {
+  for (std::uint16_t at = 0; at < cone.input_count(); ++at) {
     if (cone.inputs[at].kind != Input::Kind::device) continue;
     input_of[cone.inputs[at].index] = at;
     own[cone.house->entities[cone.inputs[at].index].adapter].devices.push_back(at);
