@@ -9,6 +9,13 @@
 
 #include "expr/vm/memory.hpp"
 
+/// On a method whose result points into the object. Clang then reports a result that outlives a temporary.
+#if __has_cpp_attribute(clang::lifetimebound)
+#define LAMPLIGHTER_LIFETIMEBOUND [[clang::lifetimebound]]
+#else
+#define LAMPLIGHTER_LIFETIMEBOUND
+#endif
+
 namespace lamplighter::expr {
 
 /// `unset` marks a variable that does not exist yet and never leaves the machine.
@@ -97,18 +104,18 @@ class Value {
   [[nodiscard]] bool as_bool() const { return as_.index != 0; }
   [[nodiscard]] double as_number() const { return as_.number; }
   [[nodiscard]] EntityId as_entity() const { return static_cast<EntityId>(as_.index); }
-  [[nodiscard]] const String& as_string() const { return *static_cast<String*>(as_.counted); }
-  [[nodiscard]] std::string_view as_text() const { return as_string().view(); }
+  [[nodiscard]] const String& as_string() const LAMPLIGHTER_LIFETIMEBOUND { return *static_cast<String*>(as_.counted); }
+  [[nodiscard]] std::string_view as_text() const LAMPLIGHTER_LIFETIMEBOUND { return as_string().view(); }
   [[nodiscard]] Container& as_container() const;
   [[nodiscard]] Array& as_array() const;
   [[nodiscard]] Object& as_object() const;
 
   /// The member of an object; null for an absent key and for every other type.
-  [[nodiscard]] const Value& operator[](std::string_view key) const;
+  [[nodiscard]] const Value& operator[](std::string_view key) const LAMPLIGHTER_LIFETIMEBOUND;
   /// The elements of an array; none for every other type.
-  [[nodiscard]] const Items& items() const;
+  [[nodiscard]] const Items& items() const LAMPLIGHTER_LIFETIMEBOUND;
   /// The members of an object; none for every other type.
-  [[nodiscard]] const Members& members() const;
+  [[nodiscard]] const Members& members() const LAMPLIGHTER_LIFETIMEBOUND;
 
   void reset() { adopt(Type::null, {}); }
   /// The same as assigning, for a value that is known to be no string, array or object.

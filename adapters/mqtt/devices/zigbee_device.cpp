@@ -213,7 +213,8 @@ class ZigbeeDevice final : public Device {
   void add_order(Attributes& body, std::string_view order) const {
     const Feature* state = find("state");
     const Feature* position = find("position");
-    const expr::Items& words = state == nullptr ? Value{}.items() : state->expose["values"].items();
+    const Value values = state == nullptr ? Value{} : state->expose["values"];
+    const expr::Items& words = values.items();
     const auto own =
         std::ranges::find_if(words, [&](const Value& each) { return expr::to_upper(text_of(each)) == order; });
     if (own == words.end() && !words.empty() && position != nullptr && order != "STOP") {

@@ -152,7 +152,8 @@ void check_event(const Known& known, const Event& event, Findings& findings) {
       options.above.value.as_number() >= options.below.value.as_number())
     findings.add(event.place,
                  Objection{"no number is above the one and below the other", "for leaving a range, write two events"});
-  for (const auto& [key, value] : options.data.is_constant() ? options.data.value.members() : Value{}.members()) {
+  const Value filter = options.data.is_constant() ? options.data.value : Value{};
+  for (const auto& [key, value] : filter.members()) {
     if (value.is_string())
       findings.note_word(fmt::format("{} of {}", key.as_text(), event.name), value.as_text(), event.place);
   }

@@ -254,10 +254,12 @@ void ConditionReader::read_days(const Fields& fields, Timing& timing) {
   timing.days = reader_.typed(fields, "days");
   timing.dates = reader_.typed(fields, "dates");
   DayFilter filter;
-  for (const Value& day : timing.days.is_constant() ? timing.days.value.items() : Value{}.items()) {
+  const Value days = timing.days.is_constant() ? timing.days.value : Value{};
+  const Value dates = timing.dates.is_constant() ? timing.dates.value : Value{};
+  for (const Value& day : days.items()) {
     reader_.loader.attempt(fields["days"]->place, [&] { filter.add_days(day.as_text()); });
   }
-  for (const Value& date : timing.dates.is_constant() ? timing.dates.value.items() : Value{}.items()) {
+  for (const Value& date : dates.items()) {
     reader_.loader.attempt(fields["dates"]->place, [&] { filter.add_dates(date.as_text()); });
   }
   if (timing.days.is_constant() && timing.dates.is_constant()) timing.filter = std::move(filter);

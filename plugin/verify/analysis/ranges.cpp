@@ -57,8 +57,8 @@ std::optional<Value> Ranges::typed(const Source& source, const Value& stated) co
     if (source.part.kind == Part::Kind::variable)
       return config::to_variable(house_.variables[source.part.index].type, stated);
     const config::Entity& entity = house_.entities[source.part.index];
-    const Value& value = config::to_setting(*entity.domain, entity.is_virtual(),
-                                            stated)[source.attribute.empty() ? "state" : source.attribute];
+    const Value setting = config::to_setting(*entity.domain, entity.is_virtual(), stated);
+    const Value& value = setting[source.attribute.empty() ? "state" : source.attribute];
     return value.is_null() ? std::nullopt : std::optional{value};
   } catch (const expr::Error& error) {
     throw expr::Error{name_of(source.part) + ": " + error.what()};
