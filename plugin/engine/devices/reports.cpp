@@ -82,6 +82,9 @@ void Reports::take(const Reading& reading) {
     commands_.yield(entity);
   if (!report.echoed.is_null()) step_.outcome().echoes.push_back(entity);
   entities_.commit(report, reading.changed_at);
+  const auto is_met = [&](const auto& waiting) { return report.after.has(waiting.setting); };
+  report.is_awaited =
+      std::ranges::any_of(commands_[entity].owed, is_met) || std::ranges::any_of(commands_[entity].deferred, is_met);
   commands_.hear(report, has_state, is_back);
   if (!report.after.available || !report.before.available) tell_of_trouble(reading, report);
   publish(std::move(report));

@@ -46,6 +46,8 @@ struct Occurrence {
   std::string who = {};
   /// It is how a hub finds things at a start.
   bool is_found = false;
+  /// The device is already as a command that waited for it would have set it.
+  bool is_awaited = false;
 
   [[nodiscard]] bool came_back() const { return after.available && !before.available; }
   [[nodiscard]] bool came_within_reach() const { return after.is_reachable() && !before.is_reachable(); }

@@ -77,11 +77,14 @@ void Upkeep::follow_binding(const Occurrence& occurrence) {
     if (occurrence.reported) write(spec.partner, true, {.by = Actor::person, .delivery = Delivery::perishable});
     return;
   }
-  // A device that comes back is put right. Otherwise the switch follows it, if the house lets it.
+  // A device that comes back is put right, unless it is as it was last told. Otherwise the switch follows it, if the
+  // house lets it.
   const CommandState& asked = commands_[occurrence.subject];
   const bool moved = settings_differ(occurrence.before, occurrence.after) && asked.unconfirmed.empty() &&
                      std::ranges::none_of(asked.aftermath, &Aftermath::is_astray);
-  if (moved && !occurrence.came_back() && occurrence.after.available) {
+  const bool is_as_told =
+      (occurrence.is_awaited || !occurrence.echoed.is_null()) && asked.decided > commands_[spec.partner].decided;
+  if (moved && (is_as_told || !occurrence.came_back()) && occurrence.after.available) {
     const Value setting = setting_of(entities_.facts(occurrence.subject), kind == EntityKind::dimmer);
     if (entities_.facts(spec.partner).has(setting)) return;
     // Following a device moves nothing, so there is nothing to guard.

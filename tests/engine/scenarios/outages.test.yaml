@@ -283,6 +283,78 @@ scenarios:
       - sent: [front: off, front: on]
       - expect: front
 
+  - name: a bound switch follows a device that comes back as it was told while it was away
+    other_alerts: ignore
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {valve: hub>valve, motion: hub>motion}
+      switches: {pump: {bind: valve}}
+      rules:
+        water: {when: motion, then: [turn_on: valve], reset: [turn_off: valve]}
+    given: {motion: on, valve: off}
+    steps:
+      - sent: [valve: on]
+      - report: {valve: unavailable}
+      - report: {motion: off}
+      - advance: 1h
+      - report: {valve: off}
+      - advance: 1m
+      - sent: []
+      - expect: not pump
+      - report: {motion: on}
+      - sent: [valve: on]
+      - report: {valve: unavailable}
+      - report: {motion: off}
+      - restart: {down: 16m, given: {valve: off}}
+      - advance: 1m
+      - sent: []
+      - expect: not pump
+      - report: {valve: unavailable}
+      - report: {motion: on}
+      - report: {valve: on}
+      - advance: 1m
+      - sent: []
+      - expect: pump
+
+  - name: a bound switch follows a device that drops out as it obeys
+    other_alerts: ignore
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {valve: hub>valve, motion: hub>motion}
+      switches: {pump: {bind: valve}}
+      rules:
+        water: {when: motion, then: [turn_on: valve], reset: [turn_off: valve]}
+    given: {motion: on, valve: off}
+    steps:
+      - sent: [valve: on]
+      - devices: {valve: deaf}
+      - report: {motion: off}
+      - sent: [valve: off]
+      - report: {valve: unavailable}
+      - report: {valve: off}
+      - advance: 1m
+      - sent: []
+      - expect: not pump
+
+  - name: a bound switch that was set after its device was told has the last word
+    other_alerts: ignore
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {valve: hub>valve, motion: hub>motion}
+      switches: {pump: {bind: valve}}
+      rules:
+        water: {when: motion, then: [turn_on: valve], reset: [turn_off: valve]}
+    given: {motion: on, valve: off}
+    steps:
+      - sent: [valve: on]
+      - report: {valve: unavailable}
+      - report: {motion: off}
+      - set: {pump: off}
+      - set: {pump: on}
+      - report: {valve: off}
+      - advance: 1m
+      - sent: [valve: on]
+
   - name: a bound switch does not undo what a rule tells its device at a restart
     house: |
       adapters: {hub: {type: simulated}}
