@@ -140,6 +140,10 @@ Millis Schedule::next_after(Millis time) const {
   return first == kNever ? kNever : first + offset;
 }
 
+Millis Schedule::on_day_of(Millis time, std::size_t index) const {
+  return moment(*house, times[index], house->zone.day_at(time)).at;
+}
+
 Schedule::Window Schedule::window_at(Millis time) const {
   const std::int64_t today = house->zone.day_at(time);
   Window window{.changes = house->zone.first_at_or_after((today + 1) * kDay)};

@@ -31,6 +31,8 @@ struct Schedule {
   };
   /// As a window between its two times; with none, whole days.
   [[nodiscard]] Window window_at(Millis time) const;
+  /// When `times[index]` comes on the day of `time`.
+  [[nodiscard]] Millis on_day_of(Millis time, std::size_t index) const;
   [[nodiscard]] bool goes_by_sun() const {
     return std::ranges::any_of(times, [](const TimeOfDay& time) { return time.sun.has_value(); });
   }

@@ -1,5 +1,7 @@
 """The values that `why` gives as the grounds of what a rule did, or did not do."""
 
+import datetime
+
 from harness import bearer, wait_until
 from past import DevicesCase, told
 from test_why_misses import Answers
@@ -7,6 +9,10 @@ from test_why_misses import Answers
 SWITCHES = """
 switches: {a: {}, b: {}, lamp: {}, fan: {}, bell: {kind: button}, lux: {kind: number, initial: 50}}
 """
+
+
+def hours_from_now(hours):
+    return datetime.datetime.now(datetime.timezone.utc) + datetime.timedelta(hours=hours)
 
 
 class Grounds(Answers):
@@ -28,6 +34,21 @@ class Grounds(Answers):
     def test_the_branch_that_was_not_taken(self):
         house = "rules: {r: {on: {changed: a}, then: [{if: lux < 30, then: [turn_on: lamp], else: [turn_on: fan]}]}}"
         self.assertEqual(self.after(house, "a"), ["r fired, and chose its actions with lux 50 not below 30"])
+
+    def window_miss(self, window):
+        rule = f"{{on: {{changed: a}}, if: {window}, then: [turn_on: lamp]}}"
+        return self.after(f"home: {{timezone: UTC}}\nrules: {{r: {rule}}}", "a")[0]
+
+    def test_the_hours_of_a_window(self):
+        start, end = (f"{hours_from_now(hours):%H:%M}" for hours in (2, 3))
+        self.assertEqual(self.window_miss(f"{{between: ['{start}', '{end}']}}"),
+                         f"r did not fire: its `if` was not met, with the time outside {start} to {end}")
+
+    def test_the_day_when_the_hours_are_right(self):
+        start, end = (f"{hours_from_now(hours):%H:%M}" for hours in (-1, 1))
+        day = f"{hours_from_now(72):%a}".lower()
+        self.assertRegex(self.window_miss(f"{{between: ['{start}', '{end}'], days: {day}}}"),
+                         r"not met, with [A-Z][a-z]+day [-\d]{10} not among its days$")
 
     def test_a_delay(self):
         self.assertEqual(self.after("rules: {r: {when: a, then: [delay: 1h, turn_on: lamp]}}", "a"),

@@ -56,6 +56,18 @@ std::string member_in_words(const Entities& entities, EntityId entity, const std
   return fmt::format("{}{}{} {}", name, member.empty() ? "" : ".", member, in_words(entities, value));
 }
 
+std::string window_in_words(const config::Schedule& window, Millis now, bool tells_hours) {
+  const expr::Zone& zone = window.house->zone;
+  const bool is_open = window.window_at(now).open;
+  config::Schedule daily = window;
+  daily.days = {};
+  if (window.times.empty() || is_open != daily.window_at(now).open)
+    return fmt::format("{} {}among its days", expr::format_time("%A %F", now, zone), is_open ? "" : "not ");
+  const auto end = [&](std::size_t index) { return expr::format_time("%H:%M", window.on_day_of(now, index), zone); };
+  return fmt::format("the time {} {}", is_open ? "inside" : "outside",
+                     tells_hours ? end(0) + " to " + end(1) : "its window");
+}
+
 bool is_comparison(const Node& node) {
   return node.kind == Node::Kind::binary && node.op >= Op::less && node.op <= Op::not_same;
 }
@@ -111,10 +123,10 @@ Explainer::Finding Explainer::of(const Condition& condition, const Memories& mem
         const std::optional<config::Schedule> window = schedule_of(rehearsal, *condition.timing, Timed::window);
         if (!window || !in_.clock.is_set()) break;
         const bool is_open = window->window_at(in_.clock.wall()).open;
+        // Times that are worked out may come from a secret or a private variable.
+        const bool tells_hours = std::ranges::all_of(condition.timing->times, &config::Field::is_constant);
         return {expr::truth_from(is_open),
-                {{fmt::format("the {} {} its window", window->times.empty() ? "day" : "time",
-                              is_open ? "inside" : "outside")},
-                 condition.place.offset}};
+                {{window_in_words(*window, in_.clock.wall(), tells_hours)}, condition.place.offset}};
       } catch (const expr::Error&) {
         break;
       }
