@@ -71,8 +71,9 @@ void Commands::drop_overruled(EntityId entity) {
     const Value& wanted = own.owed.front().setting[each.key.as_text()];
     return !wanted.is_null() && !same_data(wanted, each.value);
   };
-  while (!own.owed.empty() && !own.unconfirmed.empty() &&
-         std::ranges::any_of(own.unconfirmed.front().setting.members(), is_overruled)) {
+  const auto opposes = [&](const Pending& sent) { return std::ranges::any_of(sent.setting.members(), is_overruled); };
+  // Those before it go too, or the answer to one of them would pass for that to the owed command.
+  while (!own.owed.empty() && std::ranges::any_of(own.unconfirmed, opposes)) {
     drop_oldest(entity, "a later command to " + entities_.name_of(entity) + " overtook it");
     rows_.edit(entity).in_doubt = true;
   }

@@ -50,15 +50,19 @@ void Upkeep::push_binding(EntityId virtual_switch, Delivery delivery) {
   const Value setting = setting_of(entities_.facts(virtual_switch), true);
   if (spec.domain->kind == EntityKind::button || commands_.is_heading_for(spec.partner, setting)) return;
   if (!device.is_reachable() && !startup_.is_starting()) return;
-  // The switch has yet to follow a later command to the device itself.
-  const CommandState& asked = commands_[spec.partner];
-  if (asked.decided > commands_[virtual_switch].decided && (asked.is_moving() || !asked.owed.empty())) return;
   const auto because = tracer_.because(cause::Binding{virtual_switch});
+  const Value shown = setting_of(device, spec.domain->kind == EntityKind::dimmer);
+  const auto give_way = [&] { write(virtual_switch, shown, {.is_binding = true, .delivery = Delivery::perishable}); };
+  // A later command to the device itself stands. The switch follows its answer, or at once if that will change nothing.
+  const CommandState& asked = commands_[spec.partner];
+  if (asked.decided > commands_[virtual_switch].decided && (asked.is_moving() || !asked.owed.empty())) {
+    if (device.available && asked.owed.empty() && commands_.is_heading_for(spec.partner, shown)) give_way();
+    return;
+  }
   const Written written = write(spec.partner, setting, {.is_binding = true, .delivery = delivery});
   if (written.is_alerted && device.available) {
     // Its command was held back, so it is the switch that must give way.
-    write(virtual_switch, setting_of(device, spec.domain->kind == EntityKind::dimmer),
-          {.is_binding = true, .delivery = Delivery::perishable});
+    give_way();
   } else if (written.needs_alert()) {
     alerts_.fault(spec.place, "the binding of " + spec.name, written.verdict.reason);
   }
@@ -80,10 +84,13 @@ void Upkeep::follow_binding(const Occurrence& occurrence) {
   // A device that comes back is put right, unless it is as it was last told. Otherwise the switch follows it, if the
   // house lets it.
   const CommandState& asked = commands_[occurrence.subject];
-  const bool moved = settings_differ(occurrence.before, occurrence.after) && asked.unconfirmed.empty() &&
-                     std::ranges::none_of(asked.aftermath, &Aftermath::is_astray);
   const bool is_as_told =
       (occurrence.is_awaited || !occurrence.echoed.is_null()) && asked.decided > commands_[spec.partner].decided;
+  // If it is already where the last of several commands sends it, no further report may come.
+  const bool is_there =
+      asked.unconfirmed.empty() || (is_as_told && occurrence.after.has(asked.unconfirmed.back().setting));
+  const bool moved = settings_differ(occurrence.before, occurrence.after) && is_there &&
+                     std::ranges::none_of(asked.aftermath, &Aftermath::is_astray);
   if (moved && (is_as_told || !occurrence.came_back()) && occurrence.after.available) {
     const Value setting = setting_of(entities_.facts(occurrence.subject), kind == EntityKind::dimmer);
     if (entities_.facts(spec.partner).has(setting)) return;

@@ -336,6 +336,61 @@ scenarios:
       - sent: []
       - expect: not pump
 
+  - name: a bound switch follows a device that carried out several commands during a restart
+    other_alerts: ignore
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {valve: hub>valve, motion: hub>motion}
+      switches: {pump: {bind: valve}}
+      rules:
+        water: {when: motion, then: [turn_on: valve], reset: [turn_off: valve]}
+    given: {motion: on, valve: off}
+    steps:
+      - devices: {valve: 5s}
+      - report: {motion: off}
+      - report: {motion: on}
+      - report: {motion: off}
+      - restart: {down: 1h}
+      - link: {hub: down}
+      - link: {hub: up}
+      - advance: 10m
+      - expect: not pump and not valve
+
+  - name: a bound switch gives way to a later command that leaves its device as it is
+    other_alerts: ignore
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {valve: hub>valve}
+      switches: {pump: {bind: valve, initial: on}}
+      rules:
+        both: {on: {event: go}, then: [turn_off: pump, {turn_on: valve, force: true}]}
+    given: {valve: on}
+    steps:
+      - devices: {valve: 5s}
+      - emit: go
+      - advance: 10m
+      - expect: pump and valve
+
+  - name: an owed lock is sent though a lock and an unlock were both on their way at the dropout
+    other_alerts: ignore
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {front: {id: hub>front, class: lock}}
+      rules:
+        lock: {on: {event: lock}, then: [turn_on: front]}
+        unlock: {on: {event: unlock}, then: [turn_off: front]}
+    given: {front: off}
+    steps:
+      - devices: {front: 5s}
+      - emit: lock
+      - emit: unlock
+      - link: {hub: down}
+      - emit: lock
+      - link: {hub: up}
+      - advance: 10m
+      - sent: [front: on, front: off, front: on]
+      - expect: front
+
   - name: a bound switch that was set after its device was told has the last word
     other_alerts: ignore
     house: |
