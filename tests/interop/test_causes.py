@@ -47,7 +47,8 @@ class CausesTest(HabitCase):
                              rf'\Abegin called {service} .*\nbegin fired .*\nthe event "begin" came\Z')
 
     def test_an_entity_that_the_house_does_not_name_is_asked_about_by_its_own_id(self):
-        self.rig.device("lock.shed", now="unlocked")
+        self.rig.device("lock.shed")
+        self.rig.put("lock.shed", now="unlocked")
         self.serve()
         self.succeeds("turn_off: hass>light.desk")
         self.rig.call("light.turn_on", "light.desk")
