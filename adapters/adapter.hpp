@@ -21,6 +21,17 @@ using expr::Value;
 
 using OnResponse = std::function<void(net::HttpResponse)>;
 
+/// Something that an automation of a hub has done.
+struct OriginalAct {
+  /// As `adapter>id`.
+  std::string automation;
+  /// Empty for the start of a run.
+  std::string service;
+  Value data;
+  /// False if the automation's text has no such call, so that a script or a group has made it on its behalf.
+  bool is_own = true;
+};
+
 /// All that an adapter can do to the program around it.
 class Port {
  public:
@@ -58,6 +69,8 @@ class Port {
                       std::optional<config::Location> /*location*/) {}
   /// What Adapter::catalogue() gives has changed.
   virtual void note_catalogue() {}
+  /// Only for the automations that rules replace.
+  virtual void note_original(const OriginalAct& /*act*/) {}
   /// Why no more history should be asked for just now; otherwise empty.
   [[nodiscard]] virtual std::string reading_problem() const { return {}; }
   /// The program only wants to know what the hub has, and another may be running the house. The

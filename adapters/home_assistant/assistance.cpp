@@ -16,8 +16,8 @@ constexpr const char* kRest = "the rest";
 Attributes message_of(const char* type) { return std::move(Attributes{}.add("type", type)); }
 
 /// With `strict`, a misspelt name is an error, where it would be rendered as nothing.
-Attributes rendering_of(const Value& text) {
-  return std::move(message_of("render_template").add("template", text).add("report_errors", true).add("strict", true));
+Attributes rendering_of(const Value& text, const Value& strict = {}) {
+  return std::move(message_of("render_template").add("template", text).add("report_errors", true).add("strict", strict.is_null() ? Value{true} : strict));
 }
 
 std::string advised(const std::string& error) {
@@ -64,10 +64,18 @@ void Assistance::unsubscribe(std::int64_t subscription) {
   if (subscription != 0) ask_(std::move(message_of("unsubscribe_events").add("subscription", subscription)), {});
 }
 
+void Assistance::set_in_shadow(const std::string& trigger, bool is_in_shadow) {
+  Item& item = items_.at(trigger);
+  const std::string kind = text_of(item.definition[item.definition["trigger"].is_null() ? "platform" : "trigger"]);
+  item.is_left_to_hub = is_in_shadow && (kind == "webhook" || kind == "conversation");
+  if (item.is_left_to_hub) unsubscribe(std::exchange(item.subscription, 0));
+}
+
 void Assistance::subscribe() {
   is_connected_ = true;
   for (auto& [name, item] : items_) {
-    if (item.subscription == 0) subscribe(name, item);
+    item.is_settled |= item.is_left_to_hub;
+    if (item.subscription == 0 && !item.is_left_to_hub) subscribe(name, item);
   }
 }
 
@@ -112,7 +120,7 @@ void Assistance::set_problem(const std::string& name, Item& item, const std::str
 
 void Assistance::on_disconnected() {
   is_connected_ = awaits_the_rest_ = false;
-  for (auto& [name, item] : items_) item = {item.kind, item.definition, item.text};
+  for (auto& [name, item] : items_) item = {item.kind, item.definition, item.text, item.is_left_to_hub};
   for (const auto& [id, done] : std::exchange(renderings_, {})) done({}, "the connection was lost before it answered");
 }
 
@@ -208,7 +216,7 @@ void Assistance::answer(const Value& fields, const OnResult& done) {
   }
   // A template that fails may say so before the hub has accepted it.
   const auto id = std::make_shared<std::int64_t>();
-  *id = ask_(std::move(rendering_of(fields["template"]).add("variables", fields["variables"])),
+  *id = ask_(std::move(rendering_of(fields["template"], fields["strict"]).add("variables", fields["variables"])),
              [this, id](const Value& /*result*/, const std::string& error) {
                if (auto rendering = error.empty() ? decltype(renderings_)::node_type{} : renderings_.extract(*id))
                  rendering.mapped()({}, error);

@@ -25,6 +25,8 @@ class Assistance {
 
   /// Takes what a house wants. It is asked for at the next subscribe().
   void attach(const config::Adapter& adapter);
+  /// A webhook or a sentence can have only one listener, so a rule in shadow must leave it to the automation.
+  void set_in_shadow(const std::string& trigger, bool is_in_shadow);
   /// Asks for all that the hub does not follow yet, or has refused. A survey only has it checked.
   void subscribe();
   void on_disconnected();
@@ -51,6 +53,7 @@ class Assistance {
     Value definition;
     /// The same as JSON, in which to look for entity ids.
     std::string text;
+    bool is_left_to_hub = false;
     std::int64_t subscription = 0;
     bool is_settled = false;
     bool has_value = false;

@@ -104,7 +104,7 @@ void Session::send(const engine::Outgoing& outgoing, const Adapter::OnSent& done
   const auto answer = [done](const Value& result, const std::string& error) {
     done(expr::freeze(result["response"]), error);
   };
-  if (outgoing.kind == engine::Outgoing::Kind::ask || outgoing.kind == engine::Outgoing::Kind::emit) {
+  if (outgoing.kind != engine::Outgoing::Kind::call && outgoing.kind != engine::Outgoing::Kind::notify) {
     const auto start = [this, outgoing, done](std::uint64_t turn) {
       calls_.end(turn);
       if (phase_ != Phase::up) return done({}, "the connection was lost before it was sent");
@@ -113,6 +113,7 @@ void Session::send(const engine::Outgoing& outgoing, const Adapter::OnSent& done
           batch_.flush();
           done(value, error);
         });
+      if (outgoing.kind == engine::Outgoing::Kind::hub_action) return carry_out(outgoing.fields, done);
       ask(std::move(message_of("fire_event")
                         .add("event_type", outgoing.fields["event"])
                         .add("event_data", outgoing.fields["data"])),
@@ -123,7 +124,7 @@ void Session::send(const engine::Outgoing& outgoing, const Adapter::OnSent& done
     calls_.start_due(now_);
     return;
   }
-  if (outgoing.kind != engine::Outgoing::Kind::notify) return call_service(fields, answer);
+  if (outgoing.kind == engine::Outgoing::Kind::call) return call_service(fields, outgoing.may_skip_devices, answer);
   const std::string to = text_of(fields["to"]);
   const std::string entity = to.starts_with("notify.") ? to : "notify." + to;
   Attributes data;
@@ -132,14 +133,26 @@ void Session::send(const engine::Outgoing& outgoing, const Adapter::OnSent& done
   call({"notify", entity.substr(entity.find('.') + 1), data.add("data", fields["data"]).take()}, {}, {}, 0, answer);
 }
 
+void Session::carry_out(const Value& fields, const OnResult& done) {
+  const std::int64_t request = last_id_ + 1;
+  contexts_.begin_request(request, {.has_side_effects = true});
+  Attributes message = message_of("execute_script");
+  message.add("sequence", Value::array({fields["hub_action"]})).add("variables", fields["variables"]);
+  const auto answer = [this, request, done](const Value& result, const std::string& error) {
+    contexts_.end_request(request, result["context"]);
+    done(expr::freeze(result["response"]), error);
+  };
+  ask(std::move(message), answer, kCallTime);
+}
+
 /// The hub would skip an entity that it does not have or cannot reach, and report success.
-void Session::call_service(const Value& fields, const OnResult& done) {
+void Session::call_service(const Value& fields, bool may_skip, const OnResult& done) {
   const std::string service = text_of(fields["service"]);
   const std::size_t dot = service.find('.');
   if (dot == std::string::npos) return done({}, expr::in_quotes(service) + " is not a service like light.turn_on");
   expr::Items targets = fields["entity"].items();
   for (const Value& id : targets) {
-    if (!entities_.has(id.as_text())) return done({}, fmt::format("{} has no entity {}", name_, expr::describe(id)));
+    if (!may_skip && !entities_.has(id.as_text())) return done({}, fmt::format("{} has no entity {}", name_, expr::describe(id)));
   }
   const Value& in_data = fields["data"]["entity_id"];
   for (const Value& id : in_data.is_string() ? expr::Items{in_data} : in_data.items()) targets.push_back(id);
@@ -148,7 +161,7 @@ void Session::call_service(const Value& fields, const OnResult& done) {
     // The other services that take an entity, such as those that reload it or write its logbook, need no device.
     const bool needs_device =
         domain_of(text_of(id)) == service.substr(0, dot) || service.starts_with("homeassistant.t");
-    if (needs_device && entities_.has_state(text_of(id), "unavailable")) skipped = text_of(id) + " is unavailable";
+    if (needs_device && !may_skip && entities_.has_state(text_of(id), "unavailable")) skipped = text_of(id) + " is unavailable";
   }
   Value target;
   try {

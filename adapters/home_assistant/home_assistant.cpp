@@ -17,20 +17,13 @@ constexpr std::size_t kLargestMessage = 64U << 20U;
 constexpr Millis kSoon = 100;
 constexpr Millis kUsualTimeout = 20 * expr::kSecond;
 
-net::Url socket_url(const Value& settings) {
-  net::Url url = checked_url(settings, "http https ws wss");
-  if (url.target.ends_with('/')) url.target.pop_back();
-  if (!url.target.ends_with("/websocket")) url.target += "/api/websocket";
-  return url;
-}
-
 class HomeAssistantAdapter final : public Adapter {
  public:
   HomeAssistantAdapter(const config::Adapter& adapter, Port& port, net::Loop& loop)
       : name_{adapter.name},
         port_{port},
         loop_{loop},
-        url_{socket_url(adapter.settings)},
+        url_{home_assistant_socket(adapter.settings)},
         trust_{trust_from(adapter.settings)},
         uplink_{name_,
                 "Home Assistant at " + url_.authority,
@@ -49,6 +42,7 @@ class HomeAssistantAdapter final : public Adapter {
 
   void attach() override {
     session_.attach(*std::ranges::find(port_.engine().house().adapters, name_, &config::Adapter::name));
+    session_.follow_shadow(port_.view());
     uplink_.start();
     keep_time_soon();
   }
@@ -62,6 +56,16 @@ class HomeAssistantAdapter final : public Adapter {
     if (!uplink_.is_up()) return done({}, uplink_.not_connected());
     session_.send(outgoing, done, read_time().steady);
     keep_time_soon();
+  }
+
+  void observe(const engine::Outcome& outcome) override {
+    const config::House& house = port_.engine().house();
+    // An automation is reported at each of its runs, but only its going on or off can move its rule.
+    const auto has_moved = [&](config::RuleId id) {
+      return house.rules[id].original != config::kNone &&
+             (port_.view().rule(id).is_in_shadow ? live_.erase(house.rules[id].name) > 0 : live_.insert(house.rules[id].name).second);
+    };
+    if (!house.replacements.empty() && std::ranges::count_if(outcome.rules, has_moved) > 0) session_.follow_shadow(port_.view());
   }
 
   [[nodiscard]] Value catalogue() const override { return session_.catalogue(); }
@@ -96,9 +100,18 @@ class HomeAssistantAdapter final : public Adapter {
   Uplink uplink_;
   hass::Session session_;
   std::unique_ptr<net::WebSocket> socket_;
+  /// The rules that have taken over.
+  std::set<std::string> live_;
 };
 
 }  // namespace
+
+net::Url home_assistant_socket(const Value& settings) {
+  net::Url url = checked_url(settings, "http https ws wss");
+  if (url.target.ends_with('/')) url.target.pop_back();
+  if (!url.target.ends_with("/websocket")) url.target += "/api/websocket";
+  return url;
+}
 
 AdapterType home_assistant_type() {
   using config::Is;
@@ -118,7 +131,7 @@ AdapterType home_assistant_type() {
                        {"condition", Is::named, "Likewise, the verdict of one of the hub's own conditions."}},
        .check =
            [](const Value& settings) {
-             socket_url(settings);
+             home_assistant_socket(settings);
              if (settings["timeout"].is_number() && settings["timeout"].as_number() < 100)
                throw expr::Error{"the timeout is at least 100ms"};
            },

@@ -41,11 +41,19 @@ void Session::attach(const config::Adapter& adapter) {
   repeats_.period = std::clamp(adapter.shortest_silence / 4, kSecond, expr::kMinute);
   start_.is_wanted = adapter.hears_start;
   assistance_.attach(adapter);
+  originals_.set_wanted({adapter.originals.begin(), adapter.originals.end()});
   if (entity_subscription_ != 0) subscribe_events();
   if (phase_ != Phase::up) return;
-  assistance_.subscribe();
+  originals_.subscribe();
   repeats_.due = repeats_.wanted.empty() ? kNever : now_ + repeats_.period;
   reporter_.report_missing([&](std::string_view id) { return has_device(id); });
+}
+
+void Session::follow_shadow(const engine::HouseView& view) {
+  const auto is_in_shadow = [&](config::RuleId id) { return id == config::kNone ? view.is_in_shadow() : view.rule(id).is_in_shadow; };
+  for (const config::HubTrigger& each : view.house().adapters[view.house().adapter_named(name_)].triggers)
+    assistance_.set_in_shadow(each.name, !reporter_.is_survey() && std::ranges::all_of(each.rules, is_in_shadow));
+  if (phase_ == Phase::up) assistance_.subscribe();
 }
 
 void Session::on_connecting(Millis now) {
@@ -59,6 +67,7 @@ void Session::on_disconnected() {
   is_catching_up_ = false;
   batch_.flush();
   assistance_.on_disconnected();
+  originals_.on_disconnected();
   last_id_ = entity_subscription_ = repeats_.subscription = 0;
   event_subscriptions_.clear();
   is_reading_registries_ = follows_floors_ = false;
@@ -137,6 +146,7 @@ void Session::take_snapshot(std::vector<engine::Reading> readings) {
   forget_at_ = now_ + kForgetAfter;
   if (!repeats_.wanted.empty()) repeats_.due = now_ + repeats_.period;
   is_catching_up_ = true;
+  originals_.subscribe();
   assistance_.subscribe();
   catch_up_if_settled();
 }
@@ -168,7 +178,7 @@ void Session::take_event(std::int64_t id, const Value& event) {
     const bool was_up = std::exchange(phase_, Phase::up) == Phase::up;
     return was_up ? take_changes(entities_.apply(event)) : take_snapshot(entities_.apply(event));
   }
-  if (assistance_.take_event(id, event, now_)) return;
+  if (originals_.take_event(id, event) || assistance_.take_event(id, event, now_)) return;
   if (id == repeats_.subscription && id != 0) return take_repeats(event["result"]);
   const std::string type = text_of(event["event_type"]);
   const auto subscription = event_subscriptions_.find(type);

@@ -9,6 +9,7 @@
 #include "adapters/home_assistant/call_queue.hpp"
 #include "adapters/home_assistant/catalogue.hpp"
 #include "adapters/home_assistant/entities.hpp"
+#include "adapters/home_assistant/originals.hpp"
 #include "adapters/home_assistant/report_batch.hpp"
 
 namespace lamplighter::adapters::hass {
@@ -27,6 +28,8 @@ class Session {
 
   /// Takes what a house listens for.
   void attach(const config::Adapter& adapter);
+  /// After that, and whenever a rule may have entered or left the shadow.
+  void follow_shadow(const engine::HouseView& view);
   void on_connecting(Millis now);
   void on_text(std::string_view text, Millis now);
   void on_disconnected();
@@ -75,7 +78,9 @@ class Session {
   void call(ServiceCall service, const Value& entities, const std::string& commanded, Millis patience, OnResult done,
             std::shared_ptr<const bool> is_cancelled = {});
   void call_now(const ServiceCall& service, const Value& entities, const std::string& commanded, const OnResult& done);
-  void call_service(const Value& fields, const OnResult& done);
+  void call_service(const Value& fields, bool may_skip, const OnResult& done);
+  /// For a `hub_action`.
+  void carry_out(const Value& fields, const OnResult& done);
 
   std::string name_;
   std::string token_;
@@ -93,6 +98,7 @@ class Session {
                            if (asked_.contains(id)) asked_[id].joins_batch = true;
                            return id;
                          }};
+  Originals originals_{name_, reporter_, [this](Attributes message, OnResult done) { return ask(std::move(message), std::move(done)); }};
   /// It has listed its entities, but has yet to give the first values of conditions and templates.
   bool is_catching_up_ = false;
   /// For an event at the hub's start.

@@ -46,6 +46,8 @@ class Reporter {
   /// See Port::note_catalogue and Port::is_survey.
   virtual void note_catalogue() {}
   [[nodiscard]] virtual bool is_survey() const { return false; }
+  /// See Port::note_original.
+  virtual void note_original(const OriginalAct& /*act*/) {}
   /// An attribute of a device as the engine has it, perhaps from an earlier run.
   [[nodiscard]] virtual Value known_attribute(std::string_view /*id*/, std::string_view /*name*/) const { return {}; }
   /// All devices have been reported.

@@ -47,6 +47,7 @@ class Uplink final : public Reporter {
   void worked_through(const std::string& id) override;
   void locate(const std::string& zone, const Value& latitude, const Value& longitude) override;
   void note_catalogue() override { port_.note_catalogue(); }
+  void note_original(const OriginalAct& act) override { port_.note_original(act); }
   [[nodiscard]] bool is_survey() const override { return port_.is_survey(); }
   [[nodiscard]] Value known_attribute(std::string_view id, std::string_view name) const override;
   void caught_up() override;

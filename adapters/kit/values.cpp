@@ -102,7 +102,7 @@ bool is_free_name(std::string_view name) {
   static constexpr auto kTaken = std::to_array<std::string_view>(
       {"state",       "name",      "area",       "unit",       "class",     "kind",      "labels",     "options",
        "raw",         "id",        "available",  "attributes", "read_only", "guessed",   "changed_at", "changed_by",
-       "reported_at", "reachable", "last_actor", "inexact",    "travel",    "hub_state", "no_reading"});
+       "reported_at", "reachable", "last_actor", "inexact",    "travel",    "hub_state", "no_reading", "hub_attributes", "hub_changed_at", "hub_text", "hub_bare", "cut_off"});
   return std::ranges::find(kTaken, name) == kTaken.end();
 }
 

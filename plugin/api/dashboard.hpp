@@ -42,6 +42,8 @@ class DashboardBackend {
   virtual engine::Engine& inspected() = 0;
   [[nodiscard]] virtual Totals totals() const = 0;
   [[nodiscard]] virtual std::string schema() const = 0;
+  /// See moving::Evidence::of.
+  [[nodiscard]] virtual expr::Value evidence_of(const std::string& /*rule*/) const { return {}; }
   /// Each calls either `done` or `failed`.
   virtual void read_history(const engine::SeriesQuery& query, const engine::OnSamples& done,
                             const engine::OnProblem& failed) = 0;

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "config/yaml/files.hpp"
+#include "config/yaml/saving.hpp"
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
 #include "net/crypto.hpp"
@@ -34,12 +35,6 @@ bool is_plain_yaml(const fs::path& relative) {
 net::HttpResponse out_of_bounds(const std::string& path) {
   if (path.size() > kLongestPath) return error_response(403, "a path is at most 1,000 bytes");
   return error_response(403, expr::in_quotes(path) + " is not a YAML file of the house that may be edited");
-}
-
-void sync_folder_of(const fs::path& file) {
-  const int folder = open(file.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
-  fsync(folder);
-  close(folder);
 }
 
 /// A proxy that compresses marks the tag as weak.
@@ -74,26 +69,6 @@ int rename_to_free_name(const fs::path& file, const fs::path& target) {
   if (errno != EINVAL && errno != ENOSYS) return errno;
   if (struct stat present{}; lstat(target.c_str(), &present) == 0) return EEXIST;
   return rename(file.c_str(), target.c_str()) == 0 ? 0 : errno;
-}
-
-/// Returns 0, or an error number.
-int replace_file(const fs::path& file, const std::string& bytes) {
-  std::error_code ignored;
-  fs::create_directories(file.parent_path(), ignored);
-  const fs::path draft = file.parent_path() / (".draft-" + net::random_hex(8));
-  const int descriptor = open(draft.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
-  if (descriptor < 0) return errno;
-  if (struct stat old{}; stat(file.c_str(), &old) == 0) {
-    std::ignore = fchown(descriptor, old.st_uid, old.st_gid);
-    fchmod(descriptor, old.st_mode);
-  }
-  errno = ENOSPC;
-  const bool is_written = write(descriptor, bytes.data(), bytes.size()) == std::ssize(bytes) && fsync(descriptor) == 0;
-  const int problem = is_written && rename(draft.c_str(), file.c_str()) == 0 ? 0 : errno;
-  close(descriptor);
-  if (problem != 0) fs::remove(draft, ignored);
-  sync_folder_of(file);
-  return problem;
 }
 
 }  // namespace
@@ -166,7 +141,7 @@ net::HttpResponse write_file(const fs::path& house, const std::string& path, con
   if (expected == nullptr ? present.status != 404 : !is_version(*expected, present)) return changed_elsewhere(path);
   std::error_code ignored;
   const fs::path file = fs::weakly_canonical(fs::absolute(folder_of_house(house) / path), ignored);
-  if (const int problem = replace_file(file, request.body); problem != 0) return cannot("write", path, problem);
+  if (const int problem = config::replace_file(file, request.body); problem != 0) return cannot("write", path, problem);
   return done("etag", entity_tag(request.body));
 }
 
@@ -179,7 +154,7 @@ net::HttpResponse delete_file(const fs::path& house, const std::string& path, co
   const fs::path file = fs::absolute(folder_of_house(house) / path);
   if (!stays_inside(house, file)) return out_of_bounds(path);
   if (unlink(file.c_str()) != 0) return cannot("delete", path, errno);
-  sync_folder_of(file);
+  config::sync_folder_of(file);
   return done("deleted", path);
 }
 
@@ -196,8 +171,8 @@ net::HttpResponse move_file(const fs::path& house, const std::string& path, cons
   const int problem = rename_to_free_name(file, target);
   if (problem == EEXIST) return error_response(409, "there is a file " + expr::in_quotes(to) + " already");
   if (problem != 0) return cannot("move", path, problem);
-  sync_folder_of(target);
-  sync_folder_of(file);
+  config::sync_folder_of(target);
+  config::sync_folder_of(file);
   return done("path", to);
 }
 

@@ -74,10 +74,11 @@ Value view_entity(const HouseView& live, engine::EntityId id) {
 
 Value view_rule(const HouseView& live, engine::RuleId id) {
   const config::Rule& rule = live.house().rules[id];
-  const auto [enabled, is_set, runs, last_fired, next_timer] = live.rule(id);
+  const auto [enabled, is_set, runs, last_fired, next_timer, is_in_shadow, handover] = live.rule(id);
   return Value::object({{"id", rule.name},
                         {"name", rule.name},
                         {"enabled", enabled},
+                        {"shadow", is_in_shadow},
                         {"state", enabled ? Value{is_set} : Value{}},
                         {"instances", live.instances_of(id).size()},
                         {"waiting", runs},

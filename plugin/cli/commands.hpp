@@ -68,6 +68,19 @@ struct VerifyChoices {
 };
 int verify_house(const Installation& installation, const fs::path& path, const VerifyChoices& choices);
 expr::Value verify_as_value(const config::House& house, const fs::path& path, const config::LoadOptions& load);
+struct ImportChoices {
+  /// A folder, a file, or the address of a running Home Assistant.
+  std::string source;
+  fs::path into;
+  fs::path report;
+  std::string url;
+};
+int import_home(const Installation& installation, const ImportChoices& choices);
+/// From the house's own Home Assistant. Returns the report.
+expr::Value import_into_running(const Installation& installation, const fs::path& folder, const config::House& house);
+const config::Adapter& home_assistant_of(const config::House& house);
+/// As JSON, unless the path is empty.
+void write_report(const fs::path& file, const expr::Value& report);
 int run(const Installation& installation, const RunOptions& options);
 int check(const Installation& installation, const std::vector<fs::path>& houses, bool online = false);
 /// Prints an error for each device that its hub does not have, and returns how many.

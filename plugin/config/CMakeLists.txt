@@ -25,6 +25,7 @@ lamplighter_layer(config
   load/packs.cpp
   load/rules.cpp
   load/settings.cpp
+  load/shadow.cpp
   load/symbols.cpp
   load/variables.cpp
   load/zones.cpp
@@ -37,6 +38,7 @@ lamplighter_layer(config
   schema.cpp
   yaml/fields.cpp
   yaml/files.cpp
+  yaml/saving.cpp
   yaml/yaml.cpp
   yaml/yaml_traps.cpp)
 target_link_libraries(lamplighter_config

@@ -16,7 +16,9 @@ constexpr std::size_t kLongestBacklog = 10'000;
 void StepLoop::release(const engine::Outcome& outcome) {
   is_releasing_ = true;
   for (const engine::Effect& effect : outcome.effects) {
-    if (const auto* command = std::get_if<engine::Command>(&effect))
+    if (const auto* withheld = std::get_if<engine::Withheld>(&effect)) record(*withheld);
+    // In a house in shadow, only one from before can be tried again.
+    if (const auto* command = std::get_if<engine::Command>(&effect); command != nullptr && !stepped().is_in_shadow())
       deliver(*command, stepped().id_of(command->entity));
     if (const auto* outgoing = std::get_if<engine::Outgoing>(&effect)) deliver(*outgoing);
     if (const auto* response = std::get_if<engine::Response>(&effect)) respond(*response);

@@ -45,6 +45,7 @@ class StepLoop {
   /// `id` is the device's `adapter>id`.
   virtual void deliver(const engine::Command& command, const std::string& id) = 0;
   virtual void deliver(const engine::Outgoing& outgoing) = 0;
+  virtual void record(const engine::Withheld& /*withheld*/) {}
   virtual void respond(const engine::Response& /*response*/) {}
   virtual void write_log(const engine::Log& /*line*/) {}
   /// After the effects of each step.

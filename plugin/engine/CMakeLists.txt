@@ -3,15 +3,15 @@
 set(private
   step/uses step/undo step/counters step/clock step/step step/startup step/digest
   schedule/occurrence schedule/watchers schedule/timers schedule/scheduler
-  state/memories state/entities state/words state/members state/variables state/instances
+  state/memories state/entities state/words state/members state/variables state/instances state/shadow
   trace/evidence trace/wording trace/tracer trace/alerts trace/publisher
   devices/facts devices/delivery devices/commands devices/intent devices/echoes devices/corrections
   devices/owed devices/ranges devices/entity_actions devices/reports
-  conditions/evaluation conditions/filters conditions/schedules conditions/explainer conditions/events
+  conditions/evaluation conditions/filters conditions/literal_filter conditions/schedules conditions/explainer conditions/events
   conditions/conditions conditions/hypothesis conditions/derived
   writes/keeps writes/planner writes/constraints writes/changes writes/pipeline writes/deferred writes/upkeep
   rules/run rules/waits rules/runner rules/write_actions rules/send_actions rules/actions rules/runs rules/for_each
-  rules/rules rules/rounds rules/inputs
+  rules/handovers rules/rules rules/rounds rules/inputs
   parts inspect
   persist/codec persist/edits persist/rule_matching persist/removed_rules persist/restore persist/records
   persist/reload)

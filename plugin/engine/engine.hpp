@@ -33,6 +33,8 @@ class Engine {
     Limits limits;
     /// For tests: after each call, every part checks its own invariants, and throws std::logic_error if one is broken.
     bool checks_itself = false;
+    /// For scenarios and `verify`, which ask what a rule would do if it were live.
+    bool lifts_shadow = false;
   };
 
   Engine(std::shared_ptr<const House> house, Options options);

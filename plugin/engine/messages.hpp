@@ -245,7 +245,20 @@ struct Outgoing {
   Value fields;
   config::Place place;
   NoteId note = kNone;
+  /// For a `call`: it has not failed if the hub only skips devices that are unavailable or gone.
+  bool may_skip_devices = false;
 };
+
+/// What would have been sent or written, but for the shadow. It is only ever recorded.
+struct Withheld {
+  /// Empty for what the house does by itself, or for somebody outside.
+  std::string rule;
+  /// The key of the action, with `set` for every write; or kFired, which begins each run.
+  std::string action;
+  /// As in an Outgoing. Those of a `set` are the name and the value.
+  Value fields;
+};
+inline constexpr const char* kFired = "fired";
 
 struct Response {
   std::uint64_t request = 0;
@@ -263,7 +276,7 @@ struct Log {
   bool is_alert = false;
 };
 
-using Effect = std::variant<Command, Outgoing, Response, Log>;
+using Effect = std::variant<Command, Outgoing, Response, Log, Withheld>;
 
 /// What became of an input. The numbers are HTTP's.
 struct Verdict {

@@ -29,6 +29,7 @@ struct Parts {
   Entities entities{{house(), clock, undo, unsaved, counters, step, scheduler}};
   Variables variables{{house(), clock, undo, unsaved, counters, step, scheduler}};
   Instances instances{{house(), undo, unsaved, step, scheduler}};
+  Shadow shadow{{house(), entities, instances}, options.lifts_shadow};
 
   Tracer tracer{{house(), clock, scheduler, entities, variables, instances, undo, step}};
   Alerts alerts{{house(), clock, undo, unsaved, counters, step, tracer}};
@@ -40,7 +41,7 @@ struct Parts {
 
   ScratchMachine machine;
   Evaluator evaluator{
-      {house(), clock, startup, entities, variables, instances, commands, counters, step, scheduler, alerts, machine}};
+      {house(), clock, startup, entities, variables, instances, shadow, commands, counters, step, scheduler, alerts, machine}};
   Derived derived{
       {house(), entities, evaluator, clock, step, startup, scheduler, variables, tracer, alerts, publisher}};
 
@@ -48,7 +49,7 @@ struct Parts {
   Constraints constraints{
       {house(), clock, step, startup, scheduler, entities, variables, commands, evaluator, keeps, undo, alerts}};
   Changes changes{{startup, entities, instances, commands, undo, unsaved, step, scheduler}};
-  Pipeline pipeline{{house(), clock, startup, scheduler, instances, constraints, step, entities, variables, tracer,
+  Pipeline pipeline{{house(), clock, startup, scheduler, instances, shadow, constraints, step, entities, variables, tracer,
                      alerts, publisher, commands, keeps, changes}};
   Upkeep upkeep{
       {house(), startup, instances, changes, step, entities, tracer, alerts, commands, keeps, constraints, pipeline}};
@@ -56,12 +57,13 @@ struct Parts {
   Runs runs{{house(), clock, ActionUses{evaluator, instances, commands, tracer, publisher, derived, pipeline}, undo,
              unsaved, counters, step, startup, scheduler, instances, tracer, alerts, publisher, changes}};
   ForEach for_each{{house(), entities, variables, step, instances, alerts, derived, changes, upkeep, runs}};
+  Handovers handovers{{house(), entities, shadow, runs, step, instances, alerts, changes}};
   Rules rules{{house(), clock, entities, evaluator, constraints, step, startup, scheduler, instances, tracer, alerts,
                derived, keeps, changes, upkeep, runs}};
   Rounds rounds{{house(), evaluator, undo, step, scheduler, entities, tracer, alerts, derived, constraints, pipeline,
-                 upkeep, runs, for_each, rules}};
+                 upkeep, runs, for_each, handovers, rules}};
   Inputs inputs{{house(), scheduler, instances, step, entities, variables, tracer, alerts, publisher, commands, reports,
-                 changes, pipeline, runs}};
+                 changes, pipeline, runs, handovers}};
 };
 
 }  // namespace lamplighter::engine

@@ -66,8 +66,12 @@ Value HouseView::owed(EntityId id) const {
 
 const Facts& HouseView::variable(VariableId id) const { return parts_->variables[id].facts; }
 
+bool HouseView::is_in_shadow() const { return parts_->shadow.covers_house(); }
+
 RuleStatus HouseView::rule(RuleId id) const {
   RuleStatus status{parts_->instances.is_enabled(id), parts_->instances.is_rule_set(id), 0, parts_->runs.fired_at(id)};
+  status.is_in_shadow = parts_->shadow.covers(id);
+  status.handover = parts_->instances.handover(id);
   Millis next = kNever;
   for (const InstanceId each : instances_of(id)) {
     status.runs += parts_->runs[each].runs.size();

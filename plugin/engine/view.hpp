@@ -66,6 +66,9 @@ struct Alert {
   std::uint64_t count = 1;
 };
 
+/// How far a rule has taken over from the automation that it `replaces`. The numbers are stored.
+enum class Handover : std::uint8_t { not_begun, taking_over, taken_over, handing_back };
+
 /// The times in these are wall times, and 0 if there is none.
 struct RuleStatus {
   bool is_enabled = true;
@@ -73,6 +76,8 @@ struct RuleStatus {
   std::size_t runs = 0;
   Millis last_fired = 0;
   Millis next_timer = 0;
+  bool is_in_shadow = false;
+  Handover handover = Handover::not_begun;
 };
 
 /// How a condition, or an event, stands at this moment.
@@ -158,6 +163,8 @@ class HouseView {
   [[nodiscard]] bool is_clock_set() const;
   /// Some hubs have not caught up since the start.
   [[nodiscard]] bool is_starting() const;
+  /// All of the house is.
+  [[nodiscard]] bool is_in_shadow() const;
   [[nodiscard]] std::uint64_t random_state() const;
   /// How many rules the latest step ran an expression of.
   [[nodiscard]] std::size_t rules_evaluated() const;

@@ -136,4 +136,14 @@ std::size_t refuse_cycle(const Container& target, const Value& value) {
   return work;
 }
 
+Value with_member(const Value& object, std::string_view key, const Value& value) {
+  Value copy = object.is_object() ? working_copy(freeze(object)) : Value::object();
+  if (value.is_null()) {
+    copy.as_object().erase(key);
+  } else {
+    copy.as_object().set(key, value);
+  }
+  return freeze(std::move(copy));
+}
+
 }  // namespace lamplighter::expr

@@ -29,4 +29,7 @@ std::size_t refuse_cycle(const Container& target, const Value& value);
 /// Throws Error if a walk has gone deeper than values may nest.
 void check_depth(int depth);
 
+/// A frozen copy of an object, or of none, with one member set; or with null, taken out.
+Value with_member(const Value& object, std::string_view key, const Value& value);
+
 }  // namespace lamplighter::expr

@@ -119,6 +119,7 @@ void Host::start() {
     source_.set_home(Home::from_json(home->json));
     disk_.saver().keep(home->key, home->json);
   }
+  evidence_.restore(saved);
   if (auto placed = source_.home().applied_to(stepped().shared_house()); placed != stepped().shared_house())
     engine_ = {std::move(placed), {.seed = fresh_seed()}};
   drive([&]() -> const engine::Outcome& {
@@ -136,6 +137,7 @@ void Host::start() {
 void Host::attach() {
   adapters_.connect(engine_.house());
   disk_.attach();
+  evidence_.attach();
   api_.begin_again();
   hub_checks_.check_soon();
   tidy_soon();
@@ -278,6 +280,7 @@ void Host::observe(const engine::Outcome& outcome) {
   if (outcome.entities.size() > kLargeStep) tidy_soon();
   disk_.observe(outcome);
   hub_checks_.observe(outcome);
+  evidence_.observe(outcome);
   for (adapters::Adapter* adapter : adapters_.all()) adapter->observe(outcome);
   api_.observe(outcome);
 }
@@ -327,6 +330,7 @@ void Host::log(Severity severity, const std::string& text) {
 
 void Host::shut_down() {
   if (std::exchange(stopping_, true)) return;
+  evidence_.finish();
   disk_.finish(read_clocks());
   stop_when_idle(kGlancesAtShutdown);
 }

@@ -9,6 +9,7 @@
 #include "driver/step_loop.hpp"
 #include "host/adapter_set.hpp"
 #include "host/draft_checker.hpp"
+#include "host/evidence_keeper.hpp"
 #include "host/house_source.hpp"
 #include "host/hub_checks.hpp"
 #include "host/hub_queues.hpp"
@@ -55,6 +56,8 @@ class Host final : api::Backend, api::DashboardBackend, adapters::Port, driver::
   }
   void locate(const std::string& adapter, const std::string& zone, std::optional<config::Location> location) override;
   void note_catalogue() override { hub_checks_.check_soon(); }
+  void note_original(const adapters::OriginalAct& act) override { evidence_.record(act); }
+  [[nodiscard]] expr::Value evidence_of(const std::string& rule) const override { return evidence_.evidence().of(rule); }
   void use_disk(std::function<net::HttpResponse()> work, const api::OnResponse& done) override;
   [[nodiscard]] std::string reading_problem() const override { return disk_.reading_problem(); }
   [[nodiscard]] Places places() const override { return {options_.house, options_.pages}; }
@@ -75,6 +78,7 @@ class Host final : api::Backend, api::DashboardBackend, adapters::Port, driver::
   }
   void deliver(const engine::Command& command, const std::string& id) override;
   void deliver(const engine::Outgoing& outgoing) override;
+  void record(const engine::Withheld& withheld) override { evidence_.record(withheld); }
   void respond(const engine::Response& response) override;
   void write_log(const engine::Log& line) override;
   void observe(const engine::Outcome& outcome) override;
@@ -104,6 +108,7 @@ class Host final : api::Backend, api::DashboardBackend, adapters::Port, driver::
   api::Api api_;
   net::HttpServer server_;
   Persistence disk_;
+  EvidenceKeeper evidence_{loop_, engine_, disk_.saver()};
   /// For the editor's saves.
   Worker file_worker_{loop_};
   std::optional<adapters::hass::Users> users_;

@@ -25,7 +25,7 @@ constexpr std::size_t kLargestMiddle = 32;
 constexpr auto kLevels =
     std::to_array<std::array<std::string_view, 8>>({{"or"},
                                                     {"and"},
-                                                    {"==", "!=", "<=", ">=", "<", ">", "in", "not in"},
+                                                    {"==", "!=", "<=", ">=", "<", ">", "in", "not"},
                                                     {"+", "-"},
                                                     {"~"},
                                                     {"*", "//", "/", "%"},
@@ -51,11 +51,11 @@ std::size_t count_nodes(const Node& node) {
 
 class Parser {
  public:
-  explicit Parser(std::string_view source) : rest_{source} {}
+  Parser(std::string_view source, Dialect dialect) : rest_{source}, is_whole_language_{dialect == Dialect::automation} {}
 
   Node whole() {
     Node body = sequence();
-    if (!rest_.empty()) fail();
+    if (!rest_.empty() || is_inside_tag_) fail();
     return body;
   }
 
@@ -104,6 +104,7 @@ class Parser {
   }
 
   void end_tag(std::string_view closing) {
+    is_inside_tag_ = false;
     rest_ = expr::trim_start(rest_);
     const bool trims = rest_.starts_with('-');
     if (!rest_.substr(trims ? 1 : 0).starts_with(closing)) fail();
@@ -120,7 +121,7 @@ class Parser {
       const std::string_view opening = rest_.substr(tag, 2);
       const bool trims = rest_.substr(tag + opening.size()).starts_with('-');
       if (tag > 0)
-        parts.children.push_back(literal(trims ? expr::trim_end(rest_.substr(0, tag)) : rest_.substr(0, tag)));
+        parts.children.push_back({Kind::literal, "text", trims ? expr::trim_end(rest_.substr(0, tag)) : rest_.substr(0, tag)});
       rest_.remove_prefix(tag + opening.size() + (trims ? 1 : 0));
       if (opening == "{#") {
         const std::size_t end = std::min(rest_.find("#}"), rest_.size());
@@ -130,6 +131,7 @@ class Parser {
         parts.children.push_back(expression());
         end_tag("}}");
       } else if (opening.empty() || !statement(parts)) {
+        is_inside_tag_ = !opening.empty();
         break;
       }
     }
@@ -138,11 +140,13 @@ class Parser {
 
   bool statement(Node& parts) {
     if (take("set")) {
-      const std::string_view variable = name();
-      expect("=");
-      parts.children.push_back(make(Kind::assign, variable, expression()));
+      std::string variable{name()};
+      if (is_whole_language_ && take(".")) (variable += '.') += name();
+      parts.children.push_back(make(Kind::assign, variable, take("=") ? expression() : block("endset")));
+    } else if (is_whole_language_ && take("for")) {
+      parts.children.push_back(loop());
     } else if (take("if")) {
-      Node choice{Kind::choice};
+      Node choice{Kind::choice, "if"};
       do {
         choice.children.push_back(expression());
         end_tag("%}");
@@ -159,6 +163,45 @@ class Parser {
     }
     end_tag("%}");
     return true;
+  }
+
+  /// From the end of a tag up to the word of the one that closes it.
+  Node block(std::string_view closing) {
+    end_tag("%}");
+    Node body = sequence();
+    expect(closing);
+    return body;
+  }
+
+  Node loop() {
+    Node names{Kind::list};
+    do {
+      names.children.push_back(make(Kind::name, name()));
+    } while (take(","));
+    expect("in");
+    Node loop = make(Kind::loop, {}, std::move(names), binary(0));
+    loop.children.push_back(take("if") ? expression() : literal(true));
+    loop.children.push_back(block("endfor"));
+    return loop;
+  }
+
+  /// A test's one argument needs no brackets.
+  void test_arguments(Node& test) {
+    if (!is_whole_language_) return;
+    if (take("(")) return items(test, ")");
+    const std::string_view next = expr::trim_start(rest_);
+    const std::string_view word{next.begin(), std::ranges::find_if_not(next, is_name_byte)};
+    const bool is_keyword = word == "else" || word == "or" || word == "and" || word == "if" || word == "is";
+    if (word.empty() ? next.find_first_of("'\"[") == 0 : !is_keyword) test.children.push_back(postfix());
+  }
+
+  Node argument() {
+    const std::string_view next = expr::trim_start(rest_);
+    const std::string_view word{next.begin(), std::ranges::find_if_not(next, is_name_byte)};
+    const std::string_view after = expr::trim_start(next.substr(word.size()));
+    if (!is_whole_language_ || word.empty() || !after.starts_with('=') || after.starts_with("==")) return expression();
+    rest_ = after.substr(1);
+    return make(Kind::keyword, word, expression());
   }
 
   Node expression() {
@@ -181,16 +224,18 @@ class Parser {
           std::ranges::find_if(kLevels[level], [&](std::string_view token) { return !token.empty() && take(token); });
       if (found == kLevels[level].end()) return left;
       depth.add();
+      if (*found == "not") expect("in");
+      const std::string_view operation = *found == "not" ? "not in" : *found;
       Node right = binary(level + 1);
       if (level != kComparisons || is_first) {
-        left = make(Kind::binary, *found, std::move(left), std::move(right));
+        left = make(Kind::binary, operation, std::move(left), std::move(right));
         continue;
       }
       // `a < b < c` compares b with both.
       Node middle = (left.name == "and" ? left.children[1] : left).children[1];
       if (count_nodes(middle) > kLargestMiddle) throw expr::Error{"the template has too much between two comparisons"};
       left =
-          make(Kind::binary, "and", std::move(left), make(Kind::binary, *found, std::move(middle), std::move(right)));
+          make(Kind::binary, "and", std::move(left), make(Kind::binary, operation, std::move(middle), std::move(right)));
     }
   }
 
@@ -204,6 +249,7 @@ class Parser {
       } else if (take("is")) {
         const bool is_negated = take("not");
         subject = make(Kind::test, name(), std::move(subject));
+        test_arguments(subject);
         if (is_negated) subject = make(Kind::unary, "not", std::move(subject));
       } else {
         return subject;
@@ -219,7 +265,7 @@ class Parser {
         const std::string_view member = name();
         const bool is_method = take("(");
         base = is_method ? make(Kind::method, member, std::move(base))
-                         : make(Kind::member, {}, std::move(base), literal(member));
+                         : make(Kind::member, {}, std::move(base), is_whole_language_ && expr::is_digit(member[0]) ? literal(expr::parse_decimal(member).value_or(0)) : literal(member));
         if (is_method) items(base, ")");
       } else if (take("[")) {
         base = subscript(std::move(base));
@@ -241,7 +287,7 @@ class Parser {
 
   void items(Node& node, std::string_view closing) {
     while (!take(closing)) {
-      node.children.push_back(expression());
+      node.children.push_back(node.kind == Kind::list || node.kind == Kind::map ? expression() : argument());
       if (node.kind == Kind::map) {
         expect(":");
         node.children.push_back(expression());
@@ -250,12 +296,36 @@ class Parser {
     }
   }
 
+  /// After a backslash. As in Python, one that begins no escape stays.
+  void unescape(std::string& bytes) {
+    constexpr std::string_view kLetters = "ntrbfva\\'\"";
+    constexpr std::string_view kMeanings = "\n\t\r\b\f\v\a\\'\"";
+    const std::size_t digits = rest_.starts_with('x') ? 2 : rest_.starts_with('u') ? 4 : rest_.starts_with('U') ? 8 : 0;
+    if (const std::size_t known = kLetters.find(rest_.front()); known != std::string_view::npos) {
+      bytes += kMeanings[known];
+      rest_.remove_prefix(1);
+    } else if (digits > 0) {
+      const std::string_view hex = rest_.substr(1, digits);
+      std::uint32_t code = 0;
+      if (std::from_chars(hex.begin(), hex.end(), code, 16).ptr != hex.begin() + digits || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) fail();
+      expr::append_character(bytes, code);
+      rest_.remove_prefix(digits + 1);
+    } else {
+      if (expr::is_digit(rest_.front()) && is_whole_language_) fail();
+      bytes += '\\';
+    }
+  }
+
   Node text(char quote) {
     std::string bytes;
-    for (; !rest_.empty() && rest_.front() != quote; rest_.remove_prefix(1)) {
-      const bool is_escape = rest_.front() == '\\' && rest_.size() > 1;
-      if (is_escape) rest_.remove_prefix(1);
-      bytes += is_escape && rest_.front() == 'n' ? '\n' : rest_.front();
+    while (!rest_.empty() && rest_.front() != quote) {
+      const char byte = rest_.front();
+      rest_.remove_prefix(1);
+      if (byte == '\\' && !rest_.empty()) {
+        unescape(bytes);
+      } else {
+        bytes += byte;
+      }
     }
     if (rest_.empty()) fail();
     rest_.remove_prefix(1);
@@ -274,27 +344,33 @@ class Parser {
     }
     if (take("(")) {
       Node tuple{Kind::list};
+      const std::string_view start = rest_;
       items(tuple, ")");
-      return tuple.children.size() == 1 ? std::move(tuple.children.front()) : std::move(tuple);
+      const bool has_comma = expr::trim_end(start.substr(0, start.size() - rest_.size() - 1)).ends_with(',');
+      return tuple.children.size() == 1 && !has_comma ? std::move(tuple.children.front()) : std::move(tuple);
     }
     if (!rest_.empty() && expr::is_digit(rest_.front())) {
       double number = 0;
-      rest_ = {std::from_chars(rest_.begin(), rest_.end(), number).ptr, rest_.end()};
-      return literal(number);
+      const std::string_view digits{rest_.begin(), std::from_chars(rest_.begin(), rest_.end(), number).ptr};
+      rest_.remove_prefix(digits.size());
+      return {Kind::literal, digits.find_first_of(".eE") == std::string_view::npos ? "" : "decimal", number};
     }
     const std::string_view word = name();
     const std::string lower = expr::to_lower(word);
-    if (lower == "true" || lower == "false" || lower == "none")
+    if ((lower == "true" || lower == "false" || lower == "none") && word.substr(1) == lower.substr(1))
       return literal(lower == "none" ? Value{} : Value{lower == "true"});
     if (!take("(")) return make(Kind::name, word);
     Node call = make(Kind::apply, word);
     items(call, ")");
-    if (call.children.empty())
+    if (call.children.empty() && !is_whole_language_)
       throw expr::Error{"the template uses " + std::string{word} + "(), which is not supported"};
     return call;
   }
 
   std::string_view rest_;
+  bool is_whole_language_;
+  /// A sequence has ended at a tag that nothing has finished yet.
+  bool is_inside_tag_ = false;
   int depth_ = 0;
   /// Inside a map, `}}` closes two of them.
   int braces_ = 0;
@@ -302,9 +378,9 @@ class Parser {
 
 }  // namespace
 
-Node parse(std::string_view source) {
+Node parse(std::string_view source, Dialect dialect) {
   if (source.size() > kLongestTemplate) throw expr::Error{"the template is longer than 16 KiB"};
-  return Parser{source}.whole();
+  return Parser{source, dialect}.whole();
 }
 
 }  // namespace lamplighter::jinja

@@ -142,6 +142,8 @@ class Renderer {
         return text;
       }
       case Kind::assign: assigned_[node.name] = child(0); break;
+      case Kind::loop:
+      case Kind::keyword: throw Error{"the template is not of the part of Jinja that devices use"};
     }
     return Value::unknown();
   }

@@ -7,13 +7,13 @@
 
 #include "expr/value.hpp"
 
-/// The part of Jinja that devices use in Home Assistant's MQTT discovery: expressions, `if` and `set`, and no loops.
+/// Jinja as Home Assistant's users and devices write it: expressions, `if`, `set` and `for`, and no macros.
 namespace lamplighter::jinja {
 
 struct Node {
   // Beside each kind: its children.
   enum class Kind : std::uint8_t {
-    literal,
+    literal,  // `name` is "decimal" for a number with a point, and "text" for what stands outside the tags
     name,
     list,      // items
     map,       // key, value, key, value...
@@ -21,12 +21,14 @@ struct Node {
     slice,     // base, first, end; a bound that is left out is a null literal
     unary,     // operand; `name` is the operator
     binary,    // left, right
-    choice,    // test, result, test, result..., perhaps otherwise: the expression `if`, and the statement
+    choice,    // test, result, test, result..., perhaps otherwise: the expression `if`, and with `name` "if" the statement
     apply,     // subject, arguments: the filter or function `name`
     method,    // subject, arguments
-    test,      // subject: `is name`
+    test,      // subject, arguments: `is name`
     sequence,  // parts, which are printed one after another
-    assign,    // value
+    assign,    // value; `name` has a dot for a member of a namespace
+    loop,      // a list of the names, the source, the test or a literal true, the body
+    keyword,   // value: the argument `name`
   };
 
   Kind kind = Kind::literal;
@@ -35,7 +37,13 @@ struct Node {
   std::vector<Node> children;
 };
 
-/// Throws expr::Error, also for what is Jinja but not of this part of it.
-Node parse(std::string_view source);
+enum class Dialect : std::uint8_t {
+  /// What render() can work out, for devices' MQTT announcements. It has no loops, and calls only filters.
+  announcement,
+  automation,
+};
+
+/// Throws expr::Error, also for what is Jinja but not of this dialect.
+Node parse(std::string_view source, Dialect dialect = Dialect::announcement);
 
 }  // namespace lamplighter::jinja

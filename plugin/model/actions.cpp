@@ -10,7 +10,7 @@ namespace {
 
 constexpr auto kDeliveries = std::to_array<std::string_view>({"owed", "perishable", "guarded", "unstated"});
 constexpr auto& kSends = action::Send::kKeys;
-constexpr std::string_view kOrders = "run reset stop enable disable";
+constexpr std::string_view kOrders = "run reset stop enable disable take_over hand_back";
 
 }  // namespace
 
@@ -22,6 +22,8 @@ action::Send::Kind send_named(std::string_view name) {
 
 action::Control::Order order_named(std::string_view word) {
   to_key_type(Is::choice, kOrders, word);
+  if (word == "take_over") return action::Control::Order::take_over;
+  if (word == "hand_back") return action::Control::Order::hand_back;
   const std::vector<std::string_view> orders = words_of(kOrders);
   return static_cast<action::Control::Order>(std::ranges::find(orders, word) - orders.begin());
 }

@@ -221,7 +221,8 @@ struct Run {
 /// Something done to a rule or a routine. A `stop` with neither ends the reaction that it is in.
 struct Control {
   static constexpr bool kSteers = true;
-  enum class Order : std::uint8_t { run, run_reset, stop, enable, disable, stop_then, stop_reset };
+  /// The numbers are stored. The last two come only from outside.
+  enum class Order : std::uint8_t { run, run_reset, stop, enable, disable, stop_then, stop_reset, take_over, hand_back };
   Order order = Order::stop;
   RuleId rule = kNone;
   RoutineId routine = kNone;
@@ -232,10 +233,10 @@ struct Control {
 /// An action that hands some values on: to other rules, the writer, or the world.
 struct Send {
   static constexpr bool kSteers = false;
-  enum class Kind : std::uint8_t { emit, log, respond, refuse, notify, publish, http, exec, call, ask };
+  enum class Kind : std::uint8_t { emit, log, respond, refuse, notify, publish, http, exec, call, ask, hub_action };
   /// By Kind.
   static constexpr auto kKeys = std::to_array<std::string_view>(
-      {"emit", "log", "respond", "refuse", "notify", "publish", "http", "exec", "call", "ask"});
+      {"emit", "log", "respond", "refuse", "notify", "publish", "http", "exec", "call", "ask", "hub_action"});
 
   Kind kind = Kind::log;
   AdapterId adapter = kNone;
@@ -253,7 +254,7 @@ std::string_view name_of(Delivery delivery);
 /// The action's key.
 std::string_view name_of(action::Send::Kind kind);
 action::Send::Kind send_named(std::string_view name);
-/// `run`, `reset`, `stop`, `enable` or `disable`. Throws expr::Error for any other word.
+/// `run`, `reset`, `stop`, `enable`, `disable`, `take_over` or `hand_back`. Throws expr::Error for any other word.
 action::Control::Order order_named(std::string_view word);
 
 struct Action {

@@ -22,6 +22,9 @@ struct Subject {
   std::string attribute;
   /// The members that lead on from there, as `rate` does in `charger.raw.rate`.
   std::vector<std::string> path;
+
+  /// It follows just what the hub says, so an absence is a value like any other.
+  [[nodiscard]] bool is_literal() const { return attribute == "hub_state" || attribute == "hub_attributes"; }
 };
 
 /// When something happens by the clock. Fields that are not constant give text.
@@ -53,6 +56,8 @@ struct EventOptions {
   ProgramId filter = kNone;
   /// For `becomes`.
   ProgramId test = kNone;
+  /// For a `changed` of `hub_state`: a change of `hub_attributes` counts too.
+  bool with_attributes = false;
 
   [[nodiscard]] bool has_range() const { return above.is_given() || below.is_given(); }
 };

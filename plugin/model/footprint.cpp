@@ -43,7 +43,7 @@ class FootprintBuilder final : ActionVisitor {
     if (rule.constraint) tests(*rule.constraint);
     for (const Condition& each : rule.tracked) tests(each);
     for (const Event& each : rule.on) event(each);
-    for (const BlockId each : {rule.then, rule.reset, rule.finally}) enters(each);
+    for (const BlockId each : {rule.let, rule.then, rule.reset, rule.finally}) enters(each);
     for (const KeepLine& line : rule.lines) {
       if (line.when) tests(*line.when);
       reads(line.state);

@@ -46,6 +46,8 @@ struct HubTrigger {
   Place place;
   /// The `id`s that the house's events give it.
   std::set<std::string> ids;
+  /// Those that listen for it; kNone stands for a routine or a named condition.
+  std::set<RuleId> rules = {};
 };
 
 /// A device that is one of a hub's conditions or templates, which the hub keeps evaluating for us.
@@ -100,6 +102,8 @@ struct Adapter {
   std::vector<HubFormula> formulas;
   /// A rule waits for its hub's start.
   bool hears_start = false;
+  /// The hub's own ids of the automations that rules replace.
+  std::vector<std::string> originals;
 };
 
 /// A virtual switch, or a device that the house names.
@@ -133,6 +137,8 @@ struct Entity {
   /// Only rules may write it.
   bool is_read_only = false;
 
+  /// Of a virtual switch: rules in shadow do write it, since nothing that is live can notice.
+  bool is_open_to_shadow = false;
   /// False for a switch of a pack with `journal: false`.
   bool is_journaled = true;
   /// What the house's expressions take a device's state for. It is `text` if any compares it with a word.
@@ -188,6 +194,8 @@ struct Variable {
   bool is_read_only = false;
 
   bool is_journaled = true;
+  /// As for an Entity.
+  bool is_open_to_shadow = false;
 
   [[nodiscard]] bool is_computed() const { return kind >= Kind::derived; }
   [[nodiscard]] bool is_entity_list() const { return kind == Kind::list || kind == Kind::selection; }
@@ -257,12 +265,22 @@ struct Rule {
   bool persist = true;
   /// Only admins may see it or give it orders.
   bool is_private = false;
+  /// By its own key, or that of its file or its house.
+  bool is_in_shadow = false;
+  /// A failed action ends its run.
+  bool stops_on_failure = false;
+  /// Of those that wait and those that are queued together; 0 if it states none.
+  std::uint32_t max_runs = 0;
+  /// The hub's automation that it `replaces`. It is in shadow until it has taken over from that.
+  EntityId original = kNone;
   std::shared_ptr<const Condition> when;
   std::vector<Event> on;
   std::shared_ptr<const Condition> constraint;
   /// The timed tests of its constraints, which must be followed all the time.
   std::vector<Condition> tracked;
   std::uint32_t memories = 0;
+  /// Its one action is the rule's own `let`.
+  BlockId let = kNone;
   BlockId then = kNone;
   BlockId reset = kNone;
   BlockId finally = kNone;
@@ -373,6 +391,8 @@ struct House {
   /// Whether its files give these. What they leave out may come from a hub.
   bool states_zone = false;
   bool states_location = false;
+  /// All of it is in shadow, so nothing at all leaves it.
+  bool is_in_shadow = false;
   Access access;
   std::vector<Notifier> notifiers;
   /// What `exec` may run: a name and a path.
@@ -396,6 +416,9 @@ struct House {
   std::set<std::string, std::less<>> followed_attributes;
   /// The rules that serve each path.
   std::multimap<std::string, RuleId, std::less<>> routes;
+
+  /// For each of the hubs' automations, the rule that replaces it.
+  std::map<EntityId, RuleId> replacements;
 
   /// By name and by id.
   ByName<EntityId> entity_ids;

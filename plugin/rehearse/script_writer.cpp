@@ -44,6 +44,8 @@ ScriptWriter::ScriptWriter(const config::House& house, const std::string& name, 
   head_ = fmt::format("scenarios:\n  - name: {}\n    start: {}{}\n    timezone: {}\n    other_alerts: ignore\n",
                       expr::to_json(name), expr::format_time(pattern, start, house.zone),
                       is_plain ? "" : expr::format_time(" %z", start, house.zone), house.zone.name);
+  if (house.is_in_shadow || !house.replacements.empty() || std::ranges::any_of(house.rules, &config::Rule::is_in_shadow))
+    head_ += "    shadow: true\n";
 }
 
 std::string ScriptWriter::name_of(const std::string& id) const {
@@ -161,7 +163,7 @@ void ScriptWriter::input(const engine::Input& given) {
          flow(Value::object({{"topic", each->topic}, {"payload", each->payload}, {"adapter", each->adapter}})));
   if (const auto* each = std::get_if<input::Request>(&given)) step("request: " + flow(each->details));
   if (const auto* each = std::get_if<input::Control>(&given)) {
-    constexpr std::array kOrders{"run", "reset", "stop", "enable", "disable", "stop", "stop"};
+    constexpr std::array kOrders{"run", "reset", "stop", "enable", "disable", "stop", "stop", "take_over", "hand_back"};
     step(fmt::format("rule: {{{}: {}}}", key_text(each->rule), kOrders[static_cast<std::size_t>(each->order)]));
   }
 }

@@ -144,7 +144,7 @@ engine::Input decode_input(const expr::FindEntity& find_entity, const Items& lis
   if (kind == "result") return input::Result{expr::decode_count(at(1)), expr::to_truth(at(2)), value(3), text(4)};
   if (kind == "control")
     return input::Control{
-        text(1), static_cast<config::action::Control::Order>(std::min<std::uint64_t>(expr::decode_count(at(2)), 6))};
+        text(1), static_cast<config::action::Control::Order>(std::min<std::uint64_t>(expr::decode_count(at(2)), 8))};
   if (kind == "alert") return input::Alert{text(1), text(2)};
   if (kind == "failure") return input::Failure{text(1), value(2), text(3)};
   return input::Tick{};

@@ -79,13 +79,16 @@ class Mqtt final : public Protocol, adapters::mqtt::Wire {
 /// A message is the JSON of one WebSocket frame.
 class HomeAssistant final : public Protocol {
  public:
-  HomeAssistant(const config::Adapter& settings, Reporter& reporter, const engine::Now& now)
-      : now_{now},
+  HomeAssistant(const config::Adapter& settings, adapters::Port& port, Reporter& reporter, const engine::Now& now)
+      : now_{now}, port_{port},
         session_{settings.name, expr::to_text(settings.settings["token"]),
                  duration_or(settings.settings["timeout"], expr::kHour), reporter,
                  [this](std::string text) { said.push_back(std::move(text)); }} {}
 
-  void attach(const config::Adapter& settings) override { session_.attach(settings); }
+  void attach(const config::Adapter& settings) override {
+    session_.attach(settings);
+    session_.follow_shadow(port_.view());
+  }
   void connect() override { session_.on_connecting(now_.steady); }
   void disconnect() override { session_.on_disconnected(); }
   void hear(std::string_view line) override { session_.on_text(line, now_.steady); }
@@ -97,6 +100,7 @@ class HomeAssistant final : public Protocol {
 
  private:
   const engine::Now& now_;
+  adapters::Port& port_;
   adapters::hass::Session session_;
 };
 
@@ -142,7 +146,7 @@ class Vera final : public Protocol {
 std::unique_ptr<Protocol> make_protocol(const config::Adapter& settings, adapters::Port& port, Reporter& reporter,
                                         const engine::Now& now) {
   if (settings.type == "mqtt") return std::make_unique<Mqtt>(settings, port, reporter, now);
-  if (settings.type == "home_assistant") return std::make_unique<HomeAssistant>(settings, reporter, now);
+  if (settings.type == "home_assistant") return std::make_unique<HomeAssistant>(settings, port, reporter, now);
   if (settings.type == "vera") return std::make_unique<Vera>(settings, reporter, now);
   throw expr::Error{"the house's first adapter has no session"};
 }

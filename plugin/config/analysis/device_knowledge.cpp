@@ -19,7 +19,7 @@ using expr::in_quotes;
 
 /// What any entity may have, whatever it is.
 constexpr std::string_view kCommonMembers =
-    "state hub_state name area unit class subclass kind labels options description available reachable changed_at "
+    "state hub_state hub_attributes hub_changed_at name area unit class subclass kind labels options description available reachable changed_at "
     "reported_at "
     "changed_by last_actor raw id canonical_id controller_id capabilities attributes primary_attribute primary_value "
     "battery "
@@ -181,7 +181,7 @@ Type DeviceKnowledge::member(EntityId id, std::string_view name) const {
     type = {.role = Type::Role::raw, .entity = id};
   } else if (name == "available" || name == "reachable") {
     type = {Type::truth};
-  } else if (name == "changed_at" || name == "reported_at") {
+  } else if (name == "changed_at" || name == "reported_at" || name == "hub_changed_at") {
     type = {.kinds = Type::number, .role = Type::Role::time};
   } else if (name == "changed_by" || name == "last_actor") {
     type = Type::one_of(words_of(name == "changed_by" ? "rule outside" : "person rule automation call"));

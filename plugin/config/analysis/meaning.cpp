@@ -45,7 +45,7 @@ class HouseChecker final : ActionVisitor {
     if (rule.when) tests(*rule.when);
     if (rule.constraint) tests(*rule.constraint);
     for (const Condition& each : rule.tracked) tests(each);
-    for (const BlockId each : {rule.then, rule.reset, rule.finally}) enters(each);
+    for (const BlockId each : {rule.let, rule.then, rule.reset, rule.finally}) enters(each);
     for (const KeepLine& line : rule.lines) {
       if (line.when) tests(*line.when);
       if (line.state.is_given()) check_setting(known_, rule.keeps, line.state, line.place, findings_);

@@ -32,6 +32,10 @@ void merge_document(Loader& loader, Scope& scope, const Node& document, const Sh
       if (kept == nullptr || loader.house.sources.file(section->place.file).path.ends_with("pack.yaml")) kept = section;
       continue;
     }
+    if (key.name == "shadow") {
+      if (Reader{loader, scope}.flag(fields, "shadow", false)) loader.files_in_shadow.insert(document.place.file);
+      continue;
+    }
     if (key.name == "requires") {
       if (scope.requirements != nullptr) loader.error(fields.place_of(key.name), "a pack has one `requires` list");
       scope.requirements = section;
@@ -166,6 +170,7 @@ Loaded load_house(const fs::path& path, const LoadOptions& options) {
   if (!options.has_only_settings) check_listings(loader);
   if (loader.diagnostics.error_count() == 0) {
     link_invariants(loader.house);
+    link_shadow(loader);
     link_device_uses(loader.house);
     link_source_hashes(loader.house);
     find_plain_types(loader.house);

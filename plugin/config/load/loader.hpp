@@ -59,6 +59,8 @@ struct Loader {
   bool is_sound = false;
   std::vector<Diagnostic> slips;
   std::vector<Listing> listings;
+  /// Those with `shadow: true`.
+  std::set<std::uint32_t> files_in_shadow;
   ByName<Value> shared_texts;
   /// The adapters' expressions that are free of errors, each after its parameters.
   std::set<std::pair<std::string_view, std::string_view>> sound_formulas;
@@ -69,6 +71,12 @@ void gather(Loader& loader, Scope& scope, const std::vector<fs::path>& files, co
 /// The YAML files below a folder. If it cannot be read, that is reported.
 std::vector<fs::path> files_below(Loader& loader, const fs::path& folder);
 void declare_all(Loader& loader, Scope& scope);
+
+// shadow.cpp
+/// Whether something that is defined at this place is in shadow by its file or its pack's instance.
+bool is_in_shadow(const Loader& loader, const Scope& scope, Place place);
+/// Once all is read: refuses what cannot be in shadow by itself, and finds what rules in shadow may write.
+void link_shadow(Loader& loader);
 
 // settings.cpp
 void read_settings(Loader& loader, Scope& scope);

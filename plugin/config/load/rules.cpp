@@ -70,6 +70,9 @@ class RuleReader {
     rule_.description = reader_.text(fields["description"]);
     rule_.enabled = reader_.flag(fields, "enabled", true);
     rule_.is_private = reader_.flag(fields, "private", false);
+    rule_.is_in_shadow |= reader_.flag(fields, "shadow", false);
+    rule_.stops_on_failure = reader_.choice(fields, "on_failure", 0) == 1;
+    if (const Node* original = fields["replaces"]) read_original(*original);
     for (const char* key : {"when", "on", "for_each"})
       rule_.memory_hash = combine(rule_.memory_hash, fingerprint(fields[key]));
     rule_.actions_hash = reader_.scope.hash;
@@ -82,12 +85,17 @@ class RuleReader {
     rule_.when_memories = rule_.memories;
     rule_.mode = reader_.choice(fields, "mode", rule_.serves_requests ? Rule::Mode::parallel : Rule::Mode::restart);
 
+    rule_.max_runs = static_cast<std::uint32_t>(reader_.count(fields, "max_runs", 1, 1'000).value_or(0));
+    if (rule_.mode != Rule::Mode::queue && rule_.mode != Rule::Mode::parallel)
+      fields.forbid({"max_runs"}, "needs the mode `queue` or `parallel`");
+
     reader_.names.has_trigger = true;
+    reader_.names.locals = &rule_.locals;
+    ActionReader actions{reader_, &rule_, kNone, loader_.linker.calls_of_rule(reader_.rule)};
+    if (fields["let"] != nullptr) rule_.let = actions.rule_let(fields);
     if (const Node* constraint = fields.given("if")) {
       rule_.constraint = std::make_shared<const Condition>(ConditionReader{reader_, &rule_}.test(*constraint));
     }
-    reader_.names.locals = &rule_.locals;
-    ActionReader actions{reader_, &rule_, kNone, loader_.linker.calls_of_rule(reader_.rule)};
     rule_.then = actions.block(fields["then"], "then");
     rule_.reset = actions.block(fields["reset"], "reset");
     rule_.finally = actions.block(fields["finally"], "finally");
@@ -129,6 +137,23 @@ class RuleReader {
   }
 
  private:
+  void read_original(const Node& node) {
+    House& house = loader_.house;
+    const std::size_t errors = loader_.diagnostics.error_count();
+    const Value given = reader_.entities(node).value;
+    const Entity* entity = given.is_entity() ? &house.entities[given.as_entity()] : nullptr;
+    if (entity == nullptr || entity->is_virtual() || !house.adapters[entity->adapter].assists ||
+        !entity->native_id().starts_with("automation.")) {
+      if (loader_.diagnostics.error_count() == errors)
+        loader_.error(node.place, "this is no automation of Home Assistant", "write it like hass>automation.hall_light");
+      return;
+    }
+    rule_.original = given.as_entity();
+    if (const auto [other, added] = house.replacements.try_emplace(rule_.original, reader_.rule); !added)
+      loader_.error(node.place, fmt::format("the rule {} replaces this already", house.rules[other->second].name));
+    house.adapters[entity->adapter].originals.emplace_back(entity->native_id());
+  }
+
   void read_roster(const Fields& fields) {
     const Node* members = fields["for_each"];
     if (members == nullptr) {
@@ -243,6 +268,7 @@ void read_rules(Loader& loader) {
                            .prefix = scope.prefix,
                            .place = definition.entry.key->place,
                            .persist = scope.keeps_journal,
+                           .is_in_shadow = is_in_shadow(loader, scope, definition.entry.key->place),
                            .keeps = definition.keeps,
                            .memory_hash = scope.hash});
     loader.linker.add_rule(combine(scope.hash, fingerprint(definition.entry.value)));

@@ -27,6 +27,7 @@ void read_home(Reader& reader) {
   Loader& loader = reader.loader;
   const Fields fields = merged(reader, "home");
   const std::string name = reader.text(fields["timezone"]);
+  loader.house.is_in_shadow = reader.flag(fields, "shadow", false);
   loader.house.states_zone = !name.empty();
   if (name.empty()) {
     loader.house.zone = loader.options.zone ? *loader.options.zone : system_zone();

@@ -43,6 +43,8 @@ struct Scope {
   const Node* description = nullptr;
   const Node* journal = nullptr;
   bool keeps_journal = true;
+  /// Its instance stands in a file that is in shadow.
+  bool is_in_shadow = false;
   /// Its place in House::packs.
   std::uint32_t instance = kNone;
 

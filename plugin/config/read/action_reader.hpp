@@ -16,6 +16,8 @@ class ActionReader {
 
   /// kNone if there are no actions.
   BlockId block(const Node* node, const std::string& path);
+  /// A rule's own `let`, as a block of one action.
+  BlockId rule_let(const Fields& rule);
 
  private:
   using What = decltype(Action::what);

@@ -24,6 +24,13 @@ BlockId ActionReader::block(const Node* node, const std::string& path) {
   return static_cast<BlockId>(blocks.size() - 1);
 }
 
+BlockId ActionReader::rule_let(const Fields& rule) {
+  Block block{.path = "let", .rule = reader_.rule, .actions = {{let(rule), rule.place_of("let")}}};
+  std::vector<Block>& blocks = reader_.loader.house.blocks;
+  blocks.push_back(std::move(block));
+  return static_cast<BlockId>(blocks.size() - 1);
+}
+
 const Shape* ActionReader::shape_of(const Node& node) {
   Loader& loader = reader_.loader;
   if (!node.is_map() || node.entries.empty()) {

@@ -161,7 +161,7 @@ Field ActionReader::send_field(const Fields& fields, const Key& key) {
   const Node& node = *fields[key.name];
   if (key.is == Is::targets) return reader_.entities(node);
   if (key.name == "event") return {.value = reader_.event_name(node, fields["adapter"]).second};
-  if (fields.shape().name == "ask" && key.name != "variables") return {.value = reader_.hub_definition(node)};
+  if (key.name == "template" || key.name == "condition" || key.name == "hub_action") return {.value = reader_.hub_definition(node)};
   if (key.name == "program") return {.value = reader_.text(&node)};
   // A payload or header is text just as it was typed: `1.0` must not become `1`.
   const bool as_text = (key.is == Is::value && node.is_scalar() && key.name != "data") || key.name == "headers";
@@ -193,7 +193,8 @@ AdapterId ActionReader::adapter_of(const Fields& fields, SendKind kind) {
   const auto has = [&](std::string_view key) { return fields[key] != nullptr; };
   switch (kind) {
     case SendKind::publish: return reader_.adapter(fields["adapter"], place, true);
-    case SendKind::ask: return reader_.assistant(fields["adapter"], place);
+    case SendKind::ask:
+    case SendKind::hub_action: return reader_.assistant(fields["adapter"], place);
     case SendKind::call:
       if (std::ranges::any_of(kHubTargets, has)) return reader_.assistant(fields["adapter"], place);
       return has("adapter") || !has("entity") ? reader_.adapter(fields["adapter"], place, false) : kNone;

@@ -66,7 +66,7 @@ Event ConditionReader::event_from(const Fields& fields, std::string_view key) {
   if (!has_data && event.kind != EventKind::mqtt) fields.forbid({"adapter"}, why);
   if (!has_data && event.kind != EventKind::reported) fields.forbid({"data"}, why);
   if (event.kind != EventKind::mqtt) fields.forbid({"payload"}, why);
-  if (event.kind != EventKind::changed) fields.forbid({"above", "below"}, why);
+  if (event.kind != EventKind::changed) fields.forbid({"above", "below", "with_attributes"}, why);
   if (event.kind != EventKind::changed && event.kind != EventKind::becomes && fields.shape().name == "event")
     fields.forbid({"for"}, why);
   if (event.kind != EventKind::request) fields.forbid({"method"}, why);
@@ -104,11 +104,14 @@ void ConditionReader::read_options(const Fields& fields, Event& event) {
   const bool is_held = fields.shape().name == "event" && fields["for"] != nullptr;
   const auto is_given = [&](const char* key) { return fields.given(key) != nullptr; };
   if (!is_held &&
-      std::ranges::none_of(std::array{"id", "above", "below", "data", "payload", "if", "becomes"}, is_given))
+      std::ranges::none_of(std::array{"id", "above", "below", "data", "payload", "if", "becomes", "with_attributes"}, is_given))
     return;
   EventOptions options{.id = reader_.text(fields["id"]),
                        .above = reader_.typed(fields, "above"),
                        .below = reader_.typed(fields, "below")};
+  options.with_attributes = reader_.flag(fields, "with_attributes", false);
+  if (!std::ranges::all_of(event.subjects, [](const Subject& each) { return each.attribute == "hub_state"; }))
+    fields.forbid({"with_attributes"}, "is for a `hub_state`");
   if (is_held) options.duration = reader_.typed(fields, "for");
   if (const Node* data = fields[event.kind == EventKind::mqtt ? "payload" : "data"]) {
     options.data = reader_.literal(*data);
@@ -139,6 +142,7 @@ void ConditionReader::read_hub_trigger(const Fields& fields, Event& event) {
   std::vector<HubTrigger>& triggers = reader_.loader.house.adapters[event.adapter].triggers;
   auto known = std::ranges::find(triggers, event.name, &HubTrigger::name);
   if (known == triggers.end()) known = triggers.insert(known, {event.name, definition, node.place});
+  known->rules.insert(reader_.rule);
   if (fields["id"] != nullptr) known->ids.insert(reader_.text(fields["id"]));
 }
 
@@ -202,6 +206,7 @@ void ConditionReader::read_subjects(const Fields& fields, const Node& node, Even
                 house.entities[added.entities.value.as_entity()].domain->wants_text();
     }
   }
+  as_text |= std::ranges::all_of(event.subjects, [](const Subject& each) { return each.attribute == "hub_state"; });
   if (const Node* from = fields.given("from")) event.from = reader_.literal(*from, as_text);
   if (const Node* to = fields.given("to")) event.to = reader_.literal(*to, as_text);
   const bool is_one_state =

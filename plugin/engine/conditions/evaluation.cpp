@@ -264,7 +264,10 @@ Value Evaluation::answer(Query query, std::span<const Value> arguments) {
       stale |= entity == kNone && in.startup.is_starting();
       if (entity == kNone) return {};
       note_read(entity);
-      return entity_object(in.entities, entity);
+      Value object = expr::working_copy(entity_object(in.entities, entity));
+      for (const char* name : {"hub_state", "hub_attributes", "hub_changed_at"})
+        object.as_object().set(name, entity_member(in.entities, entity, name));
+      return expr::freeze(std::move(object));
     }
     case Query::perform_action: {
       const EntityId entity = entity_from(arguments[0]);

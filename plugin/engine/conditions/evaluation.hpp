@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/devices/commands.hpp"
+#include "engine/state/shadow.hpp"
 #include "expr/machine.hpp"
 
 namespace lamplighter::engine {
@@ -35,6 +36,7 @@ struct EvaluatorUses {
   const Entities& entities;
   const Variables& variables;
   const Instances& instances;
+  const Shadow& shadow;
   const Commands& commands;
   Counters& counters;
   Step& step;

@@ -6,6 +6,7 @@
 
 #include "engine/conditions/explainer.hpp"
 #include "engine/conditions/filters.hpp"
+#include "engine/conditions/literal_filter.hpp"
 #include "engine/conditions/schedules.hpp"
 #include "expr/freeze.hpp"
 #include "model/topics.hpp"
@@ -15,6 +16,8 @@ namespace {
 
 using config::Event;
 using EventKind = Event::Kind;
+
+constexpr std::size_t kMostHolds = 1'000;
 
 // The names of the cells through which occurrences are delivered.
 constexpr const char* kStartCell = "start";
@@ -180,6 +183,7 @@ Truth Events::has_lasted(const Event& event, const Hold& hold) {
                        .subject = entity == kNone ? subject.variable : entity};
   if (own.subject == kNone || !position_in(subject, own)) return Truth::no;
   const Facts& facts = entity == kNone ? in_.variables[subject.variable].facts : in_.entities.facts(entity);
+  if (subject.is_literal()) return LiteralFilter{evaluation_, event, subject, entity}.still_holds(facts, hold.change);
   // It may have gone off and on again while the rule was away.
   if (event.to && subject.attribute.empty() && hold.change["to"].is_bool() && facts.switched > hold.begun)
     return Truth::no;
@@ -212,6 +216,7 @@ std::optional<Value> Events::match(const Event& event, const Occurrence& occurre
   if (occurrence.sequence <= after_ ||
       (occurrence.quiet && (event.kind != EventKind::changed || event.memory == kNone)))
     return std::nullopt;
+  if (occurrence.is_from_shadow && !in_.shadow.covers_instance(evaluation_.instance)) return std::nullopt;
   std::optional<Value> details = details_of(event, occurrence, describe || event.given_options);
   const config::Field& wanted = event.options().data;
   if (!details || (wanted.is_given() && !has_data(evaluation_.data(wanted), occurrence.data))) return std::nullopt;
@@ -270,11 +275,45 @@ std::optional<std::size_t> Events::position_in(const config::Subject& subject, c
   return found == members.end() ? std::nullopt : std::optional{static_cast<std::size_t>(found - members.begin())};
 }
 
+/// Each change has a hold of its own, since the hub's automations give each a timer of its own.
+std::optional<Value> Events::match_literally(const Event& event, std::uint32_t index, std::size_t position,
+                                             const Occurrence& occurrence) {
+  const LiteralFilter filter{evaluation_, event, event.subjects[index], occurrence.subject};
+  const std::string& id = in_.entities[occurrence.subject].id;
+  const bool is_held = event.memory != kNone;
+  if (is_held) {
+    has_noted_ |= std::erase_if(memories_[event.memory].holds, [&](const Hold& hold) {
+                    return hold.subject == index && hold.entity == id &&
+                           filter.still_holds(occurrence.after, hold.change) == Truth::no;
+                  }) > 0;
+  }
+  if (occurrence.quiet || occurrence.taken_for || (event.by && !overlap(*event.by, occurrence.by)) ||
+      !filter.takes_change(occurrence))
+    return std::nullopt;
+  const Value to = filter.followed(occurrence.after);
+  Value details = Value::object({{"value", to},
+                                 {"from", filter.followed(occurrence.before)},
+                                 {"to", to},
+                                 {"by", side_of(occurrence.by)},
+                                 {"actor", name_of(occurrence.by)},
+                                 {"name", in_.entities.name_of(occurrence.subject)},
+                                 {"entity", is_held ? Value{} : Value::entity(occurrence.subject)},
+                                 {"index", position},
+                                 {"before", filter.whole(occurrence.before)},
+                                 {"after", filter.whole(occurrence.after)}});
+  if (!is_held) return details;
+  if (memories_[event.memory].holds.size() >= kMostHolds)
+    throw expr::Error{"1,000 changes are being timed already, so this one is not"};
+  begin_hold(event, index, id, expr::freeze(std::move(details)), occurrence.note);
+  return std::nullopt;
+}
+
 std::optional<Value> Events::match_subject(const Event& event, std::uint32_t index, const Occurrence& occurrence,
                                            bool describe) {
   const config::Subject& subject = event.subjects[index];
   const std::optional<std::size_t> position = position_in(subject, occurrence);
   if (!position) return std::nullopt;
+  if (subject.is_literal()) return match_literally(event, index, *position, occurrence);
   const bool is_entity = occurrence.kind == Occurrence::Kind::entity;
   const std::string& name =
       is_entity ? in_.entities.name_of(occurrence.subject) : in_.house.variables[occurrence.subject].name;

@@ -39,6 +39,8 @@ class Events {
   std::optional<Value> details_of(const config::Event& event, const Occurrence& occurrence, bool describe);
   std::optional<Value> match_subject(const config::Event& event, std::uint32_t index, const Occurrence& occurrence,
                                      bool describe);
+  std::optional<Value> match_literally(const config::Event& event, std::uint32_t index, std::size_t position,
+                                       const Occurrence& occurrence);
   std::optional<std::size_t> position_in(const config::Subject& subject, const Occurrence& occurrence);
   /// Returns whether the test has just become true, with no `for` to wait for.
   bool follow_test(const config::Event& event);

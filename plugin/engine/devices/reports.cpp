@@ -28,6 +28,16 @@ void note_start_of_move(const Entities& entities, Occurrence& report) {
   report.after.attributes = expr::freeze(std::move(attributes));
 }
 
+/// The hub has spoken, so it is not cut off. What it does not have is `unknown` to it.
+void note_hub_word(const Reading& reading, Facts& facts) {
+  const bool is_removed = reading.kind == Reading::Kind::removed;
+  if (reading.state.is_null() && !is_removed) return;
+  if (is_cut_off(facts)) facts.attributes = expr::with_member(facts.attributes, "cut_off", {});
+  const Value text = is_removed ? Value{"unknown"} : reading.attributes["hub_text"];
+  if (!same_data(facts.attributes["hub_text"], text))
+    facts.attributes = expr::with_member(facts.attributes, "hub_text", text);
+}
+
 }  // namespace
 
 EntityId Reports::add_device(const std::string& id) {
@@ -70,6 +80,7 @@ void Reports::take(const Reading& reading) {
   if (tracer_.is_on()) report.who = reading.who;
   report.is_found = startup_.is_starting() && reading.kind != Reading::Kind::live;
   note_start_of_move(entities_, report);
+  note_hub_word(reading, report.after);
   const bool is_live = reading.kind == Reading::Kind::live;
   const bool has_state = !reading.state.is_null();
   const bool was_lost = entities_[entity].lost_at != kNever;
@@ -136,6 +147,10 @@ void Reports::publish(Occurrence report) {
 void Reports::make_unavailable(EntityId entity) {
   if (!entities_.facts(entity).is_reachable()) return;
   Occurrence report{.subject = entity, .before = entities_.facts(entity), .after = entities_.facts(entity)};
+  if (house_.adapters[entities_[entity].adapter].assists) {
+    report.after.attributes =
+        expr::with_member(report.after.attributes, "cut_off", hub_state_of(report.before, class_of(entities_, entity)));
+  }
   report.after.available = report.after.is_stateless = false;
   entities_.note_lost(entity, startup_.loads());
   entities_.commit(report);

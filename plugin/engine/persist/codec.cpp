@@ -313,16 +313,17 @@ std::vector<Change> Decoder::changes(const Value& saved) {
 }
 
 void Encoder::firing(const Firing& firing) {
-  const auto& [trigger, request, cause] = firing;
+  const auto& [trigger, request, cause, named] = firing;
   open('{');
   member("trigger", trigger);
+  member("let", named);
   count("request", request);
   origin(cause);
   close('}');
 }
 
 Firing Decoder::firing(const Value& saved) {
-  return {value(saved["trigger"]), decode_count(saved["request"]), decode_origin(saved["origin"])};
+  return {value(saved["trigger"]), decode_count(saved["request"]), decode_origin(saved["origin"]), value(saved["let"])};
 }
 
 void Encoder::task(const Task& task) {

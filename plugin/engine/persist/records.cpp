@@ -111,9 +111,12 @@ class Serializer {
 
   void rule(RuleId id) {
     const config::Rule& rule = parts_.house().rules[id];
-    if (parts_.instances.is_enabled(id) == rule.enabled) return give("rule/" + rule.name);
+    const bool is_as_written = parts_.instances.is_enabled(id) == rule.enabled;
+    const Handover handover = parts_.instances.handover(id);
+    if (is_as_written && handover == Handover::not_begun) return give("rule/" + rule.name);
     out_.open('{');
-    out_.key("enabled").truth(!rule.enabled);
+    if (!is_as_written) out_.key("enabled").truth(!rule.enabled);
+    out_.count("handover", static_cast<std::uint64_t>(handover));
     finish("rule/" + rule.name);
   }
 

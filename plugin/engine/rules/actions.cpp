@@ -114,6 +114,15 @@ void perform(Runner& runner, const action::Run& run) {
 }
 
 void perform(Runner& runner, const action::Control& control) {
+  const Shadow& shadow = runner.in.shadow;
+  const bool reaches_live_rule = control.rule != kNone ? !shadow.covers(control.rule) || runner.in.house.rules[control.rule].original != kNone : control.routine != kNone;
+  if (reaches_live_rule && shadow.isolates(runner.active.instance)) {
+    constexpr std::array kKeys{"run", "run", "stop", "enable", "disable", "stop", "stop"};
+    const House& house = runner.in.house;
+    runner.withhold(kKeys[static_cast<std::size_t>(control.order)],
+                    Value::object({{"name", control.rule != kNone ? house.rules[control.rule].name : house.routines[control.routine].name}}));
+    return runner.next();
+  }
   if (control.rule != kNone) return runner.finish({}, runner.runs.control(control.rule, control.order).reason);
   runner.next();
   if (control.routine != kNone) return runner.runs.stop_routine(control.routine);
@@ -171,8 +180,8 @@ void attempt(Runner& runner, Body body) {
       runner.finish({}, error.what());
     } else {
       runner.note_failure(runner.in.alerts.fault(action.place, runner.rule().name, error));
-      runner.active.stopping |= action.steers();
-      runner.next();
+      runner.active.stopping |= action.steers() && !runner.rule().stops_on_failure;
+      runner.rule().stops_on_failure ? runner.abandon() : runner.next();
     }
   }
   runner.uses.derived.refresh();

@@ -169,6 +169,8 @@ Verdict Inputs::take(const input::Result& result) {
 Verdict Inputs::take(const input::Control& control) {
   const RuleId rule = id_in(house_.rule_ids, control.rule);
   if (rule == kNone) return not_found("rule", control.rule);
+  if (control.order == config::action::Control::Order::take_over) return handovers_.take_over(rule);
+  if (control.order == config::action::Control::Order::hand_back) return handovers_.hand_back(rule);
   // Whoever disables a rule in the middle of its delay does not mean its heater to stay on. One that is merely set is
   // often disabled just so that its lamp does.
   for (const InstanceId each : instances_.of(rule)) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/devices/reports.hpp"
-#include "engine/rules/runs.hpp"
+#include "engine/rules/handovers.hpp"
 
 namespace lamplighter::engine {
 
@@ -20,6 +20,7 @@ struct InputsUses {
   Changes& changes_;
   Pipeline& pipeline_;
   Runs& runs_;
+  Handovers& handovers_;
 };
 
 /// Hands each input to the part that it is for.

@@ -70,6 +70,7 @@ void Rounds::prepare() {
     for (std::uint32_t position = first; position < scheduler_.happened().size(); ++position) {
       deliver_to_selections(evaluator_, position);
       upkeep_.follow_up(scheduler_.happened()[position]);
+      handovers_.follow(scheduler_.happened()[position]);
     }
     pipeline_.release_deferred();
     derived_.refresh();

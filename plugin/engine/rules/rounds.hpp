@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "engine/rules/for_each.hpp"
+#include "engine/rules/handovers.hpp"
 #include "engine/rules/rules.hpp"
 
 namespace lamplighter::engine {
@@ -22,6 +23,7 @@ struct RoundsUses {
   Upkeep& upkeep_;
   Runs& runs_;
   ForEach& for_each_;
+  Handovers& handovers_;
   Rules& rules_;
 };
 

@@ -91,9 +91,11 @@ void Rules::evaluate_events(InstanceId id, Conditions& conditions) {
         job.is_from_device = occurrence->kind == Occurrence::Kind::entity && !occurrence->written;
         if (event.kind == config::Event::Kind::request) job.firing.request = occurrence->ticket;
       }
-      // One occurrence fires a rule once, however many of its events it matches.
-      if (job.order == 0 || rule.on.size() == 1 ||
-          std::ranges::find(jobs_.begin() + first, jobs_.end(), job.order, &Job::order) == jobs_.end())
+      // One occurrence fires a rule once for each `id`, however many of its events it matches.
+      const auto is_same = [&](const Job& other) {
+        return other.order == job.order && same_data(other.firing.trigger["id"], job.firing.trigger["id"]);
+      };
+      if (job.order == 0 || rule.on.size() == 1 || std::none_of(jobs_.begin() + first, jobs_.end(), is_same))
         jobs_.push_back(std::move(job));
     }
   }
@@ -121,12 +123,36 @@ Value Rules::plain_trigger(InstanceId id, const char* kind) const {
   return expr::freeze(Value::object({{"kind", kind}, {"at", clock_.wall()}}));
 }
 
-/// An `if` is read once, at the firing, so it is not watched and may read the clock.
-bool Rules::passes_if(const Job& job, Grounds* grounds) {
+/// Fills `locals`, and the firing's `named`. Returns false, with an alert, if one cannot be worked out.
+bool Rules::work_out_let(Job& job, std::vector<Value>& locals) {
   const config::Rule& rule = instances_.rule_of(job.instance);
-  if (job.kind != Job::Kind::fire || !rule.constraint) return true;
+  if (rule.let == kNone) return true;
+  const config::Action& let = house_.blocks[rule.let].actions.front();
+  locals.resize(rule.locals.size());
   Evaluation evaluation{evaluator_, job.instance};
   evaluation.trigger = job.firing.trigger;
+  evaluation.locals = &locals;
+  Value named = Value::object();
+  try {
+    for (const auto& [local, program] : std::get<config::action::Let>(let.what).locals)
+      named.as_object().set(rule.locals[local], locals[local] = evaluation.run(program));
+    job.firing.named = expr::freeze(std::move(named));
+  } catch (const expr::Error& error) {
+    alerts_.fault(let.place, rule.name, error);
+  }
+  return job.firing.named.is_object();
+}
+
+/// An `if` is read once, at the firing, so it is not watched and may read the clock.
+bool Rules::passes_if(Job& job, Grounds* grounds) {
+  const config::Rule& rule = instances_.rule_of(job.instance);
+  if (job.kind != Job::Kind::fire || (!rule.constraint && rule.let == kNone)) return true;
+  std::vector<Value> locals;
+  if (!work_out_let(job, locals)) return false;
+  if (!rule.constraint) return true;
+  Evaluation evaluation{evaluator_, job.instance};
+  evaluation.trigger = job.firing.trigger;
+  evaluation.locals = &locals;
   const Truth verdict = evaluate_once(evaluation, *rule.constraint);
   if (grounds != nullptr && rule.persist) {
     if (verdict != Truth::yes) *grounds = {};
@@ -265,6 +291,10 @@ void Rules::react() {
 }
 
 void Rules::fire(Job job) {
+  // A rule in shadow leaves a request, and a write, to others.
+  if (evaluator_.shadow.covers_instance(job.instance)) job.firing.request = job.write = 0;
+  // One that was started by `run` has passed by its `if`, and its `let` with it.
+  if (std::vector<Value> locals; job.firing.named.is_null() && !work_out_let(job, locals)) return;
   const bool is_request = job.firing.request != 0;
   // The first rule that will have a request takes it.
   if (is_request && !step_.take_request()) return;

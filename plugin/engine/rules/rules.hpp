@@ -68,7 +68,8 @@ class Rules : Uses<RulesUses> {
   void evaluate_when(const Evaluation& evaluation, Conditions& conditions);
   /// Whether a job gets past its rule's `if`. It notes what became of it.
   bool passes(Job& job, const Evidence& evidence, NoteId cause);
-  bool passes_if(const Job& job, Grounds* grounds);
+  bool work_out_let(Job& job, std::vector<Value>& locals);
+  bool passes_if(Job& job, Grounds* grounds);
   [[nodiscard]] Grounds grounds_of(InstanceId id) const;
   /// Notes an evaluation that led to nothing, unless that is no news.
   void tell_grounds(InstanceId id, Evidence evidence, NoteId cause, bool is_woken);

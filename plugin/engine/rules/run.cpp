@@ -136,7 +136,8 @@ void age_run(const House& house, const Ageing& ageing, Run& run) {
 
 void digest_firing(Digest& digest, const Firing& firing) {
   // `verify` makes no requests.
-  const auto& [trigger, request, origin] = firing;
+  const auto& [trigger, request, origin, named] = firing;
+  digest.value(named);
   digest.timeless(trigger);
   digest.origin(origin);
 }

@@ -55,6 +55,8 @@ struct Firing {
   /// The request to answer, until it has been.
   std::uint64_t request = 0;
   Origin origin = Origin::live;
+  /// The values of the rule's own `let`, until its run starts.
+  Value named = {};
 };
 
 struct Run {

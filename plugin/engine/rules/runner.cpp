@@ -1,6 +1,18 @@
 #include "engine/rules/runner.hpp"
 
 namespace lamplighter::engine {
+namespace {
+
+/// The `pass` of a cursor that waits for its children, once one of them has failed.
+constexpr std::int64_t kHasFailed = 1;
+
+std::size_t parent_of(const Run& run, std::size_t child) {
+  std::size_t parent = child - 1;
+  while (run.tasks[parent].depth >= run.tasks[child].depth) --parent;
+  return parent;
+}
+
+}  // namespace
 
 Runner::Runner(const ActionUses& uses, RunControl& runs, ActiveRun& active)
     : uses{uses}, in{uses.evaluator}, runs{runs}, active{active}, run{active.run}, evaluation{in, active.instance} {
@@ -14,13 +26,28 @@ void Runner::select(std::size_t index) {
 
 void Runner::end_task() {
   const std::uint32_t depth = task().depth;
+  const std::size_t parent = parent_of(run, current_);
   run.tasks.erase(run.tasks.begin() + static_cast<std::ptrdiff_t>(current_));
-  std::size_t parent = current_ - 1;
-  while (run.tasks[parent].depth >= depth) --parent;
+  
   if (parent + 1 < run.tasks.size() && run.tasks[parent + 1].depth == depth) return;
   select(parent);
   task().waiting = {};
-  next();
+  cursor().pass == kHasFailed ? abandon() : next();
+}
+
+void Runner::abandon() {
+  task().path.clear();
+  if (current_ > 0) run.tasks[parent_of(run, current_)].path.back().pass = kHasFailed;
+}
+
+bool Runner::withhold(std::string_view action, const Value& fields) {
+  if (!in.shadow.covers_instance(active.instance)) return false;
+  in.step.emit(Withheld{rule().name, std::string{action}, fields});
+  if (uses.tracer.is_on()) {
+    uses.tracer.rule(uses.tracer.author_of(active.instance, this->action().place), RuleEvent::withheld, uses.tracer.cause(), {},
+                     fields["service"].is_string() ? "call of " + std::string{fields["service"].as_text()} : '`' + std::string{action} + '`');
+  }
+  return true;
 }
 
 void Runner::enter(BlockId block) {
@@ -51,7 +78,7 @@ void Runner::conclude(const Value& result) {
 void Runner::finish(const Value& value, const std::string& error) {
   if (action().is_checked()) return conclude(make_result(value, error));
   if (!error.empty()) note_failure(in.alerts.fault(action().place, rule().name, error));
-  next();
+  !error.empty() && rule().stops_on_failure ? abandon() : next();
 }
 
 void Runner::note_failure(const std::string& message) {
@@ -73,6 +100,7 @@ void Runner::await(std::uint64_t ticket, std::uint32_t outstanding) {
 
 void Runner::refuse(const std::string& reason) {
   active.stopping = true;
+  if (withhold("refuse", Value::object({{"reason", reason}}))) return;
   if (run.firing.request != 0)
     return respond(in.step, in.scheduler, run.firing, 400, Value::object({{"error", reason}}));
   if (active.write == 0)

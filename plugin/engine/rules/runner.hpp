@@ -81,6 +81,10 @@ class Runner {
   void finish(const Value& value, const std::string& error = {});
   /// Keeps the first failure, for a request that gets no other answer.
   void note_failure(const std::string& message);
+  /// Ends the current task as failed. The run ends too, once the branches beside that task have ended.
+  void abandon();
+  /// In shadow, notes what the action would have done. Returns whether the rule is in shadow.
+  bool withhold(std::string_view action, const Value& fields);
   /// Stops the run, and refuses the write or the request that fired it.
   void refuse(const std::string& reason);
 

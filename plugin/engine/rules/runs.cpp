@@ -38,7 +38,10 @@ bool Runs::fire(InstanceId id, Firing firing, Sequence write) {
     });
     if (!has_room(id)) return false;
   }
+  if (rule.max_runs != 0 && std::ranges::count(own.runs, Part::then, &Run::part) + std::ssize(own.queue) >= rule.max_runs)
+    return false;
   note_firing(instances_[id].rule);
+  if (actions_.evaluator.shadow.covers_instance(id)) step_.emit(Withheld{rule.name, kFired});
   // A new run must not begin while the last one's `finally` is still tidying up.
   // But a write can be refused only now.
   const bool takes_turns = rule.mode == Mode::queue || (rule.mode == Mode::restart && (!rule.can_refuse || write == 0));
@@ -105,6 +108,10 @@ bool Runs::has_room(InstanceId id) {
 
 void Runs::start(InstanceId id, Part part, Firing firing, Task task, Sequence write) {
   const bool transient = firing.request != 0;
+  // By name, since the rule may have been edited while the firing was queued.
+  const std::vector<std::string>& names = instances_.rule_of(id).locals;
+  for (std::size_t at = 0; firing.named.is_object() && at < names.size(); ++at) task.locals[at] = firing.named[names[at]];
+  firing.named = {};
   step_.stem_from(firing.origin);
   Run run{.id = counters_.next(),
           .part = part,
@@ -342,6 +349,8 @@ Verdict Runs::control(RuleId id, config::action::Control::Order order) {
         stop(each, is_meant);
       }
       break;
+    case Order::take_over:
+    case Order::hand_back: break;
     case Order::run:
     case Order::run_reset:
       if (!instances_.is_enabled(id))

@@ -75,7 +75,7 @@ Value typed_fields(Evaluation& evaluation, const config::action::Send& send, Ada
 }
 
 /// Ends the action if it is guarded and this step is not live, or if it has perished. Returns whether it did.
-bool is_withheld(Runner& runner, SendKind kind, AdapterId adapter, const Value& fields) {
+bool is_held_back(Runner& runner, SendKind kind, AdapterId adapter, const Value& fields) {
   const Evaluator& in = runner.in;
   const config::Action& action = runner.action();
   const std::string& rule = runner.rule().name;
@@ -93,14 +93,16 @@ bool is_withheld(Runner& runner, SendKind kind, AdapterId adapter, const Value& 
   return !reason.empty();
 }
 
-/// Returns its ticket.
+/// Returns its ticket, or 0 if nothing waits for it.
 std::uint64_t send_out(Runner& runner, SendKind kind, AdapterId adapter, const Value& fields) {
   Tracer& tracer = runner.uses.tracer;
   const Place place = runner.action().place;
   if (kind == SendKind::publish) check_publish(fields);
+  // A question changes nothing, and the run cannot go on without its answer.
+  if (kind != SendKind::ask && runner.withhold(config::name_of(kind), fields)) return 0;
   if (kind == SendKind::call) runner.uses.commands.expect_work_of_call(adapter, fields);
   // What follows a call may depend on it. But a write can be refused only before any wait.
-  const bool is_awaited = kind == SendKind::call && !(runner.rule().can_refuse && runner.active.write != 0);
+  const bool is_awaited = (kind == SendKind::call || kind == SendKind::hub_action) && !(runner.rule().can_refuse && runner.active.write != 0);
   const std::uint64_t ticket = is_awaited ? runner.in.counters.next() : runner.ticket();
   if (is_awaited) runner.cursor().began = runner.in.clock.now();
   if (kind == SendKind::notify) runner.in.alerts.post_message(text_of(fields["message"]));
@@ -111,7 +113,7 @@ std::uint64_t send_out(Runner& runner, SendKind kind, AdapterId adapter, const V
                      : kNone;
   if (kind == SendKind::call && note != kNone)
     tracer.called(note, targets_of_call(runner.in.entities, adapter, fields));
-  runner.in.step.emit(Outgoing{kind, ticket, adapter, fields, place, note});
+  runner.in.step.emit(Outgoing{kind, ticket, adapter, fields, place, note, runner.rule().stops_on_failure});
   return ticket;
 }
 
@@ -121,7 +123,7 @@ void perform(Runner& runner, const config::action::Send& send) {
   const Evaluator& in = runner.in;
   AdapterId adapter = send.adapter;
   const Value fields = typed_fields(runner.evaluation, send, adapter);
-  if (is_withheld(runner, send.kind, adapter, fields)) return;
+  if (is_held_back(runner, send.kind, adapter, fields)) return;
   std::uint64_t ticket = 0;
   switch (send.kind) {
     case SendKind::emit:
@@ -131,6 +133,7 @@ void perform(Runner& runner, const config::action::Send& send) {
       }
       runner.uses.publisher.publish({.kind = Occurrence::Kind::named,
                                      .by = Actor::rule,
+                                     .is_from_shadow = in.shadow.isolates(runner.active.instance) && runner.withhold("emit", fields),
                                      .data = fields["data"],
                                      .name = text_of(fields["event"])});
       break;
@@ -139,6 +142,7 @@ void perform(Runner& runner, const config::action::Send& send) {
       break;
     case SendKind::refuse: runner.refuse(text_of(fields["reason"])); break;
     case SendKind::respond:
+      if (runner.withhold("respond", fields)) break;
       if (has_control_character(text_of(fields["content_type"]))) throw Error{"a content type is one line of text"};
       respond(in.step, in.scheduler, runner.run.firing,
               fields["status"].is_null() ? 200 : static_cast<int>(fields["status"].as_number()), fields["body"],
@@ -149,11 +153,12 @@ void perform(Runner& runner, const config::action::Send& send) {
     case SendKind::http:
     case SendKind::exec:
     case SendKind::ask:
+    case SendKind::hub_action:
     case SendKind::call: ticket = send_out(runner, send.kind, adapter, fields); break;
   }
   if (runner.active.write != 0 && (send.kind == SendKind::log || send.kind == SendKind::notify))
     runner.active.messages.push_back(in.step.outcome().effects.back());
-  if (ticket == 0 && send.kind == SendKind::emit && runner.action().is_checked()) return runner.finish({}, "");
+  if (ticket == 0 && runner.action().is_checked()) return runner.finish({}, "");
   ticket != 0 ? runner.await(ticket, 1) : runner.next();
 }
 

@@ -127,25 +127,28 @@ void perform(Runner& runner, const action::Script& script) {
 void perform(Runner& runner, const action::Snapshot& snapshot) {
   const Entities& entities = runner.in.entities;
   Commands& commands = runner.uses.commands;
+  // A rule in shadow must not take or use up the snapshot of one that is live.
+  const bool is_isolated = runner.in.shadow.isolates(runner.active.instance);
+  const std::string name = is_isolated ? "shadow of " + snapshot.name : snapshot.name;
   std::vector<Write> writes;
   for (const EntityId entity : runner.evaluation.entities(snapshot.entities)) {
     const std::vector<Snapshot>& taken = commands[entity].snapshots;
-    const auto found = std::ranges::find(taken, snapshot.name, &Snapshot::name);
+    const auto found = std::ranges::find(taken, name, &Snapshot::name);
     if (snapshot.restores && found != taken.end()) {
       if (entities.facts(entity).disturbed < found->taken) {
         writes.push_back({.entity = entity, .value = found->setting});
       } else {
-        commands.drop_snapshot(entity, snapshot.name);
+        commands.drop_snapshot(entity, name);
       }
     } else if (!snapshot.restores && found == taken.end() && entities.facts(entity).available) {
-      commands.take_snapshot(entity, snapshot.name);
+      commands.take_snapshot(entity, name);
     }
   }
   commit(runner, writes, {}, {.undoes = true});
   // What could not be put back keeps its snapshot for another try.
   for (const Write& write : writes) {
-    if (entities.facts(write.entity).available && commands.is_heading_for(write.entity, write.value))
-      commands.drop_snapshot(write.entity, snapshot.name);
+    if (runner.in.shadow.covers_instance(runner.active.instance) || (entities.facts(write.entity).available && commands.is_heading_for(write.entity, write.value)))
+      commands.drop_snapshot(write.entity, name);
   }
 }
 

@@ -17,6 +17,8 @@ struct Occurrence {
   /// The number of the write that it comes from, if that can be refused.
   Sequence write = 0;
   Actor by = Actor::person;
+  /// Only rules in shadow hear it.
+  bool is_from_shadow = false;
   bool written = false;
   bool reported = false;
   /// It is no event: a retained value, or a command that timed out.

@@ -47,6 +47,7 @@ class Instances : Uses<InstancesUses> {
   /// In the order of their keys.
   [[nodiscard]] const std::vector<InstanceId>& of(RuleId rule) const { return by_rule_[rule]; }
   [[nodiscard]] bool is_enabled(RuleId rule) const { return rules_[rule].is_enabled; }
+  [[nodiscard]] Handover handover(RuleId rule) const { return rules_[rule].handover; }
   [[nodiscard]] bool is_rule_set(RuleId rule) const;
   /// The key of its record in the store.
   void record_key(InstanceId id, std::string& key) const;
@@ -55,6 +56,7 @@ class Instances : Uses<InstancesUses> {
   void remove(InstanceId id);
   void set_life(InstanceId id, Instance::Life life);
   void set_enabled(RuleId rule, bool is_enabled);
+  void set_handover(RuleId rule, Handover handover) { rules_.edit(rule).handover = handover; }
   /// Sets or resets an instance, and wakes those who read its rule. Returns whether that is a change.
   bool set_flag(InstanceId id, bool is_set);
   void set_verdict(InstanceId id, Truth verdict) { rows_.edit(id).verdict = verdict; }
@@ -74,6 +76,7 @@ class Instances : Uses<InstancesUses> {
  private:
   struct RuleState {
     bool is_enabled = true;
+    Handover handover = Handover::not_begun;
   };
   struct Pool {
     std::vector<InstanceId> free;

@@ -130,8 +130,9 @@ Value entity_member(const Entities& entities, EntityId entity, std::string_view 
   if (name == "changed_at") return wall_time(facts.changed_at);
   if (name == "reported_at") return wall_time(entities[entity].reported_at);
   if (name == "reachable") return facts.is_reachable();
-  if (name == "hub_state")
-    return facts.available ? last_word_of(facts, class_of(entities, entity)) : std::string{absence_of(facts)};
+  if (name == "hub_state") return is_cut_off(facts) ? Value::unknown() : hub_state_of(facts, class_of(entities, entity));
+  if (name == "hub_attributes") return is_cut_off(facts) ? Value::unknown() : hub_attributes_of(facts);
+  if (name == "hub_changed_at") return wall_time(hub_changed_at(facts));
   if (name == "changed_by") return facts.changed_at == 0 ? Value{} : Value{side_of(facts.changed_by)};
   if (name == "last_actor") return facts.changed_at == 0 ? Value{} : Value{name_of(facts.changed_by)};
   if (name == "kind" && entities.spec(entity).domain->kind != EntityKind::other)
@@ -163,7 +164,9 @@ Value entity_object(const Entities& entities, EntityId entity) {
     add(name);
   }
   for (const Value* attributes : {&entities.spec(entity).details, &entities.facts(entity).attributes}) {
-    for (const expr::Member& member : attributes->members()) add(member.key.as_text());
+    for (const expr::Member& member : attributes->members()) {
+      if (!is_hub_detail(member.key.as_text())) add(member.key.as_text());
+    }
   }
   return expr::freeze(std::move(object));
 }

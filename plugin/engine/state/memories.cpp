@@ -51,7 +51,7 @@ void digest_event(Digest& digest, const config::Event& event, const Memories& me
   const config::Field& duration = event.options().duration;
   for (const auto& [subject, entity, change, since, begun, origin] : memory.holds) {
     digest.add(subject, config::fingerprint(entity));
-    digest.value(change);
+    digest.timeless(change);
     digest.deadline(since, std::max<Millis>(digest.length_of(duration), 1), {.name = name_of(&duration)});
     digest.origin(origin);
   }

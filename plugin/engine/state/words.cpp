@@ -1,5 +1,6 @@
 #include "engine/state/words.hpp"
 
+#include "expr/freeze.hpp"
 #include "model/readings.hpp"
 
 namespace lamplighter::engine {
@@ -39,6 +40,23 @@ Value was_last_in_state(const Facts& facts, std::string_view device_class, std::
 Value is_in_state(const Facts& facts, std::string_view device_class, std::string_view word) {
   if (facts.available) return was_last_in_state(facts, device_class, word);
   return absence_of(facts) == word ? Value{true} : config::is_absence_word(word) ? Value{false} : Value::unknown();
+}
+
+std::string hub_state_of(const Facts& facts, std::string_view device_class) {
+  if (is_cut_off(facts)) return expr::to_text(facts.attributes["cut_off"]);
+  if (const Value& text = facts.attributes["hub_text"]; text.is_string() && !text.as_text().empty())
+    return std::string{text.as_text()};
+  return facts.available ? last_word_of(facts, device_class) : std::string{absence_of(facts)};
+}
+
+Value hub_attributes_of(const Facts& facts) {
+  const Value& given = facts.attributes[facts.is_reachable() || is_cut_off(facts) ? "raw" : "hub_bare"];
+  return given.is_object() ? given : expr::freeze(Value::object());
+}
+
+Millis hub_changed_at(const Facts& facts) {
+  const Value& given = facts.attributes["hub_changed_at"];
+  return given.is_number() ? expr::to_integer(given.as_number()) : facts.changed_at;
 }
 
 }  // namespace lamplighter::engine

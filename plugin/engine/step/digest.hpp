@@ -99,12 +99,13 @@ class Digest {
   const bool minds_origin;
   bool is_complete = true;
 
-  /// A trigger has its time in it. No house that reads that is proved.
+  /// A trigger has times in it, also under `before` and `after`. No house that reads those is proved.
   void timeless(const Value& given) {
-    if (!given.is_object() || !given["kind"].is_string() || !given["at"].is_number()) return value(given);
+    const bool is_trigger = given["kind"].is_string() && given["at"].is_number();
+    if (!is_trigger && !(given["actor"].is_string() && given["before"].is_object())) return value(given);
     for (const auto& [key, member] : given.members()) {
       value(key);
-      if (key.as_text() != "at" && key.as_text() != "due") timeless(member);
+      if (!config::lists_word("at due before after", key.as_text())) timeless(member);
     }
   }
 

@@ -150,6 +150,7 @@ Note describe(RuleEvent event, std::string_view detail) {
     case RuleEvent::stopped: return worded(NoteKind::blocked, "was stopped", detail);
     case RuleEvent::called: return worded(NoteKind::commanded, "called ", detail);
     case RuleEvent::sent: return worded(NoteKind::commanded, fmt::format("sent its `{}`", detail));
+    case RuleEvent::withheld: return worded(NoteKind::blocked, "was in shadow, and withheld its ", detail);
     case RuleEvent::saw_goal: return worded(NoteKind::link, "saw what it was waiting for");
     case RuleEvent::timed_out: return worded(NoteKind::link, "had waited until its `timeout`");
     case RuleEvent::continued: return worded(NoteKind::link, "continued after waiting");

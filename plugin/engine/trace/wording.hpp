@@ -51,6 +51,7 @@ enum class RuleEvent : std::uint8_t {
   stopped,
   called,
   sent,
+  withheld,
   saw_goal,
   timed_out,
   continued,

@@ -76,7 +76,7 @@ KeepState Keeps::present_winner(InstanceId id) const {
 
 std::string Keeps::objection(EntityId entity, const Value& setting) const {
   const RuleId id = entities_.spec(entity).keep;
-  if (id == kNone) return {};
+  if (id == kNone || evaluator_.shadow.isolates(instances_.of(id).front())) return {};
   const config::Rule& rule = house_.rules[id];
   const KeepState keep = present_winner(instances_.of(id).front());
   if (manual_above(rule, keep.line) != nullptr || !contradicts(keep.wanted, setting)) return {};

@@ -30,6 +30,8 @@ Written Pipeline::write(std::vector<Write> writes, const Writer& writer) {
   };
   if (const auto reason = refusal_of(id, writes)) return refused({Status::invalid, *reason});
   if (Verdict verdict = normalise(writes); !verdict.ok()) return refused(std::move(verdict));
+  if (shadow_.covers_house() || shadow_.covers_instance(writer.instance))
+    std::erase_if(writes, [&](const Write& each) { return withhold(each, writer); });
   std::vector<Write> unreachable;
   Written result = leave_out_impossible(writes, writer, unreachable);
 
@@ -134,6 +136,21 @@ Written Pipeline::leave_out_impossible(std::vector<Write>& writes, const Writer&
   return result;
 }
 
+bool Pipeline::withhold(const Write& write, const Writer& writer) {
+  const config::Entity* entity = write.entity == kNone ? nullptr : &entities_.spec(write.entity);
+  const config::Variable* variable = entity == nullptr ? &house_.variables[write.variable] : nullptr;
+  const bool is_withheld = shadow_.covers_house()
+                               ? entity != nullptr && entities_[write.entity].adapter != kNone
+                               : shadow_.covers_instance(writer.instance) &&
+                                     !(entity != nullptr ? entity->is_open_to_shadow : variable->is_open_to_shadow);
+  if (!is_withheld) return false;
+  const std::string& name = entity != nullptr ? entities_.name_of(write.entity) : variable->name;
+  step_.emit(Withheld{writer.instance == kNone ? "" : instances_.rule_of(writer.instance).name, "set",
+                      expr::freeze(Value::object({{name, write.value}}))});
+  trace_refusals({&write, 1}, writer.instance == kNone ? "the house is in shadow" : "the rule is in shadow");
+  return true;
+}
+
 bool Pipeline::is_held_back(const Write& write, const Writer& writer) const {
   return step_.origin() != Origin::live && write.entity != kNone &&
          delivery_of(entities_, write.entity, write.value, writer.delivery) == Delivery::guarded;
@@ -164,7 +181,7 @@ std::uint32_t Pipeline::apply(std::vector<Write>& writes, std::size_t asked, con
       if (each.entity == kNone) {
         Occurrence change{.write = id, .by = writer.by, .written = true};
         if (!on && variables_.set(each.variable, each.value, change)) publisher_.publish(std::move(change));
-      } else if (expr::to_truth(each.value["state"]) == on) {
+      } else if (expr::to_truth(each.value["state"]) == on && (at < asked || !withhold(each, writer))) {
         if (!writer.is_keep || at >= asked) keeps_.note_manual(each.entity);
         const bool is_from_outside = tracer_.cause() == kNone && writer.by == Actor::person;
         const Tracer::Because because = at < asked ? Tracer::Because{tracer_, tracer_.cause(), tracer_.place()}

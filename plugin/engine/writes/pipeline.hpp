@@ -53,6 +53,7 @@ struct PipelineUses {
   const Startup& startup_;
   const Scheduler& scheduler_;
   const Instances& instances_;
+  const Shadow& shadow_;
   const Constraints& constraints_;
   Step& step_;
   Entities& entities_;
@@ -88,6 +89,8 @@ class Pipeline : Uses<PipelineUses> {
   /// Drops the writes that cannot be made now, and returns the reason for the first. Those to unavailable devices go
   /// to `unreachable`.
   Written leave_out_impossible(std::vector<Write>& writes, const Writer& writer, std::vector<Write>& unreachable);
+  /// Whether the shadow keeps a write from being made, in which case it is noted.
+  bool withhold(const Write& write, const Writer& writer);
   [[nodiscard]] bool is_held_back(const Write& write, const Writer& writer) const;
   std::string hold_back(const Write& write);
   /// Whether a write comes from an overdue run, and has perished.

@@ -33,6 +33,9 @@ bool is_name(std::string_view text);
 /// The composed form (NFC), so that a name matches however the editor saved its accents.
 std::string normalise_name(std::string_view text);
 
+/// `é` becomes `e`, and so on.
+std::string without_accents(std::string_view text);
+
 std::string_view trim_start(std::string_view text);
 std::string_view trim_end(std::string_view text);
 inline std::string_view trim(std::string_view text) { return trim_end(trim_start(text)); }

@@ -38,11 +38,11 @@ Flow entity_member(Ledger& ledger, EntityId id, std::string_view name) {
     }
     return Flow::other();
   }
-  if (name == "changed_at" || name == "reported_at") {
+  if (name == "changed_at" || name == "reported_at" || name == "hub_changed_at") {
     conduct.reads.insert(part);
     return doubted(ledger, "the clock being read");
   }
-  if (lists_word("kind area unit class labels options attributes capabilities primary_attribute raw", name))
+  if (lists_word("kind area unit class labels options attributes capabilities primary_attribute raw hub_attributes", name))
     return doubted(ledger, fmt::format("the `{}` that a hub gives {}", name, entity.name));
   return ledger.read({part, std::string{name}});
 }
@@ -55,6 +55,7 @@ Flow trigger_member(Ledger& ledger, const Event& event, std::string_view name) {
   if (name == "by" || name == "actor") mind_actors(ledger, event);
   if (lists_word("by actor index", name)) return Flow::other();
   if (has_subjects && lists_word("value from to", name)) return values_of(ledger, event);
+  if (has_subjects && lists_word("before after", name)) return doubted(ledger, "all that a hub says of a change");
   if (has_subjects && name == "entity") return subjects_of(ledger, event);
   if (name == "name") {
     Flow names{event.name};

@@ -136,7 +136,7 @@ class Surveyor {
     }
     for (const config::Condition& each : rule.tracked) triggers_.test(each, setting);
     for (const config::KeepLine& line : rule.lines) keep_line(rule.keeps, line, setting);
-    for (const config::BlockId each : {rule.then, rule.reset, rule.finally})
+    for (const config::BlockId each : {rule.let, rule.then, rule.reset, rule.finally})
       Actions{ledger, expressions_, setting}.block(each);
   }
 

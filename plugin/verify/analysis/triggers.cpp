@@ -122,6 +122,7 @@ void Triggers::follow(const Event& event, const Setting& setting) {
   if (event.by) mind_actors(ledger_, event);
   const Flow values = values_of(ledger_, event);
   filter(event, values, setting);
+  if (event.options().with_attributes) ledger_.doubt("every change of a hub's attributes");
   if (event.options().data.is_given()) ledger_.doubt("the data that comes with a report");
   if (event.kind != Event::Kind::changed || event.to || event.options().has_range()) return;
   const bool is_of_variable = std::ranges::any_of(event.subjects, [&](const config::Subject& each) {

@@ -14,7 +14,7 @@ namespace {
 using engine::Reading;
 namespace input = engine::input;
 
-constexpr engine::Engine::Options kAsInScenarios{.seed = 1};
+constexpr engine::Engine::Options kAsInScenarios{.seed = 1, .lifts_shadow = true};
 constexpr int kMostAnswers = 1'000;
 
 Value merged(const Value& setting, const Value& update) {
