@@ -60,6 +60,9 @@ endif()
 add_executable(benchmarks bench/benchmarks.cpp)
 target_link_libraries(benchmarks PRIVATE test_files Lamplighter::adapters Lamplighter::rehearse benchmark::benchmark)
 
+add_executable(hass_twin interop/differential/twin.cpp)
+target_link_libraries(hass_twin PRIVATE Lamplighter::adapters Lamplighter::driver)
+
 foreach(tool mqtt_load mqtt_floor)
   add_executable(${tool} bench/${tool}.cpp)
   target_link_libraries(${tool} PRIVATE PkgConfig::MOSQUITTO)

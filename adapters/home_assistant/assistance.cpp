@@ -17,7 +17,10 @@ Attributes message_of(const char* type) { return std::move(Attributes{}.add("typ
 
 /// With `strict`, a misspelt name is an error, where it would be rendered as nothing.
 Attributes rendering_of(const Value& text, const Value& strict = {}) {
-  return std::move(message_of("render_template").add("template", text).add("report_errors", true).add("strict", strict.is_null() ? Value{true} : strict));
+  return std::move(message_of("render_template")
+                       .add("template", text)
+                       .add("report_errors", true)
+                       .add("strict", strict.is_null() ? Value{true} : strict));
 }
 
 std::string advised(const std::string& error) {

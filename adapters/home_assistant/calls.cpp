@@ -152,7 +152,8 @@ void Session::call_service(const Value& fields, bool may_skip, const OnResult& d
   if (dot == std::string::npos) return done({}, expr::in_quotes(service) + " is not a service like light.turn_on");
   expr::Items targets = fields["entity"].items();
   for (const Value& id : targets) {
-    if (!may_skip && !entities_.has(id.as_text())) return done({}, fmt::format("{} has no entity {}", name_, expr::describe(id)));
+    if (!may_skip && !entities_.has(id.as_text()))
+      return done({}, fmt::format("{} has no entity {}", name_, expr::describe(id)));
   }
   const Value& in_data = fields["data"]["entity_id"];
   for (const Value& id : in_data.is_string() ? expr::Items{in_data} : in_data.items()) targets.push_back(id);
@@ -161,7 +162,8 @@ void Session::call_service(const Value& fields, bool may_skip, const OnResult& d
     // The other services that take an entity, such as those that reload it or write its logbook, need no device.
     const bool needs_device =
         domain_of(text_of(id)) == service.substr(0, dot) || service.starts_with("homeassistant.t");
-    if (needs_device && !may_skip && entities_.has_state(text_of(id), "unavailable")) skipped = text_of(id) + " is unavailable";
+    if (needs_device && !may_skip && entities_.has_state(text_of(id), "unavailable"))
+      skipped = text_of(id) + " is unavailable";
   }
   Value target;
   try {

@@ -28,16 +28,6 @@ Value without_keys(const Value& raw) {
   return expr::freeze(raw);
 }
 
-/// The hub's text for a state, where that cannot be told from `state` and the attributes. That of a number is empty
-/// if it can, so that a sensor does not gain and lose an attribute as it goes from 21.0 to 21.5.
-Value text_beside(const std::string& text, const Value& state, const Attributes& attributes) {
-  if (state.is_number()) return expr::to_text(state) == text ? "" : text;
-  const bool is_plain = state.is_string()    ? state.as_text() == text
-                        : state.is_unknown() ? text == "unavailable" || text == "unknown"
-                                             : text == "on" || text == "off" || is_text(attributes["hub_state"], text);
-  return is_plain ? Value{} : Value{text};
-}
-
 double updated_at(const Value& state) { return expr::to_number(number_of(state[state["lu"].is_null() ? "lc" : "lu"])); }
 
 std::map<std::string, Value> by_id(const Value& list, const char* key) {
@@ -142,7 +132,7 @@ std::optional<Reading> Entities::repeat(const std::string& id, double last_repor
   if (last_reported <= entry.reported_at + kRounding) return std::nullopt;
   entry.reported_at = last_reported;
   if (last_reported < since) return std::nullopt;
-  return Reading{id, Reading::Kind::live, entry.shown_state};
+  return Reading{id, Reading::Kind::live, entry.shown_state, Attributes{}.add("hub_text", entry.state).take()};
 }
 
 Reading Entities::show(const std::string& id, Entry& entry, Reading::Kind kind) const {
@@ -150,13 +140,12 @@ Reading Entities::show(const std::string& id, Entry& entry, Reading::Kind kind) 
   if (const auto place = places_.find(id); place != places_.end()) {
     attributes.add_all(place->second);
   }
-  const Value text = text_beside(entry.state, state, attributes);
   if (state.is_null()) {
     state = entry.shown_state;
   } else if (!state.is_unknown()) {
     entry.shown_state = state;
   }
-  const Value changed_at = std::floor(entry.changed_at * expr::kSecond);
+  const Value changed_at = std::round(entry.changed_at * expr::kSecond);
   const bool is_stateless = state.is_unknown() && entry.state != "unavailable" && attributes["read_only"].is_null();
   if (state.is_unknown() && !is_stateless) {
     // Its attributes vanish with it, and the groups that select by them must keep it.
@@ -166,7 +155,12 @@ Reading Entities::show(const std::string& id, Entry& entry, Reading::Kind kind) 
     }
     entry.shown = lasting.put("area", attributes["area"]).put("labels", attributes["labels"]).take();
     return {id, kind, state,
-            Attributes{entry.shown}.put("no_reading", entry.state == "unavailable" ? Value{} : Value{true}).put("hub_bare", entry.raw).add("hub_text", text).add("hub_changed_at", changed_at).take()};
+            Attributes{entry.shown}
+                .put("no_reading", entry.state == "unavailable" ? Value{} : Value{true})
+                .put("hub_bare", entry.raw)
+                .add("hub_text", entry.state)
+                .add("hub_changed_at", changed_at)
+                .take()};
   }
   // `from` goes by the last word that was known.
   if (is_stateless) attributes.add("hub_state", entry.shown["hub_state"]);
@@ -181,7 +175,7 @@ Reading Entities::show(const std::string& id, Entry& entry, Reading::Kind kind) 
   for (const char* name :
        {"guessed", "inexact", "moving", "unstoppable", "area", "labels", "read_only", "hub_state", "no_reading"})
     shown.put(name, entry.shown[name]);
-  shown.put("hub_bare", {}).add("hub_text", text).add("hub_changed_at", changed_at);
+  shown.put("hub_bare", {}).add("hub_text", entry.state).add("hub_changed_at", changed_at);
   return {.id = id, .kind = kind, .state = state, .attributes = shown.take(), .is_reachable = is_stateless};
 }
 

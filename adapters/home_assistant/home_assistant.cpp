@@ -63,9 +63,11 @@ class HomeAssistantAdapter final : public Adapter {
     // An automation is reported at each of its runs, but only its going on or off can move its rule.
     const auto has_moved = [&](config::RuleId id) {
       return house.rules[id].original != config::kNone &&
-             (port_.view().rule(id).is_in_shadow ? live_.erase(house.rules[id].name) > 0 : live_.insert(house.rules[id].name).second);
+             (port_.view().rule(id).is_in_shadow ? live_.erase(house.rules[id].name) > 0
+                                                 : live_.insert(house.rules[id].name).second);
     };
-    if (!house.replacements.empty() && std::ranges::count_if(outcome.rules, has_moved) > 0) session_.follow_shadow(port_.view());
+    if (!house.replacements.empty() && std::ranges::count_if(outcome.rules, has_moved) > 0)
+      session_.follow_shadow(port_.view());
   }
 
   [[nodiscard]] Value catalogue() const override { return session_.catalogue(); }

@@ -55,7 +55,8 @@ bool WrittenCalls::has(const std::string& service, const Value& data) const {
       const std::size_t at = site.text.find(id);
       return at != std::string::npos && !expr::continues_name(static_cast<unsigned char>(site.text[at + id.size()]));
     };
-    return (site.service.empty() || site.service == service) && (site.text.empty() || std::ranges::all_of(ids, is_named));
+    return (site.service.empty() || site.service == service) &&
+           (site.text.empty() || std::ranges::all_of(ids, is_named));
   });
 }
 
@@ -67,7 +68,8 @@ void Originals::subscribe() {
     if (!error.empty() && !subscriptions_.empty()) reporter_.complain("following its automations", error);
   };
   for (const char* event : {"automation_triggered", "call_service", "automation_reloaded"})
-    subscriptions_.insert(ask_(std::move(Attributes{}.add("type", "subscribe_events").add("event_type", event)), check));
+    subscriptions_.insert(
+        ask_(std::move(Attributes{}.add("type", "subscribe_events").add("event_type", event)), check));
 }
 
 void Originals::read_configurations() {

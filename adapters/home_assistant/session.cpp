@@ -50,7 +50,9 @@ void Session::attach(const config::Adapter& adapter) {
 }
 
 void Session::follow_shadow(const engine::HouseView& view) {
-  const auto is_in_shadow = [&](config::RuleId id) { return id == config::kNone ? view.is_in_shadow() : view.rule(id).is_in_shadow; };
+  const auto is_in_shadow = [&](config::RuleId id) {
+    return id == config::kNone ? view.is_in_shadow() : view.rule(id).is_in_shadow;
+  };
   for (const config::HubTrigger& each : view.house().adapters[view.house().adapter_named(name_)].triggers)
     assistance_.set_in_shadow(each.name, !reporter_.is_survey() && std::ranges::all_of(each.rules, is_in_shadow));
   if (phase_ == Phase::up) assistance_.subscribe();

@@ -98,7 +98,8 @@ class Session {
                            if (asked_.contains(id)) asked_[id].joins_batch = true;
                            return id;
                          }};
-  Originals originals_{name_, reporter_, [this](Attributes message, OnResult done) { return ask(std::move(message), std::move(done)); }};
+  Originals originals_{name_, reporter_,
+                       [this](Attributes message, OnResult done) { return ask(std::move(message), std::move(done)); }};
   /// It has listed its entities, but has yet to give the first values of conditions and templates.
   bool is_catching_up_ = false;
   /// For an event at the hub's start.

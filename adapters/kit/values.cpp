@@ -100,9 +100,11 @@ Value Attributes::take() { return expr::freeze(std::exchange(object_, {})); }
 
 bool is_free_name(std::string_view name) {
   static constexpr auto kTaken = std::to_array<std::string_view>(
-      {"state",       "name",      "area",       "unit",       "class",     "kind",      "labels",     "options",
-       "raw",         "id",        "available",  "attributes", "read_only", "guessed",   "changed_at", "changed_by",
-       "reported_at", "reachable", "last_actor", "inexact",    "travel",    "hub_state", "no_reading", "hub_attributes", "hub_changed_at", "hub_text", "hub_bare", "cut_off"});
+      {"state",          "name",     "area",       "unit",       "class",       "kind",
+       "labels",         "options",  "raw",        "id",         "available",   "attributes",
+       "read_only",      "guessed",  "changed_at", "changed_by", "reported_at", "reachable",
+       "last_actor",     "inexact",  "travel",     "hub_state",  "no_reading",  "hub_attributes",
+       "hub_changed_at", "hub_text", "hub_bare",   "cut_off"});
   return std::ranges::find(kTaken, name) == kTaken.end();
 }
 

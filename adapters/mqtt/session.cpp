@@ -23,7 +23,8 @@ constexpr const char* kBarrier = "lamplighter-has-subscribed";
 Session::Session(const config::Adapter& adapter, Port& port, Reporter& reporter, Wire& wire)
     : name_{adapter.name}, reporter_{reporter}, port_{port}, wire_{wire}, devices_{adapter, port, reporter, wire} {
   const bool exposes = !adapter.settings["expose"].is_null() || !adapter.settings["read_only"].is_null();
-  if (exposes && !port.is_survey() && adapter.settings["shadow"].is_null()) mirror_.emplace(adapter.settings, port, reporter, wire);
+  if (exposes && !port.is_survey() && adapter.settings["shadow"].is_null())
+    mirror_.emplace(adapter.settings, port, reporter, wire);
 }
 
 std::optional<Message> Session::will() const { return mirror_ ? std::optional{mirror_->will()} : std::nullopt; }

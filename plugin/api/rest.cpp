@@ -222,8 +222,10 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"rule {name} stop", kWrite, Permission::control, one_rule, "End a rule's runs"},
     {"rule {name} enable", kWrite, Permission::admin, one_rule, "Enable a rule"},
     {"rule {name} disable", kWrite, Permission::admin, one_rule, "Disable a rule"},
-    {"rule {name} take_over", "POST", Permission::admin, one_rule, "Turn the automation that a rule replaces off, and the rule on"},
-    {"rule {name} hand_back", "POST", Permission::admin, one_rule, "Put a rule back in shadow, and turn its automation on"},
+    {"rule {name} take_over", "POST", Permission::admin, one_rule,
+     "Turn the automation that a rule replaces off, and the rule on"},
+    {"rule {name} hand_back", "POST", Permission::admin, one_rule,
+     "Put a rule back in shadow, and turn its automation on"},
     {"event {name}", kWrite, Permission::control, emit, "Emit an event, with the body or query as its data"},
     {"alerts", kRead, Permission::read,
      [](const RestCall& call) {

@@ -211,11 +211,19 @@ class Program {
   void add_moving() {
     CLI::App* sub = command("import", "Turn Home Assistant's automations, scripts and blueprints into a house",
                             [this] { return import_home(installation_, import_); });
-    sub->add_option("HUB", text_, "home-assistant")->required()->type_name("")->check(CLI::IsMember({"home-assistant"}).description(""));
-    sub->add_option("SOURCE", import_.source, "Its configuration's folder; or its address, with a token in HASS_TOKEN")->required()->type_name("");
-    sub->add_option("--into", import_.into, "The house's folder, which may have a house in it already")->required()->type_name("DIR");
+    sub->add_option("HUB", text_, "home-assistant")
+        ->required()
+        ->type_name("")
+        ->check(CLI::IsMember({"home-assistant"}).description(""));
+    sub->add_option("SOURCE", import_.source, "Its configuration's folder; or its address, with a token in HASS_TOKEN")
+        ->required()
+        ->type_name("");
+    sub->add_option("--into", import_.into, "The house's folder, which may have a house in it already")
+        ->required()
+        ->type_name("DIR");
     sub->add_option("--report", import_.report, "Also write the report as JSON")->type_name("FILE");
-    sub->add_option("--url", import_.url, "For a folder: the address that the house is to connect to")->type_name("URL");
+    sub->add_option("--url", import_.url, "For a folder: the address that the house is to connect to")
+        ->type_name("URL");
   }
 
   void add_tools() {

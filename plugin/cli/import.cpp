@@ -22,10 +22,12 @@ constexpr const char* kUsualUrl = "http://homeassistant.local:8123";
 std::string token_from_terminal() {
   termios shown{};
   if (tcgetattr(STDIN_FILENO, &shown) != 0)
-    throw std::runtime_error{"this needs an administrator's long-lived access token in the environment variable HASS_TOKEN"};
+    throw std::runtime_error{
+        "this needs an administrator's long-lived access token in the environment variable HASS_TOKEN"};
   termios hidden = shown;
   hidden.c_lflag &= ~static_cast<tcflag_t>(ECHO);
-  std::cerr << "In Home Assistant, open your profile, then Security, and create a long-lived access token.\nPaste it here: ";
+  std::cerr
+      << "In Home Assistant, open your profile, then Security, and create a long-lived access token.\nPaste it here: ";
   tcsetattr(STDIN_FILENO, TCSANOW, &hidden);
   std::string token;
   std::getline(std::cin, token);
@@ -62,7 +64,8 @@ const config::Adapter& home_assistant_of(const config::House& house) {
 void write_report(const fs::path& file, const Value& report) {
   if (file.empty()) return;
   std::ofstream out{file};
-  if (!(out << expr::to_json(report, "  ", SIZE_MAX) << '\n' << std::flush)) throw std::runtime_error{"cannot write " + file.string()};
+  if (!(out << expr::to_json(report, "  ", SIZE_MAX) << '\n' << std::flush))
+    throw std::runtime_error{"cannot write " + file.string()};
 }
 
 Value import_into_running(const Installation& installation, const fs::path& folder, const config::House& house) {
@@ -71,7 +74,8 @@ Value import_into_running(const Installation& installation, const fs::path& fold
 
 int import_home(const Installation& installation, const ImportChoices& choices) {
   const char* given = std::getenv("HASS_TOKEN");
-  importer::Options options{choices.into, installation.load_options(), choices.url.empty() ? kUsualUrl : choices.url, given != nullptr ? given : ""};
+  importer::Options options{choices.into, installation.load_options(), choices.url.empty() ? kUsualUrl : choices.url,
+                            given != nullptr ? given : ""};
   importer::Home home;
   if (choices.source.find("://") == std::string::npos) {
     const fs::path source = fs::weakly_canonical(fs::absolute(choices.source));
@@ -82,12 +86,16 @@ int import_home(const Installation& installation, const ImportChoices& choices) 
   } else {
     Value settings = known_settings(installation, choices.into, options.url = choices.source);
     if (settings.is_null() && options.token.empty()) options.token = token_from_terminal();
-    home = read_running(settings.is_null() ? Value::object({{"url", options.url}, {"token", options.token}}) : settings);
+    home =
+        read_running(settings.is_null() ? Value::object({{"url", options.url}, {"token", options.token}}) : settings);
   }
   const Value report = importer::import_home(home, options);
   write_report(choices.report, report);
-  fmt::print("{0}\nThe house is in {1}. Its imported rules send nothing yet. Next:\n  lamplighter backtest {1}\n  lamplighter run {1}\n"
-             "Then open the dashboard's page \"Move in\".\n", importer::report_in_words(report), choices.into.string());
+  fmt::print(
+      "{0}\nThe house is in {1}. Its imported rules send nothing yet. Next:\n  lamplighter backtest {1}\n  lamplighter "
+      "run {1}\n"
+      "Then open the dashboard's page \"Move in\".\n",
+      importer::report_in_words(report), choices.into.string());
   return kFine;
 }
 

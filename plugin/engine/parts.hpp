@@ -40,8 +40,8 @@ struct Parts {
   Reports reports{{house(), clock, scheduler, variables, step, startup, entities, tracer, alerts, publisher, commands}};
 
   ScratchMachine machine;
-  Evaluator evaluator{
-      {house(), clock, startup, entities, variables, instances, shadow, commands, counters, step, scheduler, alerts, machine}};
+  Evaluator evaluator{{house(), clock, startup, entities, variables, instances, shadow, commands, counters, step,
+                       scheduler, alerts, machine}};
   Derived derived{
       {house(), entities, evaluator, clock, step, startup, scheduler, variables, tracer, alerts, publisher}};
 
@@ -49,8 +49,8 @@ struct Parts {
   Constraints constraints{
       {house(), clock, step, startup, scheduler, entities, variables, commands, evaluator, keeps, undo, alerts}};
   Changes changes{{startup, entities, instances, commands, undo, unsaved, step, scheduler}};
-  Pipeline pipeline{{house(), clock, startup, scheduler, instances, shadow, constraints, step, entities, variables, tracer,
-                     alerts, publisher, commands, keeps, changes}};
+  Pipeline pipeline{{house(), clock, startup, scheduler, instances, shadow, constraints, step, entities, variables,
+                     tracer, alerts, publisher, commands, keeps, changes}};
   Upkeep upkeep{
       {house(), startup, instances, changes, step, entities, tracer, alerts, commands, keeps, constraints, pipeline}};
 

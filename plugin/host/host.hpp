@@ -57,7 +57,9 @@ class Host final : api::Backend, api::DashboardBackend, adapters::Port, driver::
   void locate(const std::string& adapter, const std::string& zone, std::optional<config::Location> location) override;
   void note_catalogue() override { hub_checks_.check_soon(); }
   void note_original(const adapters::OriginalAct& act) override { evidence_.record(act); }
-  [[nodiscard]] expr::Value evidence_of(const std::string& rule) const override { return evidence_.evidence().of(rule); }
+  [[nodiscard]] expr::Value evidence_of(const std::string& rule) const override {
+    return evidence_.evidence().of(rule);
+  }
   void use_disk(std::function<net::HttpResponse()> work, const api::OnResponse& done) override;
   [[nodiscard]] std::string reading_problem() const override { return disk_.reading_problem(); }
   [[nodiscard]] Places places() const override { return {options_.house, options_.pages}; }

@@ -26,7 +26,11 @@ constexpr int kMostLoads = 100;
 class Import {
  public:
   Import(const Home& home, const Options& options)
-      : home_{home}, options_{options}, destination_{options.into, options.load, home}, hub_{destination_.hub().empty() ? kUsualHub : destination_.hub()}, notes_{home.notes} {}
+      : home_{home},
+        options_{options},
+        destination_{options.into, options.load, home},
+        hub_{destination_.hub().empty() ? kUsualHub : destination_.hub()},
+        notes_{home.notes} {}
 
   Value run() {
     find_references();
@@ -46,7 +50,9 @@ class Import {
       const std::string secrets = new_secrets(notes);
       const config::Loaded loaded = destination_.try_with(files, secrets);
       if (!loaded.house) {
-        if (!step_down_from(loaded)) throw std::runtime_error{"error: the imported house would not load, so nothing was written\n" + loaded.report};
+        if (!step_down_from(loaded))
+          throw std::runtime_error{"error: the imported house would not load, so nothing was written\n" +
+                                   loaded.report};
         continue;
       }
       Value report = report_of(entries_, notes, destination_.earlier_report());
@@ -59,10 +65,12 @@ class Import {
  private:
   static std::string take_name(const Item& item, std::set<std::string>& taken) {
     const std::string own = item.entity_id.substr(item.entity_id.find('.') + 1);
-    std::string stem = item.kind == Item::Kind::script || slug_of(item.name()) == "unknown" ? own : slug_of(item.name());
+    std::string stem =
+        item.kind == Item::Kind::script || slug_of(item.name()) == "unknown" ? own : slug_of(item.name());
     if (stem.size() > kLongestName) stem.resize(std::min(stem.rfind('_', kLongestName), kLongestName));
     std::string name = stem = free_name(stem);
-    for (int number = 2; taken.contains(name) || taken.contains(name + kGateSuffix); ++number) name = fmt::format("{}_{}", stem, number);
+    for (int number = 2; taken.contains(name) || taken.contains(name + kGateSuffix); ++number)
+      name = fmt::format("{}_{}", stem, number);
     taken.insert({name, name + kGateSuffix});
     return name;
   }
@@ -72,12 +80,14 @@ class Import {
     static const RE2 id{R"(\b(automation\.[a-z0-9_]+))"};
     for (const Item& item : home_.items) {
       const std::string text = expr::to_json(item.config, {}, SIZE_MAX);
-      const bool switches = text.find("automation.t") != std::string::npos || text.find("homeassistant.t") != std::string::npos;
+      const bool switches =
+          text.find("automation.t") != std::string::npos || text.find("homeassistant.t") != std::string::npos;
       re2::StringPiece rest{text};
       for (std::string found; RE2::FindAndConsume(&rest, id, &found);) {
         if (found != item.entity_id || switches) referrers_[found].insert(item.entity_id);
       }
-      if (switches && text.find("this.entity_id") != std::string::npos) referrers_[item.entity_id].insert(item.entity_id);
+      if (switches && text.find("this.entity_id") != std::string::npos)
+        referrers_[item.entity_id].insert(item.entity_id);
     }
   }
 
@@ -88,18 +98,30 @@ class Import {
 
   static std::set<std::string> secrets_of(const Entry& entry) {
     std::set<std::string> names = entry.translated.secret_constants;
-    has_part(entry.translated.definitions, [&](const Value& each) { return is_tagged(each, kSecretTag) && names.insert(expr::to_text(each[kSecretTag])).first == names.end(); });
+    has_part(entry.translated.definitions, [&](const Value& each) {
+      return is_tagged(each, kSecretTag) && names.insert(expr::to_text(each[kSecretTag])).first == names.end();
+    });
     return names;
   }
 
   Translated translated(Entry& entry) const {
     const Item& item = *entry.item;
-    if (entry.form != Form::pack) return translate({home_, item.kind, expanded(item, home_), hub_, entry.name, item.entity_id, {}, entry.form == Form::with_all_assisted});
+    if (entry.form != Form::pack)
+      return translate({home_,
+                        item.kind,
+                        expanded(item, home_),
+                        hub_,
+                        entry.name,
+                        item.entity_id,
+                        {},
+                        entry.form == Form::with_all_assisted});
     entry.plan = plan_pack(item, home_, hub_);
     Translated rule = translate({home_, item.kind, entry.plan.config, hub_, "automation", {}, entry.plan.parameters});
     const Translated plain = translate({home_, item.kind, expanded(item, home_), hub_, entry.name, item.entity_id});
     if (rule.assistance.size() > plain.assistance.size()) throw Unsupported{"it would need more help from the hub"};
-    if (has_part(rule.definitions, [](const Value& each) { return is_tagged(each, kSecretTag); }) || !rule.secret_constants.empty()) throw Unsupported{"it has a secret"};
+    if (has_part(rule.definitions, [](const Value& each) { return is_tagged(each, kSecretTag); }) ||
+        !rule.secret_constants.empty())
+      throw Unsupported{"it has a secret"};
     return rule;
   }
 
@@ -121,17 +143,28 @@ class Import {
     Differences& differences = entry.translated.differences;
     const Value config = expanded(item, home_);
     if (!config["initial_state"].is_null()) {
-      differences.insert(expr::to_truth(config["initial_state"]) ? "Its `initial_state` turns it on at each start of Home Assistant, which puts the rule back in shadow. Remove that line before you take over."
-                                                                 : "Its `initial_state` turns it off at each start of Home Assistant. The rule stays on.");
+      differences.insert(expr::to_truth(config["initial_state"])
+                             ? "Its `initial_state` turns it on at each start of Home Assistant, which puts the rule "
+                               "back in shadow. Remove that line before you take over."
+                             : "Its `initial_state` turns it off at each start of Home Assistant. The rule stays on.");
     }
     if (const auto found = referrers_.find(item.entity_id); found != referrers_.end())
-      differences.insert(fmt::format("It is switched, triggered or read by {}. That goes on with the automation, and not with the rule.", fmt::join(found->second, ", ")));
-    if (item.kind == Item::Kind::script && !same_data(config["mode"], "parallel") && has_part(entry.translated.definitions, [](const Value& each) { return has_key(each, "delay") || has_key(each, "wait"); }))
-      differences.insert("A routine has no mode. It runs inside each rule that calls it, even if it is running in another.");
+      differences.insert(fmt::format(
+          "It is switched, triggered or read by {}. That goes on with the automation, and not with the rule.",
+          fmt::join(found->second, ", ")));
+    if (item.kind == Item::Kind::script && !same_data(config["mode"], "parallel") &&
+        has_part(entry.translated.definitions,
+                 [](const Value& each) { return has_key(each, "delay") || has_key(each, "wait"); }))
+      differences.insert(
+          "A routine has no mode. It runs inside each rule that calls it, even if it is running in another.");
     for (const std::string& secret : secrets_of(entry)) {
       if (!is_missing(secret)) continue;
-      differences.insert(fmt::format("The secret {} is missing. Put it in secrets.yaml{}.", secret, item.kind == Item::Kind::script ? "" : ", and take out the rule's `enabled: false`"));
-      for (const auto& [name, rule] : item.kind == Item::Kind::script ? expr::Members{} : entry.translated.definitions.members()) rule.as_object().set("enabled", false);
+      differences.insert(
+          fmt::format("The secret {} is missing. Put it in secrets.yaml{}.", secret,
+                      item.kind == Item::Kind::script ? "" : ", and take out the rule's `enabled: false`"));
+      for (const auto& [name, rule] :
+           item.kind == Item::Kind::script ? expr::Members{} : entry.translated.definitions.members())
+        rule.as_object().set("enabled", false);
     }
   }
 
@@ -141,7 +174,8 @@ class Import {
     for (const auto& [file, position, diagnostic] : loaded.findings) {
       const std::string path = destination_.path_of(file);
       for (Entry& entry : entries_) {
-        const bool is_inside = path == entry.pack_file || (path == entry.file && position.line >= entry.first_line && position.line <= entry.last_line);
+        const bool is_inside = path == entry.pack_file || (path == entry.file && position.line >= entry.first_line &&
+                                                           position.line <= entry.last_line);
         if (entry.is_written() && is_inside && !diagnostic.is_warning) faulty.try_emplace(&entry, diagnostic.problem);
       }
     }
@@ -154,7 +188,8 @@ class Import {
   }
 
   [[nodiscard]] std::string hub_file() const {
-    const Value adapter = Value::object({{"type", "home_assistant"}, {"url", options_.url}, {"token", tagged(kSecretTag, kTokenSecret)}});
+    const Value adapter =
+        Value::object({{"type", "home_assistant"}, {"url", options_.url}, {"token", tagged(kSecretTag, kTokenSecret)}});
     return "adapters:\n" + to_yaml(Value::object({{hub_, adapter}}), 2);
   }
 
@@ -166,13 +201,20 @@ class Import {
         const Value& value = home_.secrets.at(name);
         const Value& known = destination_.secret(name);
         if (known.is_null()) lines.as_object().set(name, value.is_null() ? kPlaceholder : expr::to_text(value));
-        const std::string note = fmt::format("The house's secrets.yaml has another value for {} than Home Assistant has. The rules use the house's.", name);
-        if (!known.is_null() && !value.is_null() && expr::to_text(known) != expr::to_text(value) && std::ranges::count(notes, note) == 0) notes.push_back(note);
+        const std::string note = fmt::format(
+            "The house's secrets.yaml has another value for {} than Home Assistant has. The rules use the house's.",
+            name);
+        if (!known.is_null() && !value.is_null() && expr::to_text(known) != expr::to_text(value) &&
+            std::ranges::count(notes, note) == 0)
+          notes.push_back(note);
       }
     }
     if (destination_.hub().empty() && destination_.secret(kTokenSecret).is_null()) {
       lines.as_object().set(kTokenSecret, options_.token.empty() ? kPlaceholder : options_.token);
-      if (options_.token.empty()) notes.push_back(fmt::format("Put an administrator's long-lived access token in secrets.yaml as {}, and check the address in hub.yaml.", kTokenSecret));
+      if (options_.token.empty())
+        notes.push_back(fmt::format(
+            "Put an administrator's long-lived access token in secrets.yaml as {}, and check the address in hub.yaml.",
+            kTokenSecret));
     }
     return lines.members().empty() ? "" : to_yaml(lines);
   }

@@ -51,7 +51,8 @@ std::size_t count_nodes(const Node& node) {
 
 class Parser {
  public:
-  Parser(std::string_view source, Dialect dialect) : rest_{source}, is_whole_language_{dialect == Dialect::automation} {}
+  Parser(std::string_view source, Dialect dialect)
+      : rest_{source}, is_whole_language_{dialect == Dialect::automation} {}
 
   Node whole() {
     Node body = sequence();
@@ -121,7 +122,8 @@ class Parser {
       const std::string_view opening = rest_.substr(tag, 2);
       const bool trims = rest_.substr(tag + opening.size()).starts_with('-');
       if (tag > 0)
-        parts.children.push_back({Kind::literal, "text", trims ? expr::trim_end(rest_.substr(0, tag)) : rest_.substr(0, tag)});
+        parts.children.push_back(
+            {Kind::literal, "text", trims ? expr::trim_end(rest_.substr(0, tag)) : rest_.substr(0, tag)});
       rest_.remove_prefix(tag + opening.size() + (trims ? 1 : 0));
       if (opening == "{#") {
         const std::size_t end = std::min(rest_.find("#}"), rest_.size());
@@ -234,8 +236,8 @@ class Parser {
       // `a < b < c` compares b with both.
       Node middle = (left.name == "and" ? left.children[1] : left).children[1];
       if (count_nodes(middle) > kLargestMiddle) throw expr::Error{"the template has too much between two comparisons"};
-      left =
-          make(Kind::binary, "and", std::move(left), make(Kind::binary, operation, std::move(middle), std::move(right)));
+      left = make(Kind::binary, "and", std::move(left),
+                  make(Kind::binary, operation, std::move(middle), std::move(right)));
     }
   }
 
@@ -265,7 +267,10 @@ class Parser {
         const std::string_view member = name();
         const bool is_method = take("(");
         base = is_method ? make(Kind::method, member, std::move(base))
-                         : make(Kind::member, {}, std::move(base), is_whole_language_ && expr::is_digit(member[0]) ? literal(expr::parse_decimal(member).value_or(0)) : literal(member));
+                         : make(Kind::member, {}, std::move(base),
+                                is_whole_language_ && expr::is_digit(member[0])
+                                    ? literal(expr::parse_decimal(member).value_or(0))
+                                    : literal(member));
         if (is_method) items(base, ")");
       } else if (take("[")) {
         base = subscript(std::move(base));
@@ -307,7 +312,9 @@ class Parser {
     } else if (digits > 0) {
       const std::string_view hex = rest_.substr(1, digits);
       std::uint32_t code = 0;
-      if (std::from_chars(hex.begin(), hex.end(), code, 16).ptr != hex.begin() + digits || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) fail();
+      if (std::from_chars(hex.begin(), hex.end(), code, 16).ptr != hex.begin() + digits || code > 0x10FFFF ||
+          (code >= 0xD800 && code < 0xE000))
+        fail();
       expr::append_character(bytes, code);
       rest_.remove_prefix(digits + 1);
     } else {

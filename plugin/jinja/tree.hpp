@@ -21,7 +21,8 @@ struct Node {
     slice,     // base, first, end; a bound that is left out is a null literal
     unary,     // operand; `name` is the operator
     binary,    // left, right
-    choice,    // test, result, test, result..., perhaps otherwise: the expression `if`, and with `name` "if" the statement
+    choice,    // test, result, test, result..., perhaps otherwise: the expression `if`, and with `name` "if" the
+               // statement
     apply,     // subject, arguments: the filter or function `name`
     method,    // subject, arguments
     test,      // subject, arguments: `is name`

@@ -222,7 +222,17 @@ struct Run {
 struct Control {
   static constexpr bool kSteers = true;
   /// The numbers are stored. The last two come only from outside.
-  enum class Order : std::uint8_t { run, run_reset, stop, enable, disable, stop_then, stop_reset, take_over, hand_back };
+  enum class Order : std::uint8_t {
+    run,
+    run_reset,
+    stop,
+    enable,
+    disable,
+    stop_then,
+    stop_reset,
+    take_over,
+    hand_back
+  };
   Order order = Order::stop;
   RuleId rule = kNone;
   RoutineId routine = kNone;

@@ -32,7 +32,8 @@ bool is_same_value(const Value& one, const Value& other) {
   }
   if (one.is_array() && other.is_array()) return std::ranges::equal(one.items(), other.items(), is_same_value);
   if (!one.is_object() || !other.is_object()) return same_data(one, other);
-  return one.members().size() == other.members().size() && std::ranges::all_of(one.members(), [&](const expr::Member& each) {
+  return one.members().size() == other.members().size() &&
+         std::ranges::all_of(one.members(), [&](const expr::Member& each) {
            return is_same_value(each.value, other[each.key.as_text()]);
          });
 }
@@ -54,7 +55,8 @@ std::vector<std::size_t> align(std::span<const Act> ours, std::span<const Act> t
     for (std::size_t right = theirs.size(); right-- > 0;) {
       const std::size_t at = (left * width) + right;
       same[at] = is_same(ours[left], theirs[right]);
-      common[at] = same[at] ? static_cast<std::uint16_t>(common[at + width + 1] + 1) : std::max(common[at + width], common[at + 1]);
+      common[at] = same[at] ? static_cast<std::uint16_t>(common[at + width + 1] + 1)
+                            : std::max(common[at + width], common[at + 1]);
     }
   }
   std::vector<std::size_t> partners(ours.size(), kNoPartner);
@@ -78,11 +80,12 @@ std::vector<Comparison::Difference> describe(std::vector<Act> ours, std::vector<
       const auto end = std::find_if(run + 1, own.end(), [&](const Act& each) {
         return each.service.empty() || each.at - run->at > Comparison::kTolerance;
       });
-      found.push_back({run->at,
-                       fmt::format("{} ran{}, and the {} did not", is_ours ? "The rule" : "The automation",
-                                   end == run + 1 ? "" : (is_ours ? " and would have called " : " and called ") + in_words(run[1]),
-                                   is_ours ? "automation" : "rule"),
-                       !is_ours});
+      found.push_back(
+          {run->at,
+           fmt::format("{} ran{}, and the {} did not", is_ours ? "The rule" : "The automation",
+                       end == run + 1 ? "" : (is_ours ? " and would have called " : " and called ") + in_words(run[1]),
+                       is_ours ? "automation" : "rule"),
+           !is_ours});
       run = own.erase(run, end);
     }
   }
@@ -103,7 +106,8 @@ std::vector<Comparison::Difference> describe(std::vector<Act> ours, std::vector<
 }
 
 Value data_of_call(const Value& fields) {
-  Value data = expr::with_member(fields["data"], "entity_id", fields["entity"].is_null() ? fields["data"]["entity_id"] : fields["entity"]);
+  Value data = expr::with_member(fields["data"], "entity_id",
+                                 fields["entity"].is_null() ? fields["data"]["entity_id"] : fields["entity"]);
   for (const std::string_view key : config::kHubTargets) {
     if (!fields[key].is_null()) data = expr::with_member(data, std::string{key} + "_id", fields[key]);
   }
@@ -114,7 +118,8 @@ Value data_of_call(const Value& fields) {
 
 std::vector<Act> acts_of(const engine::Withheld& withheld, const engine::HouseView& view, Millis at) {
   if (withheld.action == engine::kFired) return {{at}};
-  if (withheld.action == "call") return {{at, expr::to_text(withheld.fields["service"]), data_of_call(withheld.fields)}};
+  if (withheld.action == "call")
+    return {{at, expr::to_text(withheld.fields["service"]), data_of_call(withheld.fields)}};
   std::vector<Act> acts;
   for (const auto& [name, setting] : withheld.action == "set" ? withheld.fields.members() : expr::Members{}) {
     const engine::EntityId entity = view.find_entity(name.as_text());
@@ -123,7 +128,8 @@ std::vector<Act> acts_of(const engine::Withheld& withheld, const engine::HouseVi
     const config::AdapterId adapter = view.house().adapter_named(hub);
     if (adapter == config::kNone || !view.house().adapters[adapter].assists) continue;
     try {
-      for (const auto& call : adapters::hass::calls_for(std::string{id}, view.member(entity, "hub_attributes"), setting))
+      for (const auto& call :
+           adapters::hass::calls_for(std::string{id}, view.member(entity, "hub_attributes"), setting))
         acts.push_back({at, call.domain + '.' + call.service, expr::with_member(call.data, "entity_id", id)});
     } catch (const expr::Error&) {
       continue;  // It would not have been sent either.
@@ -148,9 +154,13 @@ Comparison::Result Comparison::settle(Millis now) {
   Result result;
   const auto is_ripe = [&](const Act& act) { return now - act.at > 2 * kTolerance; };
   while ((!ours_.empty() && is_ripe(ours_.front())) || (!theirs_.empty() && is_ripe(theirs_.front()))) {
-    const auto start_of = [](const std::vector<Act>& acts) { return std::span{acts}.first(std::min(acts.size(), kMostAligned)); };
+    const auto start_of = [](const std::vector<Act>& acts) {
+      return std::span{acts}.first(std::min(acts.size(), kMostAligned));
+    };
     const std::vector<std::size_t> partners = align(start_of(ours_), start_of(theirs_));
-    const auto count_ripe = [&](const std::vector<Act>& acts) { return static_cast<std::size_t>(std::ranges::count_if(start_of(acts), is_ripe)); };
+    const auto count_ripe = [&](const std::vector<Act>& acts) {
+      return static_cast<std::size_t>(std::ranges::count_if(start_of(acts), is_ripe));
+    };
     std::size_t our_end = count_ripe(ours_);
     std::size_t their_end = count_ripe(theirs_);
     // A pair is decided as one, and with it all that came before.

@@ -56,8 +56,10 @@ void Evidence::record(const engine::Withheld& withheld, const engine::HouseView&
   Tally& tally = tally_of(house, withheld.rule, now);
   std::vector<Act> acts = acts_of(withheld, view, now);
   if (withheld.action != engine::kFired) {
-    add_line(tally.withheld, now,
-             house.unloggable.redact(withheld.action + ' ' + (withheld.action == "call" ? in_words(acts.front()) : expr::to_json(withheld.fields))));
+    add_line(
+        tally.withheld, now,
+        house.unloggable.redact(withheld.action + ' ' +
+                                (withheld.action == "call" ? in_words(acts.front()) : expr::to_json(withheld.fields))));
   }
   if (!is_compared(view, config::id_in(house.rule_ids, withheld.rule))) return;
   for (Act& act : acts) tally.comparison.add_ours(std::move(act));
@@ -75,9 +77,11 @@ void Evidence::record(const adapters::OriginalAct& act, const engine::HouseView&
 
 void Evidence::observe(const engine::Outcome& outcome) {
   for (const engine::Note& note : outcome.notes) {
-    const bool is_miss = note.kind == engine::Note::Kind::blocked || note.kind == engine::Note::Kind::failed || note.tag == "0 busy";
+    const bool is_miss =
+        note.kind == engine::Note::Kind::blocked || note.kind == engine::Note::Kind::failed || note.tag == "0 busy";
     if (!is_miss || note.is_private || note.text.find(" withheld its ") != std::string::npos) continue;
-    if (const auto found = tallies_.find(note.subject); found != tallies_.end()) add_line(found->second.misses, note.at, note.text);
+    if (const auto found = tallies_.find(note.subject); found != tallies_.end())
+      add_line(found->second.misses, note.at, note.text);
   }
 }
 
@@ -89,7 +93,8 @@ bool Evidence::settle(const config::House& house, Millis now) {
     tally.same_calls += result.same_calls;
     tally.differing += result.differences.size();
     for (const Comparison::Difference& each : result.differences) {
-      const auto miss = std::ranges::find_if(tally.misses, [&](const Line& line) { return std::abs(line.at - each.at) <= Comparison::kTolerance; });
+      const auto miss = std::ranges::find_if(
+          tally.misses, [&](const Line& line) { return std::abs(line.at - each.at) <= Comparison::kTolerance; });
       const std::string why = miss != tally.misses.end() ? ": " + miss->text
                               : each.is_missed_run       ? ": none of its events happened then"
                                                          : "";
@@ -104,7 +109,9 @@ Value Evidence::of(const std::string& rule) const {
   const auto found = tallies_.find(rule);
   const Tally none;
   const Tally& tally = found == tallies_.end() ? none : found->second;
-  return Value::object({{"verdict", tally.differing > 0 ? "differs" : tally.same_runs > 0 ? "agrees" : "no evidence"},
+  return Value::object({{"verdict", tally.differing > 0   ? "differs"
+                                    : tally.same_runs > 0 ? "agrees"
+                                                          : "no evidence"},
                         {"since", tally.since == 0 ? Value{} : Value{tally.since}},
                         {"same_runs", tally.same_runs},
                         {"same_calls", tally.same_calls},
@@ -131,9 +138,13 @@ void Evidence::restore(std::string_view json) {
     return;
   }
   for (const auto& [rule, saved] : all.members()) {
-    const auto whole = [](const Value& value) { return value.is_number() ? std::max<std::int64_t>(expr::to_integer(value.as_number()), 0) : 0; };
+    const auto whole = [](const Value& value) {
+      return value.is_number() ? std::max<std::int64_t>(expr::to_integer(value.as_number()), 0) : 0;
+    };
     const auto count = [&](const Value& value) { return static_cast<std::size_t>(whole(value)); };
-    Tally& tally = tallies_[std::string{rule.as_text()}] = {expr::to_text(saved["hash"]), whole(saved["since"]), count(saved["same_runs"]), count(saved["same_calls"]), count(saved["differing"])};
+    Tally& tally = tallies_[std::string{rule.as_text()}] = {expr::to_text(saved["hash"]), whole(saved["since"]),
+                                                            count(saved["same_runs"]), count(saved["same_calls"]),
+                                                            count(saved["differing"])};
     for (const auto& [key, lines] : {std::pair{"differences", &tally.differences}, {"withheld", &tally.withheld}}) {
       for (const Value& line : saved[key].items()) add_line(*lines, whole(line["at"]), expr::to_text(line["text"]));
     }

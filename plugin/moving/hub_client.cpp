@@ -26,17 +26,21 @@ constexpr auto kPatience = 90s;
 HubClient::HubClient(const Value& settings) {
   const net::Url url = adapters::home_assistant_socket(settings);
   address_ = "Home Assistant at " + url.authority;
-  net::WebSocket::Events events{.message = [this](std::string_view text) {
-                                  inbox_.emplace_back(text);
-                                  loop_.stop();
-                                },
-                                .closed = [this](const std::string& why) {
-                                  problem_ = why;
-                                  loop_.stop();
-                                }};
-  socket_ = std::make_unique<net::WebSocket>(loop_, url, adapters::trust_from(settings), kLargestMessage, std::move(events));
+  net::WebSocket::Events events{.message =
+                                    [this](std::string_view text) {
+                                      inbox_.emplace_back(text);
+                                      loop_.stop();
+                                    },
+                                .closed =
+                                    [this](const std::string& why) {
+                                      problem_ = why;
+                                      loop_.stop();
+                                    }};
+  socket_ =
+      std::make_unique<net::WebSocket>(loop_, url, adapters::trust_from(settings), kLargestMessage, std::move(events));
   next_message();
-  socket_->send(expr::to_json(Value::object({{"type", "auth"}, {"access_token", expr::trim(text_of(settings["token"]))}})));
+  socket_->send(
+      expr::to_json(Value::object({{"type", "auth"}, {"access_token", expr::trim(text_of(settings["token"]))}})));
   if (!is_text(next_message()["type"], "auth_ok")) throw std::runtime_error{address_ + " refused the token"};
 }
 
@@ -61,7 +65,8 @@ Value HubClient::ask(const Value& command) {
   const Value& error = answer["error"];
   if (is_text(error["code"], "not_found")) return {};
   throw Refusal{fmt::format("{} refused {}: {}", address_, text_of(command["type"]),
-                            is_text(error["code"], "unauthorized") ? "the token must be an administrator's" : text_of(error["message"])),
+                            is_text(error["code"], "unauthorized") ? "the token must be an administrator's"
+                                                                   : text_of(error["message"])),
                 text_of(error["code"])};
 }
 

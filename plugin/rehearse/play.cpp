@@ -163,7 +163,8 @@ void Play::begin(const Fields& scenario) {
   world_ = std::make_unique<Simulation>(
       house, *start,
       engine::Engine::Options{static_cast<std::uint64_t>(expr::to_integer(seed.as_number())), options_.limits,
-                              options_.checks_engine, !config::to_key_type(Is::boolean, {}, text_of(scenario["shadow"], "false")).as_bool()});
+                              options_.checks_engine,
+                              !config::to_key_type(Is::boolean, {}, text_of(scenario["shadow"], "false")).as_bool()});
   checked_ = *start;
   for (const auto& [key, value] : entries_of(scenario["given"], script_.diagnostics)) {
     place_ = key->place;

@@ -44,7 +44,8 @@ ScriptWriter::ScriptWriter(const config::House& house, const std::string& name, 
   head_ = fmt::format("scenarios:\n  - name: {}\n    start: {}{}\n    timezone: {}\n    other_alerts: ignore\n",
                       expr::to_json(name), expr::format_time(pattern, start, house.zone),
                       is_plain ? "" : expr::format_time(" %z", start, house.zone), house.zone.name);
-  if (house.is_in_shadow || !house.replacements.empty() || std::ranges::any_of(house.rules, &config::Rule::is_in_shadow))
+  if (house.is_in_shadow || !house.replacements.empty() ||
+      std::ranges::any_of(house.rules, &config::Rule::is_in_shadow))
     head_ += "    shadow: true\n";
 }
 

@@ -80,7 +80,8 @@ class Mqtt final : public Protocol, adapters::mqtt::Wire {
 class HomeAssistant final : public Protocol {
  public:
   HomeAssistant(const config::Adapter& settings, adapters::Port& port, Reporter& reporter, const engine::Now& now)
-      : now_{now}, port_{port},
+      : now_{now},
+        port_{port},
         session_{settings.name, expr::to_text(settings.settings["token"]),
                  duration_or(settings.settings["timeout"], expr::kHour), reporter,
                  [this](std::string text) { said.push_back(std::move(text)); }} {}

@@ -14,6 +14,7 @@ import sys
 
 HOME_ASSISTANT = "2026.12.2"
 PYVERA = "0.3.16"
+TIME_MACHINE = "3.6.0"
 PYTHON = "3.14"
 OLDEST_PYTHON = (3, 14, 2)
 ZIGBEE2MQTT = "2.14.1"
@@ -28,7 +29,8 @@ CACHE = pathlib.Path(os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / "
 ENVIRONMENT = CACHE / "interop"
 INTERPRETER = ENVIRONMENT / "bin" / "python"
 RECEIPT = ENVIRONMENT / "installed.json"
-WANTED = json.dumps({"homeassistant": HOME_ASSISTANT, "pyvera": PYVERA, "integrations": INTEGRATIONS})
+WANTED = json.dumps({"homeassistant": HOME_ASSISTANT, "pyvera": PYVERA, "time-machine": TIME_MACHINE,
+                     "integrations": INTEGRATIONS})
 ZIGBEE2MQTT_FOLDER = CACHE / "zigbee2mqtt"
 FETCHED_NODE = CACHE / f"node-{NODE}" / "bin" / "node"
 
@@ -107,7 +109,7 @@ def install_home_assistant():
     # uv installs several times faster than pip. Home Assistant depends on it, and pins its version later.
     run(INTERPRETER, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "uv")
     uv_install = [INTERPRETER, "-m", "uv", "pip", "install", "--quiet", "--no-cache", "--python", INTERPRETER]
-    run(*uv_install, f"homeassistant=={HOME_ASSISTANT}", f"pyvera=={PYVERA}")
+    run(*uv_install, f"homeassistant=={HOME_ASSISTANT}", f"pyvera=={PYVERA}", f"time-machine=={TIME_MACHINE}")
     package = ENVIRONMENT / f"lib/python{PYTHON}/site-packages/homeassistant"
     run(*uv_install, "--constraint", package / "package_constraints.txt", *requirements(package))
     RECEIPT.write_text(WANTED)

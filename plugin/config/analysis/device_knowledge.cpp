@@ -19,7 +19,8 @@ using expr::in_quotes;
 
 /// What any entity may have, whatever it is.
 constexpr std::string_view kCommonMembers =
-    "state hub_state hub_attributes hub_changed_at name area unit class subclass kind labels options description available reachable changed_at "
+    "state hub_state hub_attributes hub_changed_at name area unit class subclass kind labels options description "
+    "available reachable changed_at "
     "reported_at "
     "changed_by last_actor raw id canonical_id controller_id capabilities attributes primary_attribute primary_value "
     "battery "

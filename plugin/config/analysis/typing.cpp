@@ -53,7 +53,10 @@ std::string_view trigger_members_of(const Event& event) {
   switch (event.kind) {
     case Event::Kind::changed:
     case Event::Kind::reported:
-    case Event::Kind::written: return std::ranges::any_of(event.subjects, &Subject::is_literal) ? "value from to by actor name entity index data before after" : "value from to by actor name entity index data";
+    case Event::Kind::written:
+      return std::ranges::any_of(event.subjects, &Subject::is_literal)
+                 ? "value from to by actor name entity index data before after"
+                 : "value from to by actor name entity index data";
     case Event::Kind::at:
     case Event::Kind::every:
     case Event::Kind::cron: return "due";

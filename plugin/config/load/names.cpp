@@ -12,9 +12,10 @@ namespace {
 
 using expr::Binding;
 
-constexpr auto kTriggerMembers = std::to_array<std::string_view>(
-    {"kind", "at",    "name",    "entity", "index", "value", "from",    "to",   "by",      "actor",  "data",
-     "due",  "topic", "payload", "method", "path",  "query", "headers", "body", "address", "viewer", "id", "before", "after"});
+constexpr auto kTriggerMembers =
+    std::to_array<std::string_view>({"kind",  "at",      "name", "entity",  "index",  "value",   "from",   "to",
+                                     "by",    "actor",   "data", "due",     "topic",  "payload", "method", "path",
+                                     "query", "headers", "body", "address", "viewer", "id",      "before", "after"});
 constexpr auto kReportedMembers = std::to_array<std::string_view>({"data", "payload"});
 
 constexpr auto kStateMembers = std::to_array<std::string_view>({"from", "to", "value"});

@@ -242,8 +242,10 @@ void instantiate(Loader& loader, Scope& outer, const Node::Entry& entry) {
                  "does one use itself?");
     return;
   }
-  Scope& pack = loader.symbols.scopes().emplace_back(
-      Scope{.prefix = outer.prefix + key.text + '.', .depth = outer.depth + 1, .keeps_journal = outer.keeps_journal, .is_in_shadow = is_in_shadow(loader, outer, key.place)});
+  Scope& pack = loader.symbols.scopes().emplace_back(Scope{.prefix = outer.prefix + key.text + '.',
+                                                           .depth = outer.depth + 1,
+                                                           .keeps_journal = outer.keeps_journal,
+                                                           .is_in_shadow = is_in_shadow(loader, outer, key.place)});
   gather(loader, pack, files_below(loader, *folder), shape_named("pack"));
   const std::size_t errors = loader.diagnostics.error_count();
   Parameters{loader, pack, &outer}.bind(fields["with"], key.place);

@@ -145,7 +145,8 @@ class RuleReader {
     if (entity == nullptr || entity->is_virtual() || !house.adapters[entity->adapter].assists ||
         !entity->native_id().starts_with("automation.")) {
       if (loader_.diagnostics.error_count() == errors)
-        loader_.error(node.place, "this is no automation of Home Assistant", "write it like hass>automation.hall_light");
+        loader_.error(node.place, "this is no automation of Home Assistant",
+                      "write it like hass>automation.hall_light");
       return;
     }
     rule_.original = given.as_entity();

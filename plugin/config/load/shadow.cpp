@@ -53,8 +53,7 @@ void link_shadow(Loader& loader) {
   House& house = loader.house;
   if (house.is_in_shadow) {
     // With other settings, an adapter starts afresh when the house enters or leaves the shadow.
-    for (Adapter& each : house.adapters)
-      each.settings = expr::with_member(each.settings, "shadow", true);
+    for (Adapter& each : house.adapters) each.settings = expr::with_member(each.settings, "shadow", true);
     return;
   }
   if (loader.files_in_shadow.empty()) return;
@@ -75,7 +74,8 @@ void link_shadow(Loader& loader) {
     Entity& entity = house.entities[id];
     if (!is_shaded(entity.name, entity.place)) continue;
     if (entity.is_virtual() && entity.partner != kNone) refuse(entity.place, "this `bind`");
-    entity.is_open_to_shadow = entity.is_virtual() && !live.hears_all && !live.things.contains({Thing::Kind::entity, id});
+    entity.is_open_to_shadow =
+        entity.is_virtual() && !live.hears_all && !live.things.contains({Thing::Kind::entity, id});
     if (entity.off_after > 0 && !entity.is_open_to_shadow) refuse(entity.place, "this `off_after`");
   }
   for (VariableId id = 0; id < house.variables.size(); ++id) {

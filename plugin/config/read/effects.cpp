@@ -161,7 +161,8 @@ Field ActionReader::send_field(const Fields& fields, const Key& key) {
   const Node& node = *fields[key.name];
   if (key.is == Is::targets) return reader_.entities(node);
   if (key.name == "event") return {.value = reader_.event_name(node, fields["adapter"]).second};
-  if (key.name == "template" || key.name == "condition" || key.name == "hub_action") return {.value = reader_.hub_definition(node)};
+  if (key.name == "template" || key.name == "condition" || key.name == "hub_action")
+    return {.value = reader_.hub_definition(node)};
   if (key.name == "program") return {.value = reader_.text(&node)};
   // A payload or header is text just as it was typed: `1.0` must not become `1`.
   const bool as_text = (key.is == Is::value && node.is_scalar() && key.name != "data") || key.name == "headers";

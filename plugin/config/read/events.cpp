@@ -104,7 +104,8 @@ void ConditionReader::read_options(const Fields& fields, Event& event) {
   const bool is_held = fields.shape().name == "event" && fields["for"] != nullptr;
   const auto is_given = [&](const char* key) { return fields.given(key) != nullptr; };
   if (!is_held &&
-      std::ranges::none_of(std::array{"id", "above", "below", "data", "payload", "if", "becomes", "with_attributes"}, is_given))
+      std::ranges::none_of(std::array{"id", "above", "below", "data", "payload", "if", "becomes", "with_attributes"},
+                           is_given))
     return;
   EventOptions options{.id = reader_.text(fields["id"]),
                        .above = reader_.typed(fields, "above"),

@@ -77,7 +77,7 @@ Value ChangeFilter::followed(const Facts& facts) const {
   if (attribute == "available") return facts.available;
   if (attribute == "reachable") return facts.is_reachable();
   if (attribute == "changed_at") return facts.changed_at == 0 ? Value::unknown() : Value{facts.changed_at};
-  
+
   if (attribute == "brightness" && facts.value.is_bool() && !facts.value.as_bool()) return 0;
   const Value* value = &facts.attributes[attribute];
   for (const std::string& member : subject_.path) value = &(*value)[member];

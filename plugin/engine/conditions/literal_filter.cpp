@@ -47,8 +47,8 @@ bool LiteralFilter::takes_change(const Occurrence& change) const {
   const Value to = followed(change.after);
   if (event_.options().has_range()) return !is_in_range(from) && is_in_range(to);
   const bool differs =
-      !same_data(from, to) ||
-      (event_.options().with_attributes && !same_data(hub_attributes_of(change.before), hub_attributes_of(change.after)));
+      !same_data(from, to) || (event_.options().with_attributes &&
+                               !same_data(hub_attributes_of(change.before), hub_attributes_of(change.after)));
   return differs && is_among(event_.from, from) && is_among(event_.to, to);
 }
 
@@ -56,7 +56,8 @@ Truth LiteralFilter::still_holds(const Facts& facts, const Value& change) const 
   if (is_cut_off(facts)) return Truth::unknown;
   const Value value = followed(facts);
   if (event_.options().has_range()) return expr::truth_from(is_in_range(value));
-  return expr::truth_from(event_.from && !event_.to ? !same_data(value, change["from"]) : same_data(value, change["to"]));
+  return expr::truth_from(event_.from && !event_.to ? !same_data(value, change["from"])
+                                                    : same_data(value, change["to"]));
 }
 
 Value LiteralFilter::whole(const Facts& facts) const {

@@ -234,7 +234,8 @@ class Restorer {
     if (id != kNone && !old.flags["enabled"].is_null())
       parts_.instances.restore_enabled(id, expr::to_truth(old.flags["enabled"]));
     if (const std::uint64_t handover = decode_count(old.flags["handover"]);
-        id != kNone && house_.rules[id].original != kNone && handover > 0 && handover <= static_cast<std::uint64_t>(Handover::handing_back))
+        id != kNone && house_.rules[id].original != kNone && handover > 0 &&
+        handover <= static_cast<std::uint64_t>(Handover::handing_back))
       parts_.instances.set_handover(id, static_cast<Handover>(handover));
     if (!is_in_place && was_present) drop("rule/" + name);
     Value unmatched = Value::object();

@@ -115,12 +115,15 @@ void perform(Runner& runner, const action::Run& run) {
 
 void perform(Runner& runner, const action::Control& control) {
   const Shadow& shadow = runner.in.shadow;
-  const bool reaches_live_rule = control.rule != kNone ? !shadow.covers(control.rule) || runner.in.house.rules[control.rule].original != kNone : control.routine != kNone;
+  const bool reaches_live_rule =
+      control.rule != kNone ? !shadow.covers(control.rule) || runner.in.house.rules[control.rule].original != kNone
+                            : control.routine != kNone;
   if (reaches_live_rule && shadow.isolates(runner.active.instance)) {
     constexpr std::array kKeys{"run", "run", "stop", "enable", "disable", "stop", "stop"};
     const House& house = runner.in.house;
     runner.withhold(kKeys[static_cast<std::size_t>(control.order)],
-                    Value::object({{"name", control.rule != kNone ? house.rules[control.rule].name : house.routines[control.routine].name}}));
+                    Value::object({{"name", control.rule != kNone ? house.rules[control.rule].name
+                                                                  : house.routines[control.routine].name}}));
     return runner.next();
   }
   if (control.rule != kNone) return runner.finish({}, runner.runs.control(control.rule, control.order).reason);

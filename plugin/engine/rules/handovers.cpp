@@ -81,12 +81,12 @@ void Handovers::pursue(RuleId id, bool may_ask) {
     return move_to(id, wants_off ? Handover::taken_over : Handover::not_begun);
   }
   if (!may_ask) return;
-  step_.emit(Outgoing{.kind = Outgoing::Kind::call,
-                      .adapter = original.adapter,
-                      .fields = expr::freeze(Value::object(
-                          {{"service", wants_off ? "automation.turn_off" : "automation.turn_on"},
-                           {"entity", Value::array({config::split_id(original.id).native})}})),
-                      .place = rule.place});
+  step_.emit(Outgoing{
+      .kind = Outgoing::Kind::call,
+      .adapter = original.adapter,
+      .fields = expr::freeze(Value::object({{"service", wants_off ? "automation.turn_off" : "automation.turn_on"},
+                                            {"entity", Value::array({config::split_id(original.id).native})}})),
+      .place = rule.place});
 }
 
 }  // namespace lamplighter::engine

@@ -28,7 +28,7 @@ void Runner::end_task() {
   const std::uint32_t depth = task().depth;
   const std::size_t parent = parent_of(run, current_);
   run.tasks.erase(run.tasks.begin() + static_cast<std::ptrdiff_t>(current_));
-  
+
   if (parent + 1 < run.tasks.size() && run.tasks[parent + 1].depth == depth) return;
   select(parent);
   task().waiting = {};
@@ -44,8 +44,10 @@ bool Runner::withhold(std::string_view action, const Value& fields) {
   if (!in.shadow.covers_instance(active.instance)) return false;
   in.step.emit(Withheld{rule().name, std::string{action}, fields});
   if (uses.tracer.is_on()) {
-    uses.tracer.rule(uses.tracer.author_of(active.instance, this->action().place), RuleEvent::withheld, uses.tracer.cause(), {},
-                     fields["service"].is_string() ? "call of " + std::string{fields["service"].as_text()} : '`' + std::string{action} + '`');
+    uses.tracer.rule(uses.tracer.author_of(active.instance, this->action().place), RuleEvent::withheld,
+                     uses.tracer.cause(), {},
+                     fields["service"].is_string() ? "call of " + std::string{fields["service"].as_text()}
+                                                   : '`' + std::string{action} + '`');
   }
   return true;
 }

@@ -38,7 +38,8 @@ bool Runs::fire(InstanceId id, Firing firing, Sequence write) {
     });
     if (!has_room(id)) return false;
   }
-  if (rule.max_runs != 0 && std::ranges::count(own.runs, Part::then, &Run::part) + std::ssize(own.queue) >= rule.max_runs)
+  if (rule.max_runs != 0 &&
+      std::ranges::count(own.runs, Part::then, &Run::part) + std::ssize(own.queue) >= rule.max_runs)
     return false;
   note_firing(instances_[id].rule);
   if (actions_.evaluator.shadow.covers_instance(id)) step_.emit(Withheld{rule.name, kFired});
@@ -110,7 +111,8 @@ void Runs::start(InstanceId id, Part part, Firing firing, Task task, Sequence wr
   const bool transient = firing.request != 0;
   // By name, since the rule may have been edited while the firing was queued.
   const std::vector<std::string>& names = instances_.rule_of(id).locals;
-  for (std::size_t at = 0; firing.named.is_object() && at < names.size(); ++at) task.locals[at] = firing.named[names[at]];
+  for (std::size_t at = 0; firing.named.is_object() && at < names.size(); ++at)
+    task.locals[at] = firing.named[names[at]];
   firing.named = {};
   step_.stem_from(firing.origin);
   Run run{.id = counters_.next(),

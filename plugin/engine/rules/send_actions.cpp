@@ -102,7 +102,8 @@ std::uint64_t send_out(Runner& runner, SendKind kind, AdapterId adapter, const V
   if (kind != SendKind::ask && runner.withhold(config::name_of(kind), fields)) return 0;
   if (kind == SendKind::call) runner.uses.commands.expect_work_of_call(adapter, fields);
   // What follows a call may depend on it. But a write can be refused only before any wait.
-  const bool is_awaited = (kind == SendKind::call || kind == SendKind::hub_action) && !(runner.rule().can_refuse && runner.active.write != 0);
+  const bool is_awaited = (kind == SendKind::call || kind == SendKind::hub_action) &&
+                          !(runner.rule().can_refuse && runner.active.write != 0);
   const std::uint64_t ticket = is_awaited ? runner.in.counters.next() : runner.ticket();
   if (is_awaited) runner.cursor().began = runner.in.clock.now();
   if (kind == SendKind::notify) runner.in.alerts.post_message(text_of(fields["message"]));
@@ -131,11 +132,12 @@ void perform(Runner& runner, const config::action::Send& send) {
         ticket = send_out(runner, send.kind, adapter, fields);
         break;
       }
-      runner.uses.publisher.publish({.kind = Occurrence::Kind::named,
-                                     .by = Actor::rule,
-                                     .is_from_shadow = in.shadow.isolates(runner.active.instance) && runner.withhold("emit", fields),
-                                     .data = fields["data"],
-                                     .name = text_of(fields["event"])});
+      runner.uses.publisher.publish(
+          {.kind = Occurrence::Kind::named,
+           .by = Actor::rule,
+           .is_from_shadow = in.shadow.isolates(runner.active.instance) && runner.withhold("emit", fields),
+           .data = fields["data"],
+           .name = text_of(fields["event"])});
       break;
     case SendKind::log:
       in.step.log(severity_named(fields["level"]), runner.rule().name + ": " + text_of(fields["message"]));

@@ -147,7 +147,8 @@ void perform(Runner& runner, const action::Snapshot& snapshot) {
   commit(runner, writes, {}, {.undoes = true});
   // What could not be put back keeps its snapshot for another try.
   for (const Write& write : writes) {
-    if (runner.in.shadow.covers_instance(runner.active.instance) || (entities.facts(write.entity).available && commands.is_heading_for(write.entity, write.value)))
+    if (runner.in.shadow.covers_instance(runner.active.instance) ||
+        (entities.facts(write.entity).available && commands.is_heading_for(write.entity, write.value)))
       commands.drop_snapshot(write.entity, name);
   }
 }

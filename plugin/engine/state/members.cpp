@@ -130,7 +130,8 @@ Value entity_member(const Entities& entities, EntityId entity, std::string_view 
   if (name == "changed_at") return wall_time(facts.changed_at);
   if (name == "reported_at") return wall_time(entities[entity].reported_at);
   if (name == "reachable") return facts.is_reachable();
-  if (name == "hub_state") return is_cut_off(facts) ? Value::unknown() : hub_state_of(facts, class_of(entities, entity));
+  if (name == "hub_state")
+    return is_cut_off(facts) ? Value::unknown() : hub_state_of(facts, class_of(entities, entity));
   if (name == "hub_attributes") return is_cut_off(facts) ? Value::unknown() : hub_attributes_of(facts);
   if (name == "hub_changed_at") return wall_time(hub_changed_at(facts));
   if (name == "changed_by") return facts.changed_at == 0 ? Value{} : Value{side_of(facts.changed_by)};

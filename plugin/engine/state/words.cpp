@@ -44,8 +44,7 @@ Value is_in_state(const Facts& facts, std::string_view device_class, std::string
 
 std::string hub_state_of(const Facts& facts, std::string_view device_class) {
   if (is_cut_off(facts)) return expr::to_text(facts.attributes["cut_off"]);
-  if (const Value& text = facts.attributes["hub_text"]; text.is_string() && !text.as_text().empty())
-    return std::string{text.as_text()};
+  if (const Value& text = facts.attributes["hub_text"]; text.is_string()) return std::string{text.as_text()};
   return facts.available ? last_word_of(facts, device_class) : std::string{absence_of(facts)};
 }
 

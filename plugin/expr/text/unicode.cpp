@@ -126,7 +126,8 @@ std::string without_accents(std::string_view text) {
       [&](std::size_t* size) { return u8_normalize(UNINORM_NFKD, bytes_of(text), text.size(), nullptr, size); });
   std::string plain;
   for (std::size_t at = 0; at < decomposed.size();) {
-    if (const char32_t each = next_character(decomposed, at); !uc_is_general_category(each, UC_CATEGORY_Mn)) append_character(plain, each);
+    if (const char32_t each = next_character(decomposed, at); !uc_is_general_category(each, UC_CATEGORY_Mn))
+      append_character(plain, each);
   }
   return plain;
 }

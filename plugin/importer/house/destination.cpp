@@ -15,7 +15,8 @@
 namespace lamplighter::importer {
 namespace {
 
-constexpr const char* kIgnoredFiles = "# Saved state and secrets stay out of version control.\n.lamplighter/\nsecrets.yaml\n";
+constexpr const char* kIgnoredFiles =
+    "# Saved state and secrets stay out of version control.\n.lamplighter/\nsecrets.yaml\n";
 
 std::string print_of(const std::string& text) { return fmt::format("{:016x}", config::fingerprint(text)); }
 
@@ -29,7 +30,8 @@ void save(const fs::path& file, const std::string& text, unsigned mode = 0666) {
 
 }  // namespace
 
-Destination::Destination(fs::path folder, config::LoadOptions options, const Home& home) : folder_{config::in_full(folder)}, options_{std::move(options)} {
+Destination::Destination(fs::path folder, config::LoadOptions options, const Home& home)
+    : folder_{config::in_full(folder)}, options_{std::move(options)} {
   const config::Files disk;
   if (disk.is_file(folder_)) throw std::runtime_error{folder.string() + " is a file, and the import needs a folder"};
   if (disk.is_file(secrets_file())) {
@@ -38,7 +40,9 @@ Destination::Destination(fs::path folder, config::LoadOptions options, const Hom
   }
   if (!disk.is_folder(folder_) || disk.list(folder_).house.empty()) return;
   const config::Loaded loaded = config::load_house(folder_, options_);
-  if (!loaded.house) throw std::runtime_error{fmt::format("error: the house in {} does not load, so nothing was imported\n{}", folder.string(), loaded.report)};
+  if (!loaded.house)
+    throw std::runtime_error{fmt::format("error: the house in {} does not load, so nothing was imported\n{}",
+                                         folder.string(), loaded.report)};
   house_ = loaded.house;
   try {
     if (disk.is_file(folder_ / kManifest)) manifest_ = expr::parse_json(disk.read(folder_ / kManifest));
@@ -57,7 +61,8 @@ Destination::Destination(fs::path folder, config::LoadOptions options, const Hom
     const std::string path{key.as_text()};
     if (!config::is_below(config::in_full(folder_ / path), folder_) || !disk.is_file(folder_ / path)) continue;
     const auto is_present = [&](const Value& id) { return present.contains(expr::to_text(id)); };
-    if (same_data(file["print"], print_of(disk.read(folder_ / path))) && std::ranges::all_of(file["ids"].items(), is_present)) {
+    if (same_data(file["print"], print_of(disk.read(folder_ / path))) &&
+        std::ranges::all_of(file["ids"].items(), is_present)) {
       rewritable_.insert(path);
       for (const Value& name : file["names"].items()) taken_names_.erase(expr::to_text(name));
     } else {
@@ -67,7 +72,8 @@ Destination::Destination(fs::path folder, config::LoadOptions options, const Hom
   for (const auto& [original, id] : house_->replacements) {
     const config::Rule& rule = house_->rules[id];
     if (taken_names_.contains(rule.name.substr(0, rule.name.find('.'))))
-      holders_.try_emplace(std::string{house_->entities[original].native_id()}, path_of(house_->sources.file(rule.place.file).path));
+      holders_.try_emplace(std::string{house_->entities[original].native_id()},
+                           path_of(house_->sources.file(rule.place.file).path));
   }
 }
 
@@ -90,22 +96,29 @@ std::string Destination::free_path(const std::string& path) const {
 }
 
 bool Destination::could_hold(const std::string& path, const std::string& text) const {
-  return config::Files{}.is_file(folder_ / path) ? config::Files{}.read(folder_ / path) == text : !fs::exists((folder_ / path).parent_path()) || fs::is_empty((folder_ / path).parent_path());
+  return config::Files{}.is_file(folder_ / path)
+             ? config::Files{}.read(folder_ / path) == text
+             : !fs::exists((folder_ / path).parent_path()) || fs::is_empty((folder_ / path).parent_path());
 }
 
 fs::path Destination::secrets_file() const {
-  const std::vector<fs::path> found = config::Files{}.is_folder(folder_) ? config::Files{}.secrets_in(folder_) : std::vector<fs::path>{};
+  const std::vector<fs::path> found =
+      config::Files{}.is_folder(folder_) ? config::Files{}.secrets_in(folder_) : std::vector<fs::path>{};
   return found.empty() ? folder_ / "secrets.yaml" : found.front();
 }
 
 std::string Destination::secrets_with(const std::string& lines) const {
-  const std::string old = config::Files{}.is_file(secrets_file()) ? config::decode_text(config::Files{}.read(secrets_file())) : "";
+  const std::string old =
+      config::Files{}.is_file(secrets_file()) ? config::decode_text(config::Files{}.read(secrets_file())) : "";
   // A document of its own fits after any way of writing the old ones.
-  const bool is_flow = old.find_first_not_of(" \n") != std::string::npos && old.find('{') == old.find_first_not_of(" \n");
+  const bool is_flow =
+      old.find_first_not_of(" \n") != std::string::npos && old.find('{') == old.find_first_not_of(" \n");
   return old + (old.empty() || old.ends_with('\n') ? "" : "\n") + (is_flow ? "---\n" : "") + lines;
 }
 
-std::string Destination::path_of(const std::string& file) const { return config::in_full(folder_ / file).lexically_proximate(folder_).string(); }
+std::string Destination::path_of(const std::string& file) const {
+  return config::in_full(folder_ / file).lexically_proximate(folder_).string();
+}
 
 config::Loaded Destination::try_with(const NewFiles& files, const std::string& secrets) const {
   config::LoadOptions options = options_;
@@ -121,7 +134,10 @@ void Destination::write(const NewFiles& files, const std::string& secrets, const
     if (!rewritable_.contains(std::string{path.as_text()})) records.as_object().set(path, file);
   }
   for (const auto& [path, file] : files) {
-    if (!file.ids.empty()) records.as_object().set(path, Value::object({{"print", print_of(file.text)}, {"ids", texts(file.ids)}, {"names", texts(file.names)}}));
+    if (!file.ids.empty())
+      records.as_object().set(
+          path,
+          Value::object({{"print", print_of(file.text)}, {"ids", texts(file.ids)}, {"names", texts(file.names)}}));
   }
   // What the rules need comes first, so that a running house loads at each step.
   if (!secrets.empty()) save(secrets_file(), secrets_with(secrets), 0600);

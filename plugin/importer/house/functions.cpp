@@ -49,7 +49,6 @@ void find_called_functions(const Value& definitions, std::set<std::string>& name
   });
 }
 
-
 std::string functions_section(const std::set<std::string>& names, const std::string& hub) {
   if (names.empty()) return {};
   std::string section{kLibrary.substr(0, kLibrary.find("\n  ha_") + 1)};

@@ -20,13 +20,15 @@ void find_assigned(const Value& part, std::set<std::string>& names) {
   for (const Value& item : part.items()) find_assigned(item, names);
   for (const auto& [key, member] : part.members()) {
     if (key.as_text() == "response_variable" && !has_key(part, "stop")) names.insert(expr::to_text(member));
-    for (const auto& [name, value] : key.as_text() == "variables" ? member.members() : expr::Members{}) names.emplace(name.as_text());
+    for (const auto& [name, value] : key.as_text() == "variables" ? member.members() : expr::Members{})
+      names.emplace(name.as_text());
     if (!key.as_text().starts_with("data") && key.as_text() != "variables") find_assigned(member, names);
   }
 }
 
 bool is_condition(const Value& action) {
-  return action.is_string() || std::ranges::any_of(std::array{"condition", "and", "or", "not"}, [&](const char* key) { return has_key(action, key); });
+  return action.is_string() || std::ranges::any_of(std::array{"condition", "and", "or", "not"},
+                                                   [&](const char* key) { return has_key(action, key); });
 }
 
 class ActionReader {
@@ -48,7 +50,9 @@ class ActionReader {
       }
       const std::size_t before = actions.size();
       add(action, actions);
-      if (action["alias"].is_string() && actions.size() > before && actions.back().is_object() && !has_key(action, "sequence")) actions.back().as_object().set("description", action["alias"]);
+      if (action["alias"].is_string() && actions.size() > before && actions.back().is_object() &&
+          !has_key(action, "sequence"))
+        actions.back().as_object().set("description", action["alias"]);
     }
     return actions;
   }
@@ -70,12 +74,20 @@ class ActionReader {
 
   void add(const Value& action, expr::Items& actions) {
     const auto has = [&](const char* key) { return has_key(action, key); };
-    if (is_tagged(action)) throw Unsupported{is_tagged(action, kMissingTag) ? "a part of it could not be read: " + expr::to_text(action[kMissingTag]) : "an action is given from outside"};
+    if (is_tagged(action))
+      throw Unsupported{is_tagged(action, kMissingTag)
+                            ? "a part of it could not be read: " + expr::to_text(action[kMissingTag])
+                            : "an action is given from outside"};
     if (has("action") || has("service") || has("service_template")) return translate_call(action, draft_, actions);
-    if (has("scene")) return translate_call(Value::object({{"action", "scene.turn_on"}, {"entity_id", action["scene"]}, {"continue_on_error", action["continue_on_error"]}}), draft_, actions);
+    if (has("scene"))
+      return translate_call(Value::object({{"action", "scene.turn_on"},
+                                           {"entity_id", action["scene"]},
+                                           {"continue_on_error", action["continue_on_error"]}}),
+                            draft_, actions);
     if (has("device_id")) {
       const Value plain = plain_action(action, draft_.home);
-      return plain.is_null() ? translate_assisted(action, "it has a device's own action", draft_, actions) : translate_call(plain, draft_, actions);
+      return plain.is_null() ? translate_assisted(action, "it has a device's own action", draft_, actions)
+                             : translate_call(plain, draft_, actions);
     }
     if (has("event")) return translate_event(action, draft_, actions);
     if (has("variables")) return translate_variables(action["variables"], draft_, actions);
@@ -83,12 +95,17 @@ class ActionReader {
     if (has("wait_template") || has("wait_for_trigger")) return wait(action, actions);
     if (has("stop")) return stop(action, actions);
     if (has("set_conversation_response")) {
-      draft_.setting.differences.insert("It gives a voice assistant its answer, which a rule cannot do. The assistant will say its usual word for done.");
+      draft_.setting.differences.insert(
+          "It gives a voice assistant its answer, which a rule cannot do. The assistant will say its usual word for "
+          "done.");
       return;
     }
-    if (expr::to_truth(action["continue_on_error"])) draft_.setting.differences.insert("A block of its actions has `continue_on_error`. A failure in there ends the rule's run all the same.");
+    if (expr::to_truth(action["continue_on_error"]))
+      draft_.setting.differences.insert(
+          "A block of its actions has `continue_on_error`. A failure in there ends the rule's run all the same.");
     if (action.is_array() || has("sequence")) {
-      std::ranges::move(sequence(one_or_many(action.is_array() ? action : action["sequence"])), std::back_inserter(actions));
+      std::ranges::move(sequence(one_or_many(action.is_array() ? action : action["sequence"])),
+                        std::back_inserter(actions));
       return;
     }
     if (has("choose") || has("if")) return choose(action, actions);
@@ -103,12 +120,16 @@ class ActionReader {
     Value otherwise = action[is_if ? "else" : "default"];
     for (const Value& option : is_if ? expr::Items{action} : one_or_many(action["choose"])) {
       if (is_tagged(option)) throw Unsupported{"a choice is given from outside"};
-      const Value test = translate_conditions(option[is_if ? "if" : has_key(option, "condition") ? "condition" : "conditions"], draft_, &actions);
+      const Value test = translate_conditions(option[is_if                          ? "if"
+                                                     : has_key(option, "condition") ? "condition"
+                                                                                    : "conditions"],
+                                              draft_, &actions);
       if (test.is_null()) {
         otherwise = option[is_if ? "then" : "sequence"];
         break;
       }
-      const Value& own = branches.emplace_back(Value::object({{"if", test}, {"then", branch(option[is_if ? "then" : "sequence"])}}));
+      const Value& own =
+          branches.emplace_back(Value::object({{"if", test}, {"then", branch(option[is_if ? "then" : "sequence"])}}));
       if (!is_if && option["alias"].is_string()) own.as_object().set("description", option["alias"]);
     }
     const Value rest = branch(otherwise);
@@ -118,19 +139,22 @@ class ActionReader {
       std::ranges::copy(rest.items(), std::back_inserter(actions));
       return;
     }
-    const Value& ours = actions.emplace_back(branches.size() == 1 ? branches[0] : Value::object({{"choose", Value::array(branches)}}));
+    const Value& ours =
+        actions.emplace_back(branches.size() == 1 ? branches[0] : Value::object({{"choose", Value::array(branches)}}));
     if (rest.items().empty()) return;
     for (const Value& each : branches) each.as_object().set("if", false_if_unknown(each["if"]));
     ours.as_object().set("else", rest);
   }
 
   /// `index` is the code of the pass's number, from 1. `count` and `item` may be empty.
-  void bind_repeat(const Term& index, const std::string& count, const std::string& item, const std::shared_ptr<bool>& is_read) {
+  void bind_repeat(const Term& index, const std::string& count, const std::string& item,
+                   const std::shared_ptr<bool>& is_read) {
     Term record{"the loop", Type::record};
     record.member = [=](const std::string& name) {
       *is_read |= name != "item";
       if (name == "index") return index;
-      if (name == "first" || (name == "last" && !count.empty())) return infix(index, "==", name == "first" ? constant_term(1) : Term{count}, Type::truth);
+      if (name == "first" || (name == "last" && !count.empty()))
+        return infix(index, "==", name == "first" ? constant_term(1) : Term{count}, Type::truth);
       return name == "item" && !item.empty() ? Term{.code = item, .is_settled = true} : undefined_term();
     };
     draft_.variables.bind("repeat", record);
@@ -148,7 +172,10 @@ class ActionReader {
       whole = count.type == Type::integer ? count : call("ha_int", {count}, Type::integer);
     } else if (has_key(given, "for_each")) {
       const Term items = draft_.term(given["for_each"], &actions);
-      whole = items.type == Type::list ? items : call("ha_list", {items.type == Type::json ? call("parseJSON", {items}, Type::any) : items}, Type::list);
+      whole =
+          items.type == Type::list
+              ? items
+              : call("ha_list", {items.type == Type::json ? call("parseJSON", {items}, Type::any) : items}, Type::list);
     }
     const bool is_list = has_key(given, "for_each");
     const std::string name = whole ? draft_.setting.new_name(is_list ? "items" : "passes") : "";
@@ -162,9 +189,15 @@ class ActionReader {
     } else if (*is_read) {
       actions.push_back(Value::object({{"let", Value::object({{name, code(*whole)}})}}));
       loop.as_object().set("times", "${{ " + (is_list ? "len(" + name + ')' : name) + " }}");
-      if (is_list) body.as_array().edit().insert(body.as_array().edit().begin(), Value::object({{"let", Value::object({{item, tagged(kCodeTag, name + '[' + pass.code + ']')}})}}));
+      if (is_list)
+        body.as_array().edit().insert(
+            body.as_array().edit().begin(),
+            Value::object({{"let", Value::object({{item, tagged(kCodeTag, name + '[' + pass.code + ']')}})}}));
     } else {
-      loop.as_object().set(is_list ? "for_each" : "times", is_list ? code(*whole) : whole->constant ? *whole->constant : tagged(kCodeTag, "${{ " + whole->code + " }}"));
+      loop.as_object().set(is_list ? "for_each" : "times", is_list ? code(*whole)
+                                                           : whole->constant
+                                                               ? *whole->constant
+                                                               : tagged(kCodeTag, "${{ " + whole->code + " }}"));
     }
     if (!whole || *is_read || is_list) loop.as_object().set("as", is_list && !*is_read ? item : pass.code);
     draft_.variables.restore(after);
@@ -182,7 +215,8 @@ class ActionReader {
     Value test = translate_conditions(conditions, draft_, &questions);
     if (test.is_null()) test = true;
     if (!questions.empty()) {
-      if (expr::to_json(conditions).find("repeat") != std::string::npos) throw Unsupported{"a loop's test needs both the hub and the number of the pass"};
+      if (expr::to_json(conditions).find("repeat") != std::string::npos)
+        throw Unsupported{"a loop's test needs both the hub and the number of the pass"};
       if (is_until) {
         // The test is read before the body that asks.
         const Value names = Value::object();
@@ -194,7 +228,8 @@ class ActionReader {
       std::ranges::copy(questions, std::back_inserter(body.as_array().edit()));
     }
     const Value is_first = code(equality(pass, constant_term(0), false));
-    loop.as_object().set("while", is_until ? Value::object({{"any", Value::array({is_first, Value::object({{"not", test}})})}}) : test);
+    loop.as_object().set(
+        "while", is_until ? Value::object({{"any", Value::array({is_first, Value::object({{"not", test}})})}}) : test);
   }
 
   void parallel(const Value& given, expr::Items& actions) {
@@ -204,7 +239,8 @@ class ActionReader {
       if (Value own = branch(each); !own.items().empty()) branches.push_back(std::move(own));
     }
     if (has_part(given, [](const Value& each) { return has_key(each, "stop"); }))
-      draft_.setting.differences.insert("It has a `stop` in one of several parallel branches. The rule stops the other branches too.");
+      draft_.setting.differences.insert(
+          "It has a `stop` in one of several parallel branches. The rule stops the other branches too.");
     if (!branches.empty()) actions.push_back(Value::object({{"parallel", Value::array(std::move(branches))}}));
   }
 
@@ -231,16 +267,20 @@ class ActionReader {
     const Value ours = Value::object({{"wait", goal(action)}});
     if (!action["timeout"].is_null()) ours.as_object().set("timeout", draft_.duration(action["timeout"], &actions));
     if (draft_.findings.reads_wait) ours.as_object().set("result", draft_.variables.local_name("wait"));
-    if (!action["timeout"].is_null() && same_data(action["continue_on_timeout"], false)) ours.as_object().set("else", Value::array({"stop"}));
+    if (!action["timeout"].is_null() && same_data(action["continue_on_timeout"], false))
+      ours.as_object().set("else", Value::array({"stop"}));
     if (is_tagged(action["continue_on_timeout"])) throw Unsupported{"whether a wait goes on is given from outside"};
     actions.push_back(ours);
   }
 
   void stop(const Value& action, expr::Items& actions) {
-    if (!action["response_variable"].is_null()) draft_.setting.differences.insert("It gives its caller a response, which a routine cannot do.");
-    if (draft_.setting.own_id.empty()) draft_.setting.differences.insert("It has a `stop`, which in a routine also ends the run that has called it.");
+    if (!action["response_variable"].is_null())
+      draft_.setting.differences.insert("It gives its caller a response, which a routine cannot do.");
+    if (draft_.setting.own_id.empty())
+      draft_.setting.differences.insert("It has a `stop`, which in a routine also ends the run that has called it.");
     if (!expr::to_truth(action["error"])) return actions.push_back("stop");
-    actions.push_back(Value::object({{"script", code(call("err", {constant_term(expr::to_text(action["stop"]))}, Type::any))}}));
+    actions.push_back(
+        Value::object({{"script", code(call("err", {constant_term(expr::to_text(action["stop"]))}, Type::any))}}));
   }
 
   Draft& draft_;
@@ -248,7 +288,9 @@ class ActionReader {
 
 }  // namespace
 
-expr::Items translate_actions(const Value& sequence, Draft& draft) { return ActionReader{draft}.sequence(one_or_many(sequence)); }
+expr::Items translate_actions(const Value& sequence, Draft& draft) {
+  return ActionReader{draft}.sequence(one_or_many(sequence));
+}
 
 void translate_variables(const Value& variables, Draft& draft, expr::Items& actions, bool must_be_native) {
   if (is_tagged(variables)) throw Unsupported{"its variables are given from outside"};

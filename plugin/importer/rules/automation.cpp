@@ -19,10 +19,13 @@ using Type = Term::Type;
 constexpr int kMostPasses = 8;
 constexpr int kUsualMostRuns = 10;
 
-const Value& either(const Value& config, const char* key, const char* older) { return config[has_key(config, key) ? key : older]; }
+const Value& either(const Value& config, const char* key, const char* older) {
+  return config[has_key(config, key) ? key : older];
+}
 
 void set_if_given(const Value& map, const char* key, const Value& value) {
-  if (!value.is_null() && (!value.is_container() || !value.items().empty() || !value.members().empty())) map.as_object().set(key, value);
+  if (!value.is_null() && (!value.is_container() || !value.items().empty() || !value.members().empty()))
+    map.as_object().set(key, value);
 }
 
 /// One pass over an automation.
@@ -33,7 +36,9 @@ class RuleWriter {
   Value rules() {
     bind_trigger_variables();
     const Triggers triggers = translate_triggers(either(config_, "triggers", "trigger"), draft_);
-    const Value events = triggers.events.empty() ? Value::object({{"event", job_.name}}) : triggers.events.size() == 1 ? triggers.events[0] : Value::array(triggers.events);
+    const Value events = triggers.events.empty()       ? Value::object({{"event", job_.name}})
+                         : triggers.events.size() == 1 ? triggers.events[0]
+                                                       : Value::array(triggers.events);
     bind_own_names(triggers, "trigger");
     // Each of the three comes before the run is counted as begun.
     expr::Items prelude;
@@ -42,7 +47,8 @@ class RuleWriter {
     const std::size_t asked = prelude.size();
     const Value test = translate_conditions(either(config_, "conditions", "condition"), draft_, &prelude);
     const auto first_question = std::ranges::find_if(prelude, [](const Value& each) { return has_key(each, "ask"); });
-    const bool test_must_wait = !test.is_null() && (prelude.size() > asked || uses_later_names(test, {first_question, prelude.end()}));
+    const bool test_must_wait =
+        !test.is_null() && (prelude.size() > asked || uses_later_names(test, {first_question, prelude.end()}));
 
     Value rule = head();
     if (test_must_wait && !triggers.is_exclusive) return with_gate(rule, events, triggers, prelude, test);
@@ -53,11 +59,15 @@ class RuleWriter {
       for (const auto& [name, value] : (*each)["let"].members()) names.as_object().set(name, value);
     }
     set_if_given(rule, "let", names);
-    if (!actions.empty() && same_data(rule["mode"], "queue")) draft_.setting.differences.insert("The hub works out some of its variables when a queued run begins, and not when it was triggered.");
+    if (!actions.empty() && same_data(rule["mode"], "queue"))
+      draft_.setting.differences.insert(
+          "The hub works out some of its variables when a queued run begins, and not when it was triggered.");
     if (!test_must_wait) set_if_given(rule, "if", test);
     const expr::Items body = run();
     if (test_must_wait) {
-      if (!same_data(rule["mode"], "parallel")) draft_.setting.differences.insert("It tests its conditions inside its run, so its mode also applies to a trigger that does not meet them.");
+      if (!same_data(rule["mode"], "parallel"))
+        draft_.setting.differences.insert(
+            "It tests its conditions inside its run, so its mode also applies to a trigger that does not meet them.");
       actions.push_back(Value::object({{"if", test}, {"then", Value::array(body)}}));
     } else {
       std::ranges::copy(body, std::back_inserter(actions));
@@ -69,7 +79,9 @@ class RuleWriter {
   static bool uses_later_names(const Value& test, std::span<const Value> later) {
     const std::string text = expr::to_json(test);
     return std::ranges::any_of(later, [&](const Value& action) {
-      return std::ranges::any_of(action["let"].members(), [&](const expr::Member& each) { return text.find(each.key.as_text()) != std::string::npos; });
+      return std::ranges::any_of(action["let"].members(), [&](const expr::Member& each) {
+        return text.find(each.key.as_text()) != std::string::npos;
+      });
     });
   }
 
@@ -85,7 +97,10 @@ class RuleWriter {
   void bind_own_names(const Triggers& triggers, const std::string& trigger) {
     draft_.variables.bind("trigger", trigger_record({trigger}, triggers.facts, draft_));
     draft_.variables.bind("wait", wait_record(draft_));
-    const Term id = job_.entity_id.empty() ? Term{.code = std::string{kOriginalParameter} + ".id", .type = Type::text, .entity = kOriginalParameter} : constant_term(job_.entity_id);
+    const Term id =
+        job_.entity_id.empty()
+            ? Term{.code = std::string{kOriginalParameter} + ".id", .type = Type::text, .entity = kOriginalParameter}
+            : constant_term(job_.entity_id);
     draft_.variables.bind("this", state_of(id, draft_.setting));
     draft_.setting.own_id = id.code;
   }
@@ -94,7 +109,8 @@ class RuleWriter {
     for (const auto& [key, given] : variables.members()) {
       const std::string name{key.as_text()};
       const Term earlier = draft_.variables.find(name).value_or(undefined_term());
-      const Term value = choice(equality({"trigger.id", Type::text}, constant_term(id), false), draft_.term(given, nullptr), earlier);
+      const Term value =
+          choice(equality({"trigger.id", Type::text}, constant_term(id), false), draft_.term(given, nullptr), earlier);
       // A later trigger's goes round the earlier one's, since a `let` has each name once.
       prelude.push_back(Value::object({{"let", Value::object({{draft_.variables.local_name(name), code(value)}})}}));
       draft_.variables.bind(name, value);
@@ -110,10 +126,14 @@ class RuleWriter {
       rule.as_object().set("replaces", job_.hub + '>' + job_.entity_id);
     }
     const std::string mode = config_["mode"].is_null() ? "single" : expr::to_lower(expr::to_text(config_["mode"]));
-    if (mode != "single" && mode != "restart" && mode != "queued" && mode != "parallel") throw Unsupported{"its mode is not known"};
+    if (mode != "single" && mode != "restart" && mode != "queued" && mode != "parallel")
+      throw Unsupported{"its mode is not known"};
     rule.as_object().set("mode", mode == "single" ? "ignore" : mode == "queued" ? "queue" : mode);
     if (mode == "queued" || mode == "parallel")
-      rule.as_object().set("max_runs", config_["max"].is_null() ? Value{kUsualMostRuns} : config_["max"].is_number() ? Value{std::min(config_["max"].as_number(), 1'000.0)} : draft_.field(config_["max"], nullptr));
+      rule.as_object().set("max_runs", config_["max"].is_null() ? Value{kUsualMostRuns}
+                                       : config_["max"].is_number()
+                                           ? Value{std::min(config_["max"].as_number(), 1'000.0)}
+                                           : draft_.field(config_["max"], nullptr));
     rule.as_object().set("on_failure", "stop");
     return rule;
   }
@@ -121,8 +141,10 @@ class RuleWriter {
   /// Those that may be read before they are set.
   [[nodiscard]] Value first_names() const {
     Value names = Value::object();
-    for (const std::string& name : draft_.findings.unset_variables) names.as_object().set(draft_.variables.local_name(name), code(undefined_term()));
-    if (draft_.findings.reads_wait) names.as_object().set(draft_.variables.local_name("wait"), tagged(kCodeTag, "null"));
+    for (const std::string& name : draft_.findings.unset_variables)
+      names.as_object().set(draft_.variables.local_name(name), code(undefined_term()));
+    if (draft_.findings.reads_wait)
+      names.as_object().set(draft_.variables.local_name("wait"), tagged(kCodeTag, "null"));
     return names;
   }
 
@@ -138,10 +160,12 @@ class RuleWriter {
     return rule;
   }
 
-  /// A rule's `if` cannot wait for the hub. So a rule of its own asks, and passes each trigger that meets the conditions
-  /// on. It sends nothing, and so needs no shadow.
-  Value with_gate(const Value& rule, const Value& events, const Triggers& triggers, expr::Items prelude, const Value& test) {
-    if (draft_.setting.reads_last_run) throw Unsupported{"its conditions need both the hub and the time of its last run"};
+  /// A rule's `if` cannot wait for the hub. So a rule of its own asks, and passes each trigger that meets the
+  /// conditions on. It sends nothing, and so needs no shadow.
+  Value with_gate(const Value& rule, const Value& events, const Triggers& triggers, expr::Items prelude,
+                  const Value& test) {
+    if (draft_.setting.reads_last_run)
+      throw Unsupported{"its conditions need both the hub and the time of its last run"};
     const std::string event = job_.name + "_may_run";
     const Value data = Value::object({{"trigger", "${{ trigger }}"}});
     const Value names = first_names();
@@ -151,8 +175,14 @@ class RuleWriter {
         names.as_object().set(name, code(plain_member({"trigger.data"}, name.as_text())));
       }
     }
-    prelude.push_back(Value::object({{"if", test}, {"then", Value::array({Value::object({{"emit", Value::object({{"event", event}, {"data", data}})}})})}}));
-    const Value gate = Value::object({{"description", "Has the hub help with the conditions of " + job_.name + '.'}, {"mode", "parallel"}, {"on_failure", "stop"}, {"on", events}, {"then", Value::array(std::move(prelude))}});
+    prelude.push_back(Value::object(
+        {{"if", test},
+         {"then", Value::array({Value::object({{"emit", Value::object({{"event", event}, {"data", data}})}})})}}));
+    const Value gate = Value::object({{"description", "Has the hub help with the conditions of " + job_.name + '.'},
+                                      {"mode", "parallel"},
+                                      {"on_failure", "stop"},
+                                      {"on", events},
+                                      {"then", Value::array(std::move(prelude))}});
     rule.as_object().set("on", Value::object({{"event", event}}));
     set_if_given(rule, "let", names);
     bind_own_names(triggers, R"(trigger.data["trigger"])");
@@ -170,21 +200,25 @@ Value routine(const Job& job, Draft& draft) {
   draft.variables.bind("this", state_of(constant_term(job.entity_id), draft.setting));
   for (const auto& [name, field] : config["fields"].members()) draft.variables.find(std::string{name.as_text()});
   expr::Items actions;
-  if (draft.findings.reads_wait) actions.push_back(Value::object({{"let", Value::object({{draft.variables.local_name("wait"), tagged(kCodeTag, "null")}})}}));
+  if (draft.findings.reads_wait)
+    actions.push_back(
+        Value::object({{"let", Value::object({{draft.variables.local_name("wait"), tagged(kCodeTag, "null")}})}}));
   for (const auto& [key, given] : config["variables"].members()) {
     // What the caller gives comes first.
     const std::string name{key.as_text()};
     const bool is_field = has_key(config["fields"], name);
     Term value = draft.term(given, &actions);
     if (is_field) value = call("ha_default", {*draft.variables.find(name), value}, Type::any);
-    if (actions.empty() || !has_key(actions.back(), "let")) actions.push_back(Value::object({{"let", Value::object()}}));
+    if (actions.empty() || !has_key(actions.back(), "let"))
+      actions.push_back(Value::object({{"let", Value::object()}}));
     actions.back()["let"].as_object().set(draft.variables.local_name(name), code(value));
     draft.variables.assign(name, value);
   }
   std::ranges::move(translate_actions(config["sequence"], draft), std::back_inserter(actions));
   if (actions.empty()) actions.push_back(Value::object({{"log", "nothing to do"}}));
   const Value parameters = Value::object();
-  for (const std::string& name : draft.findings.unset_variables) parameters.as_object().set(draft.variables.local_name(name), "${{ NaN }}");
+  for (const std::string& name : draft.findings.unset_variables)
+    parameters.as_object().set(draft.variables.local_name(name), "${{ NaN }}");
   const Value routine = Value::object();
   set_if_given(routine, "description", description_of(config));
   set_if_given(routine, "parameters", parameters);
@@ -201,13 +235,17 @@ Value description_of(const Value& config) {
     const std::string part{expr::trim(expr::to_text(config[key]))};
     text += text.empty() || part.empty() ? part : '\n' + part;
   }
-  return text.empty() ? Value{} : text.find("${{") == std::string::npos ? Value{text} : Value{"${{ " + constant_term(text).code + " }}"};
+  return text.empty()                            ? Value{}
+         : text.find("${{") == std::string::npos ? Value{text}
+                                                 : Value{"${{ " + constant_term(text).code + " }}"};
 }
 
 Translated translate(const Job& job) {
   const bool is_script = job.kind == Item::Kind::script;
   if (is_tagged(job.config, kMissingTag)) throw Unsupported{expr::to_text(job.config[kMissingTag])};
-  if (!job.config.is_object() || !has_key(job.config, is_script ? "sequence" : has_key(job.config, "actions") ? "actions" : "action"))
+  if (!job.config.is_object() || !has_key(job.config, is_script                        ? "sequence"
+                                                      : has_key(job.config, "actions") ? "actions"
+                                                                                       : "action"))
     throw Unsupported{is_script ? "it has no sequence" : "it has no actions"};
   Findings findings;
   for (int pass = 0; pass < kMostPasses; ++pass) {
@@ -216,7 +254,8 @@ Translated translate(const Job& job) {
     draft.assists_all = job.assists_all;
     for (const auto& [input, parameter] : job.parameters) draft.setting.taken_names.insert(parameter.name);
     Value definitions = is_script ? routine(job, draft) : RuleWriter{job, draft}.rules();
-    if (draft.findings == findings) return {std::move(definitions), draft.assistance, draft.setting.differences, draft.secret_constants};
+    if (draft.findings == findings)
+      return {std::move(definitions), draft.assistance, draft.setting.differences, draft.secret_constants};
     // What was waited for may be followed by the hub from now on.
     if (draft.findings.assisted_platforms != findings.assisted_platforms) draft.findings.waited_for.clear();
     findings = draft.findings;

@@ -27,15 +27,18 @@ class BlueprintUse {
  public:
   BlueprintUse(const Item& item, const Home& home) : item_{item} {
     const auto found = home.blueprints.find(blueprint_of(item));
-    if (found == home.blueprints.end() || is_tagged(found->second, kMissingTag) || !found->second["blueprint"].is_object())
-      throw Unsupported{fmt::format("its blueprint {} could not be read", expr::to_text(item.config["use_blueprint"]["path"]))};
+    if (found == home.blueprints.end() || is_tagged(found->second, kMissingTag) ||
+        !found->second["blueprint"].is_object())
+      throw Unsupported{
+          fmt::format("its blueprint {} could not be read", expr::to_text(item.config["use_blueprint"]["path"]))};
     blueprint = found->second;
     gather_inputs(blueprint["blueprint"]["input"], inputs);
   }
 
   [[nodiscard]] const Value& value_of(const std::string& name) const {
     const Value& given = item_.config["use_blueprint"]["input"];
-    if (!has_key(given, name) && !has_key(inputs[name], "default")) throw Unsupported{"it does not give its blueprint the input " + name};
+    if (!has_key(given, name) && !has_key(inputs[name], "default"))
+      throw Unsupported{"it does not give its blueprint the input " + name};
     return has_key(given, name) ? given[name] : inputs[name]["default"];
   }
 
@@ -64,16 +67,21 @@ class BlueprintUse {
 
 std::string blueprint_of(const Item& item) {
   if (!has_key(item.config, "use_blueprint")) return {};
-  return (item.kind == Item::Kind::script ? "script/" : "automation/") + expr::to_text(item.config["use_blueprint"]["path"]);
+  return (item.kind == Item::Kind::script ? "script/" : "automation/") +
+         expr::to_text(item.config["use_blueprint"]["path"]);
 }
 
 Value expanded(const Item& item, const Home& home) {
-  return blueprint_of(item).empty() ? item.config : BlueprintUse{item, home}.filled_in([](const std::string& /*name*/) { return false; });
+  return blueprint_of(item).empty()
+             ? item.config
+             : BlueprintUse{item, home}.filled_in([](const std::string& /*name*/) { return false; });
 }
 
 PackPlan plan_pack(const Item& item, const Home& home, const std::string& hub) {
   const BlueprintUse use{item, home};
-  PackPlan plan{.declarations = Value::object({{kOriginalParameter, Value::object({{"type", "entity"}, {"description", "The automation that this replaces."}})}}),
+  PackPlan plan{.declarations = Value::object(
+                    {{kOriginalParameter,
+                      Value::object({{"type", "entity"}, {"description", "The automation that this replaces."}})}}),
                 .arguments = Value::object({{kOriginalParameter, hub + '>' + item.entity_id}}),
                 .description = use.blueprint["blueprint"]["name"]};
   Setting names{.hub = hub, .taken_names = {kOriginalParameter, kLastRun}};
@@ -82,14 +90,26 @@ PackPlan plan_pack(const Item& item, const Home& home, const std::string& hub) {
     if (!has_part(use.blueprint, [&](const Value& each) { return same_data(each[kInputTag], key); })) continue;
     const Value& value = use.value_of(name);
     const Value& selector = input["selector"];
-    const bool is_structure = has_key(selector, "action") || has_key(selector, "condition") || has_key(selector, "trigger");
-    if ((is_structure || value.is_null() || value.is_container()) && has_key(input, "default") && same_data(value, input["default"])) continue;
-    if (is_structure || value.is_null() || has_part(value, [](const Value& each) { return is_template(each) || is_tagged(each); }))
-      throw Unsupported{fmt::format("its input {} is {}", name, is_structure ? "a list of actions, conditions or triggers" : "empty, a template or a secret")};
-    const bool is_entity = value.is_string() && is_entity_id(value.as_text()) && (has_key(selector, "entity") || selector.is_null());
+    const bool is_structure =
+        has_key(selector, "action") || has_key(selector, "condition") || has_key(selector, "trigger");
+    if ((is_structure || value.is_null() || value.is_container()) && has_key(input, "default") &&
+        same_data(value, input["default"]))
+      continue;
+    if (is_structure || value.is_null() ||
+        has_part(value, [](const Value& each) { return is_template(each) || is_tagged(each); }))
+      throw Unsupported{
+          fmt::format("its input {} is {}", name,
+                      is_structure ? "a list of actions, conditions or triggers" : "empty, a template or a secret")};
+    const bool is_entity =
+        value.is_string() && is_entity_id(value.as_text()) && (has_key(selector, "entity") || selector.is_null());
     const Type type = value.is_number() ? Type::number : constant_term(value).type;
     const Parameter& parameter = plan.parameters[name] = {names.new_name(name), type, is_entity};
-    const Value declaration = Value::object({{"type", is_entity ? "entity" : type == Type::number ? "number" : type == Type::text ? "text" : type == Type::truth ? "boolean" : type == Type::list ? "list" : "object"}});
+    const Value declaration = Value::object({{"type", is_entity              ? "entity"
+                                                      : type == Type::number ? "number"
+                                                      : type == Type::text   ? "text"
+                                                      : type == Type::truth  ? "boolean"
+                                                      : type == Type::list   ? "list"
+                                                                             : "object"}});
     if (input["name"].is_string()) declaration.as_object().set("description", input["name"]);
     plan.declarations.as_object().set(parameter.name, declaration);
     plan.arguments.as_object().set(parameter.name, is_entity ? Value{hub + '>' + expr::to_text(value)} : value);

@@ -18,7 +18,9 @@ using Type = Term::Type;
 /// The helpers whose state a condition takes when it is given their id in place of a state.
 constexpr std::string_view kHelperDomains = "input_select input_text input_number input_boolean input_datetime";
 
-Value combined(const char* key, const expr::Items& tests) { return tests.size() == 1 ? tests[0] : Value::object({{key, Value::array(tests)}}); }
+Value combined(const char* key, const expr::Items& tests) {
+  return tests.size() == 1 ? tests[0] : Value::object({{key, Value::array(tests)}});
+}
 
 Term joined(const std::vector<Term>& parts, std::string_view word) {
   Term whole = parts.front();
@@ -47,7 +49,8 @@ class ConditionReader {
     if (condition.is_string() || is_template(kind)) return from_template(condition.is_string() ? condition : kind);
     if (kind.is_array()) return group("and", kind);
     for (const char* word : {"and", "or", "not"}) {
-      if (has_key(condition, word) || same_data(kind, word)) return group(word, condition[has_key(condition, word) ? word : "conditions"]);
+      if (has_key(condition, word) || same_data(kind, word))
+        return group(word, condition[has_key(condition, word) ? word : "conditions"]);
     }
     if (!kind.is_string()) throw Unsupported{"a condition does not say of what kind it is"};
     if (kind.as_text() == "template") return from_template(condition["value_template"]);
@@ -79,22 +82,27 @@ class ConditionReader {
     expr::Items ids;
     for (const Value& each : one_or_many(condition["id"])) ids.emplace_back(expr::to_text(each));
     const Term id = member_of(*trigger, constant_term("id"), draft_.setting);
-    return code(ids.size() == 1 ? equality(id, constant_term(ids[0]), false) : membership(id, constant_term(Value::array(ids))));
+    return code(ids.size() == 1 ? equality(id, constant_term(ids[0]), false)
+                                : membership(id, constant_term(Value::array(ids))));
   }
 
   Value native(const Value& condition) {
     const std::string kind = expr::to_text(condition["condition"]);
     const auto allow_only = [&](std::string_view keys) {
       for (const auto& [key, value] : condition.members()) {
-        if (!config::lists_word("condition alias enabled note continue_on_error", key.as_text()) && !config::lists_word(keys, key.as_text()))
+        if (!config::lists_word("condition alias enabled note continue_on_error", key.as_text()) &&
+            !config::lists_word(keys, key.as_text()))
           throw Unsupported{fmt::format("a {} condition has `{}`", kind, key.as_text())};
       }
       return true;
     };
-    if (kind == "state" && allow_only("entity_id state attribute for match")) return for_each_entity(condition, &ConditionReader::state);
-    if (kind == "numeric_state" && allow_only("entity_id attribute above below value_template")) return for_each_entity(condition, &ConditionReader::numeric_state);
+    if (kind == "state" && allow_only("entity_id state attribute for match"))
+      return for_each_entity(condition, &ConditionReader::state);
+    if (kind == "numeric_state" && allow_only("entity_id attribute above below value_template"))
+      return for_each_entity(condition, &ConditionReader::numeric_state);
     if (kind == "time" && allow_only("after before weekday")) return time(condition);
-    if (kind == "sun" && allow_only("after before after_offset before_offset options")) return sun(has_key(condition, "options") ? condition["options"] : condition);
+    if (kind == "sun" && allow_only("after before after_offset before_offset options"))
+      return sun(has_key(condition, "options") ? condition["options"] : condition);
     throw Unsupported{fmt::format("it has a {} condition", kind)};
   }
 
@@ -116,17 +124,23 @@ class ConditionReader {
     const Term value = followed(condition, entity);
     std::vector<Term> choices;
     for (const Value& each : condition["state"].is_null() ? expr::Items{Value{}} : one_or_many(condition["state"])) {
-      if (is_template(each) || (condition["attribute"].is_null() && !each.is_string() && !is_tagged(each))) throw Unsupported{"a condition's state is no plain text"};
+      if (is_template(each) || (condition["attribute"].is_null() && !each.is_string() && !is_tagged(each)))
+        throw Unsupported{"a condition's state is no plain text"};
       const std::string text = expr::to_text(each);
       const bool is_helper = is_entity_id(text) && config::lists_word(kHelperDomains, text.substr(0, text.find('.')));
-      choices.push_back(is_helper ? plain_member({*draft_.entity(each)}, "hub_state", Type::text) : draft_.term(each, nullptr));
+      choices.push_back(is_helper ? plain_member({*draft_.entity(each)}, "hub_state", Type::text)
+                                  : draft_.term(each, nullptr));
     }
     Term is_it = choices.size() == 1 ? equality(value, choices[0], false) : membership(value, list_of(choices));
     if (condition["for"].is_null()) return is_it;
     const std::optional<double> length = constant_duration(condition["for"]);
-    const Term needed = length ? call("duration", {constant_term(draft_.duration(condition["for"], nullptr))}, Type::span)
-                               : call("ha_duration", {draft_.term(condition["for"], questions_)}, Type::span);
-    return infix(is_it, "and", infix(infix({"time()"}, "-", plain_member(entity, "hub_changed_at"), Type::span), ">=", needed, Type::truth), Type::truth);
+    const Term needed = length
+                            ? call("duration", {constant_term(draft_.duration(condition["for"], nullptr))}, Type::span)
+                            : call("ha_duration", {draft_.term(condition["for"], questions_)}, Type::span);
+    return infix(
+        is_it, "and",
+        infix(infix({"time()"}, "-", plain_member(entity, "hub_changed_at"), Type::span), ">=", needed, Type::truth),
+        Type::truth);
   }
 
   /// `float` gives NaN for a state such as `unavailable`, which is neither above nor below anything.
@@ -134,7 +148,8 @@ class ConditionReader {
     Term value = followed(condition, entity);
     if (const Value& given = condition["value_template"]; !given.is_null()) {
       const Variables::Bindings outer = draft_.variables.save();
-      draft_.variables.bind("state", state_of({.code = entity.code + ".id", .type = Type::text, .entity = entity.code}, draft_.setting));
+      draft_.variables.bind(
+          "state", state_of({.code = entity.code + ".id", .type = Type::text, .entity = entity.code}, draft_.setting));
       std::optional<Term> result;
       try {
         result = draft_.term(given, nullptr);
@@ -145,14 +160,19 @@ class ConditionReader {
       draft_.variables.restore(outer);
       value = *result;
     }
-    const Term number = value.is_numeric() ? value : value.is_text() ? call("float", {value}, Type::decimal)
-                        : call("ha_float_or", {value.lenient_code.empty() ? value : Term{value.lenient_code}, undefined_term()}, Type::decimal);
+    const Term number =
+        value.is_numeric() ? value
+        : value.is_text()
+            ? call("float", {value}, Type::decimal)
+            : call("ha_float_or", {value.lenient_code.empty() ? value : Term{value.lenient_code}, undefined_term()},
+                   Type::decimal);
     std::vector<Term> parts;
     for (const auto& [key, sign] : {std::pair{"above", ">"}, {"below", "<"}}) {
       if (condition[key].is_null()) continue;
       const std::optional<std::string> other = draft_.entity(condition[key]);
       const Term limit = other ? plain_member({*other}, "hub_state", Type::text) : draft_.term(condition[key], nullptr);
-      parts.push_back(infix(number, sign, limit.is_numeric() ? limit : call("float", {limit}, Type::decimal), Type::truth));
+      parts.push_back(
+          infix(number, sign, limit.is_numeric() ? limit : call("float", {limit}, Type::decimal), Type::truth));
     }
     if (parts.empty()) throw Unsupported{"a condition has no threshold"};
     return joined(parts, "and");
@@ -165,15 +185,22 @@ class ConditionReader {
     for (const char* key : {"after", "before"}) {
       const Value& given = condition[key];
       const std::optional<std::string> entity = draft_.entity(given);
-      const std::optional<expr::Millis> fixed = given.is_null() ? 0 : given.is_string() ? expr::parse_time_of_day(given.as_text()) : std::nullopt;
+      const std::optional<expr::Millis> fixed = given.is_null()     ? 0
+                                                : given.is_string() ? expr::parse_time_of_day(given.as_text())
+                                                                    : std::nullopt;
       if (!fixed && !entity && !is_tagged(given)) throw Unsupported{"a condition has no time of day"};
       if (fixed) ends.push_back(given.is_null() ? Value{"00:00"} : given);
-      clocks.push_back(fixed ? constant_term(*fixed) : call("ha_clock", {entity ? plain_member({*entity}, "hub_state") : draft_.term(given, nullptr)}, Type::clock));
+      clocks.push_back(fixed ? constant_term(*fixed)
+                             : call("ha_clock",
+                                    {entity ? plain_member({*entity}, "hub_state") : draft_.term(given, nullptr)},
+                                    Type::clock));
     }
     if (ends.size() < 2) tests.push_back(code(call("ha_is_between", clocks, Type::truth)));
-    if (ends.size() == 2 && clocks[0].code != clocks[1].code) tests.push_back(Value::object({{"between", Value::array(ends)}}));
+    if (ends.size() == 2 && clocks[0].code != clocks[1].code)
+      tests.push_back(Value::object({{"between", Value::array(ends)}}));
     // The hub goes by today, where `days` beside `between` would go by the day on which the window began.
-    if (!condition["weekday"].is_null()) tests.push_back(Value::object({{"days", draft_.field(condition["weekday"], nullptr)}}));
+    if (!condition["weekday"].is_null())
+      tests.push_back(Value::object({{"days", draft_.field(condition["weekday"], nullptr)}}));
     return tests.empty() ? Value{true} : combined("all", tests);
   }
 
@@ -181,11 +208,18 @@ class ConditionReader {
     expr::Items ends;
     for (const std::string key : {"after", "before"}) {
       const std::string event = expr::to_text(options[key]);
-      const std::optional<double> offset = options[key + "_offset"].is_null() ? 0 : constant_duration(options[key + "_offset"]);
-      if (!offset || (!options[key].is_null() && event != "sunrise" && event != "sunset")) throw Unsupported{"a condition's sun event is worked out"};
-      ends.emplace_back(options[key].is_null() ? "00:00" : *offset == 0 ? event : fmt::format("{} {} {}", event, *offset < 0 ? '-' : '+', expr::format_duration(expr::to_integer(std::abs(*offset)))));
+      const std::optional<double> offset =
+          options[key + "_offset"].is_null() ? 0 : constant_duration(options[key + "_offset"]);
+      if (!offset || (!options[key].is_null() && event != "sunrise" && event != "sunset"))
+        throw Unsupported{"a condition's sun event is worked out"};
+      ends.emplace_back(options[key].is_null() ? "00:00"
+                        : *offset == 0         ? event
+                                               : fmt::format("{} {} {}", event, *offset < 0 ? '-' : '+',
+                                                             expr::format_duration(expr::to_integer(std::abs(*offset)))));
     }
-    const auto between = [](const Value& start, const Value& end) { return Value::object({{"between", Value::array({start, end})}}); };
+    const auto between = [](const Value& start, const Value& end) {
+      return Value::object({{"between", Value::array({start, end})}});
+    };
     const bool is_night = same_data(options["after"], "sunset") && same_data(options["before"], "sunrise");
     if (is_night || options["after"].is_null() || options["before"].is_null()) return between(ends[0], ends[1]);
     return combined("all", {between(ends[0], "00:00"), between("00:00", ends[1])});
@@ -205,7 +239,8 @@ Value translate_conditions(const Value& given, Draft& draft, Draft::Questions qu
 Value false_if_unknown(const Value& test) {
   const bool may_fail = has_part(test, [](const Value& each) {
     const std::string text = is_tagged(each, kCodeTag) ? expr::to_text(each[kCodeTag]) : "";
-    return std::ranges::any_of(std::array{"ha_", "err(", "JSON(", "unknown"}, [&](const char* mark) { return text.find(mark) != std::string::npos; });
+    return std::ranges::any_of(std::array{"ha_", "err(", "JSON(", "unknown"},
+                               [&](const char* mark) { return text.find(mark) != std::string::npos; });
   });
   return may_fail ? Value::object({{"test", test}, {"unknown", false}}) : test;
 }

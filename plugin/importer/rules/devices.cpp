@@ -55,10 +55,12 @@ Value entity_of(const Value& part, const Home& home) {
 /// The state that a trigger's or a condition's `type` stands for; empty if it is none.
 std::string state_named(const std::string& domain, std::string_view type) {
   if (domain == "binary_sensor") return lists_word(kSensorsOn, type) ? "on" : "off";
-  if (lists_word(kSwitched, domain) && lists_word("turned_on on turned_off off", type)) return type.ends_with("on") ? "on" : "off";
+  if (lists_word(kSwitched, domain) && lists_word("turned_on on turned_off off", type))
+    return type.ends_with("on") ? "on" : "off";
   if (domain == "cover" && type == "opened") return "open";
-  const bool is_own_word = (domain == "lock" && lists_word("locked unlocked locking unlocking open opening jammed", type)) ||
-                           (domain == "cover" && lists_word("open closed opening closing", type));
+  const bool is_own_word =
+      (domain == "lock" && lists_word("locked unlocked locking unlocking open opening jammed", type)) ||
+      (domain == "cover" && lists_word("open closed opening closing", type));
   return is_own_word ? std::string{type} : "";
 }
 
@@ -77,9 +79,13 @@ Value plain_trigger(const Value& trigger, const Home& home) {
   const std::string type = expr::to_text(trigger["type"]);
   const std::string state = state_named(domain, type);
   if (entity.is_null()) return {};
-  if (domain == "sensor") return with_keys_of(Value::object({{"trigger", "numeric_state"}, {"entity_id", entity}}), trigger, "above below for");
+  if (domain == "sensor")
+    return with_keys_of(Value::object({{"trigger", "numeric_state"}, {"entity_id", entity}}), trigger,
+                        "above below for");
   if (state.empty() && !(type == "changed_states" && lists_word(kSwitched, domain))) return {};
-  return with_keys_of(Value::object({{"trigger", "state"}, {"entity_id", entity}, {"to", state.empty() ? Value{} : Value{state}}}), trigger, "for");
+  return with_keys_of(
+      Value::object({{"trigger", "state"}, {"entity_id", entity}, {"to", state.empty() ? Value{} : Value{state}}}),
+      trigger, "for");
 }
 
 Value plain_condition(const Value& condition, const Home& home) {
@@ -87,19 +93,27 @@ Value plain_condition(const Value& condition, const Home& home) {
   const std::string domain = expr::to_text(condition["domain"]);
   const std::string type = expr::to_text(condition["type"]);
   if (entity.is_null() || !type.starts_with("is_")) return {};
-  if (domain == "sensor") return with_keys_of(Value::object({{"condition", "numeric_state"}, {"entity_id", entity}}), condition, "above below");
+  if (domain == "sensor")
+    return with_keys_of(Value::object({{"condition", "numeric_state"}, {"entity_id", entity}}), condition,
+                        "above below");
   const std::string state = state_named(domain, type.substr(3));
   // The hub passes `for` on for these alone.
   const bool is_timed = domain == "binary_sensor" || lists_word(kSwitched, domain);
-  return state.empty() ? Value{} : with_keys_of(Value::object({{"condition", "state"}, {"entity_id", entity}, {"state", state}}), condition, is_timed ? "for" : "");
+  return state.empty() ? Value{}
+                       : with_keys_of(Value::object({{"condition", "state"}, {"entity_id", entity}, {"state", state}}),
+                                      condition, is_timed ? "for" : "");
 }
 
 Value plain_action(const Value& action, const Home& home) {
   const Value entity = entity_of(action, home);
   const std::string domain = expr::to_text(action["domain"]);
-  const auto* known = std::ranges::find_if(kActions, [&](const DeviceAction& each) { return lists_word(each.domains, domain) && each.type == expr::to_text(action["type"]); });
+  const auto* known = std::ranges::find_if(kActions, [&](const DeviceAction& each) {
+    return lists_word(each.domains, domain) && each.type == expr::to_text(action["type"]);
+  });
   if (entity.is_null() || known == kActions.end()) return {};
-  const Value call = Value::object({{"action", domain + '.' + std::string{known->service}}, {"target", Value::object({{"entity_id", entity}})}, {"data", with_keys_of(Value::object(), action, known->keys)}});
+  const Value call = Value::object({{"action", domain + '.' + std::string{known->service}},
+                                    {"target", Value::object({{"entity_id", entity}})},
+                                    {"data", with_keys_of(Value::object(), action, known->keys)}});
   return with_keys_of(call, action, "alias continue_on_error");
 }
 

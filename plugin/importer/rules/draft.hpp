@@ -49,10 +49,13 @@ class Variables {
  public:
   using Bindings = std::map<std::string, Term>;
 
-  Variables(Setting& setting, Findings& findings, bool takes_any) : setting_{setting}, findings_{findings}, takes_any_{takes_any} {}
+  Variables(Setting& setting, Findings& findings, bool takes_any)
+      : setting_{setting}, findings_{findings}, takes_any_{takes_any} {}
 
   std::optional<Term> find(const std::string& name);
-  [[nodiscard]] bool has(const std::string& name) const { return bindings_.contains(name) || local_names_.contains(name); }
+  [[nodiscard]] bool has(const std::string& name) const {
+    return bindings_.contains(name) || local_names_.contains(name);
+  }
   const std::string& local_name(const std::string& name);
   /// From now on the name has this value, under its local name.
   void assign(const std::string& name, const Term& value);
@@ -79,7 +82,10 @@ class Draft {
   using Questions = expr::Items*;
 
   Draft(const Home& home, Setting setting, Findings findings, bool is_script)
-      : home{home}, setting{std::move(setting)}, findings{std::move(findings)}, variables{this->setting, this->findings, is_script} {}
+      : home{home},
+        setting{std::move(setting)},
+        findings{std::move(findings)},
+        variables{this->setting, this->findings, is_script} {}
 
   /// A value of the configuration, with its templates, as an expression.
   Term term(const Value& given, Questions questions, Use use = Use::value);

@@ -23,7 +23,8 @@ class FolderReader {
     const fs::path path = root_ / ".storage/core.entity_registry";
     if (!config::Files{}.is_file(path)) {
       home_.notes.emplace_back(
-          "The folder has no .storage/core.entity_registry, so each automation's entity id is worked out from its alias. "
+          "The folder has no .storage/core.entity_registry, so each automation's entity id is worked out from its "
+          "alias. "
           "If one has been renamed, correct its `replaces`, or import from the running Home Assistant.");
       return;
     }
@@ -48,8 +49,11 @@ class FolderReader {
   /// A list of automations, a map of scripts, or a package.
   void read_lone_file(const fs::path& file) {
     const Value content = yaml_.read(file);
-    if (content.is_array() || has_key(content, "triggers") || has_key(content, "trigger")) return take_automations(content);
-    const auto is_script = [](const expr::Member& each) { return has_key(each.value, "sequence") || has_key(each.value, "use_blueprint"); };
+    if (content.is_array() || has_key(content, "triggers") || has_key(content, "trigger"))
+      return take_automations(content);
+    const auto is_script = [](const expr::Member& each) {
+      return has_key(each.value, "sequence") || has_key(each.value, "use_blueprint");
+    };
     std::ranges::any_of(content.members(), is_script) ? take_scripts(content) : take_sections(content);
   }
 
@@ -57,7 +61,8 @@ class FolderReader {
     for (const Item& item : home_.items) {
       const Value& path = item.config["use_blueprint"]["path"];
       if (!path.is_string()) continue;
-      const std::string key = fmt::format("{}/{}", item.kind == Item::Kind::script ? "script" : "automation", path.as_text());
+      const std::string key =
+          fmt::format("{}/{}", item.kind == Item::Kind::script ? "script" : "automation", path.as_text());
       if (!home_.blueprints.contains(key)) home_.blueprints[key] = yaml_.read(root_ / "blueprints" / key);
     }
     return std::move(home_);
@@ -75,10 +80,13 @@ class FolderReader {
   void take_automations(const Value& section) {
     for (const Value& config : one_or_many(section)) {
       if (config.is_array()) take_automations(config);
-      if (config.is_array() || is_tagged(config, kMissingTag) || config.is_null() || (config.is_object() && config.members().empty())) continue;
+      if (config.is_array() || is_tagged(config, kMissingTag) || config.is_null() ||
+          (config.is_object() && config.members().empty()))
+        continue;
       const Value& alias = config["alias"];
       add(Item::Kind::automation, config, "automation " + expr::to_text(config["id"]),
-          "automation." + (alias.is_null() || alias.is_container() ? fmt::format("automation_{}", automations_) : slug_of(expr::to_text(alias))));
+          "automation." + (alias.is_null() || alias.is_container() ? fmt::format("automation_{}", automations_)
+                                                                   : slug_of(expr::to_text(alias))));
       ++automations_;
     }
   }
@@ -95,7 +103,11 @@ class FolderReader {
     std::string id = known ? known.mapped() : likely_id;
     for (int number = 2; !known && !taken_.insert(id).second; ++number) id = fmt::format("{}_{}", likely_id, number);
     const auto [file, line] = yaml_.place_of(config);
-    home_.items.push_back({kind, id, config, !file.empty() ? file : kind == Item::Kind::script ? "scripts.yaml" : "automations.yaml", line});
+    home_.items.push_back({kind, id, config,
+                           !file.empty()                ? file
+                           : kind == Item::Kind::script ? "scripts.yaml"
+                                                        : "automations.yaml",
+                           line});
   }
 
   fs::path root_;
@@ -114,7 +126,8 @@ Home read_folder(const fs::path& source) {
   const fs::path given = config::in_full(source);
   const bool is_file = files.is_file(given);
   if (!is_file && !files.is_folder(given)) throw std::runtime_error{"there is no folder " + source.string()};
-  const bool is_nested = !is_file && !files.is_file(given / "configuration.yaml") && files.is_file(given / "config/configuration.yaml");
+  const bool is_nested =
+      !is_file && !files.is_file(given / "configuration.yaml") && files.is_file(given / "config/configuration.yaml");
   const fs::path root = is_file ? given.parent_path() : is_nested ? given / "config" : given;
   FolderReader reader{root};
   reader.read_registry();

@@ -10,14 +10,24 @@ namespace lamplighter::importer {
 namespace {
 
 /// The Latin letters that are no other letter with an accent.
-constexpr auto kSpellings = std::to_array<std::pair<char32_t, std::string_view>>(
-    {{U'ß', "ss"}, {U'æ', "ae"}, {U'œ', "oe"}, {U'ø', "o"}, {U'ł', "l"}, {U'đ', "d"}, {U'ð', "d"}, {U'þ', "th"}, {U'ı', "i"}, {U'°', "deg"}});
+constexpr auto kSpellings = std::to_array<std::pair<char32_t, std::string_view>>({{U'ß', "ss"},
+                                                                                  {U'æ', "ae"},
+                                                                                  {U'œ', "oe"},
+                                                                                  {U'ø', "o"},
+                                                                                  {U'ł', "l"},
+                                                                                  {U'đ', "d"},
+                                                                                  {U'ð', "d"},
+                                                                                  {U'þ', "th"},
+                                                                                  {U'ı', "i"},
+                                                                                  {U'°', "deg"}});
 
 }  // namespace
 
 bool has_part(const Value& value, const std::function<bool(const Value&)>& is_wanted) {
-  return is_wanted(value) || std::ranges::any_of(value.items(), [&](const Value& each) { return has_part(each, is_wanted); }) ||
-         std::ranges::any_of(value.members(), [&](const expr::Member& each) { return has_part(each.value, is_wanted); });
+  return is_wanted(value) ||
+         std::ranges::any_of(value.items(), [&](const Value& each) { return has_part(each, is_wanted); }) ||
+         std::ranges::any_of(value.members(),
+                             [&](const expr::Member& each) { return has_part(each.value, is_wanted); });
 }
 
 Value with_parts_replaced(const Value& value, const std::function<std::optional<Value>(const Value&)>& replace) {
@@ -40,7 +50,8 @@ std::string slug_of(std::string_view name) {
   for (std::size_t at = 0; at < plain.size();) {
     const char32_t letter = expr::next_character(plain, at);
     const auto* spelling = std::ranges::find(kSpellings, letter, &std::pair<char32_t, std::string_view>::first);
-    const bool is_in_number = letter == ',' && !slug.empty() && expr::is_digit(slug.back()) && at < plain.size() && expr::is_digit(plain[at]);
+    const bool is_in_number =
+        letter == ',' && !slug.empty() && expr::is_digit(slug.back()) && at < plain.size() && expr::is_digit(plain[at]);
     if (letter < 0x80 && std::isalnum(static_cast<int>(letter)) != 0) {
       slug += static_cast<char>(letter);
     } else if (spelling != kSpellings.end()) {

@@ -22,11 +22,19 @@ inline constexpr const char* kInputTag = "!input";
 inline constexpr const char* kMissingTag = "!missing";
 
 inline Value tagged(const char* tag, const Value& value) { return Value::object({{tag, value}}); }
-inline bool is_tagged(const Value& value, const char* tag) { return value.members().size() == 1 && value[tag].is_string(); }
-inline bool is_tagged(const Value& value) { return is_tagged(value, kSecretTag) || is_tagged(value, kInputTag) || is_tagged(value, kMissingTag); }
+inline bool is_tagged(const Value& value, const char* tag) {
+  return value.members().size() == 1 && value[tag].is_string();
+}
+inline bool is_tagged(const Value& value) {
+  return is_tagged(value, kSecretTag) || is_tagged(value, kInputTag) || is_tagged(value, kMissingTag);
+}
 /// The items of a list; nothing for null; otherwise the value itself.
-inline expr::Items one_or_many(const Value& value) { return value.is_array() ? value.items() : value.is_null() ? expr::Items{} : expr::Items{value}; }
-inline bool has_key(const Value& map, std::string_view key) { return map.is_object() && map.as_object().find(key) != nullptr; }
+inline expr::Items one_or_many(const Value& value) {
+  return value.is_array() ? value.items() : value.is_null() ? expr::Items{} : expr::Items{value};
+}
+inline bool has_key(const Value& map, std::string_view key) {
+  return map.is_object() && map.as_object().find(key) != nullptr;
+}
 /// Whether `is_wanted` holds for the value or for anything in it.
 bool has_part(const Value& value, const std::function<bool(const Value&)>& is_wanted);
 /// A copy in which each part for which `replace` gives something is that instead.
@@ -65,7 +73,8 @@ struct Home {
 /// read at all.
 Home read_folder(const fs::path& source);
 
-/// Sends one command of the hub's WebSocket, and gives its result; null for what the hub does not find. Throws std::runtime_error.
+/// Sends one command of the hub's WebSocket, and gives its result; null for what the hub does not find. Throws
+/// std::runtime_error.
 using AskHub = std::function<Value(const Value& command)>;
 Home read_hub(const AskHub& ask);
 

@@ -25,7 +25,8 @@ Value plain_scalar(const std::string& text) {
   if (config::lists_word("true True TRUE yes Yes YES on On ON", text)) return true;
   if (config::lists_word("false False FALSE no No NO off Off OFF", text)) return false;
   if (text.empty() || text.find_first_of("+-.0123456789") != 0) return text;
-  static const RE2 decimal{R"([-+]?(0|[1-9][0-9_]*)|[-+]?[0-9][0-9_]*\.[0-9_]*([eE][-+][0-9]+)?|\.[0-9][0-9_]*([eE][-+][0-9]+)?)"};
+  static const RE2 decimal{
+      R"([-+]?(0|[1-9][0-9_]*)|[-+]?[0-9][0-9_]*\.[0-9_]*([eE][-+][0-9]+)?|\.[0-9][0-9_]*([eE][-+][0-9]+)?)"};
   static const RE2 octal_or_hex{R"([-+]?0([0-7_]+|x[0-9a-fA-F_]+))"};
   static const RE2 sexagesimal{R"([-+]?[1-9][0-9_]*(:[0-5]?[0-9])+)"};
   std::string digits = text;
@@ -34,11 +35,14 @@ Value plain_scalar(const std::string& text) {
   if (RE2::FullMatch(text, octal_or_hex)) return std::strtoll(digits.c_str(), nullptr, 0);
   if (!RE2::FullMatch(text, sexagesimal)) return text;
   double number = 0;
-  for (const auto part : std::views::split(digits, ':')) number = (number * 60) + std::abs(std::strtod(part.data(), nullptr));
+  for (const auto part : std::views::split(digits, ':'))
+    number = (number * 60) + std::abs(std::strtod(part.data(), nullptr));
   return text.starts_with('-') ? -number : number;
 }
 
-bool is_wanted(std::string_view keys, std::string_view key) { return keys.empty() || config::lists_word(keys, key.substr(0, key.find(' '))); }
+bool is_wanted(std::string_view keys, std::string_view key) {
+  return keys.empty() || config::lists_word(keys, key.substr(0, key.find(' ')));
+}
 
 /// The keys that are wanted one level down. `*` stands for all those of a map of packages.
 std::string_view keys_below(std::string_view keys, std::string_view key) {
@@ -50,7 +54,8 @@ std::string_view keys_below(std::string_view keys, std::string_view key) {
 std::vector<fs::path> yaml_files_below(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code ignored;
-  for (auto each = fs::recursive_directory_iterator{folder, ignored}; each != fs::recursive_directory_iterator{}; each.increment(ignored)) {
+  for (auto each = fs::recursive_directory_iterator{folder, ignored}; each != fs::recursive_directory_iterator{};
+       each.increment(ignored)) {
     const std::string name = each->path().filename().string();
     if (name.starts_with('.')) each.disable_recursion_pending();
     if (!name.starts_with('.') && name.ends_with(".yaml") && name != "secrets.yaml") files.push_back(each->path());
@@ -61,7 +66,9 @@ std::vector<fs::path> yaml_files_below(const fs::path& folder) {
 
 }  // namespace
 
-std::string HubYaml::shown(const fs::path& path) const { return expr::repair_utf8(path.lexically_normal().lexically_proximate(root_).string()); }
+std::string HubYaml::shown(const fs::path& path) const {
+  return expr::repair_utf8(path.lexically_normal().lexically_proximate(root_).string());
+}
 
 Value HubYaml::missing(const std::string& problem) {
   if (std::ranges::count(home_.notes, problem + '.') == 0) home_.notes.push_back(problem + '.');
@@ -81,7 +88,8 @@ Value HubYaml::read(const fs::path& file, std::string_view keys) {
     value = convert(YAML::Load(text), path, keys);
   } catch (const YAML::Exception& error) {
     // The parser's message may quote the text.
-    value = missing(fmt::format("The file {} is not valid YAML at line {}{}", shown(path), error.mark.line + 1, config::is_secrets_file(path) ? "" : ": " + error.msg));
+    value = missing(fmt::format("The file {} is not valid YAML at line {}{}", shown(path), error.mark.line + 1,
+                                config::is_secrets_file(path) ? "" : ": " + error.msg));
   } catch (const std::runtime_error& error) {
     value = missing(fmt::format("The file {} cannot be read: {}", shown(path), error.what()));
   }
@@ -96,7 +104,8 @@ HubYaml::Place HubYaml::place_of(const Value& map) const {
 }
 
 Value HubYaml::convert(const YAML::Node& node, const fs::path& file, std::string_view keys) {
-  if (++values_ > kMostValues) throw std::runtime_error{"with its aliases and includes, the configuration has more than 5,000,000 values"};
+  if (++values_ > kMostValues)
+    throw std::runtime_error{"with its aliases and includes, the configuration has more than 5,000,000 values"};
   if (node.IsScalar()) {
     const std::string text = expr::repair_utf8(node.Scalar());
     if (node.Tag() == "!" || node.Tag() == "tag:yaml.org,2002:str") return text;
@@ -105,7 +114,8 @@ Value HubYaml::convert(const YAML::Node& node, const fs::path& file, std::string
   if (!node.IsMap() && !node.IsSequence()) return {};
   if (++depth_ > kDeepest) throw std::runtime_error{"it is nested more than 100 deep"};
   Value value = node.IsMap() ? map(node, file, keys) : Value::array();
-  for (std::size_t at = 0; node.IsSequence() && at < node.size(); ++at) value.as_array().edit().push_back(convert(node[at], file));
+  for (std::size_t at = 0; node.IsSequence() && at < node.size(); ++at)
+    value.as_array().edit().push_back(convert(node[at], file));
   --depth_;
   return value;
 }
@@ -115,7 +125,8 @@ Value HubYaml::map(const YAML::Node& node, const fs::path& file, std::string_vie
   for (const auto& entry : node) {
     const std::string key = expr::repair_utf8(entry.first.IsScalar() ? entry.first.Scalar() : YAML::Dump(entry.first));
     if (key != "<<" || entry.first.Tag() == "!") {
-      if (keys == "*" || is_wanted(keys, key)) map.as_object().set(key, convert(entry.second, file, keys_below(keys, key)));
+      if (keys == "*" || is_wanted(keys, key))
+        map.as_object().set(key, convert(entry.second, file, keys_below(keys, key)));
       continue;
     }
     for (const Value& merged : one_or_many(convert(entry.second, file, keys))) {
@@ -124,7 +135,8 @@ Value HubYaml::map(const YAML::Node& node, const fs::path& file, std::string_vie
       }
     }
   }
-  if (has_key(map, "alias") || has_key(map, "id") || has_key(map, "sequence") || has_key(map, "use_blueprint") || has_key(map, "trigger") || has_key(map, "triggers"))
+  if (has_key(map, "alias") || has_key(map, "id") || has_key(map, "sequence") || has_key(map, "use_blueprint") ||
+      has_key(map, "trigger") || has_key(map, "triggers"))
     places_[&map.as_object()] = {map, {shown(file), static_cast<std::size_t>(node.Mark().line + 1)}};
   return map;
 }
@@ -136,7 +148,8 @@ Value HubYaml::with_tag(const YAML::Node& node, const fs::path& file, std::strin
   if (tag == kSecretTag) return secret(text, file);
   if (tag == "!include") return read(file.parent_path() / text, keys);
   if (tag.starts_with("!include_dir_")) return folder(tag, file.parent_path() / text, keys);
-  if (tag != "!env_var") return missing(fmt::format("{} has the tag {}, which Home Assistant does not know", shown(file), tag));
+  if (tag != "!env_var")
+    return missing(fmt::format("{} has the tag {}, which Home Assistant does not know", shown(file), tag));
   // The hub's environment is not ours, so it is a secret that the user has to give.
   const std::string name = text.substr(0, text.find(' '));
   home_.secrets.try_emplace(name);
@@ -151,8 +164,11 @@ Value HubYaml::folder(const std::string& tag, const fs::path& path, std::string_
   for (const fs::path& file : yaml_files_below(path)) {
     const Value content = read(file, is_list ? "" : merges ? keys : keys_below(keys, {}));
     if (content.is_null() || is_tagged(content, kMissingTag)) continue;
-    if (merges && content.is_array() != is_list) missing(fmt::format("The file {} is not a {}, so Home Assistant leaves it out too", shown(file), is_list ? "list" : "map"));
-    if (is_list) std::ranges::copy(merges ? content.items() : expr::Items{content}, std::back_inserter(all.as_array().edit()));
+    if (merges && content.is_array() != is_list)
+      missing(fmt::format("The file {} is not a {}, so Home Assistant leaves it out too", shown(file),
+                          is_list ? "list" : "map"));
+    if (is_list)
+      std::ranges::copy(merges ? content.items() : expr::Items{content}, std::back_inserter(all.as_array().edit()));
     if (is_list) continue;
     if (!merges) all.as_object().set(expr::repair_utf8(file.stem().string()), content);
     for (const auto& [key, member] : merges ? content.members() : expr::Members{}) all.as_object().set(key, member);
@@ -163,7 +179,8 @@ Value HubYaml::folder(const std::string& tag, const fs::path& path, std::string_
 /// It is in the `secrets.yaml` beside the file, or in a folder above.
 Value HubYaml::secret(const std::string& name, const fs::path& file) {
   Value value;
-  for (fs::path folder = file.parent_path(); value.is_null() && config::is_below(folder / "secrets.yaml", root_); folder = folder.parent_path()) {
+  for (fs::path folder = file.parent_path(); value.is_null() && config::is_below(folder / "secrets.yaml", root_);
+       folder = folder.parent_path()) {
     const auto [known, is_new] = secrets_.try_emplace(folder);
     if (is_new && config::Files{}.is_file(folder / "secrets.yaml")) known->second = read(folder / "secrets.yaml");
     value = known->second[name];
@@ -171,7 +188,8 @@ Value HubYaml::secret(const std::string& name, const fs::path& file) {
   }
   // Two folders may each have their own of one name.
   std::string own = name;
-  for (int number = 2; !same_data(home_.secrets.try_emplace(own, value).first->second, value); ++number) own = fmt::format("{}_{}", name, number);
+  for (int number = 2; !same_data(home_.secrets.try_emplace(own, value).first->second, value); ++number)
+    own = fmt::format("{}_{}", name, number);
   return tagged(kSecretTag, own);
 }
 

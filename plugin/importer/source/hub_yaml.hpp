@@ -8,8 +8,8 @@ class Node;
 
 namespace lamplighter::importer {
 
-/// Reads YAML as Home Assistant does: version 1.1, in which `on` is true, with its tags. What cannot be read is noted in
-/// the home, as are the secrets that are met.
+/// Reads YAML as Home Assistant does: version 1.1, in which `on` is true, with its tags. What cannot be read is noted
+/// in the home, as are the secrets that are met.
 class HubYaml {
  public:
   struct Place {
@@ -20,7 +20,8 @@ class HubYaml {
 
   HubYaml(fs::path root, Home& home) : root_{std::move(root)}, home_{home} {}
 
-  /// Only these keys of the top level are read, and those that begin with one of them and a space; all if none are given.
+  /// Only these keys of the top level are read, and those that begin with one of them and a space; all if none are
+  /// given.
   Value read(const fs::path& file, std::string_view keys = {});
   /// Of a map that has been read.
   [[nodiscard]] Place place_of(const Value& map) const;

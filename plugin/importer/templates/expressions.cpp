@@ -45,10 +45,13 @@ Term Expressions::either_or_both(const jinja::Node& node) {
     return result;
   }
   // One that is false is only ever tested again, or printed.
-  const Term own = left.is_data() ? renamed({left.code, left.type, left.grip, left.may_be_undefined}, setting_.new_name("first")) : truth;
+  const Term own = left.is_data()
+                       ? renamed({left.code, left.type, left.grip, left.may_be_undefined}, setting_.new_name("first"))
+                       : truth;
   if (!left.is_data() && is_or) throw Unsupported{"a template gives a default for a state or a time"};
   if (!left.is_data()) return infix(truth, "and", as_data(right), right.type == Type::truth ? Type::truth : Type::any);
-  return after(fmt::format("local {} = {}", own.code, left.code), is_or ? choice(as_truth(own), own, right) : choice(as_truth(own), right, own));
+  return after(fmt::format("local {} = {}", own.code, left.code),
+               is_or ? choice(as_truth(own), own, right) : choice(as_truth(own), right, own));
 }
 
 Term Expressions::map(const jinja::Node& node) {
@@ -58,14 +61,16 @@ Term Expressions::map(const jinja::Node& node) {
     const Term key = value(node.children[at]);
     const Term member = as_data(value(node.children[at + 1]));
     if (!key.is_text()) throw Unsupported{"a template has a map whose keys may not be text"};
-    members.push_back(fmt::format("{}: {}", key.constant ? constant_term(*key.constant).code : '[' + key.code + ']', member.code));
+    members.push_back(
+        fmt::format("{}: {}", key.constant ? constant_term(*key.constant).code : '[' + key.code + ']', member.code));
     if (constant.is_object() && key.constant && member.constant) {
       constant.as_object().set(*key.constant, *member.constant);
     } else {
       constant = {};
     }
   }
-  return constant.is_object() ? constant_term(constant) : Term{fmt::format("{{{}}}", fmt::join(members, ", ")), Type::map};
+  return constant.is_object() ? constant_term(constant)
+                              : Term{fmt::format("{{{}}}", fmt::join(members, ", ")), Type::map};
 }
 
 Term Expressions::slice(const jinja::Node& node) {
@@ -84,7 +89,8 @@ Term Expressions::member(const jinja::Node& node) {
   const jinja::Node& base = node.children[0];
   Term key = value(node.children[1]);
   if (base.kind == Kind::name && key.is_constant_text()) {
-    if (const auto found = bindings.find(base.name + '.' + expr::to_text(*key.constant)); found != bindings.end()) return found->second;
+    if (const auto found = bindings.find(base.name + '.' + expr::to_text(*key.constant)); found != bindings.end())
+      return found->second;
   }
   return member_of(value(base), key, setting_);
 }
@@ -103,7 +109,8 @@ Term Expressions::applied(const jinja::Node& node, const char* prefix) {
 
 Term Expressions::value(const jinja::Node& node) {
   switch (node.kind) {
-    case Kind::literal: return node.name == "decimal" ? typed(constant_term(node.value), Type::decimal) : constant_term(node.value);
+    case Kind::literal:
+      return node.name == "decimal" ? typed(constant_term(node.value), Type::decimal) : constant_term(node.value);
     case Kind::name: return named(node.name);
     case Kind::list: {
       std::vector<Term> items;
@@ -127,7 +134,9 @@ Term Expressions::value(const jinja::Node& node) {
       Arguments arguments{"format", setting_};
       arguments.add(left);
       if (node.children[1].kind != Kind::list) arguments.add(right);
-      for (const jinja::Node& each : node.children[1].kind == Kind::list ? node.children[1].children : std::vector<jinja::Node>{}) arguments.add(value(each));
+      for (const jinja::Node& each :
+           node.children[1].kind == Kind::list ? node.children[1].children : std::vector<jinja::Node>{})
+        arguments.add(value(each));
       return apply(std::move(arguments));
     }
     case Kind::choice: {

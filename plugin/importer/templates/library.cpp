@@ -23,7 +23,8 @@ Unsupported unsupported(const std::string& name, std::string_view how) {
 
 std::string Setting::new_name(std::string_view wanted) {
   std::string name = free_name(wanted);
-  for (int number = 2; name == hub || !taken_names.insert(name).second; ++number) name = fmt::format("{}_{}", free_name(wanted), number);
+  for (int number = 2; name == hub || !taken_names.insert(name).second; ++number)
+    name = fmt::format("{}_{}", free_name(wanted), number);
   return name;
 }
 
@@ -92,13 +93,15 @@ Term member_of(const Term& base, const Term& key, Setting& setting) {
 
 Term item_named(const std::string& name, const Term& list) { return {name, list.item}; }
 
-Term each_of(const std::string& name, const Term& list, const std::optional<Term>& test, const std::optional<Term>& body) {
+Term each_of(const std::string& name, const Term& list, const std::optional<Term>& test,
+             const std::optional<Term>& body) {
   if (body && (body->member || body->type > Type::state)) throw Unsupported{"a template makes a list of times"};
   const Term result = body.value_or(item_named(name, list));
   const bool may_be_null = result.type == Type::any || result.type == Type::none;
   std::string code = fmt::format("each {} in {}", name, list.within(Term::Grip::sum));
   if (test) code += " with " + test->within(Term::Grip::otherwise);
-  if (body || may_be_null) code += ": " + (may_be_null ? '[' + result.code + ']' : result.within(Term::Grip::otherwise));
+  if (body || may_be_null)
+    code += ": " + (may_be_null ? '[' + result.code + ']' : result.within(Term::Grip::otherwise));
   Term all{code, Type::list, Term::Grip::statement};
   if (may_be_null) all = call("ha_unwrap", {all}, Type::list);
   all.item = result.may_be_undefined ? Type::any : result.type;

@@ -39,7 +39,9 @@ class Arguments {
   [[nodiscard]] std::size_t size() const { return positional_.size(); }
   std::optional<Term> find(std::size_t at, std::string_view keyword = {});
   Term get(std::size_t at, std::string_view keyword = {});
-  Term get(std::size_t at, std::string_view keyword, const Value& otherwise) { return find(at, keyword).value_or(constant_term(otherwise)); }
+  Term get(std::size_t at, std::string_view keyword, const Value& otherwise) {
+    return find(at, keyword).value_or(constant_term(otherwise));
+  }
   /// One that must be known at load.
   Value constant(std::size_t at, std::string_view keyword, const Value& otherwise);
   Term text(std::size_t at) { return as_text(get(at), setting.differences); }
@@ -63,7 +65,8 @@ struct Builtin {
   Term (*translate)(Arguments&);
 };
 
-// One table for each file. Each has filters and functions by their names, methods with a dot before, and tests with `is `.
+// One table for each file. Each has filters and functions by their names, methods with a dot before, and tests with `is
+// `.
 std::span<const Builtin> value_builtins();
 std::span<const Builtin> text_builtins();
 std::span<const Builtin> list_builtins();
@@ -76,7 +79,8 @@ Term member_of(const Term& base, const Term& key, Setting& setting);
 /// A member of a loop over a list.
 Term item_named(const std::string& name, const Term& list);
 /// `each NAME in LIST with TEST: BODY`; either may be left out.
-Term each_of(const std::string& name, const Term& list, const std::optional<Term>& test, const std::optional<Term>& body);
+Term each_of(const std::string& name, const Term& list, const std::optional<Term>& test,
+             const std::optional<Term>& body);
 
 // lists.cpp
 Term list_of(const std::vector<Term>& items);

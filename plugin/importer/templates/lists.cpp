@@ -43,7 +43,8 @@ Term mapped(Arguments& given) {
   const std::string name = given.setting.new_name("item");
   if (given.size() > 1) return each_of(name, list, {}, applied(given, 1, "", item_named(name, list)));
   Term body = attribute_of(item_named(name, list), given.constant(1, "attribute", {}), given.setting);
-  if (const std::optional<Term> otherwise = given.find(2, "default")) body = call("ha_default", {as_data(body), as_data(*otherwise)}, Type::any);
+  if (const std::optional<Term> otherwise = given.find(2, "default"))
+    body = call("ha_default", {as_data(body), as_data(*otherwise)}, Type::any);
   return each_of(name, list, {}, body);
 }
 
@@ -51,7 +52,8 @@ Term selected(Arguments& given) {
   const Term list = as_items(given.get(0));
   const std::string name = given.setting.new_name("item");
   const bool has_attribute = given.name().ends_with("attr");
-  const Term subject = has_attribute ? attribute_of(item_named(name, list), given.constant(1, {}, {}), given.setting) : item_named(name, list);
+  const Term subject = has_attribute ? attribute_of(item_named(name, list), given.constant(1, {}, {}), given.setting)
+                                     : item_named(name, list);
   const std::size_t at = has_attribute ? 2 : 1;
   const Term test = as_truth(given.size() > at ? applied(given, at, "is ", subject) : subject);
   return each_of(name, list, given.name().starts_with("reject") ? negation(test) : test, {});
@@ -87,7 +89,8 @@ Term extreme(Arguments& given) {
 Term total(Arguments& given) {
   Term list = items_or_attribute(given, 1);
   const std::string name = given.setting.new_name("item");
-  if (list.item < Type::integer || list.item > Type::number) list = each_of(name, list, {}, as_number(item_named(name, list)));
+  if (list.item < Type::integer || list.item > Type::number)
+    list = each_of(name, list, {}, as_number(item_named(name, list)));
   // The sum of no decimals is a whole 0.
   Term sum = call("sum", {list}, list.item == Type::integer ? Type::integer : Type::number);
   sum.is_mostly_decimal = list.item == Type::decimal;
@@ -97,7 +100,9 @@ Term total(Arguments& given) {
 Term sorted(Arguments& given) {
   const Term list = as_data(as_items(given.get(0)));
   const Term upwards = with_items_of(call("ha_sort", {list}, Type::list), list);
-  return expr::to_truth(given.constant(1, "reverse", false)) ? with_items_of(call("reverse", {upwards}, Type::list), list) : upwards;
+  return expr::to_truth(given.constant(1, "reverse", false))
+             ? with_items_of(call("reverse", {upwards}, Type::list), list)
+             : upwards;
 }
 
 Term drawn(Arguments& given) {
@@ -142,9 +147,11 @@ Term list_of(const std::vector<Term>& items) {
     if (each.constant && each.code == constant_term(*each.constant).code) constants.push_back(*each.constant);
     parts.push_back((each.type == Type::state && !each.member ? each : as_data(each)).code);
     common.member = {};
-    common = renamed(choice({"_", Type::truth}, common, {"_", each.type, Term::Grip::atom, each.may_be_undefined}), "_");
+    common =
+        renamed(choice({"_", Type::truth}, common, {"_", each.type, Term::Grip::atom, each.may_be_undefined}), "_");
   }
-  Term list = constants.size() == items.size() ? constant_term(Value::array(constants)) : Term{fmt::format("[{}]", fmt::join(parts, ", ")), Type::list};
+  Term list = constants.size() == items.size() ? constant_term(Value::array(constants))
+                                               : Term{fmt::format("[{}]", fmt::join(parts, ", ")), Type::list};
   list.item = common.may_be_undefined ? Type::any : common.type;
   return list;
 }

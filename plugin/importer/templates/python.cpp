@@ -41,7 +41,9 @@ Term time_operation(std::string_view name, const Term& left, const Term& right) 
   }
   const bool is_order = name.starts_with('<') || name.starts_with('>');
   const bool is_same_kind = left.type == right.type && left.type != Type::moment;
-  if (is_order) return is_same_kind ? infix(left, name, right, Type::truth) : infix(as_moment(left), name, as_moment(right), Type::truth);
+  if (is_order)
+    return is_same_kind ? infix(left, name, right, Type::truth)
+                        : infix(as_moment(left), name, as_moment(right), Type::truth);
   if (name == "-" && left.is_local && right.is_local && left.type == right.type)
     return infix(call("ha_wall", {left}, Type::span), name, call("ha_wall", {right}, Type::span), Type::span);
   if (name == "-") return infix(as_moment(left), name, as_moment(right), Type::span);
@@ -56,12 +58,14 @@ Term order(std::string_view name, const Term& left, const Term& right) {
 
 Term addition(const Term& left, const Term& right) {
   if (left.is_text() || right.is_text()) return infix(as_string(left), "+", as_string(right), Type::text);
-  
+
   if (left.type != Type::list || right.type != Type::list || left.may_be_undefined || right.may_be_undefined)
-    return call("ha_add", {as_data(left), as_data(right)}, left.type == Type::list || right.type == Type::list ? Type::list : Type::any);
+    return call("ha_add", {as_data(left), as_data(right)},
+                left.type == Type::list || right.type == Type::list ? Type::list : Type::any);
   Term both = call("concat", {left, right}, Type::list);
   both.item = left.item == right.item ? left.item : Type::any;
-  if (left.item != right.item && (!left.is_data() || !right.is_data())) throw Unsupported{"a template mixes states with other things in a list"};
+  if (left.item != right.item && (!left.is_data() || !right.is_data()))
+    throw Unsupported{"a template mixes states with other things in a list"};
   return both;
 }
 
@@ -74,10 +78,13 @@ const Term& as_data(const Term& term) {
 
 Term as_truth(const Term& term) {
   if (term.constant)
-    return constant_term(term.constant->is_container() ? !term.constant->items().empty() || !term.constant->members().empty() : expr::to_truth(*term.constant));
+    return constant_term(term.constant->is_container()
+                             ? !term.constant->items().empty() || !term.constant->members().empty()
+                             : expr::to_truth(*term.constant));
   if (term.type == Type::record || term.type == Type::state || term.type == Type::moment)
     return term.may_be_undefined ? call("ha_true", {term}, Type::truth) : negation(is_none(term));
-  if (term.may_be_undefined || term.type == Type::any || term.type == Type::map) return call("ha_true", {leniently(term)}, Type::truth);
+  if (term.may_be_undefined || term.type == Type::any || term.type == Type::map)
+    return call("ha_true", {leniently(term)}, Type::truth);
   if (term.type == Type::truth) return term;
   if (term.type == Type::list) return infix(call("len", {term}, Type::integer), ">", constant_term(0), Type::truth);
   return infix(term, "!=", term.is_text() ? constant_term("") : constant_term(0), Type::truth);
@@ -92,7 +99,8 @@ Term as_string(const Term& term) {
 }
 
 Term as_moment(const Term& term) {
-  if (term.type != Type::moment && term.type != Type::any) throw Unsupported{"a template mixes a date and time with something else"};
+  if (term.type != Type::moment && term.type != Type::any)
+    throw Unsupported{"a template mixes a date and time with something else"};
   // The hub's own times reach us as text. Only a moment of no known zone can be null.
   if (term.type == Type::any) return call("ha_moment", {leniently(term)}, Type::moment);
   return term.is_local ? term : call("ha_number", {term}, Type::moment);
@@ -115,7 +123,8 @@ Term as_text(const Term& term, Differences& differences) {
   } else if (as_data(term).is_numeric() && term.type != Type::truth) {
     text = call(term.type == Type::decimal || term.is_mostly_decimal ? "ha_decimal" : "str", {term}, Type::text);
   }
-  const bool is_sure = term.constant || term.type == Type::text || term.item == Type::text || (term.type >= Type::none && term.type <= Type::decimal);
+  const bool is_sure = term.constant || term.type == Type::text || term.item == Type::text ||
+                       (term.type >= Type::none && term.type <= Type::decimal);
   if (!is_sure && term.is_data()) differences.insert(kWholeDecimal);
   text.is_trimmed = term.type != Type::any && term.type != Type::text;
   return text;
@@ -129,7 +138,8 @@ Term is_defined(const Term& term) {
 Term is_none(const Term& term) {
   if (term.constant) return constant_term(term.constant->is_null());
   if (term.is_text() || term.is_numeric() || term.code == undefined_term().code) return constant_term(false);
-  if (term.type == Type::state && !term.member) return call("isnull", {call("ha_entity", {term}, Type::any)}, Type::truth);
+  if (term.type == Type::state && !term.member)
+    return call("isnull", {call("ha_entity", {term}, Type::any)}, Type::truth);
   return infix(term, "===", constant_term({}), Type::truth);
 }
 
@@ -138,15 +148,18 @@ Term equality(const Term& left, const Term& right, bool is_negated) {
     const Term verdict = is_none(left.type == Type::none ? right : left);
     return is_negated ? negation(verdict) : verdict;
   }
-  if ((left.is_text() && right.is_text()) || (left.is_numeric() && right.is_numeric()) || (is_time(left) && left.type == right.type))
+  if ((left.is_text() && right.is_text()) || (left.is_numeric() && right.is_numeric()) ||
+      (is_time(left) && left.type == right.type))
     return infix(left, is_negated ? "!=" : "==", right, Type::truth);
   // Only 0 and 1 equal something of another type.
   const auto is_unmistakable = [](const Term& each) {
-    return each.is_text() || (each.constant && each.constant->is_number() && each.constant->as_number() != 0 && each.constant->as_number() != 1);
+    return each.is_text() || (each.constant && each.constant->is_number() && each.constant->as_number() != 0 &&
+                              each.constant->as_number() != 1);
   };
   if (is_unmistakable(as_data(left)) || is_unmistakable(as_data(right))) {
     const auto loose = [](const Term& each) { return each.is_text() || each.is_numeric(); };
-    if (!loose(left) || !loose(right)) return infix(leniently(as_data(left)), is_negated ? "!==" : "===", leniently(as_data(right)), Type::truth);
+    if (!loose(left) || !loose(right))
+      return infix(leniently(as_data(left)), is_negated ? "!==" : "===", leniently(as_data(right)), Type::truth);
   }
   const Term verdict = call("ha_equal", {left, right}, Type::truth);
   return is_negated ? negation(verdict) : verdict;
@@ -154,7 +167,8 @@ Term equality(const Term& left, const Term& right, bool is_negated) {
 
 Term membership(const Term& part, const Term& whole) {
   if (whole.is_text()) return call("contains", {whole, as_string(part)}, Type::truth);
-  if (whole.type == Type::list && !whole.may_be_undefined && whole.item != Type::state && (whole.item == Type::text || part.is_text()))
+  if (whole.type == Type::list && !whole.may_be_undefined && whole.item != Type::state &&
+      (whole.item == Type::text || part.is_text()))
     return call("contains", {whole, as_data(part)}, Type::truth);
   return call("ha_in", {as_data(part), as_data(whole)}, Type::truth);
 }
@@ -164,7 +178,8 @@ Term operation(std::string_view name, const Term& left, const Term& right, Diffe
   if (name == "in") return membership(left, right);
   if (name == "not in") return negation(membership(left, right));
   if (name == "~") {
-    if (left.is_constant_text() && right.is_constant_text()) return constant_term(Value::joined(left.constant->as_text(), right.constant->as_text()));
+    if (left.is_constant_text() && right.is_constant_text())
+      return constant_term(Value::joined(left.constant->as_text(), right.constant->as_text()));
     return infix(as_text(left, differences), "+", as_text(right, differences), Type::text);
   }
   if (is_time(left) || is_time(right)) return time_operation(name, left, right);
@@ -192,7 +207,10 @@ Term item_of(const Term& base, const Term& key) {
     return renamed(constant_term(*found), plain_member(base, key.constant->as_text()).code);
   }
   const Term whole = base.type == Type::json ? call("parseJSON", {base}, Type::any) : as_data(base);
-  Term found = call("ha_get", {whole, as_data(key)}, whole.is_text() ? Type::text : whole.item == Type::text ? Type::text : Type::any);
+  Term found = call("ha_get", {whole, as_data(key)},
+                    whole.is_text()            ? Type::text
+                    : whole.item == Type::text ? Type::text
+                                               : Type::any);
   // A path is one call.
   if (key.constant && whole.path) {
     found.path = {whole.path->first, whole.path->second + ", " + key.code};

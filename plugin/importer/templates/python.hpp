@@ -12,7 +12,8 @@ namespace lamplighter::importer {
 using Differences = std::set<std::string>;
 
 inline constexpr const char* kWholeDecimal =
-    "It writes a number into text. If that is whole, the rule may write 21 where Home Assistant writes 21.0, or the reverse.";
+    "It writes a number into text. If that is whole, the rule may write 21 where Home Assistant writes 21.0, or the "
+    "reverse.";
 inline constexpr const char* kDrawsAtRandom = "It draws at random, so the two will draw differently.";
 
 /// The same term, if its value may be stored or passed on as it is.

@@ -23,8 +23,8 @@ constexpr std::size_t kLongestCode = 60'000;
 bool is_word_byte(char byte) { return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_'; }
 
 bool is_plain_key(std::string_view key) {
-  return !key.empty() && std::isdigit(static_cast<unsigned char>(key[0])) == 0 && std::ranges::all_of(key, is_word_byte) &&
-         !key.starts_with("__") && !config::lists_word(kReserved, key);
+  return !key.empty() && std::isdigit(static_cast<unsigned char>(key[0])) == 0 &&
+         std::ranges::all_of(key, is_word_byte) && !key.starts_with("__") && !config::lists_word(kReserved, key);
 }
 
 Term checked(Term term) {
@@ -36,8 +36,10 @@ std::string source_of(const Value& value) {
   std::vector<std::string> parts;
   for (const Value& item : value.items()) parts.push_back(source_of(item));
   for (const auto& [key, member] : value.members())
-    parts.push_back(fmt::format("{}: {}", is_plain_key(key.as_text()) ? std::string{key.as_text()} : expr::to_json(key), source_of(member)));
-  if (value.is_container()) return fmt::format("{}{}{}", value.is_array() ? '[' : '{', fmt::join(parts, ", "), value.is_array() ? ']' : '}');
+    parts.push_back(fmt::format("{}: {}", is_plain_key(key.as_text()) ? std::string{key.as_text()} : expr::to_json(key),
+                                source_of(member)));
+  if (value.is_container())
+    return fmt::format("{}{}{}", value.is_array() ? '[' : '{', fmt::join(parts, ", "), value.is_array() ? ']' : '}');
   return expr::to_json(value, {}, SIZE_MAX);
 }
 
@@ -60,7 +62,8 @@ Term constant_term(const Value& value) {
   Term term{source_of(value), type_of(value), value.is_number() && value.as_number() < 0 ? Grip::prefix : Grip::atom};
   term.constant = value;
   const expr::Items& items = value.items();
-  if (!items.empty() && std::ranges::all_of(items, [&](const Value& each) { return type_of(each) == type_of(items[0]); }))
+  if (!items.empty() &&
+      std::ranges::all_of(items, [&](const Value& each) { return type_of(each) == type_of(items[0]); }))
     term.item = type_of(items[0]);
   return term;
 }
@@ -77,7 +80,9 @@ Term call(std::string_view function, const std::vector<Term>& arguments, Type ty
 Term infix(const Term& left, std::string_view operation, const Term& right, Type type) {
   const Grip grip = grip_of(operation);
   const auto tighter = static_cast<Grip>(static_cast<int>(grip) + 1);
-  return checked({fmt::format("{} {} {}", left.within(grip == Grip::comparison ? tighter : grip), operation, right.within(tighter)), type, grip});
+  return checked({fmt::format("{} {} {}", left.within(grip == Grip::comparison ? tighter : grip), operation,
+                              right.within(tighter)),
+                  type, grip});
 }
 
 Term negation(const Term& truth) {
@@ -91,9 +96,12 @@ Term choice(const Term& test, const Term& then, const Term& otherwise) {
   if (then.member || otherwise.member || (!is_same && (!then.is_data() || !otherwise.is_data())))
     throw Unsupported{"a template chooses between values of very different kinds"};
   const auto is_number = [](const Term& each) { return each.type >= Type::integer && each.type <= Type::number; };
-  Term result{fmt::format("{} ? {} : {}", test.within(Grip::otherwise), then.within(Grip::otherwise), otherwise.within(Grip::choice)),
-              is_same || then.type == otherwise.type ? then.type : is_number(then) && is_number(otherwise) ? Type::number : Type::any, Grip::choice,
-              then.may_be_undefined || otherwise.may_be_undefined};
+  Term result{fmt::format("{} ? {} : {}", test.within(Grip::otherwise), then.within(Grip::otherwise),
+                          otherwise.within(Grip::choice)),
+              is_same || then.type == otherwise.type    ? then.type
+              : is_number(then) && is_number(otherwise) ? Type::number
+                                                        : Type::any,
+              Grip::choice, then.may_be_undefined || otherwise.may_be_undefined};
   result.item = is_same ? then.item : Type::any;
   result.is_local = then.is_local && otherwise.is_local;
   return checked(result);
@@ -106,7 +114,8 @@ Term plain_member(const Term& base, std::string_view key, Type type) {
 
 Term after(const std::string& statement, const Term& rest) {
   const bool is_block = rest.grip == Grip::statement && rest.code.starts_with("do ") && rest.code.ends_with(" done");
-  Term block = renamed(rest, is_block ? fmt::format("do {}; {}", statement, rest.code.substr(3)) : fmt::format("do {}; {} done", statement, rest.code));
+  Term block = renamed(rest, is_block ? fmt::format("do {}; {}", statement, rest.code.substr(3))
+                                      : fmt::format("do {}; {} done", statement, rest.code));
   block.grip = Grip::statement;
   block.constant.reset();
   block.entity.clear();
@@ -129,7 +138,8 @@ Term typed(Term term, Type type) {
 std::string free_name(std::string_view name) {
   std::string plain{name};
   std::ranges::replace_if(plain, [](char byte) { return !is_word_byte(byte); }, '_');
-  if (plain.empty() || std::isdigit(static_cast<unsigned char>(plain[0])) != 0 || plain.starts_with("__")) plain.insert(0, "n");
+  if (plain.empty() || std::isdigit(static_cast<unsigned char>(plain[0])) != 0 || plain.starts_with("__"))
+    plain.insert(0, "n");
   return is_plain_key(plain) ? plain : plain + '_';
 }
 

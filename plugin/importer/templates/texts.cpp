@@ -31,7 +31,8 @@ Term replaced(Arguments& given) {
 
 Term split(Arguments& given) {
   const Term separator = given.get(1, "sep", {});
-  Term parts = separator.type == Type::none ? call("ha_words", {subject_of(given)}, Type::list) : call("split", {subject_of(given), as_string(separator)}, Type::list);
+  Term parts = separator.type == Type::none ? call("ha_words", {subject_of(given)}, Type::list)
+                                            : call("split", {subject_of(given), as_string(separator)}, Type::list);
   parts.item = Type::text;
   return parts;
 }
@@ -40,7 +41,8 @@ Term has_end(Arguments& given, std::string_view function) {
   const Term wanted = given.get(1);
   if (wanted.type != Type::list) return call(function, {subject_of(given), as_string(wanted)}, Type::truth);
   const std::string name = given.setting.new_name("part");
-  return call("any", {each_of(name, wanted, {}, call(function, {subject_of(given), {name}}, Type::truth))}, Type::truth);
+  return call("any", {each_of(name, wanted, {}, call(function, {subject_of(given), {name}}, Type::truth))},
+              Type::truth);
 }
 
 /// Python's patterns and ours are alike, but for a few forms.
@@ -51,7 +53,9 @@ Term pattern(Arguments& given, std::size_t at, std::string_view before = {}) {
   for (const char* form : {"(?P", "(?i", "(?s", "(?m", "(?x", "(?#", "\\A", "\\Z", "{,", "[]", "[^]"}) {
     if (text.find(form) != std::string::npos) throw Unsupported{"a template has a pattern in Python's own syntax"};
   }
-  return constant_term(before.empty() || (text.starts_with('^') && text.find('|') == std::string::npos) ? text : fmt::format("{}(?:{})", before, text));
+  return constant_term(before.empty() || (text.starts_with('^') && text.find('|') == std::string::npos)
+                           ? text
+                           : fmt::format("{}(?:{})", before, text));
 }
 
 Term flags(Arguments& given, std::size_t at, const std::string& others) {
@@ -59,15 +63,18 @@ Term flags(Arguments& given, std::size_t at, const std::string& others) {
 }
 
 Term matches(Arguments& given, std::string_view anchor) {
-  return infix(call("find", {given.text(0), pattern(given, 1, anchor), flags(given, 2, "")}, Type::integer), ">=", constant_term(0), Type::truth);
+  return infix(call("find", {given.text(0), pattern(given, 1, anchor), flags(given, 2, "")}, Type::integer),
+               ">=", constant_term(0), Type::truth);
 }
 
 Term pattern_replaced(Arguments& given) {
   std::string replacement = expr::to_text(given.constant(2, "replace", ""));
   boost::replace_all(replacement, "$", "$$");
-  for (char digit = '1'; digit <= '9'; ++digit) boost::replace_all(replacement, std::string{'\\', digit}, std::string{'$', digit});
+  for (char digit = '1'; digit <= '9'; ++digit)
+    boost::replace_all(replacement, std::string{'\\', digit}, std::string{'$', digit});
   if (replacement.find('\\') != std::string::npos) throw Unsupported{"a template has an escape in a replacement"};
-  return call("replace", {given.text(0), pattern(given, 1), constant_term(replacement), flags(given, 3, "g")}, Type::text);
+  return call("replace", {given.text(0), pattern(given, 1), constant_term(replacement), flags(given, 3, "g")},
+              Type::text);
 }
 
 /// For `'%02d:%02d' | format(...)`.
@@ -82,15 +89,26 @@ Term formatted(Arguments& given) {
     at = end + 1;
     if (mark == layout.size()) break;
     const std::string form = layout.substr(mark + 1, end - mark);
-    if (form != "%" && form != "s" && !form.ends_with('d') && !form.ends_with('f')) throw Unsupported{"a template has a rare format"};
-    const auto number = [&] { return form.ends_with('d') ? call("trunc", {as_number(given.get(next++))}, Type::integer) : as_number(given.get(next++)); };
-    text = infix(text, "+", form == "%" ? constant_term("%") : form == "s" ? given.text(next++) : call("format", {constant_term("{:" + form + '}'), number()}, Type::text), Type::text);
+    if (form != "%" && form != "s" && !form.ends_with('d') && !form.ends_with('f'))
+      throw Unsupported{"a template has a rare format"};
+    const auto number = [&] {
+      return form.ends_with('d') ? call("trunc", {as_number(given.get(next++))}, Type::integer)
+                                 : as_number(given.get(next++));
+    };
+    text = infix(text, "+",
+                 form == "%"   ? constant_term("%")
+                 : form == "s" ? given.text(next++)
+                               : call("format", {constant_term("{:" + form + '}'), number()}, Type::text),
+                 Type::text);
   }
   return text;
 }
 
 Term truncated(Arguments& given) {
-  return call("ha_truncate", {given.text(0), as_number(given.get(1, "length", 255)), as_truth(given.get(2, "killwords", false)), as_string(given.get(3, "end", "..."))}, Type::text);
+  return call("ha_truncate",
+              {given.text(0), as_number(given.get(1, "length", 255)), as_truth(given.get(2, "killwords", false)),
+               as_string(given.get(3, "end", "..."))},
+              Type::text);
 }
 
 // clang-format off

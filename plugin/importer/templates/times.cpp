@@ -41,7 +41,8 @@ Term timestamp(Arguments& given) {
     return otherwise && !subject.is_local ? choice(is_none(subject), *otherwise, seconds) : seconds;
   }
   if (!otherwise) return seconds_of(call("ha_moment", {as_data(subject)}, Type::moment));
-  Term seconds = call("ha_timestamp_or", {as_data(subject), as_data(*otherwise)}, otherwise->is_numeric() ? Type::number : Type::any);
+  Term seconds = call("ha_timestamp_or", {as_data(subject), as_data(*otherwise)},
+                      otherwise->is_numeric() ? Type::number : Type::any);
   seconds.is_mostly_decimal = otherwise->is_numeric();
   return seconds;
 }
@@ -49,15 +50,20 @@ Term timestamp(Arguments& given) {
 Term date_time(Arguments& given) {
   const Term subject = given.get(0);
   const Term otherwise = given.get(1, "default", {});
-  if (otherwise.type != Type::none && otherwise.type != Type::moment) throw Unsupported{"a template gives `as_datetime` a default that is no time"};
+  if (otherwise.type != Type::none && otherwise.type != Type::moment)
+    throw Unsupported{"a template gives `as_datetime` a default that is no time"};
   return subject.type == Type::moment ? subject : call("ha_datetime_or", {as_data(subject), otherwise}, Type::moment);
 }
 
 Term span(Arguments& given) {
   std::optional<Term> sum;
   constexpr std::size_t kByNameOnly = SIZE_MAX;
-  for (const auto& [at, unit, millis] : {std::tuple{std::size_t{0}, "days", expr::kDay}, {kByNameOnly, "weeks", 7 * expr::kDay}, {kByNameOnly, "hours", expr::kHour},
-        {kByNameOnly, "minutes", expr::kMinute}, {1, "seconds", expr::kSecond}, {kByNameOnly, "milliseconds", 1}}) {
+  for (const auto& [at, unit, millis] : {std::tuple{std::size_t{0}, "days", expr::kDay},
+                                         {kByNameOnly, "weeks", 7 * expr::kDay},
+                                         {kByNameOnly, "hours", expr::kHour},
+                                         {kByNameOnly, "minutes", expr::kMinute},
+                                         {1, "seconds", expr::kSecond},
+                                         {kByNameOnly, "milliseconds", 1}}) {
     const std::optional<Term> count = given.find(at, unit);
     if (!count) continue;
     const Term part = infix(as_number(*count), "*", constant_term(millis), Type::span);
@@ -70,14 +76,16 @@ Term written(const Term& layout, const Term& moment) {
   const std::string text = layout.is_constant_text() ? expr::to_text(*layout.constant) : "%f";
   for (std::size_t at = text.find('%'); at != std::string::npos; at = text.find('%', at + 2)) {
     at += text.compare(at, 2, "%-") == 0 ? 1U : 0U;
-    if (at + 1 >= text.size() || std::string_view{"aAbBdeFHIjmMpRSTuwyYz%"}.find(text[at + 1]) == std::string_view::npos)
+    if (at + 1 >= text.size() ||
+        std::string_view{"aAbBdeFHIjmMpRSTuwyYz%"}.find(text[at + 1]) == std::string_view::npos)
       throw Unsupported{"a template writes a time with a rare code"};
   }
   return call("strftime", {layout, moment}, Type::text);
 }
 
 Term from_timestamp(const Term& seconds) {
-  return local(call("floor", {infix(as_number(seconds), "*", constant_term(expr::kSecond), Type::moment)}, Type::moment));
+  return local(
+      call("floor", {infix(as_number(seconds), "*", constant_term(expr::kSecond), Type::moment)}, Type::moment));
 }
 
 Term custom(Arguments& given) {
@@ -85,22 +93,31 @@ Term custom(Arguments& given) {
   if (!expr::to_truth(given.constant(2, "local", true))) throw Unsupported{"a template writes a time in UTC"};
   const Term text = written(given.get(1, "date_format", "%Y-%m-%d %H:%M:%S"), from_timestamp(subject));
   const std::optional<Term> otherwise = given.find(3, "default");
-  return otherwise && !subject.is_numeric() ? choice(equality(call("typeof", {subject}, Type::text), constant_term("number"), false), text, *otherwise) : text;
+  return otherwise && !subject.is_numeric()
+             ? choice(equality(call("typeof", {subject}, Type::text), constant_term("number"), false), text, *otherwise)
+             : text;
 }
 
 Term iso(const Term& time) {
-  Term text = time.type == Type::date ? call("strftime", {constant_term("%F"), time}, Type::text) : call("ha_iso", {local_subject(time), constant_term("T")}, Type::text);
+  Term text = time.type == Type::date ? call("strftime", {constant_term("%F"), time}, Type::text)
+                                      : call("ha_iso", {local_subject(time), constant_term("T")}, Type::text);
   text.is_trimmed = true;
   return text;
 }
 
-Term part_of(const Term& time, std::string_view name) { return plain_member(call("dateparts", {local_subject(time)}, Type::map), name, Type::integer); }
-
-Term weekday(const Term& time) {
-  return infix(infix(part_of(time, "weekday"), "+", constant_term(6), Type::integer), "%", constant_term(7), Type::integer);
+Term part_of(const Term& time, std::string_view name) {
+  return plain_member(call("dateparts", {local_subject(time)}, Type::map), name, Type::integer);
 }
 
-Term midnight_of(const Term& moment) { return local(call("time", {call("strftime", {constant_term("%F 00:00"), local_subject(moment)}, Type::text)}, Type::date)); }
+Term weekday(const Term& time) {
+  return infix(infix(part_of(time, "weekday"), "+", constant_term(6), Type::integer), "%", constant_term(7),
+               Type::integer);
+}
+
+Term midnight_of(const Term& moment) {
+  return local(
+      call("time", {call("strftime", {constant_term("%F 00:00"), local_subject(moment)}, Type::text)}, Type::date));
+}
 
 // clang-format off
 constexpr auto kTimeBuiltins = std::to_array<Builtin>({
@@ -128,8 +145,10 @@ constexpr auto kTimeBuiltins = std::to_array<Builtin>({
 }  // namespace
 
 Term time_member(const Term& time, const std::string& name) {
-  if (time.type == Type::span && name == "days") return call("floor", {infix(time, "/", constant_term(expr::kDay), Type::decimal)}, Type::integer);
-  if (time.type == Type::span && name == "seconds") return call("floor", {seconds_of(call("ha_modulo", {time, constant_term(expr::kDay)}, Type::span))}, Type::integer);
+  if (time.type == Type::span && name == "days")
+    return call("floor", {infix(time, "/", constant_term(expr::kDay), Type::decimal)}, Type::integer);
+  if (time.type == Type::span && name == "seconds")
+    return call("floor", {seconds_of(call("ha_modulo", {time, constant_term(expr::kDay)}, Type::span))}, Type::integer);
   for (const char* part : {"year", "month", "day", "hour", "minute", "second"}) {
     if (name == part) return part_of(time, part);
   }

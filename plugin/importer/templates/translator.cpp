@@ -27,7 +27,9 @@ bool is_silent(const Node& node) {
   if (is_plain_text(node)) return expr::trim(node.value.as_text()).empty();
   if (node.kind == Kind::sequence) return std::ranges::all_of(node.children, is_silent);
   if (node.kind == Kind::loop) return is_silent(node.children.back());
-  return node.kind == Kind::assign || (is_if(node) && std::ranges::all_of(node.children, [](const Node& each) { return each.kind != Kind::sequence || is_silent(each); }));
+  return node.kind == Kind::assign || (is_if(node) && std::ranges::all_of(node.children, [](const Node& each) {
+                                         return each.kind != Kind::sequence || is_silent(each);
+                                       }));
 }
 
 /// Not those of a loop, which end with it, nor a namespace's members.
@@ -40,38 +42,54 @@ void find_assigned(const Node& node, std::set<std::string>& names) {
 /// Whether text that begins so can be nothing but text to the hub.
 bool begins_as_prose(std::string_view start) {
   const auto begins = [&](std::string_view word) { return start.starts_with(word) || word.starts_with(start); };
-  return !start.empty() && (static_cast<unsigned char>(start[0]) >= 0x80 || std::isalpha(static_cast<unsigned char>(start[0])) != 0) &&
+  return !start.empty() &&
+         (static_cast<unsigned char>(start[0]) >= 0x80 || std::isalpha(static_cast<unsigned char>(start[0])) != 0) &&
          !begins("True") && !begins("False") && !begins("None");
 }
 
 class Statements {
  public:
-  Statements(Use use, const Lookup& lookup, Setting& setting) : use_{use}, setting_{setting}, expressions_{lookup, setting} {}
+  Statements(Use use, const Lookup& lookup, Setting& setting)
+      : use_{use}, setting_{setting}, expressions_{lookup, setting} {}
 
   /// What the hub makes of the output of all these. Space around it does not count.
   Term result(Nodes nodes) {
-    while (!nodes.empty() && is_plain_text(nodes.back()) && is_silent(nodes.back())) nodes = nodes.first(nodes.size() - 1);
+    while (!nodes.empty() && is_plain_text(nodes.back()) && is_silent(nodes.back()))
+      nodes = nodes.first(nodes.size() - 1);
     if (nodes.empty()) return finished(constant_term(""));
     const Node& first = nodes.front();
-    if (is_silent(first)) return is_plain_text(first) ? result(nodes.subspan(1)) : then(first, [&] { return result(nodes.subspan(1)); });
-    if (nodes.size() == 1 && is_if(first)) return declared(first, [&] { return branches(first, 0, [&](Nodes body) { return result(body); }); });
+    if (is_silent(first))
+      return is_plain_text(first) ? result(nodes.subspan(1)) : then(first, [&] { return result(nodes.subspan(1)); });
+    if (nodes.size() == 1 && is_if(first))
+      return declared(first, [&] { return branches(first, 0, [&](Nodes body) { return result(body); }); });
     if (nodes.size() == 1 && first.kind != Kind::loop) return finished(expressions_.value(first));
     Term whole = text(nodes);
-    whole.is_trimmed = is_plain_text(first) && is_plain_text(nodes.back()) && expr::trim_start(first.value.as_text()) == first.value.as_text() &&
+    whole.is_trimmed = is_plain_text(first) && is_plain_text(nodes.back()) &&
+                       expr::trim_start(first.value.as_text()) == first.value.as_text() &&
                        expr::trim_end(nodes.back().value.as_text()) == nodes.back().value.as_text();
     return finished(whole, is_plain_text(first) && begins_as_prose(expr::trim_start(first.value.as_text())));
   }
 
   /// Empty unless the template is text with values in it, and stays text.
   std::vector<Term> pieces(Nodes nodes) {
-    const auto is_statement = [](const Node& each) { return each.kind == Kind::assign || each.kind == Kind::loop || is_if(each); };
+    const auto is_statement = [](const Node& each) {
+      return each.kind == Kind::assign || each.kind == Kind::loop || is_if(each);
+    };
     if (nodes.size() < 2 || use_ > Use::text || std::ranges::any_of(nodes, is_statement)) return {};
-    const auto is_prose = [](const Node& each) { return is_plain_text(each) && std::ranges::count_if(each.value.as_text(), [](unsigned char byte) { return std::isalpha(byte) != 0; }) > 2; };
-    if (!(is_plain_text(nodes.front()) && begins_as_prose(nodes.front().value.as_text())) && !(use_ == Use::text && std::ranges::any_of(nodes, is_prose))) return {};
+    const auto is_prose = [](const Node& each) {
+      return is_plain_text(each) && std::ranges::count_if(each.value.as_text(), [](unsigned char byte) {
+                                      return std::isalpha(byte) != 0;
+                                    }) > 2;
+    };
+    if (!(is_plain_text(nodes.front()) && begins_as_prose(nodes.front().value.as_text())) &&
+        !(use_ == Use::text && std::ranges::any_of(nodes, is_prose)))
+      return {};
     std::vector<Term> found;
     for (const Node& each : nodes) found.push_back(as_text(expressions_.value(each), setting_.differences));
     // Space at the ends of the whole is cut, and a value there may have some, or be empty.
-    const auto is_firm = [](const Term& each) { return each.constant ? !expr::trim(expr::to_text(*each.constant)).empty() : each.is_trimmed; };
+    const auto is_firm = [](const Term& each) {
+      return each.constant ? !expr::trim(expr::to_text(*each.constant)).empty() : each.is_trimmed;
+    };
     return is_firm(found.front()) && is_firm(found.back()) ? found : std::vector<Term>{};
   }
 
@@ -81,8 +99,10 @@ class Statements {
   Term finished(const Term& output, bool is_prose = false) {
     if (use_ >= Use::condition) {
       if (output.type == Type::truth && !output.may_be_undefined) return output;
-      if (use_ == Use::trigger) return call("ha_bool_or", {call("ha_result", {as_data(output)}, Type::any), constant_term(false)}, Type::truth);
-      if (output.is_constant_text()) return constant_term(expr::to_lower(expr::trim(output.constant->as_text())) == "true");
+      if (use_ == Use::trigger)
+        return call("ha_bool_or", {call("ha_result", {as_data(output)}, Type::any), constant_term(false)}, Type::truth);
+      if (output.is_constant_text())
+        return constant_term(expr::to_lower(expr::trim(output.constant->as_text())) == "true");
       return call("ha_is_true", {as_data(output)}, Type::truth);
     }
     if (output.is_data() && !output.is_text() && output.type != Type::any && !output.may_be_undefined) {
@@ -96,9 +116,11 @@ class Statements {
     if (output.is_constant_text()) {
       const std::string_view plain = expr::trim(output.constant->as_text());
       if (plain.empty() || begins_as_prose(plain)) return constant_term(plain);
-      if (const std::optional<double> number = expr::parse_decimal(plain); number && expr::to_text(*number) == plain) return constant_term(*number);
+      if (const std::optional<double> number = expr::parse_decimal(plain); number && expr::to_text(*number) == plain)
+        return constant_term(*number);
     }
-    if (output.is_text() && (is_prose || use_ == Use::text || !output.entity.empty())) return output.is_trimmed ? output : call("trim", {output}, Type::text);
+    if (output.is_text() && (is_prose || use_ == Use::text || !output.entity.empty()))
+      return output.is_trimmed ? output : call("trim", {output}, Type::text);
     if (use_ == Use::text && !output.constant) setting_.differences.insert(kWholeDecimal);
     return call("ha_result", {output}, Type::any);
   }
@@ -107,7 +129,8 @@ class Statements {
   Term text(Nodes nodes) {
     std::optional<Term> whole;
     const auto add = [&](const Term& part) {
-      if (!part.is_constant_text() || !part.constant->as_text().empty()) whole = whole ? operation("~", *whole, part, setting_.differences) : part;
+      if (!part.is_constant_text() || !part.constant->as_text().empty())
+        whole = whole ? operation("~", *whole, part, setting_.differences) : part;
     };
     for (; !nodes.empty(); nodes = nodes.subspan(1)) {
       const Node& first = nodes.front();
@@ -122,9 +145,10 @@ class Statements {
         }));
         break;
       }
-      add(is_if(first)               ? body()
-          : first.kind == Kind::loop ? call("join", {loop(first, [&](Nodes inner) { return text(inner); }), constant_term("")}, Type::text)
-                                     : as_text(expressions_.value(first), setting_.differences));
+      add(is_if(first) ? body()
+          : first.kind == Kind::loop
+              ? call("join", {loop(first, [&](Nodes inner) { return text(inner); }), constant_term("")}, Type::text)
+              : as_text(expressions_.value(first), setting_.differences));
     }
     return whole.value_or(constant_term(""));
   }
@@ -144,7 +168,8 @@ class Statements {
 
   Term only_effects(Nodes nodes) {
     if (nodes.empty()) return constant_term("");
-    return is_plain_text(nodes.front()) ? only_effects(nodes.subspan(1)) : then(nodes.front(), [&] { return only_effects(nodes.subspan(1)); });
+    return is_plain_text(nodes.front()) ? only_effects(nodes.subspan(1))
+                                        : then(nodes.front(), [&] { return only_effects(nodes.subspan(1)); });
   }
 
   /// What an `if` may assign outlasts it, so it is declared before.
@@ -165,7 +190,8 @@ class Statements {
   std::string assignment(const Node& node) {
     const Node& given = node.children[0];
     if (given.kind == Kind::apply && given.name == "namespace") return name_space(node);
-    const Term value = given.kind == Kind::sequence ? in_scope([&] { return text(given.children); }) : expressions_.value(given);
+    const Term value =
+        given.kind == Kind::sequence ? in_scope([&] { return text(given.children); }) : expressions_.value(given);
     if (node.name.find('.') != std::string::npos || is_conditional_) {
       const auto known = expressions_.bindings.find(node.name);
       if (known == expressions_.bindings.end()) throw Unsupported{"a template adds a member to a namespace"};
@@ -189,7 +215,9 @@ class Statements {
       expressions_.bindings[node.name + '.' + each.name] = own;
     }
     Term& space = expressions_.bindings[node.name] = {"a namespace", Type::record};
-    space.member = [](const std::string& name) -> Term { throw Unsupported{"a template reads `" + name + "` of a namespace that lacks it"}; };
+    space.member = [](const std::string& name) -> Term {
+      throw Unsupported{"a template reads `" + name + "` of a namespace that lacks it"};
+    };
     return fmt::format("{}", fmt::join(declarations, "; "));
   }
 
@@ -200,9 +228,11 @@ class Statements {
       is_conditional_ = outer;
       return term;
     };
-    if (at + 1 >= node.children.size()) return body(at < node.children.size() ? Nodes{node.children[at].children} : Nodes{});
+    if (at + 1 >= node.children.size())
+      return body(at < node.children.size() ? Nodes{node.children[at].children} : Nodes{});
     const Term test = expressions_.test(node.children[at]);
-    if (test.constant) return test.constant->as_bool() ? body(node.children[at + 1].children) : branches(node, at + 2, translate);
+    if (test.constant)
+      return test.constant->as_bool() ? body(node.children[at + 1].children) : branches(node, at + 2, translate);
     const Term first = body(node.children[at + 1].children);
     return choice(test, first, branches(node, at + 2, translate));
   }
@@ -222,8 +252,10 @@ class Statements {
       const std::vector<Node>& names = node.children[0].children;
       const std::string item = setting_.new_name(names.size() == 1 ? names[0].name : "pair");
       for (std::size_t at = 0; at < names.size(); ++at)
-        expressions_.bindings[names[at].name] = names.size() == 1 ? item_named(item, list) : Term{fmt::format("{}[{}]", item, at)};
-      if (const Term test = expressions_.test(node.children[2]); test.code != "true") list = each_of(item, list, test, {});
+        expressions_.bindings[names[at].name] =
+            names.size() == 1 ? item_named(item, list) : Term{fmt::format("{}[{}]", item, at)};
+      if (const Term test = expressions_.test(node.children[2]); test.code != "true")
+        list = each_of(item, list, test, {});
       const Term index{setting_.new_name("at"), Type::integer};
       const Term all{setting_.new_name("items"), Type::list};
       bool reads_length = false;
@@ -234,12 +266,16 @@ class Statements {
         reads_length |= name == "last" || name == "length";
         const Term count = call("len", {all}, Type::integer);
         const Term number = infix(index, "+", constant_term(1), Type::integer);
-        if (name == "first" || name == "last") return equality(number, name == "first" ? constant_term(1) : count, false);
-        if (name != "index" && name != "index0" && name != "length") throw Unsupported{"a template reads `loop." + name + '`'};
+        if (name == "first" || name == "last")
+          return equality(number, name == "first" ? constant_term(1) : count, false);
+        if (name != "index" && name != "index0" && name != "length")
+          throw Unsupported{"a template reads `loop." + name + '`'};
         return name == "index" ? number : name == "index0" ? index : count;
       };
       const Term body = translate(node.children[3].children);
-      const Term each{fmt::format("each {}{} in {}: {}", item, reads_index ? ", " + index.code : "", (reads_length ? all : list).within(Term::Grip::sum), body.code), Type::list, Term::Grip::statement};
+      const Term each{fmt::format("each {}{} in {}: {}", item, reads_index ? ", " + index.code : "",
+                                  (reads_length ? all : list).within(Term::Grip::sum), body.code),
+                      Type::list, Term::Grip::statement};
       return reads_length ? after(fmt::format("local {} = {}", all.code, list.code), each) : each;
     });
   }
@@ -263,7 +299,8 @@ Translation translate_template(std::string_view source, Use use, const Lookup& l
   try {
     tree = jinja::parse(expr::trim(source), jinja::Dialect::automation);
   } catch (const expr::Error&) {
-    const bool has_macro = source.find("macro ") != std::string_view::npos || source.find(" import ") != std::string_view::npos;
+    const bool has_macro =
+        source.find("macro ") != std::string_view::npos || source.find(" import ") != std::string_view::npos;
     throw Unsupported{has_macro ? "a template uses macros" : "a template has a form that only the hub reads"};
   }
   // A name that one template has used is free again in the next.

@@ -26,6 +26,4 @@ bool is_template(const Value& value);
 /// Throws Unsupported, also for a template that cannot be parsed.
 Translation translate_template(std::string_view source, Use use, const Lookup& lookup, Setting& setting);
 
-
-
 }  // namespace lamplighter::importer

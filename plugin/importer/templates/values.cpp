@@ -18,10 +18,14 @@ Term converted(Arguments& given, const std::string& name, Type type) {
   const Term subject = as_data(given.get(0));
   const std::optional<Term> otherwise = given.find(1, "default");
   if (subject.is_numeric() && subject.type != Type::truth && type != Type::truth)
-    return type == Type::decimal || subject.type == Type::integer ? typed(subject, type) : call("trunc", {subject}, type);
+    return type == Type::decimal || subject.type == Type::integer ? typed(subject, type)
+                                                                  : call("trunc", {subject}, type);
   if (!otherwise) return call(name, {subject}, type);
   const bool is_number = otherwise->is_numeric() && otherwise->type != Type::truth && type != Type::truth;
-  Term result = call(name + "_or", {subject, as_data(*otherwise)}, otherwise->type == type ? type : is_number ? Type::number : Type::any);
+  Term result = call(name + "_or", {subject, as_data(*otherwise)},
+                     otherwise->type == type ? type
+                     : is_number             ? Type::number
+                                             : Type::any);
   result.may_be_undefined = otherwise->may_be_undefined;
   result.is_mostly_decimal = type == Type::decimal && is_number;
   return result;
@@ -32,15 +36,18 @@ Term rounded(Arguments& given) {
   const Value digits = given.constant(1, "precision", 0);
   const std::string method = expr::to_text(given.constant(2, "method", "common"));
   const std::optional<Term> otherwise = given.find(3, "default");
-  if (!digits.is_number() || digits.as_number() < 0 || digits.as_number() > 15 || method == "half") throw Unsupported{"a template rounds in a rare way"};
+  if (!digits.is_number() || digits.as_number() < 0 || digits.as_number() > 15 || method == "half")
+    throw Unsupported{"a template rounds in a rare way"};
   const Type type = digits.as_number() == 0 ? Type::integer : Type::decimal;
   const Term number = subject.is_numeric() ? subject : call("ha_float", {subject}, Type::decimal);
   Term result = call("ha_round", {number, constant_term(digits)}, type);
   if (method == "floor" || method == "ceil") {
     const Term unit = constant_term(std::pow(10, digits.as_number()));
-    result = type == Type::integer ? call(method, {number}, type) : infix(call(method, {infix(number, "*", unit, type)}, type), "/", unit, type);
+    result = type == Type::integer ? call(method, {number}, type)
+                                   : infix(call(method, {infix(number, "*", unit, type)}, type), "/", unit, type);
   }
-  return otherwise && !subject.is_numeric() ? choice(call("ha_is_number", {subject}, Type::truth), result, *otherwise) : result;
+  return otherwise && !subject.is_numeric() ? choice(call("ha_is_number", {subject}, Type::truth), result, *otherwise)
+                                            : result;
 }
 
 Term or_default(Arguments& given) {
@@ -54,7 +61,8 @@ Term or_default(Arguments& given) {
   defined.may_be_undefined = false;
   if (!defined.is_data() && defined.type != Type::moment) throw Unsupported{"a template gives a default for a state"};
   defined.member = {};
-  return renamed(choice({"_", Type::truth}, defined, otherwise), call(takes_false ? "ha_or" : "ha_default", {subject, otherwise}, Type::any).code);
+  return renamed(choice({"_", Type::truth}, defined, otherwise),
+                 call(takes_false ? "ha_or" : "ha_default", {subject, otherwise}, Type::any).code);
 }
 
 Term from_json(Arguments& given) {
@@ -74,12 +82,14 @@ Term to_json(Arguments& given) {
 
 Term as_map(const Term& term) {
   if (term.type == Type::json) return as_map(call("parseJSON", {term}, Type::any));
-  return term.type == Type::map && !term.may_be_undefined ? Term{term.code, Type::map, term.grip} : call("ha_map", {as_data(term)}, Type::map);
+  return term.type == Type::map && !term.may_be_undefined ? Term{term.code, Type::map, term.grip}
+                                                          : call("ha_map", {as_data(term)}, Type::map);
 }
 
 Term new_map(Arguments& given) {
   std::vector<std::string> members;
-  for (const auto& [key, value] : given.take_named()) members.push_back(fmt::format("{}: {}", constant_term(key).code, as_data(value).code));
+  for (const auto& [key, value] : given.take_named())
+    members.push_back(fmt::format("{}: {}", constant_term(key).code, as_data(value).code));
   const Term own{fmt::format("{{{}}}", fmt::join(members, ", ")), Type::map};
   return given.size() == 0 ? own : call("merge", {as_map(given.get(0)), own}, Type::map);
 }
@@ -92,7 +102,8 @@ Term get(Arguments& given) {
 Term pairs(Arguments& given) {
   const std::string map = given.setting.new_name("map");
   const std::string key = given.setting.new_name("key");
-  Term all = after(fmt::format("local {} = {}", map, as_map(given.get(0)).code), {fmt::format("each {0} in keys({1}): [{0}, {1}[{0}]]", key, map), Type::list});
+  Term all = after(fmt::format("local {} = {}", map, as_map(given.get(0)).code),
+                   {fmt::format("each {0} in keys({1}): [{0}, {1}[{0}]]", key, map), Type::list});
   all.item = Type::list;
   return all;
 }
@@ -106,8 +117,11 @@ Term keys(Arguments& given) {
 Term has_type(Arguments& given, const expr::Items& names) {
   const Term subject = as_data(given.get(0));
   const Term name = call("typeof", {subject}, Type::text);
-  const Term verdict = names.size() == 1 ? equality(name, constant_term(names[0]), false) : membership(name, constant_term(Value::array(names)));
-  return subject.may_be_undefined && same_data(names[0], "number") ? infix(verdict, "and", is_defined(subject), Type::truth) : verdict;
+  const Term verdict = names.size() == 1 ? equality(name, constant_term(names[0]), false)
+                                         : membership(name, constant_term(Value::array(names)));
+  return subject.may_be_undefined && same_data(names[0], "number")
+             ? infix(verdict, "and", is_defined(subject), Type::truth)
+             : verdict;
 }
 
 /// Jinja's `undefined` can be gone through too.
@@ -115,7 +129,9 @@ Term is_sequence(Arguments& given) {
   return infix(has_type(given, {"array", "string", "object"}), "or", negation(is_defined(given.get(0))), Type::truth);
 }
 
-Term compared(Arguments& given, std::string_view name) { return operation(name, given.get(0), given.get(1), given.setting.differences); }
+Term compared(Arguments& given, std::string_view name) {
+  return operation(name, given.get(0), given.get(1), given.setting.differences);
+}
 
 Term remainder_is(Arguments& given, const Term& divisor, int wanted) {
   return equality(operation("%", given.get(0), divisor, given.setting.differences), constant_term(wanted), false);

@@ -207,7 +207,9 @@ void Actions::emit(const action::Send& send) {
 }
 
 void Actions::call(const action::Send& send) {
-  const Flow service = send.kind == action::Send::Kind::hub_action ? Flow::other() : exactly(config::member_of(send.fields, "service"), "the name of a service");
+  const Flow service = send.kind == action::Send::Kind::hub_action
+                           ? Flow::other()
+                           : exactly(config::member_of(send.fields, "service"), "the name of a service");
   const Field data = config::member_of(send.fields, "data");
   Targets called = targets(config::member_of(send.fields, "entity"));
   const auto is_given = [&](std::string_view key) { return config::member_of(send.fields, key).is_given(); };
@@ -243,7 +245,8 @@ void Actions::take(const action::Send& send) {
   Conduct& conduct = ledger_.conduct();
   if (send.kind == Kind::emit && send.adapter == kNone) return emit(send);
   if (send.kind == Kind::call || send.kind == Kind::hub_action) call(send);
-  const bool stops_on_failure = std::ranges::any_of(ledger_.house.rules, &config::Rule::stops_on_failure) &&
+  const bool stops_on_failure =
+      std::ranges::any_of(ledger_.house.rules, &config::Rule::stops_on_failure) &&
       (setting_.owner.kind != Part::Kind::rule || ledger_.house.rules[setting_.owner.index].stops_on_failure);
   conduct.checks_results |= action_->is_checked() || stops_on_failure;
   // If a field has no value, the action fails at once.

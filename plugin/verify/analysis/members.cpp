@@ -42,7 +42,8 @@ Flow entity_member(Ledger& ledger, EntityId id, std::string_view name) {
     conduct.reads.insert(part);
     return doubted(ledger, "the clock being read");
   }
-  if (lists_word("kind area unit class labels options attributes capabilities primary_attribute raw hub_attributes", name))
+  if (lists_word("kind area unit class labels options attributes capabilities primary_attribute raw hub_attributes",
+                 name))
     return doubted(ledger, fmt::format("the `{}` that a hub gives {}", name, entity.name));
   return ledger.read({part, std::string{name}});
 }
