@@ -67,10 +67,14 @@ void Assistance::unsubscribe(std::int64_t subscription) {
   if (subscription != 0) ask_(std::move(message_of("unsubscribe_events").add("subscription", subscription)), {});
 }
 
+bool has_one_listener(const Value& trigger) {
+  const std::string kind = text_of(trigger[trigger["trigger"].is_null() ? "platform" : "trigger"]);
+  return kind == "webhook" || kind == "conversation";
+}
+
 void Assistance::set_in_shadow(const std::string& trigger, bool is_in_shadow) {
   Item& item = items_.at(trigger);
-  const std::string kind = text_of(item.definition[item.definition["trigger"].is_null() ? "platform" : "trigger"]);
-  item.is_left_to_hub = is_in_shadow && (kind == "webhook" || kind == "conversation");
+  item.is_left_to_hub = is_in_shadow && has_one_listener(item.definition);
   if (item.is_left_to_hub) unsubscribe(std::exchange(item.subscription, 0));
 }
 

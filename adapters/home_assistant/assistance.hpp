@@ -11,6 +11,9 @@
 
 namespace lamplighter::adapters::hass {
 
+/// Whether the hub lets only one automation or connection follow such a trigger.
+bool has_one_listener(const Value& trigger);
+
 /// The triggers, conditions and templates that the hub evaluates for a house. What a trigger says becomes an event,
 /// and the value of a condition or template the reading of a device.
 class Assistance {

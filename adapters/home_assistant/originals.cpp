@@ -96,7 +96,8 @@ bool Originals::take_event(std::int64_t id, const Value& event) {
     read_configurations();
   } else if (is_text(event["event_type"], "automation_triggered")) {
     const std::string automation = text_of(data["entity_id"]);
-    if (!wanted_.contains(automation)) return true;
+    // One with no source was started by hand, or by `automation.trigger`.
+    if (!wanted_.contains(automation) || !data["source"].is_string()) return true;
     if (oldest_first_.size() == kMostRuns) {
       runs_.erase(oldest_first_.front());
       oldest_first_.pop_front();

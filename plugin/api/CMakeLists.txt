@@ -6,6 +6,7 @@ lamplighter_layer(api
   live.cpp
   live_views.cpp
   metrics.cpp
+  moving_routes.cpp
   openapi.cpp
   pages.cpp
   rest.cpp

@@ -108,19 +108,7 @@ RestAnswer check_draft(const RestCall& call) {
       return {error_response(403, expr::describe(path) + " is not a YAML file of the house that may be edited")};
     if (!text.is_string()) throw expr::Error{"a draft is text"};
   }
-  call.dashboard->check_draft(
-      call.path[0], expr::to_json(details),
-      [reply = call.reply, house = call.backend.engine().core().shared_house()](net::HttpResponse response) {
-        try {
-          if (response.status == 200)
-            response.body = expr::to_json(house->secrets.masked(expr::parse_json(response.body)));
-        } catch (const expr::Error& error) {
-          response = error_response(500, std::string{"the report on the drafts is "} + error.what());
-        }
-        reply(std::move(response));
-      },
-      call.watch_client);
-  return {.is_deferred = true};
+  return in_other_process(call, call.path[0], details, call.watch_client);
 }
 
 RestAnswer evaluate(const RestCall& call) {
@@ -188,6 +176,23 @@ constexpr auto kDashboardRoutes = std::to_array<Route>({
 });
 
 }  // namespace
+
+RestAnswer in_other_process(const RestCall& call, const std::string& task, const Value& details,
+                            const WatchClient& watch) {
+  call.dashboard->check_draft(
+      task, expr::to_json(details),
+      [reply = call.reply, house = call.backend.engine().core().shared_house()](net::HttpResponse response) {
+        try {
+          if (response.status == 200)
+            response.body = expr::to_json(house->secrets.masked(expr::parse_json(response.body)));
+        } catch (const expr::Error& error) {
+          response = error_response(500, std::string{"the report is "} + error.what());
+        }
+        reply(std::move(response));
+      },
+      watch);
+  return {.is_deferred = true};
+}
 
 std::span<const Route> dashboard_routes() { return kDashboardRoutes; }
 

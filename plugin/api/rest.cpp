@@ -283,16 +283,17 @@ Value body_of(const net::HttpRequest& request, bool strict) {
 
 RestAnswer answer_rest(const RestCall& call) {
   std::string allowed;
-  const std::span<const Route> further = call.dashboard != nullptr ? dashboard_routes() : std::span<const Route>{};
-  for (std::size_t at = 0; at < kRoutes.size() + further.size(); ++at) {
-    const Route& route = at < kRoutes.size() ? kRoutes[at] : further[at - kRoutes.size()];
-    if (!matches(route.pattern, call.path)) continue;
-    const std::vector<std::string_view> methods = config::words_of(route.methods);
-    if (std::ranges::find(methods, call.request.method) != methods.end()) {
-      std::optional<net::HttpResponse> refusal = authorise(call.request, call.caller, route.needs);
-      return refusal ? RestAnswer{std::move(*refusal)} : route.answer(call);
+  for (const std::span<const Route> routes : {house_routes(), dashboard_routes(), moving_routes()}) {
+    for (const Route& route : routes) {
+      if (!matches(route.pattern, call.path)) continue;
+      const std::vector<std::string_view> methods = config::words_of(route.methods);
+      if (std::ranges::find(methods, call.request.method) != methods.end()) {
+        std::optional<net::HttpResponse> refusal = authorise(call.request, call.caller, route.needs);
+        return refusal ? RestAnswer{std::move(*refusal)} : route.answer(call);
+      }
+      for (const std::string_view method : methods) allowed += (allowed.empty() ? "" : ", ") + std::string{method};
     }
-    for (const std::string_view method : methods) allowed += (allowed.empty() ? "" : ", ") + std::string{method};
+    if (call.dashboard == nullptr) break;
   }
   if (allowed.empty()) return {error_response(404, "there is no such route")};
   net::HttpResponse refusal = error_response(405, "this route takes " + allowed);

@@ -26,6 +26,12 @@ inline constexpr std::string_view kWrite = "GET PUT POST";
 std::span<const Route> house_routes();
 /// In dashboard_routes.cpp. They need a DashboardBackend.
 std::span<const Route> dashboard_routes();
+/// In moving_routes.cpp. So do these.
+std::span<const Route> moving_routes();
+
+/// Answers with the result of DashboardBackend::check_draft, with every secret masked.
+RestAnswer in_other_process(const RestCall& call, const std::string& task, const Value& details,
+                            const WatchClient& watch);
 
 /// With every secret masked.
 RestAnswer json(const RestCall& call, const Value& value);

@@ -224,6 +224,27 @@ class Program {
     sub->add_option("--report", import_.report, "Also write the report as JSON")->type_name("FILE");
     sub->add_option("--url", import_.url, "For a folder: the address that the house is to connect to")
         ->type_name("URL");
+    sub = command("backtest", "Compare the imported rules with what Home Assistant's automations have done",
+                  [this] { return backtest(installation_, past_, file_); });
+    sub->add_option("HOUSE", past_.house, "The house's folder or file")->required()->type_name("");
+    sub->add_option("--since", past_.since, "A time, or how long ago; by default 7d")
+        ->type_name("TIME")
+        ->check(parsed_by([](const std::string& text) { store::parse_moment(text, 0, {}); }));
+    sub->add_option("--report", file_, "Also write the report as JSON")->type_name("FILE");
+    const auto with_server = [this](CLI::App* each) {
+      each->add_option("--server", server_.url, "By default http://127.0.0.1:8111. Its token is in LAMPLIGHTER_TOKEN")
+          ->type_name("URL");
+      each->add_option("--ca-file", server_.ca_file, "A certificate to trust instead of the system's")
+          ->type_name("FILE");
+      return each;
+    };
+    with_server(command("shadow", "Say how the rules in shadow of a running house compare with their automations",
+                        [this] { return list_shadow(server_); }));
+    for (CLI::App* each : {command("take-over", "Turn automations off in Home Assistant, and their rules on",
+                                   [this] { return hand_over(server_, names_, true); }),
+                           command("hand-back", "Put rules back in shadow, and turn their automations on",
+                                   [this] { return hand_over(server_, names_, false); })})
+      with_server(each)->add_option("RULE", names_, "A rule, or the id of its automation")->required()->type_name("");
   }
 
   void add_tools() {
@@ -248,6 +269,8 @@ class Program {
   PastOptions past_;
   VerifyChoices verify_;
   ImportChoices import_;
+  ServerChoices server_;
+  std::vector<std::string> names_;
   std::size_t count_ = 0;
   std::vector<fs::path> houses_;
   fs::path file_;

@@ -10,6 +10,7 @@
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
+#include "importer/import.hpp"
 #include "rehearse/scenarios.hpp"
 
 namespace lamplighter::cli {
@@ -50,6 +51,14 @@ int check_draft(const Installation& installation, const fs::path& house, const f
   std::ofstream{"/proc/self/oom_score_adj"} << 1'000;
   config::LoadOptions options = installation.load_options();
   const Value given = expr::parse_json(options.files.read(details));
+  const std::string since = given["since"].is_null() ? PastOptions{}.since : expr::to_text(given["since"]);
+  if (task == "report" || task == "import" || task == "backtest") {
+    fmt::print("{}", expr::to_json(task == "report"   ? importer::latest_report(house)
+                                   : task == "import" ? import_into_running(installation, house)
+                                                      : backtest_as_value(installation.load(house), since),
+                                   {}, SIZE_MAX));
+    return kFine;
+  }
   for (const auto& [path, text] : given["files"].members())
     options.files.overlay(api::folder_of_house(house) / path.as_text(), std::string{text.as_text()});
   options.lints = true;
@@ -64,10 +73,8 @@ int check_draft(const Installation& installation, const fs::path& house, const f
   if (task == "test") answer.as_object().set("results", loaded.house ? results_of(options, house) : Value::array());
   if (task == "verify" && loaded.house)
     answer.as_object().set("verify", verify_as_value(*loaded.house, house, options));
-  if (task == "replay" && loaded.house) {
-    const std::string since = given["since"].is_null() ? PastOptions{}.since : expr::to_text(given["since"]);
+  if (task == "replay" && loaded.house)
     answer.as_object().set("replay", replay_as_value(installation, loaded.house, {house, data, since}));
-  }
   fmt::print("{}", expr::to_json(answer));
   return kFine;
 }

@@ -77,7 +77,17 @@ struct ImportChoices {
 };
 int import_home(const Installation& installation, const ImportChoices& choices);
 /// From the house's own Home Assistant. Returns the report.
-expr::Value import_into_running(const Installation& installation, const fs::path& folder, const config::House& house);
+expr::Value import_into_running(const Installation& installation, const fs::path& folder);
+int backtest(const Installation& installation, const PastOptions& options, const fs::path& report_file);
+expr::Value backtest_as_value(const std::shared_ptr<const config::House>& house, const std::string& since);
+/// How to reach a house that runs.
+struct ServerChoices {
+  std::string url = "http://127.0.0.1:8111";
+  std::string ca_file;
+};
+int list_shadow(const ServerChoices& server);
+/// Takes over or hands back, and waits until the hub has obeyed.
+int hand_over(const ServerChoices& server, const std::vector<std::string>& names, bool takes_over);
 const config::Adapter& home_assistant_of(const config::House& house);
 /// As JSON, unless the path is empty.
 void write_report(const fs::path& file, const expr::Value& report);

@@ -68,8 +68,11 @@ void write_report(const fs::path& file, const Value& report) {
     throw std::runtime_error{"cannot write " + file.string()};
 }
 
-Value import_into_running(const Installation& installation, const fs::path& folder, const config::House& house) {
-  return importer::import_home(read_running(home_assistant_of(house).settings), {folder, installation.load_options()});
+Value import_into_running(const Installation& installation, const fs::path& folder) {
+  if (!config::Files{}.is_folder(folder))
+    throw std::runtime_error{"an import needs a house that is a folder, not one file"};
+  return importer::import_home(read_running(home_assistant_of(*installation.load(folder)).settings),
+                               {folder, installation.load_options()});
 }
 
 int import_home(const Installation& installation, const ImportChoices& choices) {

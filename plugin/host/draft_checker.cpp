@@ -13,6 +13,8 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kMostAtOnce = 2;
 constexpr auto kTimeLimit = 2min;
+/// It waits for a hub to read a week from its database.
+constexpr auto kBacktestTimeLimit = 20min;
 
 }  // namespace
 
@@ -38,8 +40,8 @@ void DraftChecker::check_draft(const std::string& task, const std::string& detai
     done(ending.status == 1 ? net::error_response(400, why)
                             : net::error_response(500, "it could not be checked: " + ending.problem));
   };
-  running->process =
-      std::make_unique<Process>(loop_, std::move(arguments), kTimeLimit, finish, Process::Environment::inherited);
+  running->process = std::make_unique<Process>(
+      loop_, std::move(arguments), task == "backtest" ? kBacktestTimeLimit : kTimeLimit, finish, Process::Kind::own);
   watch([this, running] { running_.erase(running); });
 }
 

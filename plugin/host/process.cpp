@@ -17,10 +17,9 @@ namespace {
 
 /// How often the watching thread looks whether the program has ended, or been abandoned.
 constexpr int kGlanceMs = 20;
-constexpr const char* kFlooded = "it was killed for writing more than 1 MiB";
 
 /// Returns 0 or an error number.
-int spawn(std::vector<std::string>& arguments, Process::Environment kind, int output, int errors, pid_t& child) {
+int spawn(std::vector<std::string>& arguments, Process::Kind kind, int output, int errors, pid_t& child) {
   std::vector<char*> argv;
   argv.reserve(arguments.size() + 1);
   for (std::string& argument : arguments) argv.push_back(argument.data());
@@ -42,7 +41,7 @@ int spawn(std::vector<std::string>& arguments, Process::Environment kind, int ou
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
   const int problem = posix_spawn(&child, argv[0], &files, &attributes, argv.data(),
-                                  kind == Process::Environment::bare ? environment.data() : environ);
+                                  kind == Process::Kind::foreign ? environment.data() : environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   return problem;
@@ -62,32 +61,34 @@ bool drain(std::array<pollfd, 2>& pipes, Process::Ending& ending, int patience) 
   return true;
 }
 
-void watch(pid_t child, std::array<pollfd, 2>& pipes, std::chrono::milliseconds timeout,
+void watch(pid_t child, Process::Kind kind, std::array<pollfd, 2>& pipes, std::chrono::milliseconds timeout,
            const std::atomic<bool>& abandoned, Process::Ending& ending) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
-  const auto is_flooded = [&] { return ending.output.size() + ending.errors.size() > Process::kMostOutput; };
+  const std::size_t most_mebibytes = kind == Process::Kind::own ? 8 : 1;
+  const std::string flooded = "it was killed for writing more than " + std::to_string(most_mebibytes) + " MiB";
+  const auto is_flooded = [&] { return ending.output.size() + ending.errors.size() > most_mebibytes << 20U; };
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     drain(pipes, ending, pipes[0].fd < 0 && pipes[1].fd < 0 ? 1 : kGlanceMs);
     if (!abandoned && !is_flooded() && std::chrono::steady_clock::now() < deadline) continue;
     kill(-child, SIGKILL);
     waitpid(child, &status, 0);
-    ending.problem = is_flooded() ? kFlooded : "it was killed after " + expr::format_duration(timeout.count());
+    ending.problem = is_flooded() ? flooded : "it was killed after " + expr::format_duration(timeout.count());
     return;
   }
   while (!is_flooded() && drain(pipes, ending, 0)) {
   }
   if (WIFEXITED(status)) ending.status = WEXITSTATUS(status);
   if (is_flooded()) {
-    ending.problem = kFlooded;
+    ending.problem = flooded;
   } else if (ending.status != 0) {
     ending.problem = ending.status > 0 ? "it exited with " + std::to_string(ending.status)
                                        : "it was ended by signal " + std::to_string(WTERMSIG(status));
   }
 }
 
-Process::Ending run(std::vector<std::string> arguments, Process::Environment environment,
-                    std::chrono::milliseconds timeout, const std::atomic<bool>& abandoned) {
+Process::Ending run(std::vector<std::string> arguments, Process::Kind kind, std::chrono::milliseconds timeout,
+                    const std::atomic<bool>& abandoned) {
   Process::Ending ending;
   for (const std::string& argument : arguments) {
     if (argument.find('\0') != std::string::npos) return {.problem = "an argument has a NUL character in it"};
@@ -97,12 +98,12 @@ Process::Ending run(std::vector<std::string> arguments, Process::Environment env
   pid_t child = 0;
   const int problem = pipe2(output.data(), O_CLOEXEC) != 0 || pipe2(errors.data(), O_CLOEXEC) != 0
                           ? errno
-                          : spawn(arguments, environment, output[1], errors[1], child);
+                          : spawn(arguments, kind, output[1], errors[1], child);
   close(output[1]);
   close(errors[1]);
   std::array<pollfd, 2> pipes{{{output[0], POLLIN, 0}, {errors[0], POLLIN, 0}}};
   if (problem == 0) {
-    watch(child, pipes, timeout, abandoned, ending);
+    watch(child, kind, pipes, timeout, abandoned, ending);
   } else {
     ending.problem = "it cannot be started: " + std::generic_category().message(problem);
   }
@@ -113,13 +114,12 @@ Process::Ending run(std::vector<std::string> arguments, Process::Environment env
 }  // namespace
 
 Process::Process(net::Loop& loop, std::vector<std::string> arguments, std::chrono::milliseconds timeout,
-                 std::function<void(Ending)> done, Environment environment)
-    : thread_{[&loop, arguments = std::move(arguments), environment, timeout, abandoned = abandoned_,
+                 std::function<void(Ending)> done, Kind kind)
+    : thread_{[&loop, arguments = std::move(arguments), kind, timeout, abandoned = abandoned_,
                done = std::move(done)]() mutable {
-        loop.post(
-            [abandoned, done = std::move(done), ending = run(std::move(arguments), environment, timeout, *abandoned)] {
-              if (!*abandoned) done(ending);
-            });
+        loop.post([abandoned, done = std::move(done), ending = run(std::move(arguments), kind, timeout, *abandoned)] {
+          if (!*abandoned) done(ending);
+        });
       }} {}
 
 Process::~Process() {

@@ -23,13 +23,12 @@ class Process {
     std::string problem;
   };
 
-  static constexpr std::size_t kMostOutput = 1U << 20U;
-  /// This process's own environment may hold secrets.
-  enum class Environment : std::uint8_t { bare, inherited };
+  /// Only a copy of this program gets its environment, which may hold secrets, and may print more than 1 MiB.
+  enum class Kind : std::uint8_t { foreign, own };
 
   /// `arguments` start with the program's path. `done` is called on the loop.
   Process(net::Loop& loop, std::vector<std::string> arguments, std::chrono::milliseconds timeout,
-          std::function<void(Ending)> done, Environment environment = Environment::bare);
+          std::function<void(Ending)> done, Kind kind = Kind::foreign);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();

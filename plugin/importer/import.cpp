@@ -230,6 +230,11 @@ class Import {
 
 }  // namespace
 
+Value latest_report(const fs::path& house) {
+  const Value report = read_manifest(house)["report"];
+  return report.is_object() ? report : Value::object({{"items", Value::array()}, {"notes", Value::array()}});
+}
+
 Value import_home(const Home& home, const Options& options) { return Import{home, options}.run(); }
 
 }  // namespace lamplighter::importer

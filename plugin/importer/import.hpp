@@ -17,6 +17,9 @@ struct Options {
 /// describes. Throws std::runtime_error, in which case no rule has been written.
 Value import_home(const Home& home, const Options& options);
 
+/// Of the latest import into a house; it has no items if there has been none.
+Value latest_report(const fs::path& house);
+
 /// The same report for the terminal.
 std::string report_in_words(const Value& report);
 

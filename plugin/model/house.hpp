@@ -310,6 +310,7 @@ struct Routine {
   /// For each parameter; nothing if it must be given.
   std::vector<std::optional<Value>> defaults;
   BlockId body = kNone;
+  bool is_described = false;
 };
 
 /// Each includes the ones before it.

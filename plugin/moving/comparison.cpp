@@ -40,21 +40,21 @@ bool is_same_value(const Value& one, const Value& other) {
 
 Value without_entities(const Value& data) { return expr::with_member(data, "entity_id", {}); }
 
-bool is_same(const Act& ours, const Act& theirs) {
-  return std::abs(ours.at - theirs.at) <= Comparison::kTolerance && ours.service == theirs.service &&
+bool is_same(const Act& ours, const Act& theirs, Millis tolerance) {
+  return std::abs(ours.at - theirs.at) <= tolerance && ours.service == theirs.service &&
          entity_ids_in(ours.data) == entity_ids_in(theirs.data) &&
          is_same_value(without_entities(ours.data), without_entities(theirs.data));
 }
 
 /// For each of ours, the position of its partner in a longest common subsequence.
-std::vector<std::size_t> align(std::span<const Act> ours, std::span<const Act> theirs) {
+std::vector<std::size_t> align(std::span<const Act> ours, std::span<const Act> theirs, Millis tolerance) {
   const std::size_t width = theirs.size() + 1;
   std::vector<std::uint16_t> common((ours.size() + 1) * width);
   std::vector<bool> same(common.size());
   for (std::size_t left = ours.size(); left-- > 0;) {
     for (std::size_t right = theirs.size(); right-- > 0;) {
       const std::size_t at = (left * width) + right;
-      same[at] = is_same(ours[left], theirs[right]);
+      same[at] = is_same(ours[left], theirs[right], tolerance);
       common[at] = same[at] ? static_cast<std::uint16_t>(common[at + width + 1] + 1)
                             : std::max(common[at + width], common[at + 1]);
     }
@@ -72,14 +72,13 @@ std::vector<std::size_t> align(std::span<const Act> ours, std::span<const Act> t
 }
 
 /// One difference stands for a run that only one side had, and for the calls that came with it.
-std::vector<Comparison::Difference> describe(std::vector<Act> ours, std::vector<Act> theirs) {
+std::vector<Comparison::Difference> describe(std::vector<Act> ours, std::vector<Act> theirs, Millis tolerance) {
   std::vector<Comparison::Difference> found;
   for (const bool is_ours : {true, false}) {
     std::vector<Act>& own = is_ours ? ours : theirs;
     for (auto run = own.begin(); (run = std::ranges::find(run, own.end(), "", &Act::service)) != own.end();) {
-      const auto end = std::find_if(run + 1, own.end(), [&](const Act& each) {
-        return each.service.empty() || each.at - run->at > Comparison::kTolerance;
-      });
+      const auto end = std::find_if(
+          run + 1, own.end(), [&](const Act& each) { return each.service.empty() || each.at - run->at > tolerance; });
       found.push_back(
           {run->at,
            fmt::format("{} ran{}, and the {} did not", is_ours ? "The rule" : "The automation",
@@ -90,13 +89,12 @@ std::vector<Comparison::Difference> describe(std::vector<Act> ours, std::vector<
     }
   }
   for (const Act& act : theirs) {
-    const auto rival = std::ranges::find_if(ours, [&](const Act& each) {
-      return each.service == act.service && std::abs(each.at - act.at) <= Comparison::kTolerance;
-    });
+    const auto rival = std::ranges::find_if(
+        ours, [&](const Act& each) { return each.service == act.service && std::abs(each.at - act.at) <= tolerance; });
     found.push_back({act.at, fmt::format("The automation called {}, and the rule would {}", in_words(act),
-                                         rival == ours.end()    ? "not have"
-                                         : is_same(*rival, act) ? "have done so in another order"
-                                                                : "have called " + in_words(*rival))});
+                                         rival == ours.end()               ? "not have"
+                                         : is_same(*rival, act, tolerance) ? "have done so in another order"
+                                                                           : "have called " + in_words(*rival))});
     if (rival != ours.end()) ours.erase(rival);
   }
   for (const Act& act : ours)
@@ -152,12 +150,12 @@ std::string in_words(const Act& act) {
 
 Comparison::Result Comparison::settle(Millis now) {
   Result result;
-  const auto is_ripe = [&](const Act& act) { return now - act.at > 2 * kTolerance; };
+  const auto is_ripe = [&](const Act& act) { return now - act.at > 2 * tolerance_; };
   while ((!ours_.empty() && is_ripe(ours_.front())) || (!theirs_.empty() && is_ripe(theirs_.front()))) {
     const auto start_of = [](const std::vector<Act>& acts) {
       return std::span{acts}.first(std::min(acts.size(), kMostAligned));
     };
-    const std::vector<std::size_t> partners = align(start_of(ours_), start_of(theirs_));
+    const std::vector<std::size_t> partners = align(start_of(ours_), start_of(theirs_), tolerance_);
     const auto count_ripe = [&](const std::vector<Act>& acts) {
       return static_cast<std::size_t>(std::ranges::count_if(start_of(acts), is_ripe));
     };
@@ -178,7 +176,8 @@ Comparison::Result Comparison::settle(Millis now) {
     for (std::size_t at = 0; at < their_end; ++at) {
       if (theirs_[at].is_own && std::ranges::count(partners, at) == 0) only_theirs.push_back(theirs_[at]);
     }
-    std::ranges::move(describe(std::move(only_ours), std::move(only_theirs)), std::back_inserter(result.differences));
+    std::ranges::move(describe(std::move(only_ours), std::move(only_theirs), tolerance_),
+                      std::back_inserter(result.differences));
     ours_.erase(ours_.begin(), ours_.begin() + static_cast<std::ptrdiff_t>(our_end));
     theirs_.erase(theirs_.begin(), theirs_.begin() + static_cast<std::ptrdiff_t>(their_end));
   }

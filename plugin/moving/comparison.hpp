@@ -34,6 +34,7 @@ class Comparison {
  public:
   /// Two acts further apart than this are not the same.
   static constexpr Millis kTolerance = 5 * expr::kSecond;
+  static constexpr Millis kSunTolerance = 90 * expr::kSecond;
 
   struct Difference {
     Millis at = 0;
@@ -47,6 +48,7 @@ class Comparison {
     std::vector<Difference> differences;
   };
 
+  void set_tolerance(Millis tolerance) { tolerance_ = tolerance; }
   /// Each side's acts must come in their order.
   void add_ours(Act act) { ours_.push_back(std::move(act)); }
   void add_theirs(Act act) { theirs_.push_back(std::move(act)); }
@@ -55,6 +57,7 @@ class Comparison {
   Result settle(Millis now);
 
  private:
+  Millis tolerance_ = kTolerance;
   std::vector<Act> ours_;
   std::vector<Act> theirs_;
 };

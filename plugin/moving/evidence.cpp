@@ -6,10 +6,12 @@
 
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
+#include "moving/needs.hpp"
 
 namespace lamplighter::moving {
 namespace {
 
+constexpr const char* kHasNoOriginal = "It replaces no automation.";
 constexpr std::size_t kMostLines = 10;
 constexpr std::size_t kLongestLine = 800;
 
@@ -32,7 +34,7 @@ void add_line(Lines& lines, Millis at, const std::string& text) {
 }
 
 template <class Lines>
-Value as_value(const Lines& lines) {
+Value lines_as_value(const Lines& lines) {
   expr::Items items;
   for (const auto& [at, text] : lines) items.push_back(Value::object({{"at", at}, {"text", text}}));
   return Value::array(std::move(items));
@@ -42,12 +44,20 @@ Value as_value(const Lines& lines) {
 
 Evidence::Tally& Evidence::tally_of(const config::House& house, const std::string& rule, Millis now) {
   const auto found = tallies_.find(rule);
-  return found != tallies_.end() ? found->second : tallies_[rule] = {hash_of(house, rule), now};
+  return found != tallies_.end()
+             ? found->second
+             : tallies_[rule] = {.hash = hash_of(house, rule), .since = now, .obstacle = kHasNoOriginal};
 }
 
 void Evidence::attach(const config::House& house, Millis now) {
   std::erase_if(tallies_, [&](const auto& each) { return each.second.hash != hash_of(house, each.first); });
-  for (const auto& [original, id] : house.replacements) tally_of(house, house.rules[id].name, now);
+  for (auto& [rule, tally] : tallies_) tally.obstacle = kHasNoOriginal;
+  for (const auto& [original, id] : house.replacements) {
+    const Needs needs = needs_of(house, id);
+    Tally& tally = tally_of(house, house.rules[id].name, now);
+    tally.obstacle = needs.against_shadow;
+    tally.comparison.set_tolerance(needs.follows_sun ? Comparison::kSunTolerance : Comparison::kTolerance);
+  }
   std::erase_if(unsettled_, [&](const std::string& rule) { return !tallies_.contains(rule); });
 }
 
@@ -61,7 +71,7 @@ void Evidence::record(const engine::Withheld& withheld, const engine::HouseView&
         house.unloggable.redact(withheld.action + ' ' +
                                 (withheld.action == "call" ? in_words(acts.front()) : expr::to_json(withheld.fields))));
   }
-  if (!is_compared(view, config::id_in(house.rule_ids, withheld.rule))) return;
+  if (!tally.obstacle.empty() || !is_compared(view, config::id_in(house.rule_ids, withheld.rule))) return;
   for (Act& act : acts) tally.comparison.add_ours(std::move(act));
   unsettled_.insert(withheld.rule);
 }
@@ -71,7 +81,9 @@ void Evidence::record(const adapters::OriginalAct& act, const engine::HouseView&
   const auto found = house.replacements.find(view.find_entity(act.automation));
   if (found == house.replacements.end() || !is_compared(view, found->second)) return;
   const std::string& rule = house.rules[found->second].name;
-  tally_of(house, rule, now).comparison.add_theirs({now, act.service, act.data, act.is_own});
+  Tally& tally = tally_of(house, rule, now);
+  if (!tally.obstacle.empty()) return;
+  tally.comparison.add_theirs({now, act.service, act.data, act.is_own});
   unsettled_.insert(rule);
 }
 
@@ -79,46 +91,77 @@ void Evidence::observe(const engine::Outcome& outcome) {
   for (const engine::Note& note : outcome.notes) {
     const bool is_miss =
         note.kind == engine::Note::Kind::blocked || note.kind == engine::Note::Kind::failed || note.tag == "0 busy";
-    if (!is_miss || note.is_private || note.text.find(" withheld its ") != std::string::npos) continue;
+    if (!is_miss || note.is_private || note.key == engine::kDisabledKey ||
+        note.text.find(" withheld its ") != std::string::npos)
+      continue;
     if (const auto found = tallies_.find(note.subject); found != tallies_.end())
       add_line(found->second.misses, note.at, note.text);
+  }
+}
+
+void Evidence::Tally::add(const Comparison::Result& result, const config::House& house) {
+  same_runs += result.same_runs;
+  same_calls += result.same_calls;
+  differing += result.differences.size();
+  for (const Comparison::Difference& each : result.differences) {
+    const auto miss = std::ranges::find_if(
+        misses, [&](const Line& line) { return std::abs(line.at - each.at) <= Comparison::kTolerance; });
+    const std::string why = miss != misses.end() ? ": " + miss->text
+                            : each.is_missed_run ? ": none of its events happened then"
+                                                 : "";
+    add_line(differences, each.at, house.unloggable.redact(each.text + why) + '.');
   }
 }
 
 bool Evidence::settle(const config::House& house, Millis now) {
   std::erase_if(unsettled_, [&](const std::string& rule) {
     Tally& tally = tallies_.at(rule);
-    const Comparison::Result result = tally.comparison.settle(now);
-    tally.same_runs += result.same_runs;
-    tally.same_calls += result.same_calls;
-    tally.differing += result.differences.size();
-    for (const Comparison::Difference& each : result.differences) {
-      const auto miss = std::ranges::find_if(
-          tally.misses, [&](const Line& line) { return std::abs(line.at - each.at) <= Comparison::kTolerance; });
-      const std::string why = miss != tally.misses.end() ? ": " + miss->text
-                              : each.is_missed_run       ? ": none of its events happened then"
-                                                         : "";
-      add_line(tally.differences, each.at, house.unloggable.redact(each.text + why) + '.');
-    }
+    tally.add(tally.comparison.settle(now), house);
     return tally.comparison.is_idle();
   });
   return !unsettled_.empty();
 }
 
+void Evidence::interrupt(const config::House& house, Millis now) {
+  settle(house, now);
+  for (const std::string& rule : std::exchange(unsettled_, {})) {
+    Tally& tally = tallies_.at(rule);
+    const Comparison::Result rest = tally.comparison.settle(now + expr::kDay);
+    if (rest.differences.empty()) tally.add(rest, house);
+  }
+}
+
+void Evidence::forget(const std::string& rule, Millis now) {
+  Tally& tally = tallies_.at(rule);
+  tally.comparison.settle(now + expr::kDay);
+  tally = {.hash = tally.hash,
+           .since = std::max(tally.since, now),
+           .comparison = tally.comparison,
+           .obstacle = tally.obstacle};
+}
+
+Value Evidence::Tally::as_value() const {
+  const bool has_any = differing > 0 || same_runs > 0;
+  return Value::object({{"verdict", differing > 0 ? "differs"
+                                    : has_any     ? "agrees"
+                                                  : "no evidence"},
+                        {"reason", has_any            ? ""
+                                   : obstacle.empty() ? "Neither has run."
+                                                      : obstacle},
+                        {"since", since == 0 ? Value{} : Value{since}},
+                        {"same_runs", same_runs},
+                        {"same_calls", same_calls},
+                        {"differing", differing},
+                        {"differences", lines_as_value(differences)},
+                        {"withheld", lines_as_value(withheld)}});
+}
+
 Value Evidence::of(const std::string& rule) const {
   const auto found = tallies_.find(rule);
-  const Tally none;
-  const Tally& tally = found == tallies_.end() ? none : found->second;
-  return Value::object({{"verdict", tally.differing > 0   ? "differs"
-                                    : tally.same_runs > 0 ? "agrees"
-                                                          : "no evidence"},
-                        {"since", tally.since == 0 ? Value{} : Value{tally.since}},
-                        {"same_runs", tally.same_runs},
-                        {"same_calls", tally.same_calls},
-                        {"differing", tally.differing},
-                        {"differences", as_value(tally.differences)},
-                        {"withheld", as_value(tally.withheld)}});
+  return found == tallies_.end() ? none(kHasNoOriginal) : found->second.as_value();
 }
+
+Value Evidence::none(const std::string& reason) { return Tally{.obstacle = reason}.as_value(); }
 
 std::string Evidence::to_json() const {
   const Value all = Value::object();

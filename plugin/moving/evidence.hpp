@@ -20,9 +20,18 @@ class Evidence {
   /// Decides on what is old enough. Returns whether more is waiting for that.
   bool settle(const config::House& house, Millis now);
 
-  /// `{verdict, since, same_runs, same_calls, differing, differences, withheld}`; the two lists have the latest
+  /// Nothing more will come of what has begun, because the hub stops or its record ends. The last moments count only if
+  /// they agree, since one side may have been cut short.
+  void interrupt(const config::House& house, Millis now);
+  /// The automation has been edited, so what it did before says nothing.
+  void forget(const std::string& rule, Millis now);
+
+  /// `{verdict, reason, since, same_runs, same_calls, differing, differences, withheld}`; the two lists have the latest
   /// `{at, text}`. The name is empty for what the house does by itself.
   [[nodiscard]] Value of(const std::string& rule) const;
+
+  /// The same for a rule that has none, and why.
+  static Value none(const std::string& reason);
 
   [[nodiscard]] std::string to_json() const;
   /// What cannot be read is left out.
@@ -45,6 +54,11 @@ class Evidence {
     // These are not saved.
     Comparison comparison;
     std::deque<Line> misses;
+    /// Why it is not compared; empty if it is.
+    std::string obstacle;
+
+    void add(const Comparison::Result& result, const config::House& house);
+    [[nodiscard]] Value as_value() const;
   };
 
   Tally& tally_of(const config::House& house, const std::string& rule, Millis now);

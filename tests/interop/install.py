@@ -22,8 +22,8 @@ NODE = "24"
 # zigbee2mqtt asks for 22, but it runs on the first that can `require` an ES module.
 OLDEST_NODE = (20, 19)
 
-# Beyond those that Home Assistant always loads: three that the tests configure, and two that it imports unasked.
-INTEGRATIONS = ["demo", "mqtt", "template", "hassio", "stream"]
+# Beyond those that Home Assistant always loads: five that the tests configure, and two that it imports unasked.
+INTEGRATIONS = ["demo", "history", "logbook", "mqtt", "template", "hassio", "stream"]
 
 CACHE = pathlib.Path(os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache") / "lamplighter"
 ENVIRONMENT = CACHE / "interop"

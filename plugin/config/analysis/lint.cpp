@@ -323,7 +323,7 @@ void warn_of_unused(const House& house, Diagnostics& diagnostics) {
   }
   for (RoutineId id = 0; id < house.routines.size(); ++id) {
     const Routine& routine = house.routines[id];
-    if (!all.routines.contains(id) && routine.body != kNone)
+    if (!all.routines.contains(id) && routine.body != kNone && !routine.is_described)
       warn(routine.name, house.blocks[routine.body].actions.front().place, false);
   }
 }

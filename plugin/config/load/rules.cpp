@@ -42,6 +42,7 @@ void declare_routine(Loader& loader, Scope& scope, const Node::Entry& entry) {
     routine.defaults.resize(routine.locals.size());
   }
   scope.routines[entry.key->text] = static_cast<RoutineId>(loader.house.routines.size());
+  routine.is_described = entry.value->find("description") != nullptr;
   loader.house.routines.push_back(std::move(routine));
   loader.linker.add_routine(combine(scope.hash, fingerprint(entry.value)));
 }

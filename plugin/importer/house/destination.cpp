@@ -30,6 +30,15 @@ void save(const fs::path& file, const std::string& text, unsigned mode = 0666) {
 
 }  // namespace
 
+Value read_manifest(const fs::path& folder) {
+  const config::Files disk;
+  try {
+    return disk.is_file(folder / kManifest) ? expr::parse_json(disk.read(folder / kManifest)) : Value{};
+  } catch (const expr::Error&) {
+    return {};
+  }
+}
+
 Destination::Destination(fs::path folder, config::LoadOptions options, const Home& home)
     : folder_{config::in_full(folder)}, options_{std::move(options)} {
   const config::Files disk;
@@ -44,11 +53,7 @@ Destination::Destination(fs::path folder, config::LoadOptions options, const Hom
     throw std::runtime_error{fmt::format("error: the house in {} does not load, so nothing was imported\n{}",
                                          folder.string(), loaded.report)};
   house_ = loaded.house;
-  try {
-    if (disk.is_file(folder_ / kManifest)) manifest_ = expr::parse_json(disk.read(folder_ / kManifest));
-  } catch (const expr::Error&) {
-    manifest_ = {};  // Every file then counts as somebody's own.
-  }
+  manifest_ = read_manifest(folder_);
 
   for (const config::Rule& each : house_->rules) taken_names_.insert(each.name.substr(0, each.name.find('.')));
   for (const config::Routine& each : house_->routines) taken_names_.insert(each.name);

@@ -10,6 +10,9 @@ namespace lamplighter::importer {
 /// The hidden file in a house that says what earlier imports wrote, and has the latest report under `report`.
 inline constexpr const char* kManifest = ".imported.json";
 
+/// Null if there is none, or it cannot be read. Every file then counts as somebody's own.
+Value read_manifest(const fs::path& folder);
+
 struct NewFile {
   std::string text;
   /// The entity ids of what it has been translated from, and the names that these have got.

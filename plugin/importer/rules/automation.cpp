@@ -51,6 +51,7 @@ class RuleWriter {
         !test.is_null() && (prelude.size() > asked || uses_later_names(test, {first_question, prelude.end()}));
 
     Value rule = head();
+    note_races(rule, triggers);
     if (test_must_wait && !triggers.is_exclusive) return with_gate(rule, events, triggers, prelude, test);
     rule.as_object().set("on", events);
     const Value names = first_names();
@@ -83,6 +84,42 @@ class RuleWriter {
         return text.find(each.key.as_text()) != std::string::npos;
       });
     });
+  }
+
+  /// The hub's own outcome in these depends on whether a service answers at once.
+  void note_races(const Value& rule, const Triggers& triggers) {
+    const auto subjects_of = [](const Value& event) {
+      std::vector<std::string> ids;
+      for (const Value& each : one_or_many(event["changed"])) {
+        const std::string text = expr::to_text(each);
+        ids.push_back(text.substr(0, text.find(".hub_")).substr(text.find('>') + 1));
+      }
+      return ids;
+    };
+    const expr::Items actions = one_or_many(either(config_, "actions", "action"));
+    bool sets_itself_off = false;
+    std::multiset<std::string> unheld;
+    std::set<std::string> with_any_state;
+    for (const Value& event : triggers.events) {
+      for (const std::string& id : event["for"].is_null() ? subjects_of(event) : std::vector<std::string>{}) {
+        unheld.insert(id);
+        if (event["to"].is_null() && event["from"].is_null()) with_any_state.insert(id);
+        sets_itself_off |= has_part(Value::array(actions), [&](const Value& each) {
+          return (has_key(each, "action") || has_key(each, "service")) &&
+                 has_part(Value::array({each["target"], each["entity_id"], each["data"]["entity_id"]}),
+                          [&](const Value& part) { return same_data(part, id); });
+        });
+      }
+    }
+    if (sets_itself_off && same_data(rule["mode"], "ignore"))
+      draft_.setting.differences.insert(
+          "It changes an entity that triggers it. Whether that starts a second run depends on how fast the service "
+          "answers.");
+    if (same_data(rule["mode"], "restart") &&
+        std::ranges::any_of(with_any_state, [&](const std::string& id) { return unheld.count(id) > 1; }))
+      draft_.setting.differences.insert(
+          "One change can match two of its triggers, and restart it. How far the first run gets depends on how fast "
+          "the services answer.");
   }
 
   /// They are fixed when the automation loads.
@@ -156,6 +193,14 @@ class RuleWriter {
       actions.insert(actions.begin(), Value::object({{"set", Value::object({{kLastRun, "${{ time() }}"}})}}));
     }
     if (actions.empty()) actions.emplace_back("stop");
+    const auto has = [](const Value& part, const char* key) {
+      return has_part(part, [&](const Value& each) { return has_key(each, key); });
+    };
+    if (same_data(rule["mode"], "ignore") && (has(rule["on"], "cron") || has(rule["on"], "every")) &&
+        has(Value::array(actions), "delay"))
+      actions.push_back(
+          Value::object({{"delay", "1ms"},
+                         {"description", "In Home Assistant, a run that ends on a beat makes it skip that beat."}}));
     rule.as_object().set("then", Value::array(std::move(actions)));
     return rule;
   }
@@ -220,7 +265,8 @@ Value routine(const Job& job, Draft& draft) {
   for (const std::string& name : draft.findings.unset_variables)
     parameters.as_object().set(draft.variables.local_name(name), "${{ NaN }}");
   const Value routine = Value::object();
-  set_if_given(routine, "description", description_of(config));
+  const Value description = description_of(config);
+  routine.as_object().set("description", description.is_null() ? Value{job.entity_id} : description);
   set_if_given(routine, "parameters", parameters);
   routine.as_object().set("then", Value::array(std::move(actions)));
   return Value::object({{job.name, routine}});

@@ -1,10 +1,12 @@
 #include "importer/rules/calls.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
 #include "expr/convert.hpp"
+#include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
 #include "model/keys.hpp"
 
@@ -13,7 +15,23 @@ namespace {
 
 using Type = Term::Type;
 
-bool is_plain_map(const Value& value) { return value.is_null() || (value.is_object() && !is_tagged(value)); }
+constexpr const char* kOptionalTag = "!optional";
+
+constexpr const char* kHoldsBack =
+    "It may unlock, disarm or move a door. The rule holds that back if its trigger is the hub's start, or a device "
+    "that has been away for more than 30 seconds.";
+
+/// The engine goes by the device's class, of which there is only its name to judge by here.
+bool may_be_guarded(const std::string& service, const Value& action) {
+  static const RE2 door{R"((cover|switch|button)\.\w*(garage|gate|door|opener|lock))"};
+  return service == "lock.unlock" || service == "lock.open" || service.ends_with("disarm") ||
+         (config::lists_word("cover switch button homeassistant", service.substr(0, service.find('.'))) &&
+          RE2::PartialMatch(expr::to_json(action), door));
+}
+
+bool is_plain_map(const Value& value) {
+  return value.is_null() || (value.is_object() && !is_tagged(value) && !is_tagged(value, kOptionalTag));
+}
 
 /// Of maps that the hub lays over each other, as a field; null if there is nothing in them.
 Value merged(const expr::Items& layers, Draft& draft, expr::Items& actions) {
@@ -27,7 +45,10 @@ Value merged(const expr::Items& layers, Draft& draft, expr::Items& actions) {
   std::vector<Term> maps;
   for (const Value& layer : layers) {
     if (layer.is_null() || (layer.is_object() && layer.members().empty())) continue;
-    const Term map = draft.term(layer, &actions);
+    const Term map =
+        is_tagged(layer, kOptionalTag)
+            ? call("ha_or", {draft.term(layer[kOptionalTag], &actions), constant_term(Value::object())}, Type::any)
+            : draft.term(layer, &actions);
     maps.push_back(
         map.type == Type::map
             ? map
@@ -110,6 +131,9 @@ void translate_call(const Value& action, Draft& draft, expr::Items& actions) {
     data = without(data, "entity_id");
     target = without(target, "entity_id");
   }
+  // A target that comes to nothing is none.
+  if (is_template(target)) target = tagged(kOptionalTag, target);
+  if (may_be_guarded(name, action)) draft.setting.differences.insert(kHoldsBack);
   const Value own_ids = !names_entities && has_key(action, "entity_id") ? Value::object({{"entity_id", ids}}) : Value{};
   if (const Value all = merged({data, action["data_template"], target, own_ids}, draft, actions); !all.is_null())
     call.as_object().set("data", all);

@@ -96,8 +96,7 @@ void Variables::loosen(const std::set<std::string>& names) {
   for (const std::string& name : names) {
     Term& own = bindings_[name];
     // One with no code has never been set for sure.
-    if (!own.code.empty())
-      own = {.code = local_name(name), .may_be_undefined = own.may_be_undefined, .is_settled = true};
+    if (!own.code.empty()) own = {.code = local_name(name), .may_be_undefined = own.may_be_undefined};
   }
 }
 

@@ -120,6 +120,10 @@ class TriggerReader {
       event.as_object().set(key, number ? Value{*number} : draft_.field(trigger_[key], nullptr));
     }
     if (event.members().size() == 1) throw Unsupported{"a trigger has no threshold"};
+    if (!trigger_["attribute"].is_null())
+      draft_.setting.differences.insert(
+          "If the attribute that it follows is a word for a while, the rule counts that as outside the range. Home "
+          "Assistant logs an error, and skips it.");
     return with_for(event, "entity_id attribute above below");
   }
 

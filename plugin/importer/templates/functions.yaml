@@ -199,6 +199,10 @@ functions:
     description: A word begins after a character that matches `gap`.
     parameters: [text, gap]
     expr: 'join(each letter, at in split(text, ""): at == 0 or find(substr(text, at - 1, 1), gap) == 0 ? upper(letter) : lower(letter), "")'
+  ha_find_all:
+    description: "`part` is $& for each whole match, or $1 for its group."
+    parameters: [text, pattern, part, flags]
+    expr: 'each piece in slice(split(replace(text, pattern, "\u0001" + part + "\u0002", flags), "\u0001"), 1): split(piece, "\u0002")[0]'
   ha_truncate:
     parameters: [text, most, cuts_words, ending]
     expr: |-
@@ -214,7 +218,8 @@ functions:
       local bare = replace(json, '"(\\\\.|[^"\\\\])*"', "0", "g");
       if find(text, "^[+-]?(?!0\\d)(\\d+\\.?\\d*|\\.\\d+)$") == 0 then return +text endif;
       if find(bare, "^[\\[{]") != 0 and contains(bare, ",") then json = "[" + replace(json, "^\\((.*)\\)$", "$1") + "]" endif;
-      if bare == json then json = ha_replace(ha_replace(ha_replace(json, "True", "true"), "False", "false"), "None", "null") endif;
+      json = replace(json, '("(?:\\\\.|[^"\\\\])*")|(?<!\\[),\\s*(?=[\\]}])', "$1", "g");
+      if not contains(json, '"') then json = ha_replace(ha_replace(ha_replace(json, "True", "true"), "False", "false"), "None", "null") endif;
       find(json, "^([\\[{]|true$|false$|null$)") == 0 and find(bare, "true|false|null") < 0 and isJSON(json) ? parseJSON(json) : text
 
   ha_entity:

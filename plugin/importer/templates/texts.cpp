@@ -1,6 +1,7 @@
 // Text and patterns.
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
@@ -77,6 +78,20 @@ Term pattern_replaced(Arguments& given) {
               Type::text);
 }
 
+Term all_matches(Arguments& given) {
+  const Term wanted = pattern(given, 1);
+  const int groups = RE2{expr::to_text(*wanted.constant), RE2::Quiet}.NumberOfCapturingGroups();
+  if (groups != 0 && groups != 1)
+    throw Unsupported{"a template looks for all matches of a pattern with several groups"};
+  const bool takes_one = given.name() == "regex_findall_index";
+  Term all =
+      call("ha_find_all",
+           {given.text(0), wanted, constant_term(groups == 0 ? "$&" : "$1"), flags(given, takes_one ? 3 : 2, "g")},
+           Type::list);
+  all.item = Type::text;
+  return takes_one ? as_string(item_of(all, given.get(2, "index", 0))) : all;
+}
+
 /// For `'%02d:%02d' | format(...)`.
 Term formatted(Arguments& given) {
   const std::string layout = expr::to_text(given.constant(0, {}, {}));
@@ -137,7 +152,7 @@ constexpr auto kTextBuiltins = std::to_array<Builtin>({
     {"is match", [](Arguments& given) { return matches(given, "^"); }},
     {"regex_search", [](Arguments& given) { return matches(given, ""); }},
     {"is search", [](Arguments& given) { return matches(given, ""); }},
-    {"regex_replace", pattern_replaced},
+    {"regex_replace", pattern_replaced}, {"regex_findall", all_matches}, {"regex_findall_index", all_matches},
     {"base64_encode", [](Arguments& given) { return call("btoa", {as_string(given.get(0))}, Type::text); }},
 });
 // clang-format on

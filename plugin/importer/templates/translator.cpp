@@ -110,7 +110,10 @@ class Statements {
       value.member = {};
       return use_ == Use::text && output.type == Type::decimal ? as_text(output, setting_.differences) : value;
     }
-    if (output.is_settled && !output.may_be_undefined) return output;
+    // Text that is written out in a variable is converted only now.
+    const std::string_view written = output.is_constant_text() ? output.constant->as_text() : "";
+    const bool stays = written.empty() || (expr::trim(written) == written && begins_as_prose(written));
+    if (output.is_settled && !output.may_be_undefined && stays) return output;
     if (output.type == Type::json) return output;
     if (!output.is_data()) return as_text(output, setting_.differences);
     if (output.is_constant_text()) {

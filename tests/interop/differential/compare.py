@@ -74,6 +74,8 @@ def plain(value, drops_points, key=""):
     """The hub's services take the text of a number or of JSON for the thing itself, and an id for a list of one."""
     if key == "entity_id" and isinstance(value, (str, list)):
         return [str(each).strip().lower() for each in (value.split(",") if isinstance(value, str) else value)]
+    if key in ("area_id", "device_id", "floor_id", "label_id") and isinstance(value, str):
+        return [value]
     if isinstance(value, dict):
         return {name: plain(each, drops_points, name) for name, each in value.items()}
     if isinstance(value, list):
@@ -114,9 +116,15 @@ def judge(item, theirs, ours):
         return Outcome(item, "same" if calls else "silent", calls)
     # Only the very difference that the report names is excused.
     pair = first_difference(theirs["calls"], ours["calls"], tolerance, "21.0" in item["reason"])
-    if not pair or re.search("draws at random|s a whole, which", item["reason"]):
+    if pair and "<built-in method" in json.dumps(pair[0]):
+        return Outcome(item, "not run", detail="  a made-up value has the wrong type, so the hub prints a method")
+    if not pair or re.search("draws at random|s a whole, which|on how fast", item["reason"]):
         return Outcome(item, "as reported", calls)
     moment = min(each[0] for each in pair if each)
+    was_held = any("held back" in text and abs(millis - moment) <= TOLERANCE for millis, text in ours["errors"])
+    had_word = any("cannot be processed as a number" in text for millis, text in theirs["errors"] if millis <= moment)
+    if (was_held and "holds that back" in item["reason"]) or (had_word and "a word for a while" in item["reason"]):
+        return Outcome(item, "as reported", calls)
     if all(pair):
         shared = [key for key in pair[0][2] if key in pair[1][2] and pair[0][2][key] == pair[1][2][key]]
         pair = [[*each[:2], {key: value for key, value in each[2].items() if key not in shared}] for each in pair]

@@ -70,7 +70,8 @@ class Inventor:
         quoted = [one or other for one, other in re.findall(r"'([^'{}]{0,40})'|\"([^\"{}]{0,40})\"", self.templates)]
         in_lists = [item for each in parts_of(config.get("variables")) if isinstance(each, list)
                     for item in each if isinstance(item, str)]
-        self.words = sorted({each for each in quoted + in_lists if not ENTITY.match(each) and "%" not in each}) or ["x"]
+        self.words = sorted({each for each in quoted + in_lists if not ENTITY.match(each) and "%" not in each
+                             and each != "..."}) or ["x"]
         self.numbers = sorted({float(each) for each in re.findall(r"(?<![\w.])\d{1,5}(?:\.\d+)?", self.templates)}
                               | {0, 21, 50})
         self.times = sorted({each for each in texts if re.fullmatch(r"\d\d?:\d\d(:\d\d)?", each)})
@@ -101,7 +102,7 @@ class Inventor:
 
     def state(self, entity, millis):
         domain, chance = entity.split(".")[0], self.random.random()
-        if chance < 0.12:
+        if chance < 0.12 and domain != "input_datetime":
             return "unavailable" if chance < 0.08 else "unknown"
         if chance < 0.65 and self.wanted.get((entity, None)):
             return str(self.random.choice(self.wanted[entity, None]))
@@ -194,6 +195,8 @@ class Inventor:
         if kind not in REAL_TRIGGERS:
             members = {key: value for key, value in self.data("trigger").items()
                        if key not in ("id", "idx", "platform", "to_state", "from_state", "event", "entity_id")}
+            members |= {"json": {word: self.value() for word in self.words if self.random.random() < 0.7}} if (
+                "json" in members and not isinstance(members["json"], dict)) else {}
             members |= {"event": trigger["event"]} if kind == "homeassistant" else {}
             members |= {"payload": trigger["subtype"]} if "subtype" in trigger else {}
             return Step(millis, "trigger", key_of_trigger(trigger), {} | members)
@@ -227,7 +230,7 @@ class Inventor:
                 step = self.provoke(self.random.choice(self.triggers), millis)
             else:
                 step = self.change(self.random.choice(self.entities), millis) if self.entities else None
-            if step and step.kind == "state" and self.random.random() < 0.1:
+            if step and step.kind == "state" and "input_datetime" not in step.name and self.random.random() < 0.1:
                 # A dropout, after which it is back as it was.
                 steps += [step, Step(millis + 700, "state", step.name, "unavailable", {})]
                 step = dataclasses.replace(step, millis=(millis := millis + 1_900))

@@ -10,11 +10,12 @@ import logging
 import selectors
 import types
 import zlib
+import zoneinfo
 
 import time_machine
 from homeassistant import auth, bootstrap, config_entries, core, loader
 from homeassistant.exceptions import HomeAssistantError
-from homeassistant.helpers import event as event_helper, trigger as trigger_helper
+from homeassistant.helpers import config_validation, event as event_helper, trigger as trigger_helper
 from homeassistant.helpers.json import json_dumps
 from homeassistant.setup import async_setup_component
 
@@ -42,11 +43,13 @@ class JumpingLoop(asyncio.SelectorEventLoop):
         self._clock = time_machine.travel(self._moment(), tick=False).start()
 
     def _moment(self):
-        return datetime.datetime.fromtimestamp(0, datetime.UTC) + datetime.timedelta(milliseconds=self.millis)
+        return (datetime.datetime.fromtimestamp(0, datetime.UTC) + datetime.timedelta(milliseconds=self.millis)
+                ).astimezone(zoneinfo.ZoneInfo(ZONE))
 
     def _jump(self, timeout):
         if timeout:
-            self.millis += max(round(timeout * 1000), 1)
+            # A real timer is always a little late, and some conditions depend on that.
+            self.millis += round(timeout * 1000) + 1
             self._clock.move_to(self._moment())
 
     def time(self):
@@ -107,7 +110,9 @@ class VirtualHub:
 
     def _mock_triggers(self):
         async def validate(hass, config):
-            return config
+            own = {"variables": config_validation.SCRIPT_VARIABLES_SCHEMA(config["variables"])} if isinstance(
+                config.get("variables"), dict) else {}
+            return {**config, **own}
 
         async def attach(hass, config, action, info):
             listener = (core.HassJob(action), {**info["trigger_data"], "platform": config["platform"]})
@@ -152,6 +157,9 @@ class VirtualHub:
     async def _serve(self, call):
         """Some calls fail and some take a moment, by their number. Those on helpers and switches have their effect."""
         name = f"{call.domain}.{call.service}"
+        if "entity_id" in call.data:
+            # As the schema of a real service does.
+            config_validation.comp_entity_ids_or_uuids(call.data["entity_id"])
         self.note(name, {key: getattr(value, "render_result", None) or value if key in ("message", "payload") else value
                          for key, value in call.data.items()})
         fate = zlib.crc32(f"{name} {sum(each[1] == name for each in self.calls)}".encode()) % 16

@@ -40,6 +40,8 @@ export interface Variable {
 export interface Rule {
   name: string;
   enabled: boolean;
+  /** It runs, and sends nothing. */
+  shadow: boolean;
   state: boolean | null;
   instances: number;
   waiting: number;

@@ -46,6 +46,7 @@ export class RuleDetail extends PageElement {
       </header>
       <p class="facts">
         <span class="status"><span class="lamp ${statusOf(rule)}"></span>${titleOf(statusOf(rule))}</span>
+        ${rule.shadow ? html`<span class="chip">In shadow: it sends nothing</span>` : nothing}
         ${rule.last_fired ? html`<span>Fired <ll-time .at=${rule.last_fired}></ll-time></span>` : nothing}
         ${rule.next_timer ? html`<span>Next timer: ${formatTime(rule.next_timer)}</span>` : nothing}
         ${sourceLink(rule.source)}

@@ -28,7 +28,7 @@ export class RuleRow extends PageElement {
     return html`<a class="rule-row" href=${linkTo("rules", this.name)} aria-current=${this.current || nothing}>
       <span class="lamp ${status}"></span>
       <span class="name">${this.name}</span>
-      <small>${titleOf(status)}${time}</small>
+      <small>${titleOf(status)}${rule.shadow ? " · in shadow" : nothing}${time}</small>
     </a>`;
   }
 }

@@ -1,4 +1,5 @@
 import "../home/home-page";
+import "../moving/moving-page";
 import "../packs/pack-page";
 import "../rules/rules-page";
 import "../verify/verify-page";
@@ -76,6 +77,10 @@ export class App extends PageElement {
         return connection.may("admin")
           ? html`<ll-verify></ll-verify>`
           : emptyState("Verify is for admins", "Log in with an admin's token.");
+      case "moving":
+        return connection.may("admin")
+          ? html`<ll-moving></ll-moving>`
+          : emptyState("Moving in is for admins", "Log in with an admin's token.");
       case "pack":
         return keyed(first, html`<ll-pack .instance=${first ?? ""}></ll-pack>`);
       default:

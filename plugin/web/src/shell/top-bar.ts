@@ -39,6 +39,7 @@ export class TopBar extends PageElement {
         ${tab("Rules", "rules")}
         ${connection.may("admin") ? [tab("Editor", "editor"), tab("Verify", "verify")] : nothing}
         ${packsWithViews().map(({ instance, title }) => tab(title, "pack", instance))}
+        ${connection.may("admin") ? tab("Move in", "moving") : nothing}
       </nav>
       ${connection.may("control") ? nothing : html`<span class="chip">Read only</span>`}
       <button class="bare" aria-label=${themeLabel} title=${themeLabel} @click=${switchTheme}>

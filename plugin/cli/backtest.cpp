@@ -1,0 +1,50 @@
+#include "moving/backtest.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/evidence_text.hpp"
+#include "expr/time/time_text.hpp"
+#include "host/home.hpp"
+#include "host/system.hpp"
+#include "moving/hub_client.hpp"
+#include "store/why.hpp"
+
+namespace lamplighter::cli {
+
+using expr::Value;
+
+namespace {
+
+constexpr expr::Millis kLongestBacktest = 90 * expr::kDay;
+
+}  // namespace
+
+Value backtest_as_value(const std::shared_ptr<const config::House>& house, const std::string& since) {
+  const config::Adapter& adapter = home_assistant_of(*house);
+  moving::HubClient hub{adapter.settings};
+  const Value settings = hub.ask(Value::object({{"type", "get_config"}}));
+  const host::Home home{expr::to_text(settings["time_zone"]), config::Location{expr::to_number(settings["latitude"]),
+                                                                               expr::to_number(settings["longitude"])}};
+  const std::shared_ptr<const config::House> placed = home.applied_to(house);
+  const expr::Millis now = host::read_clocks().wall;
+  const expr::Millis from = store::parse_moment(since, now, placed->zone).first;
+  if (from >= now || now - from > kLongestBacktest)
+    throw std::runtime_error{"a back-test begins in the past, and at most 90 days ago"};
+  Value report = moving::backtest(placed, [&](const Value& command) { return hub.ask(command); },
+                                  {adapter.name, same_data(settings["unit_system"]["temperature"], "°F"), from, now});
+  report.as_object().set("zone", placed->zone.name);
+  return report;
+}
+
+int backtest(const Installation& installation, const PastOptions& options, const fs::path& report_file) {
+  const Value report = backtest_as_value(installation.load(options.house), options.since);
+  write_report(report_file, report);
+  EvidenceText text{report["zone"]};
+  for (const Value& item : report["items"].items()) text.add(item["rule"], item);
+  fmt::print("{}", text.whole());
+  for (const Value& note : report["notes"].items()) fmt::print("{}\n", expr::to_text(note));
+  return kFine;
+}
+
+}  // namespace lamplighter::cli
