@@ -69,8 +69,8 @@ foreach(tool mqtt_load mqtt_floor)
 endforeach()
 
 # In the `fuzz` preset this is libFuzzer. In the others it plays the seeds and the past finds, as a test.
-add_executable(fuzzer fuzz/hubs.cpp fuzz/language.cpp fuzz/main.cpp fuzz/rig.cpp fuzz/servers.cpp)
-target_link_libraries(fuzzer PRIVATE test_files Lamplighter::adapters Lamplighter::api Lamplighter::jinja)
+add_executable(fuzzer fuzz/hubs.cpp fuzz/import.cpp fuzz/language.cpp fuzz/main.cpp fuzz/rig.cpp fuzz/servers.cpp)
+target_link_libraries(fuzzer PRIVATE test_files Lamplighter::adapters Lamplighter::api Lamplighter::importer)
 target_compile_options(fuzzer PRIVATE -O0)
 set_target_properties(fuzzer PROPERTIES UNITY_BUILD ON)
 if(LAMPLIGHTER_FUZZ)

@@ -17,6 +17,15 @@ class ReportBatch {
 
   /// `followers` are the groups that may change with it in a moment.
   void add(engine::Reading reading, const std::set<std::string>& followers, Millis now) {
+    // What an automation does about a change must not reach the rules before they have reacted to that change.
+    const bool tells_author = !reading.id.starts_with("automation.") && !awaited_.contains(reading.id);
+    const bool is_reaction = tells_author && reading.by == engine::Actor::automation && reading.who != author_;
+    if (!awaited_.contains(reading.id) && (!later_.empty() || (is_reaction && !awaited_.empty()))) {
+      later_.emplace_back(std::move(reading), followers);
+      return;
+    }
+    if (is_reaction) flush();
+    if (tells_author) author_ = reading.who;
     // A second change of one entity is another moment. So is old news, which would make the live look late.
     if (ids_.contains(reading.id) || (!readings_.empty() && readings_.back().kind != reading.kind)) flush();
     if (is_empty() && awaited_.empty()) due_ = now + kLongestWait;
@@ -50,15 +59,15 @@ class ReportBatch {
   }
 
   void flush() {
-    ids_.clear();
-    awaited_.clear();
-    reporter_.report(std::exchange(readings_, {}));
-    for (engine::input::Emit& event : std::exchange(events_, {})) reporter_.submit(std::move(event));
+    do {
+      report_moment(due_);
+    } while (!is_empty());
   }
 
   /// Reports what waits for nothing more. Returns when to call again.
   Millis flush_if_due(Millis now) {
-    if (awaited_.empty() || due_ <= now) flush();
+    if (awaited_.empty() || due_ <= now) report_moment(now);
+    while (awaited_.empty() && !is_empty()) report_moment(now);
     return is_empty() ? engine::kNever : due_;
   }
 
@@ -68,8 +77,26 @@ class ReportBatch {
 
   [[nodiscard]] bool is_empty() const { return readings_.empty() && events_.empty(); }
 
+  void report_moment(Millis now) {
+    ids_.clear();
+    awaited_.clear();
+    auto later = std::exchange(later_, {});
+    auto events = std::exchange(events_, {});
+    reporter_.report(std::exchange(readings_, {}));
+    for (auto& [reading, followers] : later) add(std::move(reading), followers, now);
+    if (later.empty()) {
+      for (engine::input::Emit& event : events) reporter_.submit(std::move(event));
+    } else {
+      events_.insert(events_.begin(), events.begin(), events.end());
+    }
+  }
+
   Reporter& reporter_;
   std::vector<engine::Reading> readings_;
+  /// The changes of later moments, with their followers, while this moment still waits.
+  std::vector<std::pair<engine::Reading, std::set<std::string>>> later_;
+  /// Who made the latest change.
+  std::string author_;
   std::vector<engine::input::Emit> events_;
   std::set<std::string> ids_;
   std::set<std::string> awaited_;

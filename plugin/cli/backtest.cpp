@@ -22,15 +22,16 @@ constexpr expr::Millis kLongestBacktest = 90 * expr::kDay;
 
 Value backtest_as_value(const std::shared_ptr<const config::House>& house, const std::string& since) {
   const config::Adapter& adapter = home_assistant_of(*house);
+  const expr::Millis now = host::read_clocks().wall;
+  if (now - store::parse_moment(since, now, house->zone).first > kLongestBacktest)
+    throw std::runtime_error{"a back-test begins at most 90 days ago"};
   moving::HubClient hub{adapter.settings};
   const Value settings = hub.ask(Value::object({{"type", "get_config"}}));
   const host::Home home{expr::to_text(settings["time_zone"]), config::Location{expr::to_number(settings["latitude"]),
                                                                                expr::to_number(settings["longitude"])}};
   const std::shared_ptr<const config::House> placed = home.applied_to(house);
-  const expr::Millis now = host::read_clocks().wall;
   const expr::Millis from = store::parse_moment(since, now, placed->zone).first;
-  if (from >= now || now - from > kLongestBacktest)
-    throw std::runtime_error{"a back-test begins in the past, and at most 90 days ago"};
+  if (from >= now) throw std::runtime_error{"a back-test begins in the past"};
   Value report = moving::backtest(placed, [&](const Value& command) { return hub.ask(command); },
                                   {adapter.name, same_data(settings["unit_system"]["temperature"], "°F"), from, now});
   report.as_object().set("zone", placed->zone.name);

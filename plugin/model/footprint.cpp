@@ -33,6 +33,7 @@ class FootprintBuilder final : ActionVisitor {
  public:
   explicit FootprintBuilder(const House& house) : house_{house} {}
 
+  void routine(RoutineId id) { calls(id); }
   void rule(const Rule& rule) {
     hands_on_trigger_ = rule.uses_trigger;
     if (rule.for_each != kNone) {
@@ -272,6 +273,12 @@ class FootprintBuilder final : ActionVisitor {
 };
 
 }  // namespace
+
+Footprint footprint_of_routine(const House& house, RoutineId id) {
+  FootprintBuilder builder{house};
+  builder.routine(id);
+  return std::move(builder.found);
+}
 
 Footprint footprint_of_rule(const House& house, RuleId id) {
   FootprintBuilder builder{house};

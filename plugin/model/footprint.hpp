@@ -54,6 +54,7 @@ struct Footprint {
 
 /// With the routines and functions that it calls.
 Footprint footprint_of_rule(const House& house, RuleId id);
+Footprint footprint_of_routine(const House& house, RoutineId id);
 /// Of its own definition, and not of the variables that this reads.
 Footprint footprint_of_variable(const House& house, VariableId id);
 Footprint footprint_of_program(const House& house, ProgramId id);

@@ -19,8 +19,6 @@ using Kind = Recorded::Kind;
 
 /// It is played first and not counted, for the delays and holds that were under way at the beginning.
 constexpr Millis kWarmUp = expr::kDay;
-/// The recorder may not have saved what is newer than this.
-constexpr Millis kRecorderLag = expr::kMinute;
 
 /// A rule, and the automation that it replaces.
 struct Pair {
@@ -69,7 +67,7 @@ class Backtest {
     evidence_.attach(*house_, options_.since);
     begin(from_);
     recording.play(entities, [this](const Recorded& each) { take(each); });
-    if (past_) advance(options_.now - kRecorderLag);
+    if (past_) advance(recording.end());
     evidence_.interrupt(*house_, last_at_);
     return report();
   }
@@ -93,7 +91,8 @@ class Backtest {
         pair.needs.against_backtest.empty() && states_.is_on(id) &&
         std::ranges::none_of(pair.needs.entities, [&](const auto& each) { return states_.lacks(each); });
     if (is_ready && !past_->view().rule(pair.rule).is_enabled) pair.woken_at = last_at_;
-    pair.has_been_compared |= is_ready;
+    if (is_ready && !std::exchange(pair.has_been_compared, true))
+      evidence_.forget(house_->rules[pair.rule].name, last_at_);
     past_->set_enabled(pair.rule, is_ready);
   }
 

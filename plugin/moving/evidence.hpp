@@ -23,7 +23,7 @@ class Evidence {
   /// Nothing more will come of what has begun, because the hub stops or its record ends. The last moments count only if
   /// they agree, since one side may have been cut short.
   void interrupt(const config::House& house, Millis now);
-  /// The automation has been edited, so what it did before says nothing.
+  /// The count begins anew, as when the automation has been edited.
   void forget(const std::string& rule, Millis now);
 
   /// `{verdict, reason, since, same_runs, same_calls, differing, differences, withheld}`; the two lists have the latest

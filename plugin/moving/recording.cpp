@@ -15,6 +15,7 @@ using adapters::text_of;
 using Kind = Recorded::Kind;
 
 constexpr Millis kPiece = 6 * expr::kHour;
+constexpr Millis kRecorderLag = expr::kMinute;
 /// As the hub starts, its automations appear at most so long after its first entities, and so long before they work.
 constexpr Millis kStartBefore = 5 * expr::kMinute;
 constexpr Millis kStartAfter = 15 * expr::kMinute;
@@ -28,15 +29,16 @@ bool is_earlier(const Recorded& one, const Recorded& other) { return one.seconds
 Recording::Recording(AskHub ask, const std::set<std::string>& automations, Millis from, Millis to)
     : ask_{std::move(ask)}, from_{from}, to_{to} {
   try {
+    to_ = saved_until();
     read_interruptions(automations);
-    for (Millis at = from; at < to; at += kPiece) read_runs(automations, at, std::min(at + kPiece, to));
+    for (Millis at = from; at < to_; at += kPiece) read_runs(automations, at, std::min(at + kPiece, to_));
   } catch (const Refusal& refusal) {
     if (refusal.code != "unknown_command") throw;
     throw std::runtime_error{
         "a back-test needs Home Assistant's `history` and `logbook`, which are part of its `default_config`"};
   }
   try {
-    for (Millis at = from; at < to; at += kPiece) read_calls(at, std::min(at + kPiece, to));
+    for (Millis at = from; at < to_; at += kPiece) read_calls(at, std::min(at + kPiece, to_));
   } catch (const Refusal& refusal) {
     if (refusal.code != "unknown_command") throw;
   }
@@ -48,6 +50,14 @@ Value Recording::ask_about(const char* type, Millis from, Millis to, const Value
   const Value command = Value::object({{"type", type}, {"start_time", written(from)}, {"end_time", written(to)}});
   for (const auto& [key, value] : details.members()) command.as_object().set(key, value);
   return ask_(command);
+}
+
+/// The recorder saves in order, but late. If the record grew while it was read, its parts would not fit together.
+Millis Recording::saved_until() const {
+  const Value latest = ask_about("logbook/get_events", to_ - kRecorderLag, to_, {});
+  Millis end = to_ - kRecorderLag;
+  for (const Value& entry : latest.items()) end = std::max(end, Recorded{expr::to_number(entry["when"])}.at() + 1);
+  return end;
 }
 
 void Recording::read_runs(const std::set<std::string>& automations, Millis from, Millis to) {

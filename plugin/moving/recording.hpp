@@ -38,11 +38,14 @@ class Recording {
 
   /// False if the hub is too old to tell of its calls, or does not record them.
   [[nodiscard]] bool has_calls() const { return has_calls_; }
+  /// It may be a little before the time that was asked for.
+  [[nodiscard]] Millis end() const { return to_; }
   /// Gives all that, and the states of these entities, in the order of time.
   void play(const std::set<std::string>& entities, const std::function<void(const Recorded&)>& take) const;
 
  private:
   [[nodiscard]] Value ask_about(const char* type, Millis from, Millis to, const Value& details) const;
+  [[nodiscard]] Millis saved_until() const;
   void read_runs(const std::set<std::string>& automations, Millis from, Millis to);
   void read_calls(Millis from, Millis to);
   void read_interruptions(const std::set<std::string>& automations);

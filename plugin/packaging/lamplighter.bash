@@ -11,6 +11,9 @@ _lamplighter_options() {
     why) echo --at= --last= --data= ;;
     replay) echo --since= --until= --data= --export ;;
     verify) echo --budget= --only= --seed= --walks= ;;
+    import) echo --into= --report= --url= ;;
+    backtest) echo --since= --report= ;;
+    shadow | take-over | hand-back) echo --server= --ca-file= ;;
     backup) echo --data= ;;
     schema) echo --markdown ;;
   esac
@@ -29,7 +32,8 @@ _lamplighter() {
     if [[ $word == -* ]]; then
       _lamplighter_words '--help --version' "$word"
     else
-      _lamplighter_words 'run check entities test eval why replay verify init backup schema' "$word"
+      _lamplighter_words 'run check entities test eval why replay verify import backtest shadow take-over hand-back
+        init backup schema' "$word"
     fi
     return
   fi
@@ -39,14 +43,15 @@ _lamplighter() {
   options=$(_lamplighter_options "$command")
   if [[ " $options " == *" $previous= "* ]]; then
     case $previous in
-      --data) _lamplighter_folders ;;
-      --house | --junit | --tls-cert | --tls-key) _lamplighter_files ;;
+      --data | --into) _lamplighter_folders ;;
+      --ca-file | --house | --junit | --report | --tls-cert | --tls-key) _lamplighter_files ;;
     esac
   elif [[ $word == -* ]]; then
     _lamplighter_words "--help ${options//=/}" "$word"
   else
     case $command in
-      eval | schema) ;;
+      eval | schema | shadow | take-over | hand-back) ;;
+      import) if ((COMP_CWORD == 2)); then _lamplighter_words home-assistant "$word"; else _lamplighter_files; fi ;;
       init) _lamplighter_folders ;;
       why) ((COMP_CWORD == 2)) || _lamplighter_files ;;
       *) _lamplighter_files ;;

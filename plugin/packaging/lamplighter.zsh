@@ -14,6 +14,11 @@ local -a commands=(
   'why:say why something changed, or did not'
   'replay:feed the journal to the edited house'
   'verify:prove or break the invariants, and look for trouble'
+  'import:turn the automations of Home Assistant into a house'
+  'backtest:compare the imported rules with the history'
+  'shadow:list the evidence on the rules in shadow'
+  'take-over:turn automations off, and their rules on'
+  'hand-back:put rules back in shadow'
   'init:start a new house'
   'backup:copy the saved state'
   'schema:print the JSON Schema of a house'
@@ -74,6 +79,25 @@ case $words[1] in
       '--only=[just this invariant]:name:' \
       '--seed=[for the random walks]:number:' \
       '--walks=[how many random walks]:count:'
+    ;;
+  import)
+    _arguments $help '1:hub:(home-assistant)' '2:folder or address:_files' \
+      '--into=[the folder of the house]:folder:_files -/' \
+      '--report=[also write the report as JSON]:file:_files' \
+      '--url=[the address that the house is to connect to]:URL:'
+    ;;
+  backtest)
+    _arguments $help "1:$house" '--since=[the start of the stretch]:time:' \
+      '--report=[also write the report as JSON]:file:_files'
+    ;;
+  shadow)
+    _arguments $help '--server=[the running house]:URL:' '--ca-file=[a certificate to trust]:file:_files'
+    ;;
+  take-over)
+    _arguments $help '*:rule:' '--server=[the running house]:URL:' '--ca-file=[a certificate to trust]:file:_files'
+    ;;
+  hand-back)
+    _arguments $help '*:rule:' '--server=[the running house]:URL:' '--ca-file=[a certificate to trust]:file:_files'
     ;;
   init)
     _arguments $help '1:folder:_files -/'

@@ -30,7 +30,7 @@ def options_in(text):
 def program_options():
     """The options of each command; under "", those that come without one."""
     overview = help_of()
-    commands = re.findall(r"(?m)^  (\w+)  ", re.split(r"(?i)subcommands:", overview)[1])
+    commands = re.findall(r"(?m)^  ([\w-]+)  ", re.split(r"(?i)subcommands:", overview)[1])
     return {"": options_in(overview), **{command: options_in(help_of(command)) for command in commands}}
 
 
@@ -53,14 +53,14 @@ class Written(unittest.TestCase):
 
         page = read("lamplighter.1").replace("\\-", "-")
         sections = dict(re.findall(r"(?ms)^\.SH ([^\n]+)\n(.*?)(?=^\.SH|\Z)", page))
-        commands = re.findall(r"(?ms)^\.SS (\w+)(.*?)(?=^\.SS|\Z)", sections["COMMANDS"])
+        commands = re.findall(r"(?ms)^\.SS ([\w-]+)(.*?)(?=^\.SS|\Z)", sections["COMMANDS"])
         self.assertEqual({"": options(sections["OPTIONS"]), **{name: options(text) for name, text in commands}},
                          program_options())
 
     def test_the_table_of_commands_in_the_manual(self):
         listed = {}
         table = (ROOT / "docs/running.md").read_text(encoding="utf-8").split("---|\n")[1].split("\n\n")[0]
-        for command, rest in re.findall(r"(?m)^\| `(\w+)([^`]*)`", table):
+        for command, rest in re.findall(r"(?m)^\| `([\w-]+)([^`]*)`", table):
             listed.setdefault(command, set()).update(re.findall(r"--[\w-]+", rest))
         self.assertEqual(listed, {command: set(options) for command, options in program_options().items() if command})
 
@@ -69,16 +69,16 @@ class Written(unittest.TestCase):
             return {name: bool(value) for name, value in re.findall(r"(--[\w-]+)(=?)(?:}')?\[", text)}
 
         head, cases = read("lamplighter.zsh").split("\ncase ")
-        commands = dict(re.findall(r"(?ms)^  (\w+)\)\n(.*?);;", cases))
+        commands = dict(re.findall(r"(?ms)^  ([\w-]+)\)\n(.*?);;", cases))
         self.assertEqual({"": options(head), **{name: options(text) for name, text in commands.items()}},
                          program_options())
-        self.assertCountEqual(re.findall(r"(?m)^  '(\w+):", head), commands)
+        self.assertCountEqual(re.findall(r"(?m)^  '([\w-]+):", head), commands)
 
     def test_fish(self):
         text = read("lamplighter.fish")
         found = {"": dict.fromkeys(re.findall(r"__fish_use_subcommand -l ([\w-]+)", text), False),
-                 **{command: {} for command in re.findall(r"__fish_use_subcommand -f -a (\w+)", text)}}
-        for commands, option, value in re.findall(r"'__lamplighter_is ([\w ]+)' -l ([\w-]+)( -[xr] )?", text):
+                 **{command: {} for command in re.findall(r"__fish_use_subcommand -f -a ([\w-]+)", text)}}
+        for commands, option, value in re.findall(r"'__lamplighter_is ([\w -]+)' -l ([\w-]+)( -[xr] )?", text):
             for command in commands.split():
                 found[command][option] = bool(value)
         self.assertEqual({command: {f"--{name}": value for name, value in options.items()}

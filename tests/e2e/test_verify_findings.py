@@ -146,6 +146,10 @@ class NeverFires(FindingCase):
             "on: {changed: motion, by: automation}",
             "on: {every: 1h}, if: random() < 0.000001",
             "on: {request: /ring}",
+            "on: {changed: t.hub_state, above: 70}",
+            "on: {changed: t.hub_state, to: Party}",
+            "on: {at: 07:00}, if: 'float(t.hub_state) > 70'",
+            "on: {at: 07:00}, let: {x: '[1]'}, if: 'x === x'",
             "enabled: false, on: {changed: motion, to: on}, if: not motion")))
 
 

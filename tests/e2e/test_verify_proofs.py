@@ -122,3 +122,16 @@ class NoProofs(VerifyCase):
             rules: {use: {on: {reported: key}, then: [run: {name: light, with: {which: lamp}}]}}
             invariants: {dark: lamp}
         """)
+
+
+class HubText(VerifyCase):
+    DEVICES = "devices: {power: hub>power}"
+
+    def test_a_threshold_or_a_word_in_the_hubs_text_is_tried(self):
+        for trigger in ("on: {changed: power.hub_state, above: 70}", "on: {changed: power.hub_state, to: Party}",
+                        "when: 'float(power.hub_state) > 70'"):
+            with self.subTest(trigger):
+                self.breach(alarm(trigger, self.DEVICES))
+
+    def test_the_text_of_a_device_of_unknown_kind_gives_no_proof(self):
+        self.undecided(alarm("when: 'len(power.hub_state) == 99'", self.DEVICES), "quiet")

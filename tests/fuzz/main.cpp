@@ -15,9 +15,15 @@ namespace {
 bool feed(std::string_view input) {
   using namespace lamplighter::fuzz;
   static const auto target = [] {
-    const std::map<std::string, bool (*)(std::string_view)> targets{
-        {"expression", expression},         {"jinja", jinja}, {"house", house},           {"mqtt", mqtt},
-        {"home_assistant", home_assistant}, {"vera", vera},   {"imperihome", imperihome}, {"routes", routes}};
+    const std::map<std::string, bool (*)(std::string_view)> targets{{"expression", expression},
+                                                                    {"jinja", jinja},
+                                                                    {"import", import},
+                                                                    {"house", house},
+                                                                    {"mqtt", mqtt},
+                                                                    {"home_assistant", home_assistant},
+                                                                    {"vera", vera},
+                                                                    {"imperihome", imperihome},
+                                                                    {"routes", routes}};
     const char* name = std::getenv("LAMPLIGHTER_FUZZ_TARGET");
     require(name != nullptr && targets.contains(name), "LAMPLIGHTER_FUZZ_TARGET must name a target");
     return targets.at(name);

@@ -32,6 +32,15 @@ def jinja() -> Iterable[str]:
             yield json.loads(line)["template"]
 
 
+def automations() -> Iterable[str]:
+    for file in sorted((ROOT / "tests/interop/differential/home").glob("*.yaml")):
+        yield from re.findall(r'(?m)^ +- "(.*\{[{%].*)"$', file.read_text())
+    yield json.dumps({"triggers": [{"trigger": "state", "entity_id": "light.a", "to": "on", "for": 5}],
+                      "conditions": [{"condition": "time", "after": "07:00"}], "variables": {"n": "{{ trigger.id }}"},
+                      "actions": [{"repeat": {"count": 2, "sequence": [{"action": "a.b", "data": {"c": "{{ n }}"}}]}},
+                                  {"wait_template": "{{ n }}", "timeout": 1}, {"if": "{{ n }}", "then": {"delay": 1}}]})
+
+
 def house() -> Iterable[str]:
     for pattern in ("examples/**/house.yaml", "tests/config/faults/*.yaml", "tests/fuzz/houses/*.yaml"):
         yield from (path.read_text() for path in sorted(ROOT.glob(pattern)))
@@ -170,6 +179,7 @@ def routes() -> Iterable[str]:
 TARGETS: dict[str, tuple[Callable[[], Iterable[str]], str]] = {
     "expression": (expression, "plugin/expr"),
     "jinja": (jinja, "plugin/jinja"),
+    "import": (automations, "plugin/importer"),
     "house": (house, "plugin/config"),
     "mqtt": (mqtt, "adapters/mqtt"),
     "home_assistant": (home_assistant, "adapters/home_assistant"),

@@ -11,6 +11,7 @@ namespace lamplighter::fuzz {
 
 bool expression(std::string_view input);
 bool jinja(std::string_view input);
+bool import(std::string_view input);
 bool house(std::string_view input);
 bool mqtt(std::string_view input);
 bool home_assistant(std::string_view input);

@@ -36,9 +36,14 @@ browserTest("import, back-test, shadow, take over and hand back", async ({ start
   const hall = page.getByRole("article", { name: "Hall lamp" });
 
   await step("Import").getByRole("button").click();
-  await step("Import").getByText("6 automations: 5 native, 1 assisted, 0 left.").waitFor();
+  await step("Import").getByText("7 automations: 6 native, 1 assisted, 0 left.").waitFor();
   await hall.getByText("The automation does the job.").waitFor();
 
+  // The recorder is a moment behind.
+  await eventually(
+    async () => (await server.call("moving/backtest", {})).items.some((each) => each.same_calls === 2),
+    true,
+  );
   await step("Back-test").getByRole("button").click();
   await hall.getByText("Back-test: agrees").waitFor();
   await hall.getByText("Evidence and text").click();
@@ -63,7 +68,7 @@ browserTest("import, back-test, shadow, take over and hand back", async ({ start
   await hall.getByText("The rule does the job.").waitFor();
   assert.equal(await stateOf("automation.hall_lamp"), "off");
   await move("off");
-  await step("Take over").getByText("1 of 6 taken over.").waitFor();
+  await step("Take over").getByText("1 of 7 taken over.").waitFor();
   if (process.env.PICTURES) await (await import(process.env.PICTURES)).take(page);
 
   await turn("automation.hall_lamp", "on");

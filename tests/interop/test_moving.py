@@ -14,10 +14,13 @@ class Backtest(MovingCase):
     def verdicts(self):
         return {each["rule"]: each for each in self.report_of("backtest", self.house, "--since", "1h")["items"]}
 
-    def wait_for_runs(self, rule, count):
-        found = wait_until(lambda: (all := self.verdicts())[rule]["same_runs"] == count and all, self.verdicts)
-        return {name: (each["verdict"], each["same_runs"], each["same_calls"], each["reason"])
-                for name, each in found.items()}
+    def expect(self, expected):
+        """Waits for the recorder. Each rule has its verdict, the runs and calls that are the same, and the reason."""
+        def found():
+            return {name: (each["verdict"], each["same_runs"], each["same_calls"], each["reason"])
+                    for name, each in self.verdicts().items() if name in expected}
+
+        wait_until(lambda: found() == expected, lambda: f"{expected}, not {found()}")
 
     def move(self):
         for state in ("on", "off"):
@@ -37,10 +40,11 @@ class Backtest(MovingCase):
         self.turn("input_boolean.motion", "on")
         self.turn("input_boolean.motion", "off")
         self.import_home()
-        self.assertEqual(self.wait_for_runs("door_bell", 2), {
+        self.expect({
             "hall_lamp": ("agrees", 2, 2, ""),
             "door_bell": ("agrees", 2, 2, ""),
             "count_starts": ("agrees", 1, 1, ""),
+            "welcome": ("no evidence", 0, 0, "Neither has run."),
             "unrecorded": ("no evidence", 0, 0, "Home Assistant does not record input_boolean.unrecorded."),
             "brightness": ("no evidence", 0, 0,
                            "Home Assistant does not record the attribute brightness of light.ceiling_lights."),
@@ -66,7 +70,7 @@ class Backtest(MovingCase):
                          "The automation called input_boolean.turn_on on input_boolean.lamp, and the rule would have "
                          "called input_boolean.turn_on on input_boolean.guests.")
         self.assertRegex(verdicts["door_bell"]["differences"][0]["text"],
-                         "^The automation ran and called script.count_ring, and the rule did not: .*guests")
+                         "^The automation ran.*, and the rule did not: .*`if` was not met, with .*guests")
 
     def test_a_restart_is_no_difference_and_an_edit_starts_the_count_anew(self):
         self.turn("input_boolean.motion", "on")
@@ -80,8 +84,8 @@ class Backtest(MovingCase):
         self.expect_in_hass("counter.rings", "1")
         self.move()
         self.import_home()
-        verdicts = self.wait_for_runs("hall_lamp", 2)
-        self.assertEqual([verdicts[each][0] for each in ("hall_lamp", "count_starts", "door_bell")], ["agrees"] * 3)
+        self.expect({"hall_lamp": ("agrees", 2, 2, ""), "count_starts": ("agrees", 2, 2, ""),
+                     "door_bell": ("agrees", 1, 1, "")})
 
 
 class Handover(MovingCase):
@@ -129,6 +133,15 @@ class Handover(MovingCase):
             move("on", "automation")
         self.assertEqual(self.server.alerts(), [])
         self.assertIn("there is no rule 'hall'", self.order("take-over", "hall", status=1).replace('"', "'"))
+
+    def test_a_rule_in_shadow_tests_its_condition_before_it_sees_what_the_automation_did(self):
+        self.import_home()
+        self.serve()
+        for _ in range(5):
+            for entity, state in (("gate", "on"), ("gate", "off"), ("porch", "off")):
+                self.turn(f"input_boolean.{entity}", state)
+        wait_until(lambda: (found := self.rule("welcome")["evidence"])["same_runs"] + found["differing"] >= 5, "5 runs")
+        self.assertEqual(self.rule("welcome")["evidence"]["differences"], [])
 
     def test_a_webhook_goes_with_the_job(self):
         self.import_home()

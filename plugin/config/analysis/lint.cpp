@@ -277,6 +277,9 @@ Footprint all_uses(const House& house) {
     all.is_open |= found.is_open;
   };
   for (RuleId id = 0; id < house.rules.size(); ++id) add(footprint_of_rule(house, id));
+  for (RoutineId id = 0; id < house.routines.size(); ++id) {
+    if (house.routines[id].is_described) add(footprint_of_routine(house, id));
+  }
   for (VariableId id = 0; id < house.variables.size(); ++id) {
     if (!house.entity_ids.contains(house.variables[id].name + ".0")) add(footprint_of_variable(house, id));
   }
@@ -323,7 +326,7 @@ void warn_of_unused(const House& house, Diagnostics& diagnostics) {
   }
   for (RoutineId id = 0; id < house.routines.size(); ++id) {
     const Routine& routine = house.routines[id];
-    if (!all.routines.contains(id) && routine.body != kNone && !routine.is_described)
+    if (!all.routines.contains(id) && routine.body != kNone)
       warn(routine.name, house.blocks[routine.body].actions.front().place, false);
   }
 }

@@ -91,6 +91,7 @@ class ActionReader {
     }
     if (has("event")) return translate_event(action, draft_, actions);
     if (has("variables")) return translate_variables(action["variables"], draft_, actions);
+    if (has("delay") && constant_duration(action["delay"]) == 0) return;
     if (has("delay")) return actions.push_back(Value::object({{"delay", draft_.duration(action["delay"], &actions)}}));
     if (has("wait_template") || has("wait_for_trigger")) return wait(action, actions);
     if (has("stop")) return stop(action, actions);

@@ -111,6 +111,13 @@ class RuleWriter {
         });
       }
     }
+    std::set<std::string> assisted;
+    const bool has_twin = std::ranges::any_of(triggers.events, [&](const Value& event) {
+      return has_key(event, "hub_trigger") && !assisted.insert(expr::to_json(event["hub_trigger"])).second;
+    });
+    if (has_twin && !has_key(rule, "max_runs"))
+      draft_.setting.differences.insert(
+          "It has one trigger twice. What becomes of the two runs depends on how fast the first gets on.");
     if (sets_itself_off && same_data(rule["mode"], "ignore"))
       draft_.setting.differences.insert(
           "It changes an entity that triggers it. Whether that starts a second run depends on how fast the service "
@@ -199,7 +206,7 @@ class RuleWriter {
     if (same_data(rule["mode"], "ignore") && (has(rule["on"], "cron") || has(rule["on"], "every")) &&
         has(Value::array(actions), "delay"))
       actions.push_back(
-          Value::object({{"delay", "1ms"},
+          Value::object({{"delay", "50ms"},
                          {"description", "In Home Assistant, a run that ends on a beat makes it skip that beat."}}));
     rule.as_object().set("then", Value::array(std::move(actions)));
     return rule;

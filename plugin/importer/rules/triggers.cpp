@@ -268,7 +268,9 @@ bool may_overlap(const expr::Items& events) {
     std::set<std::string> own;
     for (const Value& each : one_or_many(event["changed"]))
       own.insert(expr::to_text(each).substr(0, expr::to_text(each).find(".hub_")));
-    if (!event["event"].is_null()) own.insert(expr::to_text(event["event"]));
+    for (const char* key : {"event", "hub_trigger"}) {
+      if (!event[key].is_null()) own.insert(expr::to_json(event[key]));
+    }
     if (!std::ranges::all_of(own, [&](const std::string& each) { return seen.insert(each).second; })) return true;
   }
   return false;

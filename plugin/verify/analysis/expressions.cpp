@@ -255,7 +255,10 @@ class Expressions::Walk {
     return items_of(changed);
   }
 
-  Flow shared_call(config::ProgramId function, const std::vector<Flow>& arguments) {
+  Flow shared_call(config::ProgramId function, std::vector<Flow> arguments) {
+    // These prove nothing anyway, and in a function that all rules share, each would meet every other's constants.
+    for (Flow& each : arguments)
+      std::erase_if(each.terms, [](const Term& term) { return term.formula.starts_with("hub_state"); });
     const Part part{Part::Kind::function, function};
     all_.functions_.try_emplace(function, setting_.prefix);
     ledger_.conduct().reads.insert(part);

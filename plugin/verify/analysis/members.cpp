@@ -16,6 +16,21 @@ Flow doubted(Ledger& ledger, std::string_view what) {
   return Flow::other();
 }
 
+/// The state as text. That gives the values worth trying, but no proof: a hub may spell one state in many ways.
+Flow hub_text_of(Ledger& ledger, const Part& part) {
+  const auto spelt = [](const Value& state) -> Value {
+    return state.is_unknown() ? "unavailable"
+           : !state.is_bool() ? expr::to_text(state)
+           : state.as_bool()  ? "on"
+                              : "off";
+  };
+  ledger.conduct().interests[{part}].minds_absence = true;
+  Flow text = doubted(ledger, "every text that a hub may give for " + ledger.ranges.name_of(part));
+  for (const Term& term : ledger.read({part}).terms)
+    text.terms.push_back({.source = term.source, .formula = "hub_state", .may_be_text = true, .of = spelt});
+  return text;
+}
+
 Flow entity_member(Ledger& ledger, EntityId id, std::string_view name) {
   const config::Entity& entity = ledger.house.entities[id];
   const Part part{Part::Kind::entity, id};
@@ -26,6 +41,7 @@ Flow entity_member(Ledger& ledger, EntityId id, std::string_view name) {
   if (name == "controller_id") return {config::split_id(entity.id).adapter};
   if (!entity.details[name].is_null()) return {entity.details[name]};
   if (name == "name") return {entity.name};
+  if (name == "hub_state" && !is_on_or_off(entity)) return hub_text_of(ledger, part);
   if (lists_word("available reachable hub_state changed_by last_actor", name)) {
     conduct.reads.insert(part);
     conduct.interests[{part}].minds_absence |= name == "reachable" || name == "hub_state";
@@ -185,8 +201,13 @@ Flow values_of(Ledger& ledger, const Event& event) {
   for (const config::Subject& subject : event.subjects) {
     if (subject.variable != kNone && !ledger.house.variables[subject.variable].is_entity_list())
       values.add(ledger.read({{Part::Kind::variable, subject.variable}}));
-    for (const Value& each : ledger.load(cell_of(subject)).constants)
-      values.add(entity_member(ledger, each.as_entity(), subject.attribute.empty() ? "state" : subject.attribute));
+    // A threshold reads the hub's text as the number that it is, and an absence as outside its range.
+    const bool is_threshold = subject.attribute == "hub_state" && event.options().has_range();
+    for (const Value& each : ledger.load(cell_of(subject)).constants) {
+      if (is_threshold) ledger.conduct().interests[{{Part::Kind::entity, each.as_entity()}}].minds_absence = true;
+      values.add(entity_member(ledger, each.as_entity(),
+                               subject.attribute.empty() || is_threshold ? "state" : subject.attribute));
+    }
     if (!subject.path.empty()) values.add(doubted(ledger, "the members of an attribute"));
   }
   return values;

@@ -214,7 +214,14 @@ Flow binary_flow(Ledger& ledger, Op op, const Flow& left, const Flow& right) {
   const bool has_words = (is_equality && note_words(ledger, right, left)) || has_left_words;
   const std::array sides{ledger.settled_deeply(has_words ? without_absences(left, right) : left),
                          ledger.settled_deeply(has_words ? without_absences(right, left) : right)};
-  Flow result = fold(sides, [op](std::span<const Value> each) { return Ledger::apply(op, each[0], each[1]); });
+  // Two lists or objects are equal only if they are the very same one, which their text does not tell.
+  const auto may_be_container = [](const Flow& side) {
+    return std::ranges::any_of(side.constants, &Value::is_container);
+  };
+  const bool may_be_itself = is_equality && std::ranges::all_of(sides, may_be_container);
+  Flow result = may_be_itself
+                    ? any_truth()
+                    : fold(sides, [op](std::span<const Value> each) { return Ledger::apply(op, each[0], each[1]); });
   combine_terms(ledger, op, sides[0], sides[1], true, result);
   combine_terms(ledger, op, sides[1], sides[0], false, result);
   if (sides[0].is_listed() && sides[1].is_listed() && !has_words) return result;

@@ -17,6 +17,12 @@ constexpr double kMostSteps = 100;
 Range on_or_off() { return {{false, true}}; }
 Range any_number() { return {.has_numbers = true}; }
 
+ReadingType reading_type_of(const config::Entity& entity) {
+  return entity.profile != nullptr && entity.profile->type != ReadingType::any
+             ? entity.profile->type
+             : config::type_of_class(class_of(entity));
+}
+
 Range steps_of(const config::Domain& domain) {
   Range range;
   for (int step = 0; step <= std::floor(((domain.max - domain.min) / domain.step) + 1e-9); ++step)
@@ -30,6 +36,10 @@ std::string_view class_of(const config::Entity& entity) {
   if (const Value& stated = entity.details["class"]; stated.is_string()) return stated.as_text();
   if (const Value& first = entity.settings["initial"]["class"]; first.is_string()) return first.as_text();
   return entity.profile != nullptr ? entity.profile->device_class : "";
+}
+
+bool is_on_or_off(const config::Entity& entity) {
+  return entity.domain->is_binary() || reading_type_of(entity) == ReadingType::truth;
 }
 
 bool is_button(const config::Entity& entity) {
@@ -139,9 +149,7 @@ Range Ranges::of_state(const Source& source) const {
   const bool has_few_steps =
       entity.is_virtual() && domain.step > 0 && (domain.max - domain.min) / domain.step <= kMostSteps;
   if (domain.kind == EntityKind::number) return has_few_steps && usage.meets_input ? steps_of(domain) : any_number();
-  const ReadingType type = entity.profile != nullptr && entity.profile->type != ReadingType::any
-                               ? entity.profile->type
-                               : config::type_of_class(class_of(entity));
+  const ReadingType type = reading_type_of(entity);
   if (type == ReadingType::number || !entity.details["unit"].is_null()) return any_number();
   if (!usages_) return {{false, true}, true, true};
   if (type == ReadingType::truth && !usage.as_number) return on_or_off();

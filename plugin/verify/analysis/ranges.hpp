@@ -75,6 +75,8 @@ class Ranges {
 
 /// What the house, or else the id, says that an entity is; empty if neither does.
 std::string_view class_of(const config::Entity& entity);
+/// The house, its class or its id says so.
+bool is_on_or_off(const config::Entity& entity);
 /// Nothing but its presses can be seen of it.
 bool is_button(const config::Entity& entity);
 

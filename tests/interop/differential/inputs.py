@@ -68,8 +68,7 @@ class Inventor:
         self.entities = sorted({name for each in texts if each not in services for name in ENTITY.findall(each)})
         self.triggers = [each for each in self.maps if isinstance(each.get("platform", each.get("trigger")), str)]
         quoted = [one or other for one, other in re.findall(r"'([^'{}]{0,40})'|\"([^\"{}]{0,40})\"", self.templates)]
-        in_lists = [item for each in parts_of(config.get("variables")) if isinstance(each, list)
-                    for item in each if isinstance(item, str)]
+        in_lists = [each for each in parts_of(config.get("variables")) if isinstance(each, str) and "{" not in each]
         self.words = sorted({each for each in quoted + in_lists if not ENTITY.match(each) and "%" not in each
                              and each != "..."}) or ["x"]
         self.numbers = sorted({float(each) for each in re.findall(r"(?<![\w.])\d{1,5}(?:\.\d+)?", self.templates)}

@@ -11,6 +11,11 @@
   actions:
     - {delay: {milliseconds: 200}}
     - {action: script.count_ring}
+- id: welcome
+  alias: Welcome
+  triggers: {trigger: state, entity_id: input_boolean.gate, to: "on"}
+  conditions: {condition: state, entity_id: input_boolean.porch, state: "off"}
+  actions: {action: input_boolean.turn_on, entity_id: input_boolean.porch}
 - id: start
   alias: Count starts
   triggers: {trigger: homeassistant, event: start}

@@ -15,8 +15,12 @@ input_boolean:
   motion:
   lamp:
   bell:
+  gate:
+  porch:
   guests:
   unrecorded:
+group:
+  ways_in: {entities: [input_boolean.gate]}
 counter:
   rings:
   starts:

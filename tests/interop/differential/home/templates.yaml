@@ -2,7 +2,7 @@
 - alias: States
   triggers: &poke {trigger: event, event_type: poke}
   actions:
-    action: test.take
+    action: sample.take
     data:
       values:
         - "{{ states('sensor.a') }}"
@@ -15,7 +15,7 @@
 - alias: Numbers
   triggers: *poke
   actions:
-    action: test.take
+    action: sample.take
     data:
       values:
         - "{{ states('sensor.a') | int(3) }}"
@@ -29,14 +29,14 @@
 - alias: Numbers that fail
   triggers: *poke
   actions:
-    action: test.take
+    action: sample.take
     data:
       values:
         - "{{ states('sensor.a') | float / (states('sensor.b') | int(0)) }}"
 - alias: Text
   triggers: *poke
   actions:
-    action: test.take
+    action: sample.take
     data:
       values:
         - "x{{ states('input_text.a') | trim | lower | replace('a', 'b') }}"
@@ -51,7 +51,7 @@
 - alias: Results
   triggers: *poke
   actions:
-    action: test.take
+    action: sample.take
     data:
       values:
         - "{{ '007' if is_state('light.hall', 'on') else ' 7 ' }}"
@@ -62,7 +62,7 @@
 - alias: Defaults
   triggers: *poke
   actions:
-    action: test.take
+    action: sample.take
     data:
       values:
         - "{{ missing | default('none given') }}"
@@ -75,7 +75,7 @@
 - alias: Dates
   triggers: *poke
   actions:
-    action: test.take
+    action: sample.take
     data:
       values:
         - "{{ now().hour }}"
@@ -89,7 +89,7 @@
 - alias: Statements
   triggers: *poke
   actions:
-    action: test.take
+    action: sample.take
     data:
       values:
         - >-
@@ -104,14 +104,14 @@
 - alias: Macro
   triggers: *poke
   actions:
-    action: test.take
+    action: sample.take
     data:
       values:
         - "{% macro twice(x) %}{{ x }}{{ x }}{% endmacro %}{{ twice(states('light.hall')) }}"
 - alias: Random
   triggers: *poke
   actions:
-    action: test.take
+    action: sample.take
     data:
       values:
         - "{{ ['hello', 'good day', 'hi'] | random }}"
@@ -121,4 +121,4 @@
     folded: >
       Some words
     digits: "5"
-  actions: {action: test.take, data: {values: ["{{ folded }}", "{{ digits }}", "{{ digits is string }}", "5"]}}
+  actions: {action: sample.take, data: {values: ["{{ folded }}", "{{ digits }}", "{{ digits is string }}", "5"]}}
