@@ -36,6 +36,7 @@ class Import {
     find_references();
     std::set<std::string> names = destination_.taken_names();
     names.insert(hub_);
+    keep_earlier_names(names);
     for (const Item& item : home_.items) {
       Entry& entry = entries_.emplace_back(Entry{.item = &item, .holder = destination_.holder_of(item.entity_id)});
       if (!entry.holder.empty()) continue;
@@ -63,7 +64,8 @@ class Import {
   }
 
  private:
-  static std::string take_name(const Item& item, std::set<std::string>& taken) {
+  std::string take_name(const Item& item, std::set<std::string>& taken) const {
+    if (const auto known = earlier_names_.find(item.entity_id); known != earlier_names_.end()) return known->second;
     const std::string own = item.entity_id.substr(item.entity_id.find('.') + 1);
     std::string stem =
         item.kind == Item::Kind::script || slug_of(item.name()) == "unknown" ? own : slug_of(item.name());
@@ -73,6 +75,17 @@ class Import {
       name = fmt::format("{}_{}", stem, number);
     taken.insert({name, name + kGateSuffix});
     return name;
+  }
+
+  /// That a rule has taken over is saved under its name, so a new alias must not change that.
+  void keep_earlier_names(std::set<std::string>& taken) {
+    for (const Value& item : destination_.earlier_report()["items"].items()) {
+      const std::string rule = item["rule"].is_string() ? expr::to_text(item["rule"]) : "";
+      const std::string name = rule.substr(0, rule.find('.'));
+      if (name.empty() || name != free_name(name) || !taken.insert(name).second) continue;
+      taken.insert(name + kGateSuffix);
+      earlier_names_[expr::to_text(item["entity_id"])] = name;
+    }
   }
 
   /// Which automations others switch, trigger or read.
@@ -225,6 +238,8 @@ class Import {
   std::string hub_;
   std::vector<std::string> notes_;
   std::vector<Entry> entries_;
+  /// By entity id.
+  std::map<std::string, std::string> earlier_names_;
   std::map<std::string, std::set<std::string>> referrers_;
 };
 

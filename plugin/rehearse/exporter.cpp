@@ -27,7 +27,7 @@ constexpr Millis kRounding = 100;
 Exporter::Exporter(const engine::Engine& engine, Millis start, Fidelity fidelity)
     : house_{engine.core().shared_house()},
       fidelity_{fidelity},
-      writer_{*house_, expr::format_time("as it was from %F %T", start, house_->zone), start},
+      writer_{*house_, expr::format_time("as it was from %F %T", start, house_->zone), start, true},
       last_at_{start} {
   const engine::HouseView& view = engine.core();
   for (engine::EntityId id = 0; id < view.entity_count(); ++id) {

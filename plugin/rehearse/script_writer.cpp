@@ -37,16 +37,16 @@ std::string flow(const Value& value) {
 
 }  // namespace
 
-ScriptWriter::ScriptWriter(const config::House& house, const std::string& name, Millis start)
+ScriptWriter::ScriptWriter(const config::House& house, const std::string& name, Millis start, bool keeps_shadow)
     : house_{house}, now_{start} {
   const char* pattern = start % expr::kMinute == 0 ? "%F %R" : "%F %T.%f";
   const bool is_plain = expr::parse_date_time(expr::format_time(pattern, start, house.zone), house.zone) == start;
   head_ = fmt::format("scenarios:\n  - name: {}\n    start: {}{}\n    timezone: {}\n    other_alerts: ignore\n",
                       expr::to_json(name), expr::format_time(pattern, start, house.zone),
                       is_plain ? "" : expr::format_time(" %z", start, house.zone), house.zone.name);
-  if (house.is_in_shadow || !house.replacements.empty() ||
-      std::ranges::any_of(house.rules, &config::Rule::is_in_shadow))
-    head_ += "    shadow: true\n";
+  const bool has_shadow = house.is_in_shadow || !house.replacements.empty() ||
+                          std::ranges::any_of(house.rules, &config::Rule::is_in_shadow);
+  if (has_shadow && keeps_shadow) head_ += "    shadow: true\n";
 }
 
 std::string ScriptWriter::name_of(const std::string& id) const {

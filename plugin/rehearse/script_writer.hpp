@@ -11,7 +11,8 @@ namespace lamplighter::rehearse {
 /// Writes the text of a scenario.
 class ScriptWriter {
  public:
-  ScriptWriter(const config::House& house, const std::string& name, engine::Millis start);
+  /// Unless it `keeps_shadow`, rules in shadow act in the scenario.
+  ScriptWriter(const config::House& house, const std::string& name, engine::Millis start, bool keeps_shadow = false);
 
   void give(const std::string& name, const expr::Value& state, const expr::Value& attributes = {});
   void give(const engine::Reading& reading);

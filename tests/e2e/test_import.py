@@ -134,6 +134,13 @@ class Writing(ImportCase):
         self.assertIn("delay: 7s", self.text("imported/all/two.yaml"))
         self.assertEqual(contents(self.folder / "source"), source)
 
+    def test_a_rule_keeps_its_name_when_its_automation_gets_another_alias(self):
+        registry = [{"id": "a", "entity_id": "automation.hall", "platform": "automation", "unique_id": "1"}]
+        self.give({".storage/core.entity_registry": json.dumps({"data": {"entities": registry}})})
+        for alias in ("Hall", "Landing"):
+            items = self.run_import({"automations.yaml": "- " + automation(f"{alias}, id: '1'")})
+            self.assertEqual(items[alias]["rule"], "hall")
+
     def test_a_house_that_is_there_keeps_its_files_names_and_hub(self):
         own = {"house.yaml": "adapters: {ha: {type: home_assistant, url: 'http://x', token: t}}\n",
                "imported/automations.yaml": "rules: {hall: {on: {start: }, then: [log: mine]}}\n"}

@@ -170,6 +170,15 @@ class Guarded(FindingCase):
           a: {when: {test: phone, unknown: false}, then: [call: {service: lock.unlock, entity: front}]}"""
         self.assertEqual(warnings(self.verify(house, *AMPLE)), ["a dropout of phone can unlock front"])
 
+    def test_a_rule_in_shadow_is_judged_by_what_it_will_do(self):
+        for shadow in ("shadow: true", "replaces: hass>automation.welcome"):
+            house = HASS + f"""rules:
+              a:
+                {shadow}
+                on: {{changed: phone.hub_state, to: home}}
+                then: [call: {{service: lock.unlock, entity: front}}]"""
+            self.assertEqual(warnings(self.verify(house, *AMPLE)), ["a dropout of phone can unlock front"])
+
     def test_a_keep_unlocks_it(self):
         house = on_hub(DEVICES) + """conditions: {out: not phone}
 keep: {front: [{when: "out ?? false", state: on}, {state: off}]}"""

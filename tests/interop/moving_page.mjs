@@ -36,7 +36,7 @@ browserTest("import, back-test, shadow, take over and hand back", async ({ start
   const hall = page.getByRole("article", { name: "Hall lamp" });
 
   await step("Import").getByRole("button").click();
-  await step("Import").getByText("7 automations: 6 native, 1 assisted, 0 left.").waitFor();
+  await step("Import").getByText("8 automations: 7 native, 1 assisted, 0 left.").waitFor();
   await hall.getByText("The automation does the job.").waitFor();
 
   // The recorder is a moment behind.
@@ -58,17 +58,15 @@ browserTest("import, back-test, shadow, take over and hand back", async ({ start
   await hall.getByRole("list", { name: "Withheld" }).getByText("input_boolean.turn_on").waitFor();
 
   await page.getByRole("button", { name: "Look for trouble" }).click();
-  await page
-    .getByRole("region", { name: "Trouble" })
-    .getByText(/\d+ findings?\./)
-    .waitFor();
+  await page.getByRole("region", { name: "Trouble" }).getByText("Nobody does anything, yet after a dropout").waitFor();
+  await page.getByRole("article", { name: "Unlock" }).getByText("1 finding").waitFor();
 
   // The second click of the two must not hand it back.
   await hall.getByRole("button", { name: "Take over" }).dblclick({ delay: 100 });
   await hall.getByText("The rule does the job.").waitFor();
   assert.equal(await stateOf("automation.hall_lamp"), "off");
   await move("off");
-  await step("Take over").getByText("1 of 7 taken over.").waitFor();
+  await step("Take over").getByText("1 of 8 taken over.").waitFor();
   if (process.env.PICTURES) await (await import(process.env.PICTURES)).take(page);
 
   await turn("automation.hall_lamp", "on");

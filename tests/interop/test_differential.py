@@ -15,5 +15,5 @@ class Differential(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             outcomes = compare.compare(HOME, pathlib.Path(folder), seed=1, steps=100)
         unlike = {each.item["name"]: (each.verdict, each.detail) for each in outcomes if each.verdict != "same"}
-        self.assertEqual(unlike, dict.fromkeys(["Random", "Threshold of an attribute"], ("as reported", "")))
+        self.assertEqual(unlike, {"Random": ("as reported", "")})
         self.assertEqual({each.item["name"] for each in outcomes if each.item["result"] != "native"}, ASSISTED)

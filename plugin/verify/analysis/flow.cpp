@@ -50,6 +50,7 @@ bool Flow::add(const Flow& more) {
   bool has_grown = false;
   for (const Value& each : more.constants) has_grown |= add(each);
   for (const Value& each : more.leaves) has_grown |= !(is_widened_ && is_plain(each)) && add_once(leaves, each);
+  if (leaves.size() > kMostConstants && !is_widened_) widen();
   for (const Term& term : more.terms) {
     const auto is_it = [&](const Term& each) { return each.formula == term.formula && each.source == term.source; };
     if (std::ranges::any_of(terms, is_it)) continue;

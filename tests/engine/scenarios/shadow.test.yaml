@@ -161,3 +161,19 @@ scenarios:
     steps:
       - rule: {hall: take_over}
         refused: is unavailable
+
+  - name: a rule stays live while its automation is unavailable, and when that is deleted
+    house: *replacement
+    shadow: true
+    given: *idle
+    steps:
+      - rule: {hall: take_over}
+      - report: {original: off}
+      - sent: any
+      - report: {original: unavailable}
+      - report: {door: on}
+      - report: {original: removed, door: off}
+      - alert: original
+      - restart: 1s
+      - report: {door: on}
+      - sent: [notify: first, notify: first]

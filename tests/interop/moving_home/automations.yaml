@@ -16,6 +16,10 @@
   triggers: {trigger: state, entity_id: input_boolean.gate, to: "on"}
   conditions: {condition: state, entity_id: input_boolean.porch, state: "off"}
   actions: {action: input_boolean.turn_on, entity_id: input_boolean.porch}
+- id: unlock
+  alias: Unlock
+  triggers: {trigger: state, entity_id: binary_sensor.movement_backyard, to: "on"}
+  actions: {action: lock.unlock, entity_id: lock.front_door}
 - id: start
   alias: Count starts
   triggers: {trigger: homeassistant, event: start}
