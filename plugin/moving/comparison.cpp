@@ -117,7 +117,7 @@ Value data_of_call(const Value& fields) {
 std::vector<Act> acts_of(const engine::Withheld& withheld, const engine::HouseView& view, Millis at) {
   if (withheld.action == engine::kFired) return {{at}};
   if (withheld.action == "call")
-    return {{at, expr::to_text(withheld.fields["service"]), data_of_call(withheld.fields)}};
+    return {{at, expr::to_lower(expr::to_text(withheld.fields["service"])), data_of_call(withheld.fields)}};
   std::vector<Act> acts;
   for (const auto& [name, setting] : withheld.action == "set" ? withheld.fields.members() : expr::Members{}) {
     const engine::EntityId entity = view.find_entity(name.as_text());

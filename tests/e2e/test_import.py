@@ -110,7 +110,8 @@ class Reading(ImportCase):
 
 class Writing(ImportCase):
     def test_a_secret_goes_only_into_secrets_yaml_and_a_missing_one_disables_its_rule(self):
-        items = self.run_import({"secrets.yaml": "code: open-sesame\nunused: never-needed", "automations.yaml": "\n".join([
+        self.give({"secrets.yaml": "code: open-sesame\nunused: never-needed"})
+        items = self.run_import({"automations.yaml": "\n".join([
             "- " + automation("Known", "{action: a.b, data: {code: !secret code}}"),
             "- " + automation("Read", "[variables: {c: !secret code}, {action: a.b, data: {d: '{{ c | upper }}'}}]"),
             "- " + automation("Missing", "{action: a.b, data: {code: !secret other}}")])})

@@ -67,7 +67,6 @@ browserTest("import, back-test, shadow, take over and hand back", async ({ start
   assert.equal(await stateOf("automation.hall_lamp"), "off");
   await move("off");
   await step("Take over").getByText("1 of 8 taken over.").waitFor();
-  if (process.env.PICTURES) await (await import(process.env.PICTURES)).take(page);
 
   await turn("automation.hall_lamp", "on");
   await hall.getByText("Somebody has turned the automation on again").waitFor();

@@ -1,6 +1,8 @@
 """Import, back-test, shadow and take-over from the command line, against a real Home Assistant and its recorder."""
 
+import contextlib
 import os
+import sqlite3
 import subprocess
 
 import peers
@@ -11,8 +13,10 @@ HALL = "automation.hall_lamp"
 
 
 class Backtest(MovingCase):
+    since = "1h"
+
     def verdicts(self):
-        return {each["rule"]: each for each in self.report_of("backtest", self.house, "--since", "1h")["items"]}
+        return {each["rule"]: each for each in self.report_of("backtest", self.house, "--since", self.since)["items"]}
 
     def expect(self, expected):
         """Waits for the recorder. Each rule has its verdict, the runs and calls that are the same, and the reason."""
@@ -86,6 +90,20 @@ class Backtest(MovingCase):
         self.import_home()
         self.expect({"hall_lamp": ("agrees", 2, 2, ""), "count_starts": ("agrees", 2, 2, ""),
                      "door_bell": ("agrees", 1, 1, "")})
+
+    def test_only_the_days_that_are_asked_for_count(self):
+        self.move()
+        self.hass.stop()
+        with contextlib.closing(sqlite3.connect(self.hass.folder / "home-assistant_v2.db")) as database:
+            database.executescript("""
+                UPDATE events SET time_fired_ts = time_fired_ts - 3 * 86400;
+                UPDATE states SET last_updated_ts = last_updated_ts - 3 * 86400,
+                                  last_changed_ts = last_changed_ts - 3 * 86400""")
+        self.hass.start()
+        self.move()
+        self.import_home()
+        for self.since, runs in (("7d", 4), ("1d", 2)):
+            self.expect({"hall_lamp": ("agrees", runs, runs, "")})
 
 
 class Handover(MovingCase):

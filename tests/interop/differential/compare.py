@@ -118,7 +118,8 @@ def judge(item, theirs, ours):
     pair = first_difference(theirs["calls"], ours["calls"], tolerance, "21.0" in item["reason"])
     if pair and "<built-in method" in json.dumps(pair[0]):
         return Outcome(item, "not run", detail="  a made-up value has the wrong type, so the hub prints a method")
-    if not pair or re.search("draws at random|s a whole, which|on how fast", item["reason"]):
+    reads_itself = rf"or read by [\w., ]*{item['entity_id']}[.,]"
+    if not pair or re.search(f"draws at random|s a whole, which|on how fast|{reads_itself}", item["reason"]):
         return Outcome(item, "as reported", calls)
     moment = min(each[0] for each in pair if each)
     was_held = any("held back" in text and abs(millis - moment) <= TOLERANCE for millis, text in ours["errors"])

@@ -68,7 +68,8 @@ class Inventor:
         self.entities = sorted({name for each in texts if each not in services for name in ENTITY.findall(each)})
         self.triggers = [each for each in self.maps if isinstance(each.get("platform", each.get("trigger")), str)]
         quoted = [one or other for one, other in re.findall(r"'([^'{}]{0,40})'|\"([^\"{}]{0,40})\"", self.templates)]
-        in_lists = [each for each in parts_of(config.get("variables")) if isinstance(each, str) and "{" not in each]
+        in_lists = [each for each in parts_of(config.get("variables")) if isinstance(each, str) and "{" not in each
+                    and len(each) <= 40]
         self.words = sorted({each for each in quoted + in_lists if not ENTITY.match(each) and "%" not in each
                              and each != "..."}) or ["x"]
         self.numbers = sorted({float(each) for each in re.findall(r"(?<![\w.])\d{1,5}(?:\.\d+)?", self.templates)}
@@ -158,7 +159,8 @@ class Inventor:
         for each in self.maps:
             if each.get("condition") in ("state", "numeric_state") and self.random.random() < 0.9:
                 wishes |= dict.fromkeys(ENTITY.findall(str(each.get("entity_id"))), each)
-        return [self.fulfil(entity, part, "state", millis + 400 * at) for at, (entity, part) in enumerate(wishes.items())]
+        return [self.fulfil(entity, part, "state", millis + 400 * at)
+                for at, (entity, part) in enumerate(wishes.items())]
 
     def fulfil(self, entity, part, key, millis):
         step = self.change(entity, millis)

@@ -140,7 +140,7 @@ class VirtualHub:
                                     if answers else core.SupportsResponse.NONE)
 
         async def call(registry, domain, service, *arguments, **named):
-            if not services.has_service(domain, service) and core.valid_entity_id(f"{domain}.{service}"):
+            if not services.has_service(domain, service) and core.valid_entity_id(f"{domain}.{service}".lower()):
                 register(domain, service)
             return await real_call(registry, domain, service, *arguments, **named)
 
