@@ -31,6 +31,7 @@ constexpr const char* kComponents = R"({
       "actions": {"type": "array", "items": {"type": "string"}}}},
     "rule": {"type": "object", "required": ["name", "enabled"], "properties": {
       "name": {"type": "string"}, "enabled": {"type": "boolean"}, "state": {"type": ["boolean", "null"]},
+      "shadow": {"type": "boolean"},
       "instances": {"type": "integer"}, "waiting": {"type": "integer"}, "last_fired": {"type": ["number", "null"]},
       "next_timer": {"type": ["number", "null"]}, "description": {"type": ["string", "null"]}}},
     "alert": {"type": "object", "required": ["id", "message"], "properties": {
@@ -42,6 +43,12 @@ constexpr const char* kComponents = R"({
       "subject": {"type": "string"}, "kind": {"enum": ["changed", "commanded", "failed", "fired", "blocked", "counting"]},
       "because": {"type": "array", "items": {"$ref": "#/components/schemas/Line"}},
       "so": {"type": "array", "items": {"$ref": "#/components/schemas/Line"}}}},
+    "Evidence": {"type": "object", "required": ["verdict", "reason", "same_runs", "same_calls", "differing", "differences"],
+      "properties": {"verdict": {"enum": ["agrees", "differs", "no evidence"]}, "reason": {"type": "string"},
+        "differences": {"type": "array", "items": {"type": "object", "required": ["at", "text"]}}}},
+    "Import": {"type": "object", "required": ["items", "notes"], "properties": {"items": {"type": "array", "items": {
+      "type": "object", "required": ["name", "kind", "result", "reason", "source"], "properties": {
+        "kind": {"enum": ["automation", "script"]}, "result": {"enum": ["native", "assisted", "left"]}}}}}},
     "Drafts": {"type": "object", "properties": {
       "files": {"type": "object", "description": "The text to use for each path, in place of the file's."},
       "since": {"type": "string", "description": "For `replay`: a time, or a duration such as `7d`."}}},
@@ -92,6 +99,14 @@ constexpr const char* kReplies = R"({
   "replay": {"$ref": "#/components/schemas/Report"},
   "verify": {"$ref": "#/components/schemas/Report"},
   "eval": {"type": "object", "required": ["value", "unknown"], "properties": {"unknown": {"type": "boolean"}}},
+  "moving": {"type": "object", "required": ["hub", "zone", "rules"], "properties": {"rules": {"type": "array", "items": {
+    "type": "object", "required": ["name", "enabled", "stage", "original", "evidence"], "properties": {
+      "stage": {"enum": ["shadow", "taking over", "taken over", "interrupted", "handing back"]},
+      "evidence": {"$ref": "#/components/schemas/Evidence"}}}}}},
+  "moving report": {"$ref": "#/components/schemas/Import"},
+  "moving import": {"$ref": "#/components/schemas/Import"},
+  "moving backtest": {"type": "object", "required": ["from", "to", "items", "notes"], "properties": {
+    "items": {"type": "array", "items": {"$ref": "#/components/schemas/Evidence", "required": ["rule", "original"]}}}},
   "schema": {"type": "object", "description": "A JSON Schema."},
   "names": {"type": "object", "required": ["entities", "variables", "functions", "builtins"], "properties": {
     "entities": {"type": "array", "items": {"type": "string"}},
@@ -112,6 +127,7 @@ constexpr const char* kBodies = R"({
   "test": {"$ref": "#/components/schemas/Drafts"},
   "verify": {"$ref": "#/components/schemas/Drafts"},
   "replay": {"$ref": "#/components/schemas/Drafts"},
+  "moving backtest": {"type": "object", "properties": {"since": {"type": "string"}}},
   "eval": {"type": "object", "required": ["expr"], "properties": {"expr": {"type": "string"}}}
 })";
 

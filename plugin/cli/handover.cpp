@@ -82,7 +82,9 @@ int list_shadow(const ServerChoices& server) {
 }
 
 int hand_over(const ServerChoices& server, const std::vector<std::string>& names, bool takes_over) {
+  // All names are checked before the first order.
   std::vector<std::string> rules;
+  rules.reserve(names.size());
   for (const std::string& name : names) rules.push_back(expr::to_text(rule_in(server, name)["name"]));
   for (const std::string& name : rules) {
     ask_house(server, "POST",

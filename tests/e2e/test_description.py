@@ -25,7 +25,11 @@ HOUSE = """
       code: {initial: 4711, private: true}
     rules:
       warn: {on: {event: warn}, then: [notify: Mind the step, delay: 1h]}
+      trial: {shadow: true, on: {event: warn}, then: [notify: Mind the gap]}
 """
+# With their refusals here. tests/interop/moving_page.mjs gets them through.
+NEEDING_HOME_ASSISTANT = {"/rule/{name}/take_over": 409, "/rule/{name}/hand_back": 409, "/moving/import": 400,
+                          "/moving/backtest": 400}
 JSON_TYPES = {"null": [type(None)], "boolean": [bool], "integer": [int], "number": [int, float], "string": [str],
               "array": [list], "object": [dict]}
 
@@ -89,8 +93,9 @@ class OpenApi(Case):
                 self.assertEqual([each["name"] for each in operation["parameters"] if each["in"] == "path"],
                                  re.findall(r"{(\w+)}", path))
                 reply = self.try_out(method, path, self.server)
-                self.assertEqual(reply.status, 200, reply.text)
-                self.assert_described(reply, operation["responses"]["200"])
+                status = NEEDING_HOME_ASSISTANT.get(path, 200)
+                self.assertEqual(reply.status, status, reply.text)
+                self.assert_described(reply, operation["responses"]["200" if status == 200 else "default"])
 
     def test_only_replies_that_can_be_any_value_have_no_schema(self):
         self.assertEqual({path for _, path, operation in self.operations

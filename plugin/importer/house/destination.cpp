@@ -39,7 +39,7 @@ Value read_manifest(const fs::path& folder) {
   }
 }
 
-Destination::Destination(fs::path folder, config::LoadOptions options, const Home& home)
+Destination::Destination(const fs::path& folder, config::LoadOptions options, const Home& home)
     : folder_{config::in_full(folder)}, options_{std::move(options)} {
   const config::Files disk;
   if (disk.is_file(folder_)) throw std::runtime_error{folder.string() + " is a file, and the import needs a folder"};

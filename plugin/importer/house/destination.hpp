@@ -29,7 +29,7 @@ using NewFiles = std::map<std::string, NewFile>;
 class Destination {
  public:
   /// Throws std::runtime_error if a house is there that does not load.
-  Destination(fs::path folder, config::LoadOptions options, const Home& home);
+  Destination(const fs::path& folder, config::LoadOptions options, const Home& home);
 
   /// Null if there is none yet.
   [[nodiscard]] const config::House* house() const { return house_.get(); }

@@ -279,9 +279,8 @@ class ActionReader {
       draft_.setting.differences.insert("It gives its caller a response, which a routine cannot do.");
     if (draft_.setting.own_id.empty())
       draft_.setting.differences.insert("It has a `stop`, which in a routine also ends the run that has called it.");
-    if (!expr::to_truth(action["error"])) return actions.push_back("stop");
-    actions.push_back(
-        Value::object({{"script", code(call("err", {constant_term(expr::to_text(action["stop"]))}, Type::any))}}));
+    const Term failure = call("err", {constant_term(expr::to_text(action["stop"]))}, Type::any);
+    actions.push_back(expr::to_truth(action["error"]) ? Value::object({{"script", code(failure)}}) : Value{"stop"});
   }
 
   Draft& draft_;

@@ -63,6 +63,16 @@ class BlueprintUse {
   const Item& item_;
 };
 
+const char* parameter_type(Term::Type type) {
+  switch (type) {
+    case Term::Type::number: return "number";
+    case Term::Type::text: return "text";
+    case Term::Type::truth: return "boolean";
+    case Term::Type::list: return "list";
+    default: return "object";
+  }
+}
+
 }  // namespace
 
 std::string blueprint_of(const Item& item) {
@@ -104,12 +114,7 @@ PackPlan plan_pack(const Item& item, const Home& home, const std::string& hub) {
         value.is_string() && is_entity_id(value.as_text()) && (has_key(selector, "entity") || selector.is_null());
     const Type type = value.is_number() ? Type::number : constant_term(value).type;
     const Parameter& parameter = plan.parameters[name] = {names.new_name(name), type, is_entity};
-    const Value declaration = Value::object({{"type", is_entity              ? "entity"
-                                                      : type == Type::number ? "number"
-                                                      : type == Type::text   ? "text"
-                                                      : type == Type::truth  ? "boolean"
-                                                      : type == Type::list   ? "list"
-                                                                             : "object"}});
+    const Value declaration = Value::object({{"type", is_entity ? "entity" : parameter_type(type)}});
     if (input["name"].is_string()) declaration.as_object().set("description", input["name"]);
     plan.declarations.as_object().set(parameter.name, declaration);
     plan.arguments.as_object().set(parameter.name, is_entity ? Value{hub + '>' + expr::to_text(value)} : value);

@@ -235,9 +235,9 @@ Term Draft::snapshot(const Term& value, const std::string& path, const std::stri
   }
   std::vector<std::string> members;
   for (const std::string& name : words_after(path + '.', source))
-    members.push_back(
-        fmt::format("{}: {}", constant_term(name).code,
-                    snapshot(member_of(value, constant_term(name), setting), path + '.' + name, source).code));
+    members.push_back(fmt::format(
+        "{}: {}", constant_term(name).code,
+        snapshot(member_of(value, constant_term(name), setting), fmt::format("{}.{}", path, name), source).code));
   // An empty map would be false.
   if (members.empty()) members.emplace_back("is_there: true");
   const Term whole = call("ha_only_defined", {{fmt::format("{{{}}}", fmt::join(members, ", "))}}, Type::any);

@@ -114,6 +114,7 @@ Term Expressions::value(const jinja::Node& node) {
     case Kind::name: return named(node.name);
     case Kind::list: {
       std::vector<Term> items;
+      items.reserve(node.children.size());
       for (const jinja::Node& each : node.children) items.push_back(value(each));
       return list_of(items);
     }

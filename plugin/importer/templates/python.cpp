@@ -71,7 +71,7 @@ Term addition(const Term& left, const Term& right) {
 
 }  // namespace
 
-const Term& as_data(const Term& term) {
+Term as_data(const Term& term) {
   if (!term.is_data()) throw Unsupported{"a template passes on a time, a state or the trigger as a whole"};
   return term;
 }

@@ -17,7 +17,7 @@ inline constexpr const char* kWholeDecimal =
 inline constexpr const char* kDrawsAtRandom = "It draws at random, so the two will draw differently.";
 
 /// The same term, if its value may be stored or passed on as it is.
-const Term& as_data(const Term& term);
+Term as_data(const Term& term);
 Term as_truth(const Term& term);
 /// These three fail at run time for a value of another type.
 Term as_number(const Term& term);

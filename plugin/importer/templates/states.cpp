@@ -29,7 +29,7 @@ std::optional<Term> special_attribute(const Term& state, const Term& name, Setti
   if (key.starts_with("entity_picture") || key == "access_token")
     throw Unsupported{"a template reads the address of a picture, which only the hub has"};
   if (key != "last_triggered") return std::nullopt;
-  const Term known = call("ha_moment_or", {plain_member(attributes_of(state), key), constant_term({})}, Type::moment);
+  Term known = call("ha_moment_or", {plain_member(attributes_of(state), key), constant_term({})}, Type::moment);
   if (!is_own(state, setting)) return known;
   setting.reads_last_run = true;
   return infix({kLastRun}, "??", known, Type::moment);
