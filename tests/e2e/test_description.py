@@ -140,7 +140,7 @@ class Metrics(Case):
             'entity_state{entity="lamp"}': 0, 'entity_state{entity="dial"}': 2.5,
             'variable_value{variable="visits"}': 3})
         self.assertEqual([found[name] for name in ("entities", "entities_unavailable", "rules", "store_up")],
-                         [4, 1, 1, 1])
+                         [4, 1, 2, 1])
         self.assertGreater(found["process_resident_memory_bytes"], 1e6)
 
     def test_they_follow_what_happens(self):
