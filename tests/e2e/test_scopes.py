@@ -22,6 +22,7 @@ class Route:
     first: str = ""
     body: object = None
     headers: dict = dataclasses.field(default_factory=dict)
+    status: int = 200
 
 
 def write(path, needs, target, first="", methods=WRITE, **rest):
@@ -58,6 +59,11 @@ API = [
     Route("file", READ, "admin", "file?path=house.yaml"),
     *(Route(path, ("POST",), "admin") for path in ("check", "test", "verify", "replay")),
     Route("eval", ("POST",), "admin", body={"expr": "password"}),
+    *(Route(path, READ, "admin") for path in ("moving", "moving/report")),
+    # An admin gets as far as hearing that this house has no Home Assistant.
+    *(Route(path, ("POST",), "admin", status=400) for path in ("moving/import", "moving/backtest")),
+    *(Route(f"rule/{{name}}/{order}", ("POST",), "admin", f"rule/chime/{order}", status=409)
+      for order in ("take_over", "hand_back")),
 ]
 ISS = [
     *(Route(f"/iss/{name}", READ, "read") for name in ("system", "rooms", "devices")),
@@ -131,7 +137,7 @@ class Routes(ScopedCase):
                 target = self.prepare(route)
                 before = route.changes and self.state()
                 reply = self.knock(caller, method, route, target)
-                self.assertEqual(reply.status, 200, (caller, reply.text))
+                self.assertEqual(reply.status, route.status, (caller, reply.text))
                 if route.changes:
                     self.assertNotEqual(self.state(), before, caller)
 
