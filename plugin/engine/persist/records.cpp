@@ -117,6 +117,7 @@ class Serializer {
     out_.open('{');
     if (!is_as_written) out_.key("enabled").truth(!rule.enabled);
     out_.count("handover", static_cast<std::uint64_t>(handover));
+    if (handover != Handover::not_begun) out_.key("original").text(parts_.entities[rule.original].id);
     finish("rule/" + rule.name);
   }
 

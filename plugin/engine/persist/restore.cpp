@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "engine/persist/edits.hpp"
+#include "expr/freeze.hpp"
 #include "expr/json.hpp"
 
 namespace lamplighter::engine {
@@ -225,6 +226,23 @@ class Restorer {
     }
   }
 
+  /// A handover goes with its automation, whatever has become of the rule's name and text.
+  void handover(RemovedRules::Rule& old, RuleId id, bool was_present) {
+    const std::uint64_t stage = decode_count(old.flags["handover"]);
+    if (stage == 0 || stage > static_cast<std::uint64_t>(Handover::handing_back)) return;
+    const std::string original = decode_text(old.flags["original"]);
+    const auto heir = house_.replacements.find(parts_.entities.find(original));
+    if (heir != house_.replacements.end()) {
+      parts_.instances.set_handover(heir->second, static_cast<Handover>(stage));
+      parts_.alerts.clear("left off " + original);
+      old.flags = expr::with_member(old.flags, "handover", {});
+    } else if (was_present && (id == kNone || house_.rules[id].original != kNone)) {
+      parts_.alerts.warn("left off " + original, fmt::format("{} was turned off for the rule {}, and no rule does its "
+                                                             "job now; to have it done, turn the automation on again",
+                                                             original, old.signature.name));
+    }
+  }
+
   /// Gives the saved state of a rule to the rule that it has become, or keeps it as removed.
   void rule(RemovedRules::Rule old, RuleId id, bool was_present) {
     const std::string name = old.signature.name;
@@ -233,10 +251,7 @@ class Restorer {
       parts_.step.log(Severity::info, fmt::format("the rule {} goes on from {}", house_.rules[id].name, name));
     if (id != kNone && !old.flags["enabled"].is_null())
       parts_.instances.restore_enabled(id, expr::to_truth(old.flags["enabled"]));
-    if (const std::uint64_t handover = decode_count(old.flags["handover"]);
-        id != kNone && house_.rules[id].original != kNone && handover > 0 &&
-        handover <= static_cast<std::uint64_t>(Handover::handing_back))
-      parts_.instances.set_handover(id, static_cast<Handover>(handover));
+    handover(old, id, was_present);
     if (!is_in_place && was_present) drop("rule/" + name);
     Value unmatched = Value::object();
     for (const expr::Member& each : old.instances.members()) {

@@ -177,3 +177,61 @@ scenarios:
       - restart: 1s
       - report: {door: on}
       - sent: [notify: first, notify: first]
+
+  - name: a rule that is renamed and edited at once still does the job
+    house: *replacement
+    shadow: true
+    given: *idle
+    steps:
+      - rule: {hall: take_over}
+      - report: {original: off}
+      - sent: any
+      - reload: {edit: {"  hall:": "  landing:", "notify: first": "notify: new", "to: on": "to: [on]"}}
+      - restart: 1m
+      - report: {door: on}
+      - sent: [notify: new]
+      - advance: 2m
+      - rule: {landing: hand_back}
+      - report: {original: on}
+      - sent: any
+      - reload: {}
+      - restart: 1m
+      - report: {original: off, door: off}
+      - report: {door: on}
+      - sent: []
+
+  - name: a rule that is pointed at another automation has not taken over from that
+    house: *replacement
+    shadow: true
+    given: *idle
+    steps:
+      - rule: {hall: take_over}
+      - report: {original: off}
+      - sent: any
+      - reload: {edit: {automation.hall: automation.porch}}
+      - alert: hass>automation.hall was turned off for the rule hall
+      - report: {original: off}
+      - report: {door: on}
+      - sent: []
+
+  - name: deleting a rule that has taken over raises an alert
+    house: *replacement
+    shadow: true
+    given: *idle
+    steps:
+      - rule: {hall: take_over}
+      - report: {original: off}
+      - reload: {edit: {"  hall:": "  other:", "replaces: original": "mode: ignore", first: new, "to: on": "to: off"}}
+      - alert: no rule does its job now
+
+  - name: a rule that gives up its replaces goes on like any other
+    house: *replacement
+    shadow: true
+    given: *idle
+    steps:
+      - rule: {hall: take_over}
+      - report: {original: off}
+      - sent: any
+      - reload: {edit: {"replaces: original": "mode: restart"}}
+      - report: {door: on}
+      - sent: [notify: first]
