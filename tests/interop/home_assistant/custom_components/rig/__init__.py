@@ -6,6 +6,7 @@ Motors move only during `rig.run`, so a lock stays `unlocking` for as long as a 
 import asyncio
 import collections
 
+from homeassistant.components.demo.geo_location import DemoManager
 from homeassistant.core import SupportsResponse
 from homeassistant.helpers.entity_component import DATA_INSTANCES
 
@@ -63,6 +64,8 @@ class Rig:
 
 
 async def async_setup(hass, config):
+    # Each minute the demo would swap one entity for a random other, in the middle of a test that lists them all.
+    DemoManager._update = lambda self, count=1: None
     rig = Rig(hass)
     for service in (rig.make, rig.clear, rig.put, rig.run, rig.count):
         hass.services.async_register("rig", service.__name__, service)
