@@ -1,5 +1,6 @@
 lamplighter_layer(api
   access.cpp
+  action_outline.cpp
   api.cpp
   dashboard_routes.cpp
   files.cpp
@@ -10,8 +11,11 @@ lamplighter_layer(api
   openapi.cpp
   pages.cpp
   rest.cpp
+  sample_house.cpp
+  setup_routes.cpp
   subscriptions.cpp
   throttle.cpp
+  versions.cpp
   viewer.cpp
   views.cpp)
 target_link_libraries(lamplighter_api PUBLIC Lamplighter::net Lamplighter::store)

@@ -17,7 +17,7 @@ std::string header(const net::HttpRequest& request, std::string_view name) {
 
 /// A name that an attacker controls can be pointed at this machine; an address cannot.
 bool is_our_host(std::string host, const config::Access& access, const Site& site) {
-  if (std::ranges::find(access.hosts, host) != access.hosts.end()) return true;
+  if (access.answers_to_any_name || std::ranges::find(access.hosts, host) != access.hosts.end()) return true;
   host = host.starts_with('[') ? host.substr(1, host.find(']') - 1) : host.substr(0, host.find(':'));
   if (host.ends_with('.')) host.pop_back();
   return host.empty() || config::parse_address(host) || host == "localhost" || host == site.host_name ||
@@ -110,6 +110,7 @@ std::optional<net::HttpResponse> check_token(const net::HttpRequest& request, co
   }
   throttle.note_right(request.address, found->name);
   caller.permission = found->permission;
+  caller.holder = found->name;
   caller.who = "the token " + expr::in_quotes(found->name);
   return std::nullopt;
 }

@@ -35,6 +35,8 @@ struct Caller {
   std::chrono::milliseconds delay{};
   /// For `why`: its token or user; empty if it has neither.
   std::string who;
+  /// The name of its token, if it has one.
+  std::string holder;
 };
 
 /// A refusal, if the request calls this server by a name that is not its own.

@@ -6,6 +6,7 @@
 #include "api/pages.hpp"
 #include "api/rest.hpp"
 #include "api/viewer.hpp"
+#include "expr/convert.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "expr/text/encoding.hpp"
@@ -64,6 +65,15 @@ bool serves(const config::Rule& rule, const std::string& path, const std::string
            (event.methods.empty() ? method != "HEAD" && method != "OPTIONS"
                                   : std::ranges::find(event.methods, method) != event.methods.end());
   });
+}
+
+/// A request can lie in a buffer for minutes, long after its sender has given up and walked away.
+bool is_too_late(const net::HttpRequest& request, engine::Millis now) {
+  const std::string* given = net::find_value(request.headers, "x-not-after");
+  if (given == nullptr) return false;
+  const std::optional<double> time = expr::parse_decimal(*given);
+  if (!time) throw expr::Error{"X-Not-After is a number of milliseconds since 1970"};
+  return static_cast<double>(now) > *time;
 }
 
 /// It is no failure: a client that tried again would toggle twice.
@@ -146,6 +156,8 @@ std::optional<HttpResponse> Api::route(const net::HttpRequest& request, const st
   }
   if (auto refusal = identify(request, net::find_value(query, "token"), house.access, site_, caller)) return refusal;
   std::erase_if(query, [](const auto& parameter) { return parameter.first == "token"; });
+  if (is_too_late(request, backend_.wall_time()))
+    return error_response(408, "the request took too long to reach the server, so it was not carried out");
   if (live_ && path == "/api/v1/live") return live_->accept(request, *exchange);
   if (live_ && path == "/metrics") {
     if (auto refusal = authorise(request, caller, Permission::read)) return refusal;
@@ -158,7 +170,7 @@ std::optional<HttpResponse> Api::route(const net::HttpRequest& request, const st
   if (request.method == "OPTIONS" && !caller.origin.empty()) {
     return HttpResponse{204,
                         {{"Access-Control-Allow-Methods", "GET, PUT, POST, PATCH, DELETE"},
-                         {"Access-Control-Allow-Headers", "Authorization, Content-Type, X-Viewer-Key"}}};
+                         {"Access-Control-Allow-Headers", "Authorization, Content-Type, X-Not-After, X-Viewer-Key"}}};
   }
 
   if (!path.starts_with(kPrefix)) {
@@ -208,7 +220,7 @@ std::optional<HttpResponse> Api::serve_rule(const net::HttpRequest& request, con
   net::Pairs headers = request.headers;
   std::erase_if(headers, [](const auto& header) {
     return header.first.ends_with("authorization") || header.first == "cookie" || header.first == "referer" ||
-           header.first == "x-viewer-key";
+           header.first == "x-viewer-key" || header.first == "x-not-after";
   });
   const Value details = expr::freeze(Value::object({{"method", request.method},
                                                     {"path", path},

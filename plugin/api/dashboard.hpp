@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "engine/engine.hpp"
 #include "engine/view.hpp"
@@ -24,6 +25,17 @@ class DashboardBackend {
     std::filesystem::path house;
     /// The bundled pages.
     std::filesystem::path pages;
+    std::filesystem::path data;
+    /// The folders of the shipped packs.
+    std::vector<std::filesystem::path> packs;
+  };
+  struct Setup {
+    /// There is no house yet.
+    bool is_needed = false;
+    /// The server is open to the network, so a house must have a token.
+    bool needs_token = false;
+    /// It runs as Home Assistant's add-on.
+    bool is_add_on = false;
   };
   struct Totals {
     std::uint64_t steps = 0;
@@ -42,6 +54,9 @@ class DashboardBackend {
   virtual engine::Engine& inspected() = 0;
   [[nodiscard]] virtual Totals totals() const = 0;
   [[nodiscard]] virtual std::string schema() const = 0;
+  /// See config::keys_as_json.
+  [[nodiscard]] virtual std::string keys() const { return "{}"; }
+  [[nodiscard]] virtual Setup setup() const { return {}; }
   /// See moving::Evidence::of.
   [[nodiscard]] virtual expr::Value evidence_of(const std::string& /*rule*/) const { return {}; }
   /// Each calls either `done` or `failed`.

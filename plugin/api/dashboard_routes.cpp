@@ -1,6 +1,7 @@
 // The routes behind the dashboard's graphs, timelines and editor.
 
 #include <array>
+#include <cmath>
 
 #include "api/files.hpp"
 #include "api/routes.hpp"
@@ -36,11 +37,34 @@ engine::OnProblem failing(const RestCall& call) {
 }
 
 /// A sync can take many seconds on a tired card, and the house must not wait for it.
-template <class Change, class Detail>
-RestAnswer change_file(const RestCall& call, Change change, Detail detail) {
-  call.dashboard->use_disk([change, house = house_of(call), path = parameter(call, "path"),
-                            detail = std::move(detail)] { return change(house, path, detail); },
+template <class Work, class Detail>
+RestAnswer use_file(const RestCall& call, Work work, Detail detail) {
+  call.dashboard->use_disk([work, house = house_of(call), versions = Versions{call.dashboard->places().data},
+                            path = parameter(call, "path"),
+                            detail = std::move(detail)] { return work(house, versions, path, detail); },
                            call.reply);
+  return {.is_deferred = true};
+}
+
+RestAnswer versions(const RestCall& call) {
+  return use_file(call, read_versions, parameter(call, "version", ""));
+}
+
+RestAnswer last_runs(const RestCall& call) {
+  store::Question question{.wants_last_runs = true};
+  for (const config::Rule& rule : call.backend.engine().house().rules) {
+    if (!rule.is_private || call.caller.permission == Permission::admin) question.writers.push_back({rule.name});
+  }
+  if (const std::string problem = call.dashboard->reading_problem(); !problem.empty())
+    return {error_response(429, problem)};
+  call.dashboard->ask(
+      question,
+      [reply = call.reply](const std::vector<store::Story>& stories) {
+        Value times = Value::object();
+        for (const store::Story& story : stories) times.as_object().set(story.subject, story.at());
+        reply({200, {{"Content-Type", "application/json"}}, expr::to_json(times, {}, SIZE_MAX)});
+      },
+      failing(call));
   return {.is_deferred = true};
 }
 
@@ -118,7 +142,11 @@ RestAnswer evaluate(const RestCall& call) {
     engine::Engine& engine = call.dashboard->inspected();
     const Value value = engine.evaluate(config::compile_question(
         engine.house(), body["expr"].as_text(), [&](std::string_view id) { return engine.core().find_entity(id); }));
-    return json(call, Value::object({{"value", value}, {"unknown", value.is_unknown()}}));
+    // JSON would show NaN, an infinity and unknown all as null.
+    const Value word = value.is_unknown() || (value.is_number() && !std::isfinite(value.as_number()))
+                           ? Value{expr::to_text(value)}
+                           : Value{};
+    return json(call, Value::object({{"value", value}, {"unknown", value.is_unknown()}, {"word", word}}));
   } catch (const expr::Error& error) {
     return {error_response(400, error.what() + (error.hint.empty() ? "" : "; " + error.hint))};
   }
@@ -133,11 +161,14 @@ RestAnswer names(const RestCall& call) {
     }
     return Value::array(std::move(list));
   };
+  expr::Items routines;
+  for (const config::Routine& routine : house.routines) routines.emplace_back(routine.name);
   expr::Items builtins;
   for (const expr::Builtin& builtin : expr::builtins()) builtins.emplace_back(builtin.name);
   return json(call, Value::object({{"entities", keys_of(house.entity_ids)},
                                    {"variables", keys_of(house.variable_ids)},
                                    {"functions", keys_of(house.function_ids)},
+{"routines", Value::array(std::move(routines))},
                                    {"builtins", Value::array(std::move(builtins))}}));
 }
 
@@ -146,19 +177,22 @@ constexpr auto kDashboardRoutes = std::to_array<Route>({
      "key from to points"},
     {"why {name}", kRead, Permission::read, why,
      "Why an entity, a variable or a rule is as it is; with `last`, its timeline", "at last"},
+    {"runs", kRead, Permission::read, last_runs, "When each rule last ran, by the journal"},
     {"files", kRead, Permission::admin, [](const RestCall& call) { return json(call, list_files(house_of(call))); },
      "The house's files"},
     {"file", kRead, Permission::admin,
      [](const RestCall& call) { return RestAnswer{read_file(house_of(call), parameter(call, "path"))}; },
      "The bytes of one file, with an ETag", "path"},
-    {"file", "PUT", Permission::admin, [](const RestCall& call) { return change_file(call, write_file, call.request); },
+    {"file", "PUT", Permission::admin, [](const RestCall& call) { return use_file(call, write_file, call.request); },
      "Replace a file; it needs If-Match, or If-None-Match: * for a new one", "path"},
     {"file", "DELETE", Permission::admin,
-     [](const RestCall& call) { return change_file(call, delete_file, call.request); },
+     [](const RestCall& call) { return use_file(call, delete_file, call.request); },
      "Delete a file; it needs If-Match", "path"},
     {"file move", "POST", Permission::admin,
-     [](const RestCall& call) { return change_file(call, move_file, parameter(call, "to")); },
+     [](const RestCall& call) { return use_file(call, move_file, parameter(call, "to")); },
      "Give a file another path, where there is none yet", "path to"},
+    {"file versions", kRead, Permission::admin, versions,
+     "The earlier versions of a file, newest first; with `version`, the bytes of one", "path version"},
     {"check", "POST", Permission::admin, check_draft,
      "The errors of the house, with the drafts under `files` in place of its own"},
     {"test", "POST", Permission::admin, check_draft, "Run the scenarios, with the drafts under `files`"},
@@ -166,6 +200,9 @@ constexpr auto kDashboardRoutes = std::to_array<Route>({
      "Decide the invariants and look for trouble, with the drafts under `files`"},
     {"replay", "POST", Permission::admin, check_draft,
      "What the drafts under `files` would have sent otherwise, `since` a time"},
+    {"preview", "POST", Permission::admin, check_draft, "What saving the drafts under `files` would do at once"},
+    {"hindsight", "POST", Permission::admin, check_draft,
+     "What the `rule` of the drafts under `files` would have done `since` a time, by Home Assistant's history"},
     {"eval", "POST", Permission::admin, evaluate, "Evaluate `expr` on the present state"},
     {"schema", kRead, Permission::admin,
      [](const RestCall& call) {
@@ -184,7 +221,7 @@ RestAnswer in_other_process(const RestCall& call, const std::string& task, const
       [reply = call.reply, house = call.backend.engine().core().shared_house()](net::HttpResponse response) {
         try {
           if (response.status == 200)
-            response.body = expr::to_json(house->secrets.masked(expr::parse_json(response.body)));
+            response.body = expr::to_json(house->secrets.masked(expr::parse_json(response.body)), {}, SIZE_MAX);
         } catch (const expr::Error& error) {
           response = error_response(500, std::string{"the report is "} + error.what());
         }

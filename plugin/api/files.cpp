@@ -131,7 +131,20 @@ net::HttpResponse read_file(const fs::path& house, const std::string& path) {
   }
 }
 
-net::HttpResponse write_file(const fs::path& house, const std::string& path, const net::HttpRequest& request) {
+net::HttpResponse read_versions(const fs::path& house, const Versions& versions, const std::string& path,
+                                const std::string& version) {
+  if (!is_editable(house, path)) return out_of_bounds(path);
+  expr::Items list;
+  for (const Versions::Version& each : versions.of(path)) {
+    if (std::to_string(each.number) == version)
+      return {200, {{"Content-Type", "application/octet-stream"}}, config::Files{}.read(each.file)};
+    list.push_back(Value::object({{"version", each.number}, {"replaced_at", each.replaced_at}}));
+  }
+  if (!version.empty()) return error_response(404, "that version is not kept");
+  return {200, {{"Content-Type", "application/json"}}, expr::to_json(Value::array(std::move(list)))};
+}
+
+net::HttpResponse write_file(const fs::path& house, const Versions& versions, const std::string& path, const net::HttpRequest& request) {
   net::HttpResponse present = read_file(house, path);
   if (present.status != 200 && present.status != 404) return present;
   const std::string* expected = net::find_value(request.headers, "if-match");
@@ -139,13 +152,15 @@ net::HttpResponse write_file(const fs::path& house, const std::string& path, con
     return error_response(428,
                           "say which version this replaces with If-Match, or send If-None-Match: * for a new file");
   if (expected == nullptr ? present.status != 404 : !is_version(*expected, present)) return changed_elsewhere(path);
+  if (const int problem = present.status == 200 && present.body != request.body ? versions.keep(path, present.body) : 0)
+    return cannot("keep the previous version of", path, problem);
   std::error_code ignored;
   const fs::path file = fs::weakly_canonical(fs::absolute(folder_of_house(house) / path), ignored);
   if (const int problem = config::replace_file(file, request.body); problem != 0) return cannot("write", path, problem);
   return done("etag", entity_tag(request.body));
 }
 
-net::HttpResponse delete_file(const fs::path& house, const std::string& path, const net::HttpRequest& request) {
+net::HttpResponse delete_file(const fs::path& house, const Versions& versions, const std::string& path, const net::HttpRequest& request) {
   net::HttpResponse present = read_file(house, path);
   if (present.status != 200) return present;
   const std::string* expected = net::find_value(request.headers, "if-match");
@@ -153,12 +168,13 @@ net::HttpResponse delete_file(const fs::path& house, const std::string& path, co
   if (!is_version(*expected, present)) return changed_elsewhere(path);
   const fs::path file = fs::absolute(folder_of_house(house) / path);
   if (!stays_inside(house, file)) return out_of_bounds(path);
+  if (const int problem = versions.keep(path, present.body)) return cannot("keep the previous version of", path, problem);
   if (unlink(file.c_str()) != 0) return cannot("delete", path, errno);
   config::sync_folder_of(file);
   return done("deleted", path);
 }
 
-net::HttpResponse move_file(const fs::path& house, const std::string& path, const std::string& to) {
+net::HttpResponse move_file(const fs::path& house, const Versions& versions, const std::string& path, const std::string& to) {
   if (net::HttpResponse present = read_file(house, path); present.status != 200) return present;
   const fs::path file = fs::absolute(folder_of_house(house) / path);
   const fs::path target = fs::absolute(folder_of_house(house) / to);
@@ -171,6 +187,7 @@ net::HttpResponse move_file(const fs::path& house, const std::string& path, cons
   const int problem = rename_to_free_name(file, target);
   if (problem == EEXIST) return error_response(409, "there is a file " + expr::in_quotes(to) + " already");
   if (problem != 0) return cannot("move", path, problem);
+  versions.move(path, to);
   config::sync_folder_of(target);
   config::sync_folder_of(file);
   return done("path", to);

@@ -195,7 +195,7 @@ Value operation(const Route& route, std::string_view method) {
 
 Value openapi_document() {
   Value paths = Value::object();
-  for (const std::span<const Route> routes : {house_routes(), dashboard_routes(), moving_routes()}) {
+  for (const std::span<const Route> routes : all_routes()) {
     for (const Route& route : routes) {
       std::string path;
       for (const std::string_view segment : config::words_of(route.pattern)) path += fmt::format("/{}", segment);

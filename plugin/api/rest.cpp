@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "api/action_outline.hpp"
 #include "api/routes.hpp"
 #include "api/viewer.hpp"
 #include "engine/view.hpp"
@@ -169,6 +170,8 @@ RestAnswer one_rule(const RestCall& call) {
     return unknown("rule", call.path[1], house.rule_ids, [&](auto other) { return may_see(call, other); });
   const auto view = [&] { return view_rule(view_of(call), id); };
   if (call.path.size() == 2) return json(call, view());
+  if (call.path[2] == "actions")
+    return json(call, outline_of_actions(house, id, call.caller.permission == Permission::admin));
   const bool starts_it = call.path[2] == "run" || call.path[2] == "reset";
   if (starts_it && call.caller.permission < Permission::admin && guards_read_only(house, id))
     return {error_response(
@@ -217,6 +220,7 @@ constexpr auto kRoutes = std::to_array<Route>({
      "Perform an action, such as turn_on, toggle or set", "value"},
     {"rules", kRead, Permission::read, list_rules, "All rules"},
     {"rule {name}", kRead, Permission::read, one_rule, "One rule"},
+    {"rule {name} actions", kRead, Permission::read, one_rule, "What a rule does, as an outline for people"},
     {"rule {name} run", kWrite, Permission::control, one_rule, "Start a rule's reaction"},
     {"rule {name} reset", kWrite, Permission::control, one_rule, "Start a rule's reset"},
     {"rule {name} stop", kWrite, Permission::control, one_rule, "End a rule's runs"},
@@ -283,7 +287,7 @@ Value body_of(const net::HttpRequest& request, bool strict) {
 
 RestAnswer answer_rest(const RestCall& call) {
   std::string allowed;
-  for (const std::span<const Route> routes : {house_routes(), dashboard_routes(), moving_routes()}) {
+  for (const std::span<const Route> routes : all_routes()) {
     for (const Route& route : routes) {
       if (!matches(route.pattern, call.path)) continue;
       const std::vector<std::string_view> methods = config::words_of(route.methods);

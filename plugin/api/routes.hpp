@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string_view>
 
@@ -26,8 +27,10 @@ inline constexpr std::string_view kWrite = "GET PUT POST";
 std::span<const Route> house_routes();
 /// In dashboard_routes.cpp. They need a DashboardBackend.
 std::span<const Route> dashboard_routes();
-/// In moving_routes.cpp. So do these.
+/// In moving_routes.cpp and setup_routes.cpp. So do these.
 std::span<const Route> moving_routes();
+std::span<const Route> setup_routes();
+inline auto all_routes() { return std::array{house_routes(), dashboard_routes(), moving_routes(), setup_routes()}; }
 
 /// Answers with the result of DashboardBackend::check_draft, with every secret masked.
 RestAnswer in_other_process(const RestCall& call, const std::string& task, const Value& details,

@@ -1,5 +1,5 @@
 lamplighter_layer(cli arguments.cpp backtest.cpp check.cpp check_draft.cpp entities.cpp eval.cpp evidence_text.cpp
-  handover.cpp import.cpp init.cpp past.cpp run.cpp verify.cpp)
+  handover.cpp hubs.cpp import.cpp init.cpp past.cpp run.cpp verify.cpp)
 target_link_libraries(lamplighter_cli PUBLIC Lamplighter::host Lamplighter::importer Lamplighter::verify PRIVATE CLI11::CLI11)
 set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS "LAMPLIGHTER_VERSION=\"${PROJECT_VERSION}\";LAMPLIGHTER_SOURCE_PACKS=\"${PROJECT_SOURCE_DIR}/rules\""

@@ -7,6 +7,7 @@
 #include "expr/time/time_text.hpp"
 #include "host/home.hpp"
 #include "host/system.hpp"
+#include "moving/hindsight.hpp"
 #include "moving/hub_client.hpp"
 #include "store/why.hpp"
 
@@ -18,9 +19,9 @@ namespace {
 
 constexpr expr::Millis kLongestBacktest = 90 * expr::kDay;
 
-}  // namespace
-
-Value backtest_as_value(const std::shared_ptr<const config::House>& house, const std::string& since) {
+/// Has `work` go through the past of the house's Home Assistant.
+template <class Work>
+Value with_past(const std::shared_ptr<const config::House>& house, const std::string& since, Work work) {
   const config::Adapter& adapter = home_assistant_of(*house);
   const expr::Millis now = host::read_clocks().wall;
   if (now - store::parse_moment(since, now, house->zone).first > kLongestBacktest)
@@ -32,10 +33,22 @@ Value backtest_as_value(const std::shared_ptr<const config::House>& house, const
   const std::shared_ptr<const config::House> placed = home.applied_to(house);
   const expr::Millis from = store::parse_moment(since, now, placed->zone).first;
   if (from >= now) throw std::runtime_error{"a back-test begins in the past"};
-  Value report = moving::backtest(placed, [&](const Value& command) { return hub.ask(command); },
-                                  {adapter.name, same_data(settings["unit_system"]["temperature"], "°F"), from, now});
+  Value report = work(placed, [&](const Value& command) { return hub.ask(command); },
+                      moving::BacktestOptions{adapter.name, same_data(settings["unit_system"]["temperature"], "°F"), from, now});
   report.as_object().set("zone", placed->zone.name);
   return report;
+}
+
+}  // namespace
+
+Value backtest_as_value(const std::shared_ptr<const config::House>& house, const std::string& since) {
+  return with_past(house, since, moving::backtest);
+}
+
+Value hindsight_as_value(const std::shared_ptr<const config::House>& house, const std::string& rule, const std::string& since) {
+  return with_past(house, since, [&](const auto& placed, const moving::AskHub& ask, const moving::BacktestOptions& options) {
+    return moving::hindsight(*placed, rule, ask, options);
+  });
 }
 
 int backtest(const Installation& installation, const PastOptions& options, const fs::path& report_file) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <boost/algorithm/string/erase.hpp>
 #include <fstream>
 
 #include "api/files.hpp"
@@ -10,7 +11,9 @@
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
+#include "host/house_source.hpp"
 #include "importer/import.hpp"
+#include "rehearse/preview.hpp"
 #include "rehearse/scenarios.hpp"
 
 namespace lamplighter::cli {
@@ -18,9 +21,11 @@ namespace {
 
 using expr::Value;
 
-Value diagnostics_of(const config::Loaded& loaded, const fs::path& house) {
+using Findings = std::vector<config::Loaded::Finding>;
+
+Value diagnostics_of(const Findings& findings, const fs::path& house) {
   expr::Items list;
-  for (const config::Loaded::Finding& each : loaded.findings) {
+  for (const config::Loaded::Finding& each : findings) {
     list.push_back(Value::object({{"file", api::path_in_house(house, each.file)},
                                   {"line", each.position.line},
                                   {"column", each.position.column},
@@ -32,33 +37,34 @@ Value diagnostics_of(const config::Loaded& loaded, const fs::path& house) {
 }
 
 Value results_of(const config::LoadOptions& options, const fs::path& house) {
+  // A report names files as they were opened, and the editor names them from the house's folder.
+  const std::string folder = api::folder_of_house(house) == "." ? "" : (api::folder_of_house(house) / "").string();
   expr::Items list;
   for (const rehearse::ScenarioResult& result : rehearse::run_scenarios(house, {.load = options})) {
     list.push_back(Value::object({{"file", api::path_in_house(house, result.file)},
                                   {"line", result.line},
                                   {"name", result.name},
-                                  {"failure", expr::repair_utf8(result.failure)}}));
+                                  {"failure", expr::repair_utf8(boost::erase_all_copy(result.failure, folder))},
+{"shown", expr::repair_utf8(boost::erase_all_copy(result.shown, folder))}}));
   }
   return Value::array(std::move(list));
 }
 
-}  // namespace
+/// The clauses of rehearse::preview.
+Value at_once(const Installation& installation, const std::shared_ptr<const config::House>& edited,
+              const PastOptions& where, const Value& present) {
+  const host::Home home = host::Home::saved_in(where.data);
+  const std::shared_ptr<const config::House> saved = config::load_house(where.house, installation.load_options()).house;
+  expr::Items list;
+  for (const std::string& clause : rehearse::preview(present, home.applied_to(saved ? saved : edited), home.applied_to(edited)))
+    list.emplace_back(edited->unloggable.redact(clause));
+  return Value::array(std::move(list));
+}
 
-int check_draft(const Installation& installation, const fs::path& house, const fs::path& data, const std::string& task,
-                const fs::path& details) {
-  // The house that runs comes first, for the processor and when memory runs out.
-  std::ignore = nice(10);
-  std::ofstream{"/proc/self/oom_score_adj"} << 1'000;
+Value work_on_drafts(const Installation& installation, const std::string& task, const PastOptions& where,
+                     const Value& given) {
+  const fs::path& house = where.house;
   config::LoadOptions options = installation.load_options();
-  const Value given = expr::parse_json(options.files.read(details));
-  const std::string since = given["since"].is_null() ? PastOptions{}.since : expr::to_text(given["since"]);
-  if (task == "report" || task == "import" || task == "backtest") {
-    fmt::print("{}", expr::to_json(task == "report"   ? importer::latest_report(house)
-                                   : task == "import" ? import_into_running(installation, house)
-                                                      : backtest_as_value(installation.load(house), since),
-                                   {}, SIZE_MAX));
-    return kFine;
-  }
   for (const auto& [path, text] : given["files"].members())
     options.files.overlay(api::folder_of_house(house) / path.as_text(), std::string{text.as_text()});
   options.lints = true;
@@ -68,14 +74,41 @@ int check_draft(const Installation& installation, const fs::path& house, const f
   online.hubs = expr::freeze(given["hubs"]);
   online.is_lenient = true;
   const bool asks_hubs = loaded.house && !online.hubs.members().empty();
-  const Value answer =
-      Value::object({{"diagnostics", diagnostics_of(asks_hubs ? config::load_house(house, online) : loaded, house)}});
-  if (task == "test") answer.as_object().set("results", loaded.house ? results_of(options, house) : Value::array());
-  if (task == "verify" && loaded.house)
-    answer.as_object().set("verify", verify_as_value(*loaded.house, house, options));
-  if (task == "replay" && loaded.house)
-    answer.as_object().set("replay", replay_as_value(installation, loaded.house, {house, data, since}));
-  fmt::print("{}", expr::to_json(answer));
+  Findings findings = asks_hubs ? config::load_house(house, online).findings : loaded.findings;
+  if (loaded.house && host::is_empty(*loaded.house) && same_data(given["is_empty"], false))
+    findings.push_back({.diagnostic = {{}, "the house would be empty", "a running house does not take that, in case a save has failed half way"}});
+  if (task == "check") std::ranges::move(rehearse::check_scenario_files(house, options), std::back_inserter(findings));
+
+  Value answer = Value::object({{"diagnostics", diagnostics_of(findings, house)}});
+  expr::Object& members = answer.as_object();
+  if (task == "test") members.set("results", loaded.house ? results_of(options, house) : Value::array());
+  if (!loaded.house) return answer;
+  if (task == "verify") members.set(task, verify_as_value(*loaded.house, house, options));
+  if (task == "replay") members.set(task, replay_as_value(installation, loaded.house, where));
+  if (task == "preview") members.set(task, at_once(installation, loaded.house, where, given["present"]));
+  if (task == "hindsight") members.set(task, hindsight_as_value(loaded.house, expr::to_text(given["rule"]), where.since));
+  return answer;
+}
+
+Value answer_to(const Installation& installation, const std::string& task, const PastOptions& where, const Value& given) {
+  if (task == "report") return importer::latest_report(where.house);
+  if (task == "import") return import_into_running(installation, where.house);
+  if (task == "backtest") return backtest_as_value(installation.load(where.house), where.since);
+  if (task == "hub") return try_hub(installation, given);
+  if (task == "services") return services_of_hub(installation, where.house);
+  return work_on_drafts(installation, task, where, given);
+}
+
+}  // namespace
+
+int check_draft(const Installation& installation, const fs::path& house, const fs::path& data, const std::string& task,
+                const fs::path& details) {
+  // The house that runs comes first, for the processor and when memory runs out.
+  std::ignore = nice(10);
+  std::ofstream{"/proc/self/oom_score_adj"} << 1'000;
+  const Value given = expr::parse_json(config::Files{}.read(details));
+  const std::string since = given["since"].is_null() ? PastOptions{}.since : expr::to_text(given["since"]);
+  fmt::print("{}", expr::to_json(answer_to(installation, task, {house, data, since}, given), {}, SIZE_MAX));
   return kFine;
 }
 

@@ -2,69 +2,12 @@
 
 #include <fstream>
 
+#include "api/sample_house.hpp"
 #include "cli/commands.hpp"
+#include "config/yaml/saving.hpp"
 
 namespace lamplighter::cli {
 namespace {
-
-constexpr std::string_view kHouse = R"(# A house is every YAML file in this folder. Split it up however you like.
-#   lamplighter check .   finds mistakes
-#   lamplighter test .    plays house.test.yaml on a simulated clock
-#   lamplighter run .     runs it, and reloads whenever you save
-
-# The time zone and the place come from Home Assistant, once you add it. Until then the zone is this machine's, ZONE.
-# To set them yourself:
-# home: {timezone: Europe/Berlin, latitude: 52.52, longitude: 13.40}
-
-adapters:
-  # Make-believe devices, so that this runs as it is. Real hubs have the type mqtt, home_assistant or vera.
-  hub: {type: simulated}
-
-devices:
-  # Rules use these names. Moving a device to another hub edits one line.
-  motion: {adapter: hub, initial: off}
-  lamp: {adapter: hub, initial: off}
-
-switches:
-  # A virtual switch lives in Lamplighter, and is remembered across restarts.
-  guests: {}
-
-rules:
-  hall_light:
-    # True while there is motion, and for two minutes after.
-    when: {test: motion, linger: 2m}
-    # When that becomes true:
-    then:
-      - set: {lamp: {brightness: "${{ guests ? 100 : 40 }}"}}
-    # When it becomes false again:
-    reset:
-      - turn_off: lamp
-)";
-
-constexpr std::string_view kScenario =
-    R"(# Scenarios run the real rules against simulated devices and a simulated clock.
-scenarios:
-  - name: the lamp goes off two minutes after the last motion, across a restart
-    start: 2027-01-13 18:00
-    given: {motion: off, lamp: off}
-    steps:
-      - report: {motion: on}
-      - sent: [{lamp: {brightness: 40}}]   # everything sent since the last `sent`, and nothing else
-      - report: {motion: off}
-      - restart: {down: 1m}
-      - expect: lamp
-      - advance: 1m
-      - sent: [{lamp: off, at: 18:02}]
-
-  - name: guests get more light
-    given: {motion: off, lamp: off, guests: on}
-    steps:
-      - report: {motion: on}
-      - sent: [{lamp: {brightness: 100}}]
-)";
-
-constexpr std::string_view kIgnored =
-    "# Saved state and secrets stay out of version control.\n.lamplighter/\nsecrets.yaml\n";
 
 void write(const fs::path& path, std::string_view text) {
   if (!(std::ofstream{path} << text << std::flush)) throw std::runtime_error{"cannot write " + path.string()};
@@ -81,10 +24,8 @@ int init(const fs::path& folder) {
   std::error_code problem;
   fs::create_directories(folder, problem);
   if (problem) throw std::runtime_error{"cannot make " + folder.string() + ": " + problem.message()};
-  std::string house{kHouse};
-  write(folder / "house.yaml", house.replace(house.find("ZONE"), 4, config::system_zone().name));
-  write(folder / "house.test.yaml", kScenario);
-  if (!files.is_file(folder / ".gitignore")) write(folder / ".gitignore", kIgnored);
+  for (const auto& [name, text] : api::sample_house()) write(folder / name, text);
+  if (config::keep_out_of_git(folder) != 0) throw std::runtime_error{"cannot write in " + folder.string()};
   fmt::print("Made a house in {0}. Next:\n  lamplighter test {0}\n  lamplighter run {0}\n", folder.string());
   return kFine;
 }

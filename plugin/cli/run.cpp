@@ -56,6 +56,9 @@ int run(const Installation& installation, const RunOptions& options) {
   host::log(engine::Severity::info, fmt::format("running {}, listening on {}://{}:{}", options.house.string(),
                                                 options.tls_certificate.empty() ? "http" : "https",
                                                 is_v6 ? '[' + options.address + ']' : options.address, host.port()));
+  if (const std::string& code = host.source().setup_code(); host.source().is_new())
+    host::log(engine::Severity::info, "there is no house yet, so open that address in a browser to set one up" +
+                                          (code.empty() ? "" : "; the set-up code is " + code));
   manager.ready();
   loop.run();
   if (!host.save_problem().empty()) throw std::runtime_error{"stopped with changes unsaved: " + host.save_problem()};

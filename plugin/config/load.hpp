@@ -56,6 +56,8 @@ struct LoadOptions {
   bool has_only_spare_secrets = false;
   /// What can never work as it is written is only warned of. This is for a house that has run before.
   bool is_lenient = false;
+  /// A folder with no file is a house with nothing in it, and no error.
+  bool may_be_empty = false;
   /// Of the house, only its adapters and other settings are read.
   bool has_only_settings = false;
   /// What its hubs have: see analysis/meaning.hpp.

@@ -131,7 +131,42 @@ std::string table(std::string_view heading, const std::vector<Key>& keys, std::s
   return text;
 }
 
+Value keys_as_value(const std::vector<Key>& keys) {
+  constexpr std::array kTypes{"text",  "texts",  "number",  "integer", "boolean", "duration", "time",
+                              "times", "expression", "value", "choice", "targets", "test", "tests",
+                              "events", "actions", "shape", "shapes", "named", "named_lists", "names"};
+  static_assert(kTypes.size() == static_cast<std::size_t>(Is::names) + 1);
+  Items list;
+  for (const auto& [name, is, meaning, detail, required, beside] : keys) {
+    list.push_back(Value::object({{"name", name},
+                                  {"is", kTypes[static_cast<std::size_t>(is)]},
+                                  {"meaning", meaning},
+                                  {"detail", detail},
+                                  {"required", required},
+                                  {"beside", beside}}));
+  }
+  return Value::array(std::move(list));
+}
+
+Value shapes_as_value(const std::vector<Shape>& all) {
+  Value by_name = Value::object();
+  for (const auto& [name, keys, shorthand] : all)
+    by_name.as_object().set(name, Value::object({{"keys", keys_as_value(keys)}, {"shorthand", shorthand}}));
+  return by_name;
+}
+
 }  // namespace
+
+std::string keys_as_json(const std::vector<AdapterSchema>& adapters) {
+  Value types = Value::object();
+  for (const AdapterSchema& each : adapters) {
+    types.as_object().set(
+        each.type, Value::object({{"keys", keys_as_value(each.keys)}, {"device_keys", keys_as_value(each.device_keys)}}));
+  }
+  return expr::to_json(Value::object({{"shapes", shapes_as_value(shapes())},
+                                      {"actions", shapes_as_value(action_shapes())},
+                                      {"adapters", std::move(types)}}));
+}
 
 std::string json_schema(const std::vector<AdapterSchema>& adapters, const std::vector<Shape>& scenario_shapes) {
   std::vector<Shape> all = shapes();

@@ -6,9 +6,11 @@
 #include <boost/algorithm/string/erase.hpp>
 
 #include "api/files.hpp"
+#include "config/schema.hpp"
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
 #include "host/log.hpp"
+#include "rehearse/preview.hpp"
 
 namespace lamplighter::host {
 namespace {
@@ -74,6 +76,12 @@ api::Site Host::site() {
   return site;
 }
 
+api::DashboardBackend::Setup Host::setup() const {
+  return {source_.is_new(), source_.needs_access(), !options_.ingress_users_url.empty()};
+}
+
+std::string Host::keys() const { return config::keys_as_json(options_.load.adapters); }
+
 void Host::alert(const std::string& key, std::string message) {
   for (const std::filesystem::path& folder : {options_.data, api::folder_of_house(options_.house)}) {
     if (folder.is_absolute() && folder.has_relative_path()) boost::erase_all(message, (folder / "").string());
@@ -115,6 +123,13 @@ void Host::renew_certificate() {
 
 void Host::start() {
   std::vector<engine::Record> saved = disk_.take_records();
+  // A disk that is not mounted looks like an empty folder, and an empty house would end the real one's timers.
+  const auto is_of_a_house = [](const engine::Record& record) { return record.key.find('/') != std::string::npos; };
+  if (source_.is_new() && std::ranges::any_of(saved, is_of_a_house))
+    throw std::runtime_error{fmt::format(
+        "there is no YAML file in {}, but {} has the state of a house. Put its files back, or delete that state to set "
+        "up a new house",
+        options_.house.string(), options_.data.string())};
   if (const auto home = std::ranges::find(saved, Home::kRecordKey, &engine::Record::key); home != saved.end()) {
     source_.set_home(Home::from_json(home->json));
     disk_.saver().keep(home->key, home->json);
@@ -228,7 +243,9 @@ void Host::check_draft(const std::string& task, const std::string& details, cons
   if (task != "replay") {
     expr::Value draft = expr::parse_json(details);
     draft.as_object().set("hubs", hub_checks_.knowledge(details));
-    return draft_checker_.check_draft(task, expr::to_json(draft), done, watch);
+    draft.as_object().set("is_empty", is_empty(engine_.house()));
+    if (task == "preview") draft.as_object().set("present", rehearse::present_of(engine_, read_clocks()));
+    return draft_checker_.check_draft(task, expr::to_json(draft, {}, SIZE_MAX), done, watch);
   }
   // The other process reads the journal from the disk.
   when_saved([this, task, details, done, watch](const std::string& /*error*/) {

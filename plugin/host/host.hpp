@@ -29,6 +29,7 @@ class Host final : api::Backend, api::DashboardBackend, adapters::Port, driver::
   ~Host() override;
 
   [[nodiscard]] std::uint16_t port() const { return server_.port(); }
+  [[nodiscard]] const HouseSource& source() const { return source_; }
   /// Starts the engine and the adapters. The caller then runs the loop.
   void start();
   /// Loads the files again. Returns the errors, in which case the old house runs on.
@@ -62,7 +63,11 @@ class Host final : api::Backend, api::DashboardBackend, adapters::Port, driver::
   }
   void use_disk(std::function<net::HttpResponse()> work, const api::OnResponse& done) override;
   [[nodiscard]] std::string reading_problem() const override { return disk_.reading_problem(); }
-  [[nodiscard]] Places places() const override { return {options_.house, options_.pages}; }
+  [[nodiscard]] Places places() const override {
+    return {options_.house, options_.pages, options_.data, options_.load.pack_folders};
+  }
+  [[nodiscard]] Setup setup() const override;
+  [[nodiscard]] std::string keys() const override;
   [[nodiscard]] net::Loop& loop() const override { return loop_; }
   engine::Engine& inspected() override { return engine_; }
   [[nodiscard]] Totals totals() const override { return totals_; }

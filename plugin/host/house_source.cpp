@@ -7,6 +7,7 @@
 #include "api/access.hpp"
 #include "host/last_good.hpp"
 #include "host/log.hpp"
+#include "net/crypto.hpp"
 
 namespace lamplighter::host {
 namespace {
@@ -41,18 +42,46 @@ std::string HouseSource::emptied() const {
       options_.keeps_last_good ? fmt::format("delete {} and ", (options_.data / store::kHouseCopyName).string()) : "");
 }
 
+bool HouseSource::needs_access() const {
+  return !api::is_loopback(options_.address) && options_.trusted_proxies.empty();
+}
+
+bool HouseSource::has_no_files() const {
+  const config::Files& files = options_.load.files;
+  return files.is_folder(options_.house) && !files.is_file(options_.house / "pack.yaml") &&
+         files.list(options_.house).house.empty();
+}
+
+std::shared_ptr<const config::House> HouseSource::load_new() {
+  config::LoadOptions options = options_.load;
+  options.may_be_empty = true;
+  const config::Loaded loaded = config::load_house(options_.house, options);
+  if (!loaded.house) throw std::runtime_error{loaded.report};
+  if (const std::string problem = watch_.watch(loaded.folders); !problem.empty()) log(Severity::warning, problem);
+  is_new_ = true;
+  if (!needs_access()) return loaded.house;
+  if (setup_code_.empty())
+    setup_code_ = fmt::format("{}-{}-{}-{}", net::random_hex(2), net::random_hex(2), net::random_hex(2), net::random_hex(2));
+  const auto house = std::make_shared<config::House>(*loaded.house);
+  house->access = {.tokens = {{"set-up code", setup_code_, config::Permission::admin}}, .answers_to_any_name = true};
+  return house;
+}
+
 std::shared_ptr<const config::House> HouseSource::load() {
+  if (is_new_ && has_no_files()) return load_new();
   config::Loaded loaded = config::load_house(options_.house, options_.load);
   if (const std::string problem = watch_.watch(loaded.folders); !problem.empty()) log(Severity::warning, problem);
-  return home_.applied_to(accept(std::move(loaded)));
+  std::shared_ptr<const config::House> house = home_.applied_to(accept(std::move(loaded)));
+  is_new_ = false;
+  setup_code_.clear();
+  return house;
 }
 
 std::shared_ptr<const config::House> HouseSource::accept(config::Loaded loaded) const {
   if (!loaded.house) throw std::runtime_error{loaded.report};
   log_lines(Severity::warning, loaded.report);
   const config::Access& access = loaded.house->access;
-  if (!api::is_loopback(options_.address) && access.tokens.empty() && access.trusted_networks.empty() &&
-      options_.trusted_proxies.empty()) {
+  if (needs_access() && access.tokens.empty() && access.trusted_networks.empty()) {
     throw std::runtime_error{
         fmt::format("to listen on {}, the house needs tokens or trusted_networks under access:", options_.address)};
   }
@@ -60,6 +89,8 @@ std::shared_ptr<const config::House> HouseSource::accept(config::Loaded loaded) 
 }
 
 std::shared_ptr<const config::House> HouseSource::load_first() {
+  const bool has_copy = options_.keeps_last_good && config::Files{}.is_file(options_.data / store::kHouseCopyName);
+  if (!has_copy && has_no_files()) return load_new();
   if (!options_.keeps_last_good) return load();
   std::shared_ptr<const config::House> house;
   std::string report = emptied();

@@ -25,6 +25,13 @@ class HouseSource {
   /// Why that was the last good one; otherwise empty.
   [[nodiscard]] const std::string& fallback_alert() const { return fallback_alert_; }
 
+  /// The folder has had no file since the start, so the dashboard offers to set a house up.
+  [[nodiscard]] bool is_new() const { return is_new_; }
+  /// What a browser must show in order to do that over the network; otherwise empty.
+  [[nodiscard]] const std::string& setup_code() const { return setup_code_; }
+  /// Whether a house must say who may use it, since the server is open to the network.
+  [[nodiscard]] bool needs_access() const;
+
   struct Edit {
     /// Null if it cannot take the place of the present one.
     std::shared_ptr<const config::House> house;
@@ -43,6 +50,9 @@ class HouseSource {
   /// These throw std::runtime_error if the house has an error, or would be open to the network.
   std::shared_ptr<const config::House> load();
   [[nodiscard]] std::shared_ptr<const config::House> accept(config::Loaded loaded) const;
+  [[nodiscard]] bool has_no_files() const;
+  /// The house of a folder with no files. Whoever knows the code is its admin.
+  std::shared_ptr<const config::House> load_new();
   /// Null if there is none. If there is one that does not load, the log says why.
   [[nodiscard]] std::shared_ptr<const config::House> load_last_good() const;
   [[nodiscard]] std::string emptied() const;
@@ -51,6 +61,8 @@ class HouseSource {
   FolderWatch watch_;
   Home home_;
   std::string fallback_alert_;
+  bool is_new_ = false;
+  std::string setup_code_;
 };
 
 }  // namespace lamplighter::host

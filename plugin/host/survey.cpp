@@ -29,6 +29,9 @@ class Surveyor final : public adapters::Port {
   }
   [[nodiscard]] const engine::Engine& engine() const override { return engine_; }
   void log(engine::Severity /*severity*/, const std::string& /*text*/) override {}
+  void locate(const std::string& adapter, const std::string& zone, std::optional<config::Location> location) override {
+    offers[adapter].home = {zone, location};
+  }
   [[nodiscard]] bool is_survey() const override { return true; }
 
   std::map<std::string, Offer> offers;

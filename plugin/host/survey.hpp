@@ -5,6 +5,7 @@
 #include <string>
 
 #include "adapters/adapter.hpp"
+#include "host/home.hpp"
 
 namespace lamplighter::host {
 
@@ -21,6 +22,8 @@ struct Offer {
   std::map<std::string, Device> devices;
   /// See adapters::Adapter::catalogue.
   expr::Value catalogue;
+  /// Where it says that the house is.
+  Home home;
 };
 
 /// Connects to the hubs of a house once, and lists their devices, by adapter. It runs no rule and

@@ -1,5 +1,5 @@
 lamplighter_layer(model
-  actions.cpp
+  action_keys.cpp actions.cpp
   address.cpp
   calendar.cpp
   field.cpp

@@ -332,6 +332,8 @@ struct Access {
   std::vector<Network> trusted_networks;
   std::vector<std::string> hosts;
   std::vector<std::string> origins;
+  /// While the house is being set up over the network, by a name that it cannot know yet.
+  bool answers_to_any_name = false;
 };
 
 struct Notifier {

@@ -39,10 +39,19 @@ struct Key {
   std::string_view name;
   Is is;
   std::string_view meaning;
-  /// For an adapter's expression, the names that it can use, with spaces between.
+  /// For an adapter's expression, the names that it can use; for text, the kinds of things that it names, such as
+  /// `rule`. There are spaces between.
   std::string_view detail = {};
   bool required = false;
+  /// For an option of an event or a test: the keys that it goes with, or `*` for all. Those keys have none.
+  std::string_view beside = {};
 };
+
+/// Devices and actions both have it.
+inline constexpr Key kDelivery{"delivery", Is::choice,
+                        "What happens to a command that cannot be delivered: `owed` is sent when the device is back, "
+                        "`perishable` is dropped after a minute, and `guarded` is treated like an unlock.",
+                        "owed perishable guarded"};
 
 struct Shape {
   std::string_view name;

@@ -147,13 +147,7 @@ class Backtest {
     if (!present_.contains(id)) return fmt::format("Home Assistant has no {}.", id);
     if (!pair.needs.against_backtest.empty()) return pair.needs.against_backtest;
     if (states_.lacks(id)) return fmt::format("Home Assistant does not record {}.", id);
-    for (const std::string& each : pair.needs.entities) {
-      if (states_.lacks(each)) return fmt::format("Home Assistant does not record {}.", each);
-      for (const std::string& name : states_.unrecorded_attributes(each)) {
-        if (pair.needs.words.contains(name))
-          return fmt::format("Home Assistant does not record the attribute {} of {}.", name, each);
-      }
-    }
+    if (std::string lack = states_.lack_for(pair.needs); !lack.empty()) return lack;
     return pair.has_been_compared ? "" : "The automation was off all that time.";
   }
 

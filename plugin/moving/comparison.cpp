@@ -136,6 +136,12 @@ std::vector<Act> acts_of(const engine::Withheld& withheld, const engine::HouseVi
   return acts;
 }
 
+std::string in_words(const engine::Withheld& withheld, const engine::HouseView& view) {
+  return view.house().unloggable.redact(
+      withheld.action + ' ' +
+      (withheld.action == "call" ? in_words(acts_of(withheld, view, 0).front()) : expr::to_json(withheld.fields)));
+}
+
 std::string in_words(const Act& act) {
   const std::vector<std::string> ids = entity_ids_in(act.data);
   Value rest = without_entities(act.data);

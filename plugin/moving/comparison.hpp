@@ -29,6 +29,9 @@ std::vector<Act> acts_of(const engine::Withheld& withheld, const engine::HouseVi
 /// Such as `light.turn_on on light.hall with {"brightness":80}`. It hides codes and passwords.
 std::string in_words(const Act& act);
 
+/// Such as `set {"lamp":true}`, with no secret in it.
+std::string in_words(const engine::Withheld& withheld, const engine::HouseView& view);
+
 /// Lines up what a rule in shadow would have done with what its original did.
 class Comparison {
  public:

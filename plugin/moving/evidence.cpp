@@ -65,12 +65,7 @@ void Evidence::record(const engine::Withheld& withheld, const engine::HouseView&
   const config::House& house = view.house();
   Tally& tally = tally_of(house, withheld.rule, now);
   std::vector<Act> acts = acts_of(withheld, view, now);
-  if (withheld.action != engine::kFired) {
-    add_line(
-        tally.withheld, now,
-        house.unloggable.redact(withheld.action + ' ' +
-                                (withheld.action == "call" ? in_words(acts.front()) : expr::to_json(withheld.fields))));
-  }
+  if (withheld.action != engine::kFired) add_line(tally.withheld, now, in_words(withheld, view));
   if (!tally.obstacle.empty() || !is_compared(view, config::id_in(house.rule_ids, withheld.rule))) return;
   for (Act& act : acts) tally.comparison.add_ours(std::move(act));
   unsettled_.insert(withheld.rule);

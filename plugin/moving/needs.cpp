@@ -51,8 +51,7 @@ bool names_sun(const expr::Value& time) {
 
 }  // namespace
 
-Needs needs_of(const config::House& house, config::RuleId id) {
-  const config::AdapterId hub = house.entities[house.rules[id].original].adapter;
+Needs needs_of(const config::House& house, config::RuleId id, config::AdapterId hub) {
   config::Footprint footprint = config::footprint_of_rule(house, id);
   for (const Thing& thing : std::set{footprint.reads}) {
     if (thing.kind == Thing::Kind::variable) footprint.reads.merge(config::sources_of(house, thing.index));

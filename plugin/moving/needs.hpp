@@ -22,6 +22,10 @@ struct Needs {
   bool follows_sun = false;
 };
 
-Needs needs_of(const config::House& house, config::RuleId id);
+/// `hub` is the adapter whose past is to be used.
+Needs needs_of(const config::House& house, config::RuleId id, config::AdapterId hub);
+inline Needs needs_of(const config::House& house, config::RuleId id) {
+  return needs_of(house, id, house.entities[house.rules[id].original].adapter);
+}
 
 }  // namespace lamplighter::moving

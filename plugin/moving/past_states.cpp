@@ -1,5 +1,7 @@
 #include "moving/past_states.hpp"
 
+#include <fmt/core.h>
+
 #include "adapters/kit/values.hpp"
 #include "expr/freeze.hpp"
 #include "expr/time/time_text.hpp"
@@ -81,6 +83,16 @@ std::vector<std::string> PastStates::unrecorded_attributes(const std::string& id
     if (!recorded_attributes_.at(id).contains(name.as_text())) names.emplace_back(name.as_text());
   }
   return names;
+}
+
+std::string PastStates::lack_for(const Needs& needs) const {
+  for (const std::string& id : needs.entities) {
+    if (lacks(id)) return fmt::format("Home Assistant does not record {}.", id);
+    for (const std::string& name : unrecorded_attributes(id)) {
+      if (needs.words.contains(name)) return fmt::format("Home Assistant does not record the attribute {} of {}.", name, id);
+    }
+  }
+  return {};
 }
 
 }  // namespace lamplighter::moving

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "moving/needs.hpp"
 #include "moving/recording.hpp"
 
 namespace lamplighter::moving {
@@ -19,10 +20,12 @@ class PastStates {
   /// The hub has it today, and nothing is known of it yet.
   [[nodiscard]] bool lacks(const std::string& id) const { return present_.contains(id) && !rows_.contains(id); }
   [[nodiscard]] bool is_on(const std::string& id) const;
-  /// The attributes that it has today, and that no row has had.
-  [[nodiscard]] std::vector<std::string> unrecorded_attributes(const std::string& id) const;
+  /// What a rule reads and the rows so far have not had, as a sentence; empty if there is nothing.
+  [[nodiscard]] std::string lack_for(const Needs& needs) const;
 
  private:
+  /// The attributes that it has today, and that no row has had.
+  [[nodiscard]] std::vector<std::string> unrecorded_attributes(const std::string& id) const;
   /// Today's attributes.
   std::map<std::string, Value> present_;
   /// The latest of each, as in a snapshot.

@@ -28,6 +28,8 @@ bool is_earlier(const Recorded& one, const Recorded& other) { return one.seconds
 
 Recording::Recording(AskHub ask, const std::set<std::string>& automations, Millis from, Millis to)
     : ask_{std::move(ask)}, from_{from}, to_{to} {
+  // To the hub, an empty list stands for all entities.
+  if (automations.empty()) return;
   try {
     to_ = saved_until();
     read_interruptions(automations);

@@ -4,7 +4,7 @@ lamplighter_layer(rehearse
   exporter.cpp
   hub_words.cpp
   play.cpp
-  replay.cpp
+  preview.cpp replay.cpp
   scenario_keys.cpp
   scenarios.cpp
   script_writer.cpp

@@ -39,6 +39,18 @@ std::shared_ptr<const config::House> fill_in_secrets(const fs::path& file, const
   return owner;
 }
 
+std::vector<const config::Node*> read_scenarios(Script& script, const fs::path& file, const config::Files& files) {
+  std::vector<const config::Node*> scenarios;
+  for (const config::Node* document : script.yaml.read(files, file)) {
+    if (document->is_null()) continue;
+    if (const config::Node* list = script.fields(*document, "scenario file")["scenarios"]) {
+      for (const config::Node* scenario : list->one_or_many()) scenarios.push_back(scenario);
+    }
+  }
+  for (const config::Node* scenario : scenarios) check_scenario(script, *scenario);
+  return scenarios;
+}
+
 void run_file(const fs::path& file, const fs::path& house, TestOptions options, HouseCache& cache,
               std::vector<ScenarioResult>& results) {
   const std::shared_ptr<const config::House> owner = fill_in_secrets(file, house, options.load);
@@ -54,14 +66,7 @@ void run_file(const fs::path& file, const fs::path& house, TestOptions options, 
     results.push_back(std::move(result));
   };
   Script script;
-  std::vector<const config::Node*> scenarios;
-  for (const config::Node* document : script.yaml.read(options.load.files, file)) {
-    if (document->is_null()) continue;
-    if (const config::Node* list = script.fields(*document, "scenario file")["scenarios"]) {
-      for (const config::Node* scenario : list->one_or_many()) scenarios.push_back(scenario);
-    }
-  }
-  for (const config::Node* scenario : scenarios) check_scenario(script, *scenario);
+  const std::vector<const config::Node*> scenarios = read_scenarios(script, file, options.load.files);
   if (script.diagnostics.error_count() > 0) {
     add({file.string(), 1, "(reading the file)", script.diagnostics.render(script.sources, {})});
     return;
@@ -104,6 +109,21 @@ std::vector<ScenarioResult> run_scenarios(const fs::path& path, const TestOption
     run_file(file, path, options, cache, results);
   }
   return results;
+}
+
+std::vector<config::Loaded::Finding> check_scenario_files(const fs::path& house, config::LoadOptions options) {
+  const config::Files& files = options.files;
+  std::vector<config::Loaded::Finding> findings;
+  for (const fs::path& file : files.is_folder(house) ? files.list(house).scenarios : std::vector{sibling(house, files)}) {
+    if (!files.is_file(file)) continue;
+    fill_in_secrets(file, house, options);
+    Script script;
+    read_scenarios(script, file, files);
+    for (const config::Diagnostic& each : script.diagnostics.sorted())
+      findings.push_back(
+          {file.string(), each.place.file == config::kNone ? config::Position{} : script.sources.position(each.place), each});
+  }
+  return findings;
 }
 
 std::vector<ScenarioResult> run_scenario_text(const fs::path& house, std::string text, TestOptions options) {

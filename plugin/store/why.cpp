@@ -36,6 +36,13 @@ void hide_private(std::vector<Story>& stories) {
   }
 }
 
+std::vector<Story> last_runs(Database& database, const Question& question) {
+  std::vector<Story> stories;
+  for (const Question::Writer& writer : question.writers)
+    std::ranges::move(read_stories(database, writer.rule, question.until, 1, Kind::fired), std::back_inserter(stories));
+  return stories;
+}
+
 Value lines_as_value(std::span<const Story::Line> lines) {
   expr::Items list;
   for (const Story::Line& line : lines)
@@ -47,6 +54,7 @@ Value lines_as_value(std::span<const Story::Line> lines) {
 }  // namespace
 
 std::vector<Story> answer(Database& database, const Question& question) {
+  if (question.wants_last_runs) return last_runs(database, question);
   std::vector<Story> all = question.count > 0 ? read_stories(database, question.subject, question.until, question.count)
                                               : explanation(database, question);
   if (!question.with_private) hide_private(all);

@@ -33,6 +33,8 @@ struct Question {
   /// For a timeline: this many of the latest stories, instead of those that explain the moment.
   std::size_t count = 0;
   bool with_private = true;
+  /// Instead of all that: the latest run of each of the `writers`.
+  bool wants_last_runs = false;
 };
 
 /// Throws expr::Error if the house has no such name. `at` may be empty, for now.

@@ -3,21 +3,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { build } from "esbuild";
-import { ROOT } from "./harness.mjs";
+import { importFromPages } from "./bundle.mjs";
 
-const modules = ["editor/file-text", "editor/yaml-place", "editor/schema", "home/plot"];
-const contents = [...modules.map((name) => `./plugin/web/src/${name}`), "@codemirror/state"]
-  .map((name) => `export * from "${name}";`)
-  .join("");
-const { outputFiles } = await build({
-  stdin: { contents, resolveDir: ROOT },
-  bundle: true,
-  format: "esm",
-  write: false,
-});
 const { ChangeSet, Text, decode, editorText, encode, keysOf, placeAtEnd, plot, schemasAt, withChanges, wordsOf } =
-  await import(`data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString("base64")}`);
+  await importFromPages(["editor/file-text", "editor/yaml-place", "editor/schema", "home/plot"], ["@codemirror/state"]);
 
 function edit(raw, change) {
   const before = Text.of(editorText(raw).split("\n"));

@@ -62,7 +62,7 @@ void open_house(Loader& loader, Scope& scope, const fs::path& path) {
   std::vector<fs::path> sources{path};
   if (files.is_folder(path)) {
     sources = files_below(loader, path);
-    if (sources.empty() && loader.diagnostics.error_count() == 0)
+    if (sources.empty() && loader.diagnostics.error_count() == 0 && !loader.options.may_be_empty)
       loader.error({}, "there is no YAML file in " + path.string());
   } else {
     // What is not there may turn up as a folder.

@@ -53,23 +53,13 @@ Event ConditionReader::event_from(const Fields& fields, std::string_view key) {
   Event event{.kind = static_cast<EventKind>(std::ranges::find(kEventKeys, key) - kEventKeys.begin()),
               .place = fields.place_of(key)};
   const Node& node = *fields.given(key);
-  const std::string why = fmt::format("does not go with {}", in_quotes(key));
-  const bool has_subjects = event.kind <= EventKind::written;
-  const bool is_schedule = event.kind >= EventKind::at && event.kind <= EventKind::cron;
-  if (!has_subjects) fields.forbid({"to", "by"}, why);
-  if (event.kind != EventKind::changed && event.kind != EventKind::every) fields.forbid({"from"}, why);
-  if (event.kind != EventKind::at) fields.forbid({"offset"}, why);
-  if (!is_schedule) fields.forbid({"late"}, why);
-  if (!is_schedule && fields.shape().name == "event")
-    fields.forbid({"days", "dates"}, why + "; put it under the rule's `if`");
-  const bool has_data = event.kind == EventKind::named || event.kind == EventKind::hub_trigger;
-  if (!has_data && event.kind != EventKind::mqtt) fields.forbid({"adapter"}, why);
-  if (!has_data && event.kind != EventKind::reported) fields.forbid({"data"}, why);
-  if (event.kind != EventKind::mqtt) fields.forbid({"payload"}, why);
-  if (event.kind != EventKind::changed) fields.forbid({"above", "below", "with_attributes"}, why);
-  if (event.kind != EventKind::changed && event.kind != EventKind::becomes && fields.shape().name == "event")
-    fields.forbid({"for"}, why);
-  if (event.kind != EventKind::request) fields.forbid({"method"}, why);
+  for (const Key& option : fields.shape().keys) {
+    if (option.beside.empty() || option.beside == "*" || fields.given(option.name) == nullptr) continue;
+    const bool is_day = option.name == "days" || option.name == "dates";
+    if (option.name != "within" && !lists_word(option.beside, key))
+      fields.forbid({option.name}, fmt::format("does not go with {}{}", in_quotes(key),
+                                               is_day ? "; put it under the rule's `if`" : ""));
+  }
 
   if (node.is_null() && event.kind != EventKind::start) {
     report_wrong_type(node, "a value", reader_.loader.diagnostics);

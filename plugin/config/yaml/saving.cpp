@@ -6,6 +6,9 @@
 #include <unistd.h>
 
 #include <random>
+#include <sstream>
+
+#include "config/yaml/files.hpp"
 
 namespace lamplighter::config {
 
@@ -34,6 +37,31 @@ int replace_file(const fs::path& file, const std::string& bytes, unsigned mode) 
   if (problem != 0) fs::remove(draft, ignored);
   sync_folder_of(file);
   return problem;
+}
+
+std::filesystem::path secrets_file_in(const std::filesystem::path& folder) {
+  const std::vector<fs::path> found = Files{}.is_folder(folder) ? Files{}.secrets_in(folder) : std::vector<fs::path>{};
+  return found.empty() ? folder / "secrets.yaml" : found.front();
+}
+
+std::string secrets_with(const std::filesystem::path& folder, const std::string& lines) {
+  const fs::path file = secrets_file_in(folder);
+  const std::string bytes = Files{}.is_file(file) ? Files{}.read(file) : "";
+  const std::string old = decode_text(bytes);
+  std::istringstream text{old};
+  bool is_plain = true;
+  for (std::string line; std::getline(text, line);) {
+    const std::size_t start = line.find_first_not_of(' ');
+    if (start != std::string::npos && line[start] != '#') is_plain &= start == 0 && line[0] != '{' && line[0] != '.';
+  }
+  // A document of its own fits after any way of writing the old ones.
+  return (is_utf16(bytes) ? old : bytes) + (old.empty() || old.ends_with('\n') ? "" : "\n") + (is_plain ? "" : "---\n") + lines;
+}
+
+int keep_out_of_git(const std::filesystem::path& folder) {
+  if (Files{}.is_file(folder / ".gitignore")) return 0;
+  return replace_file(folder / ".gitignore",
+                      "# Saved state and secrets stay out of version control.\n.lamplighter/\nsecrets.yaml\n");
 }
 
 }  // namespace lamplighter::config

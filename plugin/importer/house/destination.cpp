@@ -15,9 +15,6 @@
 namespace lamplighter::importer {
 namespace {
 
-constexpr const char* kIgnoredFiles =
-    "# Saved state and secrets stay out of version control.\n.lamplighter/\nsecrets.yaml\n";
-
 std::string print_of(const std::string& text) { return fmt::format("{:016x}", config::fingerprint(text)); }
 
 Value texts(const std::vector<std::string>& list) { return Value::array({list.begin(), list.end()}); }
@@ -43,9 +40,9 @@ Destination::Destination(const fs::path& folder, config::LoadOptions options, co
     : folder_{config::in_full(folder)}, options_{std::move(options)} {
   const config::Files disk;
   if (disk.is_file(folder_)) throw std::runtime_error{folder.string() + " is a file, and the import needs a folder"};
-  if (disk.is_file(secrets_file())) {
+  if (disk.is_file(config::secrets_file_in(folder_))) {
     Home ignored;
-    secrets_ = HubYaml{folder_, ignored}.read(secrets_file());
+    secrets_ = HubYaml{folder_, ignored}.read(config::secrets_file_in(folder_));
   }
   if (!disk.is_folder(folder_) || disk.list(folder_).house.empty()) return;
   const config::Loaded loaded = config::load_house(folder_, options_);
@@ -106,20 +103,7 @@ bool Destination::could_hold(const std::string& path, const std::string& text) c
              : !fs::exists((folder_ / path).parent_path()) || fs::is_empty((folder_ / path).parent_path());
 }
 
-fs::path Destination::secrets_file() const {
-  const std::vector<fs::path> found =
-      config::Files{}.is_folder(folder_) ? config::Files{}.secrets_in(folder_) : std::vector<fs::path>{};
-  return found.empty() ? folder_ / "secrets.yaml" : found.front();
-}
 
-std::string Destination::secrets_with(const std::string& lines) const {
-  const std::string old =
-      config::Files{}.is_file(secrets_file()) ? config::decode_text(config::Files{}.read(secrets_file())) : "";
-  // A document of its own fits after any way of writing the old ones.
-  const bool is_flow =
-      old.find_first_not_of(" \n") != std::string::npos && old.find('{') == old.find_first_not_of(" \n");
-  return old + (old.empty() || old.ends_with('\n') ? "" : "\n") + (is_flow ? "---\n" : "") + lines;
-}
 
 std::string Destination::path_of(const std::string& file) const {
   return config::in_full(folder_ / file).lexically_proximate(folder_).string();
@@ -129,7 +113,7 @@ config::Loaded Destination::try_with(const NewFiles& files, const std::string& s
   config::LoadOptions options = options_;
   for (const std::string& path : rewritable_) options.files.overlay(folder_ / path, "{}");
   for (const auto& [path, file] : files) options.files.overlay(folder_ / path, file.text);
-  if (!secrets.empty()) options.files.overlay(secrets_file(), secrets_with(secrets));
+  if (!secrets.empty()) options.files.overlay(config::secrets_file_in(folder_), config::secrets_with(folder_, secrets));
   return config::load_house(folder_, options);
 }
 
@@ -145,8 +129,8 @@ void Destination::write(const NewFiles& files, const std::string& secrets, const
           Value::object({{"print", print_of(file.text)}, {"ids", texts(file.ids)}, {"names", texts(file.names)}}));
   }
   // What the rules need comes first, so that a running house loads at each step.
-  if (!secrets.empty()) save(secrets_file(), secrets_with(secrets), 0600);
-  if (!house_ && !fs::exists(folder_ / ".gitignore")) save(folder_ / ".gitignore", kIgnoredFiles);
+  if (!secrets.empty()) save(config::secrets_file_in(folder_), config::secrets_with(folder_, secrets), 0600);
+  if (!house_ && config::keep_out_of_git(folder_) != 0) throw std::runtime_error{"cannot write in " + folder_.string()};
   for (const bool has_rules : {false, true}) {
     for (const auto& [path, file] : files) {
       if (file.ids.empty() != has_rules) save(folder_ / path, file.text);

@@ -54,8 +54,6 @@ class Destination {
   void write(const NewFiles& files, const std::string& secrets, const Value& report) const;
 
  private:
-  [[nodiscard]] fs::path secrets_file() const;
-  [[nodiscard]] std::string secrets_with(const std::string& lines) const;
 
   fs::path folder_;
   config::LoadOptions options_;
