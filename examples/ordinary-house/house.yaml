@@ -10,27 +10,27 @@ adapters:
   hub: {type: simulated}
 
 devices:
-  hall_motion:   {adapter: hub, name: Hall motion, initial: {state: off, battery: 80}}
-  hall_lux:      {adapter: hub, kind: number, unit: lx, initial: 10}
-  hall_lamp:     {adapter: hub, initial: off}
-  cellar_motion: {adapter: hub, name: Cellar motion, initial: {state: off, battery: 65}}
-  cellar_lamp:   {adapter: hub, initial: off}
-  bedside_lamp:  {adapter: hub, kind: dimmer, initial: off}
-  living_lamp:   {adapter: hub, initial: off}
-  living_temp:   {adapter: hub, name: Living room thermometer, kind: number, unit: °C, initial: 20}
-  living_window: {adapter: hub, initial: off}
+  hall_motion:   {adapter: hub, class: motion, name: Hall motion, initial: {state: off, battery: 80}}
+  hall_lux:      {adapter: hub, class: illuminance, kind: number, unit: lx, initial: 10}
+  hall_lamp:     {adapter: hub, class: light, initial: off}
+  cellar_motion: {adapter: hub, class: motion, name: Cellar motion, initial: {state: off, battery: 65}}
+  cellar_lamp:   {adapter: hub, class: light, initial: off}
+  bedside_lamp:  {adapter: hub, class: light, kind: dimmer, initial: off}
+  living_lamp:   {adapter: hub, class: light, initial: off}
+  living_temp:   {adapter: hub, class: temperature, name: Living room thermometer, kind: number, unit: °C, initial: 20}
+  living_window: {adapter: hub, class: window, initial: off}
   living_heater: {adapter: hub, name: Living room heater, initial: off}
-  washer_power:  {adapter: hub, kind: number, unit: W, initial: 1}
-  front_door:    {adapter: hub, name: Front door, initial: {state: off, battery: 90}}
-  back_door:     {adapter: hub, name: Back door, initial: {state: off, battery: 15}}
-  lawn:          {adapter: hub, name: Lawn valve, initial: off}
-  beds:          {adapter: hub, name: Beds valve, initial: off}
+  washer_power:  {adapter: hub, class: power, kind: number, unit: W, initial: 1}
+  front_door:    {adapter: hub, class: door, name: Front door, initial: {state: off, battery: 90}}
+  back_door:     {adapter: hub, class: door, name: Back door, initial: {state: off, battery: 15}}
+  lawn:          {adapter: hub, class: valve, name: Lawn valve, initial: off}
+  beds:          {adapter: hub, class: valve, name: Beds valve, initial: off}
   rain:          {adapter: hub, initial: off}
 
 switches:
   away: {}
   alarm: {kind: text, initial: "06:45"}
-  living_dial: {kind: number, min: 5, max: 25, step: 0.5, initial: 20}
+  living_dial: {name: Living room thermostat, kind: number, min: 5, max: 25, step: 0.5, initial: 20}
 
 conditions:
   at_home: not away

@@ -9,6 +9,7 @@
 #include "expr/builtins/builtins.hpp"
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
+#include "model/schedule.hpp"
 
 namespace lamplighter::api {
 namespace {
@@ -152,6 +153,19 @@ RestAnswer evaluate(const RestCall& call) {
   }
 }
 
+RestAnswer window(const RestCall& call) {
+  const Value body = body_of(call.request, true);
+  const config::House& house = call.backend.engine().house();
+  config::Schedule schedule{.house = &house};
+  for (const Value& each : body["between"].items()) schedule.times.push_back(config::parse_time(expr::to_text(each)));
+  for (const Value& each : body["days"].items()) schedule.days.add_days(expr::to_text(each));
+  for (const Value& each : body["dates"].items()) schedule.days.add_dates(expr::to_text(each));
+  if (!body["between"].is_null() && schedule.times.size() != 2) throw expr::Error{"between is a list of two times"};
+  const bool is_known = !schedule.goes_by_sun() || house.location;
+  return json(call, Value::object({{"value", is_known ? Value{schedule.window_at(call.backend.wall_time()).open} : Value{}},
+                                   {"unknown", !is_known}}));
+}
+
 RestAnswer names(const RestCall& call) {
   const config::House& house = call.backend.engine().house();
   const auto keys_of = [](const auto& by_name) {
@@ -204,6 +218,7 @@ constexpr auto kDashboardRoutes = std::to_array<Route>({
     {"hindsight", "POST", Permission::admin, check_draft,
      "What the `rule` of the drafts under `files` would have done `since` a time, by Home Assistant's history"},
     {"eval", "POST", Permission::admin, evaluate, "Evaluate `expr` on the present state"},
+    {"window", "POST", Permission::admin, window, "Whether the present is within the lists `between`, `days` and `dates`"},
     {"schema", kRead, Permission::admin,
      [](const RestCall& call) {
        return RestAnswer{{200, {{"Content-Type", "application/json"}}, call.dashboard->schema()}};

@@ -59,6 +59,7 @@ class Live::Client {
     if (!admit()) return;
     // It learns of its new rights by connecting again.
     if (permission_ != before) return finish();
+    if (zone_ != house().zone.name || is_new_ != live_.dashboard_.setup().is_needed) welcome();
     subscriptions_->begin_again(permission_ == Permission::admin);
     is_owed_ = true;
     update_soon();
@@ -97,16 +98,23 @@ class Live::Client {
 
   void greet(const Value& hello) {
     if (hello["token"].is_string() && !hello["token"].as_text().empty()) token_ = hello["token"].as_text();
-    const std::string key = hello["viewer_key"].is_null() ? new_viewer_key() : expr::to_text(hello["viewer_key"]);
-    const std::string viewer = viewer_of(key);
+    viewer_key_ = hello["viewer_key"].is_null() ? new_viewer_key() : expr::to_text(hello["viewer_key"]);
+    const std::string viewer = viewer_of(viewer_key_);
     if (!admit()) return;
     timer_.cancel();
     subscriptions_.emplace(Viewer{permission_ == Permission::admin, live_.dashboard_.places().house}, viewer);
+    welcome();
+  }
+
+  void welcome() {
+    zone_ = house().zone.name;
+    is_new_ = live_.dashboard_.setup().is_needed;
     send("welcome", Value::object({{"permission", std::array{"none", "read", "control",
                                                              "admin"}[static_cast<std::size_t>(permission_)]},
-                                   {"viewer", viewer},
-                                   {"viewer_key", key},
-                                   {"timezone", house().zone.name}}));
+                                   {"viewer", viewer_of(viewer_key_)},
+                                   {"viewer_key", viewer_key_},
+                                   {"timezone", zone_},
+                                   {"needs_setup", is_new_}}));
   }
 
   void hear(std::string_view text) {
@@ -151,6 +159,10 @@ class Live::Client {
   net::HttpRequest request_;
   std::optional<std::string> token_;
   Permission permission_ = Permission::none;
+  std::string viewer_key_;
+  /// What the latest welcome said.
+  std::string zone_;
+  bool is_new_ = false;
   std::optional<Subscriptions> subscriptions_;
   bool is_owed_ = false;
   int unread_ = 0;

@@ -31,9 +31,18 @@ Value cite(const HouseView& live, config::Place place, const Viewer& viewer) {
 
 bool is_writable(const HouseView& live, engine::EntityId id) {
   if (live.spec(id).is_read_only || expr::to_truth(live.facts(id).attributes["read_only"])) return false;
+  // Somebody has to play a make-believe sensor.
+  const config::AdapterId adapter = live.spec(id).adapter;
+  if (adapter != config::kNone && live.house().adapters[adapter].type == "simulated") return true;
   const std::string device_class = expr::to_text(live.member(id, "class"));
   return std::ranges::count(config::words_of("motion door window presence leak smoke co binary_sensor"),
                             device_class) == 0;
+}
+
+/// The tests of a disabled rule are tried out as if they began now, but no timer runs for them.
+void drop_deadlines(engine::ConditionStatus& finding) {
+  finding.deadline = 0;
+  for (engine::ConditionStatus& part : finding.parts) drop_deadlines(part);
 }
 
 Value view_finding(const HouseView& live, const engine::ConditionStatus& finding, const Viewer& viewer) {
@@ -123,8 +132,10 @@ Value rule_details(engine::Engine& engine, engine::RuleId id, const Viewer& view
   for (const engine::InstanceId each : live.instances_of(id)) {
     if (instances.members().size() == kMostShown) break;
     Items parts;
-    for (const auto& [label, finding] : engine.inspect(each))
+    for (auto& [label, finding] : engine.inspect(each)) {
+      if (!live.rule(id).is_enabled) drop_deadlines(finding);
       parts.push_back(Value::object({{"label", label}, {"tree", view_finding(live, finding, viewer)}}));
+    }
     const engine::InstanceStatus instance = live.instance(each);
     Items runs;
     for (const engine::InstanceStatus::Run& run : instance.runs) {

@@ -51,7 +51,11 @@ constexpr const char* kComponents = R"({
         "kind": {"enum": ["automation", "script"]}, "result": {"enum": ["native", "assisted", "left"]}}}}}},
     "Drafts": {"type": "object", "properties": {
       "files": {"type": "object", "description": "The text to use for each path, in place of the file's."},
-      "since": {"type": "string", "description": "For `replay`: a time, or a duration such as `7d`."}}},
+      "rule": {"type": "string", "description": "For `hindsight`."},
+      "since": {"type": "string", "description": "For `replay` and `hindsight`: a time, or a duration such as `7d`."}}},
+    "Outline": {"type": "array", "items": {"type": "object", "required": ["label", "actions"], "properties": {
+      "actions": {"type": "array", "items": {"type": "object", "required": ["verb", "text", "parts"], "properties": {
+        "parts": {"$ref": "#/components/schemas/Outline"}}}}}}},
     "Report": {"type": "object", "required": ["diagnostics"], "properties": {
       "diagnostics": {"type": "array", "items": {"type": "object",
         "required": ["file", "line", "column", "severity", "message", "hint"], "properties": {
@@ -71,6 +75,10 @@ constexpr const char* kComponents = R"({
             "required": ["kind", "name", "text", "file", "line"], "properties": {
               "kind": {"enum": ["stays_on", "fight", "never_fires", "guarded"]}, "story": {"type": "object"}}}},
           "skipped": {"type": "integer"}}},
+      "preview": {"type": "array", "description": "From `preview`, unless the house has an error.", "items": {"type": "string"}},
+      "hindsight": {"type": "object", "description": "From `hindsight`: `obstacle`, or else the other keys.", "properties": {
+        "obstacle": {"type": "string"}, "from": {"type": "number"}, "runs": {"type": "integer"}, "count": {"type": "integer"},
+        "acts": {"type": "array", "items": {"type": "object", "required": ["at", "text"]}}}},
       "replay": {"type": "object", "description": "From `replay`, unless the house has an error.",
         "required": ["from", "to", "inputs", "sent", "count", "whole", "remarks", "differences"], "properties": {
           "from": {"type": "number"}, "to": {"type": "number"}, "inputs": {"type": "integer"},
@@ -107,6 +115,19 @@ constexpr const char* kReplies = R"({
   "moving import": {"$ref": "#/components/schemas/Import"},
   "moving backtest": {"type": "object", "required": ["from", "to", "items", "notes"], "properties": {
     "items": {"type": "array", "items": {"$ref": "#/components/schemas/Evidence", "required": ["rule", "original"]}}}},
+  "preview": {"$ref": "#/components/schemas/Report"},
+  "hindsight": {"$ref": "#/components/schemas/Report"},
+  "window": {"type": "object", "required": ["value", "unknown"], "properties": {"value": {"type": ["boolean", "null"]}}},
+  "rule {name} actions": {"$ref": "#/components/schemas/Outline"},
+  "runs": {"type": "object", "additionalProperties": {"type": "number"}},
+  "file versions": {"type": "array", "items": {"type": "object", "required": ["version", "replaced_at"]}},
+  "setup": {"type": "object", "required": ["needed"], "properties": {"needed": {"type": "boolean"},
+    "needs_token": {"type": "boolean"}, "add_on": {"type": "boolean"}, "holder": {"type": "string"}, "sample": {"type": "object"}}},
+  "secrets": {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}}},
+  "hub test": {"type": "object", "required": ["count", "devices", "zone", "place"]},
+  "hub services": {"type": "object", "required": ["services", "words"]},
+  "packs": {"type": "object", "additionalProperties": {"type": "string"}},
+  "keys": {"type": "object", "required": ["shapes", "actions", "adapters"]},
   "schema": {"type": "object", "description": "A JSON Schema."},
   "names": {"type": "object", "required": ["entities", "variables", "functions", "builtins"], "properties": {
     "entities": {"type": "array", "items": {"type": "string"}},
@@ -127,6 +148,11 @@ constexpr const char* kBodies = R"({
   "test": {"$ref": "#/components/schemas/Drafts"},
   "verify": {"$ref": "#/components/schemas/Drafts"},
   "replay": {"$ref": "#/components/schemas/Drafts"},
+  "preview": {"$ref": "#/components/schemas/Drafts"},
+  "hindsight": {"$ref": "#/components/schemas/Drafts", "required": ["rule"]},
+  "window": {"type": "object", "additionalProperties": {"type": "array", "items": {"type": "string"}}},
+  "secrets": {"type": "object", "required": ["name", "value"], "additionalProperties": {"type": "string"}},
+  "hub test": {"type": "object", "required": ["house"], "properties": {"house": {"type": "string"}, "secrets": {"type": "object"}}},
   "moving backtest": {"type": "object", "properties": {"since": {"type": "string"}}},
   "eval": {"type": "object", "required": ["expr"], "properties": {"expr": {"type": "string"}}}
 })";
@@ -149,12 +175,12 @@ Value reply_content(const Route& route, std::string_view method) {
   const std::vector<std::string_view> segments = config::words_of(route.pattern);
   const std::string_view first = segments.front();
   if (first == "alive") return content("text/plain", Value::object({{"type", "string"}}));
-  if (first == "file" && method == "GET") return content("*/*", Value::object());
+  if (route.pattern == "file" && method == "GET") return content("*/*", Value::object());
   for (const auto& [one, many] :
        {std::pair{"variable", "variables"}, {"entity", "entities"}, {"rule", "rules"}, {"alert", "alerts"}}) {
     if (first == many || (first == one && first == "alert"))
       return content("application/json", Value::object({{"type", "array"}, {"items", reference(one)}}));
-    if (first == one && (segments.size() < 3 || segments[2] != "attribute"))
+    if (first == one && (segments.size() < 3 || (segments[2] != "attribute" && segments[2] != "actions")))
       return content("application/json", reference(one));
   }
   return content("application/json", schema_in(kReplies, route, method));
@@ -166,7 +192,7 @@ Value operation(const Route& route, std::string_view method) {
   const auto add = [&](std::string_view name, const char* place) {
     parameters.push_back(Value::object({{"name", name},
                                         {"in", place},
-                                        {"required", place[0] == 'p' || segments.front() == "file"},
+                                        {"required", place[0] == 'p' || (segments.front() == "file" && name != "version")},
                                         {"schema", Value::object({{"type", "string"}})}}));
   };
   for (const std::string_view segment : segments) {

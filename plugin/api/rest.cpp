@@ -186,7 +186,10 @@ RestAnswer emit(const RestCall& call) {
 
 RestAnswer dismiss_alerts(const RestCall& call) {
   std::vector<std::string> keys;
+  const std::string* kind = net::find_value(call.query, "kind");
+  if (kind != nullptr && *kind != "faults" && *kind != "messages") throw expr::Error{"kind is faults or messages"};
   for (const engine::Alert& alert : view_of(call).alerts()) {
+    if (kind != nullptr && (alert.severity >= engine::Severity::warning) != (*kind == "faults")) continue;
     if (call.path.size() == 1 || alert.key == call.path[1]) keys.push_back(alert.key);
   }
   if (keys.empty() && call.path.size() > 1)
@@ -236,7 +239,7 @@ constexpr auto kRoutes = std::to_array<Route>({
        return json(call, view_alerts(view_of(call), call.caller.permission == Permission::admin));
      },
      "The alert list"},
-    {"alerts", "DELETE", Permission::control, dismiss_alerts, "Dismiss all alerts"},
+    {"alerts", "DELETE", Permission::control, dismiss_alerts, "Dismiss all alerts, or only the `faults` or `messages`", "kind"},
     {"alert {id}", "DELETE", Permission::control, dismiss_alerts, "Dismiss one alert"},
     {"reload", kWrite, Permission::admin, reload, "Load the house's files again"},
     {"viewer", kRead, Permission::read, new_viewer,

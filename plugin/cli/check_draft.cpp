@@ -94,7 +94,7 @@ Value answer_to(const Installation& installation, const std::string& task, const
   if (task == "report") return importer::latest_report(where.house);
   if (task == "import") return import_into_running(installation, where.house);
   if (task == "backtest") return backtest_as_value(installation.load(where.house), where.since);
-  if (task == "hub") return try_hub(installation, given);
+  if (task == "hub") return try_hub(installation, where.house, given);
   if (task == "services") return services_of_hub(installation, where.house);
   return work_on_drafts(installation, task, where, given);
 }

@@ -84,7 +84,7 @@ expr::Value backtest_as_value(const std::shared_ptr<const config::House>& house,
 expr::Value hindsight_as_value(const std::shared_ptr<const config::House>& house, const std::string& rule,
                                const std::string& since);
 /// Connects to the one hub in the text of a `house`, with these `secrets`, and says what it has or what went wrong.
-expr::Value try_hub(const Installation& installation, const expr::Value& given);
+expr::Value try_hub(const Installation& installation, const fs::path& house, const expr::Value& given);
 /// The services of the house's Home Assistant, and the English words for them, as the hub gives both.
 expr::Value services_of_hub(const Installation& installation, const fs::path& house);
 /// How to reach a house that runs.

@@ -1,7 +1,9 @@
 // What the dashboard asks of a hub while somebody fills in a form.
 
+#include <algorithm>
 #include <csignal>
 
+#include "api/files.hpp"
 #include "cli/commands.hpp"
 #include "expr/json.hpp"
 #include "host/survey.hpp"
@@ -25,12 +27,12 @@ std::shared_ptr<const config::House> settings_of(const fs::path& house, config::
 
 }  // namespace
 
-Value try_hub(const Installation& installation, const Value& given) {
-  const fs::path file = "/set-up/hub.yaml";
+Value try_hub(const Installation& installation, const fs::path& house, const Value& given) {
+  // Only laid over the folder, so that the house's own secrets are found too.
+  const fs::path file = api::folder_of_house(house) / "(hub).yaml";
   config::LoadOptions options = installation.load_options();
   options.files.overlay(file, expr::to_text(given["house"]));
   options.spare_secrets = given["secrets"].is_object() ? expr::to_json(given["secrets"]) : "{}";
-  options.has_only_spare_secrets = true;
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   const std::map<std::string, host::Offer> offers = host::survey(settings_of(file, options), installation.adapters);
   if (offers.size() != 1) throw std::runtime_error{"the text must have one adapter for a hub"};

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { importFromPages } from "./bundle.mjs";
 
 const { ChangeSet, Text, decode, editorText, encode, keysOf, placeAtEnd, plot, schemasAt, withChanges, wordsOf } =
-  await importFromPages(["editor/file-text", "editor/yaml-place", "editor/schema", "home/plot"], ["@codemirror/state"]);
+  await importFromPages(["house/file-text", "editor/yaml-place", "editor/schema", "home/plot"], ["@codemirror/state"]);
 
 function edit(raw, change) {
   const before = Text.of(editorText(raw).split("\n"));

@@ -101,6 +101,8 @@ function dedent(text) {
 /** One house, with a `lamplighter run` that can be stopped and started again on the same port. */
 class Server {
   port = 0;
+  /** Any other is only for an `ownNetworkTest`. */
+  address = "127.0.0.1";
   log = "";
   /** Sent with `call`, for a house that has tokens. */
   token = null;
@@ -132,7 +134,7 @@ class Server {
 
   async start() {
     assert.ok(process.env.LAMPLIGHTER, "set LAMPLIGHTER to the program's path");
-    const command = ["run", this.house, "--data", this.data, "--listen", `127.0.0.1:${this.port}`];
+    const command = ["run", this.house, "--data", this.data, "--listen", `${this.address}:${this.port}`];
     const env = { ...process.env, LAMPLIGHTER_PACKS: path.join(ROOT, "rules") };
     const child = spawn(path.resolve(process.env.LAMPLIGHTER), command, { env, stdio: ["ignore", "pipe", "pipe"] });
     this.log = "";
@@ -167,6 +169,16 @@ class Server {
   async restart(signal = "SIGTERM") {
     await this.stop(signal);
     await this.start();
+  }
+
+  /** Runs `body` while the process stands still, as on a machine that is swapping. */
+  async whileFrozen(body) {
+    this.#process.kill("SIGSTOP");
+    try {
+      await body();
+    } finally {
+      this.#process.kill("SIGCONT");
+    }
   }
 
   /** Runs `body` while no file can be written, which to the server is a full disk. */
@@ -241,10 +253,11 @@ class Scene {
   };
 
   /** Starts a server on the text of a house.yaml, or on a map from file names to contents. */
-  start = async (house) => {
+  start = async (house, { address = "127.0.0.1" } = {}) => {
     const folder = fs.mkdtempSync(path.join(os.tmpdir(), "lamplighter-"));
     this.defer(() => fs.rmSync(folder, { recursive: true, force: true }));
-    const server = new Server(folder);
+    const server = Object.assign(new Server(folder), { address });
+    fs.mkdirSync(server.house);
     this.defer(() => server.stop());
     const files = typeof house === "string" ? { "house.yaml": house } : house;
     for (const [name, content] of Object.entries(files)) server.write(name, content);

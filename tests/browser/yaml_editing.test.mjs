@@ -118,8 +118,22 @@ test("a place leads to the part that it is in", () => {
   assert.deepEqual(new YamlSource(HOUSE).pathTo(9, 17), [...HALL, "then", 1, "notify"]);
 });
 
-const AWKWARD = ["on", "5", "null", "a: b", "a #b", "[x]", "x, y", "why?", "!x", "*x", " x ", 'a"b\'c', "- x", "a\\b"]
-  .concat(["two\nlines", "end\n", "é💡", "", "%", "@x", "a:", "{", "|", "22:30"]);
+const AWKWARD = [
+  "on",
+  "5",
+  "null",
+  "a: b",
+  "a #b",
+  "[x]",
+  "x, y",
+  "why?",
+  "!x",
+  "*x",
+  " x ",
+  "a\"b'c",
+  "- x",
+  "a\\b",
+].concat(["two\nlines", "end\n", "é💡", "", "%", "@x", "a:", "{", "|", "22:30"]);
 
 test("the loader reads any text as it was typed, in a block and in brackets", () => {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "lamplighter-"));
@@ -172,7 +186,13 @@ test("seeded edits of every shipped rule are all carried out, and touch no line 
   };
   const pick = (list) => list[below(list.length)];
   const fresh = () =>
-    pick([asText(pick(AWKWARD)), mapping({ all: ["a", mapping({ test: "b", for: "5m" })] }), ["x", "y"], [], new Map()]);
+    pick([
+      asText(pick(AWKWARD)),
+      mapping({ all: ["a", mapping({ test: "b", for: "5m" })] }),
+      ["x", "y"],
+      [],
+      new Map(),
+    ]);
   const mutated = (value) => {
     const members = isMapping(value) || isList(value) ? [...value.entries()] : [];
     if (members.length === 0) return pick([fresh(), mapping({ test: value ?? "x" })]);

@@ -55,7 +55,7 @@ rules:
     for_each: lights
     as: light
     on: {changed: motion, to: on}
-    if: dark and not manual and light.reachable and (only_if ?? true)
+    if: [dark, not manual, light.reachable, "only_if ?? true"]
     then:
       - if: brightness == null
         then: [turn_on: "${{ light }}"]

@@ -1,9 +1,11 @@
 import { closeCompletion } from "@codemirror/autocomplete";
 import { setDiagnostics } from "@codemirror/lint";
 import { EditorView } from "@codemirror/view";
-import { checker, offsetOf, type Problem, toDiagnostic } from "./checker";
+import type { Problem } from "../house/checker";
 import type { Draft } from "./draft";
 import { editorRoot } from "./look";
+import { offsetOf, toDiagnostic } from "./marks";
+import { checker } from "./workspace";
 
 /** CodeMirror, showing one draft at a time with the loader's problems marked in it. */
 export class CodePane {

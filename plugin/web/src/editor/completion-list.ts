@@ -7,6 +7,8 @@ import {
   closeCompletion,
   completionStatus,
   currentCompletions,
+  selectedCompletionIndex,
+  setSelectedCompletion,
 } from "@codemirror/autocomplete";
 import type { EditorState, Extension } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
@@ -21,7 +23,7 @@ function hasNothingToAdd(state: EditorState): boolean {
   const offers = currentCompletions(state);
   if (offers.length === 0) return false;
   const { head } = state.selection.main;
-  const word = /[\w.]*$/.exec(state.sliceDoc(Math.max(0, head - 200), head))?.[0];
+  const word = /[\w.>]*$/.exec(state.sliceDoc(Math.max(0, head - 200), head))?.[0];
   return offers.every((offer) => (offer.apply ?? offer.label) === word);
 }
 
@@ -34,11 +36,18 @@ const closeWhenUseless = EditorView.updateListener.of(({ view }) => {
   if (!isAttended(view) || hasNothingToAdd(view.state)) closeCompletion(view);
 });
 
+function acceptChosenOrFirst(view: EditorView): boolean {
+  if (currentCompletions(view.state).length === 0) return false;
+  if (selectedCompletionIndex(view.state) === null) view.dispatch({ effects: setSelectedCompletion(0) });
+  return acceptCompletion(view);
+}
+
 /** It must come before any other use of Tab. */
 export function completionList(source: CompletionSource): Extension {
   return [
-    autocompletion({ override: [source], icons: false }),
-    keymap.of([{ key: "Tab", run: acceptCompletion }]),
+    // With nothing chosen at first, Enter ends the line and leaves what was typed alone.
+    autocompletion({ override: [source], icons: false, selectOnOpen: false }),
+    keymap.of([{ key: "Tab", run: acceptChosenOrFirst }]),
     closeWhenUseless,
   ];
 }

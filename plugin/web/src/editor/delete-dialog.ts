@@ -12,7 +12,7 @@ export interface Loss {
 
 function warning({ etag, isEdited }: Loss): string {
   if (etag === null) return "It was never saved, so whatever you typed in it will be lost.";
-  return `The file will be removed from the disk${isEdited ? ", and your unsaved edits with it" : ""}. This cannot be undone.`;
+  return `The file will be removed from the disk${isEdited ? ", and your unsaved edits with it" : ""}. To get what was saved back, make a file of that name, and look at its earlier versions.`;
 }
 
 /** Asks before a file is deleted. It sends `close` either way. */

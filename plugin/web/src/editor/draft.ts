@@ -2,32 +2,9 @@
 
 import { isolateHistory } from "@codemirror/commands";
 import { ChangeSet, EditorState, type Extension, StateEffect, type Text, type Transaction } from "@codemirror/state";
-import { api, hasStatus, send } from "../link/rest";
-import { decode, describeForm, editorText, encode, type FileText, withChanges } from "./file-text";
-
-/** What is on disk. `etag` is null if there is no such file. */
-export interface Stored {
-  file: FileText;
-  etag: string | null;
-}
-
-export const NO_FILE: Stored = { file: decode(new Uint8Array()), etag: null };
-
-function address(path: string): string {
-  return `api/v1/file?path=${encodeURIComponent(path)}`;
-}
-
-export async function fetchStored(path: string): Promise<Stored> {
-  try {
-    const reply = await send(address(path));
-    // A proxy that compresses marks the tag as weak.
-    const etag = reply.headers.get("ETag")?.replace(/^W\//, "") ?? null;
-    return { file: decode(new Uint8Array(await reply.arrayBuffer())), etag };
-  } catch (error) {
-    if (hasStatus(error, 404)) return NO_FILE;
-    throw error;
-  }
-}
+import { describeForm, editorText, type FileText, withChanges } from "../house/file-text";
+import { addressOf, fetchStored, putStored, type Stored } from "../house/stored";
+import { api, hasStatus, sendWrite } from "../link/rest";
 
 export class Draft {
   state: EditorState;
@@ -39,6 +16,7 @@ export class Draft {
   #changes: ChangeSet;
   #etag: string | null;
   #savedText: Text;
+  readonly #openedText: Text;
   #path: string;
   /** The latest request that changes the file on disk. It never rejects. */
   #lastWrite: Promise<unknown> = Promise.resolve();
@@ -49,7 +27,7 @@ export class Draft {
     this.#file = stored.file;
     this.#changes = ChangeSet.empty(this.state.doc.length);
     this.#etag = stored.etag;
-    this.#savedText = this.state.doc;
+    this.#savedText = this.#openedText = this.state.doc;
   }
 
   get path(): string {
@@ -69,6 +47,10 @@ export class Draft {
     return !this.state.doc.eq(this.#savedText);
   }
 
+  get isAsOpened(): boolean {
+    return this.state.doc.eq(this.#openedText);
+  }
+
   get isFaithful(): boolean {
     return this.#file.isFaithful;
   }
@@ -80,6 +62,16 @@ export class Draft {
   apply(transaction: Transaction): void {
     this.state = transaction.state;
     this.#changes = this.#changes.compose(transaction.changes);
+  }
+
+  /** As an edit, which can be undone. */
+  replaceText(text: string): void {
+    this.apply(
+      this.state.update({
+        changes: { from: 0, to: this.state.doc.length, insert: text },
+        annotations: isolateHistory.of("full"),
+      }),
+    );
   }
 
   /** Takes the version on disk. Undo brings back what was here before. */
@@ -106,7 +98,8 @@ export class Draft {
     const stored = await fetchStored(this.path);
     if (lastWrite !== this.#lastWrite || etag !== this.#etag) return;
     if (stored.etag === etag) this.conflict = null;
-    else if (this.isEdited && editorText(stored.file.raw) !== this.state.doc.toString()) this.conflict = stored;
+    else if (stored.etag === null || (this.isEdited && editorText(stored.file.raw) !== this.state.doc.toString()))
+      this.conflict = stored;
     else this.adopt(stored);
   }
 
@@ -125,18 +118,23 @@ export class Draft {
     return this.#inTurn(async () => {
       const query = `path=${encodeURIComponent(this.path)}&to=${encodeURIComponent(to)}`;
       if (!this.isNew) await api("POST", `file/move?${query}`);
-      this.#path = to;
       // What another has put under a new file's name is no longer in its way.
       if (this.isNew) this.conflict = null;
-      this.state = this.state.update({ effects: StateEffect.reconfigure.of(extensions) }).state;
+      this.follow(to, extensions);
     });
+  }
+
+  /** Its file has that path by now. */
+  follow(to: string, extensions: Extension): void {
+    this.#path = to;
+    this.state = this.state.update({ effects: StateEffect.reconfigure.of(extensions) }).state;
   }
 
   /** Deletes that version of the file, and no other. One that has gone already counts as deleted. */
   delete(etag: string): Promise<void> {
     return this.#inTurn(async () => {
       try {
-        await send(address(this.path), { method: "DELETE", headers: { "If-Match": etag } });
+        await sendWrite(addressOf(this.path), { method: "DELETE", headers: { "If-Match": etag } });
       } catch (error) {
         if (!hasStatus(error, 404)) throw error;
       }
@@ -154,18 +152,14 @@ export class Draft {
     const text = this.state.doc;
     this.#file = withChanges(this.#file, this.#changes, text);
     this.#changes = ChangeSet.empty(text.length);
-    const etag = theirs ? theirs.etag : this.#etag;
-    const headers: HeadersInit = etag === null ? { "If-None-Match": "*" } : { "If-Match": etag };
-    try {
-      const reply = await send(address(this.path), { method: "PUT", headers, body: encode(this.#file) });
-      this.#etag = (await reply.json()).etag;
-      this.#savedText = text;
-      this.conflict = null;
-    } catch (error) {
-      if (!hasStatus(error, 412)) throw error;
-      const stored = await fetchStored(this.path);
+    const result = await putStored(this.path, this.#file, theirs ? theirs.etag : this.#etag);
+    if (result.theirs) {
       // That version may have been taken while the answer was on its way.
-      this.conflict = stored.etag === this.#etag ? null : stored;
+      this.conflict = result.theirs.etag === this.#etag ? null : result.theirs;
+      return;
     }
+    this.#etag = result.etag;
+    this.#savedText = text;
+    this.conflict = null;
   }
 }

@@ -3,32 +3,38 @@ import "./problem-list";
 import "./replay-panel";
 import "./scenario-panel";
 import "./scratchpad";
+import "./versions-dialog";
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement, state } from "lit/decorators.js";
-import { reasonOf } from "../link/rest";
+import { isScenarioFile, reloadHouse, type Stored } from "../house/stored";
+import { connection } from "../link/connection";
+import { outcomeOf, reasonOf } from "../link/rest";
 import { topic } from "../link/topics";
-import { attempt } from "../shell/refusals";
 import { redirect, route, routeChanged } from "../shell/router";
 import { PageElement } from "../widgets/element";
-import { checker } from "./checker";
+import { icon } from "../widgets/icons";
 import { CodePane } from "./code-pane";
-import type { Draft, Stored } from "./draft";
+import type { Draft } from "./draft";
+import { fileNotice } from "./file-notice";
 import type { ReplayPanel } from "./replay-panel";
-import { workspace } from "./workspace";
+import { checker, workspace } from "./workspace";
 
-function statusOf(draft: Draft): string {
-  if (draft.isSaving) return "Saving…";
-  if (draft.isEdited) return "Not saved";
-  if (draft.isNew) return "A new file";
-  const isHeldBack = checker.isCurrent && checker.errors.length > 0 && Object.keys(workspace.edits).length === 0;
-  return isHeldBack ? "Saved, with errors: the last good version runs on" : "Saved";
-}
+/** The house says nothing when a scenario file changes, since it does not read those. */
+const LOOK_AT_DISK_MS = 4000;
 
 /** The page at `#/editor/PATH`, to which `/LINE/COLUMN` may be added. */
 @customElement("ll-editor")
 export class EditorPage extends PageElement {
   @state() private draft: Draft | null = null;
   @state() private failure = "";
+  /** Why the latest save came to nothing. */
+  @state() private saveFailure = "";
+  @state() private showsVersions = false;
+  /** From a save until the house has said whether it takes the file. */
+  @state() private isLoading = false;
+  /** The house's answer, until its alert has come on the live feed. */
+  #refusal = "";
+  #glance = 0;
   #pane: CodePane | null = null;
   #leave = new AbortController();
 
@@ -43,10 +49,19 @@ export class EditorPage extends PageElement {
     // A snapshot comes with each reload of the house, and an alert with each reload that fails.
     for (const name of ["packs", "alerts"] as const) {
       this.follow<unknown>(topic(name), () => {
+        if (name === "packs" || topic("alerts").values.has("reload")) this.#refusal = "";
         void this.#refresh();
-        return false;
+        return true;
       });
     }
+    this.follow(connection.statusChanged, () => {
+      if (connection.status === "online") this.saveFailure = "";
+      return false;
+    });
+    this.follow(workspace.moved, (draft) => {
+      if (draft === this.draft) redirect("editor", draft.path);
+      return false;
+    });
   }
 
   override connectedCallback(): void {
@@ -55,12 +70,17 @@ export class EditorPage extends PageElement {
     const { signal } = this.#leave;
     addEventListener("focus", () => this.#refresh(), { signal });
     addEventListener("keydown", (event) => this.#saveOnShortcut(event), { signal });
+    this.#glance = setInterval(
+      () => document.hidden || connection.status !== "online" || this.#refresh(false),
+      LOOK_AT_DISK_MS,
+    );
     void this.#refresh().then(() => this.#followRoute());
   }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
     this.#leave.abort();
+    clearInterval(this.#glance);
     this.#pane?.destroy();
     this.#pane = null;
   }
@@ -71,12 +91,15 @@ export class EditorPage extends PageElement {
     return html`
       <h1>Editor</h1>
       <div class="desk card">
-        <ll-file-bar .draft=${draft} @files-changed=${this.#refresh}></ll-file-bar>
+        <ll-file-bar .draft=${draft} @files-changed=${() => this.#refresh()}></ll-file-bar>
         <div role="alert">${this.#notice()}</div>
         <div class="code" ?hidden=${draft === null}></div>
         <footer>
-          <span role="status">${draft ? statusOf(draft) : ""}</span>
+          <span role="status">${draft ? this.#statusOf(draft) : ""}</span>
           <small>${draft?.form}</small>
+          <button class="bare" aria-label="Earlier versions" title="Earlier versions" ?disabled=${!draft?.isFaithful} @click=${() => (this.showsVersions = true)}>
+            ${icon("clock")}
+          </button>
           ${draft?.isEdited ? html`<button @click=${this.#replay}>Replay first</button>` : nothing}
           <button class="primary" aria-keyshortcuts="Control+S" aria-disabled=${!canSave} @click=${() => this.#save()}>
             Save
@@ -86,6 +109,7 @@ export class EditorPage extends PageElement {
       <aside>
         <ll-problems></ll-problems><ll-scratchpad></ll-scratchpad><ll-scenarios></ll-scenarios><ll-replay></ll-replay>
       </aside>
+      ${this.showsVersions && draft ? html`<ll-versions .draft=${draft} @close=${this.#closeVersions}></ll-versions>` : nothing}
     `;
   }
 
@@ -95,31 +119,48 @@ export class EditorPage extends PageElement {
     this.#pane.show(this.draft);
   }
 
-  #notice(): unknown {
-    const { draft } = this;
-    const theirs = draft?.conflict;
-    if (this.failure) return html`<div class="notice"><p>${this.failure}</p></div>`;
-    if (draft && theirs) {
-      const takeTheirs = (): void => {
-        draft.adopt(theirs);
-        checker.checkSoon(0);
-      };
-      return html`<div class="notice">
-        <p>This file was ${theirs.etag === null ? "deleted" : "changed"} elsewhere while you were editing it.</p>
-        <button class="small" @click=${takeTheirs}>Take that version</button>
-        <button class="small" @click=${() => this.#save(theirs)}>Save mine over it</button>
-      </div>`;
-    }
-    if (!draft || draft.isFaithful) return nothing;
-    return html`<div class="notice">
-      <p>This file is neither UTF-8 nor UTF-16, so saving it here would damage it. Convert it in another editor.</p>
-    </div>`;
+  #closeVersions(): void {
+    this.showsVersions = false;
+    checker.checkSoon(0);
   }
 
-  async #refresh(): Promise<void> {
-    try {
-      await workspace.refresh();
+  /** Why the house that runs is not the one on disk; empty if it is. */
+  get #heldBack(): string {
+    return topic("alerts").values.get("reload")?.message ?? this.#refusal;
+  }
+
+  #statusOf(draft: Draft): string {
+    if (draft.isSaving || this.isLoading) return "Saving…";
+    if (draft.conflict?.etag === null) return "Not on disk";
+    if (draft.isEdited) return "Not saved";
+    if (draft.isNew) return "A new file";
+    if (!isScenarioFile(draft.path))
+      return this.#heldBack ? "Saved, with errors: the last good version runs on" : "Saved";
+    return checker.errors.some(({ file }) => file === draft.path) ? "Saved, with errors" : "Saved";
+  }
+
+  #notice(): unknown {
+    const { draft } = this;
+    const plain = (text: string) => (text ? html`<div class="notice"><p>${text}</p></div>` : nothing);
+    const take = (theirs: Stored): void => {
+      draft?.adopt(theirs);
       checker.checkSoon(0);
+    };
+    const refusal = this.#heldBack.charAt(0).toUpperCase() + this.#heldBack.slice(1);
+    return [
+      plain(this.failure),
+      plain(draft?.isEdited || draft?.isNew ? this.saveFailure : ""),
+      draft ? fileNotice(draft, take, (theirs) => this.#save(theirs)) : nothing,
+      plain(refusal),
+    ];
+  }
+
+  /** Without `isNews`, the house is checked again only if a file has changed. */
+  async #refresh(isNews = true): Promise<void> {
+    try {
+      const hasChanged = workspace.mark();
+      await workspace.refresh();
+      if (isNews || hasChanged()) checker.checkSoon(0);
     } catch (error) {
       // Otherwise there is work to go on with, and the banner for being offline says the rest.
       if (!workspace.isListed) this.failure = `The files could not be listed: ${reasonOf(error)}`;
@@ -135,6 +176,7 @@ export class EditorPage extends PageElement {
       const draft = await workspace.open(path);
       if (hash !== location.hash) return;
       workspace.latestPath = path;
+      if (draft !== this.draft) this.saveFailure = "";
       this.draft = draft;
       this.failure = "";
     } catch (error) {
@@ -159,7 +201,7 @@ export class EditorPage extends PageElement {
   }
 
   #saveOnShortcut(event: KeyboardEvent): void {
-    if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+    if (event.key?.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     if (!this.querySelector("dialog")) void this.#save();
   }
@@ -167,9 +209,20 @@ export class EditorPage extends PageElement {
   async #save(theirs?: Stored): Promise<void> {
     const { draft } = this;
     if (!draft?.isFaithful || draft.isSaving || !(draft.isEdited || draft.isNew || theirs)) return;
-    const saving = attempt(`${draft.path} was not saved.`, () => draft.save(theirs));
-    workspace.changed.emit();
-    await saving;
+    this.saveFailure = "";
+    this.isLoading = true;
+    try {
+      const saving = draft.save(theirs);
+      workspace.changed.emit();
+      await saving;
+      // With no answer, the house's alert tells once the page is back in touch.
+      const refusal = draft.conflict || isScenarioFile(draft.path) ? "" : await reloadHouse().catch(() => "");
+      if (refusal && !topic("alerts").values.has("reload"))
+        this.#refusal = `the house has not taken its files: ${refusal}`;
+    } catch (error) {
+      this.saveFailure = `${outcomeOf(draft.path, "saved", error)} ${reasonOf(error)}`;
+    }
+    this.isLoading = false;
     workspace.changed.emit();
     await this.#refresh();
   }

@@ -3,7 +3,7 @@ import "./file-tabs";
 import "./name-form";
 import { html, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import { reasonOf } from "../link/rest";
+import { outcomeOf, reasonOf } from "../link/rest";
 import { attempt } from "../shell/refusals";
 import { linkTo, redirect, route } from "../shell/router";
 import { PageElement } from "../widgets/element";
@@ -101,8 +101,10 @@ export class FileBar extends PageElement {
     this.question = { draft, loss: { path: draft.path, etag: draft.etag, isEdited: draft.isEdited } };
   }
 
-  #create(path: string): void {
-    location.hash = linkTo("editor", path);
+  async #create(path: string): Promise<void> {
+    await workspace.checkIsFree(path);
+    // With a line in the address, the cursor goes into the text.
+    location.hash = linkTo("editor", path, 1);
   }
 
   async #rename(draft: Draft, to: string): Promise<void> {
@@ -113,9 +115,9 @@ export class FileBar extends PageElement {
     } catch (error) {
       // A form that has been closed meanwhile cannot show the reason.
       if (this.isConnected && this.form === "rename" && this.draft === draft) {
-        throw new Error(`${from} was not renamed: ${reasonOf(error)}`);
+        throw new Error(`${outcomeOf(from, "renamed", error).slice(0, -1)}: ${reasonOf(error)}`);
       }
-      await attempt(`${from} was not renamed.`, () => Promise.reject(error));
+      await attempt(from, "renamed", () => Promise.reject(error));
       return;
     } finally {
       this.dispatchEvent(new Event("files-changed"));
@@ -125,7 +127,7 @@ export class FileBar extends PageElement {
   }
 
   async #delete(draft: Draft, { path, etag }: Loss): Promise<void> {
-    if (await attempt(`${path} was not deleted.`, () => workspace.delete(draft, etag))) {
+    if (await attempt(path, "deleted", () => workspace.delete(draft, etag))) {
       this.news = `${etag === null ? "Discarded" : "Deleted"} ${path}.`;
       if (isRouted(path)) redirect("editor");
     }

@@ -2,8 +2,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { customElement, property } from "lit/decorators.js";
 import { linkTo } from "../shell/router";
 import { PageElement } from "../widgets/element";
-import { checker } from "./checker";
-import { workspace } from "./workspace";
+import { checker, workspace } from "./workspace";
 
 /** The house's files. */
 @customElement("ll-file-tabs")

@@ -34,7 +34,10 @@ export class NameForm extends PageElement {
 
   protected override firstUpdated(): void {
     this.#input.focus();
-    this.#input.setSelectionRange(this.initial.lastIndexOf("/") + 1, this.initial.replace(EXTENSION, "").length);
+    this.#input.setSelectionRange(
+      this.initial.lastIndexOf("/") + 1,
+      this.initial.replace(/(\.test)?\.ya?ml$/, "").length,
+    );
   }
 
   get #input(): HTMLInputElement {

@@ -1,10 +1,11 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement } from "lit/decorators.js";
+import type { Problem } from "../house/checker";
 import { PageElement } from "../widgets/element";
 import { plural } from "../widgets/format";
 import { icon } from "../widgets/icons";
-import { checker, type Problem } from "./checker";
 import { placeLink } from "./place-link";
+import { checker, workspace } from "./workspace";
 
 const MOST_SHOWN = 100;
 
@@ -25,7 +26,10 @@ function summary(): string {
   const errors = checker.errors.length;
   const warnings = checker.problems.length - errors;
   const counts = [errors > 0 && plural(errors, "error"), warnings > 0 && plural(warnings, "warning")];
-  return counts.filter(Boolean).join(", ") || "None found";
+  return (
+    counts.filter(Boolean).join(", ") ||
+    (Object.keys(workspace.edits).length > 0 ? "None with your edits" : "None found")
+  );
 }
 
 /** What the loader says of the whole house, with the unsaved edits. */

@@ -2,15 +2,18 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { EditorView, keymap, placeholder } from "@codemirror/view";
 import { html, type TemplateResult } from "lit";
 import { customElement, state } from "lit/decorators.js";
-import { api, reasonOf } from "../link/rest";
+import { ask, reasonOf } from "../link/rest";
 import { topic } from "../link/topics";
 import { PageElement } from "../widgets/element";
 import { shorten } from "../widgets/format";
 import { completeExpression } from "./completion";
 import { completionList } from "./completion-list";
+import { plainInsertion } from "./insertion";
 import { editorRoot, look } from "./look";
 
 const SHORTEST_INTERVAL_MS = 300;
+/** An expression may read the time. */
+const CLOCK_INTERVAL_MS = 5000;
 const LONGEST_ANSWER = 10_000;
 
 /** Kept across visits to the page. */
@@ -26,6 +29,7 @@ function spell(value: unknown): string {
 export class Scratchpad extends PageElement {
   @state() private answer = { text: "", isError: false };
   #view: EditorView | null = null;
+  #clock = 0;
   #isBusy = false;
   #isStale = false;
 
@@ -37,6 +41,7 @@ export class Scratchpad extends PageElement {
     };
     this.follow(topic("entities"), evaluate);
     this.follow(topic("variables"), evaluate);
+    this.follow(topic("rules"), evaluate);
   }
 
   protected override render(): TemplateResult {
@@ -54,6 +59,7 @@ export class Scratchpad extends PageElement {
       extensions: [
         look,
         history(),
+        plainInsertion,
         placeholder("An expression, on live state"),
         completionList(completeExpression),
         keymap.of([...defaultKeymap, ...historyKeymap]),
@@ -66,10 +72,12 @@ export class Scratchpad extends PageElement {
       ],
     });
     void this.#evaluate();
+    this.#clock = setInterval(() => document.hidden || this.#evaluate(), CLOCK_INTERVAL_MS);
   }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
+    clearInterval(this.#clock);
     this.#view?.destroy();
   }
 
@@ -81,8 +89,9 @@ export class Scratchpad extends PageElement {
       await new Promise((resolve) => setTimeout(resolve, SHORTEST_INTERVAL_MS));
       this.#isStale = false;
       try {
-        const reply = expression.trim() && (await api<{ value: unknown }>("POST", "eval", { expr: expression }));
-        this.answer = { text: reply ? spell(reply.value) : "", isError: false };
+        const reply =
+          expression.trim() && (await ask<{ value: unknown; word: string | null }>("eval", { expr: expression }));
+        this.answer = { text: reply ? (reply.word ?? spell(reply.value)) : "", isError: false };
       } catch (error) {
         this.answer = { text: reasonOf(error), isError: true };
       }

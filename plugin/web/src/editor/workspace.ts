@@ -1,11 +1,12 @@
 /** The house's files and their drafts. It outlives the editor's page, so that a look at Home loses no edit. */
 
+import { Checker } from "../house/checker";
+import { fetchStored, isOfPack, isScenarioFile, listFiles } from "../house/stored";
+import { unsavedEdits } from "../house/unsaved-edits";
 import { loggedOut } from "../link/credentials";
-import { api } from "../link/rest";
 import { Signal } from "../link/signal";
 import { compareNames } from "../widgets/format";
-import { Draft, fetchStored } from "./draft";
-import { unsavedEdits } from "./unsaved-edits";
+import { Draft } from "./draft";
 import { yamlEditing } from "./yaml-editing";
 
 class Workspace {
@@ -17,6 +18,8 @@ class Workspace {
   /** The file to come back to. */
   latestPath: string | undefined;
   readonly changed = new Signal();
+  /** The file of a draft has been renamed elsewhere. */
+  readonly moved = new Signal<Draft>();
 
   get isListed(): boolean {
     return this.#stored !== null;
@@ -36,6 +39,24 @@ class Workspace {
     return Object.fromEntries(edited.map((draft) => [draft.path, draft.state.doc.toString()]));
   }
 
+  /** Gives a test for whether the text of the house, saved or not, has changed from what it is now. */
+  mark(): () => boolean {
+    const texts = new Map([...this.drafts].map(([path, draft]) => [path, draft.state.doc]));
+    const paths = String(this.#stored?.filter((path) => !texts.has(path)));
+    return () =>
+      String(this.#stored?.filter((path) => !texts.has(path))) !== paths ||
+      [...texts.keys()].some((path) => !this.drafts.has(path)) ||
+      [...this.drafts].some(([path, draft]) => !(texts.get(path)?.eq(draft.state.doc) ?? draft.isAsOpened));
+  }
+
+  /** Throws the reason why a new file cannot have that path. */
+  async checkIsFree(path: string): Promise<void> {
+    // The server knows nothing of unsaved files, so it cannot refuse for them.
+    if (this.drafts.get(path)?.isEdited || (await fetchStored(path)).etag !== null) {
+      throw new Error(`there is a file "${path}" already`);
+    }
+  }
+
   async open(path: string): Promise<Draft> {
     const known = this.drafts.get(path);
     if (known) return known;
@@ -49,14 +70,9 @@ class Workspace {
   /** Gives a draft and its file another path, or throws the reason why not. */
   async rename(draft: Draft, to: string): Promise<void> {
     const from = draft.path;
-    // The server knows nothing of unsaved files, so it cannot refuse for them.
-    if (this.drafts.get(to)?.isEdited || (draft.isNew && this.#stored?.includes(to))) {
-      throw new Error(`there is a file "${to}" already`);
-    }
+    if (draft.isNew || this.drafts.get(to)?.isEdited) await this.checkIsFree(to);
     await draft.move(to, yamlEditing(to, this.#kindOf(to), !draft.isFaithful));
-    this.drafts.delete(from);
-    this.drafts.set(to, draft);
-    if (this.latestPath === from) this.latestPath = to;
+    this.#rekey(from, draft);
     if (!draft.isNew) this.#relist(from, to);
     this.changed.emit();
   }
@@ -76,8 +92,9 @@ class Workspace {
   async refresh(): Promise<void> {
     const revision = this.#revision;
     try {
-      const files = await api<{ path: string }[]>("GET", "files");
-      if (revision === this.#revision) this.#stored = files.map((file) => file.path);
+      const paths = await listFiles();
+      await this.#followRenames(paths, revision);
+      if (revision === this.#revision) this.#stored = paths;
       // A draft whose file cannot be read stays as it is, and saving it gives the reason.
       await Promise.allSettled([...this.drafts.values()].map((draft) => draft.refresh()));
     } finally {
@@ -94,24 +111,41 @@ class Workspace {
     }
   }
 
+  /** A file that has gone, while one with the same bytes has come, has been renamed. */
+  async #followRenames(paths: string[], revision: number): Promise<void> {
+    const orphans = [...this.drafts.values()].filter((draft) => !draft.isNew && !paths.includes(draft.path));
+    const added = paths.filter((path) => !this.#stored?.includes(path) && !this.drafts.has(path));
+    for (const path of orphans.length > 0 ? added : []) {
+      const { etag } = await fetchStored(path);
+      const draft = orphans.find((each) => each.etag === etag && !paths.includes(each.path));
+      if (!draft || revision !== this.#revision) continue;
+      const from = draft.path;
+      draft.follow(path, yamlEditing(path, this.#kindOf(path), !draft.isFaithful));
+      this.#rekey(from, draft);
+      this.moved.emit(draft);
+    }
+  }
+
+  #rekey(from: string, draft: Draft): void {
+    this.drafts.delete(from);
+    this.drafts.set(draft.path, draft);
+    if (this.latestPath === from) this.latestPath = draft.path;
+  }
+
   #relist(gone: string, ...added: string[]): void {
     this.#revision += 1;
     this.#stored = [...(this.#stored ?? []).filter((path) => path !== gone), ...added];
   }
 
   #kindOf(path: string): string {
-    if (/\.test\.ya?ml$/.test(path)) return "scenario file";
-    const packs = [path, ...this.paths].flatMap((each) => /^(.*\/|)pack\.yaml$/.exec(each)?.[1] ?? []);
-    return packs.some((folder) => path.startsWith(folder)) ? "pack" : "house";
+    if (isScenarioFile(path)) return "scenario file";
+    return isOfPack(path, this.paths) ? "pack" : "house";
   }
 }
 
 export const workspace = new Workspace();
+export const checker = new Checker(() => workspace.edits);
 
-unsavedEdits.count = () => Object.keys(workspace.edits).length;
+unsavedEdits.include(() => Object.keys(workspace.edits).length);
 workspace.changed.listen(() => unsavedEdits.changed.emit());
 loggedOut.listen(() => workspace.keepOnlyEdits());
-
-addEventListener("beforeunload", (event) => {
-  if (unsavedEdits.count() > 0) event.preventDefault();
-});

@@ -16,6 +16,7 @@ import {
 } from "@codemirror/view";
 import { completeYaml } from "./completion";
 import { completionList } from "./completion-list";
+import { plainInsertion } from "./insertion";
 import { look } from "./look";
 
 /** A new line starts under the one before, or further in after a key whose value is yet to come. */
@@ -34,6 +35,7 @@ export function yamlEditing(path: string, kind: string, isReadOnly: boolean): Ex
     look,
     lineNumbers(),
     history(),
+    plainInsertion,
     search({ top: true }),
     bracketMatching(),
     highlightActiveLine(),

@@ -1,6 +1,6 @@
 import "../widgets/relative-time";
 import { html, nothing, type TemplateResult } from "lit";
-import { customElement, state } from "lit/decorators.js";
+import { customElement, property, state } from "lit/decorators.js";
 import { connection } from "../link/connection";
 import type { Alert } from "../link/protocol";
 import { api } from "../link/rest";
@@ -11,14 +11,21 @@ import { icon } from "../widgets/icons";
 
 const SHOWN_AT_FIRST = 3;
 
-function dismiss(route: string): Promise<boolean> {
-  return attempt("That was not dismissed.", () => api("DELETE", route));
+/** Newest first. Messages are what rules have said with `notify`, and faults are all else. */
+export function alertsOf(kind: "faults" | "messages"): Alert[] {
+  const isMessage = ({ severity }: Alert): boolean => severity === "info" || severity === "debug";
+  const all = [...topic("alerts").values.values()].filter((alert) => isMessage(alert) === (kind === "messages"));
+  return all.sort((one, other) => other.at - one.at);
+}
+
+export function dismissAlert(alert: Alert): Promise<boolean> {
+  return attempt("That", "dismissed", () => api("DELETE", `alert/${encodeURIComponent(alert.id)}`));
 }
 
 function alertItem(alert: Alert): TemplateResult {
-  const button = html`<button
-    class="bare" aria-label="Dismiss this alert" @click=${() => dismiss(`alert/${encodeURIComponent(alert.id)}`)}
-  >${icon("close")}</button>`;
+  const button = html`<button class="bare" aria-label="Dismiss this alert" @click=${() => dismissAlert(alert)}>
+    ${icon("close")}
+  </button>`;
   return html`<li class=${alert.severity}>
     <span role="img" aria-label=${alert.severity}>${icon(alert.severity === "info" ? "speaker" : "alert")}</span>
     <p class=${alert.message.includes("\n") ? "lines" : ""}>${alert.message}</p>
@@ -27,9 +34,10 @@ function alertItem(alert: Alert): TemplateResult {
   </li>`;
 }
 
-/** The house's alerts, newest first. */
+/** The house's faults, or its messages. */
 @customElement("ll-alerts")
 export class AlertList extends PageElement {
+  @property() kind: "faults" | "messages" = "faults";
   @state() private showsAll = false;
 
   constructor() {
@@ -38,15 +46,17 @@ export class AlertList extends PageElement {
   }
 
   protected override render(): unknown {
-    const alerts = [...topic("alerts").values.values()].sort((one, other) => other.at - one.at);
+    const alerts = alertsOf(this.kind);
     if (alerts.length === 0) return nothing;
+    const title = this.kind === "faults" ? "Alerts" : "Messages";
     const more = html`<button class="small" @click=${() => (this.showsAll = !this.showsAll)}>
       ${this.showsAll ? "Show fewer" : `Show all ${alerts.length}`}
     </button>`;
-    const all = html`<button class="small" @click=${() => dismiss("alerts")}>Dismiss all</button>`;
-    return html`<section aria-label="Alerts">
+    const dismissAll = () => attempt("That", "dismissed", () => api("DELETE", `alerts?kind=${this.kind}`));
+    const all = html`<button class="small" @click=${dismissAll}>Dismiss all</button>`;
+    return html`<section aria-label=${title}>
       <div class="section-head">
-        <h2>Alerts</h2>
+        <h2>${title}</h2>
         ${alerts.length > SHOWN_AT_FIRST ? more : nothing}
         ${alerts.length > 1 && connection.may("control") ? all : nothing}
       </div>

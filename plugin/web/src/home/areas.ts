@@ -3,7 +3,7 @@
 import type { Entity } from "../link/protocol";
 import type { Replaced } from "../link/topics";
 import { compareNames, titleOf } from "../widgets/format";
-import { isAdapterHealth } from "./describe";
+import { isAdapterHealth, searchTextOf } from "./describe";
 
 export interface Area {
   title: string;
@@ -35,8 +35,7 @@ export function layOut(entities: Map<string, Entity>, packInstances: Set<string>
     let area = rest;
     if (entity.area) area = within(rooms, titleOf(String(entity.area)));
     else if (packInstances.has(instance)) area = within(packs, titleOf(instance));
-    const searchText = [entity.name, entity.ref, id, entity.area, entity.class].join(" ");
-    area.members.push({ id, name: entity.name, searchText });
+    area.members.push({ id, name: entity.name, searchText: searchTextOf(id, entity) });
   }
   if (rooms.size === 0) rest.title = "Devices and switches";
   const byTitle = (areas: Map<string, Area>) => [...areas.values()].sort((a, b) => compareNames(a.title, b.title));

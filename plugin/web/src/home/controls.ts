@@ -11,7 +11,7 @@ import { toggle } from "../widgets/parts";
 import { isButton, numberIn } from "./describe";
 
 /** An input for one thing that can be set. `key` is `value` for the state, or an attribute. */
-interface Setting {
+export interface Setting {
   key: string;
   title: string;
   type: Field["type"];
@@ -21,17 +21,18 @@ interface Setting {
 }
 
 const ORDERS: Record<string, [on: string, off: string]> = { cover: ["Open", "Close"], lock: ["Lock", "Unlock"] };
+const SETPOINTS = { setpoint: "Setpoint", setpoint_low: "Heat below", setpoint_high: "Cool above" };
 const PERCENT = { min: 0, max: 100, step: 1 };
 
 function write(id: string, entity: Entity, action: string, args?: object): Promise<boolean> {
-  return attempt(`${entity.name} was not changed.`, () => perform(id, action, args));
+  return attempt(entity.name, "changed", () => perform(id, action, args));
 }
 
 function isLocked(entity: Entity): boolean {
   return !entity.reachable || !connection.may("control");
 }
 
-function isOnOff(entity: Entity): boolean {
+export function isOnOff(entity: Entity): boolean {
   if (entity.kind !== null) return entity.kind === "binary" || entity.kind === "dimmer";
   const classes = ["switch", "light", "fan", "siren", "valve", "cover", "lock"];
   return typeof entity.state === "boolean" || (entity.state === null && classes.includes(entity.class ?? ""));
@@ -90,7 +91,9 @@ export function settingsOf(entity: Entity): Setting[] {
   const settings: (Setting | null)[] = [
     dims ? { key: "brightness", title: "Brightness", type: "range", limits: PERCENT, value: brightness } : null,
     attribute("position", "Position", "range", PERCENT),
-    attribute("setpoint", "Setpoint", "number", { ...limits, step: limits.step ?? 0.5 }),
+    ...Object.entries(SETPOINTS).map(([key, title]) =>
+      attribute(key, title, "number", { ...limits, step: limits.step ?? 0.5 }),
+    ),
     stateSetting(entity, limits),
     attribute("color_temp", "Colour temperature", "range", {
       min: numberIn(entity, "color_temp_min") ?? 2000,
@@ -98,6 +101,9 @@ export function settingsOf(entity: Entity): Setting[] {
       step: 50,
     }),
     attribute("color", "Colour", "color"),
+    attribute("tilt", "Tilt", "range", PERCENT),
+    attribute("speed", "Speed", "range", PERCENT),
+    attribute("volume", "Volume", "range", PERCENT),
   ];
   return settings.filter((setting): setting is Setting => setting !== null);
 }

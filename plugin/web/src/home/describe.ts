@@ -62,6 +62,25 @@ const UNITS = new Map(
   Object.entries({ battery: "%", brightness: "%", humidity: "%", position: "%", volume: "%", color_temp: "K" }),
 );
 
+/** What people call a device of a class or kind, besides that. */
+const OTHER_NAMES = new Map(
+  Object.entries({
+    climate: "thermostat heating",
+    cover: "blind shutter",
+    light: "lamp",
+    dimmer: "light lamp",
+    temperature: "thermometer",
+  }),
+);
+
+/** All by which a search finds it. */
+export function searchTextOf(id: string, entity: Entity): string {
+  const kinds = [entity.class, "brightness" in entity.attributes ? "dimmer" : entity.kind];
+  return [entity.name, entity.ref, id, entity.area, ...kinds, ...kinds.map((each) => OTHER_NAMES.get(each ?? ""))].join(
+    " ",
+  );
+}
+
 export function iconOf(entity: Entity): IconName {
   const known = [entity.class, entity.unit, entity.kind].map((key) => ICONS.get(key ?? "")).find(Boolean);
   return known ?? (entity.kind === "binary" || typeof entity.state === "boolean" ? "power" : "gauge");
@@ -75,7 +94,7 @@ export function numberIn(entity: Entity, attribute: string): number | undefined 
 /** The unit of `state` or of an attribute. */
 export function unitOf(entity: Entity, key: string): string | null {
   if (key === "state") return entity.unit;
-  if (key === "temperature" || key === "setpoint") return entity.unit?.startsWith("°") ? entity.unit : "°";
+  if (key === "temperature" || key.startsWith("setpoint")) return entity.unit?.startsWith("°") ? entity.unit : "°";
   return UNITS.get(key) ?? null;
 }
 
@@ -85,7 +104,7 @@ export function attributeText(entity: Entity, key: string): string {
   return typeof value === "string" ? shorten(value, 500) : formatValue(value, 500);
 }
 
-function wordFor(entity: Entity, isOn: boolean): string {
+export function wordFor(entity: Entity, isOn: boolean): string {
   return (WORDS.get(entity.class ?? "") ?? ["On", "Off"])[isOn ? 0 : 1];
 }
 

@@ -1,6 +1,7 @@
 import "../widgets/relative-time";
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
+import { connection } from "../link/connection";
 import type { Entity } from "../link/protocol";
 import { topic } from "../link/topics";
 import { redirect, route } from "../shell/router";
@@ -12,7 +13,7 @@ import { whyLink } from "../widgets/why-link";
 import { extraControls, mainControl, settingField, settingsOf } from "./controls";
 import { attributeText, iconOf, stateText } from "./describe";
 import { HOUR } from "./history-graph";
-import { owedNote } from "./owed";
+import { failureNote, owedNote } from "./notes";
 
 const SPANS: [title: string, span: number][] = [
   ["Hour", HOUR],
@@ -32,6 +33,12 @@ const OWED_MEANING = html`<small>
   This command could not be delivered. It is saved, and will be sent when the device is back or is tried again.
 </small>`;
 
+/** An address may have an entity's name in place of its id. */
+export function idOf(name: string): string {
+  const entities = topic("entities").values;
+  return entities.has(name) ? name : ([...entities].find(([, entity]) => entity.ref === name)?.[0] ?? name);
+}
+
 /** All about one entity: every control, its history and its attributes. */
 @customElement("ll-entity-dialog")
 export class EntityDialog extends PageElement {
@@ -42,6 +49,8 @@ export class EntityDialog extends PageElement {
   constructor() {
     super();
     this.follow(topic("entities"), (replaced) => replaced?.has(this.entityId) ?? true);
+    this.follow(topic("alerts"));
+    this.follow(connection.statusChanged);
   }
 
   protected override firstUpdated(): void {
@@ -51,7 +60,7 @@ export class EntityDialog extends PageElement {
   protected override render(): TemplateResult {
     const entity = topic("entities").values.get(this.entityId);
     const close = () => this.querySelector("dialog")?.close();
-    const isRouted = () => route()[0] === "home" && route()[1] === this.entityId;
+    const isRouted = () => route()[0] === "home" && idOf(route()[1] ?? "") === this.entityId;
     return html`<dialog
       aria-labelledby="entity-title" aria-describedby=${entity?.owed ? "entity-owed" : nothing}
       @close=${() => isRouted() && redirect("home")}
@@ -67,6 +76,8 @@ export class EntityDialog extends PageElement {
           ${entity ? mainControl(this.entityId, entity) : nothing}
           <button class="bare" aria-label="Close" autofocus @click=${close}>${icon("close")}</button>
         </header>
+        ${connection.status === "offline" ? html`<p class="notice"><span><strong>Offline.</strong> This may be out of date.</span></p>` : nothing}
+        ${entity ? failureNote(entity) : nothing}
         ${entity?.owed ? html`<div id="entity-owed">${owedNote(entity, OWED_MEANING)}</div>` : nothing}
         ${entity ? html`${extraControls(this.entityId, entity)}${this.#settings(entity)}${this.#history(entity)}${whyLink(this.entityId)}${this.#facts(entity)}` : nothing}
         <ll-refusal></ll-refusal>

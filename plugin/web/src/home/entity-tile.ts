@@ -10,7 +10,7 @@ import { PageElement } from "../widgets/element";
 import { icon } from "../widgets/icons";
 import { mainControl, settingField, settingsOf } from "./controls";
 import { iconOf, isAlarming, numberIn, stateText } from "./describe";
-import { owedNote } from "./owed";
+import { failureNote, failureOf, owedNote } from "./notes";
 
 const LOW_BATTERY_PERCENT = 20;
 
@@ -23,6 +23,10 @@ export class EntityTile extends PageElement {
     super();
     this.follow(topic("entities"), (replaced) => replaced?.has(this.entityId) ?? true);
     this.follow(connection.statusChanged);
+    this.follow(
+      topic("alerts"),
+      () => this.querySelector(".failure") !== null || !!failureOf(topic("entities").values.get(this.entityId)),
+    );
   }
 
   protected override render(): unknown {
@@ -38,19 +42,23 @@ export class EntityTile extends PageElement {
         ${battery < LOW_BATTERY_PERCENT ? html`<span class="bad">· battery ${battery}%</span>` : nothing}
       </span>
       <span class="main">${mainControl(this.entityId, entity)}</span>
-      ${owedNote(entity)}
+      <div class="notes">${owedNote(entity)}${failureNote(entity)}</div>
       ${this.#foot(entity)}
     </div>`;
   }
 
   #foot(entity: Entity): unknown {
-    const [setting] = settingsOf(entity);
+    const [setting, next] = settingsOf(entity);
     const key = typeof entity.state === "number" ? "state" : "temperature";
     const graph = entity.history.includes(key)
       ? html`<ll-graph .entityId=${this.entityId} .entity=${entity} .key=${key}></ll-graph>`
       : nothing;
     if (!setting) return graph;
     const caption = setting.key === "setpoint" ? html`<small>Set to</small>` : nothing;
-    return html`${graph}<div class="foot">${caption}${settingField(this.entityId, entity, setting)}</div>`;
+    const upper =
+      setting.key === "setpoint_low" && next
+        ? html`<small>to</small>${settingField(this.entityId, entity, next)}`
+        : nothing;
+    return html`${graph}<div class="foot">${caption}${settingField(this.entityId, entity, setting)}${upper}</div>`;
   }
 }

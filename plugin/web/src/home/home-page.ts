@@ -1,6 +1,6 @@
 import "./adapter-health";
 import "./alert-list";
-import "./entity-dialog";
+
 import "./entity-tile";
 import "./variable-row";
 import { html, nothing, type TemplateResult } from "lit";
@@ -14,6 +14,10 @@ import { compareNames, inHouseTime, matcher, plural } from "../widgets/format";
 import { lazyList } from "../widgets/lazy-list";
 import { emptyState, loading, searchBox } from "../widgets/parts";
 import { type Layout, layOut, movesEntities } from "./areas";
+import { idOf } from "./entity-dialog";
+
+/** Kept across visits to the page. */
+let latestQuery = "";
 
 const tile = (id: string) => html`<ll-tile .entityId=${id}></ll-tile>`;
 const variableRow = (name: string) => html`<ll-variable .name=${name}></ll-variable>`;
@@ -38,7 +42,7 @@ function section(title: string, count: number, content: TemplateResult): Templat
 export class HomePage extends PageElement {
   /** The id of the entity whose dialog is open. */
   @property({ attribute: false }) openEntity: string | undefined;
-  @state() private query = "";
+  @state() private query = latestQuery;
   #layout: Layout | null = null;
   #clock = 0;
 
@@ -82,10 +86,10 @@ export class HomePage extends PageElement {
             ${this.query ? "found" : ""}
           </p>
         </div>
-        ${searchBox("Search the house", (query) => (this.query = query))}
+        ${searchBox("Search the house", (query) => (this.query = latestQuery = query), this.query)}
       </div>
       <ll-adapter-health .ids=${this.#layout.adapters}></ll-adapter-health>
-      ${this.query ? nothing : html`<ll-alerts></ll-alerts>`}
+      ${this.query ? nothing : html`<ll-alerts kind="faults"></ll-alerts><ll-alerts kind="messages"></ll-alerts>`}
       ${repeat(
         areas,
         ({ title }) => title,
@@ -104,7 +108,7 @@ export class HomePage extends PageElement {
       <footer><a href="ui/licences.txt">Licences</a></footer>
       ${
         this.openEntity
-          ? keyed(this.openEntity, html`<ll-entity-dialog .entityId=${this.openEntity}></ll-entity-dialog>`)
+          ? keyed(this.openEntity, html`<ll-entity-dialog .entityId=${idOf(this.openEntity)}></ll-entity-dialog>`)
           : nothing
       }
     `;
@@ -112,7 +116,7 @@ export class HomePage extends PageElement {
 
   #nothingHere(): TemplateResult {
     return this.query
-      ? emptyState("Nothing found", "Search looks at names, ids, areas and classes.")
-      : emptyState("The house is empty", "Devices, switches and variables appear here as you add them to its files.");
+      ? emptyState("Nothing found", "Search looks at names, ids, areas and kinds.")
+      : emptyState("The house is empty", "Hubs, switches and variables are added under Settings.");
   }
 }

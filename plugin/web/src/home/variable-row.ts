@@ -1,6 +1,6 @@
 import "../widgets/field";
 import { html, nothing } from "lit";
-import { customElement, property } from "lit/decorators.js";
+import { customElement, property, state } from "lit/decorators.js";
 import { connection } from "../link/connection";
 import type { Variable } from "../link/protocol";
 import { setVariable } from "../link/rest";
@@ -9,6 +9,7 @@ import { attempt } from "../shell/refusals";
 import { linkTo } from "../shell/router";
 import { PageElement } from "../widgets/element";
 import { formatValue, shorten } from "../widgets/format";
+import { icon } from "../widgets/icons";
 import { toggle, withCode } from "../widgets/parts";
 
 /** Longer values are shown cut short, and cannot be edited here. */
@@ -23,6 +24,15 @@ function parse(text: string, variable: Variable): unknown {
   }
 }
 
+/** JSON would turn a number that is too large into null. */
+function checked(value: unknown): unknown {
+  JSON.stringify(value, (_key, each) => {
+    if (typeof each === "number" && !Number.isFinite(each)) throw new Error("That number is too large.");
+    return each;
+  });
+  return value;
+}
+
 /** The text that `parse` turns back into the value: text has quotes only where it would pass for something else. */
 function spell(variable: Variable): string {
   const { value } = variable;
@@ -34,6 +44,8 @@ function spell(variable: Variable): string {
 @customElement("ll-variable")
 export class VariableRow extends PageElement {
   @property({ attribute: false }) name = "";
+  /** It keeps its field, even if what is typed there is true or false. */
+  @state() private isTyping = false;
 
   constructor() {
     super();
@@ -60,9 +72,14 @@ export class VariableRow extends PageElement {
     if (!variable.writable || !connection.may("control") || !fitsField) {
       return html`<code class="value" title=${formatValue(variable.value, 1000)}>${formatValue(variable.value)}</code>`;
     }
-    const write = (value: unknown) => attempt(`${this.name} was not changed.`, () => setVariable(this.name, value));
-    if (typeof variable.value === "boolean") return toggle(this.name, variable.value, write, false);
+    const write = (value: unknown) => attempt(this.name, "changed", () => setVariable(this.name, checked(value)));
+    if (typeof variable.value === "boolean" && !this.isTyping) {
+      const type = html`<button
+        class="bare" aria-label="Type a value for ${this.name}" title="Type a value" @click=${() => (this.isTyping = true)}
+      >${icon("pencil")}</button>`;
+      return html`<span class="either">${variable.type === "any" ? type : nothing}${toggle(this.name, variable.value, write, false)}</span>`;
+    }
     const commit = (typed: string) => write(parse(typed, variable));
-    return html`<ll-field label=${this.name} .value=${text} .commit=${commit}></ll-field>`;
+    return html`<ll-field label=${this.name} .value=${text} .commit=${commit} @input=${() => (this.isTyping = true)}></ll-field>`;
   }
 }

@@ -1,7 +1,7 @@
 /** The one WebSocket: it logs in, notices a dead line, and comes back by itself. */
 
 import type { Permission } from "../pack-client";
-import { loggedOut, takeStoredToken, token, tokenAccepted } from "./credentials";
+import { loggedOut, takeNextToken, takeStoredToken, token, tokenAccepted } from "./credentials";
 import type { ServerMessage, Update, Welcome } from "./protocol";
 import { Signal } from "./signal";
 import { recall, remember, storageChanged } from "./storage";
@@ -23,6 +23,7 @@ class Connection {
   readonly updated = new Signal<Update>();
 
   #socket: WebSocket | null = null;
+  #isGreeted = false;
   #clockOffset = 0;
   #pingSentAt = 0;
   #retryIn = FIRST_RETRY_MS;
@@ -31,9 +32,9 @@ class Connection {
   #giveUp = 0;
 
   constructor() {
-    addEventListener("online", () => this.#probe());
-    addEventListener("offline", () => this.#probe());
-    document.addEventListener("visibilitychange", () => document.hidden || this.#probe());
+    addEventListener("online", () => this.probe());
+    addEventListener("offline", () => this.probe());
+    document.addEventListener("visibilitychange", () => document.hidden || this.probe());
     loggedOut.listen(() => this.#lock());
     storageChanged.listen(() => this.status === "locked" && takeStoredToken() && this.logIn());
   }
@@ -52,6 +53,7 @@ class Connection {
     address.protocol = address.protocol.replace("http", "ws");
     const socket = new WebSocket(address);
     this.#socket = socket;
+    this.#isGreeted = false;
     socket.onopen = () => {
       this.#pingSentAt = Date.now();
       this.send({ type: "hello", token: token() ?? undefined, viewer_key: recall("viewer_key") ?? undefined });
@@ -76,6 +78,8 @@ class Connection {
   }
 
   #receive(message: ServerMessage): void {
+    const isFirst = !this.#isGreeted;
+    this.#isGreeted = true;
     clearTimeout(this.#giveUp);
     switch (message.type) {
       case "welcome":
@@ -84,10 +88,15 @@ class Connection {
         this.#retryIn = FIRST_RETRY_MS;
         tokenAccepted();
         remember("viewer_key", message.viewer_key);
-        this.#setClock(message.time);
+        // A later welcome is news about the house, and answers nothing.
+        if (isFirst) this.#setClock(message.time);
         this.#become("online");
         break;
       case "refused":
+        if (message.status === 401 && takeNextToken()) {
+          this.open();
+          break;
+        }
         this.refusal = message.error;
         if (message.status === 401) this.#lock();
         else this.#lose();
@@ -107,11 +116,11 @@ class Connection {
   #setClock(serverTime: number): void {
     this.#clockOffset = serverTime - (this.#pingSentAt + Date.now()) / 2;
     clearTimeout(this.#nextPing);
-    this.#nextPing = setTimeout(() => this.#probe(), PING_EVERY_MS);
+    this.#nextPing = setTimeout(() => this.probe(), PING_EVERY_MS);
   }
 
   /** Finds out now whether the server is there. */
-  #probe(): void {
+  probe(): void {
     if (this.status === "offline" && !this.#socket) this.open();
     if (this.status !== "online") return;
     this.#pingSentAt = Date.now();
@@ -131,6 +140,8 @@ class Connection {
   }
 
   #lose(): void {
+    // A refusal of an earlier connection says nothing of why this one has failed.
+    if (!this.#isGreeted) this.refusal = "";
     this.#close();
     // The spread keeps a house's many panels from all returning in the same instant.
     this.#retry = setTimeout(() => this.open(), this.#retryIn * (0.75 + Math.random() / 2));

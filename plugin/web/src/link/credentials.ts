@@ -13,6 +13,7 @@ let current = recall("token");
 let knownMark = recall(MARK);
 /** Whether to store a token that was typed in, until the server has accepted it. */
 let shouldKeep: boolean | null = null;
+let next: string | null = null;
 const otherTabs = tabChannel(MARK);
 
 function hasLoggedOutSince(mark: string | null): boolean {
@@ -41,7 +42,7 @@ function vetAddress(): void {
 
 function forgetToken(): void {
   const hadToken = current !== null;
-  current = shouldKeep = null;
+  current = shouldKeep = next = null;
   knownMark = recall(MARK);
   dropTokenFromAddress();
   if (hadToken) loggedOut.emit();
@@ -58,8 +59,24 @@ export function setToken(value: string, keep: boolean): void {
 }
 
 export function tokenAccepted(): void {
-  if (shouldKeep !== null) remember("token", shouldKeep ? token() : null);
+  if (shouldKeep === null) return;
+  remember("token", shouldKeep ? token() : null);
   shouldKeep = null;
+  // Or a reload would go back to the one that was refused.
+  if (tokenInAddress() !== current) dropTokenFromAddress();
+}
+
+/** This page is about to give the house its first token, and goes on with that when the house begins to ask for one. */
+export function setNextToken(value: string): void {
+  next = value;
+}
+
+/** Says whether there was one. */
+export function takeNextToken(): boolean {
+  if (next === null) return false;
+  setToken(next, true);
+  next = null;
+  return true;
 }
 
 /** Takes a token that another tab has stored, unless this one was given its own. Says whether it did. */

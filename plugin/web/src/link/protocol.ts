@@ -116,6 +116,8 @@ export interface Welcome {
   viewer_key: string;
   time: number;
   timezone: string;
+  /** The house has no files yet. */
+  needs_setup: boolean;
 }
 
 export interface Update {

@@ -1,7 +1,13 @@
 /** Requests to the server. Addresses are relative to the page, so they hold under any path prefix. */
 
+import { connection } from "./connection";
 import { token } from "./credentials";
 import { Signal } from "./signal";
+
+/** The server drops a write that reaches it later than this. */
+const FRESH_FOR_MS = 10_000;
+const ANSWER_WITHIN_MS = 25_000;
+const BUSY_RETRY_MS = 1000;
 
 /** A write was carried out, but the server could not save it. It gives the reason. */
 export const notSaved = new Signal<string>();
@@ -14,6 +20,18 @@ export class RequestError extends Error {
   ) {
     super(message);
   }
+}
+
+/** A write left the page, and nobody can say whether it was carried out. */
+export class NoAnswer extends RequestError {
+  constructor() {
+    super("The server did not answer.", 0);
+  }
+}
+
+/** Such as "Lamp was not changed.", or if that cannot be known, a sentence that says so. */
+export function outcomeOf(subject: string, done: string, error: unknown): string {
+  return error instanceof NoAnswer ? `${subject} may or may not have been ${done}.` : `${subject} was not ${done}.`;
 }
 
 export function reasonOf(error: unknown): string {
@@ -61,10 +79,53 @@ export async function send(address: string, init: RequestInit = {}): Promise<Res
   return reply;
 }
 
-/** A JSON request for a route under api/v1/. */
+/**
+ * The same for a request that changes something. It is carried out now or never, and throws NoAnswer if it is not known
+ * which. One that `mayTakeLong` is waited for as long as its connection lasts.
+ */
+export async function sendWrite(address: string, init: RequestInit, mayTakeLong = false): Promise<Response> {
+  if (connection.status !== "online") throw new RequestError("The server cannot be reached.", 0);
+  const headers = new Headers(init.headers);
+  headers.set("X-Not-After", String(connection.now() + FRESH_FOR_MS));
+  const patience = new AbortController();
+  const timer = mayTakeLong ? 0 : setTimeout(() => patience.abort(), ANSWER_WITHIN_MS);
+  try {
+    return await send(address, { ...init, headers, signal: patience.signal });
+  } catch (error) {
+    // The line may be dead, or one of the clocks may have been set.
+    if ([0, 408].some((status) => hasStatus(error, status))) connection.probe();
+    // The last two are a proxy's.
+    throw [0, 502, 504].some((status) => hasStatus(error, status)) ? new NoAnswer() : error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function withBody(method: string, body: unknown): RequestInit {
+  return body === undefined
+    ? { method }
+    : { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+}
+
+/** A JSON request for a route under api/v1/. Any but a GET counts as a write. */
 export async function api<Reply>(method: string, route: string, body?: unknown, signal?: AbortSignal): Promise<Reply> {
-  const content = body !== undefined && { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  return (await contentOf(await send(`api/v1/${route}`, { method, signal, ...content }))) as Reply;
+  const address = `api/v1/${route}`;
+  return (await contentOf(
+    await (method === "GET" ? send(address, { signal }) : sendWrite(address, withBody(method, body))),
+  )) as Reply;
+}
+
+/** The same for a question that changes nothing and may take long. It waits its turn while the server has others. */
+export async function ask<Reply>(route: string, body?: unknown, signal?: AbortSignal): Promise<Reply> {
+  for (;;) {
+    try {
+      const init = { ...withBody(body === undefined ? "GET" : "POST", body), signal };
+      return (await contentOf(await send(`api/v1/${route}`, init))) as Reply;
+    } catch (error) {
+      if (!hasStatus(error, 429) || connection.status !== "online") throw error;
+      await new Promise((resolve) => setTimeout(resolve, BUSY_RETRY_MS));
+    }
+  }
 }
 
 export async function perform(entity: string, action: string, args: object = {}): Promise<void> {

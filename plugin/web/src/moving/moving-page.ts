@@ -2,26 +2,26 @@ import "./moving-row";
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import { repeat } from "lit/directives/repeat.js";
-import { api } from "../link/rest";
+import { api, ask, sendWrite } from "../link/rest";
 import { topic } from "../link/topics";
 import type { Finding, Report } from "../verify/report";
 import { PageElement } from "../widgets/element";
 import { compareNames, matcher, plural } from "../widgets/format";
 import { choice, emptyState, loading, searchBox, withCode } from "../widgets/parts";
+import { Task } from "../widgets/task";
 import { countVerdicts } from "./evidence-view";
 import type { Row } from "./moving-row";
 import type { Backtest, ImportReport, Status } from "./records";
-import { Task } from "./task";
 
 /** The evidence is no live topic, since it changes only as runs are decided on. */
 const POLLING_PAUSE = 3000;
 
 const status = new Task(() => api<Status>("GET", "moving"));
-const report = new Task(() => api<ImportReport>("GET", "moving/report"));
-const backtest = new Task(() => api<Backtest>("POST", "moving/backtest", {}));
-const verifying = new Task(() => api<Report>("POST", "verify", {}));
+const report = new Task(() => ask<ImportReport>("moving/report"));
+const backtest = new Task(() => ask<Backtest>("moving/backtest", {}));
+const verifying = new Task(() => ask<Report>("verify", {}));
 const importing = new Task(async () => {
-  await api("POST", "moving/import", {});
+  await sendWrite("api/v1/moving/import", { method: "POST" }, true);
   await api("POST", "reload", {});
   backtest.answer = verifying.answer = null;
   await Promise.all([report.run(), status.run()]);
@@ -155,8 +155,7 @@ export class MovingPage extends PageElement {
   #noHub(): TemplateResult {
     return emptyState(
       "This house has no Home Assistant",
-      html`To connect it and import its automations, run
-        <code>lamplighter import home-assistant http://homeassistant.local:8123 --into FOLDER</code> with this house's folder.`,
+      html`<a href="#/new/adapters/home_assistant">Connect it</a>, and come back to import its automations.`,
     );
   }
 

@@ -1,7 +1,7 @@
 import "./side-by-side";
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
-import { api, reasonOf } from "../link/rest";
+import { api, NoAnswer, reasonOf } from "../link/rest";
 import type { Finding } from "../verify/report";
 import { PageElement } from "../widgets/element";
 import { plural, titleOf } from "../widgets/format";
@@ -106,9 +106,9 @@ export class MovingRow extends PageElement {
     this.#pressedAt = performance.now();
     this.failure = "";
     try {
-      await api("POST", `rule/${encodeURIComponent(this.row.rule.name)}/${verb}`, {}, AbortSignal.timeout(10_000));
+      await api("POST", `rule/${encodeURIComponent(this.row.rule.name)}/${verb}`, {});
     } catch (error) {
-      this.failure = `Could not ${label.toLowerCase()}: ${reasonOf(error)}`;
+      this.failure = `${error instanceof NoAnswer ? "It may not have been possible to" : "Could not"} ${label.toLowerCase()}: ${reasonOf(error)}`;
     }
     this.dispatchEvent(new Event("changed"));
   }

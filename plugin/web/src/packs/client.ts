@@ -1,7 +1,7 @@
 /** The dashboard's side of `PackClient`. */
 
 import { connection } from "../link/connection";
-import { contentOf, perform, send, setVariable } from "../link/rest";
+import { contentOf, perform, sendWrite, setVariable } from "../link/rest";
 import { recall, remember } from "../link/storage";
 import { topic } from "../link/topics";
 import type { PackClient, RequestOptions } from "../pack-client";
@@ -37,7 +37,8 @@ async function request(path: string, { method, query = {}, body }: RequestOption
   if (body !== undefined) headers.set("Content-Type", "application/json");
   const address = path.replace(/^\/+/, "") + (search && (path.includes("?") ? "&" : "?") + search);
   method ??= body === undefined ? "GET" : "POST";
-  return contentOf(await send(address, { method, headers, body: JSON.stringify(body) }));
+  // A rule may change anything in answer to any method, and may wait before it answers.
+  return contentOf(await sendWrite(address, { method, headers, body: JSON.stringify(body) }, true));
 }
 
 /** `viewUrl` is that of view.js. The client's feeds end when `left` is aborted. */

@@ -21,7 +21,7 @@ function runItem(run: Run): TemplateResult {
   </li>`;
 }
 
-function part(label: string, content: TemplateResult): TemplateResult {
+export function part(label: string, content: TemplateResult): TemplateResult {
   return html`<div class="part" role="group" aria-label=${label}><span class="label">${label}</span>${content}</div>`;
 }
 

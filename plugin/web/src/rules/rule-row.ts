@@ -5,6 +5,8 @@ import { topic } from "../link/topics";
 import { linkTo } from "../shell/router";
 import { PageElement } from "../widgets/element";
 import { titleOf } from "../widgets/format";
+import { earlierRuns, lastRunOf } from "./last-runs";
+import { faultsOf, titleOfRule } from "./rule-list";
 import { statusOf } from "./rule-status";
 
 /** One rule in the list. */
@@ -16,19 +18,24 @@ export class RuleRow extends PageElement {
   constructor() {
     super();
     this.follow(topic("rules"), (replaced) => replaced?.has(this.name) ?? true);
+    this.follow(topic("alerts"));
+    this.follow(earlierRuns.changed);
   }
 
   protected override render(): unknown {
     const rule = topic("rules").values.get(this.name);
     if (!rule) return nothing;
     const status = statusOf(rule);
-    let time: unknown = nothing;
-    if (rule.next_timer) time = html` · next <ll-time ahead .at=${rule.next_timer}></ll-time>`;
-    else if (rule.last_fired) time = html` · fired <ll-time .at=${rule.last_fired}></ll-time>`;
+    const ran = lastRunOf(rule);
     return html`<a class="rule-row" href=${linkTo("rules", this.name)} aria-current=${this.current || nothing}>
       <span class="lamp ${status}"></span>
-      <span class="name">${this.name}</span>
-      <small>${titleOf(status)}${rule.shadow ? " · in shadow" : nothing}${time}</small>
+      <span class="name">${titleOfRule(this.name)}</span>
+      ${rule.description ? html`<small class="about">${rule.description}</small>` : nothing}
+      <small>
+        ${faultsOf(rule).length > 0 ? html`<span class="bad">Faulty</span> · ` : nothing}${titleOf(status)}${rule.shadow ? " · in shadow" : nothing}
+        ${ran ? html` · ran <ll-time .at=${ran}></ll-time>` : nothing}
+        ${rule.next_timer ? html` · next <ll-time ahead .at=${rule.next_timer}></ll-time>` : nothing}
+      </small>
     </a>`;
   }
 }

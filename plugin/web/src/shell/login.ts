@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from "lit";
-import { customElement } from "lit/decorators.js";
-import { unsavedEdits } from "../editor/unsaved-edits";
+import { customElement, state } from "lit/decorators.js";
+import { unsavedEdits } from "../house/unsaved-edits";
 import { connection } from "../link/connection";
 import { setToken, token } from "../link/credentials";
 import { PageElement } from "../widgets/element";
@@ -9,6 +9,9 @@ import { plural } from "../widgets/format";
 /** Asks for a token. Whatever had been on the page is gone while it shows. */
 @customElement("ll-login")
 export class Login extends PageElement {
+  /** The house has yet to be set up, so what it asks for is the code in its log. */
+  @state() private isNew = false;
+
   constructor() {
     super();
     this.follow(connection.statusChanged);
@@ -18,6 +21,10 @@ export class Login extends PageElement {
   protected override firstUpdated(): void {
     document.title = "Lamplighter";
     this.querySelector("input")?.focus();
+    // With no token, since a wrong one would be refused.
+    fetch("./api/v1/setup", { cache: "no-store" })
+      .then(async (reply) => (this.isNew = (await reply.json()).needed === true))
+      .catch(() => null);
   }
 
   protected override render(): TemplateResult {
@@ -25,14 +32,23 @@ export class Login extends PageElement {
     return html`<form class="card" @submit=${this.#submit}>
       <img src="ui/icon.svg" alt="" width="72" height="72" />
       <h1>Lamplighter</h1>
-      <p class="muted">This house asks for one of the tokens in its <code>access</code> section.</p>
+      <p class="muted">
+        ${
+          this.isNew
+            ? html`To set up your house, enter the code that Lamplighter wrote to its log when it started.`
+            : html`This house asks for one of its tokens.`
+        }
+      </p>
       <label class="stacked">
-        Token
-        <input name="token" type="password" autocomplete="current-password" required aria-invalid=${wasRefused} />
+        ${this.isNew ? "Set-up code" : "Token"}
+        <input
+          name="token" type=${this.isNew ? "text" : "password"} autocomplete=${this.isNew ? "one-time-code" : "current-password"}
+          autocapitalize="off" spellcheck="false" required aria-invalid=${wasRefused}
+        />
       </label>
-      <label class="beside"><input name="keep" type="checkbox" checked /> Stay logged in on this browser</label>
-      <p class="bad" role="alert">${wasRefused ? "That token was not accepted." : ""}</p>
-      <button class="primary">Log in</button>
+      ${this.isNew ? nothing : html`<label class="beside"><input name="keep" type="checkbox" checked /> Stay logged in on this browser</label>`}
+      <p class="bad" role="alert">${wasRefused ? `That ${this.isNew ? "code" : "token"} was not accepted.` : ""}</p>
+      <button class="primary">${this.isNew ? "Begin" : "Log in"}</button>
       ${this.#editsNote()}
     </form>`;
   }

@@ -4,7 +4,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { customElement } from "lit/decorators.js";
 import { connection } from "../link/connection";
 import { token } from "../link/credentials";
-import { notSaved, reasonOf } from "../link/rest";
+import { notSaved, outcomeOf, reasonOf } from "../link/rest";
 import { Signal } from "../link/signal";
 import { PageElement } from "../widgets/element";
 import { icon } from "../widgets/icons";
@@ -23,15 +23,15 @@ routeChanged.listen(() => show(null));
 connection.statusChanged.listen(() => connection.status === "locked" && show(null));
 notSaved.listen((reason) => show({ title: "The change was made, but is not saved.", reason, isWarning: true }));
 
-/** Says whether `write` succeeded. If not, its reason stays under `title` until the next attempt or page. */
-export async function attempt(title: string, write: () => Promise<unknown>): Promise<boolean> {
+/** Says whether `write` succeeded. If not, a notice that `subject` was not `done` stays until the next attempt or page. */
+export async function attempt(subject: string, done: string, write: () => Promise<unknown>): Promise<boolean> {
   show(null);
   const asker = token();
   try {
     await write();
     return true;
   } catch (error) {
-    if (token() === asker) show({ title, reason: reasonOf(error) });
+    if (token() === asker) show({ title: outcomeOf(subject, done, error), reason: reasonOf(error) });
     return false;
   }
 }

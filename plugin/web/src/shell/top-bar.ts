@@ -1,5 +1,6 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement } from "lit/decorators.js";
+import { alertsOf } from "../home/alert-list";
 import { connection } from "../link/connection";
 import { logOut, token } from "../link/credentials";
 import { topic } from "../link/topics";
@@ -10,8 +11,16 @@ import { icon } from "../widgets/icons";
 import { linkTo, route, routeChanged } from "./router";
 import { isDark, switchTheme, themeChanged } from "./theme";
 
+/** A form has no tab of its own. */
+function currentTab(): ReturnType<typeof route> {
+  const [page, section] = route();
+  if (page === "gallery") return ["rules"];
+  if (page !== "new" && page !== "edit") return route();
+  return [section === "rules" || section === "packs" ? "rules" : "settings"];
+}
+
 function tab(title: unknown, ...target: string[]): TemplateResult {
-  const isCurrent = target.every((part, index) => route()[index] === part);
+  const isCurrent = target.every((part, index) => currentTab()[index] === part);
   return html`<a href=${linkTo(...target)} aria-current=${isCurrent ? "page" : nothing}>${title}</a>`;
 }
 
@@ -27,7 +36,7 @@ export class TopBar extends PageElement {
   }
 
   protected override render(): TemplateResult {
-    const alerts = topic("alerts").values.size;
+    const alerts = alertsOf("faults").length;
     const badge = html`<span class="badge" role="img" aria-label=${plural(alerts, "alert")}>${alerts}</span>`;
     const themeLabel = isDark() ? "Use the light theme" : "Use the dark theme";
     return html`<header>
@@ -39,7 +48,7 @@ export class TopBar extends PageElement {
         ${tab("Rules", "rules")}
         ${connection.may("admin") ? [tab("Editor", "editor"), tab("Verify", "verify")] : nothing}
         ${packsWithViews().map(({ instance, title }) => tab(title, "pack", instance))}
-        ${connection.may("admin") ? tab("Move in", "moving") : nothing}
+        ${connection.may("admin") ? [tab("Move in", "moving"), tab("Settings", "settings")] : nothing}
       </nav>
       ${connection.may("control") ? nothing : html`<span class="chip">Read only</span>`}
       <button class="bare" aria-label=${themeLabel} title=${themeLabel} @click=${switchTheme}>

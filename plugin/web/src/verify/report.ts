@@ -1,8 +1,8 @@
 /** What `POST verify` answers, and the latest answer. That outlives the page, so a look at the editor loses nothing. */
 
-import type { Problem } from "../editor/checker";
+import type { Problem } from "../house/checker";
 import { connection } from "../link/connection";
-import { api } from "../link/rest";
+import { ask } from "../link/rest";
 
 export interface Moment {
   at: number;
@@ -66,5 +66,5 @@ export function latestReport(): Report | null {
 export async function renewReport(signal: AbortSignal): Promise<void> {
   const at = connection.now();
   latest = null;
-  latest = { ...(await api<Omit<Report, "at">>("POST", "verify", {}, signal)), at };
+  latest = { ...(await ask<Omit<Report, "at">>("verify", {}, signal)), at };
 }

@@ -2,7 +2,7 @@
 
 import "./story-view";
 import { html, nothing, type TemplateResult } from "lit";
-import type { Problem } from "../editor/checker";
+import type { Problem } from "../house/checker";
 import { plural } from "../widgets/format";
 import { type IconName, icon } from "../widgets/icons";
 import { withCode } from "../widgets/parts";

@@ -1,6 +1,7 @@
 /** Keeps a story as a new file of the house. */
 
-import { hasStatus, send } from "../link/rest";
+import { addressOf } from "../house/stored";
+import { hasStatus, sendWrite } from "../link/rest";
 
 const LONGEST_STEM = 60;
 const MOST_TRIES = 100;
@@ -18,7 +19,7 @@ export async function saveScenario(name: string, scenario: string): Promise<stri
     const path = `${slug}${number > 1 ? `-${number}` : ""}.test.yaml`;
     try {
       const headers = { "If-None-Match": "*" };
-      await send(`api/v1/file?path=${encodeURIComponent(path)}`, { method: "PUT", headers, body: scenario });
+      await sendWrite(addressOf(path), { method: "PUT", headers, body: scenario });
       return path;
     } catch (error) {
       if (!hasStatus(error, 412) || number === MOST_TRIES) throw error;

@@ -2,7 +2,7 @@ import "../widgets/relative-time";
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement, state } from "lit/decorators.js";
 import { keyed } from "lit/directives/keyed.js";
-import { unsavedEdits } from "../editor/unsaved-edits";
+import { unsavedEdits } from "../house/unsaved-edits";
 import { hasStatus, reasonOf } from "../link/rest";
 import { PageElement } from "../widgets/element";
 import { plural } from "../widgets/format";

@@ -24,6 +24,8 @@ export class Field extends PageElement {
 
   @state() private draft: string | null = null;
   #isEditing = false;
+  /** A key is being handled. On a closed list, the browser makes a change of each option that the keys pass. */
+  #isStepping = false;
   #expiry = 0;
 
   protected override willUpdate(changed: PropertyValues<this>): void {
@@ -33,10 +35,10 @@ export class Field extends PageElement {
   protected override render(): TemplateResult {
     const shown = this.draft ?? this.value;
     if (this.type === "select") {
-      return html`<select aria-label=${this.label} ?disabled=${this.disabled} @change=${this.#send}>
+      return html`<select aria-label=${this.label} ?disabled=${this.disabled} @change=${this.#choose} @keydown=${this.#step} @blur=${this.#leave}>
         ${this.options.includes(shown) ? nothing : html`<option disabled .selected=${live(true)}>${shown}</option>`}
         ${this.options.map((each) => html`<option value=${each} .selected=${live(each === shown)}>${each}</option>`)}
-      </select>`;
+      </select>${this.#isEditing ? html`<small role="status">Enter sets it.</small>` : nothing}`;
     }
     const { min, max, step } = this.limits;
     if (this.type === "range") {
@@ -46,6 +48,7 @@ export class Field extends PageElement {
       type=${this.type} aria-label=${this.label} autocomplete="off" spellcheck="false" ?disabled=${this.disabled}
       min=${ifDefined(min)} max=${ifDefined(max)} step=${step ?? (this.type === "range" ? 1 : "any")}
       .value=${live(shown)} @input=${this.#edit} @change=${this.#change} @keydown=${this.#key} @blur=${this.#leave}
+      @wheel=${{ handleEvent: (event: Event) => this.#wheel(event), passive: false }} @pointercancel=${this.#scrolled}
     />`;
   }
 
@@ -56,11 +59,39 @@ export class Field extends PageElement {
   }
 
   #change(event: Event): void {
-    if (this.#isEditing) void this.#send(event);
+    // Going to another window also counts as a change, though what was typed may be half a number.
+    if (this.#isEditing && (this.type === "color" || document.hasFocus())) void this.#send(event);
   }
 
   #leave(): void {
-    if (this.#isEditing) this.#abandon();
+    if (this.#isEditing && document.hasFocus()) this.#abandon();
+  }
+
+  #step(event: KeyboardEvent): void {
+    if (this.#isEditing && (event.key === "Enter" || event.key === "Escape")) {
+      event.preventDefault();
+      this.#key(event);
+    }
+    this.#isStepping = event.key !== "Enter";
+    setTimeout(() => (this.#isStepping = false));
+  }
+
+  #choose(event: Event): void {
+    if (this.#isStepping) this.#edit(event);
+    else void this.#send(event);
+  }
+
+  /** Over a number that has the focus, the wheel would change it. */
+  #wheel(event: Event): void {
+    const input = event.target as HTMLInputElement;
+    if (this.type !== "number" || !input.matches(":focus")) return;
+    event.preventDefault();
+    if (!this.#isEditing) input.blur();
+  }
+
+  /** A finger that came down on a slider was scrolling the page. */
+  #scrolled(): void {
+    if (this.type === "range") this.#abandon();
   }
 
   #abandon(): void {
@@ -82,6 +113,7 @@ export class Field extends PageElement {
     clearTimeout(this.#expiry);
     this.#isEditing = false;
     this.draft = text;
+    this.requestUpdate();
     const isAccepted = !(this.type === "number" && text === "") && (await this.commit(text));
     if (this.#isEditing || this.draft !== text) return;
     this.#expiry = setTimeout(() => this.#abandon(), isAccepted ? AWAIT_REPORT_MS : 0);

@@ -32,6 +32,13 @@ export function titleOf(name: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
+/** `Hall light` as `hall_light`, which an expression can use. It is empty if the text has no letter. */
+export function slugOf(text: string): string {
+  const name = (text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("_");
+  if (!/\p{L}/u.test(name)) return "";
+  return /^\p{N}/u.test(name) ? `_${name}` : name;
+}
+
 /** The two largest units: `2h 5m`, `1m 30s`, `12s`. */
 export function formatDuration(milliseconds: number): string {
   const seconds = Math.max(0, Math.ceil(milliseconds / 1000));

@@ -37,7 +37,8 @@ class LazyBlock extends PageElement {
   }
 
   setNear(isNear: boolean): void {
-    if (isNear === this.isNear || (!isNear && this.matches(":focus-within"))) return;
+    // A page that is only out of sight keeps its blocks, and so its height.
+    if (this.closest("[hidden]") || isNear === this.isNear || (!isNear && this.matches(":focus-within"))) return;
     this.style.height = isNear || this.offsetHeight === 0 ? "" : `${this.offsetHeight}px`;
     this.isNear = isNear;
   }

@@ -13,14 +13,14 @@ export function toggle(label: string, isOn: boolean, ask: (on: boolean) => unkno
 
 /** One of a row of buttons, of which one is chosen. */
 export function choice(title: string, isChosen: boolean, choose: () => void): TemplateResult {
-  return html`<button class="small" aria-pressed=${isChosen} @click=${choose}>${title}</button>`;
+  return html`<button type="button" class="small" aria-pressed=${isChosen} @click=${choose}>${title}</button>`;
 }
 
-export function searchBox(label: string, search: (query: string) => void): TemplateResult {
+export function searchBox(label: string, search: (query: string) => void, initial = ""): TemplateResult {
   return html`<label class="search">
     ${icon("search")}
     <input
-      type="search" aria-label=${label} placeholder=${label} autocomplete="off" spellcheck="false"
+      type="search" aria-label=${label} placeholder=${label} autocomplete="off" spellcheck="false" value=${initial}
       @input=${(event: Event) => search((event.target as HTMLInputElement).value)}
     />
   </label>`;

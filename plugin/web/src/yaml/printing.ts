@@ -1,6 +1,17 @@
 /** Between values and the text of YAML that stands by itself. */
 
-import { Document, isCollection, isScalar, type Node, Pair, parseDocument, Scalar, visit, YAMLMap, YAMLSeq } from "yaml";
+import {
+  Document,
+  isCollection,
+  isScalar,
+  type Node,
+  Pair,
+  parseDocument,
+  Scalar,
+  visit,
+  YAMLMap,
+  YAMLSeq,
+} from "yaml";
 import { isList, origins, Quoted, type Value, Verbatim } from "./value";
 
 export const READING = { schema: "failsafe", keepSourceTokens: true, merge: false, logLevel: "error" } as const;
@@ -47,7 +58,7 @@ export function printNode(node: Node): string {
       // Inside brackets, the loader ends a plain scalar at a question mark.
       if (isInBrackets && (text.includes("\n") || (isPlain && text.includes("?")))) scalar.type = Scalar.QUOTE_DOUBLE;
       if (text === "" && scalar.type === Scalar.PLAIN) scalar.value = null;
-else if (text === "") scalar.type ??= Scalar.QUOTE_DOUBLE;
+      else if (text === "") scalar.type ??= Scalar.QUOTE_DOUBLE;
     },
   });
   return document.toString(WRITING).replace(/\n$/, "");

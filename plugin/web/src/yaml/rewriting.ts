@@ -60,7 +60,10 @@ export class Rewriter {
     const pieces = wanted.map(([key, each], at): Piece => {
       const index = partners[at];
       if (index === undefined) return { lead: null, body: printMember(node, key, nodeFor(each), indent) };
-      return { lead: index > 0 || startsLine ? leadOf(index) : null, body: this.#member(node, members[index], key, each) };
+      return {
+        lead: index > 0 || startsLine ? leadOf(index) : null,
+        body: this.#member(node, members[index], key, each),
+      };
     });
     const to = members[members.length - 1].end;
     if (!node.flow) {
@@ -96,7 +99,14 @@ export class Rewriter {
   #replacement(owner: Collection, member: Member, value: Value): Splice {
     const { node, opening, end } = member;
     const fresh = nodeFor(value);
-    if (isScalar(node) && typeof value === "string" && readsAsText(value) && !node.tag && node.value && node.type !== "PLAIN")
+    if (
+      isScalar(node) &&
+      typeof value === "string" &&
+      readsAsText(value) &&
+      !node.tag &&
+      node.value &&
+      node.type !== "PLAIN"
+    )
       (fresh as Scalar).type = node.type;
     if (!(value instanceof Verbatim) && node && "anchor" in node) Object.assign(fresh, { anchor: node.anchor });
     const indent = " ".repeat(this.#columnOf(member.start));
@@ -114,7 +124,9 @@ export class Rewriter {
 
   #membersOf(node: Collection): Member[] {
     const source = (node.srcToken as CST.BlockSequence | CST.FlowCollection | undefined)?.items ?? [];
-    const items = source.filter((item) => (node.flow ? item.value || item.sep || item.key : tokenIn(item.start, "seq-item-ind")));
+    const items = source.filter((item) =>
+      node.flow ? item.value || item.sep || item.key : tokenIn(item.start, "seq-item-ind"),
+    );
     return node.items.map((item, index) => {
       const pair = isMap(node) ? (item as Pair) : null;
       const inner = pair ? pair.value : item;
@@ -210,7 +222,13 @@ function standingApart(lead: string): string {
   return apart.includes("#") ? apart.replace(/ *\n$/, "") : "";
 }
 
-function joinLines(pieces: Piece[], partners: Partners, remarks: string[], indent: string, startsLine: boolean): string {
+function joinLines(
+  pieces: Piece[],
+  partners: Partners,
+  remarks: string[],
+  indent: string,
+  startsLine: boolean,
+): string {
   const isSpaced = pieces.slice(1).some(({ lead }) => lead?.startsWith("\n"));
   let told = 0;
   const lines = pieces.map(({ lead, body }, at) => {

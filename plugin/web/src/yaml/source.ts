@@ -3,7 +3,17 @@
 import { type Document, isMap, isNode, isSeq, type Node, parseAllDocuments } from "yaml";
 import { print, READING } from "./printing";
 import { Rewriter, spliced } from "./rewriting";
-import { isMapping, isSame, keyText, type Mapping, type Path, type Value, valueAt, valueIn, withValueAt } from "./value";
+import {
+  isMapping,
+  isSame,
+  keyText,
+  type Mapping,
+  type Path,
+  type Value,
+  valueAt,
+  valueIn,
+  withValueAt,
+} from "./value";
 
 export class YamlSource {
   readonly #documents: Document.Parsed[];
@@ -51,7 +61,10 @@ export class YamlSource {
   /** The keys and indexes that lead to a line and column, both from 1. */
   pathTo(line: number, column: number): Path {
     const lines = this.text.split("\n", line);
-    const offset = lines.slice(0, -1).join("\n").length + (line > 1 ? 1 : 0) + [...(lines.at(-1) ?? "")].slice(0, column - 1).join("").length;
+    const offset =
+      lines.slice(0, -1).join("\n").length +
+      (line > 1 ? 1 : 0) +
+      [...(lines.at(-1) ?? "")].slice(0, column - 1).join("").length;
     const startOf = (node: unknown): number => (isNode(node) && node.range ? node.range[0] : Number.POSITIVE_INFINITY);
     const path: (string | number)[] = [];
     let node: unknown = this.#documents.filter((each) => each.range[0] <= offset).at(-1)?.contents;
@@ -80,7 +93,8 @@ export class YamlSource {
 
   #textWith(top: Node | null | undefined, wanted: Mapping): string {
     const { text } = this;
-    if (isMap(top) && top.items.length > 0 && wanted.size > 0) return spliced(text, new Rewriter(text).collection(top, wanted));
+    if (isMap(top) && top.items.length > 0 && wanted.size > 0)
+      return spliced(text, new Rewriter(text).collection(top, wanted));
     if (isMap(top) && top.range) {
       const [from, to] = top.range;
       return spliced(text, { from, to, insert: print(wanted) + (top.flow ? "" : "\n") });

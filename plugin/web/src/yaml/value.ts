@@ -107,6 +107,10 @@ export function withKeyRenamed(outer: Mapping, key: string, to: string): Mapping
   return new Map([...outer].map(([each, value]) => [each === key ? to : each, value]));
 }
 
-export function withValueAt(outer: Value | undefined, [key, ...rest]: readonly string[], value: Value | undefined): Mapping {
+export function withValueAt(
+  outer: Value | undefined,
+  [key, ...rest]: readonly string[],
+  value: Value | undefined,
+): Mapping {
   return withKey(outer, key, rest.length === 0 ? value : withValueAt(valueAt(outer, [key]), rest, value));
 }

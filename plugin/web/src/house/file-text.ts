@@ -1,6 +1,7 @@
 /** Between a file's bytes and the editor's text, such that whatever was not edited is saved exactly as it was. */
 
 import type { ChangeSet, Text } from "@codemirror/state";
+import { diffLines } from "diff";
 
 const MARK = "\ufeff";
 const LINE_END = /\r\n?|\n/g;
@@ -71,6 +72,19 @@ export function withChanges(file: FileText, changes: ChangeSet, result: Text): F
   // In a file with both kinds, an edit can bring a lone CR before a lone LF, and the two would read as one line end.
   if (editorText(raw) !== result.toString()) raw = result.sliceString(0, result.length, lineEnd);
   return { ...file, raw };
+}
+
+/** The same for a whole new text with LF line ends. The lines that stay keep their own. */
+export function withText(file: FileText, text: string): FileText {
+  const lineEnd = usualLineEnd(file.raw);
+  const lines = file.raw.match(/[^\r\n]*(\r\n?|\n)|[^\r\n]+/g) ?? [];
+  const pieces = diffLines(editorText(file.raw), text).map(({ added, removed, count, value }) => {
+    if (added) return value.replaceAll("\n", lineEnd);
+    const own = lines.splice(0, count).join("");
+    return removed ? "" : own;
+  });
+  const raw = pieces.join("");
+  return { ...file, raw: editorText(raw) === text ? raw : text.replaceAll("\n", lineEnd) };
 }
 
 /** What is unusual about the file's form, such as `UTF-16LE · CRLF`; empty for plain UTF-8 with LF. */

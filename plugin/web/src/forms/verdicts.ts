@@ -1,0 +1,93 @@
+/** How the tests of a form stand at this moment. The server judges each expression and time window. */
+
+import { ask } from "../link/rest";
+import { isList, isMapping, textOf, type Value } from "../yaml/value";
+
+/** `later` is for what cannot be told before the rule runs, such as a test of `trigger`. */
+export type Verdict = "true" | "false" | "unknown" | "later";
+
+export const WINDOW_KEYS = ["between", "days", "dates"];
+export const TIMED_KEYS = ["count", "after", "for", "until", "pulse", "linger"];
+
+type Question = [route: string, body: object];
+
+function combined(kind: string, parts: Verdict[]): Verdict {
+  const count = (verdict: Verdict): number => parts.filter((each) => each === verdict).length;
+  const doubt = (["later", "unknown"] as const).find((each) => count(each) > 0);
+  if (kind === "all") return count("false") > 0 ? "false" : (doubt ?? "true");
+  if (kind === "any") return count("true") > 0 ? "true" : (doubt ?? "false");
+  return count("true") > 1 ? "false" : (doubt ?? (count("true") === 1 ? "true" : "false"));
+}
+
+export class Verdicts {
+  readonly #answers = new Map<string, Verdict>();
+  /** Those of the latest drawing. */
+  #questions = new Map<string, Question>();
+  #isAsking = false;
+  #isStale = false;
+
+  constructor(private readonly onChange: () => void) {}
+
+  begin(): void {
+    this.#questions = new Map();
+  }
+
+  /** Leaves its timed options aside. `spelled` turns an expression into one that the running house can read. */
+  of(test: Value | undefined, spelled: (expression: string) => string): Verdict {
+    const many = (kind: string, tests: Value | undefined) =>
+      combined(
+        kind,
+        (isList(tests) ? tests : [tests]).map((each) => this.of(each, spelled)),
+      );
+    if (isList(test)) return many("all", test);
+    if (!isMapping(test)) {
+      const text = textOf(test);
+      return text ? this.#answer("eval", { expr: `(${spelled(text)}\n) ? true : false` }) : "later";
+    }
+    const parts = [...test].flatMap(([key, value]): Verdict[] => {
+      if (key === "test") return [this.of(value, spelled)];
+      if (key === "all" || key === "any" || key === "one") return [many(key, value)];
+      if (key === "rule") return [this.#answer("eval", { expr: `isRuleSet(${JSON.stringify(textOf(value))})` })];
+      if (key !== "not")
+        return [...WINDOW_KEYS, ...TIMED_KEYS, "unknown", "description", "within"].includes(key) ? [] : ["later"];
+      const inner = this.of(value, spelled);
+      return [inner === "true" ? "false" : inner === "false" ? "true" : inner];
+    });
+    const window = [...test].filter(([key]) => WINDOW_KEYS.includes(key));
+    const texts = window.map(([key, value]) => [key, (isList(value) ? value : [value]).map(textOf)]);
+    if (window.length > 0) parts.push(this.#answer("window", Object.fromEntries(texts)));
+    const verdict = combined("all", parts);
+    const assumed = textOf(test.get("unknown"));
+    return verdict === "unknown" && (assumed === "true" || assumed === "false") ? assumed : verdict;
+  }
+
+  /** Asks all questions again, one after another. */
+  async refresh(): Promise<void> {
+    this.#isStale = true;
+    if (this.#isAsking) return;
+    this.#isAsking = true;
+    while (this.#isStale) {
+      this.#isStale = false;
+      for (const [key, [route, body]] of [...this.#questions]) {
+        const verdict = await ask<{ value: unknown; unknown: boolean }>(route, body).then(
+          ({ value, unknown }): Verdict => (unknown ? "unknown" : value ? "true" : "false"),
+          (): Verdict => "later",
+        );
+        if (this.#answers.get(key) === verdict) continue;
+        this.#answers.set(key, verdict);
+        this.onChange();
+      }
+    }
+    this.#isAsking = false;
+  }
+
+  #answer(route: string, body: object): Verdict {
+    const key = JSON.stringify([route, body]);
+    this.#questions.set(key, [route, body]);
+    if (!this.#answers.has(key)) {
+      this.#answers.set(key, "later");
+      queueMicrotask(() => this.refresh());
+    }
+    return this.#answers.get(key) ?? "later";
+  }
+}
