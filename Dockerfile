@@ -14,13 +14,11 @@ RUN groupadd --gid 8111 lamplighter \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ca-certificates tzdata /tmp/lamplighter_*.deb \
  && rm -rf /tmp/lamplighter_*.deb /var/lib/apt/lists/* /etc/lamplighter
-COPY --from=build /source/plugin/packaging/container/start /usr/local/bin/lamplighter-start
 EXPOSE 8111
 
 FROM installed
-COPY plugin/packaging/container/house.yaml /usr/local/share/first-house.yaml
 RUN install -d -o lamplighter -g lamplighter -m 0750 /house /data
 VOLUME ["/house", "/data"]
 USER 8111:8111
 # What follows the image's name in `docker run` is added to these options.
-ENTRYPOINT ["lamplighter-start", "/usr/local/share/first-house.yaml", "/house", "--data", "/data", "--last-good", "--listen", "0.0.0.0:8111"]
+ENTRYPOINT ["lamplighter", "run", "/house", "--data", "/data", "--last-good", "--listen", "0.0.0.0:8111"]

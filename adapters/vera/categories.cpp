@@ -170,6 +170,9 @@ Description describe(const Device& device, const std::string& degrees) {
   } else {
     const bool is_warmth = category->kind == Kind::temperature || category->kind == Kind::thermostat;
     flat.add("class", category->device_class).add("unit", is_warmth ? Value{degrees} : text_or_null(category->unit));
+    // The hub states no range and passes any number on. This one has room for a water heater.
+    if (category->kind == Kind::thermostat)
+      flat.add("min", degrees == "°F" ? 32 : 0).add("max", degrees == "°F" ? 212 : 100);
     if (category->kind != Kind::uv) flat.add("illuminance", number("LightSensor1", "CurrentLevel"));
     state = or_unknown(read_state(device, *category, flat));
   }

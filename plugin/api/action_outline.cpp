@@ -79,8 +79,9 @@ class Outliner {
   }
 
   [[nodiscard]] std::string length(const Field& field) const {
-    return field.is_constant() && field.value.is_number() ? expr::format_duration(expr::to_integer(field.value.as_number()))
-                                                          : words(field);
+    return field.is_constant() && field.value.is_number()
+               ? expr::format_duration(expr::to_integer(field.value.as_number()))
+               : words(field);
   }
 
   [[nodiscard]] std::string words(const config::Condition& test) const {
@@ -98,8 +99,8 @@ class Outliner {
       case Kind::negation: return "not (" + parts("") + ')';
       case Kind::rule: return house_.rules[test.index].name + " is set";
       case Kind::tracked: return words(rule_.tracked[test.index]);
-      case Kind::window: return house_.sources.rest_of_line(test.place);
-      case Kind::event: return house_.sources.rest_of_line(test.event->place);
+      case Kind::window: return house_.sources.rest_of_map(test.place);
+      case Kind::event: return house_.sources.rest_of_map(test.event->place);
       case Kind::timed: break;
     }
     const Field& duration = test.option->duration;
@@ -128,7 +129,8 @@ class Outliner {
   }
   [[nodiscard]] Line line_of(const action::Script& script) const { return {"script", source(script.program)}; }
   [[nodiscard]] Line line_of(const action::Let& let) const {
-    return {"let", joined(let.locals, "; ", [&](const auto& each) { return rule_.locals[each.first] + " = " + source(each.second); })};
+    return {"let", joined(let.locals, "; ",
+                          [&](const auto& each) { return rule_.locals[each.first] + " = " + source(each.second); })};
   }
   [[nodiscard]] Line line_of(const action::Choose& choose) const {
     Line line{choose.branches.size() == 1 ? "if" : "choose"};
@@ -157,7 +159,7 @@ class Outliner {
   [[nodiscard]] Line line_of(const action::Delay& delay) const { return {"delay", length(delay.duration)}; }
   [[nodiscard]] Line line_of(const action::Wait& wait) const {
     const action::Wait::Goal& goal = *wait.goal;
-    const auto of_event = [&](const config::Event& event) { return house_.sources.rest_of_line(event.place); };
+    const auto of_event = [&](const config::Event& event) { return house_.sources.rest_of_map(event.place); };
     return {"wait",
             (goal.test ? "until " + words(*goal.test) : "for " + joined(goal.events, " or ", of_event)) +
                 (goal.timeout.is_given() ? ", at most " + length(goal.timeout) : ""),
@@ -166,9 +168,10 @@ class Outliner {
   [[nodiscard]] Line line_of(const action::Run& run) const { return {"run", house_.routines[run.routine].name}; }
   [[nodiscard]] Line line_of(const action::Control& control) const {
     constexpr std::array kVerbs{"run", "run the reset of", "stop", "enable", "disable", "stop", "stop the reset of"};
-    return {kVerbs.at(static_cast<std::size_t>(control.order)), control.rule != kNone      ? house_.rules[control.rule].name
-                                                                : control.routine != kNone ? house_.routines[control.routine].name
-                                                                                           : ""};
+    return {kVerbs.at(static_cast<std::size_t>(control.order)), control.rule != kNone ? house_.rules[control.rule].name
+                                                                : control.routine != kNone
+                                                                    ? house_.routines[control.routine].name
+                                                                    : ""};
   }
   [[nodiscard]] Line line_of(const action::Send& send) const {
     const std::string_view verb = config::name_of(send.kind);
@@ -188,7 +191,8 @@ class Outliner {
 
 Value outline_of_actions(const config::House& house, config::RuleId id, bool is_admin) {
   const config::Rule& rule = house.rules[id];
-  return Outliner{house, rule, is_admin}.outline({{"then", rule.then}, {"reset", rule.reset}, {"finally", rule.finally}});
+  return Outliner{house, rule, is_admin}.outline(
+      {{"then", rule.then}, {"reset", rule.reset}, {"finally", rule.finally}});
 }
 
 }  // namespace lamplighter::api

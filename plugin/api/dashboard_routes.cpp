@@ -40,16 +40,14 @@ engine::OnProblem failing(const RestCall& call) {
 /// A sync can take many seconds on a tired card, and the house must not wait for it.
 template <class Work, class Detail>
 RestAnswer use_file(const RestCall& call, Work work, Detail detail) {
-  call.dashboard->use_disk([work, house = house_of(call), versions = Versions{call.dashboard->places().data},
-                            path = parameter(call, "path"),
-                            detail = std::move(detail)] { return work(house, versions, path, detail); },
-                           call.reply);
+  call.dashboard->use_disk(
+      [work, house = house_of(call), versions = Versions{call.dashboard->places().data}, path = parameter(call, "path"),
+       detail = std::move(detail)] { return work(house, versions, path, detail); },
+      call.reply);
   return {.is_deferred = true};
 }
 
-RestAnswer versions(const RestCall& call) {
-  return use_file(call, read_versions, parameter(call, "version", ""));
-}
+RestAnswer versions(const RestCall& call) { return use_file(call, read_versions, parameter(call, "version", "")); }
 
 RestAnswer last_runs(const RestCall& call) {
   store::Question question{.wants_last_runs = true};
@@ -162,8 +160,9 @@ RestAnswer window(const RestCall& call) {
   for (const Value& each : body["dates"].items()) schedule.days.add_dates(expr::to_text(each));
   if (!body["between"].is_null() && schedule.times.size() != 2) throw expr::Error{"between is a list of two times"};
   const bool is_known = !schedule.goes_by_sun() || house.location;
-  return json(call, Value::object({{"value", is_known ? Value{schedule.window_at(call.backend.wall_time()).open} : Value{}},
-                                   {"unknown", !is_known}}));
+  return json(call,
+              Value::object({{"value", is_known ? Value{schedule.window_at(call.backend.wall_time()).open} : Value{}},
+                             {"unknown", !is_known}}));
 }
 
 RestAnswer names(const RestCall& call) {
@@ -182,7 +181,7 @@ RestAnswer names(const RestCall& call) {
   return json(call, Value::object({{"entities", keys_of(house.entity_ids)},
                                    {"variables", keys_of(house.variable_ids)},
                                    {"functions", keys_of(house.function_ids)},
-{"routines", Value::array(std::move(routines))},
+                                   {"routines", Value::array(std::move(routines))},
                                    {"builtins", Value::array(std::move(builtins))}}));
 }
 
@@ -200,8 +199,8 @@ constexpr auto kDashboardRoutes = std::to_array<Route>({
     {"file", "PUT", Permission::admin, [](const RestCall& call) { return use_file(call, write_file, call.request); },
      "Replace a file; it needs If-Match, or If-None-Match: * for a new one", "path"},
     {"file", "DELETE", Permission::admin,
-     [](const RestCall& call) { return use_file(call, delete_file, call.request); },
-     "Delete a file; it needs If-Match", "path"},
+     [](const RestCall& call) { return use_file(call, delete_file, call.request); }, "Delete a file; it needs If-Match",
+     "path"},
     {"file move", "POST", Permission::admin,
      [](const RestCall& call) { return use_file(call, move_file, parameter(call, "to")); },
      "Give a file another path, where there is none yet", "path to"},
@@ -218,7 +217,8 @@ constexpr auto kDashboardRoutes = std::to_array<Route>({
     {"hindsight", "POST", Permission::admin, check_draft,
      "What the `rule` of the drafts under `files` would have done `since` a time, by Home Assistant's history"},
     {"eval", "POST", Permission::admin, evaluate, "Evaluate `expr` on the present state"},
-    {"window", "POST", Permission::admin, window, "Whether the present is within the lists `between`, `days` and `dates`"},
+    {"window", "POST", Permission::admin, window,
+     "Whether the present is within the lists `between`, `days` and `dates`"},
     {"schema", kRead, Permission::admin,
      [](const RestCall& call) {
        return RestAnswer{{200, {{"Content-Type", "application/json"}}, call.dashboard->schema()}};

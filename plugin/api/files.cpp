@@ -51,6 +51,11 @@ net::HttpResponse cannot(const char* what, const std::string& path, int problem)
                         fmt::format("cannot {} {}: {}", what, path, std::generic_category().message(problem)));
 }
 
+net::HttpResponse not_kept(const std::string& path, int problem) {
+  return error_response(503, fmt::format("cannot keep the previous version of {} in the data folder: {}", path,
+                                         std::generic_category().message(problem)));
+}
+
 net::HttpResponse done(const char* key, const Value& value) {
   return {200, {{"Content-Type", "application/json"}}, expr::to_json(Value::object({{key, value}}))};
 }
@@ -144,7 +149,8 @@ net::HttpResponse read_versions(const fs::path& house, const Versions& versions,
   return {200, {{"Content-Type", "application/json"}}, expr::to_json(Value::array(std::move(list)))};
 }
 
-net::HttpResponse write_file(const fs::path& house, const Versions& versions, const std::string& path, const net::HttpRequest& request) {
+net::HttpResponse write_file(const fs::path& house, const Versions& versions, const std::string& path,
+                             const net::HttpRequest& request) {
   net::HttpResponse present = read_file(house, path);
   if (present.status != 200 && present.status != 404) return present;
   const std::string* expected = net::find_value(request.headers, "if-match");
@@ -153,14 +159,15 @@ net::HttpResponse write_file(const fs::path& house, const Versions& versions, co
                           "say which version this replaces with If-Match, or send If-None-Match: * for a new file");
   if (expected == nullptr ? present.status != 404 : !is_version(*expected, present)) return changed_elsewhere(path);
   if (const int problem = present.status == 200 && present.body != request.body ? versions.keep(path, present.body) : 0)
-    return cannot("keep the previous version of", path, problem);
+    return not_kept(path, problem);
   std::error_code ignored;
   const fs::path file = fs::weakly_canonical(fs::absolute(folder_of_house(house) / path), ignored);
   if (const int problem = config::replace_file(file, request.body); problem != 0) return cannot("write", path, problem);
   return done("etag", entity_tag(request.body));
 }
 
-net::HttpResponse delete_file(const fs::path& house, const Versions& versions, const std::string& path, const net::HttpRequest& request) {
+net::HttpResponse delete_file(const fs::path& house, const Versions& versions, const std::string& path,
+                              const net::HttpRequest& request) {
   net::HttpResponse present = read_file(house, path);
   if (present.status != 200) return present;
   const std::string* expected = net::find_value(request.headers, "if-match");
@@ -168,13 +175,14 @@ net::HttpResponse delete_file(const fs::path& house, const Versions& versions, c
   if (!is_version(*expected, present)) return changed_elsewhere(path);
   const fs::path file = fs::absolute(folder_of_house(house) / path);
   if (!stays_inside(house, file)) return out_of_bounds(path);
-  if (const int problem = versions.keep(path, present.body)) return cannot("keep the previous version of", path, problem);
+  if (const int problem = versions.keep(path, present.body)) return not_kept(path, problem);
   if (unlink(file.c_str()) != 0) return cannot("delete", path, errno);
   config::sync_folder_of(file);
   return done("deleted", path);
 }
 
-net::HttpResponse move_file(const fs::path& house, const Versions& versions, const std::string& path, const std::string& to) {
+net::HttpResponse move_file(const fs::path& house, const Versions& versions, const std::string& path,
+                            const std::string& to) {
   if (net::HttpResponse present = read_file(house, path); present.status != 200) return present;
   const fs::path file = fs::absolute(folder_of_house(house) / path);
   const fs::path target = fs::absolute(folder_of_house(house) / to);

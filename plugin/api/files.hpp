@@ -19,7 +19,8 @@ bool is_editable(const std::filesystem::path& house, const std::string& path);
 expr::Value list_files(const std::filesystem::path& house);
 net::HttpResponse read_file(const std::filesystem::path& house, const std::string& path);
 /// The list of a file's earlier versions, or the bytes of one.
-net::HttpResponse read_versions(const std::filesystem::path& house, const Versions& versions, const std::string& path, const std::string& version);
+net::HttpResponse read_versions(const std::filesystem::path& house, const Versions& versions, const std::string& path,
+                                const std::string& version);
 /// What it replaces is kept first. All or nothing, and only if the request's `If-Match` or `If-None-Match` holds.
 net::HttpResponse write_file(const std::filesystem::path& house, const Versions& versions, const std::string& path,
                              const net::HttpRequest& request);
@@ -27,7 +28,8 @@ net::HttpResponse write_file(const std::filesystem::path& house, const Versions&
 net::HttpResponse delete_file(const std::filesystem::path& house, const Versions& versions, const std::string& path,
                               const net::HttpRequest& request);
 /// It never replaces a file.
-net::HttpResponse move_file(const std::filesystem::path& house, const Versions& versions, const std::string& path, const std::string& to);
+net::HttpResponse move_file(const std::filesystem::path& house, const Versions& versions, const std::string& path,
+                            const std::string& to);
 
 std::string entity_tag(std::string_view bytes);
 

@@ -190,10 +190,11 @@ Value operation(const Route& route, std::string_view method) {
   const std::vector<std::string_view> segments = config::words_of(route.pattern);
   Items parameters;
   const auto add = [&](std::string_view name, const char* place) {
-    parameters.push_back(Value::object({{"name", name},
-                                        {"in", place},
-                                        {"required", place[0] == 'p' || (segments.front() == "file" && name != "version")},
-                                        {"schema", Value::object({{"type", "string"}})}}));
+    parameters.push_back(
+        Value::object({{"name", name},
+                       {"in", place},
+                       {"required", place[0] == 'p' || (segments.front() == "file" && name != "version")},
+                       {"schema", Value::object({{"type", "string"}})}}));
   };
   for (const std::string_view segment : segments) {
     if (segment.starts_with('{')) add(segment.substr(1, segment.size() - 2), "path");

@@ -239,7 +239,8 @@ constexpr auto kRoutes = std::to_array<Route>({
        return json(call, view_alerts(view_of(call), call.caller.permission == Permission::admin));
      },
      "The alert list"},
-    {"alerts", "DELETE", Permission::control, dismiss_alerts, "Dismiss all alerts, or only the `faults` or `messages`", "kind"},
+    {"alerts", "DELETE", Permission::control, dismiss_alerts, "Dismiss all alerts, or only the `faults` or `messages`",
+     "kind"},
     {"alert {id}", "DELETE", Permission::control, dismiss_alerts, "Dismiss one alert"},
     {"reload", kWrite, Permission::admin, reload, "Load the house's files again"},
     {"viewer", kRead, Permission::read, new_viewer,

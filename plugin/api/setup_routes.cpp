@@ -19,7 +19,9 @@ namespace {
 constexpr std::size_t kLongestSecret = 4'000;
 constexpr std::size_t kLongestSecretName = 100;
 
-net::HttpResponse json_reply(std::string text) { return {200, {{"Content-Type", "application/json"}}, std::move(text)}; }
+net::HttpResponse json_reply(std::string text) {
+  return {200, {{"Content-Type", "application/json"}}, std::move(text)};
+}
 
 RestAnswer setup_state(const RestCall& call) {
   const auto [is_needed, needs_token, is_add_on] = call.dashboard->setup();
@@ -35,7 +37,8 @@ RestAnswer setup_state(const RestCall& call) {
 }
 
 /// Never changes a secret that is there: another file may use it.
-net::HttpResponse store_secret(const std::filesystem::path& folder, const std::string& wanted, const std::string& secret) {
+net::HttpResponse store_secret(const std::filesystem::path& folder, const std::string& wanted,
+                               const std::string& secret) {
   config::Sources sources;
   config::Diagnostics diagnostics;
   config::YamlReader yaml{sources, diagnostics};
@@ -47,7 +50,8 @@ net::HttpResponse store_secret(const std::filesystem::path& folder, const std::s
   }
   if (diagnostics.error_count() > 0) return net::error_response(409, "secrets.yaml has an error, so nothing was added");
   std::string name = wanted;
-  for (int number = 2; known.contains(name) && known[name] != secret; ++number) name = fmt::format("{}_{}", wanted, number);
+  for (int number = 2; known.contains(name) && known[name] != secret; ++number)
+    name = fmt::format("{}_{}", wanted, number);
   if (!known.contains(name)) {
     const std::string text = config::secrets_with(folder, fmt::format("{}: {}\n", name, expr::to_json(secret)));
     int problem = config::keep_out_of_git(folder);
@@ -68,9 +72,9 @@ RestAnswer add_secret(const RestCall& call) {
   if (!expr::is_name(name) || name.size() > kLongestSecretName)
     throw expr::Error{"a secret's name is up to 100 letters, digits and underscores"};
   if (secret.size() > kLongestSecret) throw expr::Error{"a secret is at most 4,000 bytes"};
-  call.dashboard->use_disk(
-      [folder = folder_of_house(call.dashboard->places().house), name, secret] { return store_secret(folder, name, secret); },
-      call.reply);
+  call.dashboard->use_disk([folder = folder_of_house(call.dashboard->places().house), name,
+                            secret] { return store_secret(folder, name, secret); },
+                           call.reply);
   return {.is_deferred = true};
 }
 
@@ -104,12 +108,14 @@ constexpr auto kSetupRoutes = std::to_array<Route>({
     {"setup", kRead, Permission::none, setup_state, "Whether the house has yet to be set up; for an admin, how"},
     {"secrets", "POST", Permission::admin, add_secret,
      "Add a `value` to secrets.yaml, under `name` or, if that is taken, under a name like it"},
-    {"hub test", "POST", Permission::admin, try_hub, "Connect to the one hub in the text `house`, and list what it has"},
+    {"hub test", "POST", Permission::admin, try_hub,
+     "Connect to the one hub in the text `house`, and list what it has"},
     {"hub services", kRead, Permission::admin,
      [](const RestCall& call) { return in_other_process(call, "services", Value::object(), call.watch_client); },
      "The services of the house's Home Assistant, with their fields"},
     {"packs", kRead, Permission::admin, shipped_packs, "The text of each shipped pack's pack.yaml, by the pack's name"},
-    {"keys", kRead, Permission::admin, [](const RestCall& call) { return RestAnswer{json_reply(call.dashboard->keys())}; },
+    {"keys", kRead, Permission::admin,
+     [](const RestCall& call) { return RestAnswer{json_reply(call.dashboard->keys())}; },
      "The table of keys, from which the forms are made"},
 });
 

@@ -33,8 +33,9 @@ Value with_past(const std::shared_ptr<const config::House>& house, const std::st
   const std::shared_ptr<const config::House> placed = home.applied_to(house);
   const expr::Millis from = store::parse_moment(since, now, placed->zone).first;
   if (from >= now) throw std::runtime_error{"a back-test begins in the past"};
-  Value report = work(placed, [&](const Value& command) { return hub.ask(command); },
-                      moving::BacktestOptions{adapter.name, same_data(settings["unit_system"]["temperature"], "°F"), from, now});
+  Value report = work(
+      placed, [&](const Value& command) { return hub.ask(command); },
+      moving::BacktestOptions{adapter.name, same_data(settings["unit_system"]["temperature"], "°F"), from, now});
   report.as_object().set("zone", placed->zone.name);
   return report;
 }
@@ -45,10 +46,12 @@ Value backtest_as_value(const std::shared_ptr<const config::House>& house, const
   return with_past(house, since, moving::backtest);
 }
 
-Value hindsight_as_value(const std::shared_ptr<const config::House>& house, const std::string& rule, const std::string& since) {
-  return with_past(house, since, [&](const auto& placed, const moving::AskHub& ask, const moving::BacktestOptions& options) {
-    return moving::hindsight(*placed, rule, ask, options);
-  });
+Value hindsight_as_value(const std::shared_ptr<const config::House>& house, const std::string& rule,
+                         const std::string& since) {
+  return with_past(house, since,
+                   [&](const auto& placed, const moving::AskHub& ask, const moving::BacktestOptions& options) {
+                     return moving::hindsight(*placed, rule, ask, options);
+                   });
 }
 
 int backtest(const Installation& installation, const PastOptions& options, const fs::path& report_file) {

@@ -45,7 +45,7 @@ Value results_of(const config::LoadOptions& options, const fs::path& house) {
                                   {"line", result.line},
                                   {"name", result.name},
                                   {"failure", expr::repair_utf8(boost::erase_all_copy(result.failure, folder))},
-{"shown", expr::repair_utf8(boost::erase_all_copy(result.shown, folder))}}));
+                                  {"shown", expr::repair_utf8(boost::erase_all_copy(result.shown, folder))}}));
   }
   return Value::array(std::move(list));
 }
@@ -56,7 +56,8 @@ Value at_once(const Installation& installation, const std::shared_ptr<const conf
   const host::Home home = host::Home::saved_in(where.data);
   const std::shared_ptr<const config::House> saved = config::load_house(where.house, installation.load_options()).house;
   expr::Items list;
-  for (const std::string& clause : rehearse::preview(present, home.applied_to(saved ? saved : edited), home.applied_to(edited)))
+  for (const std::string& clause :
+       rehearse::preview(present, home.applied_to(saved ? saved : edited), home.applied_to(edited)))
     list.emplace_back(edited->unloggable.redact(clause));
   return Value::array(std::move(list));
 }
@@ -76,7 +77,9 @@ Value work_on_drafts(const Installation& installation, const std::string& task, 
   const bool asks_hubs = loaded.house && !online.hubs.members().empty();
   Findings findings = asks_hubs ? config::load_house(house, online).findings : loaded.findings;
   if (loaded.house && host::is_empty(*loaded.house) && same_data(given["is_empty"], false))
-    findings.push_back({.diagnostic = {{}, "the house would be empty", "a running house does not take that, in case a save has failed half way"}});
+    findings.push_back({.diagnostic = {{},
+                                       "the house would be empty",
+                                       "a running house does not take that, in case a save has failed half way"}});
   if (task == "check") std::ranges::move(rehearse::check_scenario_files(house, options), std::back_inserter(findings));
 
   Value answer = Value::object({{"diagnostics", diagnostics_of(findings, house)}});
@@ -86,11 +89,13 @@ Value work_on_drafts(const Installation& installation, const std::string& task, 
   if (task == "verify") members.set(task, verify_as_value(*loaded.house, house, options));
   if (task == "replay") members.set(task, replay_as_value(installation, loaded.house, where));
   if (task == "preview") members.set(task, at_once(installation, loaded.house, where, given["present"]));
-  if (task == "hindsight") members.set(task, hindsight_as_value(loaded.house, expr::to_text(given["rule"]), where.since));
+  if (task == "hindsight")
+    members.set(task, hindsight_as_value(loaded.house, expr::to_text(given["rule"]), where.since));
   return answer;
 }
 
-Value answer_to(const Installation& installation, const std::string& task, const PastOptions& where, const Value& given) {
+Value answer_to(const Installation& installation, const std::string& task, const PastOptions& where,
+                const Value& given) {
   if (task == "report") return importer::latest_report(where.house);
   if (task == "import") return import_into_running(installation, where.house);
   if (task == "backtest") return backtest_as_value(installation.load(where.house), where.since);

@@ -20,7 +20,8 @@ std::shared_ptr<const config::House> settings_of(const fs::path& house, config::
   options.has_only_settings = true;
   const config::Loaded loaded = config::load_house(house, options);
   if (loaded.house) return loaded.house;
-  const auto error = std::ranges::find(loaded.findings, false, [](const auto& each) { return each.diagnostic.is_warning; });
+  const auto error =
+      std::ranges::find(loaded.findings, false, [](const auto& each) { return each.diagnostic.is_warning; });
   const config::Diagnostic& first = error->diagnostic;
   throw std::runtime_error{first.problem + (first.hint.empty() ? "" : "; " + first.hint)};
 }
@@ -53,9 +54,11 @@ Value try_hub(const Installation& installation, const fs::path& house, const Val
 Value services_of_hub(const Installation& installation, const fs::path& house) {
   const std::shared_ptr<const config::House> settings = settings_of(house, installation.load_options());
   moving::HubClient hub{home_assistant_of(*settings).settings};
-  Value answer = Value::object({{"services", hub.ask(Value::object({{"type", "get_services"}}))}, {"words", Value::object()}});
+  Value answer =
+      Value::object({{"services", hub.ask(Value::object({{"type", "get_services"}}))}, {"words", Value::object()}});
   try {
-    const Value question = Value::object({{"type", "frontend/get_translations"}, {"language", "en"}, {"category", "services"}});
+    const Value question =
+        Value::object({{"type", "frontend/get_translations"}, {"language", "en"}, {"category", "services"}});
     answer.as_object().set("words", hub.ask(question)["resources"]);
   } catch (const moving::Refusal& refusal) {
     // Only a hub with its front end has the words.

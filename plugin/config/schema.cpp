@@ -132,9 +132,9 @@ std::string table(std::string_view heading, const std::vector<Key>& keys, std::s
 }
 
 Value keys_as_value(const std::vector<Key>& keys) {
-  constexpr std::array kTypes{"text",  "texts",  "number",  "integer", "boolean", "duration", "time",
-                              "times", "expression", "value", "choice", "targets", "test", "tests",
-                              "events", "actions", "shape", "shapes", "named", "named_lists", "names"};
+  constexpr std::array kTypes{"text",   "texts",      "number", "integer", "boolean", "duration",    "time",
+                              "times",  "expression", "value",  "choice",  "targets", "test",        "tests",
+                              "events", "actions",    "shape",  "shapes",  "named",   "named_lists", "names"};
   static_assert(kTypes.size() == static_cast<std::size_t>(Is::names) + 1);
   Items list;
   for (const auto& [name, is, meaning, detail, required, beside] : keys) {
@@ -160,8 +160,8 @@ Value shapes_as_value(const std::vector<Shape>& all) {
 std::string keys_as_json(const std::vector<AdapterSchema>& adapters) {
   Value types = Value::object();
   for (const AdapterSchema& each : adapters) {
-    types.as_object().set(
-        each.type, Value::object({{"keys", keys_as_value(each.keys)}, {"device_keys", keys_as_value(each.device_keys)}}));
+    types.as_object().set(each.type, Value::object({{"keys", keys_as_value(each.keys)},
+                                                    {"device_keys", keys_as_value(each.device_keys)}}));
   }
   return expr::to_json(Value::object({{"shapes", shapes_as_value(shapes())},
                                       {"actions", shapes_as_value(action_shapes())},

@@ -41,7 +41,8 @@ void DraftChecker::check_draft(const std::string& task, const std::string& detai
                             : net::error_response(500, "it could not be checked: " + ending.problem));
   };
   running->process = std::make_unique<Process>(
-      loop_, std::move(arguments), task == "backtest" || task == "hindsight" ? kBacktestTimeLimit : kTimeLimit, finish, Process::Kind::own);
+      loop_, std::move(arguments), task == "backtest" || task == "hindsight" ? kBacktestTimeLimit : kTimeLimit, finish,
+      Process::Kind::own);
   watch([this, running] { running_.erase(running); });
 }
 

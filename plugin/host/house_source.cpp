@@ -61,7 +61,8 @@ std::shared_ptr<const config::House> HouseSource::load_new() {
   is_new_ = true;
   if (!needs_access()) return loaded.house;
   if (setup_code_.empty())
-    setup_code_ = fmt::format("{}-{}-{}-{}", net::random_hex(2), net::random_hex(2), net::random_hex(2), net::random_hex(2));
+    setup_code_ =
+        fmt::format("{}-{}-{}-{}", net::random_hex(2), net::random_hex(2), net::random_hex(2), net::random_hex(2));
   const auto house = std::make_shared<config::House>(*loaded.house);
   house->access = {.tokens = {{"set-up code", setup_code_, config::Permission::admin}}, .answers_to_any_name = true};
   return house;

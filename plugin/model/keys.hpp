@@ -48,10 +48,11 @@ struct Key {
 };
 
 /// Devices and actions both have it.
-inline constexpr Key kDelivery{"delivery", Is::choice,
-                        "What happens to a command that cannot be delivered: `owed` is sent when the device is back, "
-                        "`perishable` is dropped after a minute, and `guarded` is treated like an unlock.",
-                        "owed perishable guarded"};
+inline constexpr Key kDelivery{
+    "delivery", Is::choice,
+    "What happens to a command that cannot be delivered: `owed` is sent when the device is back, "
+    "`perishable` is dropped after a minute, and `guarded` is treated like an unlock.",
+    "owed perishable guarded"};
 
 struct Shape {
   std::string_view name;

@@ -75,6 +75,23 @@ std::string Sources::rest_of_line(Place place) const {
   return std::string{expr::trim(text.substr(0, expr::byte_of_character(text, kLongestQuote)))};
 }
 
+std::string Sources::rest_of_map(Place place) const {
+  std::string words = rest_of_line(place);
+  if (place.file == kNone) return words;
+  const std::string& text = file(place.file).text;
+  const std::size_t line_start = place.offset == 0 ? 0 : text.rfind('\n', place.offset - 1) + 1;
+  if (text.find_first_not_of(" -", line_start) < place.offset) return words;
+  for (std::size_t end = text.find('\n', place.offset); end != npos && words.size() < kLongestQuote;
+       end = text.find('\n', end + 1)) {
+    const std::size_t start = text.find_first_not_of(' ', end + 1);
+    if (start == npos || text[start] == '\n' || text[start] == '#') continue;
+    if (start - end - 1 < place.offset - line_start) break;
+    const auto item = static_cast<std::uint32_t>(text.compare(start, 2, "- ") == 0 ? start + 2 : start);
+    words += (words.ends_with(':') ? " " : ", ") + rest_of_line({place.file, item});
+  }
+  return words;
+}
+
 void Sources::shorten_paths(const std::function<std::string(const std::string& path)>& shorten) {
   for (SourceFile& file : files_) file.short_path = shorten(file.path);
 }

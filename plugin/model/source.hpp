@@ -62,6 +62,8 @@ class Sources {
   [[nodiscard]] std::string cite_shortly(Place place) const;
   /// To quote what is written at a place.
   [[nodiscard]] std::string rest_of_line(Place place) const;
+  /// The same for a key, with what follows it in its map, even if that is written as a block of several lines.
+  [[nodiscard]] std::string rest_of_map(Place place) const;
   /// Fills in the short paths, once all files are there.
   void shorten_paths(const std::function<std::string(const std::string& path)>& shorten);
   /// The place of byte `offset` of a scalar's `value`, allowing for quotes, escapes and folding.

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "expr/text/unicode.hpp"
+#include "moving/hub_client.hpp"
 #include "moving/needs.hpp"
 #include "moving/past_house.hpp"
 #include "moving/past_states.hpp"
@@ -17,7 +18,8 @@ Value obstacle(const std::string& sentence) { return Value::object({{"obstacle",
 
 }  // namespace
 
-Value hindsight(const config::House& house, const std::string& rule, const AskHub& ask, const BacktestOptions& options) {
+Value hindsight(const config::House& house, const std::string& rule, const AskHub& ask,
+                const BacktestOptions& options) {
   const config::RuleId id = config::id_in(house.rule_ids, rule);
   if (id == config::kNone) throw std::runtime_error{"there is no rule " + expr::in_quotes(rule)};
   const Needs needs = needs_of(house, id, house.adapter_named(options.hub));
@@ -43,12 +45,16 @@ Value hindsight(const config::House& house, const std::string& rule, const AskHu
   past->set_enabled(id, true);
   // The recorder may have begun later than the week, or have been purged.
   Millis known_from = options.since;
-  if (!needs.entities.empty()) {
-    Recording{ask, {}, options.since, options.now}.play(needs.entities, [&](const Recorded& state) {
-      if (states.lacks(state.id)) known_from = std::max(known_from, state.at());
-      past->advance(state.at());
-      past->hear(states.take(state));
-    });
+  const auto take = [&](const Recorded& state) {
+    if (states.lacks(state.id)) known_from = std::max(known_from, state.at());
+    past->advance(state.at());
+    past->hear(states.take(state));
+  };
+  try {
+    if (!needs.entities.empty()) Recording{ask, {}, options.since, options.now}.play(needs.entities, take);
+  } catch (const Refusal& refusal) {
+    if (refusal.code != "unknown_command") throw;
+    return obstacle("It lacks the integration `history`, which is part of its `default_config`.");
   }
   past->advance(options.now);
   if (const std::string lack = states.lack_for(needs); !lack.empty()) return obstacle(lack);

@@ -89,7 +89,8 @@ std::string PastStates::lack_for(const Needs& needs) const {
   for (const std::string& id : needs.entities) {
     if (lacks(id)) return fmt::format("Home Assistant does not record {}.", id);
     for (const std::string& name : unrecorded_attributes(id)) {
-      if (needs.words.contains(name)) return fmt::format("Home Assistant does not record the attribute {} of {}.", name, id);
+      if (needs.words.contains(name))
+        return fmt::format("Home Assistant does not record the attribute {} of {}.", name, id);
     }
   }
   return {};

@@ -46,8 +46,7 @@ class Preview final : driver::StepLoop {
       // An echo only repeats its command, and each target of a call has a copy of the call's note.
       const bool is_echo = note.kind == Kind::changed && !outcome.echoes.empty() &&
                            std::ranges::count(outcome.echoes, stepped().find_entity(note.subject)) > 0;
-      if (is_echo || note.key == engine::kCallKey || note.kind == Kind::blocked) continue;
-      if (note.kind != Kind::link) clauses_.push_back(note.text);
+      if (!is_echo && note.key != engine::kCallKey && note.kind != Kind::link) clauses_.push_back(note.text);
     }
   }
 
@@ -68,8 +67,10 @@ Value present_of(const engine::Engine& engine, engine::Now now) {
   copy.forget_saved();
   copy.take_unsaved(false, add);
   engine.snapshot(add);
-  return Value::object(
-      {{"wall", now.wall}, {"steady", now.steady}, {"synchronised", now.synchronised}, {"records", std::move(records)}});
+  return Value::object({{"wall", now.wall},
+                        {"steady", now.steady},
+                        {"synchronised", now.synchronised},
+                        {"records", std::move(records)}});
 }
 
 std::vector<std::string> preview(const Value& present, const std::shared_ptr<const config::House>& running,

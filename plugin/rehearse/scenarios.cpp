@@ -114,14 +114,16 @@ std::vector<ScenarioResult> run_scenarios(const fs::path& path, const TestOption
 std::vector<config::Loaded::Finding> check_scenario_files(const fs::path& house, config::LoadOptions options) {
   const config::Files& files = options.files;
   std::vector<config::Loaded::Finding> findings;
-  for (const fs::path& file : files.is_folder(house) ? files.list(house).scenarios : std::vector{sibling(house, files)}) {
+  for (const fs::path& file :
+       files.is_folder(house) ? files.list(house).scenarios : std::vector{sibling(house, files)}) {
     if (!files.is_file(file)) continue;
     fill_in_secrets(file, house, options);
     Script script;
     read_scenarios(script, file, files);
     for (const config::Diagnostic& each : script.diagnostics.sorted())
-      findings.push_back(
-          {file.string(), each.place.file == config::kNone ? config::Position{} : script.sources.position(each.place), each});
+      findings.push_back({file.string(),
+                          each.place.file == config::kNone ? config::Position{} : script.sources.position(each.place),
+                          each});
   }
   return findings;
 }

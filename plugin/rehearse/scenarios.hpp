@@ -38,7 +38,8 @@ struct TestOptions {
 std::vector<ScenarioResult> run_scenarios(const std::filesystem::path& path, const TestOptions& options);
 
 /// What is wrong with how the scenario files of a house are written. It runs none of them.
-std::vector<config::Loaded::Finding> check_scenario_files(const std::filesystem::path& house, config::LoadOptions options);
+std::vector<config::Loaded::Finding> check_scenario_files(const std::filesystem::path& house,
+                                                          config::LoadOptions options);
 
 /// Runs the scenarios in a text against a house, as if they were in a file of its own.
 std::vector<ScenarioResult> run_scenario_text(const std::filesystem::path& house, std::string text,

@@ -8,8 +8,12 @@ export async function choose(button, title, search) {
   const page = button.page();
   await button.click();
   if (search) await dialog(page).getByRole("searchbox").fill(search);
-  await dialog(page).getByRole("button").filter({ has: page.getByText(title, { exact: true }) }).first().click();
-  await dialog(page).waitFor({ state: "detached" });
+  await dialog(page)
+    .getByRole("button")
+    .filter({ has: page.getByText(title, { exact: true }) })
+    .first()
+    .click();
+  await page.locator("ll-picker").waitFor({ state: "detached" });
 }
 
 export async function chooseSubject(scope, title) {

@@ -113,9 +113,9 @@ browserTest("names, values and alerts stay text", async ({ start, open }) => {
   };
   await staysText(tile(page, markup));
   await staysText(tile(page, "copy"));
-  await staysText(page.getByRole("region", { name: "Alerts" }));
+  await staysText(page.getByRole("region", { name: "Messages" }));
   await page.getByRole("button", { name: "Dismiss this alert" }).click();
-  await page.getByRole("region", { name: "Alerts" }).waitFor({ state: "hidden" });
+  await page.getByRole("region", { name: "Messages" }).waitFor({ state: "hidden" });
   await page.getByRole("link", { name: markup }).click();
   await staysText(page.getByRole("dialog"));
   await page.goto(`${server.url}#/rules/tell`);
@@ -181,7 +181,7 @@ browserTest("the rules page shows verdicts, countdowns and waits, and controls a
   await page.getByRole("link", { name: "hall Disabled" }).waitFor();
   assert.equal((await server.call("rule/hall")).enabled, false);
 
-  await page.getByRole("link", { name: /nightly.*next in/ }).click();
+  await page.getByRole("link", { name: /Nightly.*next in/ }).click();
   await page
     .getByRole("group", { name: "On", exact: true })
     .getByText(/next in .*3:00/)

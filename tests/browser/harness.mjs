@@ -22,13 +22,13 @@ import { test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { inspect, isDeepStrictEqual } from "node:util";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 export const ROOT = path.resolve(path.dirname(fileURLToPath(import.meta.url)), "../..");
 export const PHONE = { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true };
 
 /** Milliseconds after which a wait counts as a hang. No test depends on anything being faster than this. */
-export const PATIENCE = 60_000;
+export const PATIENCE = Number(process.env.PAT ?? 60_000);
 
 const SANITIZER_REPORT = /Sanitizer|\.[ch]pp:\d+:\d+: runtime error:|terminate called|Assertion .* failed/;
 const LISTENING = /listening on http:\/\/\S+:(\d+)/;
@@ -269,8 +269,18 @@ class Scene {
    * Opens `route` of anything with a `url`, as a separate browser would: with its own storage, and so its own viewer.
    * `options` are those of Playwright's `newContext`, such as `PHONE` or `{colorScheme: "dark"}`.
    */
-  open = async (server, route = "", options = {}) => {
-    const context = await (await sharedBrowser()).newContext({ reducedMotion: "reduce", ...options });
+  open = async (server, route = "", options = {}) =>
+    this.#visit(await (await sharedBrowser()).newContext({ reducedMotion: "reduce", ...options }), server.url + route);
+
+  /** The same in Firefox, which is only for an `ownNetworkTest`, since it calls home. */
+  openInFirefox = async (server, route = "") => {
+    const executablePath = findProgram("firefox-esr", "firefox") ?? assert.fail("firefox is not on PATH");
+    const own = await firefox.launch({ channel: "moz-firefox", executablePath });
+    this.defer(() => own.close());
+    return this.#visit(await own.newContext(), server.url + route);
+  };
+
+  async #visit(context, url) {
     this.defer(() => context.close());
     context.setDefaultTimeout(PATIENCE);
     context.on("weberror", (event) => this.problems.push(event.error().stack ?? String(event.error())));
@@ -279,7 +289,8 @@ class Scene {
     });
     context.on("request", (request) => {
       const { protocol, hostname } = new URL(request.url());
-      if (protocol.startsWith("http") && hostname !== "127.0.0.1") this.problems.push(`fetched ${request.url()}`);
+      if (protocol.startsWith("http") && hostname !== new URL(url).hostname)
+        this.problems.push(`fetched ${request.url()}`);
     });
     await context.addInitScript(() => {
       addEventListener("securitypolicyviolation", (event) => {
@@ -288,9 +299,9 @@ class Scene {
     });
     const page = await context.newPage();
     trackWrites(page);
-    await page.goto(server.url + route);
+    await page.goto(url);
     return page;
-  };
+  }
 
   async run(body) {
     const errors = [];
@@ -324,7 +335,7 @@ function register(name, body) {
   });
 }
 
-/** Declares a test. `body` is given `{start, open, defer, problems}`, and the context of node:test. */
+/** Declares a test. `body` is given `{start, open, openInFirefox, defer, problems}`, and the context of node:test. */
 export function browserTest(name, body) {
   if (!ISOLATED_TEST) register(name, body);
 }

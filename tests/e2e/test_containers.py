@@ -5,14 +5,14 @@ Their entry points run as written, but on temporary folders and with loopback ad
 
 import json
 import re
-import stat
 import subprocess
 
 from disks import files_in
 from faulty_home_assistant import TOKEN, FaultyHomeAssistant, compressed
-from harness import PATIENCE, ROOT, Case, Server, bearer, in_own_network, wait_until, write_file
+from harness import PATIENCE, ROOT, Case, Server, bearer, in_own_network, wait_until
 from ingress_proxy import ADDRESS, FROM_PAGE, PREFIX, Ingress
 from launcher import launch_command
+from setup_code import setup_code
 
 ADDON = ROOT / "plugin/packaging/addon"
 
@@ -27,10 +27,8 @@ class ContainerCase(Case):
         self.house.mkdir()
 
     def run_entry_point(self, dockerfile, stand_ins, environment=None):
-        """`stand_ins` maps words of the entry point, or files of the source that it is given, to their replacements."""
-        copied = {target.removeprefix("/usr/local/bin/"): ROOT / source.removeprefix("/source/")
-                  for source, target in re.findall(r"(?m)^COPY .*?(\S+) (/usr/\S+)$", dockerfile)}
-        words = [copied.get(word, word) for word in json.loads(re.findall(r"(?m)^ENTRYPOINT (.*)$", dockerfile)[-1])]
+        """`stand_ins` maps words of the entry point to their replacements."""
+        words = json.loads(re.findall(r"(?m)^ENTRYPOINT (.*)$", dockerfile)[-1])
         self.assertLessEqual(set(stand_ins), set(words))
         server = launch_command(self, [stand_ins.get(word, word) for word in words], environment)
         server.wait_for_port()
@@ -41,41 +39,20 @@ class Image(ContainerCase):
     def run_image(self):
         return self.run_entry_point(read(ROOT / "Dockerfile"), {"/house": self.house, "/data": self.data})
 
-    def token(self):
-        token, = re.findall(r'(?m)^owner_token: "(\w+)"$', read(self.house / "secrets.yaml"))
-        return token
-
     @in_own_network
-    def test_an_empty_volume_gets_lights_out_and_a_token_that_lasts_and_is_not_logged(self):
+    def test_an_empty_volume_is_set_up_with_the_code_in_the_log(self):
         server = self.run_image()
-        token = self.token()
-        self.assertRegex(token, "^[0-9a-f]{48}$")
-        self.assertEqual(stat.S_IMODE((self.house / "secrets.yaml").stat().st_mode), 0o600)
-        self.assert_error(server.get("variables"), 401)
-        for value in ("load:100101010", "0,1,2,3,4,7,8"):
-            server.get(f"variable/LightsOutGame/set?value={value}", bearer(token))
-        server.stop()
-        self.assertNotIn(token, server.log)
-        self.assertEqual(self.run_image().get("variable/game.status", bearer(token)).json["value"], "won")
+        self.assert_error(server.get("files"), 401)
+        self.assertTrue(server.get("setup", bearer(setup_code(server))).json["needs_token"])
 
     @in_own_network
-    def test_a_house_whose_files_have_gone_is_not_replaced_by_a_first_one(self):
+    def test_a_house_whose_files_have_gone_is_not_set_up_again(self):
         self.write("access: {trusted_networks: [127.0.0.1]}\nvariables: {own: {initial: 7}}")
         self.run_image().stop()
         (self.house / "house.yaml").unlink()
         server = self.run_image()
         server.wait_for_alert("the last good one runs")
         self.assertEqual((server.value("own"), list(self.house.iterdir())), (7, []))
-
-    @in_own_network
-    def test_secrets_that_are_there_are_kept(self):
-        self.write("other: kept", "secrets.yaml")
-        self.run_image().stop()
-        secrets = read(self.house / "secrets.yaml")
-        self.assertEqual(secrets.splitlines(), ["other: kept", f'owner_token: "{self.token()}"'])
-        (self.house / "house.yaml").unlink()
-        self.run_image()
-        self.assertEqual(read(self.house / "secrets.yaml"), secrets)
 
     @in_own_network
     def test_a_house_that_is_there_is_left_alone(self):
@@ -95,15 +72,20 @@ class AddOn(ContainerCase):
         self.addCleanup(hub.close)
         hub.users = [{"id": "owner", "is_owner": True},
                      {"id": "child", "is_active": True, "group_ids": ["system-users"]}]
-        first_house, count = re.subn("//supervisor/", f"{hub.url.removeprefix('http:')}/", read(ADDON / "house.yaml"))
-        self.assertEqual(count, 1)
-        write_file(self.folder / "first.yaml", first_house)
         server = self.run_entry_point(read(ROOT / "Dockerfile") + read(ADDON / "stage.Dockerfile"),
                                       {"/config": self.house, "/data/state": self.data, "172.30.32.2": ADDRESS,
-                                       "ws://supervisor/core/websocket": hub.url.replace("http", "ws"),
-                                       ADDON / "house.yaml": self.folder / "first.yaml"}, {"SUPERVISOR_TOKEN": TOKEN})
+                                       "ws://supervisor/core/websocket": hub.url.replace("http", "ws")},
+                                      {"SUPERVISOR_TOKEN": TOKEN})
         ingress = Ingress(int(self.setting("ingress_port")), "owner")
         self.addCleanup(ingress.close)
+
+        def setup():
+            return Server.request(ingress, "GET", f"{PREFIX}/api/v1/setup", None, FROM_PAGE).json
+
+        wait_until(lambda: setup().get("add_on"), setup)
+        self.assertEqual((setup()["needed"], setup()["needs_token"]), (True, False))
+        self.assertNotIn("set-up code", server.log)
+        self.write(f"adapters: {{hass: {{type: home_assistant, url: '{hub.url}', token: !env SUPERVISOR_TOKEN}}}}")
 
         def light():
             return Server.request(ingress, "GET", f"{PREFIX}/api/v1/entity/hass%3Elight.hall", None, FROM_PAGE).json
@@ -122,8 +104,8 @@ class AddOn(ContainerCase):
     def test_its_version_is_the_programs(self):
         self.assertEqual(f"lamplighter {self.setting('version')}\n", self.command("--version").stdout)
 
-    def test_the_examples_in_its_manual_fit_its_first_house(self):
-        self.write(read(ADDON / "house.yaml").replace("!env SUPERVISOR_TOKEN", TOKEN))
+    def test_the_examples_in_its_manual_load(self):
+        self.write(f"adapters: {{hass: {{type: home_assistant, url: 'ws://supervisor/core/websocket', token: {TOKEN}}}}}")
         self.write("panel_token: panel-0123456789abcdef", "secrets.yaml")
         for number, example in enumerate(re.findall(r"(?s)```yaml\n(.*?)```", read(ADDON / "DOCS.md"))):
             self.write(example, f"example{number}.yaml")

@@ -29,7 +29,7 @@ HOUSE = """
 """
 # With their refusals here. tests/interop/moving_page.mjs gets them through.
 NEEDING_HOME_ASSISTANT = {"/rule/{name}/take_over": 409, "/rule/{name}/hand_back": 409, "/moving/import": 400,
-                          "/moving/backtest": 400}
+                          "/moving/backtest": 400, "/hindsight": 400, "/hub/services": 400}
 JSON_TYPES = {"null": [type(None)], "boolean": [bool], "integer": [int], "number": [int, float], "string": [str],
               "array": [list], "object": [dict]}
 
@@ -45,7 +45,8 @@ class OpenApi(Case):
 
     def assert_fits(self, value, schema):
         """Knows the part of JSON Schema that the document uses, and fails on any other."""
-        self.assertLessEqual(set(schema), {"$ref", "type", "enum", "required", "properties", "items", "description"})
+        self.assertLessEqual(set(schema), {"$ref", "type", "enum", "required", "properties", "additionalProperties",
+                                           "items", "description"})
         if "$ref" in schema:
             self.assert_fits(value, self.document["components"]["schemas"][schema["$ref"].split("/")[-1]])
         if "type" in schema:
@@ -54,8 +55,8 @@ class OpenApi(Case):
         self.assertIn(value, schema.get("enum", [value]))
         if isinstance(value, dict):
             self.assertLessEqual(set(schema.get("required", [])), set(value))
-            for name in value.keys() & schema.get("properties", {}).keys():
-                self.assert_fits(value[name], schema["properties"][name])
+            for name, member in value.items():
+                self.assert_fits(member, schema.get("properties", {}).get(name, schema.get("additionalProperties", {})))
         for item in value if isinstance(value, list) else []:
             self.assert_fits(item, schema.get("items", {}))
 
@@ -81,7 +82,8 @@ class OpenApi(Case):
         query = {"variable": "?value=1", "why": "?last=9",
                  "file": "?path=new.test.yaml" if method == "PUT" else "?path=house.test.yaml&to=moved.test.yaml"}
         body = {"eval": {"expr": "1"}, "file": b"{}" if method == "PUT" else None,
-                "check": {"files": {"more.yaml": "rulez: {}"}},
+                "check": {"files": {"more.yaml": "rulez: {}"}}, "secrets": {"name": "key", "value": "a value"},
+                "hub": {"house": "adapters: {hub: {type: simulated}}"} if method == "POST" else None,
                 "replay": {"files": {"house.yaml": textwrap.dedent(HOUSE).replace("Mind", "Watch")}}}.get(first)
         return client.request(method, target + query.get(first, ""), body,
                               {"If-None-Match" if method == "PUT" else "If-Match": "*"})

@@ -115,9 +115,9 @@ class Editor(Case):
                        "house.test.yaml")
             return self.server.request("POST", "test", {})
 
-        longest = MEBIBYTE - len(report(1).body) + 1
-        self.assertEqual(len(report(longest).body), MEBIBYTE)
+        longest = 8 * MEBIBYTE - len(report(1).body) + 1
+        self.assertEqual(len(report(longest).body), 8 * MEBIBYTE)
         for excess in (1, 30_000, 500_000):
             with self.subTest(excess):
-                self.assert_error(report(longest + excess), 500, "more than 1 MiB")
+                self.assert_error(report(longest + excess), 500, "more than 8 MiB")
         self.assertEqual(report(1).status, 200)

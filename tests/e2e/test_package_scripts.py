@@ -45,15 +45,14 @@ class Scripts(Case):
         self.assertEqual((done.returncode, complaints), (0, []), done.stdout)
         return done.stdout.splitlines()
 
-    def test_a_first_installation_makes_a_user_and_a_house_that_is_theirs(self):
+    def test_a_first_installation_makes_a_user_and_an_empty_folder_that_is_theirs(self):
         self.assertEqual(self.lines_of("""
             postinst configure >/dev/null
             getent passwd lamplighter | cut -d: -f6,7
-            stat -c '%n %U:%G %a' /etc/lamplighter /etc/lamplighter/house.yaml /var/lib/lamplighter
-            diff -r -x .lamplighter examples/lights-out /etc/lamplighter
+            stat -c '%n %U:%G %a' /etc/lamplighter /var/lib/lamplighter
+            ls -A /etc/lamplighter
             ls /etc/systemd/system/multi-user.target.wants | grep lamplighter
         """), ["/var/lib/lamplighter:/usr/sbin/nologin", "/etc/lamplighter lamplighter:lamplighter 2750",
-               "/etc/lamplighter/house.yaml lamplighter:lamplighter 640",
                "/var/lib/lamplighter lamplighter:lamplighter 750", "lamplighter.service"])
 
     def test_a_house_that_is_there_is_left_alone_with_a_hint(self):
@@ -79,6 +78,7 @@ class Scripts(Case):
     def test_a_purge_keeps_the_house_and_its_state_and_says_so(self):
         house, data, *rest = self.lines_of("""
             postinst configure >/dev/null
+            install -o lamplighter /dev/null /etc/lamplighter/house.yaml
             touch /var/lib/lamplighter/state.db
             prerm remove && rm /usr/lib/systemd/system/lamplighter.service && postrm remove && postrm purge
             stat -c %U /etc/lamplighter/house.yaml /var/lib/lamplighter/state.db

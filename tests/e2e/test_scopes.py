@@ -30,13 +30,14 @@ def write(path, needs, target, first="", methods=WRITE, **rest):
 
 
 API = [
-    Route("alive", READ, "none"),
+    *(Route(path, READ, "none") for path in ("alive", "setup")),
     *(Route(path, READ, "read")
-      for path in ("systime", "variables", "entities", "rules", "alerts", "viewer", "openapi.json")),
+      for path in ("systime", "variables", "entities", "rules", "alerts", "runs", "viewer", "openapi.json")),
     Route("variable/{name}", READ, "read", "variable/note"),
     Route("entity/{id}", READ, "read", "entity/lamp"),
     Route("entity/{id}/attribute/{attribute}", READ, "read", "entity/lamp/attribute/state"),
     Route("rule/{name}", READ, "read", "rule/chime"),
+    Route("rule/{name}/actions", READ, "read", "rule/chime/actions"),
     Route("history/{entity}", READ, "read", "history/dial"),
     Route("why/{name}", READ, "read", "why/gate"),
     write("variable/{name}/set", "control", "variable/note/set?value=busy", first="variable/note/set?value=idle"),
@@ -55,13 +56,16 @@ API = [
     write("file", "admin", "file?path=old.test.yaml", methods=("DELETE",), headers={"If-Match": "*"}),
     write("file/move", "admin", "file/move?path=old.test.yaml&to=new.test.yaml", methods=("POST",)),
     Route("reload", WRITE, "admin"),
-    *(Route(path, READ, "admin") for path in ("files", "schema", "names")),
+    *(Route(path, READ, "admin") for path in ("files", "schema", "names", "keys", "packs")),
+    Route("file/versions", READ, "admin", "file/versions?path=house.yaml"),
     Route("file", READ, "admin", "file?path=house.yaml"),
-    *(Route(path, ("POST",), "admin") for path in ("check", "test", "verify", "replay")),
+    *(Route(path, ("POST",), "admin") for path in ("check", "test", "verify", "replay", "preview", "window")),
+    *(Route(path, ("POST",), "admin", body={}, status=400) for path in ("secrets", "hub/test")),
     Route("eval", ("POST",), "admin", body={"expr": "password"}),
     *(Route(path, READ, "admin") for path in ("moving", "moving/report")),
     # An admin gets as far as hearing that this house has no Home Assistant.
-    *(Route(path, ("POST",), "admin", status=400) for path in ("moving/import", "moving/backtest")),
+    *(Route(path, ("POST",), "admin", status=400) for path in ("moving/import", "moving/backtest", "hindsight")),
+    Route("hub/services", READ, "admin", status=400),
     *(Route(f"rule/{{name}}/{order}", ("POST",), "admin", f"rule/chime/{order}", status=409)
       for order in ("take_over", "hand_back")),
 ]

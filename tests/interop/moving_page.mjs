@@ -2,21 +2,7 @@
 
 import assert from "node:assert/strict";
 import { browserTest, eventually, waitUntil } from "../browser/harness.mjs";
-
-const { HASS_URL, HASS_TOKEN } = process.env;
-
-async function hass(path, body) {
-  const reply = await fetch(`${HASS_URL}/api/${path}`, {
-    method: body ? "POST" : "GET",
-    headers: { Authorization: `Bearer ${HASS_TOKEN}` },
-    body: JSON.stringify(body),
-  });
-  assert.ok(reply.ok, path);
-  return reply.json();
-}
-
-const stateOf = async (entity) => (await hass(`states/${entity}`)).state;
-const turn = (entity, state) => hass(`services/${entity.split(".")[0]}/turn_${state}`, { entity_id: entity });
+import { HASS_TOKEN, HASS_URL, hass, stateOf, turn } from "./hass.mjs";
 
 async function move(state) {
   await turn("input_boolean.motion", state);

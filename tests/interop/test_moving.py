@@ -180,7 +180,13 @@ class Handover(MovingCase):
 
 class Page(MovingCase):
     def test_the_page_leads_through_all_steps(self):
-        done = subprocess.run(["node", peers.HERE / "moving_page.mjs"], capture_output=True, text=True,
+        self.drive("moving_page.mjs")
+
+    def test_set_up_leads_to_a_first_rule(self):
+        self.drive("setup_page.mjs")
+
+    def drive(self, script):
+        done = subprocess.run(["node", peers.HERE / script], capture_output=True, text=True,
                               env={**os.environ, "HASS_URL": self.hass.url, "HASS_TOKEN": self.hass.token})
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         self.assertRegex(done.stdout, r"\bpass 1\b")

@@ -55,7 +55,8 @@ std::string secrets_with(const std::filesystem::path& folder, const std::string&
     if (start != std::string::npos && line[start] != '#') is_plain &= start == 0 && line[0] != '{' && line[0] != '.';
   }
   // A document of its own fits after any way of writing the old ones.
-  return (is_utf16(bytes) ? old : bytes) + (old.empty() || old.ends_with('\n') ? "" : "\n") + (is_plain ? "" : "---\n") + lines;
+  return (is_utf16(bytes) ? old : bytes) + (old.empty() || old.ends_with('\n') ? "" : "\n") +
+         (is_plain ? "" : "---\n") + lines;
 }
 
 int keep_out_of_git(const std::filesystem::path& folder) {

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "config/yaml/yaml.hpp"
+#include "expr/text/unicode.hpp"
 
 namespace lamplighter::config {
 namespace {
@@ -124,6 +125,22 @@ class TrapFinder {
   std::size_t block_indent_ = npos;
 };
 
+/// The end of a lone word on the line of `offset`, or on the last one before it that has anything; npos if there is
+/// none.
+std::size_t end_of_lone_word(std::string_view text, std::size_t offset) {
+  std::size_t end = std::min(text.find('\n', offset), text.size());
+  for (int lines = 0; lines < 2;) {
+    const std::size_t start = text.substr(0, end).rfind('\n') + 1;
+    const std::string_view line = text.substr(start, end - start);
+    const std::string_view word = expr::trim(line.substr(0, line.find('#')));
+    if (expr::is_name(word)) return static_cast<std::size_t>(word.data() - text.data()) + word.size();
+    if (start == 0) break;
+    lines += word.empty() ? 0 : 1;
+    end = start - 1;
+  }
+  return npos;
+}
+
 }  // namespace
 
 Diagnostic explain_yaml_error(std::string_view text, Place place, std::size_t last_good, const std::string& message) {
@@ -147,6 +164,8 @@ Diagnostic explain_yaml_error(std::string_view text, Place place, std::size_t la
   }
   if (message.find("anchor") != npos) return {place, "this alias has no anchor before it in this file", ""};
   if (message == "bad file") return {place, "YAML is nested more than 100 deep", ""};
+  if (const std::size_t end = end_of_lone_word(text, place.offset); end != npos)
+    return {{place.file, static_cast<std::uint32_t>(end)}, "a key needs a colon after it", ""};
   return {place, "this is not valid YAML (" + message + ")", "check the indentation of this line and the one above"};
 }
 

@@ -151,11 +151,13 @@ NoteId Tracer::write(EntityId entity, const Value& setting, WriteEvent event, st
 }
 
 void Tracer::refusal(const std::string& name, bool is_private, const Value& value, const std::string& reason) {
+  const std::string setting = fmt::format("setting {} to {}", name, setting_in_words(entities_, value));
   add({.kind = Note::Kind::failed,
        .subject = name,
-       .text = fmt::format("setting {} to {}{} was {}{}", name, setting_in_words(entities_, value),
-                           cause_ == kNone ? ' ' + from_outside() : "",
-                           reason.starts_with("refused") ? "" : "refused: ", reason),
+       .text = reason.starts_with(setting)
+                   ? reason
+                   : fmt::format("{}{} was {}{}", setting, cause_ == kNone ? ' ' + from_outside() : "",
+                                 reason.starts_with("refused") ? "" : "refused: ", reason),
        .place = place_,
        .cause = cause_,
        .is_private = is_private});

@@ -103,8 +103,6 @@ bool Destination::could_hold(const std::string& path, const std::string& text) c
              : !fs::exists((folder_ / path).parent_path()) || fs::is_empty((folder_ / path).parent_path());
 }
 
-
-
 std::string Destination::path_of(const std::string& file) const {
   return config::in_full(folder_ / file).lexically_proximate(folder_).string();
 }

@@ -54,7 +54,6 @@ class Destination {
   void write(const NewFiles& files, const std::string& secrets, const Value& report) const;
 
  private:
-
   fs::path folder_;
   config::LoadOptions options_;
   std::shared_ptr<const config::House> house_;

@@ -37,9 +37,11 @@ export async function atOnce(
   };
 }
 
-async function byJournal(files: Files, signal: AbortSignal): Promise<TemplateResult> {
+/** Null if it would only say what it lacks, and the hub has told. */
+async function byJournal(files: Files, hubHasTold: boolean, signal: AbortSignal): Promise<TemplateResult | null> {
   const { replay } = await ask<Report>("replay", { files, since: "7d" }, signal);
   if (!replay) throw new Error("the house has an error");
+  if (hubHasTold && !replay.whole) return null;
   return html`<p>By the journal: ${summaryOf(replay)}</p>
     <div class="differences">${replay.differences.slice(0, MOST_LISTED).map(differenceItem)}</div>`;
 }
@@ -48,7 +50,7 @@ async function byHub(files: Files, rule: string, signal: AbortSignal): Promise<T
   const { hindsight } = await ask<Report>("hindsight", { files, rule, since: "7d" }, signal);
   if (!hindsight) throw new Error("the house has an error");
   const { obstacle, from, runs, count, acts } = hindsight;
-  if (obstacle) return html`<p class="muted">Home Assistant's history cannot tell. ${obstacle}</p>`;
+  if (obstacle) throw new Error(obstacle);
   const latest = acts.slice(-MOST_LISTED).reverse();
   return html`<p>
       By Home Assistant's history since ${formatTime(from)}, it would have run ${plural(runs, "time")}.
@@ -64,8 +66,16 @@ export async function lastWeek(
   signal: AbortSignal,
   show: (answer: TemplateResult) => void,
 ): Promise<void> {
-  const told = (source: string) => (error: unknown) =>
-    html`<p class="muted">${source} cannot tell: ${reasonOf(error)}.</p>`;
-  if (rule !== null) show(await byHub(files, rule, signal).catch(told("Home Assistant's history")));
-  show(await byJournal(files, signal).catch(told("The journal")));
+  const attempt = async (source: string, answer: Promise<TemplateResult | null>): Promise<boolean> => {
+    try {
+      const content = await answer;
+      if (content) show(content);
+      return true;
+    } catch (error) {
+      show(html`<p class="muted">${source} cannot tell: ${withCode(reasonOf(error))}</p>`);
+      return false;
+    }
+  };
+  const hubHasTold = rule !== null && (await attempt("Home Assistant's history", byHub(files, rule, signal)));
+  await attempt("The journal", byJournal(files, hubHasTold, signal));
 }

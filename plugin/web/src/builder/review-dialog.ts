@@ -108,8 +108,8 @@ export class ReviewDialog extends Modal {
         ? { [draft.file.path]: draft.source.with([...draft.path, "shadow"], undefined).text }
         : files;
       await lastWeek(live, rule, signal, (answer) => {
-if (!signal.aborted) this.past = [...this.past, answer];
-});
+        if (!signal.aborted) this.past = [...this.past, answer];
+      });
     } catch (error) {
       if (!signal.aborted) this.notice = `It could not be tried: ${reasonOf(error)}`;
     }

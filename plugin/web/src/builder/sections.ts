@@ -51,8 +51,9 @@ export function panel(title: string, head: unknown, content: unknown): TemplateR
   return html`<section class="card clause" aria-label=${title}><header><h2>${title}</h2>${head}</header>${content}</section>`;
 }
 
-function ruleForm(rule: Slot): TemplateResult {
-  const { keys } = rule.form.table.shapes.rule;
+function ruleForm(entry: Slot): TemplateResult {
+  const { keys } = entry.form.table.shapes.rule;
+  const rule = entry.inOrder(["description", ...keys.map(({ name }) => name)]);
   const kind = rule.keys.includes("on") && !rule.keys.includes("when") ? "on" : "when";
   const clause = (title: string, name: string, head: unknown): TemplateResult => {
     const slot = rule.key(name);

@@ -82,7 +82,12 @@ export class Session {
         if (problem.severity === "error") elsewhere.push(placed);
       } else if (isBlank(value, placed.path) && problem.severity === "error") {
         if (this.wantsToSave) own.push({ ...placed, message: "Fill this in, or remove it.", hint: problem.message });
-      } else if (this.wantsToSave || placed.path.length > 0 || this.draft.savedName !== null) {
+      } else if (
+        this.wantsToSave ||
+        placed.path.length > 0 ||
+        this.draft.savedName !== null ||
+        problem.message.includes(`"${this.title && this.draft.name}"`)
+      ) {
         own.push(placed);
       }
     }

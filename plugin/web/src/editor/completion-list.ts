@@ -46,7 +46,7 @@ function acceptChosenOrFirst(view: EditorView): boolean {
 export function completionList(source: CompletionSource): Extension {
   return [
     // With nothing chosen at first, Enter ends the line and leaves what was typed alone.
-    autocompletion({ override: [source], icons: false, selectOnOpen: false }),
+    autocompletion({ override: [source], icons: false, selectOnOpen: false, interactionDelay: 0 }),
     keymap.of([{ key: "Tab", run: acceptChosenOrFirst }]),
     closeWhenUseless,
   ];

@@ -1,13 +1,10 @@
 import { EditorView } from "@codemirror/view";
 
-/**
- * Makes an insertion of several lines, or over a selection, directly in the text. Left to the browser, as dictation
- * and phone keyboards leave it, the page's elements are rearranged, and reading them back can damage other lines.
- */
+/** Left to itself, Chromium replaces a selection with an element that has a style, which the page's policy forbids. */
 export const plainInsertion = EditorView.domEventHandlers({
   beforeinput({ inputType, data, isComposing }, view) {
-    if (inputType !== "insertText" || data === null || isComposing || view.state.readOnly) return false;
-    if (view.state.selection.main.empty && !/[\r\n]/.test(data)) return false;
+    const { readOnly, selection } = view.state;
+    if (inputType !== "insertText" || data === null || isComposing || readOnly || selection.main.empty) return false;
     view.dispatch(view.state.replaceSelection(data), { scrollIntoView: true, userEvent: "input.type" });
     return true;
   },

@@ -28,7 +28,7 @@ function summary(): string {
   const counts = [errors > 0 && plural(errors, "error"), warnings > 0 && plural(warnings, "warning")];
   return (
     counts.filter(Boolean).join(", ") ||
-    (Object.keys(workspace.edits).length > 0 ? "None with your edits" : "None found")
+    (Object.keys(workspace.edits).length > 0 ? "None found with your edits" : "None found")
   );
 }
 

@@ -4,6 +4,7 @@ import { Checker } from "../house/checker";
 import { fetchStored, isOfPack, isScenarioFile, listFiles } from "../house/stored";
 import { unsavedEdits } from "../house/unsaved-edits";
 import { loggedOut } from "../link/credentials";
+import { hasStatus } from "../link/rest";
 import { Signal } from "../link/signal";
 import { compareNames } from "../widgets/format";
 import { Draft } from "./draft";
@@ -51,8 +52,15 @@ class Workspace {
 
   /** Throws the reason why a new file cannot have that path. */
   async checkIsFree(path: string): Promise<void> {
-    // The server knows nothing of unsaved files, so it cannot refuse for them.
-    if (this.drafts.get(path)?.isEdited || (await fetchStored(path)).etag !== null) {
+    if (/(^|\/)secrets\.ya?ml$/i.test(path))
+      throw new Error("that name is for the secrets, which are never shown here");
+    // The server knows nothing of unsaved files, so it cannot refuse for them. While it is away, saving will tell.
+    const isStored = () =>
+      fetchStored(path).then(
+        ({ etag }) => etag !== null,
+        (error) => (hasStatus(error, 0) ? false : Promise.reject(error)),
+      );
+    if (this.drafts.get(path)?.isEdited || this.#stored?.includes(path) || (await isStored())) {
       throw new Error(`there is a file "${path}" already`);
     }
   }

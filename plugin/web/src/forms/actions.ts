@@ -81,7 +81,13 @@ function actionCard(action: Slot): Card {
         : key.name === "else" && !["if", "choose", "wait"].includes(verb)
           ? "If that fails"
           : labelOf(key.name);
-    return keyRow(key, slot, controls[key.name] ?? field(key, slot, label), label);
+    // A control of its own also has its own ways of being emptied.
+    return keyRow(
+      key.name in controls ? { ...key, required: true } : key,
+      slot,
+      controls[key.name] ?? field(key, slot, label),
+      label,
+    );
   };
   const hasMain = shown.some(({ name }) => name === main.name);
   return {

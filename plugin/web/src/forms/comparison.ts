@@ -5,13 +5,17 @@ import { titleOf } from "../widgets/format";
 import { textOf } from "../yaml/value";
 import { field, keyOf } from "./fields";
 import { select, textInput } from "./inputs";
+import type { Command } from "./picker";
 import type { Slot } from "./slot";
-import type { Subject, Subjects } from "./subjects";
+import type { Subject } from "./subjects";
 import { subjectButton } from "./targets";
 
 const NAME = String.raw`[\p{L}\p{N}_$.]+(?:>[\w.]+)?`;
-const TRUTH = new RegExp(`^(not )?(${NAME})$`, "u");
+const TRUTH = new RegExp(`^(?:not )?(${NAME})$`, "u");
 const COMPARISON = new RegExp(String.raw`^(${NAME}) (==|!=|<=|>=|<|>) ?(-?\d*\.?\d*|"(?:[^"\\]|\\["\\])*")$`, "u");
+
+/** For the states that are no adjectives. */
+const VERBS: Record<string, string> = { motion: "sees motion", smoke: "detects smoke", alarm: "sounds the alarm" };
 
 const EQUALITY: [string, string][] = [
   ["==", "is"],
@@ -25,6 +29,14 @@ const ORDER: [string, string][] = [
   ...EQUALITY,
 ];
 
+/** `operator` is empty for a bare name, and so is `name` for anything but such a name or one comparison. */
+function parse(text: string): { name: string; operator: string; operand: string } {
+  const [, name = "", operator = "", operand = ""] = text.includes("\n")
+    ? []
+    : (COMPARISON.exec(text) ?? TRUTH.exec(text) ?? []);
+  return { name, operator, operand };
+}
+
 /** The test with which the form begins for a subject. */
 function firstTest({ name, domain, value }: Subject): string {
   if (domain.type === "truth") return name;
@@ -33,19 +45,24 @@ function firstTest({ name, domain, value }: Subject): string {
     : `${name} == ${JSON.stringify(typeof value === "string" ? value : "")}`;
 }
 
-function attributeChoice(
-  subject: NonNullable<ReturnType<Subjects["member"]>>,
-  choose: (name: string) => void,
-): unknown {
-  const { owner, attribute } = subject;
-  const plain = Object.entries(owner.entity?.attributes ?? {}).filter(
+/** The attributes by which the subject of a comparison could be compared instead. */
+export function attributeCommands(slot: Slot): Command[] {
+  const { subjects } = slot.form;
+  const { owner } = subjects.member(parse(textOf(slot.value) ?? "").name) ?? {};
+  const keys = Object.entries(owner?.entity?.attributes ?? {}).filter(
     ([key, value]) => typeof value !== "object" && !/^(min|max|step)$|_(min|max)$/.test(key),
   );
-  if (plain.length === 0) return nothing;
-  const options = plain.map(([key]): [string, string] => [key, titleOf(key).toLowerCase()]);
-  return select("What of it", attribute, [["", "state"], ...options], (key) =>
-    choose(key ? `${owner.name}.${key}` : owner.name),
-  );
+  return keys.flatMap(([key]) => {
+    const member = subjects.member(`${owner?.name}.${key}`);
+    return member
+      ? {
+          title: titleOf(key),
+          reading: member.reading,
+          group: "Compare an attribute",
+          run: () => slot.write(firstTest(member)),
+        }
+      : [];
+  });
 }
 
 function operandControl(subject: Subject, operand: string, write: (operand: string) => void): TemplateResult {
@@ -79,23 +96,22 @@ function sentence(slot: Slot): TemplateResult | null {
     slot.write(chosen ? firstTest(chosen) : name);
   };
   if (text === "") return subjectButton("What to test", "", subjects, {}, choose);
-  const [, negation, bare] = TRUTH.exec(text) ?? [];
-  const [, compared, operator, operand] = text.includes("\n") ? [] : (COMPARISON.exec(text) ?? []);
-  const subject = subjects.member(bare ?? compared ?? "");
+  const { operator, operand, ...parsed } = parse(text);
+  const subject = subjects.member(parsed.name);
   if (!subject) return null;
   const { name, domain } = subject;
-  const start = html`${subjectButton("What to test", subject.owner.name, subjects, {}, choose)}${attributeChoice(subject, choose)}`;
+  const start = subjectButton("What to test", name, subjects, {}, choose);
   if (domain.type === "truth") {
     const away = `${name} == "unavailable"`;
-    if (bare === undefined && text !== away) return null;
+    if (operator && text !== away) return null;
     const options: [string, string][] = [
-      [name, `is ${domain.words[0]}`],
+      [name, VERBS[domain.words[0]] ?? `is ${domain.words[0]}`],
       [`not ${name}`, `is ${domain.words[1]}`],
     ];
     if (subject.entity) options.push([away, "is unavailable"]);
-    return html`${start}${select("State", negation ? `not ${name}` : text, options, slot.write)}`;
+    return html`${start}${select("State", text, options, slot.write)}`;
   }
-  if (bare !== undefined) return null;
+  if (!operator) return null;
   return html`${start}
   ${select("Comparison", operator, operand.startsWith('"') ? EQUALITY : ORDER, (to) => slot.write(`${name} ${to} ${operand}`))}
   ${operandControl(subject, operand, (to) => slot.write(`${name} ${operator} ${to}`))}`;

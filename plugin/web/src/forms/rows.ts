@@ -60,7 +60,12 @@ export function missingKeys(keys: Key[], slotOf: SlotOf): Command[] {
 /** A key that is always shown, with its meaning. Emptying it takes it out. */
 export function question(key: Key, slot: Slot, label = labelOf(key.name)): TemplateResult {
   const emptied = slot.seenAs(slot.value, (value) => slot.write(value === "" ? undefined : value));
-  return explained(label, key.meaning, field({ default: "", ...key }, emptied, label), problemsIn(slot));
+  return explained(
+    label,
+    `${key.required ? "Required. " : ""}${key.meaning}`,
+    field({ default: "", ...key }, emptied, label),
+    problemsIn(slot),
+  );
 }
 
 export function explained(

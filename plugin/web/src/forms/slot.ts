@@ -24,6 +24,18 @@ export class Slot {
     return new Slot(this.form, this.path, value, write);
   }
 
+  /** A map into which new keys go where `order` has them, and not at the end. */
+  inOrder(order: string[]): Slot {
+    return this.seenAs(this.value, (written) => {
+      if (!isMapping(written)) return this.write(written);
+      const entries = [...written];
+      const added = entries.length > this.keys.length ? entries.pop() : undefined;
+      const next = entries.findIndex(([key]) => added && order.indexOf(key) > order.indexOf(added[0]));
+      if (added) entries.splice(next < 0 ? entries.length : next, 0, added);
+      this.write(new Map(entries));
+    });
+  }
+
   /** As a map, where a bare value stands for the key `shorthand`. It is written bare while it has no other key. */
   spelledOut(shorthand: string): Slot {
     const { value } = this;

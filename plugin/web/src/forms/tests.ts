@@ -2,10 +2,10 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import type { Key } from "../house/catalogue";
-import { icon } from "../widgets/icons";
+
 import { isList, isMapping, mapping, textOf, type Value, Verbatim, withKeyRenamed } from "../yaml/value";
 import { type Card, cards } from "./cards";
-import { comparison } from "./comparison";
+import { attributeCommands, comparison } from "./comparison";
 import { eventRows, leadsOf, optionsBeside } from "./events";
 import { blankOf, field, keyOf } from "./fields";
 import { addButton, select } from "./inputs";
@@ -16,7 +16,7 @@ import { TIMED_KEYS, WINDOW_KEYS } from "./verdicts";
 import { labelOf } from "./wording";
 
 const GROUPS = ["all", "any", "one"];
-const MARKS = { true: "check", false: "close", unknown: "question", later: "more" } as const;
+const MARKS = { true: "Yes", false: "No", unknown: "?", later: "…" };
 
 function isTimed(test: Value | undefined): boolean {
   if (isMapping(test)) return [...test].some(([key, value]) => TIMED_KEYS.includes(key) || isTimed(value));
@@ -28,7 +28,7 @@ function verdictMark(slot: Slot): TemplateResult {
   const verdict = verdicts.of(slot.value, (expression) => subjects.withValues(expression));
   const words =
     verdict === "later" ? "not known yet" : `${verdict} now${isTimed(slot.value) ? ", leaving its timing aside" : ""}`;
-  return html`<span class="verdict is-${verdict}" role="img" aria-label=${words} title=${words}>${icon(MARKS[verdict])}</span>`;
+  return html`<span class="verdict is-${verdict}" role="img" aria-label=${words} title=${words}>${MARKS[verdict]}</span>`;
 }
 
 function addCondition(list: Slot): TemplateResult {
@@ -109,7 +109,11 @@ function testCard(slot: Slot): Card {
     title: "Condition",
     mark: verdictMark(slot),
     body: [leads.map((key) => (key === event ? own.rows : leadRow(key, map, slot))), rows(keys, others, slotOf)],
-    commands: [...missingKeys(options, slotOf), ...reshaping.map((each) => ({ ...each, group: "This condition" }))],
+    commands: [
+      ...missingKeys(options, slotOf),
+      ...attributeCommands(slotOf("test")),
+      ...reshaping.map((each) => ({ ...each, group: "This condition" })),
+    ],
   };
 }
 

@@ -28,6 +28,7 @@ const WORDS = new Map(
     delay: "Wait for a time",
     wait: "Wait until",
     else: "Otherwise",
+    data: "With data",
     expr: "Expression",
     url: "Address",
     qos: "QoS",

@@ -7,6 +7,7 @@ import { textInput } from "../forms/inputs";
 import { explained } from "../forms/rows";
 import type { Slot } from "../forms/slot";
 import { labelOf } from "../forms/wording";
+import type { Key } from "../house/catalogue";
 import { storeSecret } from "../house/secrets";
 import { ask, reasonOf } from "../link/rest";
 import { plural } from "../widgets/format";
@@ -74,6 +75,12 @@ function fullAddress(typed: string, { scheme, port }: HubType): string {
   return `${scheme}://${text}${/:\d+|\//.test(text) ? "" : `:${port}`}`;
 }
 
+/** `zigbee2mqtt` may also be a topic, but is nearly always yes or no. */
+function asSwitch(key: Key, hub: Slot): Key {
+  const isPlain = key.name === "zigbee2mqtt" && ["", "true", "false"].includes(textOf(hub.key(key.name).value) ?? "?");
+  return isPlain ? { ...key, is: "boolean", meaning: "Its devices appear by themselves.", default: "no" } : key;
+}
+
 export class HubEditor implements Section {
   readonly noun = "hub";
   readonly plural = "Hubs";
@@ -115,7 +122,7 @@ export class HubEditor implements Section {
       type?.title ?? "Settings",
       nothing,
       html`${own.length > 0 ? [address(), login.map((key) => this.#login(key, hub.key(key), key === "token"))] : nothing}
-      ${questions([...hub.form.table.shapes.adapter.keys, ...keys], hub, Object.keys(type?.asks ?? {}), ["type", ...shown])}
+      ${questions([...hub.form.table.shapes.adapter.keys, ...keys.map((key) => asSwitch(key, hub))], hub, Object.keys(type?.asks ?? {}), ["type", ...shown])}
       ${type ? this.#tester(hub) : nothing}`,
     );
   }

@@ -121,7 +121,10 @@ export class SetupPage extends PageElement {
               name,
             );
       await writeFirstHouse(
-        { hub: value === null ? null : { name, value, hasZone }, adminToken: setup.needs_token ? this.#adminToken : null },
+        {
+          hub: value === null ? null : { name, value, hasZone },
+          adminToken: setup.needs_token ? this.#adminToken : null,
+        },
         setup.sample,
       );
     } catch (error) {

@@ -2,7 +2,7 @@
 
 import type { Problem } from "../house/checker";
 import { connection } from "../link/connection";
-import { ask } from "../link/rest";
+import { contentOf, send } from "../link/rest";
 
 export interface Moment {
   at: number;
@@ -66,5 +66,8 @@ export function latestReport(): Report | null {
 export async function renewReport(signal: AbortSignal): Promise<void> {
   const at = connection.now();
   latest = null;
-  latest = { ...(await ask<Omit<Report, "at">>("verify", {}, signal)), at };
+  latest = {
+    ...((await contentOf(await send("api/v1/verify", { method: "POST", signal }))) as Omit<Report, "at">),
+    at,
+  };
 }
