@@ -25,7 +25,6 @@ const RULES = `
   devices:
     stubborn: {adapter: hub, name: Porch socket, initial: off, error: the fuse is out}
     zone: {adapter: hub, name: Study, initial: {state: heat_cool, class: climate, setpoint_low: 18, setpoint_high: 24}}
-  invariants: {dry: lawn and rain}
   packs: {game: {use: lights_out}}
   rules:
     evening_light:
@@ -127,8 +126,16 @@ browserTest("the pages of a house", async ({ start, open }) => {
   await visit("editor", "editor/rules.yaml", page.getByText("None found"));
   await button("Earlier versions").click();
   await audit("versions", dialog(page).locator("del"));
-  await page.goto(`${server.url}#/verify`);
-  await button("Verify the house").click();
+  assertClean();
+});
+
+browserTest("verify", async ({ start, open }) => {
+  const page = await open(
+    await start("switches: {pump: {}, drain: {}}\ninvariants: {apart: pump and drain}"),
+    "#/verify",
+  );
+  const { audit, assertClean } = auditor(page);
+  await page.getByRole("button", { name: "Verify the house" }).click();
   await audit("verify", page.getByRole("heading", { name: "Broken" }));
   assertClean();
 });

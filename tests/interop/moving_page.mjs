@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { browserTest, eventually, waitUntil } from "../browser/harness.mjs";
-import { HASS_TOKEN, HASS_URL, hass, stateOf, turn } from "./hass.mjs";
+import { HASS_TOKEN, HASS_URL, stateOf, turn } from "./hass.mjs";
 
 async function move(state) {
   await turn("input_boolean.motion", state);

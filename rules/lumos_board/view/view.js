@@ -29,7 +29,7 @@ class Page {
   #isBeamInFlight = false;
   #stopReveal = () => {};
 
-  #title = html("h2");
+  #title = html("h1");
   #clock = html("span", { class: "clock", role: "timer" });
   #advice = html("p", { class: "advice", role: "status" });
   #problem = html("p", { class: "problem", role: "alert" });

@@ -205,7 +205,7 @@ export default async function mount(element, client) {
   const leaving = new AbortController();
   const page = new Page(client, setup, canvas, scene, leaving.signal);
   element.className = "maze";
-  element.append(...page.parts);
+  element.append(make("h1", {}, "Maze"), ...page.parts);
 
   let drawn = performance.now();
   requestAnimationFrame(function onFrame(now) {

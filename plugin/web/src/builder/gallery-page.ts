@@ -16,7 +16,7 @@ function offer({ use, description }: PackOffer): TemplateResult {
   return html`<li class="card">
     <h2>${title}</h2>
     <p class="muted">${withCode(description.split("\n\n")[0])}</p>
-    <a class="button" href=${linkTo("new", "packs", use)} aria-label="Use ${title}">Use it</a>
+    <a class="button" href=${linkTo("new", "packs", use)} aria-label="Use ${title}">Use</a>
   </li>`;
 }
 

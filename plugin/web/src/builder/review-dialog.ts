@@ -11,6 +11,9 @@ import { EntryDraft } from "./entry-draft";
 import { atOnce, lastWeek } from "./foresight";
 import type { Session } from "./session";
 
+/** The house goes on while the person reads, and what a save would do at once changes with it. */
+const TRY_AGAIN_MS = 10_000;
+
 const waiting = (what: string) => html`<progress aria-label=${what}></progress>`;
 
 /** Shows what saving or deleting will do, and then does it. It sends `saved` once the house has taken that. */
@@ -24,6 +27,7 @@ export class ReviewDialog extends Modal {
   @state() private isPastKnown = false;
   @state() private notice = "";
   @state() private isSaving = false;
+  #clock = 0;
   #draft!: EntryDraft;
   #asking = new AbortController();
 
@@ -36,10 +40,12 @@ export class ReviewDialog extends Modal {
       : draft;
     if (this.deletes) this.#draft.write(undefined);
     void this.#lookAhead();
+    this.#clock = setInterval(() => this.#tryAgain(), TRY_AGAIN_MS);
   }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
+    clearInterval(this.#clock);
     this.#asking.abort();
   }
 
@@ -114,6 +120,13 @@ export class ReviewDialog extends Modal {
       if (!signal.aborted) this.notice = `It could not be tried: ${reasonOf(error)}`;
     }
     if (!signal.aborted) this.isPastKnown = true;
+  }
+
+  async #tryAgain(): Promise<void> {
+    const { signal } = this.#asking;
+    if (document.hidden || this.isSaving || !this.now) return;
+    const now = await atOnce({ [this.#draft.file.path]: this.#draft.source.text }, signal).catch(() => null);
+    if (now && !signal.aborted) this.now = now;
   }
 
   async #save(): Promise<void> {

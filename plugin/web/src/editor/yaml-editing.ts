@@ -45,6 +45,7 @@ export function yamlEditing(path: string, kind: string, isReadOnly: boolean): Ex
     keymap.of([{ key: "F8", run: nextDiagnostic }, indentWithTab, ...defaultKeymap, ...searchKeymap, ...historyKeymap]),
     EditorState.readOnly.of(isReadOnly),
     EditorView.contentAttributes.of({
+      tabindex: "0",
       "aria-label": `Text of ${path}`,
       "aria-description": "Tab indents. To leave, press Escape and then Tab.",
     }),

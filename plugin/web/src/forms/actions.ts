@@ -1,16 +1,19 @@
 /** Lists of actions. */
 
-import { html, type TemplateResult } from "lit";
+import { html, nothing, type TemplateResult } from "lit";
 import type { Key, Shape } from "../house/catalogue";
 import { isMapping, mapping, type Value } from "../yaml/value";
 import { callControls } from "./calls";
 import { type Card, cards } from "./cards";
+import { eventList, leadsOf } from "./events";
 import { blankOf, field, keyOf } from "./fields";
 import { addButton } from "./inputs";
 import { menu } from "./picker";
 import { keyRow, missingKeys, row, type SlotOf } from "./rows";
 import { settingsForm } from "./settings";
 import type { Slot } from "./slot";
+import { conditions } from "./tests";
+import { TIMED_KEYS } from "./verdicts";
 import { labelOf } from "./wording";
 
 /** They lead the menu, and the rest follow in the table's order. */
@@ -51,6 +54,17 @@ function keysOfAction(action: Slot, verb: string, { shorthand }: Shape): { prese
   };
 }
 
+/** Bare events are waited for, whichever comes first. Anything else is a test. */
+function waitGoal(goal: Slot): unknown {
+  const leads = leadsOf(goal.form.table.shapes.event.keys).map(({ name }) => name);
+  const isEvent = ({ keys }: Slot) =>
+    keys.some((name) => leads.includes(name)) && !keys.some((name) => name !== "for" && TIMED_KEYS.includes(name));
+  const kept = goal.seenAs(goal.value, (value) => goal.write(value ?? ""));
+  if (goal.items.some(isEvent)) return eventList(kept);
+  const instead = addButton("Wait for an event instead", () => goal.write(mapping({ changed: "" })));
+  return [conditions(kept), goal.value === "" ? instead : nothing];
+}
+
 function actionCard(action: Slot): Card {
   if (action.value === "stop") return { title: "Stop", body: row("Stop this run", "") };
   const { actions } = action.form.table;
@@ -65,6 +79,7 @@ function actionCard(action: Slot): Card {
   });
   const controls: Record<string, unknown> = verb === "call" ? callControls(slotOf) : {};
   if (verb === "set" && isMapping(slotOf("set").value)) controls.set = settingsForm(slotOf("set"));
+  if (verb === "wait") controls.wait = waitGoal(slotOf("wait"));
   const shown = keys.filter(({ name, required }) => required || present.includes(name) || name in controls);
   const strangers = present
     .filter((name) => !keys.some((key) => key.name === name))

@@ -1,6 +1,8 @@
 /** The control for a key, by its type in the table of keys. */
 
 import { html, nothing, type TemplateResult } from "lit";
+import { isOnOff } from "../home/controls";
+import { isButton } from "../home/describe";
 import type { Key, Shape } from "../house/catalogue";
 import { topic } from "../link/topics";
 import { asText, isList, isMapping, mapping, Quoted, textOf, type Value, withKey, withKeyRenamed } from "../yaml/value";
@@ -55,6 +57,14 @@ function anyValue(label: string, slot: Slot, placeholder?: string): TemplateResu
   return textInput(label, value instanceof Quoted || /^".*"$/s.test(text) ? `"${text}"` : text, commit, {
     placeholder,
   });
+}
+
+function canBeSwitched(id: string): boolean {
+  const entity = topic("entities").values.get(id);
+  return (
+    entity !== undefined &&
+    (isOnOff(entity) || isButton(entity) || entity.class === "climate" || entity.class === "media_player")
+  );
 }
 
 async function namesOf(kind: string): Promise<string[]> {
@@ -161,9 +171,14 @@ export function field(key: Key, slot: Slot, label = labelOf(key.name)): unknown 
   if (key.is === "shapes") return shapeList(key, slot);
   if (slot.form.viewOf(slot.path) === "yaml") return yamlField(label, slot);
   if (key.is === "targets" || key.is === "target") {
+    const isTarget = /^(turn_|toggle)/.test(key.name);
     if (isMapping(value)) return shapeForm(label, shapes["hub target"], slot);
     if (isFlat)
-      return targets(label, slot, { isSingle: key.is === "target", isTarget: /^(turn_|toggle)/.test(key.name) });
+      return targets(label, slot, {
+        isSingle: key.is === "target",
+        isTarget,
+        fits: isTarget ? canBeSwitched : undefined,
+      });
   } else if (key.is === "shape") {
     if (isMap || (isScalar && shapes[key.detail].shorthand)) return shapeForm(label, shapes[key.detail], slot);
   } else if (key.is === "named") {

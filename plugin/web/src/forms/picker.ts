@@ -8,6 +8,7 @@ import { matcher, plural } from "../widgets/format";
 import { Modal } from "../widgets/modal";
 import { searchBox, withCode } from "../widgets/parts";
 
+const LIVE_PAUSE_MS = 500;
 const MOST_SHOWN = 100;
 const FEWEST_FOR_SEARCH = 9;
 
@@ -28,11 +29,11 @@ class Picker extends Modal {
   takesOther = false;
   chosen: string | null = null;
   @state() private query = "";
+  #pause = 0;
 
   constructor() {
     super();
-    this.follow(topic("entities"));
-    this.follow(topic("variables"));
+    for (const name of ["entities", "variables"] as const) this.follow<unknown>(topic(name), () => this.#drawSoon());
     this.follow(routeChanged, () => {
       this.close();
       return false;
@@ -77,6 +78,15 @@ class Picker extends Modal {
       <span><b>${title}</b> ${note ? html`<small>${withCode(note)}</small>` : nothing}</span>
       ${reading ? html`<span class="chip">${reading}</span>` : nothing}
     </button>`;
+  }
+
+  /** A large hub has news many times a second. */
+  #drawSoon(): boolean {
+    this.#pause ||= setTimeout(() => {
+      this.#pause = 0;
+      this.requestUpdate();
+    }, LIVE_PAUSE_MS);
+    return false;
   }
 
   #choose(value: string): void {

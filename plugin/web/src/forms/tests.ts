@@ -18,6 +18,8 @@ import { labelOf } from "./wording";
 const GROUPS = ["all", "any", "one"];
 const MARKS = { true: "Yes", false: "No", unknown: "?", later: "…" };
 
+const TIMING_NOTE = html`<small class="timing">* At this moment, leaving the timing aside.</small>`;
+
 function isTimed(test: Value | undefined): boolean {
   if (isMapping(test)) return [...test].some(([key, value]) => TIMED_KEYS.includes(key) || isTimed(value));
   return isList(test) && test.some(isTimed);
@@ -28,7 +30,7 @@ function verdictMark(slot: Slot): TemplateResult {
   const verdict = verdicts.of(slot.value, (expression) => subjects.withValues(expression));
   const words =
     verdict === "later" ? "not known yet" : `${verdict} now${isTimed(slot.value) ? ", leaving its timing aside" : ""}`;
-  return html`<span class="verdict is-${verdict}" role="img" aria-label=${words} title=${words}>${MARKS[verdict]}</span>`;
+  return html`<span class="verdict is-${verdict}" role="img" aria-label=${words} title=${words}>${MARKS[verdict]}${verdict !== "later" && isTimed(slot.value) ? "*" : ""}</span>`;
 }
 
 function addCondition(list: Slot): TemplateResult {
@@ -108,7 +110,11 @@ function testCard(slot: Slot): Card {
   return {
     title: "Condition",
     mark: verdictMark(slot),
-    body: [leads.map((key) => (key === event ? own.rows : leadRow(key, map, slot))), rows(keys, others, slotOf)],
+    body: [
+      leads.map((key) => (key === event ? own.rows : leadRow(key, map, slot))),
+      rows(keys, others, slotOf),
+      others.some((name) => TIMED_KEYS.includes(name)) ? TIMING_NOTE : nothing,
+    ],
     commands: [
       ...missingKeys(options, slotOf),
       ...attributeCommands(slotOf("test")),
