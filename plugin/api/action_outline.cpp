@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "expr/json.hpp"
 #include "expr/time/time_text.hpp"
+#include "model/attributes.hpp"
 #include "model/timed_options.hpp"
 
 namespace lamplighter::api {
@@ -15,6 +17,15 @@ using config::Field;
 using config::kNone;
 using expr::Value;
 namespace action = config::action;
+
+/// On, off, and levels such as `brightness`. Any other value may be a code.
+bool is_harmless(const Field& setting) {
+  const auto is_level = [](const expr::Member& each) {
+    return each.value.is_bool() || std::ranges::count(config::kSettableAttributes, each.key.as_text()) > 0;
+  };
+  return setting.is_constant() && (setting.value.is_bool() || (setting.value.is_object() &&
+                                                               std::ranges::all_of(setting.value.members(), is_level)));
+}
 
 class Outliner {
  public:
@@ -100,7 +111,7 @@ class Outliner {
       case Kind::rule: return house_.rules[test.index].name + " is set";
       case Kind::tracked: return words(rule_.tracked[test.index]);
       case Kind::window: return house_.sources.rest_of_map(test.place);
-      case Kind::event: return house_.sources.rest_of_map(test.event->place);
+      case Kind::event: return config::as_written(*test.event, house_.sources);
       case Kind::timed: break;
     }
     const Field& duration = test.option->duration;
@@ -114,7 +125,8 @@ class Outliner {
       const std::string name = variable != kNone        ? house_.variables[variable].name
                                : rule_variable != kNone ? rule_.variables[rule_variable].name
                                                         : words(entities);
-      return write.mode == action::Write::Mode::set ? name + " to " + words(part.value) : name;
+      const bool shows_value = is_admin_ || (variable == kNone && rule_variable == kNone && is_harmless(part.value));
+      return write.mode == action::Write::Mode::set && shows_value ? name + " to " + words(part.value) : name;
     };
     return {std::array{"set", "turn_on", "turn_off", "toggle"}[static_cast<std::size_t>(write.mode)],
             joined(write.parts, "; ", describe)};
@@ -127,10 +139,13 @@ class Outliner {
   [[nodiscard]] Line line_of(const action::Snapshot& snapshot) const {
     return {snapshot.restores ? "restore" : "snapshot", words(snapshot.entities)};
   }
-  [[nodiscard]] Line line_of(const action::Script& script) const { return {"script", source(script.program)}; }
+  [[nodiscard]] Line line_of(const action::Script& script) const {
+    return {"script", is_admin_ ? source(script.program) : ""};
+  }
   [[nodiscard]] Line line_of(const action::Let& let) const {
-    return {"let", joined(let.locals, "; ",
-                          [&](const auto& each) { return rule_.locals[each.first] + " = " + source(each.second); })};
+    return {"let", joined(let.locals, "; ", [&](const auto& each) {
+              return rule_.locals[each.first] + (is_admin_ ? " = " + source(each.second) : "");
+            })};
   }
   [[nodiscard]] Line line_of(const action::Choose& choose) const {
     Line line{choose.branches.size() == 1 ? "if" : "choose"};
@@ -159,7 +174,7 @@ class Outliner {
   [[nodiscard]] Line line_of(const action::Delay& delay) const { return {"delay", length(delay.duration)}; }
   [[nodiscard]] Line line_of(const action::Wait& wait) const {
     const action::Wait::Goal& goal = *wait.goal;
-    const auto of_event = [&](const config::Event& event) { return house_.sources.rest_of_map(event.place); };
+    const auto of_event = [&](const config::Event& event) { return config::as_written(event, house_.sources); };
     return {"wait",
             (goal.test ? "until " + words(*goal.test) : "for " + joined(goal.events, " or ", of_event)) +
                 (goal.timeout.is_given() ? ", at most " + length(goal.timeout) : ""),
@@ -177,7 +192,7 @@ class Outliner {
     const std::string_view verb = config::name_of(send.kind);
     const std::string_view main = send.kind == action::Send::Kind::call ? "service" : "message";
     const Field shown = member_of(send.fields, main);
-    if (!is_admin_) return {verb, shown.is_given() ? words(shown) : ""};
+    if (!is_admin_) return {verb, shown.is_given() && send.kind != action::Send::Kind::log ? words(shown) : ""};
     const std::string all = words(send.fields);
     return {verb, all.starts_with(fmt::format("{}: ", main)) ? all.substr(main.size() + 2) : all};
   }

@@ -81,7 +81,7 @@ class Inspector {
   }
 
   ConditionStatus event(const config::Event& given) {
-    ConditionStatus status{.kind = "event", .text = in_.house.sources.rest_of_map(given.place), .place = given.place};
+    ConditionStatus status{.kind = "event", .text = as_written(given, in_.house.sources), .place = given.place};
     Inspection inspection{in_, id_};
     try_out(inspection, status, [&](Conditions& conditions) { conditions.matches(given, {}, false); });
     return status;
@@ -116,8 +116,8 @@ class Inspector {
   std::string text_of(const Condition& given, Inspection& inspection) const {
     if (given.kind == Condition::Kind::rule) return in_.house.rules[given.index].name;
     if (given.kind == Condition::Kind::assumed) return given.index == 1 ? "true" : "false";
-    if (given.timing || given.event)
-      return in_.house.sources.rest_of_map(given.event ? given.event->place : given.place);
+    if (given.event) return as_written(*given.event, in_.house.sources);
+    if (given.timing) return in_.house.sources.rest_of_map(given.place);
     if (!given.option) return {};
     const config::Field& length = given.option->duration;
     return given.option->describe(length.is_given() ? expr::format_duration(inspection.duration(length)) : "");
@@ -157,7 +157,7 @@ std::vector<std::pair<std::string, ConditionStatus>> inspect(const Evaluator& in
   if (rule.constraint) parts.emplace_back("if", inspector.condition(*rule.constraint));
   const bool is_manual = keep.manual_until > in.clock.now();
   for (const config::KeepLine& line : rule.lines) {
-    ConditionStatus status{.kind = "all", .text = in.house.sources.rest_of_map(line.place), .place = line.place};
+    ConditionStatus status{.kind = "all", .text = in.house.sources.rest_of_line(line.place), .place = line.place};
     status.verdict = expr::truth_from(!line.manual.is_given() || is_manual);
     if (line.manual.is_given() && is_manual) status.deadline = in.clock.wall_at(keep.manual_until);
     if (line.when) {

@@ -112,6 +112,12 @@ inline constexpr auto kEventKeys =
                                      "request", "becomes", "hub_trigger", "start"});
 static_assert(kEventKeys.size() == static_cast<std::size_t>(Event::Kind::start) + 1, "an event has no key");
 
+/// For anybody to read. Of an event that may have a key written in it, such as a webhook's id, that is the first line.
+inline std::string as_written(const Event& event, const Sources& sources) {
+  const bool may_have_key = event.kind >= Event::Kind::named && event.kind != Event::Kind::becomes;
+  return may_have_key ? sources.rest_of_line(event.place) : sources.rest_of_map(event.place);
+}
+
 class TimedOption;
 
 /// What the manual calls a test. An option wraps the condition that it is written on, which is its first part.

@@ -85,7 +85,7 @@ browserTest("150 rules have folders, filters, descriptions and last runs", async
   await button(page, "All").click();
   await page.getByRole("searchbox").fill("hall number 49");
   await link(page, /Hall 49 Lights number 49\./).click();
-  await page.getByRole("region", { name: "Actions" }).getByText("Log hi").waitFor();
+  await page.getByRole("region", { name: "Actions", exact: true }).getByText("Log hi").waitFor();
 
   await page.getByRole("img", { name: "1 alert" }).waitFor();
   await link(page, "Home").click();

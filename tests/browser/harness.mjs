@@ -28,7 +28,7 @@ export const ROOT = path.resolve(path.dirname(fileURLToPath(import.meta.url)), "
 export const PHONE = { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true };
 
 /** Milliseconds after which a wait counts as a hang. No test depends on anything being faster than this. */
-export const PATIENCE = Number(process.env.PAT ?? 60_000);
+export const PATIENCE = 60_000;
 
 const SANITIZER_REPORT = /Sanitizer|\.[ch]pp:\d+:\d+: runtime error:|terminate called|Assertion .* failed/;
 const LISTENING = /listening on http:\/\/\S+:(\d+)/;

@@ -13,20 +13,34 @@ const field = (page, name) => page.getByRole("textbox", { name, exact: true });
 const statusWith = async (server, token) =>
   (await fetch(`${server.url}api/v1/entities`, { headers: { Authorization: `Bearer ${token}` } })).status;
 
-browserTest("just trying it gives the sample house, in the browser's time zone", async ({ start, open }) => {
-  const server = await start({});
-  const page = await open(server, "#/rules", { timezoneId: "Asia/Tokyo" });
-  await button(page, "Just try it").click();
-  await button(page, "Create the house").click();
-  await page.getByRole("link", { name: "See your devices" }).click();
-  await page.getByRole("switch", { name: "motion" }).click();
-  await page.getByRole("switch", { name: "lamp", checked: true }).waitFor();
-  assert.equal((await server.call("systime")).timezone, "Asia/Tokyo");
-  assert.match(
-    execFileSync(process.env.LAMPLIGHTER, ["test", server.house], { encoding: "utf8" }),
-    /2 passed, 0 failed/,
-  );
-});
+browserTest(
+  "the tutorial: just trying it gives the sample house in the browser's time zone, and a rule is built",
+  async ({ start, open }) => {
+    const server = await start({});
+    const page = await open(server, "#/rules", { timezoneId: "Asia/Tokyo" });
+    await button(page, "Just try it").click();
+    await button(page, "Create the house").click();
+    await page.getByRole("link", { name: "See your devices" }).click();
+    await page.getByRole("switch", { name: "motion" }).click();
+    await page.getByRole("switch", { name: "lamp", checked: true }).waitFor();
+    assert.equal((await server.call("systime")).timezone, "Asia/Tokyo");
+
+    await page.getByRole("link", { name: "Rules" }).click();
+    await page.getByRole("link", { name: "New rule" }).click();
+    await field(page, "Name").fill("Welcome");
+    await chooseSubject(part(page, "When"), "guests");
+    await add(part(page, "Then"), "action", "Notify");
+    await field(page, "Notify").fill("The guests are here.");
+    await save(page);
+    await page.getByRole("link", { name: "Home" }).click();
+    await page.getByRole("switch", { name: "guests" }).click();
+    await part(page, "Messages").getByText("The guests are here.").waitFor();
+    assert.match(
+      execFileSync(process.env.LAMPLIGHTER, ["test", server.house], { encoding: "utf8" }),
+      /2 passed, 0 failed/,
+    );
+  },
+);
 
 ownNetworkTest("beyond loopback it takes the code, and ends with an admin token", async ({ start, open }) => {
   const server = await start({}, { address: "0.0.0.0" });

@@ -164,18 +164,26 @@ class Forms(Case):
                          ["fresh fired, with guests on and brief on", "lamp went on"])
         self.assertFalse(server.state("lamp"))
 
-    def test_only_an_admin_sees_what_an_effect_sends(self):
+    def test_only_an_admin_sees_what_may_be_a_password(self):
         self.write("hook: a-secret-path", "secrets.yaml")
         server = self.start(f"""
             access: {{tokens: {{owner: {{token: {TOKEN}, scope: admin}}, guest: {{token: x{TOKEN}, scope: read}}}}}}
+            variables: {{pin: {{private: true}}}}
+            switches: {{lamp: {{kind: dimmer}}, keypad: {{kind: text}}}}
             rules:
               ring:
                 on: {{event: ring}}
-                then: [http: {{url: "http://127.0.0.1:1/", password: written-out, body: !secret hook}}, delay: 90s]
+                then:
+                  - http: {{url: "http://127.0.0.1:1/", password: written-out, body: !secret hook}}
+                  - delay: 90s
+                  - set: {{keypad: "4711", lamp: {{brightness: 40}}, pin: 4711}}
+                  - script: pin = 4711
               hidden: {{private: true, on: start, then: [log: Here]}}
             """)
         [then] = server.get("rule/ring/actions", bearer(f"x{TOKEN}")).json
-        self.assertEqual([(each["verb"], each["text"]) for each in then["actions"]], [("http", ""), ("delay", "1m30s")])
+        self.assertEqual([(each["verb"], each["text"]) for each in then["actions"]],
+                         [("http", ""), ("delay", "1m30s"), ("set", "keypad; lamp to brightness: 40; pin"),
+                          ("script", "")])
         shown = server.get("rule/ring/actions", bearer(TOKEN)).text
         self.assertEqual(("written-out" in shown, "a-secret-path" in shown), (True, False))
         self.assert_error(server.get("rule/hidden/actions", bearer(f"x{TOKEN}")), 404)

@@ -31,12 +31,9 @@ export function questions(keys: Key[], entry: Slot, first: string[], leftOut: st
   const isFirst = ({ name, required }: Key) => required || first.includes(name);
   const extra = (key: Key) => {
     const slot = entry.key(key.name);
-    return explained(
-      labelOf(key.name),
-      key.meaning,
-      [field(key, slot), iconButton(`Remove ${labelOf(key.name)}`, "close", () => slot.write(undefined))],
-      problemsIn(slot),
-    );
+    const label = key.title ?? labelOf(key.name);
+    const control = [field(key, slot, label), iconButton(`Remove ${label}`, "close", () => slot.write(undefined))];
+    return explained(label, key.meaning, control, problemsIn(slot));
   };
   const more = missingKeys(
     offered.filter((key) => !isFirst(key)),
@@ -115,7 +112,15 @@ function plainForm(
     const entry = shorthand ? slot.spelledOut(shorthand) : slot;
     if (!isMapping(entry.value) && entry.value !== null) return panel("Settings", nothing, yamlField("It", slot));
     const all = [...keys, ...more(entry).filter((key) => !keys.some(({ name }) => name === key.name))];
-    return panel("Settings", nothing, questions(all, entry, first(entry)));
+    return panel(
+      "Settings",
+      nothing,
+      questions(
+        all.map((key) => (key.name === "name" ? { ...key, title: "Shown as" } : key)),
+        entry,
+        first(entry),
+      ),
+    );
   };
 }
 

@@ -134,7 +134,7 @@ function namedValues(label: string, key: Key, slot: Slot): TemplateResult {
     </div>`;
   };
   const add = () => slot.write(withKey(map, "", map.get("") ?? (key.detail ? new Map() : "")));
-  return html`<div class="block">${slot.keys.map(entry)}${addButton(`Add to ${label.toLowerCase()}`, add)}</div>`;
+  return html`<div class="block">${slot.keys.map(entry)}${addButton("Add a name and value", add)}</div>`;
 }
 
 function shapeForm(label: string, shape: Shape, slot: Slot): TemplateResult {

@@ -14,6 +14,7 @@ export interface TextOptions {
   required?: boolean;
 }
 
+const LONGEST_LINE = 60;
 let lists = 0;
 
 /**
@@ -36,7 +37,8 @@ export class TextInput extends PageElement {
     const { kind = "text", placeholder = "", suggestions = [], required = false } = this.options;
     const shown = this.typed ?? this.value;
     // An input would drop the line breaks, and changing the element while typing would drop the focus.
-    if (this.typed === null) this.#hasLines = kind === "yaml" || shown.includes("\n");
+    if (this.typed === null)
+      this.#hasLines = kind === "yaml" || shown.includes("\n") || (kind === "code" && shown.length > LONGEST_LINE);
     const control = this.#hasLines
       ? html`<textarea
           class=${kind} aria-label=${this.label} rows=${Math.min(shown.split("\n").length + 1, 30)} spellcheck="false"

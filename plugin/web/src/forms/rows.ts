@@ -3,6 +3,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import type { Key } from "../house/catalogue";
 import { withCode } from "../widgets/parts";
+import { textOf } from "../yaml/value";
 import { problemsIn } from "./cards";
 import { blankOf, field, keyOf } from "./fields";
 import { iconButton } from "./inputs";
@@ -28,9 +29,11 @@ export function row(
 }
 
 export function keyRow(key: Key, slot: Slot, control = field(key, slot), label = labelOf(key.name)): TemplateResult {
+  // Each entity has a button of its own for that.
+  const hasEntities = key.is === "targets" && slot.list.some((each) => textOf(each));
   return row(label, control, {
     isWide: WIDE_TYPES.includes(key.is),
-    remove: key.required ? undefined : () => slot.write(undefined),
+    remove: key.required || hasEntities ? undefined : () => slot.write(undefined),
   });
 }
 
@@ -49,7 +52,7 @@ export function missingKeys(keys: Key[], slotOf: SlotOf): Command[] {
     .map((key) => {
       const slot = slotOf(key.name);
       return {
-        title: labelOf(key.name),
+        title: key.title ?? labelOf(key.name),
         note: key.meaning,
         group: "Add",
         run: () => slot.write(blankOf(key, slot.form.table.shapes)),
@@ -58,7 +61,8 @@ export function missingKeys(keys: Key[], slotOf: SlotOf): Command[] {
 }
 
 /** A key that is always shown, with its meaning. Emptying it takes it out. */
-export function question(key: Key, slot: Slot, label = labelOf(key.name)): TemplateResult {
+export function question(key: Key, slot: Slot): TemplateResult {
+  const label = key.title ?? labelOf(key.name);
   const emptied = slot.seenAs(slot.value, (value) => slot.write(value === "" ? undefined : value));
   return explained(
     label,

@@ -13,6 +13,8 @@ export interface Key {
   detail: string;
   required: boolean;
   beside: string;
+  /** Its label, if that is not made from its name. */
+  title?: string;
   /** For a pack's parameter: what it is if it is left out. */
   default?: string;
   /** For one whose choices may have spaces in them. */
