@@ -6,6 +6,7 @@
 #include <array>
 
 #include "expr/json.hpp"
+#include "expr/text/unicode.hpp"
 #include "expr/time/time_text.hpp"
 #include "model/attributes.hpp"
 #include "model/timed_options.hpp"
@@ -64,7 +65,9 @@ class Outliner {
     return fmt::format("{}", fmt::join(words, between));
   }
 
-  [[nodiscard]] const std::string& source(config::ProgramId program) const { return house_.programs[program].source; }
+  [[nodiscard]] std::string source(config::ProgramId program) const {
+    return std::string{expr::trim(house_.programs[program].source)};
+  }
 
   [[nodiscard]] std::string words(const Value& value) const {
     if (value.is_entity()) return house_.entities[value.as_entity()].name;
@@ -79,7 +82,7 @@ class Outliner {
     const auto of_part = [&](const Field& part) { return words(part); };
     switch (field.kind) {
       case Field::Kind::constant: return words(field.value);
-      case Field::Kind::expression: return "${{" + source(field.program) + "}}";
+      case Field::Kind::expression: return "${{ " + source(field.program) + " }}";
       case Field::Kind::text:
       case Field::Kind::escaped: return joined(field.parts, "", of_part);
       case Field::Kind::list: return joined(field.parts, ", ", of_part);

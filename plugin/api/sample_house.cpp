@@ -57,6 +57,7 @@ scenarios:
   - name: guests get more light
     given: {motion: off, lamp: off, guests: on}
     steps:
+      - sent: any                          # what other rules do about guests is not the subject here
       - report: {motion: on}
       - sent: [{lamp: {brightness: 100}}]
 )";

@@ -185,7 +185,9 @@ browserTest("a file that was never saved is renamed and discarded without the se
   await eventually(() => tabs(page), ["house.yaml", "second.yaml"]);
   assert.deepEqual(disk(server), { "house.yaml": HOUSE });
 
+  await page.getByText("Offline.").waitFor();
   await server.start();
+  await page.getByText("Offline.").waitFor({ state: "detached" });
   await tab(page, "second.yaml").click();
   await text(page, "second.yaml").press("Control+s");
   await eventually(() => disk(server), { "house.yaml": HOUSE, "second.yaml": "# keep" });

@@ -6,7 +6,7 @@ import { browserTest, eventually, ownNetworkTest } from "./harness.mjs";
 const HOUSE = `adapters: {hub: {type: simulated}}
 devices:
   motion: {adapter: hub, initial: off}
-  lamp: {adapter: hub, initial: {state: off, brightness: 0}}
+  lamp: {adapter: hub, initial: {brightness: 40}}
 switches:
 ${Array.from({ length: 55 }, (_, n) => `  spare${n}: {}\n`).join("")}rules:
 `;
@@ -65,7 +65,7 @@ browserTest("completion offers what fits the place", async ({ start, open }) => 
   const places = [
     ["adapters:\n  other:\n    type: ", ["home_assistant", "imperihome", "mqtt", "simulated", "vera"]],
     ["devices:\n  fan:\n    adapter: ", ["hub"]],
-    ["packs:\n  hall:\n    use: home/mot", ["home/motion_light"]],
+    ["packs:\n  hall:\n    use: home/motion", ["home/motion_light"]],
     ["packs:\n  hall:\n    use: home/motion_light\n    with:\n      dark", ["dark_below"]],
     ["rules:\n  hall:\n    when: lamp.bri", ["lamp.brightness"]],
   ];

@@ -117,7 +117,7 @@ class OpenApi(Case):
                 reply = self.try_out(method, path, client)
                 self.assertEqual(reply.status, status)
                 self.assert_described(reply, operation["responses"]["default"])
-        self.assertEqual(open_to_all, ["/alive"])
+        self.assertEqual(open_to_all, ["/alive", "/setup"])
 
     def test_the_manual_has_the_same_routes(self):
         table = (ROOT / "docs/rest.md").read_text(encoding="utf-8").split("## Routes\n")[1].split("\n## ")[0]

@@ -268,7 +268,8 @@ class Drafts(EditorCase):
     def test_scenarios_run_on_the_drafts_and_not_on_the_live_house(self):
         server = self.start()
         self.assertEqual(server.call("test", {})["results"],
-                         [{"file": "house.test.yaml", "line": 2, "name": "a change counts", "failure": ""}])
+                         [{"file": "house.test.yaml", "line": 2, "name": "a change counts", "failure": "",
+                           "shown": "  visits: 1\n"}])
         drafts = {"house.yaml": HOUSE.replace("+= 1", "+= 2"), "new.test.yaml": SCENARIOS.replace("s: 1", "s: 2")}
         old, new = server.call("test", {"files": drafts})["results"]
         self.assertIn("visits", old["failure"])
@@ -325,8 +326,8 @@ class Scratchpad(EditorCase):
         server = self.start()
         server.perform("lamp", "turn_on")
         self.assertEqual(server.call("eval", {"expr": "[lamp, double(dial), visits, trail]"}),
-                         {"value": [True, 8, 1, [1]], "unknown": False})
-        self.assertEqual(server.call("eval", {"expr": "unknown + 1"}), {"value": None, "unknown": True})
+                         {"value": [True, 8, 1, [1]], "unknown": False, "word": None})
+        self.assertEqual(server.call("eval", {"expr": "unknown + 1"}), {"value": None, "unknown": True, "word": "unknown"})
         self.assertNotIn("swordfish", server.call("eval", {"expr": "password"})["value"])
 
     def test_eval_changes_nothing(self):
@@ -349,5 +350,5 @@ class Scratchpad(EditorCase):
         names = server.call("names")
         self.assertLessEqual({"abs", "getEntity"}, set(names.pop("builtins")))
         self.assertEqual(names, {"entities": ["dial", "lamp"], "variables": ["password", "trail", "visits"],
-                                 "functions": ["double"]})
+                                 "functions": ["double"], "routines": []})
         self.assertEqual(server.call("schema"), json.loads(self.command("schema").stdout))

@@ -207,7 +207,7 @@ ON_VERA = {
     "fumes": (vera.CARBON_MONOXIDE, "DevCO2Alert", ALARM),
     "thermostat": (vera.THERMOSTAT, "DevThermostat", {
         "curmode": "heat", "curtemp": "19.5", "cursetpoint": "21", "availablemodes": "off,heat,cool,auto",
-        "curfanmode": "auto", "availablefanmodes": "auto,on,periodic", "step": "0.5"}),
+        "curfanmode": "auto", "availablefanmodes": "auto,on,periodic", "step": "0.5", "minVal": "0", "maxVal": "100"}),
     "warmth": (vera.THERMOMETER, "DevTemperature", {"Value": "20.5"}),
     "damp": (vera.HYGROMETER, "DevHygrometry", {"Value": "48"}),
     "daylight": (vera.LIGHT_SENSOR, "DevLuminosity", {"Value": "120"}),

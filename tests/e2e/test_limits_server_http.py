@@ -117,7 +117,9 @@ class Editor(Case):
 
         longest = 8 * MEBIBYTE - len(report(1).body) + 1
         self.assertEqual(len(report(longest).body), 8 * MEBIBYTE)
-        for excess in (1, 30_000, 500_000):
+        self.assert_error(report(longest + 1), 500, "more than 8 MiB")
+        # Well past the limit, the report is refused before it is written.
+        for excess in (30_000, 500_000):
             with self.subTest(excess):
-                self.assert_error(report(longest + excess), 500, "more than 8 MiB")
+                self.assert_error(report(longest + excess), 400, "longer than 8 MiB")
         self.assertEqual(report(1).status, 200)
