@@ -41,7 +41,7 @@ class Outliner {
       if (block == kNone) continue;
       expr::Items actions;
       for (const config::Action& each : house_.blocks[block].actions) {
-        Line line = std::visit([this](const auto& what) { return line_of(what); }, each.what);
+        Line line = std::visit([this](const auto& what) { return this->line_of(what); }, each.what);
         line.parts.emplace_back("if that fails", each.otherwise);
         actions.push_back(Value::object({{"verb", line.verb}, {"text", line.text}, {"parts", outline(line.parts)}}));
       }

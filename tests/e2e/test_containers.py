@@ -105,7 +105,8 @@ class AddOn(ContainerCase):
         self.assertEqual(f"lamplighter {self.setting('version')}\n", self.command("--version").stdout)
 
     def test_the_examples_in_its_manual_load(self):
-        self.write(f"adapters: {{hass: {{type: home_assistant, url: 'ws://supervisor/core/websocket', token: {TOKEN}}}}}")
+        self.write("adapters:\n"
+                   f"  hass: {{type: home_assistant, url: 'ws://supervisor/core/websocket', token: {TOKEN}}}")
         self.write("panel_token: panel-0123456789abcdef", "secrets.yaml")
         for number, example in enumerate(re.findall(r"(?s)```yaml\n(.*?)```", read(ADDON / "DOCS.md"))):
             self.write(example, f"example{number}.yaml")

@@ -327,7 +327,8 @@ class Scratchpad(EditorCase):
         server.perform("lamp", "turn_on")
         self.assertEqual(server.call("eval", {"expr": "[lamp, double(dial), visits, trail]"}),
                          {"value": [True, 8, 1, [1]], "unknown": False, "word": None})
-        self.assertEqual(server.call("eval", {"expr": "unknown + 1"}), {"value": None, "unknown": True, "word": "unknown"})
+        self.assertEqual(server.call("eval", {"expr": "unknown + 1"}),
+                         {"value": None, "unknown": True, "word": "unknown"})
         self.assertNotIn("swordfish", server.call("eval", {"expr": "password"})["value"])
 
     def test_eval_changes_nothing(self):
