@@ -178,12 +178,17 @@ test("writing any entry of any example or pack as it is changes no byte", () => 
   assert.ok(count > 500, `only ${count} entries`);
 });
 
-test("seeded edits of every shipped rule are all carried out, and touch no line outside it", () => {
-  let seed = 20;
-  const below = (count) => {
+/** Gives a function that draws a whole number below its argument. */
+function seeded(start) {
+  let seed = start;
+  return (count) => {
     seed = (seed * 48271) % 2147483647;
     return seed % count;
   };
+}
+
+test("seeded edits of every shipped rule are all carried out, and touch no line outside it", () => {
+  const below = seeded(20);
   const pick = (list) => list[below(list.length)];
   const fresh = () =>
     pick([
@@ -226,4 +231,77 @@ test("seeded edits of every shipped rule are all carried out, and touch no line 
       }
     }
   }
+});
+
+const COMMENTED = `rules:
+  hall:  # 1
+    # 2
+    when:
+      all: [  # 3
+        motion,  # 4
+        # 5
+        {test: dark,  # 6
+         for: 5m},  # 7
+        'guests'  # 8
+        ]  # 9
+    then:  # 10
+      # 11
+      - turn_on: lamp  # 12
+      - script: |  # 13
+          count += 1 # not a comment
+      # 14
+      - if: late  # 15
+        then: [notify: "Late",  # 16
+          log: later]
+        # 17
+        else:
+          - delay: 2m  # 18
+      # 19
+    reset: {turn_off: fan}  # 20
+  # 21
+  porch: {when: door}  # 22
+`;
+const commentsIn = (text) => text.match(/# \d+/g).sort();
+
+test("seeded moves, regroupings and additions keep each comment, once", () => {
+  const below = seeded(21);
+  const changed = (value) => {
+    const members = isMapping(value) || isList(value) ? [...value.entries()] : [];
+    if (members.length === 0) return [mapping({ wrapped: value }), [value, "more"]][below(2)];
+    const at = below(members.length);
+    const [key, inner] = members[at];
+    const changes = [
+      () => members.splice(below(members.length + 1), 0, [`added${below(1e6)}`, "new"]),
+      () => members.splice(below(members.length), 0, ...members.splice(at, 1)),
+      () => members.splice(at, 1, [key, mapping({ any: [inner, "other"] })]),
+      () => members.splice(at, 1, [key, [inner]]),
+      ...Array(4).fill(() => members.splice(at, 1, [key, changed(inner)])),
+    ];
+    changes[below(changes.length)]();
+    return isList(value) ? members.map(([, each]) => each) : new Map(members);
+  };
+  for (let round = 0; round < 1000; round++) {
+    const text = edited(HALL, (rule) => Array.from({ length: 1 + below(4) }).reduce(changed, rule), COMMENTED);
+    assert.deepEqual(commentsIn(text), commentsIn(COMMENTED), text);
+  }
+});
+
+test("a comment goes with what is removed, and when it is typed away", () => {
+  const gone = (change) => {
+    const left = commentsIn(edited([...HALL, "then"], change, COMMENTED));
+    return commentsIn(COMMENTED).filter((comment) => !left.includes(comment));
+  };
+  assert.deepEqual(
+    gone(([, ...rest]) => rest),
+    ["# 11", "# 12"],
+  );
+  assert.deepEqual(
+    gone(([first, second, third]) => [first, second, parseTyped(print(third).replace("# 17", ""))]),
+    ["# 17"],
+  );
+});
+
+test("a move that would make a comment part of a script is refused", () => {
+  const text = "then:\n  - script: |\n      count += 1\n  - delay: 2m\n      # deep\nreset: []\n";
+  assert.throws(() => edited(["then"], ([first, second]) => [second, first], text), /cannot change safely/);
 });

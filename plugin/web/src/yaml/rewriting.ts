@@ -4,9 +4,12 @@ import { type CST, isMap, isNode, isScalar, isSeq, type Node, Pair, Scalar, YAML
 import { nodeFor, printNode } from "./printing";
 import { isList, isMapping, isSame, keyText, origins, readsAsText, type Value, Verbatim, valueIn } from "./value";
 
-export interface Splice {
+export interface Span {
   from: number;
   to: number;
+}
+
+export interface Splice extends Span {
   insert: string;
 }
 
@@ -42,6 +45,8 @@ export function spliced(text: string, { from, to, insert }: Splice, offset = 0):
 }
 
 export class Rewriter {
+  /** The parts of the text that it has replaced by YAML that somebody typed. */
+  readonly retyped: Span[] = [];
   constructor(private readonly text: string) {}
 
   /** `value` is a list or a map as `node` is, and neither is empty. */
@@ -93,6 +98,7 @@ export class Rewriter {
       if (fits && (node as Collection).items.length > 0) return this.collection(node as Collection, value);
     }
     const isTyped = value instanceof Verbatim && value.isTyped;
+    if (isTyped) this.retyped.push({ from: member.opening, to: member.end });
     return !isTyped && isSame(valueIn(node), value) ? null : this.#replacement(owner, member, value);
   }
 

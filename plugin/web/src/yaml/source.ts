@@ -1,6 +1,7 @@
 /** The text of a YAML file, which can be given new values with all else left byte for byte. */
 
 import { type Document, isMap, isNode, isSeq, type Node, parseAllDocuments } from "yaml";
+import { withCommentsKept } from "./comments";
 import { print, READING } from "./printing";
 import { Rewriter, spliced } from "./rewriting";
 import {
@@ -93,8 +94,10 @@ export class YamlSource {
 
   #textWith(top: Node | null | undefined, wanted: Mapping): string {
     const { text } = this;
-    if (isMap(top) && top.items.length > 0 && wanted.size > 0)
-      return spliced(text, new Rewriter(text).collection(top, wanted));
+    if (isMap(top) && top.items.length > 0 && wanted.size > 0) {
+      const rewriter = new Rewriter(text);
+      return withCommentsKept(text, spliced(text, rewriter.collection(top, wanted)), wanted, rewriter.retyped);
+    }
     if (isMap(top) && top.range) {
       const [from, to] = top.range;
       return spliced(text, { from, to, insert: print(wanted) + (top.flow ? "" : "\n") });
