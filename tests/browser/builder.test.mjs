@@ -277,6 +277,10 @@ browserTest("a pack from the gallery, a switch, a variable and a group get their
   await field(page, "At most").fill("1");
   await save(page);
 
+  await page.goto(`${server.url}#/edit/variables/code`);
+  await question("Name").getByText("code", { exact: true }).waitFor();
+  assert.equal(await field(page, "Name").count(), 0);
+
   assert.equal(await server.value("code"), "007");
   await assert.rejects(server.perform("dial", "set", { value: 10 }), /highest/);
   await assert.rejects(server.perform("lamp", "turn_on"), /either/);

@@ -85,7 +85,7 @@ export class EntryPage extends PageElement {
           <h1>${title}</h1>
           ${iconButton(`Options of this ${kind.noun}`, "more", () => menu(title, commands))}
         </div>
-        <div class="card clause">${this.#name(session)}${this.#file(session)}</div>
+        <div class="card clause">${this.#name(session, kind)}${this.#file(session)}</div>
         ${form.viewOf([]) === "yaml" ? html`<div class="card clause">${yamlField(`The ${kind.noun}`, slot)}</div>` : kind.form(slot, session.packs)}
         ${problemsIn(slot)}
         ${elsewhere.map(({ file, line, message }) => html`<p class="problem error">Elsewhere in the house: ${message} ${sourceLink(`${file}:${line}`)}</p>`)}
@@ -127,8 +127,10 @@ export class EntryPage extends PageElement {
     return false;
   }
 
-  #name(session: Session): TemplateResult {
+  #name(session: Session, kind: Section): TemplateResult {
     const { draft } = session;
+    if (kind.hasSavedValue && !this.isNew)
+      return explained("Name", "It stays, since the value is saved under it.", html`<code>${draft.name}</code>`);
     const commit = (typed: string): void => {
       const name = typed === draft.savedName ? typed : slugOf(typed);
       if (typed.trim() !== "" && name === "") throw new Error("A name needs a letter.");

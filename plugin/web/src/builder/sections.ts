@@ -19,6 +19,8 @@ export interface Section {
   blank(argument: string): Value;
   /** A name to begin with, where there is an obvious one. */
   nameFor?(argument: string): string;
+  /** The house saves a value under the entry's name, which a new name would leave behind. */
+  hasSavedValue?: boolean;
   form(entry: Slot, packs: PackOffer[]): unknown;
 }
 
@@ -143,6 +145,7 @@ export const SECTIONS: Record<string, Section> = {
   switches: {
     noun: "switch",
     plural: "Switches",
+    hasSavedValue: true,
     blank: () => new Map(),
     form: plainForm("switch", (entry) => [
       "kind",
@@ -154,6 +157,7 @@ export const SECTIONS: Record<string, Section> = {
   variables: {
     noun: "variable",
     plural: "Variables",
+    hasSavedValue: true,
     blank: () => new Map(),
     form: plainForm("variable", () => ["initial", "expr", "type", "description"]),
   },
