@@ -16,6 +16,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
+import net from "node:net";
 import os from "node:os";
 import path from "node:path";
 import { test } from "node:test";
@@ -31,7 +32,7 @@ export const PHONE = { viewport: { width: 390, height: 844 }, isMobile: true, ha
 export const PATIENCE = 60_000;
 
 const SANITIZER_REPORT = /Sanitizer|\.[ch]pp:\d+:\d+: runtime error:|terminate called|Assertion .* failed/;
-const LISTENING = /listening on http:\/\/\S+:(\d+)/;
+const LISTENING = /listening on http:\/\/\S+:\d+/;
 // Chromium logs these for a refused write and for a server that is down, which tests bring about on purpose.
 const EXPECTED_NOISE = /^Failed to load resource|^WebSocket connection to/;
 
@@ -98,6 +99,25 @@ function dedent(text) {
   return text.replace(new RegExp(`^ {0,${Math.min(...indents, 99)}}`, "gm"), "").replace(/^\n/, "");
 }
 
+/** Listens as `options` say, and gives null if that is taken. */
+function tryListening(options) {
+  const listener = net.createServer().unref().listen(options);
+  return once(listener, "listening").then(
+    () => listener,
+    () => null,
+  );
+}
+
+/** A port that stays free while its server is stopped. It is chosen and claimed as in tests/e2e/ports.py. */
+async function lastingPort() {
+  for (let port = 20000; port < 32768; port++) {
+    const claim = await tryListening({ path: `\0lamplighter-test-port-${port}`.padEnd(108, "\0") });
+    const probe = claim && (await tryListening({ host: "127.0.0.1", port }));
+    if (probe) return once(probe.close(), "close").then(() => port);
+  }
+  assert.fail("no port is free");
+}
+
 /** One house, with a `lamplighter run` that can be stopped and started again on the same port. */
 class Server {
   port = 0;
@@ -134,6 +154,7 @@ class Server {
 
   async start() {
     assert.ok(process.env.LAMPLIGHTER, "set LAMPLIGHTER to the program's path");
+    this.port ||= await lastingPort();
     const command = ["run", this.house, "--data", this.data, "--listen", `${this.address}:${this.port}`];
     const env = { ...process.env, LAMPLIGHTER_PACKS: path.join(ROOT, "rules") };
     const child = spawn(path.resolve(process.env.LAMPLIGHTER), command, { env, stdio: ["ignore", "pipe", "pipe"] });
@@ -150,7 +171,6 @@ class Server {
       () => `the server to listen:\n${this.log}`,
     );
     assert.match(this.log, LISTENING);
-    this.port = Number(LISTENING.exec(this.log)[1]);
   }
 
   /** Ends the process, and fails unless it ends cleanly. */

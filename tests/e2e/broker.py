@@ -18,6 +18,7 @@ import unittest
 import urllib.parse
 
 from harness import PATIENCE, Case, wait_until
+from ports import lasting_port
 
 CONNECT, PUBLISH, PUBACK, SUBSCRIBE, UNSUBSCRIBE = 1, 3, 4, 8, 10
 
@@ -36,11 +37,6 @@ def enter_own_network():
     set_interface_flags, up = 0x8914, 1
     with socket.socket() as handle:
         fcntl.ioctl(handle, set_interface_flags, struct.pack("16sH22x", b"lo", up))
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class Heard(typing.NamedTuple):
@@ -165,9 +161,7 @@ class Broker:
         self._process = None
         self._clients = []
         self.folder = pathlib.Path(self._folder.name)
-        self.port, self.open_port = free_port(), free_port()
-        while self.open_port == self.port:
-            self.open_port = free_port()
+        self.port, self.open_port = lasting_port(), lasting_port()
         self.url = f"mqtt://127.0.0.1:{self.port}"
         self.settings = settings
         self.start()

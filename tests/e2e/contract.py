@@ -109,7 +109,7 @@ class HubContract(abc.ABC):
     def hang_up_on(self, tries):
         """Stands in for the stopped hub, and returns the seconds between so many tries to connect."""
         times = []
-        with socket.create_server(("127.0.0.1", self.hub_port), reuse_port=True) as listener:
+        with socket.create_server(("127.0.0.1", self.hub_port)) as listener:
             listener.settimeout(PATIENCE)
             while len(times) < tries:
                 with listener.accept()[0]:

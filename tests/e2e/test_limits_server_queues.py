@@ -12,6 +12,7 @@ from bulk_case import BulkCase
 from faulty_home_assistant import TOKEN, FaultyHomeAssistant, compressed
 from harness import PROGRAM, Case, wait_until
 from limits import heavy, limit
+from ports import lasting_port
 
 BACKLOG = "Reports that wait behind a step"
 
@@ -203,9 +204,8 @@ class Log(Case):
         for descriptor in (screen, terminal):
             self.addCleanup(os.close, descriptor)
         for redirection in (f"2>{os.ttyname(terminal)}", "<&- >&- 2>&-"):
-            with self.subTest(redirection), socket.create_server(("127.0.0.1", 0)) as probe:
-                port = probe.getsockname()[1]
-                probe.close()
+            with self.subTest(redirection):
+                port = lasting_port()
                 script = self.folder / "redirect"
                 script.write_text(f'#!/bin/sh\nexec "{PROGRAM}" "$@" {redirection}\n')
                 script.chmod(0o700)

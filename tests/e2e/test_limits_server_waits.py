@@ -233,7 +233,7 @@ class TimeOuts(LiveCase):
             over.wait()
 
         port = LuupPort(answer)
-        self.addCleanup(port.close)
+        self.addCleanup(port.shut)
         self.addCleanup(over.set)
         since = time.monotonic()
         self.serve(self.new_house(type="vera", url=port.url))

@@ -8,8 +8,9 @@ import socket
 import subprocess
 import time
 
-from broker import BrokerCase, free_port
+from broker import BrokerCase
 from harness import PATIENCE, http_reply, wait_until
+from ports import lasting_port
 
 PASSWORD = "correct horse"
 
@@ -202,7 +203,7 @@ class Tls(ConnectionCase):
         self.assert_does_not_spin()
 
     def test_tls_to_a_closed_port(self):
-        self.assertIn("refused", self.problem_with(url=f"mqtts://127.0.0.1:{free_port()}"))
+        self.assertIn("refused", self.problem_with(url=f"mqtts://127.0.0.1:{lasting_port()}"))
         self.assert_does_not_spin()
 
     def test_a_stop_at_any_moment_of_connecting_is_clean(self):

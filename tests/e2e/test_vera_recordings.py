@@ -92,7 +92,7 @@ class RecordingsTest(VeraCase):
         super().setUp()
         self.recordings = load_recordings()
         self.hub = RecordedHub(*(self.recordings[name] for name in AT_START))
-        self.addCleanup(self.hub.port.close)
+        self.addCleanup(self.hub.port.shut)
         self.write_house(self.hub.port.url, NUMBERS)
         self.server = self.start()
         self.await_poll()

@@ -2,10 +2,11 @@
 
 import dataclasses
 import http.server
-import socket
 import sys
 import threading
 import urllib.parse
+
+from ports import lasting_port
 
 CHUNK = 4000
 
@@ -21,7 +22,6 @@ class Answer:
 
 
 class _Listener(http.server.ThreadingHTTPServer):
-    allow_reuse_port = True
     request_queue_size = 64
 
     class Handler(http.server.BaseHTTPRequestHandler):
@@ -61,11 +61,7 @@ class LuupPort:
     def __init__(self, answer):
         self._answer = answer
         self._listener = None
-        # Bound but never listening, so that nobody else is given the port while it is shut.
-        self._placeholder = socket.socket()
-        self._placeholder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
-        self._placeholder.bind(("127.0.0.1", 0))
-        self.number = self._placeholder.getsockname()[1]
+        self.number = lasting_port()
         self.url = f"http://127.0.0.1:{self.number}"
         self.open()
 
@@ -77,7 +73,3 @@ class LuupPort:
             self._listener.shutdown()
             self._listener.server_close()
             self._listener = None
-
-    def close(self):
-        self.shut()
-        self._placeholder.close()

@@ -64,7 +64,7 @@ class Vera:
 
     def close(self):
         self.stop()
-        self._port.close()
+        self._port.shut()
 
     # What people do at the hub.
 

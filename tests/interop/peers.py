@@ -22,6 +22,7 @@ HERE = pathlib.Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "e2e"))
 
 from broker import enter_own_network as enter_or_skip  # noqa: E402
+from ports import lasting_port  # noqa: E402
 from websocket_frames import WebSocket  # noqa: E402
 
 # Seconds after which a peer counts as hung. Home Assistant's first start also compiles its Python.
@@ -110,11 +111,11 @@ class Mosquitto(Process):
 class Relay:
     """Passes connections on to a port, until it is closed and cuts them all."""
 
-    def __init__(self, target, port=0):
+    def __init__(self, target, port=None):
+        self.port = port or lasting_port()
         self._target = target
-        self._listener = socket.create_server(("127.0.0.1", port), reuse_port=True)
+        self._listener = socket.create_server(("127.0.0.1", self.port))
         self._connections = []
-        self.port = self._listener.getsockname()[1]
         self._acceptor = threading.Thread(target=self._accept, daemon=True)
         self._acceptor.start()
 

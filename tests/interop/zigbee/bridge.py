@@ -9,8 +9,9 @@ import typing
 
 import install
 import peers  # Puts the harness on the path, so it comes first.
-from broker import Client, free_port
+from broker import Client
 from harness import wait_until
+from ports import lasting_port
 
 HERE = pathlib.Path(__file__).resolve().parent
 BASE = "zigbee2mqtt"
@@ -38,7 +39,7 @@ class Bridge(peers.Process):
 
     def __init__(self, folder, broker_port, devices, groups=None, **settings):
         peers.enter_own_network()
-        port = free_port()
+        port = lasting_port()
         super().__init__(folder, port, ["env", f"ZIGBEE2MQTT_DATA={folder}", install.zigbee2mqtt_node(),
                                         HERE / "bridge.js", install.ZIGBEE2MQTT_FOLDER, str(port)])
         self._broker_port = broker_port
