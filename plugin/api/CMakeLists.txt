@@ -1,21 +1,6 @@
 lamplighter_layer(api
-  access.cpp
-  action_outline.cpp
-  api.cpp
-  dashboard_routes.cpp
-  files.cpp
-  live.cpp
-  live_views.cpp
-  metrics.cpp
-  moving_routes.cpp
-  openapi.cpp
-  pages.cpp
-  rest.cpp
-  sample_house.cpp
-  setup_routes.cpp
-  subscriptions.cpp
-  throttle.cpp
-  versions.cpp
-  viewer.cpp
-  views.cpp)
+  access.cpp api.cpp metrics.cpp openapi.cpp rest.cpp throttle.cpp viewer.cpp views.cpp
+  dashboard/action_outline.cpp dashboard/dashboard_routes.cpp dashboard/files.cpp dashboard/moving_routes.cpp
+  dashboard/pages.cpp dashboard/sample_house.cpp dashboard/setup_routes.cpp dashboard/versions.cpp
+  live/live.cpp live/live_views.cpp live/subscriptions.cpp)
 target_link_libraries(lamplighter_api PUBLIC Lamplighter::net Lamplighter::store)

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "api/dashboard/pages.hpp"
 #include "api/metrics.hpp"
-#include "api/pages.hpp"
 #include "api/rest.hpp"
 #include "api/viewer.hpp"
 #include "expr/convert.hpp"

@@ -7,8 +7,8 @@
 #include <unordered_map>
 
 #include "api/access.hpp"
-#include "api/dashboard.hpp"
-#include "api/live.hpp"
+#include "api/dashboard/dashboard.hpp"
+#include "api/live/live.hpp"
 #include "engine/engine.hpp"
 #include "net/http_server.hpp"
 #include "net/loop.hpp"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "api/dashboard.hpp"
+#include "api/dashboard/dashboard.hpp"
 
 namespace lamplighter::api {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "api/action_outline.hpp"
+#include "api/dashboard/action_outline.hpp"
 #include "api/routes.hpp"
 #include "api/viewer.hpp"
 #include "engine/view.hpp"

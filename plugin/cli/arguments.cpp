@@ -6,7 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "expr/time/time_text.hpp"
-#include "store/why.hpp"
+#include "store/why/why.hpp"
 
 namespace lamplighter::cli {
 namespace {

@@ -6,10 +6,10 @@
 #include "cli/evidence_text.hpp"
 #include "expr/time/time_text.hpp"
 #include "host/home.hpp"
-#include "host/system.hpp"
+#include "host/system/system.hpp"
 #include "moving/hindsight.hpp"
 #include "moving/hub_client.hpp"
-#include "store/why.hpp"
+#include "store/why/why.hpp"
 
 namespace lamplighter::cli {
 

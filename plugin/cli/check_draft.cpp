@@ -6,7 +6,7 @@
 #include <boost/algorithm/string/erase.hpp>
 #include <fstream>
 
-#include "api/files.hpp"
+#include "api/dashboard/files.hpp"
 #include "cli/commands.hpp"
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"

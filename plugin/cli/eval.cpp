@@ -8,7 +8,7 @@
 #include "expr/json.hpp"
 #include "expr/machine.hpp"
 #include "expr/text/unicode.hpp"
-#include "host/system.hpp"
+#include "host/system/system.hpp"
 #include "rehearse/simulation.hpp"
 
 namespace lamplighter::cli {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "api/files.hpp"
+#include "api/dashboard/files.hpp"
 #include "cli/commands.hpp"
 #include "expr/json.hpp"
 #include "host/survey.hpp"

@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "api/sample_house.hpp"
+#include "api/dashboard/sample_house.hpp"
 #include "cli/commands.hpp"
 #include "config/yaml/saving.hpp"
 

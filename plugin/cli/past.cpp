@@ -7,12 +7,12 @@
 #include "cli/commands.hpp"
 #include "expr/json.hpp"
 #include "expr/time/time_text.hpp"
+#include "host/data/last_good.hpp"
 #include "host/host.hpp"
-#include "host/last_good.hpp"
 #include "rehearse/export.hpp"
 #include "rehearse/replay.hpp"
 #include "rehearse/scenarios.hpp"
-#include "store/why.hpp"
+#include "store/why/why.hpp"
 
 namespace lamplighter::cli {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "cli/commands.hpp"
 #include "host/host.hpp"
-#include "host/log.hpp"
-#include "host/service_manager.hpp"
+#include "host/system/log.hpp"
+#include "host/system/service_manager.hpp"
 
 namespace lamplighter::cli {
 

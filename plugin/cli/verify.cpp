@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "api/files.hpp"
+#include "api/dashboard/files.hpp"
 #include "cli/commands.hpp"
 #include "expr/text/unicode.hpp"
 #include "expr/time/time_text.hpp"

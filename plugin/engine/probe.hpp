@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/engine.hpp"
-#include "model/timed_options.hpp"
+#include "model/time/timed_options.hpp"
 
 /// What `verify` needs of an engine: to tell states apart, and to move their deadlines.
 namespace lamplighter::engine {

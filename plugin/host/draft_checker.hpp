@@ -3,8 +3,8 @@
 #include <list>
 #include <memory>
 
-#include "api/dashboard.hpp"
-#include "host/process.hpp"
+#include "api/dashboard/dashboard.hpp"
+#include "host/system/process.hpp"
 
 namespace lamplighter::host {
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
 
-#include "api/files.hpp"
+#include "api/dashboard/files.hpp"
 #include "config/schema.hpp"
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
-#include "host/log.hpp"
+#include "host/system/log.hpp"
 #include "rehearse/preview.hpp"
 
 namespace lamplighter::host {

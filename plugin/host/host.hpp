@@ -8,13 +8,13 @@
 #include "api/api.hpp"
 #include "driver/step_loop.hpp"
 #include "host/adapter_set.hpp"
+#include "host/data/evidence_keeper.hpp"
+#include "host/data/persistence.hpp"
 #include "host/draft_checker.hpp"
-#include "host/evidence_keeper.hpp"
 #include "host/house_source.hpp"
 #include "host/hub_checks.hpp"
 #include "host/hub_queues.hpp"
 #include "host/outbox.hpp"
-#include "host/persistence.hpp"
 
 namespace lamplighter::host {
 

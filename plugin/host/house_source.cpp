@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "api/access.hpp"
-#include "host/last_good.hpp"
-#include "host/log.hpp"
+#include "host/data/last_good.hpp"
+#include "host/system/log.hpp"
 #include "net/crypto.hpp"
 
 namespace lamplighter::host {

@@ -5,7 +5,7 @@
 
 #include "host/home.hpp"
 #include "host/options.hpp"
-#include "host/system.hpp"
+#include "host/system/system.hpp"
 
 namespace lamplighter::host {
 

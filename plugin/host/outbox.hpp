@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "adapters/adapter.hpp"
-#include "host/process.hpp"
+#include "host/system/process.hpp"
 #include "net/http_client.hpp"
 #include "net/loop.hpp"
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "model/actors.hpp"
-#include "model/calendar.hpp"
 #include "model/field.hpp"
+#include "model/time/calendar.hpp"
 
 namespace lamplighter::config {
 

@@ -4,7 +4,7 @@
 
 #include "expr/builtins/builtins.hpp"
 #include "expr/convert.hpp"
-#include "model/timed_options.hpp"
+#include "model/time/timed_options.hpp"
 
 namespace lamplighter::config {
 namespace {

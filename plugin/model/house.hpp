@@ -15,7 +15,7 @@
 #include "model/actions.hpp"
 #include "model/address.hpp"
 #include "model/readings.hpp"
-#include "model/statistics.hpp"
+#include "model/time/statistics.hpp"
 #include "model/values.hpp"
 
 namespace lamplighter::config {

@@ -14,7 +14,7 @@
 #include "expr/text/unicode.hpp"
 #include "expr/time/time_text.hpp"
 #include "model/attributes.hpp"
-#include "model/calendar.hpp"
+#include "model/time/calendar.hpp"
 
 namespace lamplighter::config {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "store/entry.hpp"
+#include "store/journal/entry.hpp"
 
 namespace lamplighter::rehearse {
 

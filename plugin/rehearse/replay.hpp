@@ -8,8 +8,8 @@
 #include <set>
 
 #include "driver/step_loop.hpp"
-#include "store/entry.hpp"
-#include "store/story.hpp"
+#include "store/journal/entry.hpp"
+#include "store/journal/story.hpp"
 
 namespace lamplighter::rehearse {
 

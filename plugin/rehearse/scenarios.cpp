@@ -6,7 +6,7 @@
 
 #include "expr/text/unicode.hpp"
 #include "rehearse/play.hpp"
-#include "store/secret_marks.hpp"
+#include "store/journal/secret_marks.hpp"
 
 namespace lamplighter::rehearse {
 namespace {

@@ -9,7 +9,7 @@
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
 #include "expr/time/time_text.hpp"
-#include "store/secret_marks.hpp"
+#include "store/journal/secret_marks.hpp"
 
 namespace lamplighter::rehearse {
 namespace {

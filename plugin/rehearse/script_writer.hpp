@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/view.hpp"
-#include "store/entry.hpp"
+#include "store/journal/entry.hpp"
 
 namespace lamplighter::rehearse {
 

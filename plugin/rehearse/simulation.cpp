@@ -3,7 +3,7 @@
 #include "config/expressions.hpp"
 #include "expr/freeze.hpp"
 #include "expr/text/unicode.hpp"
-#include "store/entry.hpp"
+#include "store/journal/entry.hpp"
 
 namespace lamplighter::rehearse {
 namespace {

@@ -1,3 +1,5 @@
-lamplighter_layer(store backups.cpp changes.cpp database.cpp entry.cpp format.cpp history.cpp house_copy.cpp
-  journal.cpp log_check.cpp recorder.cpp salvage.cpp secret_marks.cpp store.cpp story.cpp why.cpp question.cpp explanation.cpp)
+lamplighter_layer(store
+  backups.cpp changes.cpp database.cpp format.cpp history.cpp house_copy.cpp log_check.cpp salvage.cpp store.cpp
+  journal/entry.cpp journal/journal.cpp journal/recorder.cpp journal/secret_marks.cpp journal/story.cpp
+  why/explanation.cpp why/question.cpp why/why.cpp)
 target_link_libraries(lamplighter_store PUBLIC Lamplighter::engine PRIVATE Boost::headers SQLite::SQLite3)

@@ -4,7 +4,7 @@
 
 #include "expr/json.hpp"
 #include "store/backups.hpp"
-#include "store/journal.hpp"
+#include "store/journal/journal.hpp"
 
 namespace lamplighter::store {
 namespace {

@@ -7,7 +7,7 @@
 #include "expr/machine.hpp"
 #include "rehearse/replay.hpp"
 #include "rehearse/scenarios.hpp"
-#include "store/journal.hpp"
+#include "store/journal/journal.hpp"
 #include "store/store.hpp"
 #include "support/files.hpp"
 #include "support/recording.hpp"

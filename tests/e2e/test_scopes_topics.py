@@ -27,10 +27,10 @@ class LiveFeed(ScopedCase):
                 yield caller, client
 
     def test_the_source_has_no_other_topic_or_message(self):
-        source = "plugin/api/subscriptions.cpp"
+        source = "plugin/api/live/subscriptions.cpp"
         plain = {word for words in found_in_source(r'words_of\("([a-z ]+)"\)', source) for word in words.split()}
         self.assertEqual(plain | found_in_source(r'= "(\w+):"', source), {topic.split(":")[0] for topic in TOPICS})
-        self.assertEqual(found_in_source(r'\btype [=!]= "(\w+)"', "plugin/api/live.cpp"), {"hello", *MESSAGES})
+        self.assertEqual(found_in_source(r'\btype [=!]= "(\w+)"', "plugin/api/live/live.cpp"), {"hello", *MESSAGES})
 
     def test_without_a_right_token_no_message_gets_anything_but_a_refusal(self):
         for caller in callers("hello"):

@@ -1,4 +1,4 @@
-#include "model/sun.hpp"
+#include "model/time/sun.hpp"
 
 #include "config/yaml/files.hpp"
 #include "expr/time/time_text.hpp"

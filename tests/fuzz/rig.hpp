@@ -5,7 +5,7 @@
 
 #include "adapters/kit/reporter.hpp"
 #include "api/api.hpp"
-#include "store/recorder.hpp"
+#include "store/journal/recorder.hpp"
 
 namespace lamplighter::fuzz {
 

@@ -1,5 +1,5 @@
 #include "adapters/imperihome/imperihome.hpp"
-#include "api/subscriptions.hpp"
+#include "api/live/subscriptions.hpp"
 #include "expr/json.hpp"
 #include "fuzz/rig.hpp"
 #include "fuzz/targets.hpp"

@@ -1,6 +1,6 @@
 // Holds `why` against the truth: on random houses, changing the cause that it names must change the outcome.
 
-#include "store/why.hpp"
+#include "store/why/why.hpp"
 
 #include <fmt/core.h>
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "expr/random.hpp"
-#include "store/recorder.hpp"
+#include "store/journal/recorder.hpp"
 
 namespace lamplighter::test {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "model/footprint.hpp"
-#include "model/timed_options.hpp"
+#include "model/time/timed_options.hpp"
 
 namespace lamplighter::config {
 namespace {

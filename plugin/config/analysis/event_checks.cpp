@@ -10,7 +10,7 @@
 #include "expr/time/time_text.hpp"
 #include "model/footprint.hpp"
 #include "model/keys.hpp"
-#include "model/schedule.hpp"
+#include "model/time/schedule.hpp"
 
 namespace lamplighter::config {
 namespace {

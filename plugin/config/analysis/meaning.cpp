@@ -7,7 +7,7 @@
 #include "config/analysis/expression_checks.hpp"
 #include "config/analysis/variable_types.hpp"
 #include "expr/convert.hpp"
-#include "model/timed_options.hpp"
+#include "model/time/timed_options.hpp"
 
 namespace lamplighter::config {
 namespace {

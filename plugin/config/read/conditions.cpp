@@ -2,7 +2,7 @@
 #include <array>
 
 #include "config/read/condition_reader.hpp"
-#include "model/timed_options.hpp"
+#include "model/time/timed_options.hpp"
 
 namespace lamplighter::config {
 namespace {

@@ -6,7 +6,7 @@
 #include "engine/conditions/conditions.hpp"
 #include "engine/conditions/explainer.hpp"
 #include "expr/json.hpp"
-#include "model/schedule.hpp"
+#include "model/time/schedule.hpp"
 
 namespace lamplighter::engine {
 namespace {

@@ -9,8 +9,8 @@
 #include "expr/freeze.hpp"
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
-#include "model/schedule.hpp"
-#include "model/sun.hpp"
+#include "model/time/schedule.hpp"
+#include "model/time/sun.hpp"
 
 namespace lamplighter::engine {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "engine/conditions/evaluation.hpp"
-#include "model/schedule.hpp"
+#include "model/time/schedule.hpp"
 
 namespace lamplighter::engine {
 

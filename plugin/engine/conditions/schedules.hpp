@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "engine/conditions/evaluation.hpp"
-#include "model/schedule.hpp"
+#include "model/time/schedule.hpp"
 
 /// The events and windows that go by the wall clock. These throw expr::Error.
 namespace lamplighter::engine {

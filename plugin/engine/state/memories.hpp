@@ -4,7 +4,7 @@
 
 #include "engine/step/digest.hpp"
 #include "engine/step/startup.hpp"
-#include "model/timed_options.hpp"
+#include "model/time/timed_options.hpp"
 
 namespace lamplighter::engine {
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "expr/machine.hpp"
-#include "model/schedule.hpp"
+#include "model/time/schedule.hpp"
 #include "verify/analysis/ranges.hpp"
 
 namespace lamplighter::verify {

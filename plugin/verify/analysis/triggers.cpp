@@ -2,7 +2,7 @@
 
 #include "expr/convert.hpp"
 #include "expr/json.hpp"
-#include "model/timed_options.hpp"
+#include "model/time/timed_options.hpp"
 #include "verify/analysis/operations.hpp"
 
 namespace lamplighter::verify {
