@@ -112,6 +112,8 @@ int eval(const Installation& installation, const std::string& expression, const 
 /// Reads `{"expr", "vars"}` lines from standard input.
 int eval_lines();
 int init(const fs::path& folder);
+/// Before a data folder is read: has its server, if one runs, save what it holds in memory.
+void bring_up_to_date(const fs::path& data);
 int backup(const fs::path& house, const fs::path& data, const fs::path& target);
 int schema(const Installation& installation, bool as_markdown);
 std::string json_schema(const Installation& installation);

@@ -12,6 +12,7 @@
 #include "rehearse/export.hpp"
 #include "rehearse/replay.hpp"
 #include "rehearse/scenarios.hpp"
+#include "store/journal/pages.hpp"
 #include "store/why/why.hpp"
 
 namespace lamplighter::cli {
@@ -24,7 +25,7 @@ using rehearse::Replay;
 constexpr std::size_t kMostPrinted = 200;
 
 constexpr std::ptrdiff_t kMostNamed = 5;
-/// What a running house has done reaches the disk within this time.
+/// A running house may not have acted yet on what is more recent than this.
 constexpr Millis kJournalLag = 2 * expr::kSecond;
 
 std::string counted(std::uint64_t count, std::string_view word) {
@@ -43,6 +44,7 @@ fs::path data_folder(const fs::path& house, const fs::path& data) {
 }
 
 store::Database open_journal(const fs::path& house, const fs::path& data) {
+  bring_up_to_date(data_folder(house, data));
   return store::open_to_read(data_folder(house, data));
 }
 

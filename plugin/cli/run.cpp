@@ -9,6 +9,7 @@
 #include "host/host.hpp"
 #include "host/system/log.hpp"
 #include "host/system/service_manager.hpp"
+#include "store/save_request.hpp"
 
 namespace lamplighter::cli {
 
@@ -66,9 +67,16 @@ int run(const Installation& installation, const RunOptions& options) {
   return kFine;
 }
 
+void bring_up_to_date(const fs::path& data) {
+  if (!store::ask_server_to_save(data))
+    fmt::print(stderr, "warning: the server has not saved when asked, so its last five minutes may be missing\n");
+}
+
 int backup(const fs::path& house, const fs::path& data, const fs::path& target) {
   const bool is_data_folder = config::Files{}.is_file(house / store::kFileName);
-  if (!store::back_up(!data.empty() ? data : is_data_folder ? house : host::default_data_folder(house), target))
+  const fs::path folder = !data.empty() ? data : is_data_folder ? house : host::default_data_folder(house);
+  bring_up_to_date(folder);
+  if (!store::back_up(folder, target))
     fmt::print(stderr, "warning: a part of the journal or the history is damaged, and has been left out\n");
   fmt::print("saved {}\n", target.string());
   return kFine;

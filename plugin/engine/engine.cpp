@@ -246,16 +246,14 @@ std::optional<Millis> Engine::wake_at() const {
   return deadline == kNever ? std::nullopt : std::optional{running_->clock.steady_at(deadline)};
 }
 
-bool Engine::has_unsaved() const { return running_->records.has_changes(); }
-void Engine::take_unsaved(bool skips_unused, const RecordSink& sink) {
-  running_->records.take_changes(skips_unused, sink);
-}
+bool Engine::has_unsaved(Worth least) const { return running_->records.has_changes(least); }
+void Engine::take_unsaved(Worth least, const RecordSink& sink) { running_->records.take_changes(least, sink); }
 void Engine::forget_saved() { running_->records.forget_stored(); }
 void Engine::snapshot(const RecordSink& sink) const { running_->records.all(true, sink); }
 
 std::vector<Record> Engine::take_unsaved() {
   std::vector<Record> records;
-  take_unsaved(false, adding_to(records));
+  take_unsaved(Worth::unused, adding_to(records));
   return records;
 }
 

@@ -67,12 +67,13 @@ class Engine {
   /// When `step` must be called again, on the steady clock.
   [[nodiscard]] std::optional<Millis> wake_at() const;
 
-  [[nodiscard]] bool has_unsaved() const;
+  /// Whether something that is worth at least this may have changed.
+  [[nodiscard]] bool has_unsaved(Worth least = Worth::reading) const;
   /// What has to be stored to bring the store up to date.
   std::vector<Record> take_unsaved();
-  /// The same. If `skips_unused`, it is without devices that no rule reads: a large hub would otherwise keep the disk
-  /// busy.
-  void take_unsaved(bool skips_unused, const RecordSink& sink);
+  /// The same, but nothing unless a change is worth at least this. Otherwise the readings come too, so that the store
+  /// holds whole steps. Unused devices come only if they are asked for.
+  void take_unsaved(Worth least, const RecordSink& sink);
   /// The store has lost what it had, so everything is unsaved.
   void forget_saved();
   /// The whole state, for `resume`: also what is never stored, but nothing of a pack with `journal: false`.

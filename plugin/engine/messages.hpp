@@ -304,6 +304,14 @@ struct Outcome {
   bool needs_saving_now = false;
 };
 
+/// What a change is worth to a driver who spares the disk, from the least.
+enum class Worth : std::uint8_t {
+  unused,     ///< Of a device that the house neither names nor reads.
+  reading,    ///< A device's number or attribute, or a derived value.
+  switching,  ///< Any other state of a device, such as on, off or unavailable.
+  state,      ///< All else: variables, switches, commands, and the state and timers of rules.
+};
+
 /// A piece of saved state. With no JSON, it is to be deleted.
 struct Record {
   std::string key;

@@ -240,17 +240,12 @@ void Host::use_disk(std::function<net::HttpResponse()> work, const api::OnRespon
 
 void Host::check_draft(const std::string& task, const std::string& details, const api::OnResponse& done,
                        const api::WatchClient& watch) {
-  if (task != "replay") {
-    expr::Value draft = expr::parse_json(details);
-    draft.as_object().set("hubs", hub_checks_.knowledge(details));
-    draft.as_object().set("is_empty", is_empty(engine_.house()));
-    if (task == "preview") draft.as_object().set("present", rehearse::present_of(engine_, read_clocks()));
-    return draft_checker_.check_draft(task, expr::to_json(draft, {}, SIZE_MAX), done, watch);
-  }
-  // The other process reads the journal from the disk.
-  when_saved([this, task, details, done, watch](const std::string& /*error*/) {
-    draft_checker_.check_draft(task, details, done, watch);
-  });
+  if (task == "replay") return draft_checker_.check_draft(task, details, done, watch);
+  expr::Value draft = expr::parse_json(details);
+  draft.as_object().set("hubs", hub_checks_.knowledge(details));
+  draft.as_object().set("is_empty", is_empty(engine_.house()));
+  if (task == "preview") draft.as_object().set("present", rehearse::present_of(engine_, read_clocks()));
+  draft_checker_.check_draft(task, expr::to_json(draft, {}, SIZE_MAX), done, watch);
 }
 
 void Host::submit(engine::Input input) {
@@ -287,7 +282,7 @@ void Host::deliver(const engine::Command& command, const std::string& id) {
 void Host::respond(const engine::Response& response) {
   const engine::Outcome& outcome = stepped().outcome();
   api_.deliver(response, !outcome.variables.empty() || !outcome.entities.empty() ||
-                             (engine_.has_unsaved() && save_problem().empty()));
+                             (engine_.has_unsaved(engine::Worth::state) && save_problem().empty()));
 }
 
 void Host::write_log(const engine::Log& line) { host::log(line.severity, line.text); }

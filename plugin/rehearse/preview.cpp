@@ -65,7 +65,7 @@ Value present_of(const engine::Engine& engine, engine::Now now) {
   // A snapshot lacks the devices that no rule uses yet, and the store lacks what does not persist.
   engine::Engine copy = engine;
   copy.forget_saved();
-  copy.take_unsaved(false, add);
+  copy.take_unsaved(engine::Worth::unused, add);
   engine.snapshot(add);
   return Value::object({{"wall", now.wall},
                         {"steady", now.steady},

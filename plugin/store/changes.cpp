@@ -47,10 +47,4 @@ void Changes::oldest_first(std::string_view page, const Visit& visit) {
   }
 }
 
-void Changes::newest_first(std::string_view page, const Visit& visit) {
-  std::vector<std::pair<std::string_view, std::string_view>> records;
-  oldest_first(page, [&](std::string_view key, std::string_view json) { records.emplace_back(key, json); });
-  for (; !records.empty(); records.pop_back()) visit(records.back().first, records.back().second);
-}
-
 }  // namespace lamplighter::store

@@ -20,9 +20,8 @@ class Changes {
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] const std::vector<std::string>& pages() const { return pages_; }
 
-  /// Both throw store::Error if a page is damaged.
+  /// Throws store::Error if the page is damaged.
   static void oldest_first(std::string_view page, const Visit& visit);
-  static void newest_first(std::string_view page, const Visit& visit);
 
   /// These are all the records that there are, so any others are to be deleted.
   bool is_whole = false;

@@ -105,6 +105,8 @@ bool Statement::step() {
 
 std::int64_t Statement::integer(int column) const { return sqlite3_column_int64(handle_.get(), column); }
 
+bool Statement::is_blob(int column) const { return sqlite3_column_type(handle_.get(), column) == SQLITE_BLOB; }
+
 bool Statement::is_null(int column) const {
   return column >= sqlite3_column_count(handle_.get()) || sqlite3_column_type(handle_.get(), column) == SQLITE_NULL;
 }
@@ -117,7 +119,7 @@ void Statement::run_with_row_of(const Statement& row) {
 }
 
 std::string Statement::text(int column) const {
-  const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(handle_.get(), column));
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(handle_.get(), column));
   return bytes == nullptr ? std::string{}
                           : std::string{bytes, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
 }

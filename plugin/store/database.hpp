@@ -80,8 +80,10 @@ class Statement {
   Statement& with(std::initializer_list<std::string_view> parameters);
   /// Returns whether there is a row.
   bool step();
+  /// Of a blob, its bytes.
   [[nodiscard]] std::string text(int column) const;
   [[nodiscard]] std::int64_t integer(int column) const;
+  [[nodiscard]] bool is_blob(int column) const;
   /// Also for a column that the row does not have.
   [[nodiscard]] bool is_null(int column) const;
   /// Runs it once, with the columns of another statement's row as its parameters. Any further ones are null.

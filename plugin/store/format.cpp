@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "config/yaml/yaml.hpp"
+#include "model/hash.hpp"
 
 namespace lamplighter::store {
 namespace {
@@ -29,6 +29,11 @@ constexpr std::array<const char*, kFormatVersion> kMigrations{
     "ALTER TABLE journal ADD COLUMN sum INTEGER; ALTER TABLE stories ADD COLUMN sum INTEGER;"
     "CREATE TRIGGER edited AFTER UPDATE OF key, value ON state"
     " BEGIN UPDATE state SET sum = NULL WHERE key = new.key; END",
+    "ALTER TABLE stories ADD COLUMN count INTEGER;"
+    "CREATE TABLE fresh_stories (subject TEXT NOT NULL, kind INTEGER NOT NULL, number INTEGER NOT NULL,"
+    " serial INTEGER NOT NULL, at INTEGER NOT NULL, size INTEGER NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL,"
+    " sum INTEGER, count INTEGER);"
+    "CREATE TABLE fresh_samples (id INTEGER PRIMARY KEY, lines TEXT NOT NULL, sum INTEGER)",
 };
 
 /// No release will get this far, so a higher version is a wrong bit.
@@ -99,21 +104,31 @@ bool is_sound(const Statement& row, int column, std::string_view key, std::strin
   return !text.empty() && text.find('\0') == std::string_view::npos;
 }
 
+std::string text_in(const Statement& row, int column, Decompressor& decompressor) {
+  return row.is_blob(column) ? decompressor.add(row.text(column)) : row.text(column);
+}
+
+void read_recent_row(const Statement& row, Decompressor& decompressor, const Changes::Visit& visit) {
+  if (!is_sound(row, 2, {}, row.text(1))) throw Error{"its recent changes are not as they were written", true};
+  Changes::oldest_first(text_in(row, 1, decompressor), visit);
+}
+
+void read_recent(Database& database, const Changes::Visit& visit) {
+  if (check_format(database) < 3) return;
+  Decompressor decompressor;
+  for (Statement rows{database, "SELECT * FROM recent ORDER BY id"}; rows.step();)
+    read_recent_row(rows, decompressor, visit);
+}
+
 void read_changes(Database& database, const Changes::Visit& visit) {
-  const int version = check_format(database);
-  if (version == 0) return;
+  if (check_format(database) == 0) return;
   for (Statement rows{database, "SELECT * FROM state ORDER BY key"}; rows.step();) {
     const std::string key = rows.text(0);
     const std::string json = rows.text(1);
     if (!is_sound(rows, 2, key, json)) throw Error{"a record is not as it was written", true};
     visit(key, json);
   }
-  if (version < 3) return;
-  for (Statement pages{database, "SELECT * FROM recent ORDER BY id"}; pages.step();) {
-    const std::string page = pages.text(1);
-    if (!is_sound(pages, 2, {}, page)) throw Error{"its recent changes are not as they were written", true};
-    Changes::oldest_first(page, visit);
-  }
+  read_recent(database, visit);
 }
 
 void apply_change(RecordMap& records, std::string_view key, std::string_view json) {
@@ -127,6 +142,16 @@ void apply_change(RecordMap& records, std::string_view key, std::string_view jso
 RecordMap read_records(Database& database) {
   RecordMap records;
   read_changes(database, [&](std::string_view key, std::string_view json) { apply_change(records, key, json); });
+  return records;
+}
+
+RecordMap read_records(Database& database, const std::string& prefix) {
+  RecordMap records;
+  Statement rows{database, "SELECT key, value FROM state WHERE key >= ? ORDER BY key"};
+  for (rows.with({prefix}); rows.step() && rows.text(0).starts_with(prefix);) records[rows.text(0)] = rows.text(1);
+  read_recent(database, [&](std::string_view key, std::string_view json) {
+    if (key.starts_with(prefix)) apply_change(records, key, json);
+  });
   return records;
 }
 

@@ -6,14 +6,20 @@
 #include <string>
 
 #include "store/changes.hpp"
+#include "store/compression.hpp"
 #include "store/database.hpp"
 
 /// The tables of `state.db`, and how records lie in them. docs/storage.md describes them. Everything throws Error.
 namespace lamplighter::store {
 
 /// The version of the schema and of the records in it.
-inline constexpr int kFormatVersion = 4;
+inline constexpr int kFormatVersion = 5;
 inline constexpr const char* kFileName = "state.db";
+
+/// What SQLite adds to a row, more or less.
+inline constexpr std::size_t kRowBytes = 80;
+inline constexpr const char* kJournalDamage = "a part of the journal is not as it was written";
+inline constexpr const char* kHistoryDamage = "a part of the history is not as it was written";
 
 /// Each record's JSON, by its key.
 using RecordMap = std::map<std::string, std::string, std::less<>>;
@@ -34,9 +40,17 @@ std::string sum_of(std::string_view key, std::string_view text);
 /// `column` is that of the row's sum, which rows of earlier formats and rows that were edited by hand lack.
 bool is_sound(const Statement& row, int column, std::string_view key, std::string_view text);
 
+/// A blob is compressed, and a text is not.
+std::string text_in(const Statement& row, int column, Decompressor& decompressor);
+
+/// The changes in one row of `recent`. The decompressor must have had the rows before it.
+void read_recent_row(const Statement& row, Decompressor& decompressor, const Changes::Visit& visit);
+void read_recent(Database& database, const Changes::Visit& visit);
 /// The rows of `state`, and then the changes in `recent`, of which those with no JSON are deletions.
 void read_changes(Database& database, const Changes::Visit& visit);
 RecordMap read_records(Database& database);
+/// Those whose keys start so.
+RecordMap read_records(Database& database, const std::string& prefix);
 void apply_change(RecordMap& records, std::string_view key, std::string_view json);
 
 /// Writes to the table `state`.

@@ -15,6 +15,7 @@ namespace lamplighter::store {
 /// By the entity's id and the key, each oldest first.
 using Samples = std::map<std::pair<std::string, std::string>, std::vector<engine::Sample>>;
 
+/// Appends them as one compressed row, from which each series is copied to its rings when its turn comes.
 void add_samples(Database& database, const Samples& samples);
 /// Drops the series that have had no sample for 31 days.
 void drop_dead_series(Database& database, engine::Millis now);

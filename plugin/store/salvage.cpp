@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "expr/error.hpp"
 #include "expr/json.hpp"
 #include "store/backups.hpp"
-#include "store/journal/journal.hpp"
 
 namespace lamplighter::store {
 namespace {
@@ -61,10 +61,9 @@ Remains read_remains(const fs::path& file) {
     };
     const bool reached_end = scan(database, "SELECT * FROM state ORDER BY key", take);
     if (!reached_end) scan(database, "SELECT * FROM state ORDER BY key DESC", take);
+    Decompressor decompressor;
     const auto take_page = [&](const Statement& row) {
-      const std::string page = row.text(1);
-      if (!is_sound(row, 2, {}, page)) throw Error{"its recent changes are not as they were written", true};
-      Changes::oldest_first(page, [&](auto key, auto json) { apply_change(remains.records, key, json); });
+      read_recent_row(row, decompressor, [&](auto key, auto json) { apply_change(remains.records, key, json); });
     };
     const bool has_recent = check_format(database) < 3 || scan(database, "SELECT * FROM recent ORDER BY id", take_page);
     remains.is_whole = reached_end && has_recent && are_all_sound && has_sound_state(database);
@@ -106,13 +105,18 @@ bool scan_around_damage(Database& from, const char* table, const std::function<v
   return is_whole;
 }
 
+/// Formats before 5 lack some.
+bool has_table(Database& database, std::string_view table) {
+  return !table.starts_with("fresh_") || check_format(database) >= 5;
+}
+
 bool copy_journal(Database& from, Database& to) {
   Statement add_page{to, "INSERT OR IGNORE INTO journal VALUES (?2, ?3, ?4, ?5, ?6, ?7, ?8)"};
   bool is_whole = true;
   std::optional<std::int64_t> last_copied;
   is_whole &= scan_around_damage(from, "journal", [&](const Statement& row) {
     // Entries make sense only from the whole state before them, so those after a gap are of no use.
-    const bool follows_gap = last_copied && *last_copied + 1 != row.integer(0) && row.integer(4) == 0;
+    const bool follows_gap = last_copied != row.integer(0) - 1 && row.integer(4) == 0;
     if (is_sound(row, 7, {}, row.text(6)) && !follows_gap) {
       add_page.run_with_row_of(row);
       last_copied = row.integer(0);
@@ -120,11 +124,14 @@ bool copy_journal(Database& from, Database& to) {
       is_whole = false;
     }
   });
-  Statement add_story{to, "INSERT OR IGNORE INTO stories VALUES (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"};
-  is_whole &= scan_around_damage(from, "stories", [&](const Statement& row) {
-    if (is_sound(row, 9, row.text(1), row.text(8))) return add_story.run_with_row_of(row);
-    is_whole = false;
-  });
+  for (const char* table : {"stories", "fresh_stories"}) {
+    if (!has_table(from, table)) continue;
+    Statement add{to, fmt::format("INSERT OR IGNORE INTO {} VALUES (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)", table)};
+    is_whole &= scan_around_damage(from, table, [&](const Statement& row) {
+      if (is_sound(row, 9, row.text(1), row.text(8))) return add.run_with_row_of(row);
+      is_whole = false;
+    });
+  }
   return is_whole;
 }
 
@@ -143,6 +150,12 @@ bool copy_history(Database& from, Database& to) {
     is_whole = false;
     copy("DESC");
   });
+  if (!has_table(from, "fresh_samples")) return is_whole;
+  Statement add_batch{to, "INSERT OR IGNORE INTO fresh_samples VALUES (?2, ?3, ?4)"};
+  is_whole &= scan_around_damage(from, "fresh_samples", [&](const Statement& row) {
+    if (is_sound(row, 3, {}, row.text(2))) return add_batch.run_with_row_of(row);
+    is_whole = false;
+  });
   return is_whole;
 }
 
@@ -154,8 +167,11 @@ void check_rows(const fs::path& file, const std::atomic<bool>& stop) {
   for (Statement rows{database, "SELECT * FROM journal"}; !stop && rows.step();) {
     if (!is_sound(rows, 6, {}, rows.text(5))) throw Error{kJournalDamage, true};
   }
-  for (Statement rows{database, "SELECT * FROM stories"}; !stop && rows.step();) {
+  for (Statement rows{database, "SELECT * FROM stories UNION ALL SELECT * FROM fresh_stories"}; !stop && rows.step();) {
     if (!is_sound(rows, 8, rows.text(0), rows.text(7))) throw Error{kJournalDamage, true};
+  }
+  for (Statement rows{database, "SELECT * FROM fresh_samples"}; !stop && rows.step();) {
+    if (!is_sound(rows, 2, {}, rows.text(1))) throw Error{kHistoryDamage, true};
   }
   database.give_up_on(stop);
   try {
@@ -197,7 +213,8 @@ bool copy_past(const fs::path& from, Database& to) {
   }
   // Rows may be missing without any read failing.
   bool may_be_whole = true;
-  for (const char* table : {"journal", "stories", "series", "history"}) {
+  for (const char* table : {"journal", "stories", "fresh_stories", "series", "history", "fresh_samples"}) {
+    if (!has_table(*damaged, table)) continue;
     const auto note_result = [&](const Statement& row) { may_be_whole &= row.text(0) == "ok"; };
     if (!scan(*damaged, fmt::format("PRAGMA integrity_check({})", table), note_result)) may_be_whole = false;
   }

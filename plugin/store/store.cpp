@@ -8,7 +8,6 @@
 #include <array>
 #include <fstream>
 #include <set>
-#include <unordered_set>
 
 #include "store/backups.hpp"
 #include "store/log_check.hpp"
@@ -17,12 +16,6 @@ namespace lamplighter::store {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A commit of so many records is appended whole, which costs a tenth of finding each one's row.
-constexpr std::size_t kManyRecords = 200;
-/// They go to their rows once there are about this many such commits, or with the next small one.
-constexpr std::size_t kMostRecentCommits = 8;
-constexpr std::size_t kLeastRecentBytes = 4U << 20U;
 
 constexpr std::size_t kSmallestPage = 512;
 constexpr std::size_t kMostSetAside = 5;
@@ -238,40 +231,14 @@ Database& Store::open_for_writing() {
   database.execute("PRAGMA cache_size = -400; PRAGMA secure_delete = OFF");
   migrate(database);
   has_opened_ = true;
-  recent_bytes_ = database.ask("SELECT 1 FROM recent LIMIT 1").size();
-  return database_.emplace(std::move(database));
-}
-
-void Store::put(Database& database, const Changes& changes) {
-  std::size_t bytes = 0;
-  for (const std::string& page : changes.pages()) bytes += page.size();
-  if (changes.is_whole) database.execute("DELETE FROM state; DELETE FROM recent");
-  if (changes.count() >= kManyRecords && recent_bytes_ < std::max(bytes * kMostRecentCommits, kLeastRecentBytes)) {
-    Statement append{database, "INSERT INTO recent (records, sum) VALUES (?, ?)"};
-    for (const std::string& page : changes.pages()) append.with({page, sum_of({}, page)}).step();
-    recent_bytes_ += bytes;
-    return;
-  }
-  RecordWriter writer{database};
-  std::unordered_set<std::string> done;
-  const auto put_newest = [&](std::string_view key, std::string_view json) {
-    if (done.emplace(key).second) writer.put(key, json);
-  };
-  for (std::size_t left = changes.pages().size(); left > 0; --left)
-    Changes::newest_first(changes.pages()[left - 1], put_newest);
-  if (std::exchange(recent_bytes_, 0) == 0) return;
-  for (Statement pages{database, "SELECT records, sum FROM recent ORDER BY id DESC"}; pages.step();) {
-    const std::string page = pages.text(0);
-    if (!is_sound(pages, 1, {}, page)) throw Error{"its recent changes are not as they were written", true};
-    Changes::newest_first(page, put_newest);
-  }
-  database.execute("DELETE FROM recent");
+  state_writer_.emplace(database_.emplace(std::move(database)));
+  return *database_;
 }
 
 void Store::write(const Changes& changes, const std::function<void(Database&)>& also) {
   attempt([&](Database& database) {
     database.begin();
-    if (changes.count() > 0) put(database, changes);
+    if (changes.count() > 0) state_writer_->put(changes);
     if (also) also(database);
     database.execute("COMMIT");
   });

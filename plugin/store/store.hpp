@@ -11,6 +11,7 @@
 #include "store/changes.hpp"
 #include "store/format.hpp"
 #include "store/salvage.hpp"
+#include "store/state_writer.hpp"
 
 namespace lamplighter::store {
 
@@ -74,14 +75,13 @@ class Store {
   void attempt(const std::function<void(Database&)>& job);
   Database& open_for_writing();
   void replace_damaged(const Damage& damage);
-  void put(Database& database, const Changes& changes);
 
   std::filesystem::path folder_;
   std::optional<Lock> lock_;
   std::optional<Database> database_;
   std::vector<engine::Record> records_;
-  /// About the size of the table `recent`; zero only if it is empty.
-  std::size_t recent_bytes_ = 0;
+  /// Made anew with each connection.
+  std::optional<StateWriter> state_writer_;
   /// Until the database has been replaced.
   std::optional<Damage> damage_;
   std::optional<Repair> repair_;

@@ -7,7 +7,7 @@
 #include "expr/machine.hpp"
 #include "rehearse/replay.hpp"
 #include "rehearse/scenarios.hpp"
-#include "store/journal/journal.hpp"
+#include "store/journal/writer.hpp"
 #include "store/store.hpp"
 #include "support/files.hpp"
 #include "support/recording.hpp"
@@ -119,6 +119,7 @@ void replay_week(benchmark::State& state) {
       std::filesystem::temp_directory_path() / fmt::format("lamplighter-bench-{}", getpid());
   {
     store::Store store{folder};
+    store::JournalWriter journal;
     test::Recording world{house, 1};
     expr::Random random{1};
     std::vector<double> temperatures(100, 25);
@@ -128,11 +129,10 @@ void replay_week(benchmark::State& state) {
       world.report(fmt::format("t{}", sensor), temperatures[sensor]);
       world.advance(680);
       if (reports % 1'000 == 0)
-        store.write(
-            {}, [batch = world.take_batch()](store::Database& database) { store::append(database, {batch.pages}); });
+        store.write({}, [&](store::Database& database) { journal.append(database, {world.take_batch().pages}); });
     }
     world.advance(2'000);
-    store.write({}, [batch = world.take_batch()](store::Database& database) { store::append(database, batch); });
+    store.write({}, [&](store::Database& database) { journal.append(database, world.take_batch()); });
   }
   while (state.KeepRunning()) {
     store::Database database = store::open_to_read(folder);

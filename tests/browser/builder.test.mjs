@@ -152,16 +152,7 @@ browserTest("the review tells what a save will do at once, and in shadow nothing
   assert.deepEqual([await server.state("lamp"), await server.state("door")], [false, true]);
 });
 
-/** Moves all that the journal has into the past. */
-const AGE_JOURNAL = `
-import re, sqlite3, sys, time
-age, now = 3 * 86_400_000, time.time() * 1000
-older = lambda text: re.sub(r"\\b\\d{13}\\b", lambda m: str(int(m[0]) - age) if abs(int(m[0]) - now) < 1e7 else m[0], text)
-with sqlite3.connect(sys.argv[1]) as database:
-    database.create_function("older", 1, older)
-    database.execute("UPDATE journal SET first_at = first_at - ?1, last_at = last_at - ?1, lines = older(lines), sum = NULL", [age])
-    database.execute("UPDATE stories SET at = at - ?, body = older(body), sum = NULL", [age])
-`;
+const AGE_JOURNAL = "import packed_rows, sys; packed_rows.age_journal(sys.argv[1], 3 * 86_400_000)";
 
 browserTest(
   "a journal that is days old gives the last run, last week, and the editor's replay",
@@ -170,7 +161,9 @@ browserTest(
     await server.perform("motion", "turn_on");
     await eventually(() => server.state("lamp"), true);
     await server.stop();
-    execFileSync("python3", ["-c", AGE_JOURNAL, path.join(server.data, "state.db")]);
+    execFileSync("python3", ["-B", "-c", AGE_JOURNAL, path.join(server.data, "state.db")], {
+      cwd: path.join(ROOT, "tests/e2e"),
+    });
     await server.start();
     const page = await open(server, "#/rules/hall");
     await page.getByRole("link", { name: /Hall.*ran 3d ago/ }).waitFor();

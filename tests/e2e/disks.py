@@ -81,10 +81,10 @@ class DiskCase(PastCase):
         return [at for (at,) in read_closed(self.database, f"SELECT pgoffset FROM dbstat WHERE name = '{name}' "
                                                            f"AND pagetype LIKE '{kind}' ORDER BY path")]
 
-    def find_in(self, name, text):
+    def find_in(self, name, text, kind="%"):
         """Where `text` first is among the rows of a table."""
         whole = self.database.read_bytes()
-        return next(at for page in self.pages_of(name, "%") if (at := whole.find(text, page, page + PAGE)) >= 0)
+        return next(at for page in self.pages_of(name, kind) if (at := whole.find(text, page, page + PAGE)) >= 0)
 
     def use_copy_of(self, data):
         """Goes on with a fresh copy of a data folder."""

@@ -6,6 +6,7 @@ import sqlite3
 
 from broker import BrokerCase
 from harness import Case, wait_until
+from packed_rows import texts_of
 
 DIFFERENCE = re.compile(r"(?m)^([+-]) \S+ \S+  (.*) would (?:not )?be sent\n((?: .*\n)*)")
 
@@ -66,8 +67,23 @@ class PastCase(Case):
         with contextlib.closing(sqlite3.connect(self.data / "state.db")) as database, database:
             return database.execute(statement).fetchall()
 
+    def texts_in(self, table, column):
+        return texts_of([cell for cell, in self.query(f"SELECT {column} FROM {table} ORDER BY rowid")])
+
+    def entries(self):
+        """The text of each page of the journal."""
+        return self.texts_in("journal", "lines")
+
     def on_disk(self):
-        return b"".join(file.read_bytes() for file in self.data.iterdir() if file.is_file())
+        """All that the data folder holds, with the compressed rows as text too."""
+        files = [file.read_bytes() for file in self.data.rglob("*") if file.is_file()]
+        packed = {"journal": "lines", "stories": "body", "fresh_stories": "body", "recent": "records"}
+        return b"".join(files) + "".join(text for each in packed.items() for text in self.texts_in(*each)).encode()
+
+    def save_all(self):
+        """Asks the server to save, as the commands that read its folder do."""
+        (request := self.data / ".save-test").touch()
+        wait_until(lambda: not request.exists(), "the server to save")
 
 
 class DevicesCase(PastCase, BrokerCase):

@@ -7,11 +7,11 @@ import json
 import re
 import subprocess
 
-from disks import files_in
 from faulty_home_assistant import TOKEN, FaultyHomeAssistant, compressed
-from harness import PATIENCE, ROOT, Case, Server, bearer, in_own_network, wait_until
+from harness import PATIENCE, ROOT, Server, bearer, in_own_network, wait_until
 from ingress_proxy import ADDRESS, FROM_PAGE, PREFIX, Ingress
 from launcher import launch_command
+from past import PastCase
 from setup_code import setup_code
 
 ADDON = ROOT / "plugin/packaging/addon"
@@ -21,7 +21,7 @@ def read(path):
     return path.read_text(encoding="utf-8")
 
 
-class ContainerCase(Case):
+class ContainerCase(PastCase):
     def setUp(self):
         super().setUp()
         self.house.mkdir()
@@ -98,7 +98,7 @@ class AddOn(ContainerCase):
         self.assertEqual(server.get(watched).status, 200)
         server.stop()
         self.assertEqual([each.name for each in self.house.iterdir()], ["house.yaml"])
-        for kept in (server.log.encode(), *files_in(self.data).values()):
+        for kept in (server.log.encode(), self.on_disk()):
             self.assertNotIn(TOKEN.encode(), kept)
 
     def test_its_version_is_the_programs(self):

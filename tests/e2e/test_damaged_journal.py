@@ -1,10 +1,10 @@
 """Damage to the journal or the history is told, and costs only the part that is damaged."""
 
-import contextlib
+import random
 import re
-import sqlite3
 
 from disks import PAGE, SECTOR, DiskCase, flip_bit, lose_sector, read_closed
+from packed_rows import age_journal, texts_of
 
 HOUSE = """
     adapters: {hub: {type: simulated}}
@@ -19,26 +19,45 @@ PAST_LOST = "What could not be read of the journal and the history is lost."
 
 
 class DamagedPastCase(DiskCase):
-    """Begins with a journal of three starts, each of 20 notes."""
+    """Begins with a journal of three starts, each of 20 notes. Each note has rows of its own, which are not filed."""
 
     def setUp(self):
         super().setUp()
         self.write(HOUSE)
+        self.fill_the_indexed_tables()
         for start in range(3):
-            server = self.start()
+            server = self.server = self.start()
             server.call("entity/level/perform/set?value=12.5")
             for note in NOTES[20 * start:20 * start + 20]:
+                # So that the entries of one start fill several pages, though they are compressed.
+                server.call("event/ballast", random.Random(note).randbytes(400).hex())
                 server.set("note", note)
+                self.events("note")  # Has its story written.
             server.stop()
         self.sound = self.data
+
+    def fill_the_indexed_tables(self):
+        server = self.start()
+        server.call("entity/level/perform/set?value=12.5")
+        server.stop()
+        age_journal(self.database, 7 * 3_600_000)
+        self.query("INSERT OR IGNORE INTO series (entity, key) VALUES ('virtual>level', 'state')")
+        self.query("INSERT OR IGNORE INTO history SELECT id, 0, unixepoch() * 1000, 12.5 FROM series")
+
+    def page_with(self, note):
+        """The id of that page of the journal, and where its bytes are in the file."""
+        rows = read_closed(self.database, "SELECT id, lines FROM journal ORDER BY id")
+        number, packed = next(row for row, text in zip(rows, texts_of([lines for _, lines in rows]))
+                              if f'"{note}"' in text)
+        return number, self.find_in("journal", packed, "leaf")
 
     def notes_told(self):
         return {re.search(r'to "(.*)"', event["text"])[1] for event in self.events("note?last=200")}
 
     def find_story_of(self, note):
-        (body,), = read_closed(self.database, "SELECT body FROM stories WHERE subject = 'note' "
-                                              f"ORDER BY number LIMIT 1 OFFSET {NOTES.index(note)}")
-        return self.find_in("stories", body.encode())
+        (body,), = read_closed(self.database, "SELECT body FROM fresh_stories WHERE subject = 'note' "
+                                              f"ORDER BY rowid LIMIT 1 OFFSET {NOTES.index(note)}")
+        return self.find_in("fresh_stories", body.encode(), "leaf")
 
     def levels(self):
         return {value for _, value in self.server.call("history/level")["values"]}
@@ -68,7 +87,7 @@ class DamagedPastCase(DiskCase):
 class Journal(DamagedPastCase):
     def test_a_lost_sector_of_entries_costs_them_up_to_the_next_opening(self):
         self.assertEqual(self.things_replayed(), 60)
-        lose_sector(self.database, self.find_in("journal", b'"note 1.10"'))
+        lose_sector(self.database, self.page_with("note 1.10")[1])
         self.assertIn(PAST_LOST, self.start_and_repair())
         self.assertEqual((self.notes_told(), self.levels()), (set(NOTES), {12.5}))
         self.assert_works_again()
@@ -76,8 +95,7 @@ class Journal(DamagedPastCase):
 
     def test_entries_that_are_missing_without_a_trace_are_a_gap_too(self):
         """A row of zeros has the number 0, so it is pruned as the oldest."""
-        with contextlib.closing(sqlite3.connect(self.database)) as database, database:
-            database.execute("DELETE FROM journal WHERE lines GLOB '*note 1.1[01]*'")
+        self.query(f"DELETE FROM journal WHERE id = {self.page_with('note 1.10')[0]}")
         flip_bit(self.database, self.find_story_of("note 0.5"))
         self.assertIn(PAST_LOST, self.start_and_repair())
         self.server.stop()
@@ -104,7 +122,7 @@ class Journal(DamagedPastCase):
     def test_any_sector_that_is_lost_is_told(self):
         """A page has its header in its first sector, and fills from its last."""
         for name in ("journal", "stories", "sqlite_autoindex_stories_1", "series", "sqlite_autoindex_series_1",
-                     "history"):
+                     "history", "fresh_stories", "fresh_samples"):
             for offset in (0, PAGE - SECTOR):
                 with self.subTest(name, offset=offset):
                     self.use_copy_of(self.sound)
@@ -113,23 +131,17 @@ class Journal(DamagedPastCase):
                     self.assert_works_again()
 
     def test_the_change_whose_commit_meets_the_damage_is_told(self):
-        # A start writes a story too, so the index must have a page for the notes that it does not touch.
-        self.server = self.start()
-        for level in range(300):
-            self.server.call(f"entity/level/perform/set?value={level % 100}")
-            if level % 100 == 99:
-                self.events("level")  # Has the journal written now.
-        self.server.stop()
-        indexes = self.pages_of("sqlite_autoindex_stories_1", "%")
         self.server = self.start_and_back_up()
-        for page in indexes:
+        self.save_all()
+        self.query("PRAGMA wal_checkpoint(TRUNCATE)")
+        for page in self.pages_of("journal", "%"):
             lose_sector(self.database, page)
         self.server.set("note", "the latest")
         self.server.wait_for_alert(NO_STATE_LOST)
         self.assertEqual(self.notes_told(), {*NOTES, "the latest"})
 
     def test_a_backup_of_a_damaged_journal_has_the_rest_and_warns(self):
-        lose_sector(self.database, self.find_in("journal", b'"note 1.10"'))
+        lose_sector(self.database, self.page_with("note 1.10")[1])
         done = self.command("backup", self.house, "copy.db", "--data", self.data)
         self.assertIn("warning: a part of the journal or the history is damaged", done.stderr)
         self.data = self.folder / "restored"
@@ -148,7 +160,7 @@ class FailedReads(DamagedPastCase):
         for name, harm in harms.items():
             with self.subTest(name):
                 self.use_copy_of(self.sound)
-                for at in (self.find_story_of(NOTES[-1]), self.find_in("journal", b'"note 1.10"')):
+                for at in (self.find_story_of(NOTES[-1]), self.page_with("note 1.10")[1]):
                     harm(self.database, at)
                 for done in (self.why("note", status=1), self.replay(status=1), self.replay("--export", status=1)):
                     self.assertEqual(done.stdout, "")
@@ -167,7 +179,7 @@ class FailedReads(DamagedPastCase):
     def test_a_read_that_meets_damage_has_it_repaired(self):
         self.server = self.start_and_back_up()
         self.assertEqual(self.notes_told(), set(NOTES))
-        self.query("UPDATE stories SET body = replace(body, 'note 2.19', 'nose 2.19') WHERE subject = 'note'")
+        self.query("UPDATE fresh_stories SET body = replace(body, 'note 2.19', 'nose 2.19') WHERE subject = 'note'")
         # The check after the start may still be under way, and come first.
         if (reply := self.server.get("why/note")).status == 200:
             self.assertEqual(self.set_aside(), ["damaged-1"])

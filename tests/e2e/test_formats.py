@@ -144,7 +144,7 @@ class Formats(PastCase):
                 self.data = self.folder / version
                 self.lay_out(version)
                 self.start().stop()
-                self.assertEqual(self.query("PRAGMA user_version"), [(4,)])
+                self.assertEqual(self.query("PRAGMA user_version"), [(5,)])
                 self.assertEqual(list(self.data.glob("damaged-*")), [])
                 (self.data / "state.db").unlink()
                 server = self.start()

@@ -1,8 +1,5 @@
 """The past of numeric states and attributes."""
 
-import contextlib
-import sqlite3
-
 from faulty_home_assistant import TOKEN, FaultyHomeAssistant, compressed
 from harness import Case, wait_until
 from limits import limit
@@ -94,16 +91,13 @@ class Recording(Case):
 
     def test_a_restless_sensor_fills_neither_memory_nor_disk(self):
         server = self.start(HOUSE)
-        turn(server, *range(1, 121))
+        last = turn(server, *range(1, 121))
         recent = values(server, "dial?points=5000")
         self.assertLess(len(recent), 70)
         self.assertEqual(recent[-1], 120)
         server.stop()
-        with contextlib.closing(sqlite3.connect(self.data / "state.db")) as database:
-            rows = database.execute("SELECT at / 60000, slot < 1440 FROM history JOIN series ON series = id "
-                                    "WHERE entity = 'virtual>dial'").fetchall()
-        self.assertEqual(len(rows), len(set(rows)), "each ring has one row a minute at most")
-        self.assertEqual({is_fine for _, is_fine in rows}, {0, 1})
+        times = [at for at, _ in samples(self.start(), "dial?points=5000") if at <= last]
+        self.assertEqual((times[-1], len({at // 60_000 for at in times})), (last, len(times)), "one a minute at most")
 
     @limit("States and attributes that have one")
     def test_only_a_thousand_values_have_one(self):

@@ -2,12 +2,14 @@
 
 import json
 import concurrent.futures
+import random
 import re
 import urllib.parse
 
 from disks import files_in
 from harness import bearer, wait_until
 from limits import limit
+from packed_rows import age_journal
 from past import PastCase, told
 
 DAY = 86_400_000
@@ -33,7 +35,7 @@ class Caps(PastCase):
         for burst in range(1, 8):
             self.server.call("event/chatter")
             self.assertRegex(self.events("watts?last=1")[0]["text"], f"to {burst * 90}$")
-        self.assertEqual(self.query("SELECT count(*) FROM stories WHERE subject = 'watts'"), [(500,)])
+        self.assertEqual(self.why("watts", "--last", 1000).stdout.count("  watts changed from"), 500)
         self.assertEqual(told(self.event("lamp", "changed"))[-1], "door went on, from outside")
 
     def test_entries_that_are_written_ahead_of_their_commit_are_all_kept_in_order(self):
@@ -51,7 +53,7 @@ class Caps(PastCase):
         with concurrent.futures.ThreadPoolExecutor() as threads:
             for number in range(30):
                 threads.submit(self.server.call, "history/lamp")
-                self.server.call("event/page", {"number": number, "text": "x" * 130_000})
+                self.server.call("event/page", {"number": number, "text": "x" * 260_000})
         self.server.kill()
         self.assert_no_difference(sent=30)
 
@@ -59,9 +61,9 @@ class Caps(PastCase):
         self.server = self.start("journal: {megabytes: 1}\nswitches: {door: {}}\nvariables: {page: {}}")
         self.server.perform("door", "turn_on")
         for number in range(40):
-            self.server.set("page", f"{number} " + "x" * 40_000)
+            self.server.set("page", f"{number} " + random.Random(number).randbytes(40_000).hex())
         self.server.stop()
-        self.assertLess(self.size_of("journal") + self.size_of("stories"), 1_000_000)
+        self.assertLess(self.size_of("journal") + sum(map(self.size_of, ("stories", "fresh_stories"))), 1_000_000)
         inputs = int(re.match(r"(\d+) inputs .* no difference", self.replay().stdout)[1])
         self.assertIn(inputs, range(5, 40))
         self.assertIn("door went on", self.why("door").stdout)
@@ -73,14 +75,12 @@ class Caps(PastCase):
             self.server.set(name, f"{name} value")
             self.server.stop()
             # Two days pass.
-            self.query(f"UPDATE stories SET at = at - {2 * DAY}")
-            self.query(f"UPDATE journal SET first_at = first_at - {2 * DAY}, last_at = last_at - {2 * DAY}")
+            age_journal(self.data / "state.db", 2 * DAY)
         self.server = self.start()
         wait_until(lambda: not self.events("old"), "the old story to go")
         self.assertIn("recent value", self.event("recent", "changed")["text"])
         self.server.stop()
-        inputs = "\n".join(line.partition("\t")[0] for (page,) in self.query("SELECT lines FROM journal")
-                           for line in page.split("\n"))
+        inputs = "\n".join(line.partition("\t")[0] for page in self.entries() for line in page.split("\n"))
         self.assertIn("recent value", inputs)
         self.assertNotIn("old value", inputs)
 
@@ -115,7 +115,7 @@ class Secrets(PastCase):
         for secret in (self.KEY, urllib.parse.quote(self.KEY, safe=""), "open-sesame", "a-private-cookie"):
             with self.subTest(secret):
                 self.assertNotIn(secret, printed)
-                self.assertEqual([name for name, held in files_in(self.data).items() if secret.encode() in held], [])
+                self.assertFalse(secret.encode() in self.on_disk())
 
     def test_a_pin_that_is_part_of_the_time_can_be_changed(self):
         self.server = self.start("switches: {door: {}}")
@@ -164,7 +164,8 @@ class SwitchedOff(PastCase):
         self.assertIs(self.server.state("door"), True)
         self.server.perform("door", "turn_off")
         self.server.stop()
-        self.assertEqual(self.query("SELECT size FROM journal UNION SELECT size FROM stories"), [])
+        self.assertEqual([self.query(f"SELECT size FROM {table}") for table in ("journal", "stories", "fresh_stories")],
+                         [[], [], []])
         self.assertNotIn("went", self.why("door").stdout)
         self.assertIn("journal", self.replay(status=1).stderr)
 
@@ -175,8 +176,10 @@ class SwitchedOff(PastCase):
             self.server.set("note", f"an indiscretion, {number} " * 20)
         self.server.stop()
         self.assertIn(b"indiscretion", self.on_disk())
+        rows = self.query("SELECT lines FROM journal UNION ALL SELECT CAST(body AS BLOB) FROM fresh_stories")
         self.start(f"journal: false\n{house}").stop()
-        self.assertEqual([name for name, held in files_in(self.data).items() if b"indiscretion" in held], [])
+        left = b"".join(files_in(self.data).values())
+        self.assertEqual([each for each in (b"indiscretion", *(row[:100] for row, in rows)) if each in left], [])
 
     def test_for_a_pack_its_moves_stay_off_the_disk_and_the_house_is_recorded(self):
         self.write("""

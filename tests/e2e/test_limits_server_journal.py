@@ -12,7 +12,7 @@ MEBIBYTE = 1 << 20
 MINUTE = 60_000
 CHAIN = "A chain: links in one step, and in all; results; a line"
 ANSWER = "An answer of `why`: the name's own events; rules that write it"
-BETWEEN_WRITES = "Events recorded between two writes"
+IN_A_SECOND = "Events recorded in one second"
 ONE_STEP = "Events in one step; values that `why` shows for one test"
 
 
@@ -26,6 +26,10 @@ class JournalCase(PastCase):
         repeat = {"times": "${{ trigger.data }}", "then": [{"script": "n += 1"}]}
         self.serve_rules({"count": {"on": {"event": "count"}, "then": [{"repeat": repeat}]}}, ["n"])
 
+    def let_a_flood_end(self):
+        end = self.server.call("systime")["time"] + 2001
+        wait_until(lambda: self.server.call("systime")["time"] > end, "two seconds to pass")
+
     def counts(self, question):
         return [int(re.search(r"to (\d+)", event["text"])[1]) for event in self.events(question)]
 
@@ -36,17 +40,23 @@ class History(PastCase):
         self.server = self.start("switches: {dial: {kind: number, initial: 0}}")
         now = self.server.call("systime")["time"]
         self.server.stop()
+        self.query("DELETE FROM fresh_samples")
+        self.query("INSERT OR IGNORE INTO series (entity, key) VALUES ('virtual>dial', 'state')")
         self.query("DELETE FROM history")
         rings = {"minutes": (0, 1440, MINUTE), "quarters": (1440, 2976, 15 * MINUTE)}
         # Both are full, up to the slot before the present one. The layout is that of docs/storage.md.
         rows = [f"((SELECT id FROM series), {first + beat % size}, {beat * length}, 5)"
                 for first, size, length in rings.values() for beat in range(now // length - size, now // length)]
         self.query(f"INSERT INTO history (series, slot, at, value) VALUES {', '.join(rows)}")
-        self.server = self.start()
+        self.server = self.start("switches: {dial: {kind: number, initial: 0}, other: {kind: number, initial: 0}}")
         changed_at = self.server.perform("dial", "set?value=7")["changed_at"]
+        # A series is filed with one of every 72 batches.
+        for turn in range(72):
+            self.server.perform("other", f"set?value={turn + 1}")
+            self.save_all()
         self.server.stop()
 
-        samples = self.query("SELECT slot, at FROM history")
+        samples = self.query("SELECT slot, at FROM history JOIN series ON series = id WHERE entity = 'virtual>dial'")
         self.assertEqual(len(samples), 1440 + 2976)
         for name, (first, size, length) in rings.items():
             with self.subTest(name):
@@ -91,17 +101,16 @@ class Recording(JournalCase):
             self.assertIn(f"n changed from {oldest} to", lines[0])
         self.assertEqual(len(lines), 500)
 
-    @limit(BETWEEN_WRITES)
-    def test_events_of_one_name(self):
+    @limit("Events kept of one name and kind")
+    def test_events_kept_of_a_burst(self):
         self.serve_counter()
-        self.server.call("event/count", 100)
-        self.assertEqual(self.counts("n?last=200"), list(range(1, 101)))
-        self.server.call("event/count", 101)
-        self.assertEqual(self.counts("n?last=200"), [*range(1, 101), *range(102, 202)])
+        self.server.call("event/count", 1201)
+        lines = [line for line in self.why("n", "--last", 2000).stdout.splitlines() if line[0] != " "]
+        self.assertEqual([int(re.search(r"to (\d+)", line)[1]) for line in lines], list(range(702, 1202)))
 
-    @limit(BETWEEN_WRITES)
+    @limit(IN_A_SECOND)
     def test_events_in_all(self):
-        # The echo of the lamp's command is a step of its own, and no write can come between the two.
+        # The echo of the lamp's command is a step of its own, which follows at once.
         self.server = self.start("""
             adapters: {hub: {type: simulated}}
             devices: {lamp: {adapter: hub, initial: off}}
@@ -118,7 +127,7 @@ class Recording(JournalCase):
             """)
         # The firing and the command are two more, so the echo is number 2,000, then 2,001, and then 4.
         for dials, echoes in ((1997, 1), (1998, 1), (1, 2)):
-            self.events("lamp")
+            self.let_a_flood_end()
             self.server.call("event/turn", dials)
             self.assertEqual(sum("lamp went" in event["text"] for event in self.events("lamp?last=20")), echoes, dials)
         self.assertIs(self.server.state("lamp"), True)
@@ -130,6 +139,7 @@ class Recording(JournalCase):
         # The event and the firing are the first two.
         self.server.call("event/count", 19_998)
         self.assertEqual(self.counts("n?last=1"), [19_998])
+        self.let_a_flood_end()
         self.server.call("event/count", 19_999)
         self.assertEqual((self.counts("n?last=1"), self.server.value("n")), ([2 * 19_998], 2 * 19_998 + 1))
 
@@ -247,10 +257,10 @@ class Entries(PastCase):
         def entries_of(event, data):
             """The size and the kind of each. Asking `why` has them written."""
             self.events("lamp")
-            [(page,)] = self.query("SELECT max(id) FROM journal")
+            [(pages,)] = self.query("SELECT count(*) FROM journal")
             self.server.call(f"event/{event}", data)
             self.events("lamp")
-            lines = "".join(text for text, in self.query(f"SELECT lines FROM journal WHERE id > {page} ORDER BY id"))
+            lines = "".join(self.entries()[pages:])
             entries = [(len(line), json.loads(line.partition("\t")[0])) for line in lines.split("\n") if line]
             return [(size, entry.get("kind") or entry["in"][0]) for size, entry in entries]
 

@@ -108,7 +108,7 @@ class Raw(ReplayCase):
             """)
         self.wait_for_state("drawer", True)
         self.server.stop()
-        journal = str(self.query("SELECT lines FROM journal"))
+        journal = "".join(self.entries())
         self.assertIn("binary_sensor.drawer", journal)
         self.assertNotIn("unread", journal)
         self.edit("when: drawer", "when: drawer.raw.bulk == 1")

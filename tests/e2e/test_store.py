@@ -112,12 +112,13 @@ class LargeCommits(StoreCase):
         self.execute("INSERT INTO recent (records) VALUES ('99:cut short')")
         self.assertIn("recent changes cannot be read", self.start().wait_for_alert("set aside in damaged-1"))
 
-    def test_a_wrong_bit_in_a_row_costs_that_commit_and_not_the_one_before(self):
+    def test_wrong_bytes_in_a_row_costs_that_commit_and_not_the_one_before(self):
         server = self.start_and_back_up(self.HOUSE)
         for value in (1111, 2222):
             server.call("event/turn", value)
         server.kill()
-        self.execute("UPDATE recent SET records = replace(records, '2222', '2226')")
+        self.execute("UPDATE recent SET records = CAST(substr(records, 2) || '!' AS BLOB) "
+                     "WHERE id = (SELECT max(id) FROM recent)")
         server = self.start()
         self.assertIn("recent changes are not as they were written", server.wait_for_alert("set aside in damaged-1"))
         self.assertEqual(server.states("dials"), [1111] * 300)
@@ -219,7 +220,8 @@ class WhatIsSpared(StoreCase):
             return {key.partition(".")[2] for key, value in self.saved().items()
                     if key.startswith("entity/") and '"value":47.25' in value}
 
-        wait_until(lambda: "named" in holders(), "the reports to be saved")
+        wait_until(lambda: server.state("named") == 47.25, "the reports")
+        self.save_all()
         self.assertEqual(holders(), {"named", "read"})
         server.stop()
         self.assertEqual(holders(), {"named", "read", "chatty"})
@@ -254,7 +256,7 @@ class UnusableFiles(StoreCase):
 
     def test_a_database_from_a_newer_version(self):
         self.save_a_note()
-        self.execute("PRAGMA user_version = 5")
+        self.execute("PRAGMA user_version = 6")
         self.assert_refused_and_untouched("newer Lamplighter")
 
     def test_the_database_of_another_program(self):

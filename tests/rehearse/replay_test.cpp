@@ -199,12 +199,13 @@ TEST_CASE("a longer linger moves the lamp's off, and the old echo does not switc
   CHECK(differences[1].why[0].chain.back().text == "motion went off, as hub reported");
 }
 
-TEST_CASE("after a full batch of stories the next holds 400, until the flood is over") {
+TEST_CASE("after a full second of stories the next holds 400, until the flood is over") {
   test::Recording world{test::house_from("switches: {dials: {kind: number, initial: 0, count: 2100}}"), 1};
   world.take_batch();
   int turn = 0;
   const auto stories_of = [&](int changes) {
     ++turn;
+    world.advance(1'000);
     for (int dial = 0; dial < changes; ++dial) world.apply(input::Write{{{fmt::format("dials.{}", dial), turn}}});
     return world.take_batch().stories.size();
   };

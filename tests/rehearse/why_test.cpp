@@ -8,6 +8,7 @@
 #include <regex>
 
 #include "store/format.hpp"
+#include "store/journal/writer.hpp"
 #include "support/catch.hpp"
 #include "support/houses.hpp"
 #include "support/property.hpp"
@@ -109,7 +110,7 @@ class World {
   void wait(Millis duration) { recording_.advance(duration); }
 
   std::vector<store::Story> why(std::size_t count = 0) {
-    store::append(database_, recording_.take_batch());
+    writer_.append(database_, recording_.take_batch());
     store::Question question = store::make_question(*house_, "lamp", "", recording_.wall(), true);
     question.count = count;
     return store::answer(database_, question);
@@ -129,6 +130,7 @@ class World {
  private:
   std::shared_ptr<const config::House> house_;
   test::Recording recording_;
+  store::JournalWriter writer_;
   store::Database database_{":memory:", store::Database::Mode::write};
 };
 

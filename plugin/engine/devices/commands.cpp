@@ -157,13 +157,16 @@ void Commands::hear(const Occurrence& report, bool has_state, bool is_back) {
 }
 
 void Commands::yield(EntityId entity) {
-  decide(entity);
+  // No rule has a change to a sensor that this would overrule.
+  const bool is_sensor = expr::to_truth(entities_.facts(entity).attributes["read_only"]);
+  rows_.edit(entity, is_sensor ? &unsaved_.readings : &unsaved_.entities).decided = counters_.next();
   make_perishable(entity);
   // Its `off_after` is not theirs to overrule.
   if (!entities_[entity].timed_out) drop_owed(entity);
 }
 
 void Commands::make_perishable(EntityId entity) {
+  if (rows_[entity].unconfirmed.empty()) return;
   for (Pending& sent : rows_.edit(entity).unconfirmed) sent.delivery = std::max(sent.delivery, Delivery::perishable);
 }
 

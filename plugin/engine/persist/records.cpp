@@ -206,10 +206,11 @@ void Records::adopt(Unused unused, bool is_stored) {
   are_orphans_unsaved_ = !is_stored;
 }
 
-bool Records::has_changes() const {
-  return !unsaved_.entities.empty() || !unsaved_.variables.empty() || !unsaved_.rules.empty() ||
-         !unsaved_.instances.empty() || unsaved_.alerts || !unsaved_.dropped.empty() || are_rules_unsaved_ ||
-         parts_.clock.calibration() != stored_clock_;
+bool Records::has_changes(Worth least) const {
+  if (least <= Worth::reading && (!unsaved_.readings.empty() || !unsaved_.derived.empty())) return true;
+  return (least <= Worth::switching && !unsaved_.switchings.empty()) || !unsaved_.entities.empty() ||
+         !unsaved_.variables.empty() || !unsaved_.rules.empty() || !unsaved_.instances.empty() || unsaved_.alerts ||
+         !unsaved_.dropped.empty() || are_rules_unsaved_ || parts_.clock.calibration() != stored_clock_;
 }
 
 void Records::forget_stored() {
@@ -221,7 +222,7 @@ void Records::forget_stored() {
   for (InstanceId id = 0; id < parts_.instances.size(); ++id) unsaved_.instances.insert(id);
 }
 
-void Records::take_changes(bool skips_unused, const RecordSink& sink) {
+void Records::take_changes(Worth least, const RecordSink& sink) {
   bool has_changed = false;
   const auto add = [&](std::string_view key, std::string_view json, bool transient) {
     if (transient) json = {};
@@ -234,18 +235,20 @@ void Records::take_changes(bool skips_unused, const RecordSink& sink) {
   if (std::exchange(are_orphans_unsaved_, false)) {
     for (const Record& orphan : unused_.orphans) add(orphan.key, orphan.json, orphan.transient);
   }
-  std::vector<EntityId> entities = unsaved_.entities.take();
-  if (!skips_unused) std::ranges::copy(std::exchange(skipped_, {}), std::back_inserter(entities));
-  for (const EntityId id : entities) {
-    const bool is_skipped = skips_unused && !parts_.reports.is_in_use(id);
+  const auto take_entity = [&](EntityId id) {
+    const bool is_skipped = least > Worth::unused && !parts_.reports.is_in_use(id);
     if (is_skipped) {
       skipped_.insert(id);
     } else {
       skipped_.erase(id);
     }
     out.entity(id, parts_.entities.spec(id).persist && !is_skipped);
-  }
-  for (const VariableId id : unsaved_.variables.take()) out.variable(id, parts_.house().variables[id].persist);
+    unsaved_.switchings.erase(id);
+    unsaved_.readings.erase(id);
+  };
+  const auto take_variable = [&](VariableId id) { out.variable(id, parts_.house().variables[id].persist); };
+  std::ranges::for_each(unsaved_.entities.take(), take_entity);
+  std::ranges::for_each(unsaved_.variables.take(), take_variable);
   for (const RuleId id : unsaved_.rules.take()) out.rule(id);
   for (const InstanceId id : unsaved_.instances.take()) {
     if (parts_.instances[id].life != Instance::Life::free)
@@ -256,7 +259,14 @@ void Records::take_changes(bool skips_unused, const RecordSink& sink) {
     out.signatures();
     add("departed", unused_.rules.encode(), false);
   }
-  if (has_changed || parts_.clock.calibration() != stored_clock_) Serializer{parts_, sink}.counters();
+  has_changed |= parts_.clock.calibration() != stored_clock_;
+  if (has_changed || least <= Worth::switching) std::ranges::for_each(unsaved_.switchings.take(), take_entity);
+  if (has_changed || least <= Worth::reading) {
+    std::ranges::for_each(unsaved_.readings.take(), take_entity);
+    std::ranges::for_each(unsaved_.derived.take(), take_variable);
+  }
+  if (least == Worth::unused) std::ranges::for_each(std::exchange(skipped_, {}), take_entity);
+  if (has_changed) Serializer{parts_, sink}.counters();
   stored_clock_ = parts_.clock.calibration();
 }
 

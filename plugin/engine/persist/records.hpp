@@ -27,10 +27,9 @@ class Records : Uses<RecordsUses> {
   void adopt(Unused unused, bool is_stored);
 
   /// Whether take_changes() may give anything.
-  [[nodiscard]] bool has_changes() const;
-  /// The records that differ from those given before. If `skips_unused`, devices that the house neither names nor
-  /// reads are left out of the store, until a call that does not.
-  void take_changes(bool skips_unused, const RecordSink& sink);
+  [[nodiscard]] bool has_changes(Worth least) const;
+  /// The records that differ from those given before. See Engine::take_unsaved.
+  void take_changes(Worth least, const RecordSink& sink);
   /// Everything, also what is never stored. The engine that takes over at a reload also gets the keys that have no
   /// record, since the store may still have one.
   void all(bool for_journal, const RecordSink& sink) const;

@@ -176,7 +176,7 @@ void Entities::listing_changed() {
 
 Occurrence Entities::report(EntityId id, const Reading& reading) {
   if (const bool exists = reading.kind != Reading::Kind::removed || is_named(id); exists != rows_[id].exists) {
-    rows_.edit(id).exists = exists;
+    rows_.edit(id, &unsaved_.switchings).exists = exists;
     changed(id);
     listing_changed();
   }
@@ -200,8 +200,19 @@ Occurrence Entities::report(EntityId id, const Reading& reading) {
     if (after.available) after.value = std::move(state);
   }
   occurrence.reported = reading.kind == Reading::Kind::live && after.available;
-  if (occurrence.reported) rows_.edit(id).reported_at = clock_.wall();
+  if (occurrence.reported) rows_.edit(id, &unsaved_.readings).reported_at = clock_.wall();
   return occurrence;
+}
+
+IdSet* Entities::unsaved_for(const Occurrence& change) {
+  const auto& [before, after] = std::tie(change.before, change.after);
+  const config::Entity& own = spec(change.subject);
+  const bool is_timed =
+      own.off_after > 0 && (Facts::is_on(before.value) != Facts::is_on(after.value) || change.came_back());
+  if (own.is_virtual() || is_timed) return &unsaved_.entities;
+  const bool is_same =
+      before.available == after.available && (after.value.is_number() || same_data(before.value, after.value));
+  return is_same ? &unsaved_.readings : &unsaved_.switchings;
 }
 
 void Entities::commit(Occurrence& occurrence, Millis changed_at) {
@@ -216,7 +227,7 @@ void Entities::commit(Occurrence& occurrence, Millis changed_at) {
     if (is_own_doing && (occurrence.by == Actor::call || (occurrence.by == Actor::automation && !after.is_on())))
       after.touched = counters_.next();
   }
-  EntityState& own = rows_.edit(occurrence.subject);
+  EntityState& own = rows_.edit(occurrence.subject, unsaved_for(occurrence));
   const bool has_switched = Facts::is_on(before.value) != Facts::is_on(after.value);
   if (has_switched) {
     after.switched_at = clock_.now();
@@ -242,8 +253,9 @@ void Entities::touch(EntityId id, Actor by) {
 
 void Entities::note_lost(EntityId id, std::uint64_t loads) {
   if (rows_[id].lost_at != kNever) return;
-  rows_.edit(id).lost_at = clock_.now();
-  rows_.edit(id).lost_in = loads;
+  EntityState& own = rows_.edit(id, &unsaved_.switchings);
+  own.lost_at = clock_.now();
+  own.lost_in = loads;
 }
 
 void Entities::overrule_off_after(EntityId id) {

@@ -89,7 +89,7 @@ class Entities : Uses<EntitiesUses> {
   void touch(EntityId id, Actor by);
   /// It is out of reach, unless it has been so already.
   void note_lost(EntityId id, std::uint64_t loads);
-  void note_back(EntityId id) { rows_.edit(id).lost_at = kNever; }
+  void note_back(EntityId id) { rows_.edit(id, &unsaved_.switchings).lost_at = kNever; }
   void note_timed_out(EntityId id) { rows_.edit(id).timed_out = true; }
   /// A write that turns it on overrules an `off_after` that has been acted on, which then counts afresh.
   void overrule_off_after(EntityId id);
@@ -114,6 +114,8 @@ class Entities : Uses<EntitiesUses> {
   using Index = boost::unordered_flat_map<Key, EntityId, Hash, std::equal_to<>>;
 
   static const config::Entity& unnamed();
+  /// The set of the unsaved in which a change belongs.
+  IdSet* unsaved_for(const Occurrence& change);
   void changed(EntityId id);
   void listing_changed();
 

@@ -29,6 +29,11 @@ std::optional<std::size_t> Variables::position_in(VariableId list, EntityId enti
   return found;
 }
 
+VariableState& Variables::edit_value(VariableId id) {
+  const bool is_derived = house_.variables[id].kind == config::Variable::Kind::derived;
+  return rows_.edit(id, is_derived ? &unsaved_.derived : &unsaved_.variables);
+}
+
 bool Variables::set(VariableId id, const Value& value, Occurrence& change) {
   const Facts& before = rows_[id].facts;
   const bool differs = value.is_unknown() ? before.available
@@ -45,7 +50,7 @@ bool Variables::set(VariableId id, const Value& value, Occurrence& change) {
   if (change.after.available) change.after.value = value;
   change.after.changed_at = clock_.wall();
   change.after.touched = counters_.next();
-  rows_.edit(id).facts = change.after;
+  edit_value(id).facts = change.after;
   scheduler_.changed({Cell::Kind::variable, id});
   step_.outcome().variables.push_back(id);
   return true;
@@ -57,7 +62,7 @@ void Variables::remember(VariableId id, Memories memories) {
 
 void Variables::remember(VariableId id, config::ValueHistory history) {
   if (!rows_[id].history || history != *rows_[id].history)
-    rows_.edit(id).history = std::make_shared<const config::ValueHistory>(std::move(history));
+    edit_value(id).history = std::make_shared<const config::ValueHistory>(std::move(history));
 }
 
 void Variables::preset(VariableId id, const Value& value) {

@@ -52,6 +52,8 @@ class Variables : Uses<VariablesUses> {
   void check() const;
 
  private:
+  VariableState& edit_value(VariableId id);
+
   Table<VariableState> rows_{undo_, 0, &unsaved_.variables};
 };
 

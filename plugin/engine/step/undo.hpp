@@ -84,6 +84,10 @@ class IdSet {
     ids_.push_back(id);
     return true;
   }
+  /// It may not count as empty until the next `take`.
+  void erase(std::uint32_t id) {
+    if (id < marks_.size()) marks_[id] = 0;
+  }
   [[nodiscard]] bool empty() const { return ids_.empty(); }
   void clear() {
     for (const std::uint32_t id : ids_) marks_[id] = 0;
@@ -91,9 +95,12 @@ class IdSet {
   }
   /// In order, which is kind to the caches and to the database's pages.
   std::vector<std::uint32_t> take() {
-    std::vector<std::uint32_t> sorted = ids_;
+    std::vector<std::uint32_t> sorted;
+    for (const std::uint32_t id : ids_) {
+      if (std::exchange(marks_[id], 0) != 0) sorted.push_back(id);
+    }
+    ids_.clear();
     std::ranges::sort(sorted);
-    clear();
     return sorted;
   }
 
@@ -108,6 +115,10 @@ struct Unsaved {
   IdSet variables;
   IdSet rules;
   IdSet instances;
+  /// Entities and variables whose changes are of less Worth.
+  IdSet switchings;
+  IdSet readings;
+  IdSet derived;
   bool alerts = true;
   /// The keys of records to delete.
   std::vector<std::string> dropped;
@@ -121,8 +132,10 @@ class Table final : public UndoLog::Entry {
 
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(rows_.size()); }
   const Row& operator[](std::uint32_t id) const { return rows_[id]; }
-  Row& edit(std::uint32_t id) {
-    if (marks_.unsaved != nullptr) marks_.unsaved->insert(id);
+  Row& edit(std::uint32_t id) { return edit(id, marks_.unsaved); }
+  /// For a change that belongs in another set.
+  Row& edit(std::uint32_t id, IdSet* unsaved) {
+    if (unsaved != nullptr) unsaved->insert(id);
     if (must_record() && recorded_.insert(id)) originals_.emplace_back(id, rows_[id]);
     return rows_[id];
   }

@@ -8,11 +8,9 @@
 namespace lamplighter::host {
 namespace {
 
-using namespace std::chrono_literals;
 using engine::Millis;
 using engine::Sample;
 
-constexpr auto kBetweenFlushes = 5min;
 constexpr std::size_t kMostSeries = 1'000;
 /// Past this many unwritten samples of one series, each minute has just one.
 constexpr std::size_t kMostInDetail = 60;
@@ -84,12 +82,10 @@ void History::sample(const engine::HouseView& view, engine::EntityId entity) {
     const bool is_crowded = list.size() >= kMostInDetail && list.back().at / expr::kMinute == latest_ / expr::kMinute;
     if (is_crowded) list.pop_back();
     list.push_back({latest_, value});
-    if (!timer_.is_running()) timer_.start(kBetweenFlushes, [this] { flush(); });
   }
 }
 
 void History::flush() {
-  timer_.cancel();
   if (unwritten_.empty()) return;
   for (std::vector<Series>& own : series_) {
     for (Series& series : own) series.samples = nullptr;

@@ -8,10 +8,10 @@
 
 namespace lamplighter::host {
 
-/// Takes samples of the house's numbers, and writes them every few minutes to spare an SD card.
+/// Takes samples of the house's numbers, and keeps them until they are flushed.
 class History {
  public:
-  History(net::Loop& loop, Saver& saver) : saver_{saver}, timer_{loop} {}
+  explicit History(Saver& saver) : saver_{saver} {}
 
   /// The engine has started, or has a new house.
   void attach(const engine::HouseView& view);
@@ -19,6 +19,7 @@ class History {
   /// The first sample is the value that was in force at the start of the range, if there was one.
   void read(const engine::SeriesQuery& query, engine::Millis now, const engine::OnSamples& done,
             const engine::OnProblem& failed);
+  [[nodiscard]] bool has_unwritten() const { return !unwritten_.empty(); }
   /// Hands what it has to the saver.
   void flush();
 
@@ -34,7 +35,6 @@ class History {
   void sample(const engine::HouseView& view, engine::EntityId entity);
 
   Saver& saver_;
-  net::Timer timer_;
   /// For each of the house's entities.
   std::vector<std::vector<Series>> series_;
   std::size_t count_ = 0;

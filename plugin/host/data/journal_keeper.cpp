@@ -7,50 +7,45 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Each subject's stories are on another page of the database, so they are gathered longer than entries.
+/// Each subject's stories make a row, so they do not go with every one of many commits.
 constexpr auto kStoriesWait = 1s;
-constexpr auto kEntriesWait = 60s;
 constexpr engine::Millis kBetweenPrunings = expr::kHour;
-constexpr std::size_t kStoryBytes = 400;
-constexpr std::size_t kMostWaiting = 120U << 10U;
+/// More than these are written at once, so that they need not wait in memory.
+constexpr std::size_t kMostWaitingBytes = 250U << 10U;
+constexpr std::size_t kMostWaitingStories = 4'000;
 
 }  // namespace
 
-JournalKeeper::JournalKeeper(net::Loop& loop, Saver& saver, engine::Engine& engine, store::Recorder& recorder)
-    : saver_{saver}, engine_{engine}, recorder_{recorder}, timer_{loop} {
+JournalKeeper::JournalKeeper(Saver& saver, engine::Engine& engine, store::Recorder& recorder)
+    : saver_{saver}, engine_{engine}, recorder_{recorder} {
   saver.add_to_commits([this] { return take(); });
 }
 
-void JournalKeeper::save_soon() {
-  if (recorder_.unwritten_bytes() > kMostWaiting) saver_.stage();
-  const bool has_stories = recorder_.has_stories();
-  if ((!has_stories && !recorder_.has_pages()) || (timer_.is_running() && !(is_waiting_long_ && has_stories))) return;
-  is_waiting_long_ = !has_stories;
-  timer_.start(has_stories ? kStoriesWait : kEntriesWait, [this] {
-    if (!recorder_.has_stories() && !recorder_.has_pages()) return;
-    take_all_next();
-    saver_.when_saved([](const std::string& /*error*/) {});
-  });
+void JournalKeeper::write_if_large() {
+  if (recorder_.unwritten_stories() > kMostWaitingStories) take_all_next();
+  if (recorder_.unwritten_bytes() > kMostWaitingBytes || recorder_.unwritten_stories() > kMostWaitingStories)
+    saver_.stage();
 }
 
 Saver::Job JournalKeeper::take() {
-  const bool tells = recorder_.has_stories() && Clock::now() - told_at_ >= kStoriesWait;
+  const bool tells = recorder_.unwritten_stories() > 0 && Clock::now() - told_at_ >= kStoriesWait;
   if (tells) told_at_ = Clock::now();
   const auto batch = std::make_shared<const store::Batch>(recorder_.take(tells));
-  for (const store::Page& page : batch->pages) bytes_since_pruning_ += page.lines.size();
-  for (const auto& [whose, stories] : batch->stories) bytes_since_pruning_ += stories.size() * kStoryBytes;
+  recorder_.note_compressed(writer_->take_spared());
+  bytes_since_pruning_ += writer_->take_stored();
   const engine::HouseView& view = engine_.core();
   const config::Journal limits = view.house().journal;
   if (view.is_clock_set() &&
-      (std::abs(view.now().wall - pruned_at_) > kBetweenPrunings || bytes_since_pruning_ > limits.most_bytes / 16) &&
+      (std::abs(view.now().wall - pruned_at_) > kBetweenPrunings || bytes_since_pruning_ > limits.most_bytes / 32) &&
       (!batch->empty() || pruned_at_ == 0)) {
     pruned_at_ = view.now().wall;
     bytes_since_pruning_ = 0;
-    saver_.in_background(
-        [limits, now = pruned_at_](store::Database& database) { store::prune(database, limits, now); });
+    saver_.in_background([writer = writer_, limits, now = pruned_at_](store::Database& database) {
+      writer->prune(database, limits, now);
+    });
   }
   if (batch->empty()) return {};
-  return [batch](store::Database& database) { store::append(database, *batch); };
+  return [writer = writer_, batch](store::Database& database) { writer->append(database, *batch); };
 }
 
 void JournalKeeper::ask(const store::Question& question, std::function<void(const std::vector<store::Story>&)> done,

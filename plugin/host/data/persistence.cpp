@@ -8,6 +8,8 @@
 namespace lamplighter::host {
 namespace {
 
+/// Readings, history and the journal are gathered for this long, which spares an SD card.
+constexpr std::chrono::minutes kBetweenBatches{5};
 constexpr std::size_t kMostReadsWaiting = 256;
 
 /// A callback that also counts its read as over.
@@ -29,8 +31,10 @@ Persistence::Persistence(net::Loop& loop, const Options& options, engine::Engine
       store_{options.data},
       saver_{loop, store_, engine, saver_hooks()},
       backups_{loop, options.data, backup_hooks()},
-      journal_{loop, saver_, engine, recorder_},
-      history_{loop, saver_} {}
+      journal_{saver_, engine, recorder_},
+      history_{saver_},
+      batch_timer_{loop},
+      save_requests_{loop, options.data, [this](const std::function<void()>& done) { save_all(done); }} {}
 
 Saver::Hooks Persistence::saver_hooks() {
   return {.on_problem =
@@ -40,7 +44,11 @@ Saver::Hooks Persistence::saver_hooks() {
                 if (problem.empty() && engine_.core().has_alert("last good")) keep_last_good();
               },
           .on_repair = [this](const std::string& report) { alert_("damage", report); },
-          .on_commit = [this] { backups_.note_commit(); },
+          .on_commit =
+              [this] {
+                backups_.note_commit();
+                save_requests_.listen();
+              },
           .on_gap = [this] { recorder_.note_gap(); }};
 }
 
@@ -62,7 +70,20 @@ void Persistence::observe(const engine::Outcome& outcome) {
 
 void Persistence::save_soon() {
   saver_.save_soon();
-  journal_.save_soon();
+  journal_.write_if_large();
+  if (!batch_timer_.is_running() &&
+      (engine_.has_unsaved(engine::Worth::reading) || journal_.has_unwritten() || history_.has_unwritten()))
+    batch_timer_.start(kBetweenBatches, [this] { save_all([] {}); });
+}
+
+void Persistence::save_all(const std::function<void()>& done) {
+  batch_timer_.cancel();
+  history_.flush();
+  journal_.take_all_next();
+  saver_.when_saved([this, done](const std::string& error) {
+    // The history is among the jobs before this one.
+    if (error.empty()) saver_.in_background([](store::Database& /*database*/) {}, [done](auto&) { done(); });
+  });
 }
 
 void Persistence::keep_last_good() {
@@ -81,6 +102,7 @@ void Persistence::note_edit() {
 }
 
 void Persistence::finish(engine::Now now) {
+  batch_timer_.cancel();
   recorder_.stop(now);
   history_.flush();
   journal_.take_all_next();

@@ -6,6 +6,7 @@
 #include "host/data/backups.hpp"
 #include "host/data/history.hpp"
 #include "host/data/journal_keeper.hpp"
+#include "host/data/save_requests.hpp"
 #include "host/data/saver.hpp"
 #include "host/options.hpp"
 
@@ -46,6 +47,8 @@ class Persistence {
   [[nodiscard]] std::string reading_problem() const;
 
  private:
+  /// Also what would wait for the next batch. `done` is called unless that fails.
+  void save_all(const std::function<void()>& done);
   Saver::Hooks saver_hooks();
   Backups::Hooks backup_hooks();
 
@@ -58,6 +61,8 @@ class Persistence {
   Backups backups_;
   JournalKeeper journal_;
   History history_;
+  net::Timer batch_timer_;
+  SaveRequests save_requests_;
   /// Of history and of the journal. A client may leave, but its read stays in the queue.
   std::size_t reads_waiting_ = 0;
 };

@@ -6,9 +6,11 @@ namespace lamplighter::host {
 namespace {
 
 using namespace std::chrono_literals;
+using engine::Worth;
 
 /// Changes that nobody waits for are gathered this long, which spares an SD card.
 constexpr auto kGathering = 750ms;
+constexpr auto kBetweenSwitchings = 30s;
 constexpr auto kRetry = 2s;
 /// An SD card pauses for a second or two now and then.
 constexpr auto kSlow = 3s;
@@ -27,6 +29,7 @@ Saver::Saver(net::Loop& loop, store::Store& store, engine::Engine& engine, Hooks
       engine_{engine},
       hooks_{std::move(hooks)},
       timer_{loop},
+      switching_timer_{loop},
       slow_timer_{loop},
       urgent_timer_{loop} {
   tell_of_repair();
@@ -46,8 +49,14 @@ void Saver::stop_worker() {
 }
 
 void Saver::save_soon() {
-  if (!timer_.is_running() && (engine_.has_unsaved() || has_staged_ || are_kept_unsaved_))
+  if (!timer_.is_running() && (engine_.has_unsaved(Worth::state) || has_staged_ || are_kept_unsaved_))
     timer_.start(kGathering, [this] { commit(); });
+  if (switching_timer_.is_running() || !engine_.has_unsaved(Worth::switching)) return;
+  const auto wait = std::chrono::ceil<std::chrono::milliseconds>(next_for_switchings_ - Clock::now());
+  switching_timer_.start(std::max(wait, kGathering), [this] {
+    due_ = Worth::switching;
+    commit();
+  });
 }
 
 void Saver::save_now() {
@@ -125,7 +134,7 @@ void Saver::tell_of_repair() {
 
 bool Saver::is_swamped() const { return busy_ && waiting_.size() >= kMostWaitingForDisk; }
 
-void Saver::gather(bool is_last) {
+void Saver::gather(Worth least) {
   const bool has_failed = unwritten_.count() > 0;
   if (std::exchange(needs_whole_state_, false)) {
     unwritten_ = {};
@@ -135,7 +144,8 @@ void Saver::gather(bool is_last) {
   for (const auto& [key, json] : std::exchange(are_kept_unsaved_, false) ? kept_ : store::RecordMap{})
     unwritten_.add(key, json);
   engine_.take_unsaved(
-      !is_last, [&](std::string_view key, std::string_view json, bool /*transient*/) { unwritten_.add(key, json); });
+      unwritten_.count() > 0 ? std::min(least, Worth::reading) : least,
+      [&](std::string_view key, std::string_view json, bool /*transient*/) { unwritten_.add(key, json); });
   // Or it would grow for as long as saving fails.
   if (has_failed) unwritten_.compact();
 }
@@ -177,8 +187,11 @@ void Saver::commit() {
   if (busy_) return;
   timer_.cancel();
   committing_ = std::exchange(waiting_, {});
-  gather(false);
-  Job also = take_journal();
+  const Worth due = std::exchange(due_, Worth::state);
+  const bool is_wanted = !committing_.empty() || has_staged_ || !proven_ || is_probing_;
+  gather(is_wanted ? Worth::reading : due);
+  if (due == Worth::switching && unwritten_.count() > 0) next_for_switchings_ = Clock::now() + kBetweenSwitchings;
+  Job also = is_wanted || unwritten_.count() > 0 ? take_journal() : Job{};
   if (std::exchange(is_probing_, false) && !also)
     also = [](store::Database& database) {
       database.execute("PRAGMA user_version = " + database.ask("PRAGMA user_version"));
@@ -217,7 +230,7 @@ void Saver::probe() {
 
 void Saver::commit_again(bool has_failed) {
   busy_ = false;
-  if (!waiting_.empty()) {
+  if (!waiting_.empty() || (due_ != Worth::state && !has_failed)) {
     timer_.start({}, [this] { commit(); });
   } else if (has_failed) {
     timer_.start(kRetry, [this] { commit(); });
@@ -313,10 +326,10 @@ void Saver::work() {
 
 void Saver::finish() {
   stop_worker();
-  for (net::Timer* timer : {&timer_, &slow_timer_}) timer->cancel();
+  for (net::Timer* timer : {&timer_, &switching_timer_, &slow_timer_}) timer->cancel();
   is_slow_ = false;
   busy_ = true;
-  gather(true);
+  gather(Worth::unused);
   if (with_batch_) write(std::exchange(with_batch_, {}));
   // With nothing to write, a database that has been deleted would go unnoticed, and the state with it.
   if (proven_) run([](store::Database& /*database*/) {});
@@ -325,7 +338,7 @@ void Saver::finish() {
   if (const std::optional<store::Store::Repair> repair = store_.take_repair()) {
     log(engine::Severity::error, repair->report);
     needs_whole_state_ = true;
-    gather(true);
+    gather(Worth::unused);
     problem_ = write({});
   }
   if (unwritten_.count() == 0) problem_.clear();

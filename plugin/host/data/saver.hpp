@@ -35,7 +35,7 @@ class Saver {
   Saver& operator=(const Saver&) = delete;
   ~Saver();
 
-  /// Whatever is unsaved will be on disk within a second.
+  /// Has what is unsaved written as soon as it is worth: see engine::Worth. Readings wait for some other commit.
   void save_soon();
   /// Saves at once. To spare an SD card, that is done for ten calls in a row, and then for one in five seconds.
   void save_now();
@@ -74,6 +74,7 @@ class Saver {
     std::function<void()> action;
   };
 
+  /// It writes nothing unless somebody waits for it, or something has changed that is worth at least `due_`.
   void commit();
   void set_problem(const std::string& problem);
   /// Tells all who wait that the disk is slow.
@@ -81,7 +82,7 @@ class Saver {
   void release_urgent(std::uint64_t up_to);
   /// On the thread that has just used the store.
   void tell_of_repair();
-  void gather(bool is_last);
+  void gather(engine::Worth least);
   void committed(const std::string& error);
   /// Makes a commit that changes nothing, to see whether a slow disk has recovered in a house that is idle.
   void probe();
@@ -100,6 +101,10 @@ class Saver {
   Hooks hooks_;
   std::function<Job()> source_;
   net::Timer timer_;
+  net::Timer switching_timer_;
+  /// The earliest time for the next commit that is made for switchings alone.
+  Clock::time_point next_for_switchings_;
+  engine::Worth due_ = engine::Worth::state;
   net::Timer slow_timer_;
   net::Timer urgent_timer_;
   std::deque<Urgent> urgent_;

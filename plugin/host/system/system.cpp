@@ -68,7 +68,6 @@ void keep_heap_small() {
 
 void release_free_memory() {
 #ifdef __GLIBC__
-
   malloc_trim(0);
 #endif
 }
@@ -99,17 +98,37 @@ void ClockWatch::arm() {
   });
 }
 
-FolderWatch::FolderWatch(net::Loop& loop, std::function<void()> on_change)
-    : descriptor_{inotify_init1(IN_NONBLOCK | IN_CLOEXEC)}, quiet_{loop}, on_change_{std::move(on_change)} {
+Inotify::Inotify(net::Loop& loop, OnEvent on_event)
+    : descriptor_{inotify_init1(IN_NONBLOCK | IN_CLOEXEC)}, on_event_{std::move(on_event)} {
   if (descriptor_ < 0) return;
   watch_.emplace(loop, descriptor_);
   read_events();
 }
 
-FolderWatch::~FolderWatch() {
+Inotify::~Inotify() {
   watch_.reset();
   close(descriptor_);
 }
+
+int Inotify::add(const std::filesystem::path& folder, std::uint32_t events) const {
+  return inotify_add_watch(descriptor_, folder.c_str(), events);
+}
+
+void Inotify::read_events() {
+  std::array<char, 16'384> buffer{};
+  for (ssize_t size = 0; (size = read(descriptor_, buffer.data(), buffer.size())) > 0;) {
+    for (std::size_t at = 0; at < static_cast<std::size_t>(size);) {
+      inotify_event event{};
+      std::memcpy(&event, &buffer[at], sizeof event);
+      on_event_(event.wd, event.mask, event.len == 0 ? "" : &buffer[at + sizeof event]);
+      at += sizeof event + event.len;
+    }
+  }
+  if (watch_) watch_->when_readable([this] { read_events(); });
+}
+
+FolderWatch::FolderWatch(net::Loop& loop, std::function<void()> on_change)
+    : inotify_{loop, std::bind_front(&FolderWatch::hear, this)}, quiet_{loop}, on_change_{std::move(on_change)} {}
 
 std::string FolderWatch::watch(const std::vector<std::filesystem::path>& folders) {
   constexpr std::uint32_t kEvents = IN_MODIFY | IN_CLOSE_WRITE | IN_MOVE | IN_CREATE | IN_DELETE | IN_ONLYDIR;
@@ -118,11 +137,11 @@ std::string FolderWatch::watch(const std::vector<std::filesystem::path>& folders
   for (const std::filesystem::path& folder : folders) {
     std::filesystem::path nearest = (config::in_full(folder) / "").parent_path();
     std::string missing;
-    int number = inotify_add_watch(descriptor_, folder.c_str(), kEvents);
+    int number = inotify_.add(folder, kEvents);
     while (number < 0 && (errno == ENOENT || errno == ENOTDIR) && nearest.has_relative_path()) {
       missing = nearest.filename().string();
       nearest = nearest.parent_path();
-      number = inotify_add_watch(descriptor_, nearest.c_str(), kEvents);
+      number = inotify_.add(nearest, kEvents);
     }
     if (number < 0) {
       problem = "cannot watch " + folder.string() + " for changes: " + std::generic_category().message(errno);
@@ -135,23 +154,11 @@ std::string FolderWatch::watch(const std::vector<std::filesystem::path>& folders
   return problem;
 }
 
-void FolderWatch::read_events() {
-  std::array<char, 16'384> buffer{};
-  bool changed = false;
-  for (ssize_t size = 0; (size = read(descriptor_, buffer.data(), buffer.size())) > 0;) {
-    for (std::size_t at = 0; at < static_cast<std::size_t>(size);) {
-      inotify_event event{};
-      std::memcpy(&event, &buffer[at], sizeof event);
-      const std::filesystem::path name = event.len == 0 ? "" : &buffer[at + sizeof event];
-      const bool is_source = config::is_yaml_file(name) && name.stem().extension() != ".test";
-      changed |=
-          (event.mask & IN_Q_OVERFLOW) != 0 || awaited_.contains({event.wd, name.string()}) ||
-          (whole_.contains(event.wd) && !name.string().starts_with('.') && (is_source || (event.mask & IN_ISDIR) != 0));
-      at += sizeof event + event.len;
-    }
-  }
-  if (changed) quiet_.start(kQuiet, on_change_);
-  if (watch_) watch_->when_readable([this] { read_events(); });
+void FolderWatch::hear(int watch, std::uint32_t events, const std::filesystem::path& name) {
+  const bool is_source = config::is_yaml_file(name) && name.stem().extension() != ".test";
+  if ((events & IN_Q_OVERFLOW) != 0 || awaited_.contains({watch, name.string()}) ||
+      (whole_.contains(watch) && !name.string().starts_with('.') && (is_source || (events & IN_ISDIR) != 0)))
+    quiet_.start(kQuiet, on_change_);
 }
 
 }  // namespace lamplighter::host

@@ -38,23 +38,41 @@ class ClockWatch {
   std::function<void()> on_step_;
 };
 
-/// Calls back when YAML files or folders have changed and then been left alone for a moment, since
-/// an editor saves in several steps.
-class FolderWatch {
+/// Tells what happens in folders.
+class Inotify {
  public:
-  FolderWatch(net::Loop& loop, std::function<void()> on_change);
-  FolderWatch(const FolderWatch&) = delete;
-  FolderWatch& operator=(const FolderWatch&) = delete;
-  ~FolderWatch();
+  /// It gets the number of the watch, inotify's bits for the events, and the name of the file.
+  using OnEvent = std::function<void(int watch, std::uint32_t events, const std::filesystem::path& name)>;
 
-  /// Adds to those watched. For one that is missing, it waits. Returns why one cannot be watched, or "".
-  std::string watch(const std::vector<std::filesystem::path>& folders);
+  Inotify(net::Loop& loop, OnEvent on_event);
+  Inotify(const Inotify&) = delete;
+  Inotify& operator=(const Inotify&) = delete;
+  ~Inotify();
+
+  /// Returns the number of the watch, or -1 with `errno` set.
+  [[nodiscard]] int add(const std::filesystem::path& folder, std::uint32_t events) const;
 
  private:
   void read_events();
 
   int descriptor_;
   std::optional<net::Watch> watch_;
+  OnEvent on_event_;
+};
+
+/// Calls back when YAML files or folders have changed and then been left alone for a moment, since
+/// an editor saves in several steps.
+class FolderWatch {
+ public:
+  FolderWatch(net::Loop& loop, std::function<void()> on_change);
+
+  /// Adds to those watched. For one that is missing, it waits. Returns why one cannot be watched, or "".
+  std::string watch(const std::vector<std::filesystem::path>& folders);
+
+ private:
+  void hear(int watch, std::uint32_t events, const std::filesystem::path& name);
+
+  Inotify inotify_;
   net::Timer quiet_;
   std::function<void()> on_change_;
   /// Watches, by inotify's numbers: those of the folders themselves,

@@ -180,7 +180,8 @@ std::string_view EntryWriter::line(const engine::Engine& engine, const Entry& en
   const InputEncoder inputs{out_, reads_raw_};
   out_.open('{');
   out_.key("t").integer(entry.now.wall);
-  out_.key("s").integer(entry.now.steady);
+  // Unlike the steady clock itself, this hardly changes, so it takes no room once it is compressed.
+  out_.key("o").integer(entry.now.wall - entry.now.steady);
   out_.flag("unsynced", !entry.now.synchronised);
   out_.count("late", entry.late);
   if (entry.random) out_.bits("random", *entry.random);
@@ -229,7 +230,10 @@ Entry decode(const config::House& house, std::string_view line) {
     return entity == engine::kNone ? Value{} : Value::entity(entity);
   };
   const Value saved = expr::parse_json(next_field(), expr::limits::kValueDepth + 16);
-  Entry entry{.now = {expr::decode_time(saved["t"], 0), expr::decode_time(saved["s"], 0), saved["unsynced"].is_null()},
+  const engine::Millis wall = expr::decode_time(saved["t"], 0);
+  // Formats before 5 have `s`.
+  Entry entry{.now = {wall, expr::decode_time(saved["s"], wall - expr::decode_time(saved["o"], 0)),
+                      saved["unsynced"].is_null()},
               .late = expr::decode_time(saved["late"], 0),
               .input = decode_input(find_entity, saved["in"].items()),
               .house = expr::decode_bits(saved["house"]),

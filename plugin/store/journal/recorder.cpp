@@ -17,11 +17,12 @@ constexpr std::size_t kPieces = 16;
 constexpr std::size_t kLargestPage = 1U << 20U;
 /// If the store does not keep up, entries are dropped, and a snapshot follows the gap.
 constexpr std::size_t kMostUnwritten = 32U << 20U;
-/// In one batch: of one subject and kind, and of all. Past the second, tracing stops until the next.
-constexpr std::size_t kMostAlikeInBatch = 100;
+/// Past so many stories in one second, tracing stops until the next.
 constexpr std::size_t kMostStories = 2'000;
-/// After a batch that was full. A flood cannot be told whole, so it is not worth the disk's wear.
+/// After a second that was full. A flood cannot be told whole, so it is not worth the disk's wear.
 constexpr std::size_t kMostStoriesInFlood = 400;
+/// The same, while the store does not keep up.
+constexpr std::size_t kMostUnwrittenStories = 20'000;
 
 }  // namespace
 
@@ -38,6 +39,7 @@ void Recorder::note_house() {
 
 const Outcome& Recorder::start(engine::Now now, std::vector<engine::Record> saved) {
   note_house();
+  pace_tracing(now);
   const std::uint64_t seed = engine_.core().random_state();
   const Outcome& outcome = engine_.start(now, saved);
   if (!is_on()) return outcome;
@@ -49,6 +51,7 @@ const Outcome& Recorder::start(engine::Now now, std::vector<engine::Record> save
 }
 
 const Outcome& Recorder::reload(engine::Now now, std::shared_ptr<const config::House> house) {
+  pace_tracing(now);
   Entry entry = begin_entry(Entry::Kind::reload, now);
   const std::uint64_t random = engine_.core().random_state();
   // After an edit the state is written afresh, since replaying what went before no longer leads to it.
@@ -65,7 +68,7 @@ const Outcome& Recorder::reload(engine::Now now, std::shared_ptr<const config::H
 void Recorder::stop(engine::Now now) {
   if (!is_on()) return;
   add({.kind = Entry::Kind::stop, .now = now}, engine_.core().random_state());
-  tell_of_service(now, "Lamplighter was stopped");
+  tell_of_service(now, kStopWords);
 }
 
 void Recorder::tell_of_service(engine::Now now, std::string text) {
@@ -74,7 +77,7 @@ void Recorder::tell_of_service(engine::Now now, std::string text) {
                                                                   .kind = Note::Kind::blocked,
                                                                   .serial = serial_,
                                                                   .chain = {{now.wall, std::move(text)}}});
-  ++story_count_;
+  ++unwritten_stories_;
 }
 
 bool Recorder::is_off_record(const engine::Input& given) {
@@ -106,6 +109,7 @@ bool Recorder::is_off_record(const engine::Input& given) {
 const Outcome& Recorder::step(engine::Now now, const engine::Input& given) {
   if (!is_on()) return engine_.step(now, given);
   const engine::HouseView& view = engine_.core();
+  pace_tracing(now);
   Entry entry = begin_entry(Entry::Kind::input, now);
   const std::uint64_t random = view.random_state();
   const bool was_starting = view.is_starting();
@@ -174,7 +178,8 @@ void Recorder::add(Entry entry, std::uint64_t random, const engine::Input* input
   }
   has_gap_ |= unwritten_bytes_ > kMostUnwritten && !opens;
   if (!has_gap_) {
-    if (opens || batch_.pages.empty() || batch_.pages.back().lines.size() > kLargestPage)
+    if (opens || batch_.pages.empty() || batch_.pages.back().is_opening ||
+        batch_.pages.back().lines.size() > kLargestPage)
       batch_.pages.push_back({wall, wall, opens});
     const std::string_view line =
         writer_.line(engine_, entry, input, entry.kind >= Entry::Kind::snapshot ? nullptr : &view.outcome());
@@ -196,18 +201,27 @@ void Recorder::add(Entry entry, std::uint64_t random, const engine::Input* input
 
 bool Recorder::is_full() const { return story_count_ >= (is_flooded_ ? kMostStoriesInFlood : kMostStories); }
 
+void Recorder::pace_tracing(engine::Now now) {
+  if (now.steady < second_began_ + expr::kSecond) return;
+  is_flooded_ = is_full() && now.steady < second_began_ + (2 * expr::kSecond);
+  second_began_ = now.steady;
+  story_count_ = 0;
+  engine_.set_tracing(is_on() && unwritten_stories_ < kMostUnwrittenStories);
+}
+
 void Recorder::tell_stories() {
   const std::vector<Note>& notes = engine_.core().outcome().notes;
   if (std::ranges::all_of(notes, [](const Note& note) { return note.kind == Note::Kind::link; })) return;
   story_builder_.begin(engine_.core());
   for (engine::NoteId id = 0; id < notes.size(); ++id) {
     if (notes[id].kind == Note::Kind::link) continue;
-    std::deque<Story>& alike = batch_.stories[{notes[id].subject, notes[id].kind}];
-    if (alike.size() == kMostAlikeInBatch) {
-      alike.pop_front();
-    } else {
-      ++story_count_;
+    std::vector<Story>& alike = batch_.stories[{notes[id].subject, notes[id].kind}];
+    if (alike.size() == 2 * kMostAlike) {
+      alike.erase(alike.begin(), alike.begin() + kMostAlike);
+      unwritten_stories_ -= kMostAlike;
     }
+    ++story_count_;
+    ++unwritten_stories_;
     alike.push_back(story_builder_.story(id));
     alike.back().serial = serial_ = std::max(serial_ + 1, notes[id].at * 1'000);
   }
@@ -219,9 +233,7 @@ Batch Recorder::take(bool with_stories) {
   unwritten_bytes_ = 0;
   if (!with_stories) return taken;
   taken.stories = std::exchange(batch_.stories, {});
-  is_flooded_ = is_full();
-  story_count_ = 0;
-  engine_.set_tracing(is_on());
+  unwritten_stories_ = 0;
   return taken;
 }
 

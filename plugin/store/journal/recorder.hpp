@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <string>
 #include <vector>
@@ -22,12 +21,18 @@ struct Page {
 
 /// The subject of the stories of starts and stops. It is stored.
 inline constexpr const char* kStartSubject = "(start)";
+/// The text of the story of a stop. It is stored.
+inline constexpr const char* kStopWords = "Lamplighter was stopped";
+/// How many stories of one subject and kind are kept.
+inline constexpr std::size_t kMostAlike = 500;
 
 /// What is to be added to the journal. It holds no expr::Value.
 struct Batch {
-  std::vector<Page> pages;
   /// By subject and kind, oldest first.
-  std::map<std::pair<std::string, engine::Note::Kind>, std::deque<Story>> stories;
+  using Stories = std::map<std::pair<std::string, engine::Note::Kind>, std::vector<Story>>;
+
+  std::vector<Page> pages;
+  Stories stories;
 
   [[nodiscard]] bool empty() const { return pages.empty() && stories.empty(); }
 };
@@ -45,10 +50,12 @@ class Recorder {
   void stop(engine::Now now);
 
   [[nodiscard]] bool has_pages() const { return !batch_.pages.empty(); }
-  [[nodiscard]] bool has_stories() const { return story_count_ > 0; }
+  [[nodiscard]] std::size_t unwritten_stories() const { return unwritten_stories_; }
   [[nodiscard]] std::size_t unwritten_bytes() const { return unwritten_bytes_; }
   /// Entries that were taken have not reached the disk, so the whole state must come next.
   void note_gap() { has_gap_ = true; }
+  /// Entries that were taken have taken so much less room than their length.
+  void note_compressed(std::size_t bytes) { bytes_since_opening_ -= std::min(bytes, bytes_since_opening_); }
   /// Stories can be left for a later batch.
   Batch take(bool with_stories = true);
 
@@ -64,6 +71,8 @@ class Recorder {
   /// `random` is the generator's state before the call.
   void add(Entry entry, std::uint64_t random, const engine::Input* input = nullptr);
   [[nodiscard]] bool is_full() const;
+  /// Before each call to the engine. A flood is traced only at the start of each second.
+  void pace_tracing(engine::Now now);
   void tell_stories();
   void tell_of_service(engine::Now now, std::string text);
   void note_house();
@@ -72,6 +81,9 @@ class Recorder {
   StoryBuilder story_builder_;
   EntryWriter writer_;
   Batch batch_;
+  std::size_t unwritten_stories_ = 0;
+  /// The steady time at which the present second began, and its stories. Was the second before it full?
+  engine::Millis second_began_ = config::kLongAgo;
   std::size_t story_count_ = 0;
   bool is_flooded_ = false;
   std::size_t unwritten_bytes_ = 0;

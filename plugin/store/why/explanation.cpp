@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "store/journal/journal.hpp"
-
 namespace lamplighter::store {
 namespace {
 
@@ -31,7 +29,8 @@ Story remark(const std::string& subject, Millis at, std::string text, std::strin
 
 class Explanation {
  public:
-  Explanation(Database& database, const Question& question) : database_{database}, question_{question} {}
+  Explanation(StoryReader& reader, const RecordMap& rules, const Question& question)
+      : reader_{reader}, rules_{rules}, question_{question} {}
 
   Stories find() {
     stories_ = read(question_.subject, kMostTold);
@@ -43,9 +42,7 @@ class Explanation {
     keep_from_last_change();
     choose_among_own_misses();
     for (const Question::Writer& each : question_.writers) add_writer(each);
-    for (Story& start : read(kStartSubject, 2)) {
-      if (start.serial > since_ && !stories_.empty()) add(std::move(start));
-    }
+    add_outage();
     if (question_.is_unnamed && state_tag_ != engine::kOnTag && state_tag_ != engine::kOffTag)
       add(remark(question_.subject, moment(),
                  "numbers and attributes of " + question_.subject + " are recorded only while a rule uses it"));
@@ -57,7 +54,7 @@ class Explanation {
 
   Stories read(const std::string& subject, std::size_t count, std::optional<Kind> kind = {},
                std::string_view key = {}) {
-    return read_stories(database_, subject, question_.until, count, kind, key);
+    return reader_.latest(subject, question_.until, count, kind, key);
   }
 
   void add(Story story) {
@@ -89,6 +86,17 @@ class Explanation {
     add(std::move(*real));
   }
 
+  /// The latest stop and start, if they came after the last change.
+  void add_outage() {
+    Stories latest = read(kStartSubject, 2);
+    const auto is_stop = [](const Story& each) { return each.chain.front().text == kStopWords; };
+    if (!latest.empty() && std::ranges::none_of(latest, is_stop))
+      latest.front().chain.front().text += ", and a crash or power cut may have lost the five minutes before that";
+    for (Story& each : latest) {
+      if (each.serial > since_ && !stories_.empty()) add(std::move(each));
+    }
+  }
+
   /// Returns whether it is disabled.
   bool add_disabling(const Question::Writer& writer) {
     const Stories disablings = read(writer.rule, 1, Kind::blocked, engine::kDisabledKey);
@@ -96,8 +104,7 @@ class Explanation {
     const bool was_disabled =
         !disablings.empty() && (enablings.empty() || enablings.front().serial < disablings.front().serial);
     // The state has a record only of a rule that differs from its file.
-    const std::string key = "rule/" + writer.rule;
-    const bool differs = Statement{database_, "SELECT 1 FROM state WHERE key = ?"}.with({key}).step();
+    const bool differs = rules_.contains("rule/" + writer.rule);
     if (question_.until != engine::kNever ? !was_disabled : differs == writer.is_disabled_in_file) return false;
     add(was_disabled ? disablings.front()
                      : remark(writer.rule, moment(),
@@ -158,7 +165,8 @@ class Explanation {
     if (!is_miss(all.front()) && !is_idle) add(std::move(all.front()));
   }
 
-  Database& database_;
+  StoryReader& reader_;
+  const RecordMap& rules_;
   const Question& question_;
   Stories stories_;
   /// Of the last change.
@@ -168,8 +176,8 @@ class Explanation {
 
 }  // namespace
 
-std::vector<Story> explanation(Database& database, const Question& question) {
-  return Explanation{database, question}.find();
+std::vector<Story> explanation(StoryReader& reader, const RecordMap& rules, const Question& question) {
+  return Explanation{reader, rules, question}.find();
 }
 
 }  // namespace lamplighter::store

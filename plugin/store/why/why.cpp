@@ -36,10 +36,10 @@ void hide_private(std::vector<Story>& stories) {
   }
 }
 
-std::vector<Story> last_runs(Database& database, const Question& question) {
+std::vector<Story> last_runs(StoryReader& reader, const Question& question) {
   std::vector<Story> stories;
   for (const Question::Writer& writer : question.writers)
-    std::ranges::move(read_stories(database, writer.rule, question.until, 1, Kind::fired), std::back_inserter(stories));
+    std::ranges::move(reader.latest(writer.rule, question.until, 1, Kind::fired), std::back_inserter(stories));
   return stories;
 }
 
@@ -54,9 +54,10 @@ Value lines_as_value(std::span<const Story::Line> lines) {
 }  // namespace
 
 std::vector<Story> answer(Database& database, const Question& question) {
-  if (question.wants_last_runs) return last_runs(database, question);
-  std::vector<Story> all = question.count > 0 ? read_stories(database, question.subject, question.until, question.count)
-                                              : explanation(database, question);
+  StoryReader reader{database};
+  if (question.wants_last_runs) return last_runs(reader, question);
+  std::vector<Story> all = question.count > 0 ? reader.latest(question.subject, question.until, question.count)
+                                              : explanation(reader, read_records(database, "rule/"), question);
   if (!question.with_private) hide_private(all);
   std::vector<Story> stories;
   for (const Story& story : all) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "store/journal/journal.hpp"
+#include "store/journal/stories.hpp"
 
 /// Answers "why?" about an entity, a variable or a rule, from the journal's stories.
 namespace lamplighter::store {
