@@ -69,6 +69,9 @@ foreach(tool mqtt_load mqtt_floor)
   target_link_libraries(${tool} PRIVATE PkgConfig::MOSQUITTO)
 endforeach()
 
+add_library(fast_clock MODULE bench/fast_clock.cpp)
+target_link_libraries(fast_clock PRIVATE ${CMAKE_DL_LIBS})
+
 # In the `fuzz` preset this is libFuzzer. In the others it plays the seeds and the past finds, as a test.
 add_executable(fuzzer fuzz/hubs.cpp fuzz/import.cpp fuzz/language.cpp fuzz/main.cpp fuzz/rig.cpp fuzz/servers.cpp)
 target_link_libraries(fuzzer PRIVATE test_files Lamplighter::adapters Lamplighter::api Lamplighter::importer)

@@ -8,7 +8,7 @@ set(private
   devices/facts devices/delivery devices/commands devices/intent devices/echoes devices/corrections
   devices/owed devices/ranges devices/entity_actions devices/reports
   conditions/evaluation conditions/filters conditions/literal_filter conditions/schedules conditions/explainer conditions/events
-  conditions/conditions conditions/hypothesis conditions/derived
+  conditions/conditions conditions/hypothesis conditions/member_list conditions/derived
   writes/keeps writes/planner writes/constraints writes/changes writes/pipeline writes/deferred writes/upkeep
   rules/run rules/waits rules/runner rules/write_actions rules/send_actions rules/actions rules/runs rules/for_each
   rules/handovers rules/rules rules/rounds rules/inputs

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/devices/delivery.hpp"
 #include "engine/persist/records.hpp"
 
 namespace lamplighter::engine {

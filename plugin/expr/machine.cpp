@@ -1,7 +1,6 @@
 #include "expr/machine.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "expr/builtins/builtins.hpp"
 #include "expr/freeze.hpp"
@@ -12,22 +11,6 @@ namespace lamplighter::expr {
 namespace {
 
 constexpr std::size_t kCallCost = 8;
-
-/// 1 for the comparison `$1 - $2` and -1 for `$2 - $1`, which most sorts have; otherwise 0.
-double plain_direction(const Program& program, const Function& comparison) {
-  const Instruction* code = &program.code[comparison.entry];
-  const bool is_difference = comparison.length == 3 && code[0].op == Op::load_local && code[1].op == Op::subtract &&
-                             static_cast<Right>(code[1].a) == Right::local && code[0].b + code[1].c == 1;
-  return !is_difference ? 0 : code[0].b == 0 ? 1 : -1;
-}
-
-Value sorted_numbers(const Items& items, double direction, Budget& budget) {
-  std::vector<double> numbers(items.size());
-  std::ranges::transform(items, numbers.begin(), &Value::as_number);
-  budget.spend(2 * numbers.size() * std::bit_width(numbers.size()));
-  merge_sort(numbers, [direction](double left, double right) { return (left - right) * direction > 0; });
-  return Value::array({numbers.begin(), numbers.end()});
-}
 
 }  // namespace
 
@@ -188,11 +171,6 @@ Value Machine::sort(const Value& list, std::uint32_t function, std::size_t top) 
   if (++sorts_ > limits::kNestedSorts) throw Error{"sort comparisons are nested more than 16 deep"};
   const Frame frame{.program = frames_.back().program, .base = top, .enclosing = frames_.size() - 1};
   const Function& comparison = frame.program->functions[function];
-  if (const double direction = plain_direction(*frame.program, comparison);
-      direction != 0 && std::ranges::all_of(list.items(), &Value::is_number)) {
-    --sorts_;
-    return sorted_numbers(list.items(), direction, budget_);
-  }
   bool met_unknown = false;
   // `list` lives on the stack, which a comparison may move.
   Items items = list.items();

@@ -65,11 +65,20 @@ class FootprintBuilder final : ActionVisitor {
   }
 
   void program(ProgramId id, bool is_test = false) {
-    if (id == kNone || !found.programs.insert(id).second) return;
-    const expr::Program& code = house_.programs[id];
-    for (std::size_t at = 0; at < code.code.size(); ++at) instruction(id, at, is_test);
-    for (const Value& constant : code.constants) {
-      if (!constant.is_entity()) read_value(constant);
+    if (id == kNone) return;
+    // A chain of functions may be longer than the stack is deep.
+    for (std::vector<ProgramId> open{id}; !open.empty(); is_test = false) {
+      const ProgramId next = open.back();
+      open.pop_back();
+      if (!found.programs.insert(next).second) continue;
+      const expr::Program& code = house_.programs[next];
+      for (std::size_t at = 0; at < code.code.size(); ++at) {
+        instruction(next, at, is_test);
+        if (code.code[at].op == Op::call_shared) open.push_back(code.code[at].c);
+      }
+      for (const Value& constant : code.constants) {
+        if (!constant.is_entity()) read_value(constant);
+      }
     }
   }
 
@@ -156,7 +165,6 @@ class FootprintBuilder final : ActionVisitor {
     if (step.op == Op::index && has_constant && code.constants[step.c].is_string() &&
         !(code.code[at - 1].op == Op::constant && code.constants[code.code[at - 1].c].is_entity()))
       found.loose_members.emplace(code.constants[step.c].as_text());
-    if (step.op == Op::call_shared) program(step.c);
     if (step.op != Op::call_builtin) return;
     const expr::Builtin& builtin = expr::builtins()[step.c];
     const bool is_about_time = builtin.query == expr::Query::alarm || builtin.query == expr::Query::sun_time ||

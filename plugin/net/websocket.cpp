@@ -39,7 +39,7 @@ class Channel {
 
   template <class Buffers, class Handler>
   void async_write_some(const Buffers& buffers, Handler&& handler) {
-    std::string data(asio::buffer_size(buffers), '\0');
+    std::string data(std::min(asio::buffer_size(buffers), kSmallBuffer), '\0');
     const std::size_t size = asio::buffer_copy(asio::buffer(data), buffers);
     stream->write(std::move(data), [this, size, done = copyable(std::forward<Handler>(handler))](
                                        const std::string& error) { done(code_for(error), error.empty() ? size : 0); });
@@ -122,9 +122,9 @@ class WebSocket::Inside : public std::enable_shared_from_this<Inside> {
     socket_.async_accept(upgrade, [self = shared_from_this()](error_code problem) { self->opened(problem); });
   }
 
-  void send(std::string text) {
+  void send(SharedText text) {
     if (is_over_ || is_finishing_) return;
-    unsent_ += text.size();
+    for (const auto& part : text) unsent_ += part->size();
     queue_.push_back(std::move(text));
     if (unsent_ > kMostUnsent && queue_.size() > 1) {
       channel().problem = "it does not read what it is sent";
@@ -176,16 +176,16 @@ class WebSocket::Inside : public std::enable_shared_from_this<Inside> {
                           [self = shared_from_this()](error_code problem) { self->fail(problem); });
       return;
     }
-    socket_.async_write(asio::buffer(queue_.front()),
-                        [self = shared_from_this()](error_code problem, std::size_t /*size*/) {
-                          if (problem || self->is_over_) return self->fail(problem);
-                          self->is_busy_ = false;
-                          self->unsent_ -= self->queue_.front().size();
-                          self->queue_.pop_front();
-                          self->write();
-                          if (self->queue_.empty() && !self->is_finishing_ && self->events_.drained)
-                            self->events_.drained();
-                        });
+    std::vector<asio::const_buffer> parts;
+    for (const auto& part : queue_.front()) parts.push_back(asio::buffer(*part));
+    socket_.async_write(parts, [self = shared_from_this()](error_code problem, std::size_t size) {
+      if (problem || self->is_over_) return self->fail(problem);
+      self->is_busy_ = false;
+      self->unsent_ -= size;
+      self->queue_.pop_front();
+      self->write();
+      if (self->queue_.empty() && !self->is_finishing_ && self->events_.drained) self->events_.drained();
+    });
   }
 
   void fail(error_code problem) {
@@ -206,7 +206,7 @@ class WebSocket::Inside : public std::enable_shared_from_this<Inside> {
   Events events_;
   websocket::response_type response_;
   beast::flat_buffer buffer_;
-  std::deque<std::string> queue_;
+  std::deque<SharedText> queue_;
   std::size_t unsent_ = 0;
   /// With the handshake, or with a write.
   bool is_busy_ = true;
@@ -226,7 +226,8 @@ WebSocket::WebSocket(Loop& loop, std::shared_ptr<Stream> stream, const HttpReque
 }
 
 WebSocket::~WebSocket() { inside_->abandon(); }
-void WebSocket::send(std::string text) { inside_->send(std::move(text)); }
+void WebSocket::send(std::string text) { send(SharedText{std::make_shared<const std::string>(std::move(text))}); }
+void WebSocket::send(SharedText text) { inside_->send(std::move(text)); }
 bool WebSocket::is_drained() const { return inside_->is_drained(); }
 void WebSocket::finish() { inside_->finish(); }
 

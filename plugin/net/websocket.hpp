@@ -4,10 +4,14 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "net/http.hpp"
 
 namespace lamplighter::net {
+
+/// A text in parts, which other messages may have too.
+using SharedText = std::vector<std::shared_ptr<const std::string>>;
 
 /// A WebSocket that carries text. Destroying it closes it at once, also from within an event.
 class WebSocket {
@@ -32,6 +36,7 @@ class WebSocket {
 
   /// It may be called before the handshake is over. A peer that lets 64 MiB pile up is dropped.
   void send(std::string text);
+  void send(SharedText text);
   [[nodiscard]] bool is_drained() const;
   /// Closes it in good order, after what has been sent.
   void finish();

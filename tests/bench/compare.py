@@ -5,6 +5,8 @@
   core    one step of the engine, and the expressions
   idle    what a house with every shipped pack does when nothing happens
   growth  load time and memory of ever larger houses
+  scaling large groups, long chains of functions, and many dashboards on a large hub
+  wear    what a house with 20 power meters writes in a day, beside Home Assistant's recorder
 
 Everything runs on one core, in a network that has only loopback. The peers are installed into a cache on first use.
 A missed target is only reported. A wrong or lost output ends the run with status 1.
@@ -27,7 +29,7 @@ TESTS = pathlib.Path(__file__).resolve().parent.parent
 def install_peers(options: Options) -> None:
     if "node-red" in options.engines and {"mqtt", "writes"} & set(options.only):
         install_node_red.main()
-    if "home-assistant" in options.engines and "mqtt" in options.only:
+    if "home-assistant" in options.engines and {"mqtt", "wear"} & set(options.only):
         command = [sys.executable, "-B", TESTS / "interop/install.py", "home-assistant"]
         if subprocess.run(command, stdout=sys.stderr).returncode != 0:
             raise Failure("Home Assistant could not be installed.")

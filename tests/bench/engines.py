@@ -1,7 +1,6 @@
 """The programs that are compared. Each is set up in a fresh folder, and runs for the length of a `with` block."""
 
 import http.client
-import json
 import pathlib
 import shutil
 import time
@@ -24,6 +23,10 @@ class Engine(peers.Process):
     @property
     def pid(self) -> int:
         return self._process.pid
+
+    def wrap(self, command: list[str]) -> None:
+        """Has it started by a command that ends by becoming the engine."""
+        self._command = [*command, *self._command]
 
     def launch(self) -> None:
         self.launched_at = time.monotonic()
@@ -100,35 +103,16 @@ class NodeRed(Engine):
 
 
 class HomeAssistant(Engine, peers.HomeAssistant):
-    """Each rule is an MQTT binary sensor and an automation with a state trigger. There are no traces and no recorder.
-
-    That was faster than an automation with an MQTT trigger and no sensor.
-    """
-
     title = f"Home Assistant {install.HOME_ASSISTANT}"
 
-    def __init__(self, rig: Rig, rules: int) -> None:
+    def __init__(self, rig: Rig, configuration: str) -> None:
         prepared = rig.folder / "home-assistant"
         if not prepared.exists():
             self._prepare(rig, prepared)
         super().__init__(rig.new_folder(), rig.folder / "home-assistant-configuration")
         shutil.copytree(prepared / ".storage", self.folder / ".storage", dirs_exist_ok=True)
-        # JSON is YAML.
-        (self.folder / "configuration.yaml").write_text(json.dumps({
-            "mqtt": {"binary_sensor": [self._sensor(n) for n in range(rules)]},
-            "automation": [self._automation(n) for n in range(rules)]}))
-
-    @staticmethod
-    def _sensor(n: int) -> dict[str, object]:
-        return {"name": f"t{n}", "state_topic": f"bench/sensor/{n}",
-                "value_template": "{{ 'ON' if value_json.temperature > 25 else 'OFF' }}"}
-
-    @staticmethod
-    def _automation(n: int) -> dict[str, object]:
-        return {"alias": f"r{n}", "mode": "parallel", "max": 1000, "trace": {"stored_traces": 0},
-                "triggers": [{"trigger": "state", "entity_id": f"binary_sensor.t{n}", "to": ["on", "off"]}],
-                "actions": [{"action": "mqtt.publish", "data": {
-                    "topic": f"bench/fan/{n}/set", "payload": "{{ trigger.to_state.state | upper }}"}}]}
+        self.token = (prepared / "token").read_text()
+        (self.folder / "configuration.yaml").write_text(configuration)
 
     @staticmethod
     def _prepare(rig: Rig, folder: pathlib.Path) -> None:
@@ -140,6 +124,7 @@ class HomeAssistant(Engine, peers.HomeAssistant):
         try:
             server.start()
             server.add_broker(rig.broker)
+            (folder / "token").write_text(server.token)
         finally:
             server.stop()
 
@@ -147,7 +132,9 @@ class HomeAssistant(Engine, peers.HomeAssistant):
 def thermostat_engine(name: str, rig: Rig, rules: int) -> Engine:
     if name == "lamplighter":
         return Lamplighter(rig, thermostats.house(rig.broker.url, rules))
-    return {"floor": Floor, "node-red": NodeRed, "home-assistant": HomeAssistant}[name](rig, rules)
+    if name == "home-assistant":
+        return HomeAssistant(rig, thermostats.home_assistant_configuration(rules))
+    return {"floor": Floor, "node-red": NodeRed}[name](rig, rules)
 
 
 TITLES = {"lamplighter": Lamplighter.title, "floor": Floor.title, "node-red": NodeRed.title,

@@ -2,17 +2,16 @@
 
 import collections
 import json
+import pathlib
 import statistics
 import subprocess
 from collections.abc import Iterator
 
+import install_node_red
 from figures import Failure, Section, Verdict, number
 from rig import Rig
 
-# Microseconds that lexpjs, the expression library of Multi-System Reactor, took at best on the same expressions, on
-# a virtual machine with AMD EPYC cores.
-LEXPJS = {"expression/condition": 1.57, "expression/string-format": 3.27, "expression/each-100-objects": 55.4,
-          "expression/sort-100": 92.8, "expression/recursion": 1_490, "expression/loop-10000": 7_870}
+HERE = pathlib.Path(__file__).parent
 MICROSECONDS = {"ns": 1e-3, "us": 1, "ms": 1e3, "s": 1e6}
 
 
@@ -28,30 +27,42 @@ def run_once(rig: Rig) -> dict[str, float]:
     return {result["name"]: result["real_time"] * MICROSECONDS[result["time_unit"]] for result in results}
 
 
-def verdicts(times: dict[str, float]) -> Iterator[Verdict]:
+def run_lexpjs(rig: Rig) -> dict[str, float]:
+    if not rig.options.lexpjs:
+        return {}
+    done = subprocess.run([install_node_red.find_node() or "node", HERE / "lexpjs.cjs", rig.options.lexpjs,
+                           HERE.parent / "cases/expression-bench.jsonl", str(rig.options.seconds / 8)],
+                          capture_output=True, text=True)
+    if done.returncode != 0:
+        raise Failure(f"lexpjs failed:\n{done.stdout}{done.stderr}")
+    return json.loads(done.stdout)
+
+
+def verdicts(times: dict[str, float], lexpjs: dict[str, float]) -> Iterator[Verdict]:
     step = Verdict("One core step: report, one rule, command", "at most 1 µs")
     if steps := [time for name, time in times.items() if name.startswith("core_step")]:
         step.figure, step.is_met = f"{number(max(steps))} µs", max(steps) <= 1
     yield step
-    if missing := LEXPJS.keys() - times.keys():
-        raise Failure(f"The benchmarks lack {', '.join(sorted(missing))}.")
-    speed_up = statistics.geometric_mean(theirs / times[name] for name, theirs in LEXPJS.items())
-    yield Verdict("Expressions, geometric mean", "at least 20x lexpjs (not rerun)", f"{number(speed_up)}x",
-                  speed_up >= 20)
+    expressions = Verdict("Expressions, geometric mean", "at least 20x lexpjs")
+    if lexpjs:
+        speed_up = statistics.geometric_mean(theirs / times[name] for name, theirs in lexpjs.items())
+        expressions.figure, expressions.is_met = f"{number(speed_up)}x", speed_up >= 20
+    yield expressions
 
 
 def measure(rig: Rig) -> Section:
-    samples = collections.defaultdict(list)
+    samples: dict[str, dict[str, list[float]]] = {each: collections.defaultdict(list) for each in ("own", "lexpjs")}
     for _ in range(rig.options.rounds):
-        for name, time in run_once(rig).items():
-            samples[name].append(time)
+        for whose, run in (("own", run_once), ("lexpjs", run_lexpjs)):
+            for name, time in run(rig).items():
+                samples[whose][name].append(time)
     rig.tell("timed the core")
-    times = {name: statistics.median(series) for name, series in samples.items()}
+    times, lexpjs = ({name: statistics.median(series) for name, series in each.items()} for each in samples.values())
     rows = [[f"`{name}`", number(time),
-             *([number(LEXPJS[name]), f"{number(LEXPJS[name] / time)}x"] if name in LEXPJS else ["", ""])]
+             *([number(lexpjs[name]), f"{number(lexpjs[name] / time)}x"] if name in lexpjs else ["", ""])]
             for name, time in times.items()]
     return Section(
         "The core",
         "A number in a name counts the rules, and the target takes the slowest `core_step`. `report_and_echo` is two "
-        "steps. The figures for lexpjs were measured once, on AMD EPYC, and are not rerun.",
-        [["Benchmark", "µs", "lexpjs µs", "Speed-up"], *rows], list(verdicts(times)), samples)
+        "steps. Neither is traced or journaled.",
+        [["Benchmark", "µs", "lexpjs µs", "Speed-up"], *rows], list(verdicts(times, lexpjs)), samples)

@@ -15,7 +15,7 @@ Sample = dict[str, float]
 SIZES = [100, 1_000, 10_000]
 COLUMNS = {"p50_us": "p50 µs", "p99_us": "p99 µs", "events_per_s": "Events a second",
            "cpu_us_per_event": "CPU µs an event", "rss_mib": "Memory MiB", "start_ms": "First reaction ms"}
-MEMORY_TARGETS = {1_000: 20, 10_000: 60}
+MEMORY_TARGETS = {1_000: 18, 10_000: 45}
 
 
 class Samples:
@@ -102,6 +102,8 @@ def measure(rig: Rig) -> Section:
     return Section(
         "Through MQTT",
         f"Latency is of one event at a time, and rate and CPU are with 200 under way, for {rig.options.seconds:g} s "
-        "each. The rate includes the time of the broker and the driver; CPU and memory are the engine's alone.",
+        "each. The rate includes the time of the broker and the driver; CPU and memory are the engine's alone. "
+        "Every event is journaled for replay. At these rates few are traced for `why`: 400 stories a second, of which "
+        "an event makes four.",
         [["Engine", "Rules", "Rounds", *COLUMNS.values()], *rows], list(verdicts(samples, sizes)),
         {f"{name}/{rules}": taken for (name, rules), taken in samples.taken.items()})

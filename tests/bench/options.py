@@ -6,7 +6,7 @@ import os
 import pathlib
 from collections.abc import Callable, Sequence
 
-PARTS = ("mqtt", "writes", "core", "idle", "growth")
+PARTS = ("mqtt", "writes", "core", "idle", "growth", "scaling", "wear")
 ENGINES = ("lamplighter", "floor", "node-red", "home-assistant")
 
 
@@ -21,6 +21,7 @@ class Options:
     seconds: float
     core: int
     scratch: pathlib.Path | None
+    lexpjs: pathlib.Path | None
     json: pathlib.Path | None
 
 
@@ -61,6 +62,7 @@ def parse(description: str | None) -> Options:
     add("--core", type=int, choices=sorted(os.sched_getaffinity(0)), default=max(os.sched_getaffinity(0)), metavar="N",
         help="the core that everything is pinned to (default: the last)")
     add("--scratch", type=_path, metavar="DIR", help="a folder on a real disk (default: the cache of the peers)")
+    add("--lexpjs", type=_path, metavar="FILE", help="lexp.js from a checkout of lexpjs, to time beside the expressions")
     add("--json", type=_path, metavar="FILE", help="also write every sample there")
     options = Options(**vars(parser.parse_args()))
     if not options.program.is_file():

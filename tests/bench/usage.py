@@ -29,6 +29,11 @@ def cpu_ticks(pid: int) -> int:
     return int(user) + int(system)
 
 
+def cpu_seconds(pid: int) -> float:
+    """Of the threads that it has now, to the nanosecond."""
+    return sum(int(file.read_text().split()[0]) for file in pathlib.Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+
+
 def context_switches(pid: int) -> int:
     """Of all threads. Each wake-up ends in one, however brief."""
     return sum(_field(status, kind) for status in pathlib.Path(f"/proc/{pid}/task").glob("*/status")

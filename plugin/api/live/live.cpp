@@ -78,10 +78,24 @@ class Live::Client {
     timer_.start(kHelloTime, [this] { leave(); });
   }
 
-  void send(const char* type, const Value& message) {
+  [[nodiscard]] std::string json_of(const char* type, const Value& message) const {
     message.as_object().set("type", type);
     message.as_object().set("time", live_.wall_time_());
-    socket_.send(expr::to_json(message, {}, SIZE_MAX));
+    return expr::to_json(message, {}, SIZE_MAX);
+  }
+  void send(const char* type, const Value& message) { socket_.send(json_of(type, message)); }
+
+  void send(const Subscriptions::Update& update) {
+    const Value message = Value::object(
+        {{"snapshot", house().secrets.masked(update.snapshot)}, {"changes", house().secrets.masked(update.changes)}});
+    if (!update.wants_all_entities) return send("update", message);
+    constexpr std::string_view kStart = R"({"snapshot":{)";
+    const auto part = [](std::string text) { return std::make_shared<const std::string>(std::move(text)); };
+    net::SharedText text{part(std::string{kStart} + R"("entities":{)")};
+    live_.entities_.add_to(text, live_.dashboard_.inspected().core());
+    text.push_back(
+        part((update.snapshot.members().empty() ? "}" : "},") + json_of("update", message).substr(kStart.size())));
+    socket_.send(std::move(text));
   }
 
   bool admit() {
@@ -146,9 +160,8 @@ class Live::Client {
     const auto began = std::chrono::steady_clock::now();
     is_owed_ = false;
     const Subscriptions::Update update = subscriptions_->take_update(live_.dashboard_.inspected());
-    if (!update.snapshot.members().empty() || !update.changes.members().empty())
-      send("update",
-           house().secrets.masked(Value::object({{"snapshot", update.snapshot}, {"changes", update.changes}})));
+    if (update.wants_all_entities || !update.snapshot.members().empty() || !update.changes.members().empty())
+      send(update);
     for (const std::string& error : update.errors) send("error", Value::object({{"error", error}}));
     const auto took = std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - began);
     timer_.start(std::clamp<std::chrono::milliseconds>(took * kRestPerWork, kBetweenUpdates, 1s),
@@ -193,10 +206,12 @@ std::optional<net::HttpResponse> Live::accept(const net::HttpRequest& request, n
 }
 
 void Live::observe(const engine::Outcome& outcome) {
+  entities_.observe(outcome);
   for (const std::unique_ptr<Client>& client : clients_) client->observe(outcome);
 }
 
 void Live::begin_again() {
+  entities_.clear();
   for (const std::unique_ptr<Client>& client : clients_) client->begin_again();
 }
 

@@ -5,6 +5,7 @@
 
 #include "api/access.hpp"
 #include "api/dashboard/dashboard.hpp"
+#include "api/live/entity_snapshot.hpp"
 #include "net/http_server.hpp"
 
 namespace lamplighter::api {
@@ -31,6 +32,7 @@ class Live {
   DashboardBackend& dashboard_;
   Site site_;
   std::function<engine::Millis()> wall_time_;
+  EntitySnapshot entities_;
   std::list<std::unique_ptr<Client>> clients_;
 };
 

@@ -22,7 +22,8 @@ constexpr std::string_view kRule = "rule:";
 template <class Topic>
 std::vector<std::uint32_t> take_changed(Topic& topic, std::size_t count) {
   std::vector<std::uint32_t> ids{topic.changed.begin(), topic.changed.end()};
-  topic.changed.clear();
+  std::ranges::sort(ids);
+  topic.changed = {};
   if (!topic.is_new) return ids;
   ids.resize(count);
   for (std::uint32_t id = 0; id < count; ++id) ids[id] = id;
@@ -71,8 +72,7 @@ bool Subscriptions::observe(const engine::Outcome& outcome) {
 Value Subscriptions::entities(const HouseView& live, Topic& topic) const {
   Value views = Value::object();
   for (const engine::EntityId id : take_changed(topic, live.entity_count())) {
-    if (live.exists(id) || !topic.is_new)
-      views.as_object().set(live.id_of(id), live.exists(id) ? live_entity(live, id) : Value{});
+    views.as_object().set(live.id_of(id), live.exists(id) ? live_entity(live, id) : Value{});
   }
   return views;
 }
@@ -148,7 +148,9 @@ Subscriptions::Update Subscriptions::take_update(engine::Engine& engine) {
   Update update;
   for (auto& [name, topic] : topics_) {
     if (name == "packs" && !topic.is_new) continue;
-    if (name == "packs" || name == "alerts" || name.starts_with(kRule)) {
+    if (name == "entities" && topic.is_new) {
+      update.wants_all_entities = true;
+    } else if (name == "packs" || name == "alerts" || name.starts_with(kRule)) {
       const Value members = whole(engine, name);
       if (!same_data(std::exchange(topic.last, members), members)) update.snapshot.as_object().set(name, members);
     } else {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 
 #include "api/live/live_views.hpp"
@@ -25,6 +25,8 @@ class Subscriptions {
   struct Update {
     expr::Value snapshot = expr::Value::object();
     expr::Value changes = expr::Value::object();
+    /// The snapshot of the topic `entities`, which clients share, is left to the caller.
+    bool wants_all_entities = false;
     /// Of feeds that failed, each once.
     std::vector<std::string> errors;
   };
@@ -40,7 +42,7 @@ class Subscriptions {
   struct Topic {
     bool is_new = true;
     /// For entities, variables and rules.
-    std::set<std::uint32_t> changed;
+    boost::unordered_flat_set<std::uint32_t> changed;
     /// For rules: those with a timer or a run, which may end without a word, as last shown.
     std::map<std::uint32_t, expr::Value> busy;
     std::map<std::string, Feed> feeds;

@@ -45,6 +45,7 @@ void Linker::drop_last_program() {
 
 void Linker::link() {
   inputs_.resize(house_.variables.size());
+  spread_need_for_copies();
   for (ProgramId id = 0; id < house_.programs.size(); ++id) link_program(id);
   rank_variables();
   for (GroupId id = 0; id < house_.groups.size(); ++id) index_never(id);
@@ -67,13 +68,31 @@ std::vector<Use> Linker::reach(ProgramId id) const {
   return all;
 }
 
+/// From each function that needs working copies to all who call it, however indirectly.
+void Linker::spread_need_for_copies() {
+  std::multimap<ProgramId, ProgramId> callers;
+  std::vector<ProgramId> needy;
+  for (ProgramId id = 0; id < usages_.size(); ++id) {
+    if (house_.programs[id].needs_working_copies) needy.push_back(id);
+    for (const Use& use : usages_[id].uses) {
+      if (use.kind == Use::Kind::call) callers.emplace(use.index, id);
+    }
+  }
+  for (std::size_t at = 0; at < needy.size(); ++at) {
+    for (auto [each, end] = callers.equal_range(needy[at]); each != end; ++each) {
+      if (!std::exchange(house_.programs[each->second].needs_working_copies, true)) needy.push_back(each->second);
+    }
+  }
+}
+
 void Linker::link_program(ProgramId id) {
   const Usage& usage = usages_[id];
-  expr::Program& program = house_.programs[id];
+  // What a function does is checked where it is called.
+  if (usage.purity == Purity::script && usage.variable == kNone && usage.rule == kNone && usage.routine == kNone)
+    return;
   const std::vector<Use> uses = reach(id);
   const bool uses_alarm = std::ranges::any_of(uses, [](const Use& use) { return asks(use, expr::Query::alarm); });
   for (const Use& use : uses) {
-    if (use.kind == Use::Kind::call) program.needs_working_copies |= house_.programs[use.index].needs_working_copies;
     if (usage.variable != kNone) inputs_[usage.variable].push_back(use);
     if (usage.rule != kNone && asks(use, expr::Query::refuse)) rule_calls_[usage.rule].refuses_in_script = true;
     if (usage.routine != kNone && asks(use, expr::Query::refuse))

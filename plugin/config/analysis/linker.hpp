@@ -55,6 +55,7 @@ class Linker {
 
  private:
   [[nodiscard]] std::vector<expr::Use> reach(ProgramId id) const;
+  void spread_need_for_copies();
   void link_program(ProgramId id);
   void check_use(ProgramId id, const expr::Use& use, bool uses_alarm);
   void rank_variables();

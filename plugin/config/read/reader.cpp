@@ -122,19 +122,24 @@ Field Reader::expression_or_list(const Node& node) {
 
 std::optional<Value> Reader::evaluate_now(ProgramId program, bool with_lists) {
   const House& house = loader.house;
-  std::set<ProgramId> seen;
-  const std::function<bool(ProgramId)> is_fixed = [&](ProgramId id) {
-    const auto is_parameter = [&](const expr::Use& use) {
-      if (use.kind == expr::Use::Kind::call) return loader.is_sound && is_fixed(use.index);
-      const Slot slot = Slot::unpack(use.index);
-      return use.kind == expr::Use::Kind::read && slot.kind == Slot::Kind::variable &&
-             (house.variables[slot.index].kind == Variable::Kind::constant ||
-              (with_lists && house.variables[slot.index].kind == Variable::Kind::list));
-    };
-    return !seen.insert(id).second || (!house.programs[id].functions.empty() &&
-                                       std::ranges::all_of(loader.linker.usage_of(id).uses, is_parameter));
+  std::set<ProgramId> seen{program};
+  std::vector<ProgramId> open{program};
+  const auto is_fixed = [&](const expr::Use& use) {
+    if (use.kind == expr::Use::Kind::call) {
+      if (seen.insert(use.index).second) open.push_back(use.index);
+      return loader.is_sound;
+    }
+    const Slot slot = Slot::unpack(use.index);
+    return use.kind == expr::Use::Kind::read && slot.kind == Slot::Kind::variable &&
+           (house.variables[slot.index].kind == Variable::Kind::constant ||
+            (with_lists && house.variables[slot.index].kind == Variable::Kind::list));
   };
-  if (!is_fixed(program)) return std::nullopt;
+  while (!open.empty()) {
+    const ProgramId id = open.back();
+    open.pop_back();
+    if (house.programs[id].functions.empty() || !std::ranges::all_of(loader.linker.usage_of(id).uses, is_fixed))
+      return std::nullopt;
+  }
   try {
     LoadingHost host{house};
     return loader.machine.run(house.programs[program], host);

@@ -82,7 +82,8 @@ Value Derived::select(Evaluation& evaluation, VariableId id, Inbox inbox) {
   std::vector<EntityId>& candidates = inbox.items;
   for (EntityId entity = 0; inbox.whole && entity < entities_.size(); ++entity) candidates.push_back(entity);
   const auto id_of = [&](const Value& member) -> const std::string& { return entities_[member.as_entity()].id; };
-  Value members = expr::working_copy(variables_[id].facts.value);
+  MemberList& list = member_lists_[id];
+  list.begin(variables_[id].facts.value);
   for (const EntityId entity : candidates) {
     evaluation.item = Value::entity(entity);
     evaluation.unwatched = entity;
@@ -92,18 +93,13 @@ Value Derived::select(Evaluation& evaluation, VariableId id, Inbox inbox) {
     } catch (const expr::Error& error) {
       if (!evaluation.stale) alerts_.fault(variable.place, variable.name, error);
     }
-    const expr::Items& known = members.as_array().unfilled ? members.as_array().original.items() : members.items();
+    const expr::Items& known = list.members();
     const auto at = std::ranges::lower_bound(known, entities_[entity].id, {}, id_of) - known.begin();
     const bool is_member = at < std::ssize(known) && known[static_cast<std::size_t>(at)].as_entity() == entity;
     if (verdict == Truth::unknown || is_member == (verdict == Truth::yes)) continue;
-    expr::Items& items = members.as_array().edit();
-    if (is_member) {
-      items.erase(items.begin() + at);
-    } else {
-      items.insert(items.begin() + at, evaluation.item);
-    }
+    is_member ? list.erase(at) : list.insert(at, entity);
   }
-  return expr::freeze(std::move(members));
+  return list.finish();
 }
 
 Value Derived::evaluate_condition(Evaluation& evaluation, VariableId id, const Inbox& inbox) {

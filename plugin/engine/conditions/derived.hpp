@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+
 #include "engine/conditions/evaluation.hpp"
+#include "engine/conditions/member_list.hpp"
 
 namespace lamplighter::engine {
 
@@ -31,6 +34,8 @@ class Derived : Uses<DerivedUses> {
   Value select(Evaluation& evaluation, VariableId id, Inbox inbox);
   Value evaluate_statistic(Evaluation& evaluation, VariableId id);
   Value evaluate_condition(Evaluation& evaluation, VariableId id, const Inbox& inbox);
+
+  std::map<VariableId, MemberList> member_lists_;
 };
 
 }  // namespace lamplighter::engine
