@@ -109,6 +109,11 @@ class Adapter {
   virtual void attach() = 0;
   /// Asks a device, by its id on the hub, for a state. Only a later report says that it obeyed.
   virtual void command(const std::string& id, const Value& setting) = 0;
+  /// What the program calls. An adapter with many devices may find one faster by its `handle`, which is the device's
+  /// number in the engine until the next `attach`.
+  virtual void command_device(engine::EntityId /*handle*/, std::string_view id, const Value& setting) {
+    command(std::string{id}, setting);
+  }
   /// Carries out a `publish`, a `call` or a hub's `notify`, `ask` or `emit`, and calls `done` once.
   virtual void send(const engine::Outgoing& outgoing, OnSent done) = 0;
   /// Called after each step, for adapters that show the house to their hub.

@@ -9,7 +9,9 @@
 
 namespace lamplighter::adapters {
 
-std::string text_of(const Value& value) { return value.is_absent() ? "" : expr::to_text(value); }
+std::string text_of(const Value& value) {
+  return value.is_string() ? std::string{value.as_text()} : value.is_absent() ? "" : expr::to_text(value);
+}
 
 Value number_of(const Value& value) {
   if (value.is_number()) return std::isfinite(value.as_number()) ? value : Value{};
@@ -79,6 +81,12 @@ Attributes& Attributes::add(std::string_view name, Value value) {
 Attributes& Attributes::put(std::string_view name, Value value) {
   if (object_.is_null()) object_ = Value::object();
   object_.as_object().set(name, value.is_unknown() ? Value{} : std::move(value));
+  return *this;
+}
+
+Attributes& Attributes::add_shared(const Value& name, Value value) {
+  if (object_.is_null()) object_ = Value::object();
+  object_.as_object().set(name, std::move(value));
   return *this;
 }
 

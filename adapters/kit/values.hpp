@@ -44,6 +44,8 @@ class Attributes {
 
   /// Null is left out.
   Attributes& add(std::string_view name, Value value);
+  /// The same for a value that is not null, under a name that many devices share.
+  Attributes& add_shared(const Value& name, Value value);
   /// Null is kept: in a reading it removes the attribute.
   Attributes& put(std::string_view name, Value value);
   Attributes& add_all(const Value& object);

@@ -150,6 +150,8 @@ struct Listed {
   Value definition;
   /// Throws expr::Error.
   std::function<std::unique_ptr<Device>()> make;
+  /// What the house says that it is. It is made anew when this changes too.
+  config::EntityKind kind = config::EntityKind::other;
 };
 
 /// A device that sleeps may be silent for most of a day.

@@ -10,6 +10,10 @@ using expr::Millis;
 
 constexpr Millis kAnswerTime = 5 * expr::kSecond;
 
+std::unique_ptr<Later> boxed(std::optional<Later> later) {
+  return later ? std::make_unique<Later>(std::move(*later)) : nullptr;
+}
+
 }  // namespace
 
 DeviceState::DeviceState(std::unique_ptr<Device> device, const engine::Facts* saved, Millis age, bool is_guessed,
@@ -26,7 +30,7 @@ DeviceState::DeviceState(std::unique_ptr<Device> device, const engine::Facts* sa
   if (saved->available || (traits().takes_commands && !saved->is_stateless) || traits().is_button) state_ = known_;
   heard_at_ = now - age;
   device_->resume(saved->attributes);
-  if (traits().off_after > 0 && expr::to_truth(state_)) later_ = {heard_at_ + traits().off_after, false};
+  if (traits().off_after > 0 && expr::to_truth(state_)) later_ = boxed(Later{heard_at_ + traits().off_after, false});
   // Whatever it was doing is over.
   if (saved->is_moving()) unreported_.put("moving", {});
   is_doubted_ = !saved->attributes["inexact"].is_null() && unreported_["inexact"].is_null();
@@ -63,7 +67,7 @@ DeviceState::Taken DeviceState::take(News news, const Delivery& delivery) {
     unreported_.put("inexact", {});
   if (news.is_replay) doubt();
   if (news.later) news.later->delay += delivery.at;
-  if (!news.state.is_null() || news.later) later_ = std::move(news.later);
+  if (!news.state.is_null() || news.later) later_ = boxed(std::move(news.later));
   if (!news.state.is_absent()) known_ = news.state;
   if (!news.state.is_null()) state_ = std::move(news.state);
   if (unreported_.empty()) {
@@ -107,7 +111,7 @@ bool DeviceState::take_stock(Millis now) {
 bool DeviceState::note_commanded(const Value& setting, Millis now) {
   affected_until_ = config::kLongAgo;
   // It will not arrive where it was heading.
-  if (expr::to_truth(setting["stop"]) && std::exchange(later_, std::nullopt)) {
+  if (expr::to_truth(setting["stop"]) && std::exchange(later_, nullptr)) {
     unreported_.put("moving", {});
     return true;
   }
@@ -121,7 +125,7 @@ bool DeviceState::note_commanded(const Value& setting, Millis now) {
   }
   if (setting["position"].is_number() && setting["state"].is_null()) state_ = setting["position"].as_number() > 0;
   if (!std::exchange(has_spoken_, true)) unreported_.put("guessed", {});
-  later_ = device_->ending_of(setting);
+  later_ = boxed(device_->ending_of(setting));
   if (later_) later_->delay += now;
   return true;
 }

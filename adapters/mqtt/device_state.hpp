@@ -60,7 +60,7 @@ class DeviceState {
   /// The topics that say that it is offline.
   std::vector<std::string> offline_;
   /// Its `delay` is the time at which it happens.
-  std::optional<Later> later_;
+  std::unique_ptr<Later> later_;
   expr::Millis heard_at_ = config::kLongAgo;
   expr::Millis asked_at_ = config::kLongAgo;
   expr::Millis affected_until_ = config::kLongAgo;

@@ -26,13 +26,6 @@ std::string announcement_prefix(const Value& settings) {
   return settings["discovery_prefix"].is_null() ? "homeassistant" : text_of(settings["discovery_prefix"]);
 }
 
-Reading reading_of(std::string_view id, DeviceState& state, Reading::Kind kind, std::optional<engine::Actor> by = {}) {
-  Reading reading = state.reading(kind);
-  reading.id = id;
-  reading.by = by;
-  return reading;
-}
-
 }  // namespace
 
 Devices::Devices(const config::Adapter& adapter, Port& port, Reporter& reporter, Wire& wire)
@@ -47,6 +40,7 @@ void Devices::attach(Now now) {
   const config::House& house = port_.engine().house();
   std::vector<Listed> listed;
   named_.clear();
+  by_handle_.clear();
   for (const config::Entity& entity : house.entities) {
     if (entity.is_virtual() || house.adapters[entity.adapter].name != adapter_) continue;
     const Value& settings = entity.settings;
@@ -54,14 +48,15 @@ void Devices::attach(Now now) {
       named_.emplace_back(entity.native_id());
       continue;
     }
-    listed.push_back({std::string{entity.native_id()},
-                      expr::freeze(Value::array({settings, name_of(entity.domain->kind)})), [this, &entity] {
+    listed.push_back({std::string{entity.native_id()}, settings,
+                      [this, &entity] {
                         return entity.settings["tasmota"].is_string() ? make_tasmota(entity)
                                : entity.settings["shelly"].is_string()
                                    ? make_shelly(entity)
                                    : make_topic_device(entity,
                                                        bridge_.base().empty() ? kUsualZigbeeBase : bridge_.base());
-                      }});
+                      },
+                      entity.domain->kind});
   }
   take_list(Source::house, listed, now);
   take_list(Source::zigbee, bridge_.list(named_), now);
@@ -76,11 +71,14 @@ void Devices::take_list(Source source, const std::vector<Listed>& listed, Now no
   if (listed.empty() && !had_any) return;
   by_topic_.clear();
   by_filter_.clear();
+  by_handle_.clear();
   for (const Listed& each : listed) {
     auto& [id, entry] = *entries_.try_emplace(each.id, Entry{.source = source}).first;
     if (entry.source < source || !present.insert(each.id).second) continue;
-    entry.id = id;
-    if (std::exchange(entry.source, source) != source || !same_data(entry.definition, each.definition))
+    entry.id = &id;
+    entry.handle = engine::kNone;
+    if (std::exchange(entry.source, source) != source || entry.kind != each.kind ||
+        !same_data(entry.definition, each.definition))
       define(entry, each, now, readings);
   }
   std::erase_if(entries_, [&](const auto& each) {
@@ -99,8 +97,9 @@ void Devices::define(Entry& entry, const Listed& listed, Now now, std::vector<Re
       known == engine::kNone || view.facts(known).value.is_unknown() ? nullptr : &view.facts(known);
   const Millis age =
       saved == nullptr ? 0 : std::max<Millis>(now.wall - std::max(view.reported_at(known), saved->changed_at), 0);
-  const bool is_guessed = entry.source == Source::house && listed.definition.items().front()["initial"].is_null();
+  const bool is_guessed = entry.source == Source::house && listed.definition["initial"].is_null();
   entry.definition = listed.definition;
+  entry.kind = listed.kind;
   entry.state.reset();
   try {
     entry.state.emplace(listed.make(), saved, age, is_guessed, now.steady);
@@ -134,6 +133,15 @@ void Devices::index() {
       }
     }
   }
+}
+
+Reading Devices::reading_of(Entry& entry, Reading::Kind kind, std::optional<engine::Actor> by) {
+  if (entry.handle == engine::kNone) entry.handle = port_.view().find_entity(adapter_ + '>' + *entry.id);
+  Reading reading = entry.state->reading(kind);
+  reading.id = *entry.id;
+  reading.by = by;
+  reading.handle = entry.handle;
+  return reading;
 }
 
 void Devices::report_unlisted() {
@@ -190,18 +198,17 @@ void Devices::tell(Entry& entry, Delivery& delivery, Now now, std::vector<Readin
   try {
     news = state.device().hear(delivery);
   } catch (const expr::Error& error) {
-    reporter_.complain(std::string{entry.id} + " on " + delivery.message.topic, error.what());
+    reporter_.complain(*entry.id + " on " + delivery.message.topic, error.what());
     if (dynamic_cast<const Unreadable*>(&error) == nullptr || state.traits().is_button) return;
     news.state = Value::unknown();
   }
-  if (!news.complaint.empty())
-    reporter_.complain(std::string{entry.id} + " on " + delivery.message.topic, news.complaint);
-  if (!news.refusal.empty() && !delivery.message.retained) give_up_on(entry.id, news.refusal);
+  if (!news.complaint.empty()) reporter_.complain(*entry.id + " on " + delivery.message.topic, news.complaint);
+  if (!news.refusal.empty() && !delivery.message.retained) give_up_on(*entry.id, news.refusal);
   const DeviceState::Taken taken = state.take(std::move(news), delivery);
   schedule(entry);
   if (!is_open_ || !taken.kind) return;
   if (taken.should_ask) ask(entry, now);
-  readings.push_back(reading_of(entry.id, state, *taken.kind, taken.by));
+  readings.push_back(reading_of(entry, *taken.kind, taken.by));
 }
 
 void Devices::take_failure(const ZigbeeBridge::Heard& heard, Now now) {
@@ -212,8 +219,8 @@ void Devices::take_failure(const ZigbeeBridge::Heard& heard, Now now) {
     // A command to a siren or a scene counts as done at once.
     if (!traits.is_assumed) {
       give_up_on(id, heard.failure);
-    } else if (now.steady - std::exchange(entry.commanded_at, config::kLongAgo) < kRadioTime) {
-      reporter_.give_up(id, Value{entry.commanded}, heard.failure);
+    } else if (const auto sent = unanswered_.extract(id); sent && now.steady - sent.mapped().at < kRadioTime) {
+      reporter_.give_up(id, sent.mapped().setting, heard.failure);
     }
   }
 }
@@ -228,8 +235,8 @@ void Devices::give_up_on(std::string_view id, const std::string& reason) {
 void Devices::schedule(Entry& entry) {
   const Millis next = entry.state->deadline();
   if (next == entry.deadline) return;
-  deadlines_.erase({std::exchange(entry.deadline, next), std::string{entry.id}});
-  if (next != kNever) deadlines_.emplace(next, entry.id);
+  deadlines_.erase({std::exchange(entry.deadline, next), *entry.id});
+  if (next != kNever) deadlines_.emplace(next, *entry.id);
 }
 
 void Devices::ask(Entry& entry, Now now) {
@@ -241,7 +248,7 @@ void Devices::ask(Entry& entry, Now now) {
 
 void Devices::introduce(Entry& entry, Now now, std::vector<Reading>& readings) {
   if (entry.state->take_stock(now.steady)) ask(entry, now);
-  readings.push_back(reading_of(entry.id, *entry.state, Reading::Kind::retained));
+  readings.push_back(reading_of(entry, Reading::Kind::retained));
 }
 
 void Devices::open(Now now) {
@@ -268,25 +275,35 @@ void Devices::close() {
   for (auto& [id, entry] : entries_) entry.state->lose_track();
 }
 
-void Devices::command(const std::string& id, const Value& setting, Now now) {
-  const auto found = entries_.find(id);
-  if (found == entries_.end() || !is_open_) return;
-  DeviceState& state = *found->second.state;
+void Devices::command(engine::EntityId handle, std::string_view id, const Value& setting, Now now) {
+  Entry* entry = handle < by_handle_.size() ? by_handle_[handle] : nullptr;
+  if (entry == nullptr) {
+    const auto found = entries_.find(id);
+    if (found == entries_.end()) return;
+    entry = &found->second;
+    if (handle != engine::kNone) {
+      by_handle_.resize(port_.view().entity_count());
+      by_handle_[handle] = entry;
+    }
+  }
+  if (!is_open_) return;
+  DeviceState& state = *entry->state;
   try {
     for (const Message& message : state.device().command(setting, state.state())) wire_.publish(message);
   } catch (const expr::Error& error) {
-    return reporter_.give_up(id, setting, error.what());
+    return reporter_.give_up(*entry->id, setting, error.what());
   }
-  found->second.commanded = setting;
-  found->second.commanded_at = now.steady;
+  if (state.traits().is_assumed && !state.traits().bridged_as.empty()) unanswered_[*entry->id] = {setting, now.steady};
   for (const std::string& topic : state.traits().affects) {
     const auto others = by_topic_.find(topic);
-    for (Entry* other : others == by_topic_.end() ? std::vector<Entry*>{} : others->second)
-      other->state->expect_side_effects(now.steady + kSideEffectTime);
+    if (others == by_topic_.end()) continue;
+    for (Entry* other : others->second) other->state->expect_side_effects(now.steady + kSideEffectTime);
   }
   if (!state.note_commanded(setting, now.steady)) return;
-  schedule(found->second);
-  reporter_.report({reading_of(id, state, Reading::Kind::sync)});
+  schedule(*entry);
+  std::vector<Reading> echo;
+  echo.push_back(reading_of(*entry, Reading::Kind::sync));
+  reporter_.report(std::move(echo));
 }
 
 void Devices::on_time(Now now) {
@@ -295,8 +312,7 @@ void Devices::on_time(Now now) {
   while (!deadlines_.empty() && deadlines_.begin()->first <= now.steady) {
     Entry& entry = entries_.at(deadlines_.extract(deadlines_.begin()).value().second);
     entry.deadline = kNever;
-    if (entry.state->reach_deadline(now.steady))
-      readings.push_back(reading_of(entry.id, *entry.state, Reading::Kind::sync));
+    if (entry.state->reach_deadline(now.steady)) readings.push_back(reading_of(entry, Reading::Kind::sync));
     schedule(entry);
   }
   reporter_.report(std::move(readings));

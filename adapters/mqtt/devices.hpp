@@ -1,8 +1,9 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <map>
 #include <set>
-#include <unordered_map>
 
 #include "adapters/kit/reporter.hpp"
 #include "adapters/mqtt/device_state.hpp"
@@ -29,7 +30,7 @@ class Devices {
   void open(engine::Now now);
   void close();
 
-  void command(const std::string& id, const Value& setting, engine::Now now);
+  void command(engine::EntityId handle, std::string_view id, const Value& setting, engine::Now now);
   /// Does what is due.
   void on_time(engine::Now now);
   /// A steady time.
@@ -39,15 +40,19 @@ class Devices {
   enum class Source : std::uint8_t { house, zigbee, announcement };
   struct Entry {
     /// Its key in `entries_`.
-    std::string_view id;
+    const std::string* id = nullptr;
     Source source = Source::house;
+    config::EntityKind kind = config::EntityKind::other;
+    /// Its number in the engine, once it has one.
+    engine::EntityId handle = engine::kNone;
     Value definition;
     std::optional<DeviceState> state;
     /// Its place in `deadlines_`.
     Millis deadline = engine::kNever;
-    /// Its latest command.
-    Value commanded;
-    Millis commanded_at = config::kLongAgo;
+  };
+  struct Sent {
+    Value setting;
+    Millis at = 0;
   };
 
   /// Makes `listed` the devices of a source. An id that an earlier source has is left out.
@@ -55,6 +60,7 @@ class Devices {
   void define(Entry& entry, const Listed& listed, engine::Now now, std::vector<engine::Reading>& readings);
   void index();
   void report_unlisted();
+  engine::Reading reading_of(Entry& entry, engine::Reading::Kind kind, std::optional<engine::Actor> by = {});
   void tell(Entry& entry, Delivery& delivery, engine::Now now, std::vector<engine::Reading>& readings);
   void introduce(Entry& entry, engine::Now now, std::vector<engine::Reading>& readings);
   void ask(Entry& entry, engine::Now now);
@@ -71,7 +77,12 @@ class Devices {
   bool is_open_ = false;
   std::map<std::string, Entry, std::less<>> entries_;
   /// The keys are the devices' own strings.
-  std::unordered_map<std::string_view, std::vector<Entry*>> by_topic_;
+  boost::unordered_flat_map<std::string_view, boost::container::small_vector<Entry*, 1>, std::hash<std::string_view>>
+      by_topic_;
+  /// Those that have been commanded, by their handles.
+  std::vector<Entry*> by_handle_;
+  /// The latest command to each bridged device that is taken to obey, by its id.
+  std::map<std::string, Sent> unanswered_;
   std::vector<std::pair<std::string, Entry*>> by_filter_;
   std::set<std::pair<Millis, std::string>> deadlines_;
   /// The ids that the house names, and gives no topics for.

@@ -61,8 +61,9 @@ class MqttAdapter final : public Adapter, Wire {
     keep_time();
   }
 
-  void command(const std::string& id, const Value& setting) override {
-    session_.command(id, setting, read_time());
+  void command(const std::string& id, const Value& setting) override { command_device(engine::kNone, id, setting); }
+  void command_device(engine::EntityId handle, std::string_view id, const Value& setting) override {
+    session_.command(id, setting, read_time(), handle);
     uplink_.wake_at(session_.next_deadline());
   }
   void observe(const engine::Outcome& outcome) override { session_.observe(outcome); }

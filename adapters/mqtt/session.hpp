@@ -31,7 +31,9 @@ class Session {
 
   [[nodiscard]] Millis next_deadline() const { return std::min(settled_at_, devices_.next_deadline()); }
 
-  void command(const std::string& id, const Value& setting, engine::Now now) { devices_.command(id, setting, now); }
+  void command(std::string_view id, const Value& setting, engine::Now now, engine::EntityId handle = engine::kNone) {
+    devices_.command(handle, id, setting, now);
+  }
   void observe(const engine::Outcome& outcome);
 
  private:

@@ -68,6 +68,9 @@ struct Reading {
   Value answered;
   /// For `why`: the hub's name for whoever made the change, if it tells.
   std::string who = {};
+  /// The device's number in the engine, if the adapter knows it. It spares looking up `id`, and is ignored if a reload
+  /// has given that number to another.
+  EntityId handle = kNone;
 };
 
 namespace input {

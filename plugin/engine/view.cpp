@@ -24,6 +24,7 @@ std::size_t HouseView::rules_evaluated() const { return parts_->step.rules_evalu
 
 EntityId HouseView::entity_count() const { return parts_->entities.size(); }
 EntityId HouseView::find_entity(std::string_view name) const { return parts_->entities.find(name); }
+EntityId HouseView::find_entity(const Reading& reading) const { return parts_->entities.find(reading); }
 EntityId HouseView::find_even_removed(std::string_view name) const { return parts_->entities.find_even_removed(name); }
 bool HouseView::exists(EntityId id) const { return parts_->entities[id].exists; }
 const std::string& HouseView::id_of(EntityId id) const { return parts_->entities[id].id; }

@@ -173,6 +173,7 @@ class HouseView {
   [[nodiscard]] EntityId entity_count() const;
   /// By name or id; kNone if there is none.
   [[nodiscard]] EntityId find_entity(std::string_view name) const;
+  [[nodiscard]] EntityId find_entity(const Reading& reading) const;
   /// The same, but also a device that its hub no longer has.
   [[nodiscard]] EntityId find_even_removed(std::string_view name) const;
   [[nodiscard]] bool exists(EntityId id) const;

@@ -21,18 +21,20 @@ Generator::Generator(const Syntax& syntax, const Environment* environment, Compi
     : syntax_{syntax}, environment_{environment}, out_{out}, scopes_{environment == nullptr} {}
 
 void Generator::run(std::span<const std::string> parameters) {
-  out_.program.functions.emplace_back();
+  bytecode_.functions.emplace_back();
   scopes_.open_function(parameters, *syntax_.root);
   declare_globals();
   function_body(0, *syntax_.root, static_cast<std::uint32_t>(parameters.size()));
+  out_.program.constants.shrink_to_fit();
+  if (out_.errors.empty()) out_.program.bytecode = std::make_shared<const Bytecode>(std::move(bytecode_));
 }
 
 std::uint32_t Generator::emit(Instruction instruction, int stack_change, std::uint32_t offset) {
   if (here() == kMostInstructions) throw Error{"the expression is too large", offset};
   depth_ += stack_change;
   deepest_ = std::max(deepest_, depth_);
-  out_.program.code.push_back(instruction);
-  out_.program.offsets.push_back(offset);
+  bytecode_.code.push_back(instruction);
+  bytecode_.offsets.push_back(offset);
   return here() - 1;
 }
 
@@ -56,7 +58,7 @@ void Generator::push(Value value, std::uint32_t offset) {
 }
 
 void Generator::land(const Jumps& jumps) {
-  for (const std::uint32_t jump : jumps) out_.program.code[jump].c = here();
+  for (const std::uint32_t jump : jumps) bytecode_.code[jump].c = here();
 }
 
 void Generator::report(const std::string& problem, std::uint32_t offset, std::string hint) {
@@ -271,8 +273,8 @@ void Generator::leave_pass(const Node& node) {
 
 std::uint32_t Generator::function(std::span<const std::string> parameters, const Node& body) {
   const std::uint32_t over = emit({Op::jump}, 0, body.offset);
-  const auto index = static_cast<std::uint32_t>(out_.program.functions.size());
-  out_.program.functions.push_back({.entry = here()});
+  const auto index = static_cast<std::uint32_t>(bytecode_.functions.size());
+  bytecode_.functions.push_back({.entry = here()});
   std::vector<Loop> outer_loops = std::exchange(loops_, {});
   const int outer_depth = std::exchange(depth_, 0);
   const int outer_deepest = std::exchange(deepest_, 0);
@@ -292,7 +294,7 @@ std::uint32_t Generator::function(std::span<const std::string> parameters, const
 void Generator::function_body(std::uint32_t index, const Node& body, std::uint32_t parameters) {
   expression(body);
   emit({Op::finish}, 0, body.offset);
-  Function& function = out_.program.functions[index];
+  Function& function = bytecode_.functions[index];
   function.length = here() - function.entry;
   function.parameters = parameters;
   function.slots = scopes_.close_function();

@@ -40,6 +40,7 @@ void freeze_in_place(Value& value, int depth) {
   std::size_t weight = sizeof(Value);
   int below = 0;
   bool holds_entities = false;
+  std::uint64_t key_bits = 0;
   const auto add = [&](Value& child) {
     freeze_in_place(child, depth + 1);
     weight += weight_of(child);
@@ -54,6 +55,7 @@ void freeze_in_place(Value& value, int depth) {
   } else {
     for (Member& member : value.as_object().edit()) {
       weight += weight_of(member.key);
+      key_bits |= Object::bit_of(member.key.as_text());
       add(member.value);
     }
   }
@@ -62,6 +64,7 @@ void freeze_in_place(Value& value, int depth) {
     value = container.original;
     return;
   }
+  if (value.is_object()) value.as_object().key_bits = key_bits;
   container.frozen = true;
   container.holds_entities = holds_entities;
   container.depth = static_cast<std::uint16_t>(below + 1);

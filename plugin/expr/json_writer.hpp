@@ -38,6 +38,11 @@ class JsonWriter {
     return *this;
   }
 
+  /// A value that is JSON already.
+  void word(std::string_view spelling) {
+    separate();
+    raw(spelling);
+  }
   void null() { word("null"); }
   void truth(bool truth) { truth ? word("true") : word("false"); }
   void text(std::string_view text);
@@ -76,10 +81,6 @@ class JsonWriter {
   }
   void separate() {
     if (!std::exchange(is_first_, false)) put(',');
-  }
-  void word(std::string_view spelling) {
-    separate();
-    raw(spelling);
   }
 
   /// Only the first `size_` bytes count.

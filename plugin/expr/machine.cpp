@@ -37,13 +37,13 @@ Value Machine::run(const Program& program, Host& host, std::span<const Value> ar
 
 Value Machine::attempt(const Program& program, std::span<const Value> arguments) {
   assignments_.clear();
-  const Function& main = program.functions.front();
+  const Function& main = program.functions().front();
   enter({.program = &program}, main, 0);
   for (std::size_t at = 0; at < std::min<std::size_t>(arguments.size(), main.parameters); ++at) {
     stack_[at] = arguments[at];
     if (copying_) stack_[at] = working_copy(arguments[at]);
   }
-  Value result = execute(program.code.data(), main.slots);
+  Value result = execute(program.code().data(), main.slots);
   for (const Held& held : held_) {
     Value value = freeze(held.value);
     budget_.owe(weight_of(value) / 16);
@@ -170,7 +170,7 @@ Value Machine::sort(const Value& list, std::uint32_t function, std::size_t top) 
   if (!list.is_array()) throw Error{"sort() needs an array, not " + std::string{type_name(list)}};
   if (++sorts_ > limits::kNestedSorts) throw Error{"sort comparisons are nested more than 16 deep"};
   const Frame frame{.program = frames_.back().program, .base = top, .enclosing = frames_.size() - 1};
-  const Function& comparison = frame.program->functions[function];
+  const Function& comparison = frame.program->functions()[function];
   bool met_unknown = false;
   // `list` lives on the stack, which a comparison may move.
   Items items = list.items();
@@ -178,7 +178,7 @@ Value Machine::sort(const Value& list, std::uint32_t function, std::size_t top) 
     enter(frame, comparison, 0);
     stack_[top] = left;
     stack_[top + 1] = right;
-    const Value order = settle(execute(&frame.program->code[comparison.entry], top + comparison.slots), *host_);
+    const Value order = settle(execute(&frame.program->code()[comparison.entry], top + comparison.slots), *host_);
     met_unknown |= order.is_unknown();
     return (order.is_number() ? order.as_number() : number_of(order, budget_)) > 0;
   });

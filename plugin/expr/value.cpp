@@ -38,15 +38,9 @@ constexpr std::size_t kShortKey = 16;
   return at == own.size();
 }
 
-constinit const Value kNull;
-
-/// Apart, so that the usual look-up calls nothing.
-[[gnu::noinline]] const Value& found_or_null(const Object& object, std::string_view key) {
-  const Value* found = object.find(key);
-  return found != nullptr ? *found : kNull;
-}
-
 }  // namespace
+
+constinit const Value Value::kNull;
 
 Value::Value(std::string_view left, std::string_view right)
     : Value{left, right, count_characters(left) + (right.empty() ? 0 : count_characters(right))} {}
@@ -104,25 +98,16 @@ void Value::destroy(Type type, Counted* counted) noexcept {
   if (--depth == 0) waiting = nullptr;
 }
 
-const Value& Value::operator[](std::string_view key) const {
-  if (!is_object()) return kNull;
+const Value& Value::look_up(std::string_view key) const {
   const Object& object = as_object();
-  if (object.unfilled || object.size() > Object::kScanLimit || key.size() > kShortKey)
-    return found_or_null(object, key);
+  if (object.unfilled || object.size() > Object::kScanLimit || key.size() > kShortKey) [[unlikely]] {
+    const Value* found = object.find(key);
+    return found != nullptr ? *found : kNull;
+  }
   for (const Member& member : object.members()) {
     if (is_key(member.key, key)) return member.value;
   }
   return kNull;
-}
-
-const Items& Value::items() const {
-  static constinit const Items none;
-  return is_array() ? as_array().items() : none;
-}
-
-const Members& Value::members() const {
-  static constinit const Members none;
-  return is_object() ? as_object().members() : none;
 }
 
 void Array::fill() const {

@@ -111,7 +111,8 @@ class Value {
   [[nodiscard]] Object& as_object() const;
 
   /// The member of an object; null for an absent key and for every other type.
-  [[nodiscard]] const Value& operator[](std::string_view key) const LAMPLIGHTER_LIFETIMEBOUND;
+  [[nodiscard]] [[gnu::always_inline]] inline const Value& operator[](std::string_view key) const
+      LAMPLIGHTER_LIFETIMEBOUND;
   /// The elements of an array; none for every other type.
   [[nodiscard]] const Items& items() const LAMPLIGHTER_LIFETIMEBOUND;
   /// The members of an object; none for every other type.
@@ -153,6 +154,8 @@ class Value {
     type_ = type;
     as_ = payload;
   }
+  [[nodiscard]] const Value& look_up(std::string_view key) const;
+  static const Value kNull;
   static void destroy(Type type, Counted* counted) noexcept;
 
   Type type_ = Type::null;
@@ -223,6 +226,16 @@ class Object : public Container {
   /// For changing values in place; keys must be left alone.
   Members& edit();
 
+  /// Each key stands for one of 64 bits, which for a literal is known when compiling. Most attributes that the engine
+  /// asks for are absent, and a frozen object can tell so by its bits alone.
+  static constexpr std::uint64_t bit_of(std::string_view key) {
+    if (key.empty()) return 1;
+    const auto byte = [&](std::size_t at) -> std::size_t { return static_cast<unsigned char>(key[at]); };
+    return std::uint64_t{1} << ((key.size() * 13 + byte(0) * 7 + byte(key.size() / 2) * 3 + byte(key.size() - 1)) % 64);
+  }
+  /// All are set until it is frozen.
+  std::uint64_t key_bits = UINT64_MAX;
+
   /// Up to this many keys, a scan beats hashing.
   static constexpr std::size_t kScanLimit = 12;
 
@@ -240,6 +253,20 @@ class Object : public Container {
 inline Container& Value::as_container() const { return *static_cast<Container*>(as_.counted); }
 inline Array& Value::as_array() const { return *static_cast<Array*>(as_.counted); }
 inline Object& Value::as_object() const { return *static_cast<Object*>(as_.counted); }
+
+inline const Value& Value::operator[](std::string_view key) const {
+  return is_object() && (as_object().key_bits & Object::bit_of(key)) != 0 ? look_up(key) : kNull;
+}
+
+inline const Items& Value::items() const {
+  static constinit const Items none;
+  return is_array() ? as_array().items() : none;
+}
+
+inline const Members& Value::members() const {
+  static constinit const Members none;
+  return is_object() ? as_object().members() : none;
+}
 
 /// The name that `typeof` gives.
 std::string_view type_name(const Value& value);

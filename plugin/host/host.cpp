@@ -272,7 +272,7 @@ void Host::deliver(const engine::Command& command, const std::string& id) {
   ++totals_.commands;
   const auto [hub, native] = config::split_id(id);
   if (!hub_queues_.is_holding(hub))
-    return adapters_.all()[command.adapter]->command(std::string{native}, command.setting);
+    return adapters_.all()[command.adapter]->command_device(command.entity, native, command.setting);
   hub_queues_.append(std::string{hub}, [this, id, setting = command.setting] {
     if (adapters::Adapter* adapter = adapters_.named(config::split_id(id).adapter))
       adapter->command(std::string{config::split_id(id).native}, setting);

@@ -38,8 +38,8 @@ void HubChecks::observe(const engine::Outcome& outcome) {
     const engine::Facts& facts = view.facts(id);
     Outline& known = outlines_[id];
     // Attributes that come and go with its state are no news.
-    const std::size_t attributes = facts.attributes.members().size();
-    const std::size_t raw = facts.attributes["raw"].members().size();
+    const auto attributes = static_cast<std::uint16_t>(facts.attributes.members().size());
+    const auto raw = static_cast<std::uint32_t>(facts.attributes["raw"].members().size());
     const std::size_t names = hash_of_names(facts.attributes["raw"]);
     const bool has_lost_raw = raw < std::exchange(known.raw_attributes, raw);
     const bool has_new_raw = names != std::exchange(known.raw_names, names) && !has_lost_raw;

@@ -33,8 +33,8 @@ class HubChecks {
   struct Outline {
     bool exists = false;
     bool is_reachable = false;
-    std::size_t attributes = 0;
-    std::size_t raw_attributes = 0;
+    std::uint16_t attributes = 0;
+    std::uint32_t raw_attributes = 0;
     std::size_t raw_names = 0;
     expr::Value options;
   };

@@ -16,7 +16,7 @@ bool has_constant_right(const expr::Instruction& step) { return step.a == static
 
 /// What an instruction does with the value that the one before it left.
 Mention::Use use_by(const expr::Program& code, std::size_t at, bool is_test) {
-  const expr::Instruction& next = code.code[at];
+  const expr::Instruction& next = code.code()[at];
   if (next.op >= Op::less && next.op <= Op::not_same && has_constant_right(next)) {
     const Value& right = code.constants[next.c];
     return right.is_number()                           ? Mention::Use::beside_number
@@ -72,9 +72,9 @@ class FootprintBuilder final : ActionVisitor {
       open.pop_back();
       if (!found.programs.insert(next).second) continue;
       const expr::Program& code = house_.programs[next];
-      for (std::size_t at = 0; at < code.code.size(); ++at) {
+      for (std::size_t at = 0; at < code.code().size(); ++at) {
         instruction(next, at, is_test);
-        if (code.code[at].op == Op::call_shared) open.push_back(code.code[at].c);
+        if (code.code()[at].op == Op::call_shared) open.push_back(code.code()[at].c);
       }
       for (const Value& constant : code.constants) {
         if (!constant.is_entity()) read_value(constant);
@@ -139,14 +139,14 @@ class FootprintBuilder final : ActionVisitor {
 
   void instruction(ProgramId id, std::size_t at, bool is_test) {
     const expr::Program& code = house_.programs[id];
-    const expr::Instruction& step = code.code[at];
+    const expr::Instruction& step = code.code()[at];
     const bool has_constant =
         step.op == Op::constant || (step.op >= Op::add && step.op <= Op::index && has_constant_right(step));
     if (has_constant && code.constants[step.c].is_entity()) {
-      const expr::Instruction& next = code.code[at + 1];
+      const expr::Instruction& next = code.code()[at + 1];
       const bool has_member = step.op == Op::constant && next.op == Op::index && has_constant_right(next);
       const Thing thing{Kind::entity, code.constants[step.c].as_entity()};
-      mention({thing, id, code.offsets[at], has_member ? expr::to_text(code.constants[next.c]) : ""},
+      mention({thing, id, code.offsets()[at], has_member ? expr::to_text(code.constants[next.c]) : ""},
               at + (has_member ? 2 : 1), is_test);
     }
     if (const Slot slot = Slot::unpack(step.c);
@@ -154,7 +154,7 @@ class FootprintBuilder final : ActionVisitor {
       const Variable& variable = house_.variables[slot.index];
       if (step.op == Op::load_host) {
         read_variable(slot.index);
-        mention({{Kind::variable, slot.index}, id, code.offsets[at]}, at + 1, is_test);
+        mention({{Kind::variable, slot.index}, id, code.offsets()[at]}, at + 1, is_test);
       }
       // A list or an object can be changed in place.
       const bool may_change =
@@ -163,7 +163,7 @@ class FootprintBuilder final : ActionVisitor {
         found.writes.insert({Kind::variable, slot.index});
     }
     if (step.op == Op::index && has_constant && code.constants[step.c].is_string() &&
-        !(code.code[at - 1].op == Op::constant && code.constants[code.code[at - 1].c].is_entity()))
+        !(code.code()[at - 1].op == Op::constant && code.constants[code.code()[at - 1].c].is_entity()))
       found.loose_members.emplace(code.constants[step.c].as_text());
     if (step.op != Op::call_builtin) return;
     const expr::Builtin& builtin = expr::builtins()[step.c];
@@ -341,8 +341,8 @@ std::vector<EntityId> fixed_targets(const House& house, const Field& field) {
   if (field.is_constant()) add(field.value);
   // The name of a bank or a group is an expression that reads just that.
   const expr::Program* program = field.kind == Field::Kind::expression ? &house.programs[field.program] : nullptr;
-  if (program != nullptr && program->code.size() == 2 && program->code[0].op == Op::load_host) {
-    if (const Slot slot = Slot::unpack(program->code[0].c); slot.kind == Slot::Kind::variable)
+  if (program != nullptr && program->code().size() == 2 && program->code()[0].op == Op::load_host) {
+    if (const Slot slot = Slot::unpack(program->code()[0].c); slot.kind == Slot::Kind::variable)
       add(house.variables[slot.index].initial);
   }
   for (const Field& part : field.parts) {

@@ -1,10 +1,18 @@
 // A device whose topics and payloads the house spells out.
 
+#include <array>
+
 #include "adapters/mqtt/devices/zigbee.hpp"
 #include "expr/text/unicode.hpp"
 
 namespace lamplighter::adapters::mqtt {
 namespace {
+
+Value as_inexact(const Value& description) {
+  // Thousands of devices may have the plainest.
+  thread_local const Value plain = expr::freeze(Value::object({{"inexact", true}}));
+  return description.is_null() ? plain : expr::with_member(description, "inexact", true);
+}
 
 class TopicDevice final : public Device {
  public:
@@ -27,12 +35,10 @@ class TopicDevice final : public Device {
     const std::string topic = text_of(settings_["topic"]);
     is_zigbee_ = topic.starts_with(zigbee_base + '/') && is_text(settings_["command_topic"], topic + "/set") &&
                  !value_ && !command_;
-    Attributes description{traits.description};
     if (is_zigbee_ || (traits.takes_commands && entity.domain->kind == config::EntityKind::dimmer))
-      description.add("travel", travel_of("light"));
+      traits.description = expr::with_member(traits.description, "travel", travel_of("light"));
     // A Zigbee group is on if any member is.
-    if (traits.is_assumed || is_zigbee_) description.add("inexact", true);
-    if (description["travel"].is_number() || description["inexact"].is_bool()) traits.description = description.take();
+    if (traits.is_assumed || is_zigbee_) traits.description = as_inexact(traits.description);
     if (!settings_["initial"].is_null()) {
       traits.initial = config::to_setting(*entity.domain, false, settings_["initial"])["state"];
     } else if (traits.is_assumed || traits.is_button) {
@@ -63,7 +69,10 @@ class TopicDevice final : public Device {
     has_had_number_ = has_had_number_ || (is_measured_ && !news.state.is_absent() &&
                                           config::parse_measurement(text_of(news.state), {}).has_value());
     if (is_zigbee_) read_zigbee_look(delivery.payload(), news.attributes);
-    if (news.is_report && delivery.payload().is_object()) news.attributes.add("raw", delivery.payload());
+    if (news.is_report && delivery.payload().is_object()) {
+      thread_local const Value key = "raw";
+      news.attributes.add_shared(key, delivery.payload());
+    }
     return news;
   }
 
@@ -77,7 +86,10 @@ class TopicDevice final : public Device {
       payload = Attributes{is_zigbee_ ? zigbee_look(setting) : setting}.put("state", payload).take();
     }
     if (payload.is_absent()) throw expr::Error{"its `command` gave nothing to send"};
-    return {{text_of(settings_["command_topic"]), payload.is_string() ? text_of(payload) : expr::to_json(payload)}};
+    std::vector<Message> messages;
+    messages.push_back(
+        {text_of(settings_["command_topic"]), payload.is_string() ? text_of(payload) : expr::to_json(payload)});
+    return messages;
   }
 
  private:
@@ -110,7 +122,8 @@ class TopicDevice final : public Device {
 
   [[nodiscard]] Value word_for(bool on) const {
     const Value& given = settings_[on ? "payload_on" : "payload_off"];
-    return given.is_null() ? Value{on ? "ON" : "OFF"} : given;
+    thread_local const std::array<Value, 2> usual{"OFF", "ON"};
+    return given.is_null() ? usual[on ? 1 : 0] : given;
   }
 
   [[nodiscard]] Value state_from(const Value& given) const {

@@ -42,6 +42,10 @@ class Linker {
   /// Adds an empty program to the house, or takes the latest away.
   ProgramId reserve_program();
   void drop_last_program();
+  /// The first that was equal to this one.
+  std::shared_ptr<const expr::Bytecode> pooled(const std::shared_ptr<const expr::Bytecode>& bytecode) {
+    return bytecode ? *pool_.insert(bytecode).first : nullptr;
+  }
   Usage& usage_of(ProgramId id) { return usages_[id]; }
   /// In the order of the house's rules and routines.
   void add_rule(std::uint64_t hash) { rule_calls_.push_back({hash}); }
@@ -54,6 +58,10 @@ class Linker {
   void link();
 
  private:
+  struct ByContent {
+    bool operator()(const auto& left, const auto& right) const { return *left < *right; }
+  };
+
   [[nodiscard]] std::vector<expr::Use> reach(ProgramId id) const;
   void spread_need_for_copies();
   void link_program(ProgramId id);
@@ -65,6 +73,7 @@ class Linker {
   House& house_;
   Diagnostics& diagnostics_;
   std::vector<Usage> usages_;
+  std::set<std::shared_ptr<const expr::Bytecode>, ByContent> pool_;
   std::vector<Calls> rule_calls_;
   std::vector<Calls> routine_calls_;
   std::set<VariableId> public_variables_;

@@ -106,8 +106,8 @@ void add_triggers(const House& house, const Condition& when, bool rises, Reactio
   if (when.kind != Condition::Kind::expression) return;
   const expr::Program& program = house.programs[when.index];
   const Footprint found = footprint_of_program(house, when.index);
-  const bool is_negated = program.code.size() == 3 && program.code[1].op == expr::Op::logical_not;
-  if (found.mentions.size() == 1 && (program.code.size() == 2 || is_negated)) {
+  const bool is_negated = program.code().size() == 3 && program.code()[1].op == expr::Op::logical_not;
+  if (found.mentions.size() == 1 && (program.code().size() == 2 || is_negated)) {
     reaction.triggers.push_back({found.mentions[0].thing, rises != is_negated ? "true" : "false"});
   } else {
     reaction.occasions.push_back(

@@ -108,7 +108,7 @@ class HouseChecker final : ActionVisitor {
 
   void expression(ProgramId id, Purpose purpose, Conjunction* conjunction = nullptr) {
     // A program with no code has been given a place, and no text.
-    if (id == kNone || is_checked_[id] || house_.programs[id].functions.empty()) return;
+    if (id == kNone || is_checked_[id] || !house_.programs[id].bytecode) return;
     is_checked_[id] = true;
     check_expression(known_, id, surroundings_, purpose, findings_, conjunction);
   }

@@ -76,8 +76,8 @@ TypedExpression::TypedExpression(const Known& known, ProgramId id, const Surroun
       place_{known.house.origins[id].place},
       syntax_{expr::syntax_of(known.house.programs[id])},
       program_{known.house.programs[id]} {
-  for (std::size_t at = 0; at < program_.code.size(); ++at)
-    instructions_.emplace(program_.offsets[at], program_.code[at]);
+  for (std::size_t at = 0; at < program_.code().size(); ++at)
+    instructions_.emplace(program_.offsets()[at], program_.code()[at]);
   for_each_node(*syntax_.root,
                 [&](const expr::Node& node, const expr::Node* parent) { nodes_.emplace_back(&node, parent); });
   std::set<std::string> others;

@@ -29,7 +29,7 @@ struct Handling {
 };
 
 bool touches_stored(const House& house, const expr::Program& program) {
-  return std::ranges::any_of(program.code, [&](const expr::Instruction& step) {
+  return std::ranges::any_of(program.code(), [&](const expr::Instruction& step) {
     const Slot slot = Slot::unpack(step.c);
     return (step.op == Op::load_host || step.op == Op::store_host) && slot.kind == Slot::Kind::variable &&
            house.variables[slot.index].kind == Variable::Kind::stored &&

@@ -219,6 +219,7 @@ Value read_adapter_keys(Reader& reader, const Fields& fields, const std::vector<
     Value value = key.is == Is::expression ? read_formula(loader, *node, key.detail)
                   : key.is == Is::names    ? reader.constant(node, Is::texts)
                                            : lenient.constant(node, key.is, key.detail);
+    if (key.is == Is::expression && value.is_string()) value = loader.shared(value.as_text());
     if (key.is == Is::names) loader.listings.push_back({node, key.detail, value});
     settings.as_object().set(loader.shared(key.name), std::move(value));
   }

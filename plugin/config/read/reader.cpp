@@ -85,7 +85,7 @@ ProgramId Reader::compile(std::string_view source, Origin origin, std::span<cons
         loader.house.sources.within(origin, source, error.offset), error.what(),
         early_trigger ? "only a rule's `if` and actions have a trigger, and not in their timed tests" : error.hint);
   }
-  if (!compiled.errors.empty()) compiled.program.functions.clear();
+  compiled.program.bytecode = loader.linker.pooled(compiled.program.bytecode);
   compiled.program.origin = id;
   loader.house.programs[id] = std::move(compiled.program);
   loader.house.origins[id] = origin;
@@ -137,7 +137,7 @@ std::optional<Value> Reader::evaluate_now(ProgramId program, bool with_lists) {
   while (!open.empty()) {
     const ProgramId id = open.back();
     open.pop_back();
-    if (house.programs[id].functions.empty() || !std::ranges::all_of(loader.linker.usage_of(id).uses, is_fixed))
+    if (!house.programs[id].bytecode || !std::ranges::all_of(loader.linker.usage_of(id).uses, is_fixed))
       return std::nullopt;
   }
   try {
@@ -180,7 +180,7 @@ Field Reader::substitution(const Node& node, std::size_t start, std::size_t size
   std::optional<Value> value = evaluate_now(id);
   if (!value) return {.kind = Field::Kind::expression, .program = id};
   // Any more than a name is kept for the checks of its meaning.
-  if (loader.house.programs[id].code.size() <= 2) loader.linker.drop_last_program();
+  if (loader.house.programs[id].code().size() <= 2) loader.linker.drop_last_program();
   return {.value = std::move(*value)};
 }
 

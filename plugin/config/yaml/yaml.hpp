@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory_resource>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -69,7 +70,9 @@ class YamlReader {
   std::map<fs::path, std::vector<const Node*>> read_;
   Sources& sources_;
   Diagnostics& diagnostics_;
-  std::deque<Node> nodes_;
+  /// The nodes lie apart from what outlasts the load, in large blocks that go back to the system.
+  std::pmr::monotonic_buffer_resource arena_{256U << 10U};
+  std::pmr::deque<Node> nodes_{&arena_};
 };
 
 /// Names the likely cause of a parser error at `place`. `last_good` is where the last node that

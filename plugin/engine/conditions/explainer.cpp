@@ -204,21 +204,25 @@ Explainer::Operand Explainer::evaluate(const expr::Program& program, const Node&
   Operand operand{Value::unknown()};
   std::uint32_t first = kNone;
   std::uint32_t end = 0;
-  for (std::uint32_t at = 0; at + 1 < program.functions.front().length; ++at) {
-    if (std::ranges::count(offsets, program.offsets[at]) == 0) continue;
+  for (std::uint32_t at = 0; at + 1 < program.functions().front().length; ++at) {
+    if (std::ranges::count(offsets, program.offsets()[at]) == 0) continue;
     first = std::min(first, at);
     end = at + 1;
-    const expr::Instruction& step = program.code[at];
+    const expr::Instruction& step = program.code()[at];
     const config::Slot::Kind slot = config::Slot::unpack(step.c).kind;
     operand.calls_function |= step.op == Op::call_shared;
     operand.is_of_run |=
         step.op == Op::load_host && slot != config::Slot::Kind::variable && slot != config::Slot::Kind::item;
   }
   if (first == kNone) return operand;
-  const bool is_whole = first == 0 && end + 1 == program.functions.front().length;
+  const bool is_whole = first == 0 && end + 1 == program.functions().front().length;
   expr::Program part = is_whole ? expr::Program{} : program;
-  if (!is_whole) part.code[end] = {Op::finish};
-  if (first > 0) part.code[0] = {.op = Op::jump, .c = first};
+  if (!is_whole) {
+    expr::Bytecode cut = *program.bytecode;
+    cut.code[end] = {Op::finish};
+    if (first > 0) cut.code[0] = {.op = Op::jump, .c = first};
+    part.bytecode = std::make_shared<const expr::Bytecode>(std::move(cut));
+  }
   Evidence evidence;
   Rehearsal rehearsal{at_};
   rehearsal.evidence = &evidence;

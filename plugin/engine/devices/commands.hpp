@@ -129,7 +129,11 @@ struct CommandsUses {
 /// It also sets each entity's timer.
 class Commands : Uses<CommandsUses> {
  public:
-  using Uses::Uses;
+  explicit Commands(const CommandsUses& uses) : Uses{uses} {
+    // As in Entities.
+    rows_.reserve(entities_.size() + house_.adapters.size());
+    grow();
+  }
 
   const CommandState& operator[](EntityId id) const { return rows_[id]; }
   /// After a device has been added.
@@ -236,7 +240,7 @@ class Commands : Uses<CommandsUses> {
   OwedCommand& edit_owed(EntityId entity);
   void digest_pending(Digest& digest, const Pending& pending) const;
 
-  Table<CommandState> rows_{undo_, entities_.size(), &unsaved_.entities};
+  Table<CommandState> rows_{undo_, 0, &unsaved_.entities};
   Undoable<std::set<EntityId>> deferring_{undo_};
 };
 

@@ -72,7 +72,8 @@ Origin Reports::origin_of(const Occurrence& report, bool is_live, bool is_back) 
 }
 
 void Reports::take(const Reading& reading) {
-  const EntityId entity = reading.kind == Reading::Kind::removed ? entities_.find(reading.id) : add_device(reading.id);
+  EntityId entity = entities_.find(reading);
+  if (entity == kNone && reading.kind != Reading::Kind::removed) entity = add_device(reading.id);
   if (entity == kNone || entities_.spec(entity).is_virtual()) return;
   if (!reading.answered.is_null()) return commands_.note_answer(entity, reading.answered, reading.is_result);
   startup_.note_heard(entity);

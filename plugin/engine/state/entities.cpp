@@ -1,6 +1,7 @@
 #include "engine/state/entities.hpp"
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <cmath>
 
 #include "expr/freeze.hpp"
@@ -28,6 +29,11 @@ Value merged(const Value& attributes, const Value& update) {
   if (update.members().empty()) return attributes;
   const auto is_known = [&](const expr::Member& each) { return same_data(attributes[each.key.as_text()], each.value); };
   if (std::ranges::all_of(update.members(), is_known)) return attributes;
+  // Many devices may then share one description.
+  const auto is_null = [](const expr::Member& each) { return each.value.is_null(); };
+  if (attributes.is_null() && update.members().size() <= kMostAttributes &&
+      std::ranges::none_of(update.members(), is_null))
+    return expr::freeze(update);
   Value result = Value::object();
   expr::Object& object = result.as_object();
   // Nothing has been looked up in it yet, so it has no index that would be out of date.
@@ -93,19 +99,44 @@ bool settings_differ(const Facts& before, const Facts& after) {
   return differs("color_mode") || std::ranges::any_of(config::kSettableAttributes, differs);
 }
 
-Entities::Entities(const EntitiesUses& uses) : Uses{uses} {
+/// The house's entities by name and by id. It holds only numbers: twice the entity's, plus one for its name.
+class Entities::NameIndex {
+ public:
+  explicit NameIndex(const House& house) : keys_{2 * house.entities.size(), {&house}, {&house}} {
+    for (std::uint32_t key = 0; key < 2 * house.entities.size(); ++key) keys_.insert(key);
+  }
+
+  [[nodiscard]] EntityId find(std::string_view name) const {
+    const auto found = keys_.find(name);
+    return found == keys_.end() ? kNone : *found / 2;
+  }
+
+ private:
+  /// Both the hash and the comparison.
+  struct ByText {
+    using is_transparent = void;
+
+    static std::string_view text_of(std::string_view text) { return text; }
+    [[nodiscard]] std::string_view text_of(std::uint32_t key) const {
+      return key % 2 == 0 ? house->entities[key / 2].id : house->entities[key / 2].name;
+    }
+    std::size_t operator()(auto key) const { return Hash{}(text_of(key)); }
+    bool operator()(auto left, auto right) const { return text_of(left) == text_of(right); }
+
+    const House* house;
+  };
+
+  boost::unordered_flat_set<std::uint32_t, ByText, ByText> keys_;
+};
+
+Entities::Entities(const EntitiesUses& uses) : Uses{uses}, named_{std::make_shared<const NameIndex>(house_)} {
   // Room for the health of each adapter too, or the first would double the table.
   rows_.reserve(house_.entities.size() + house_.adapters.size());
-  Index<std::string_view> named;
   for (const config::Entity& entity : house_.entities) {
-    const EntityId id =
-        rows_.add({.id = entity.id,
-                   .adapter = entity.adapter,
-                   .facts = entity.is_virtual() ? first_facts(*entity.domain, entity.settings) : Facts{}});
-    named.emplace(entity.id, id);
-    named.emplace(entity.name, id);
+    rows_.add({.id = entity.id,
+               .adapter = entity.adapter,
+               .facts = entity.is_virtual() ? first_facts(*entity.domain, entity.settings) : Facts{}});
   }
-  named_ = std::make_shared<const Index<std::string_view>>(std::move(named));
 }
 
 const config::Entity& Entities::unnamed() {
@@ -119,7 +150,7 @@ EntityId Entities::find(std::string_view name) const {
 }
 
 EntityId Entities::find_even_removed(std::string_view name) const {
-  if (const auto named = named_->find(name); named != named_->end()) return named->second;
+  if (const EntityId named = named_->find(name); named != kNone) return named;
   const auto found = found_.find(name);
   return found == found_.end() ? kNone : found->second;
 }

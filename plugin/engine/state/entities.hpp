@@ -62,7 +62,12 @@ class Entities : Uses<EntitiesUses> {
   }
   /// By name or id; kNone if there is none.
   [[nodiscard]] EntityId find(std::string_view name) const;
-  /// The same, but also a device that its hub no longer has.
+  /// The device of a reading; likewise.
+  [[nodiscard]] EntityId find(const Reading& reading) const {
+    const EntityId handle = reading.handle;
+    return handle < size() && rows_[handle].exists && rows_[handle].id == reading.id ? handle : find(reading.id);
+  }
+  /// By name or id, but also a device that its hub no longer has.
   [[nodiscard]] EntityId find_even_removed(std::string_view name) const;
 
   /// What the house says, or else the hub. It does not turn unknown with the device.
@@ -110,8 +115,8 @@ class Entities : Uses<EntitiesUses> {
   struct Hash : std::hash<std::string_view> {
     using is_transparent = void;
   };
-  template <class Key>
-  using Index = boost::unordered_flat_map<Key, EntityId, Hash, std::equal_to<>>;
+
+  class NameIndex;
 
   static const config::Entity& unnamed();
   /// The set of the unsaved in which a change belongs.
@@ -121,8 +126,8 @@ class Entities : Uses<EntitiesUses> {
 
   Table<EntityState> rows_{undo_, 0, &unsaved_.entities};
   /// Copies of an engine share it.
-  std::shared_ptr<const Index<std::string_view>> named_;
-  Index<std::string> found_;
+  std::shared_ptr<const NameIndex> named_;
+  boost::unordered_flat_map<std::string, EntityId, Hash, std::equal_to<>> found_;
 };
 
 }  // namespace lamplighter::engine

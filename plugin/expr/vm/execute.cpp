@@ -71,13 +71,15 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
   const std::size_t outermost = frames_.size();
   Host& host = *host_;
   const Program* program = frames_.back().program;
+  const Instruction* code = program->bytecode->code.data();
   const Instruction* next = start;
   Value* slots = &stack_[frames_.back().base];
   Value* top = &stack_[top_index];  // One past the last value.
 
-  const auto go_to = [&](std::uint32_t target) __attribute__((always_inline)) { next = program->code.data() + target; };
+  const auto go_to = [&](std::uint32_t target) __attribute__((always_inline)) { next = code + target; };
   const auto resume_top_frame = [&](std::size_t depth) __attribute__((always_inline)) {
     program = frames_.back().program;
+    code = program->bytecode->code.data();
     slots = &stack_[frames_.back().base];
     top = &stack_[depth];
   };
@@ -112,7 +114,7 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
     const bool holds = on_numbers(top[-1].as_number(), right.as_number());
     if (next->op != Op::branch) return top[-1].overwrite(holds);
     --top;
-    next = holds ? next + 1 : program->code.data() + next->c;
+    next = holds ? next + 1 : code + next->c;
   };
 
   try {
@@ -219,7 +221,7 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
 
         case Op::jump: go_to(now.c); break;
         case Op::loop:
-          budget_.spend(static_cast<std::size_t>(next - program->code.data()) - now.c);
+          budget_.spend(static_cast<std::size_t>(next - code) - now.c);
           go_to(now.c);
           if (next->op == Op::next) go_to(advance(top - 4, slots + next->b, next->a != 0) ? now.c + 1 : next->c);
           break;
@@ -286,13 +288,13 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
         case Op::call: {
           const std::size_t enclosing = frame_of(now);
           const double index = stack_[frames_[enclosing].base + now.b].as_number();
-          call(*program, program->functions[static_cast<std::uint32_t>(index)], now.c, enclosing);
+          call(*program, program->functions()[static_cast<std::uint32_t>(index)], now.c, enclosing);
           break;
         }
         case Op::call_shared: {
           const Program& callee = host.function(now.c);
           if (callee.needs_working_copies && !copying_) throw NeedsWorkingCopies{};
-          call(callee, callee.functions.front(), now.b, 0);
+          call(callee, callee.functions().front(), now.b, 0);
           break;
         }
         case Op::call_builtin: {
@@ -325,7 +327,7 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
   } catch (Error& error) {
     if (error.program == nullptr) {
       error.program = program;
-      error.offset = program->offsets[static_cast<std::size_t>(next - 1 - program->code.data())];
+      error.offset = program->offsets()[static_cast<std::size_t>(next - 1 - code)];
     }
     throw;
   }

@@ -30,7 +30,7 @@ class Generator {
     std::uint32_t offset = 0;
   };
 
-  [[nodiscard]] std::uint32_t here() const { return static_cast<std::uint32_t>(out_.program.code.size()); }
+  [[nodiscard]] std::uint32_t here() const { return static_cast<std::uint32_t>(bytecode_.code.size()); }
   std::uint32_t emit(Instruction instruction, int stack_change, std::uint32_t offset);
   std::uint32_t emit(Op op, Scopes::Place place, int stack_change, std::uint32_t offset, std::uint32_t c = 0);
   std::uint32_t constant(Value value);
@@ -74,6 +74,7 @@ class Generator {
   const Syntax& syntax_;
   const Environment* environment_;
   Compiled& out_;
+  Bytecode bytecode_;
   Scopes scopes_;
   std::vector<Loop> loops_;
   int depth_ = 0;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -75,6 +77,8 @@ struct Instruction {
   std::uint8_t a = 0;
   std::uint16_t b = 0;
   std::uint32_t c = 0;
+
+  friend auto operator<=>(const Instruction&, const Instruction&) = default;
 };
 
 /// The body of a program, of a `define` in it, or of a sort comparison.
@@ -84,26 +88,42 @@ struct Function {
   std::uint32_t parameters = 0;
   std::uint32_t slots = 0;
   std::uint32_t stack = 0;
+
+  friend auto operator<=>(const Function&, const Function&) = default;
+};
+
+/// The shape of a program. Those that differ only in their constants, as `hall > 25` and `loft > 18` do, can share one.
+struct Bytecode {
+  std::vector<Instruction> code;
+  /// For each instruction, where in the source it came from.
+  std::vector<std::uint32_t> offsets;
+  /// The first is the program itself.
+  std::vector<Function> functions;
+
+  friend auto operator<=>(const Bytecode&, const Bytecode&) = default;
 };
 
 /// A compiled expression.
 struct Program {
-  std::vector<Instruction> code;
-  /// For each instruction, where in `source` it came from.
-  std::vector<std::uint32_t> offsets;
+  /// Null if it has not been compiled, or has errors.
+  std::shared_ptr<const Bytecode> bytecode;
   std::vector<Value> constants;
-  /// The first is the program itself.
-  std::vector<Function> functions;
   std::string source;
-  /// Set if it changes an array or object, or does something that cannot be done twice. The
-  /// machine then reads stored values through working copies from the start.
-  bool needs_working_copies = false;
   /// The ids of devices in `source`, such as `hub>lamp`, as a frozen array; or null. See syntax_of().
   Value ids;
   /// The words among `while`, `break`, `continue` and `return` that were names around it, as bits. See syntax_of().
   std::uint8_t shadowed_words = 0;
+  /// Set if it changes an array or object, or does something that cannot be done twice. The
+  /// machine then reads stored values through working copies from the start.
+  bool needs_working_copies = false;
   /// For the owner to say where `source` came from.
   std::uint32_t origin = 0;
+
+  [[nodiscard]] std::span<const Instruction> code() const {
+    return bytecode ? bytecode->code : std::span<const Instruction>{};
+  }
+  [[nodiscard]] const std::vector<std::uint32_t>& offsets() const { return bytecode->offsets; }
+  [[nodiscard]] const std::vector<Function>& functions() const { return bytecode->functions; }
 };
 
 }  // namespace lamplighter::expr

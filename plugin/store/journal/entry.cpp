@@ -163,8 +163,11 @@ std::vector<Entry::Output> outputs_of(const engine::HouseView& view, const std::
 void EntryWriter::attach(const config::House& house) {
   marker_ = SecretMarker{house};
   house_print_ = fingerprint_of(house);
-  device_prints_ = device_prints(house);
-  reads_raw_ = device_prints_["raw"].as_bool();
+  const Value prints = device_prints(house);
+  reads_raw_ = prints["raw"].as_bool();
+  expr::RecordWriter json;
+  json.value(prints);
+  device_prints_ = json.view();
 }
 
 std::string_view EntryWriter::line(const engine::Engine& engine, const Entry& entry, const engine::Input* input,
@@ -192,7 +195,7 @@ std::string_view EntryWriter::line(const engine::Engine& engine, const Entry& en
   } else {
     out_.key("kind").text(kKinds[static_cast<std::size_t>(entry.kind)]);
     out_.bits("house", house_print_);
-    if (entry.kind != Entry::Kind::stop) out_.member("devices", device_prints_);
+    if (entry.kind != Entry::Kind::stop) out_.key("devices").word(device_prints_);
   }
   if (outcome != nullptr) {
     out_.list("echo", outcome->echoes, [&](engine::EntityId id) { out_.text(view.id_of(id)); });

@@ -64,7 +64,8 @@ class EntryWriter {
   std::string hidden_;
   SecretMarker marker_;
   std::uint64_t house_print_ = 0;
-  expr::Value device_prints_;
+  /// As JSON.
+  std::string device_prints_;
   /// Otherwise the bulk that devices report under `raw` is left out.
   bool reads_raw_ = false;
 };

@@ -120,7 +120,7 @@ const Outcome& Recorder::step(engine::Now now, const engine::Input& given) {
   std::vector<std::pair<std::size_t, engine::Facts>> unused;
   if (const auto* report = std::get_if<input::Report>(&given)) {
     for (std::size_t at = 0; at < report->readings.size(); ++at) {
-      const engine::EntityId id = view.find_entity(report->readings[at].id);
+      const engine::EntityId id = view.find_entity(report->readings[at]);
       if (id == kNone || !view.is_in_use(id)) unused.emplace_back(at, id == kNone ? engine::Facts{} : view.facts(id));
     }
   }

@@ -262,7 +262,7 @@ class Expressions::Walk {
     const Part part{Part::Kind::function, function};
     all_.functions_.try_emplace(function, setting_.prefix);
     ledger_.conduct().reads.insert(part);
-    for (std::size_t at = 0; at < ledger_.house.programs[function].functions.front().parameters; ++at) {
+    for (std::size_t at = 0; at < ledger_.house.programs[function].functions().front().parameters; ++at) {
       for (const std::string& name : {std::to_string(at), std::string{"parameters"}})
         ledger_.store({part, name}, at < arguments.size() ? arguments[at] : Flow{Value{}});
     }
@@ -363,8 +363,8 @@ const Expressions::Parsed& Expressions::parsed(config::ProgramId id) {
   if (!is_new) return found->second;
   const expr::Program& program = ledger_.house.programs[id];
   found->second.syntax = expr::syntax_of(program);
-  for (std::size_t at = 0; at < program.code.size(); ++at)
-    found->second.instructions.emplace(program.offsets[at], program.code[at]);
+  for (std::size_t at = 0; at < program.code().size(); ++at)
+    found->second.instructions.emplace(program.offsets()[at], program.code()[at]);
   return found->second;
 }
 
