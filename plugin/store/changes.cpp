@@ -8,7 +8,8 @@
 namespace lamplighter::store {
 namespace {
 
-constexpr std::size_t kFullPage = 60U << 10U;
+/// So large that the allocator takes each from the system, and gives it back.
+constexpr std::size_t kFullPage = 256U << 10U;
 
 }  // namespace
 

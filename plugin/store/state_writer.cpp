@@ -12,7 +12,7 @@ constexpr std::size_t kManyRecords = 200;
 constexpr std::size_t kManyBytes = 16U << 10U;
 /// They go to their rows with the next small commit, or once there are this many bytes and about this many commits.
 constexpr std::size_t kLeastRecentBytes = 32U << 20U;
-constexpr std::size_t kMostRecentCommits = 8;
+constexpr std::size_t kMostRecentCommits = 24;
 
 }  // namespace
 
@@ -46,10 +46,10 @@ void StateWriter::merge(const Changes& changes) {
   };
   // Only the last version of each record is written. Counting them first spares holding them all in memory.
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> versions;
-  visit_all([&](std::string_view key, std::string_view /*json*/) { ++versions[config::fingerprint(key)]; });
+  visit_all([&](std::string_view key, std::string_view /*json*/) { ++versions[config::quick_hash(key)]; });
   RecordWriter writer{database_};
   visit_all([&](std::string_view key, std::string_view json) {
-    if (--versions[config::fingerprint(key)] == 0) writer.put(key, json);
+    if (--versions[config::quick_hash(key)] == 0) writer.put(key, json);
   });
   if (has_recent) database_.execute("DELETE FROM recent");
 }

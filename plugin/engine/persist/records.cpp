@@ -1,21 +1,11 @@
 #include "engine/persist/records.hpp"
 
 #include <algorithm>
-#include <cstring>
+
+#include "model/hash.hpp"
 
 namespace lamplighter::engine {
 namespace {
-
-/// std::hash has only 32 bits on a 32-bit Raspberry Pi, which is too few to stake a write on.
-std::uint64_t hash_of(std::string_view text) {
-  std::uint64_t hash = text.size();
-  for (; !text.empty(); text.remove_prefix(std::min(text.size(), sizeof hash))) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, text.data(), std::min(text.size(), sizeof word));
-    hash = expr::Random{hash ^ word}.next();
-  }
-  return hash;
-}
 
 /// Makes records, all in the same two buffers. One with nothing to say has no JSON.
 class Serializer {
@@ -186,9 +176,9 @@ class Serializer {
 }  // namespace
 
 bool Records::note_stored(std::string_view key, std::string_view json) {
-  if (json.empty()) return stored_.erase(hash_of(key)) > 0;
-  const std::uint64_t hash = hash_of(json);
-  return std::exchange(stored_[hash_of(key)], hash) != hash;
+  if (json.empty()) return stored_.erase(config::quick_hash(key)) > 0;
+  const std::uint64_t hash = config::quick_hash(json);
+  return std::exchange(stored_[config::quick_hash(key)], hash) != hash;
 }
 
 void Records::note_stored(const std::vector<Record>& records) {

@@ -18,7 +18,7 @@ class PageWriter {
   std::size_t append(Database& database, const Page& page);
 
  private:
-  Compressor compressor_{17};
+  Compressor compressor_{16};
   /// The id and the sum of the row that the compressor's frame has reached. A rollback or a repair may take that away.
   std::string last_row_;
 };
