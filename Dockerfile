@@ -1,13 +1,15 @@
 # Builds the Debian package, and installs it in a small image. docs/install.md says how to run it.
 
-FROM debian:bookworm-slim AS build
+# An image for arm64 is cross-built, which is many times as fast as compiling under emulation.
+FROM --platform=$BUILDPLATFORM debian:bookworm-slim AS build
+ARG TARGETARCH
 WORKDIR /source
 COPY . .
-RUN ./dev package
+RUN ./dev package "$TARGETARCH" && mkdir /packages && cp build/*/lamplighter_*.deb /packages
 
 # The Home Assistant add-on starts from this stage too.
 FROM debian:bookworm-slim AS installed
-COPY --from=build /source/build/release/lamplighter_*.deb /tmp/
+COPY --from=build /packages/ /tmp/
 # The user is made first, so that its number is known to whoever mounts a folder.
 RUN groupadd --gid 8111 lamplighter \
  && useradd --uid 8111 --gid 8111 --no-create-home --home-dir /data --shell /usr/sbin/nologin lamplighter \

@@ -3,7 +3,10 @@ if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE_PROGRAM})
 endif()
 
-set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+# A compiler that we have not tried may warn of something new, which must not keep anybody from installing.
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Release")
+  set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+endif()
 add_compile_options(
   -Wall -Wextra -Wpedantic -Wconversion -Wnon-virtual-dtor -Woverloaded-virtual
   # Designated initialisers leave the other members at their defaults on purpose.

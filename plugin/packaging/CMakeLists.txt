@@ -60,7 +60,9 @@ file(GLOB CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_EXTRA debian/*)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME lamplighter-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "Headers and static libraries, for embedding the engine or adding an adapter.")
+set(boost ${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR})
 string(JOIN ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "lamplighter (= ${PROJECT_VERSION})" pkg-config
-  libboost1.81-dev libboost-url1.81-dev libcli11-dev libfmt-dev libhowardhinnant-date-dev libmosquitto-dev libpcre2-dev
-  libre2-dev libspdlog-dev libsqlite3-dev libssl-dev libunistring-dev libyaml-cpp-dev nlohmann-json3-dev)
+  libboost${boost}-dev libboost-url${boost}-dev libcli11-dev libfmt-dev libhowardhinnant-date-dev libmosquitto-dev
+  libpcre2-dev libre2-dev libspdlog-dev libsqlite3-dev libssl-dev libunistring-dev libyaml-cpp-dev libzstd-dev
+  nlohmann-json3-dev)
 include(CPack)

@@ -1,9 +1,8 @@
 // Which changes call for a save, and which can wait for one.
 
-#include <catch2/catch.hpp>
-
 #include "engine/engine.hpp"
 #include "expr/freeze.hpp"
+#include "support/catch.hpp"
 #include "support/houses.hpp"
 
 namespace lamplighter::engine {

@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <catch2/catch.hpp>
-
 #include "expr/random.hpp"
 #include "store/history.hpp"
 #include "store/journal/stories.hpp"
 #include "store/journal/writer.hpp"
 #include "store/state_writer.hpp"
+#include "support/catch.hpp"
 #include "support/houses.hpp"
 
 namespace lamplighter::store {
