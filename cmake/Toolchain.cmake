@@ -13,9 +13,11 @@ add_compile_options(
   -Wno-missing-field-initializers
   # A rule must give the same number on every processor, so no fused multiply-add.
   -ffp-contract=off)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # GCC 12's optimiser raises these inside the standard library's string and variant.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Its optimiser raises these inside the standard library's string and variant.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # In `std::optional<double> x; try { x = f(); } catch (...) {}`, GCC 12.2 drops the first store as dead, and so
   # leaves x with what was on the stack if f() throws.
   add_compile_options(-fno-tree-dse)

@@ -72,7 +72,7 @@ void Probe::set_calendar(std::span<const DueTime> due, Millis wall) {
     if (timing == nullptr || kept->marks.empty()) continue;
     auto& memory = const_cast<config::OptionState&>(*kept);
     memory.since = own == due.end() ? wall : own->wall - 1;
-    memory.marks = {own == due.end() ? kNever : own->wall};
+    memory.marks.assign(1, own == due.end() ? kNever : own->wall);
   }
 }
 
