@@ -56,7 +56,7 @@ struct Parts {
 
   Runs runs{{house(), clock, ActionUses{evaluator, instances, commands, tracer, publisher, derived, pipeline}, undo,
              unsaved, counters, step, startup, scheduler, instances, tracer, alerts, publisher, changes}};
-  ForEach for_each{{house(), entities, variables, step, instances, alerts, derived, changes, upkeep, runs}};
+  ForEach for_each{{house(), undo, entities, variables, step, instances, alerts, derived, changes, upkeep, runs}};
   Handovers handovers{{house(), entities, shadow, runs, step, instances, alerts, changes}};
   Rules rules{{house(), clock, entities, evaluator, constraints, step, startup, scheduler, instances, tracer, alerts,
                derived, keeps, changes, upkeep, runs}};

@@ -29,6 +29,7 @@ def join_group(rig: Rig, count: int) -> float:
     """Each battery runs flat in a step of its own."""
     hub = FaultyHomeAssistant({f"sensor.b{n}": compressed("50") for n in range(count)})
     house = "groups: {flat: {select: entity.state < 10 and entity.state !== true}}\nvariables: {size: {expr: len(flat)}}"
+    house += "\nrules: {tell: {for_each: flat, when: item < 3, then: [log: empty]}}"
     try:
         with on_hub(rig, hub, house) as engine:
             engine.wait_until(lambda: "hass: connected to" in engine.log, "the hub")
@@ -97,6 +98,6 @@ def measure(rig: Rig) -> Section:
     verdicts.append(Verdict(f"Memory for each further dashboard, {HUB_SIZE:,} entities", "shared: at most 1 MiB",
                             f"{number(cost['further_mib'])} MiB", cost["further_mib"] <= 1))
     return Section("Large groups, chains and hubs",
-                   "Each device joins in a step of its own. The dashboards subscribe to all entities, and read nothing. "
+                   "Each device joins in a step of its own, and a rule has a `for_each` over the group. The dashboards subscribe to all entities, and read nothing. "
                    "The hub is the tests' stand-in for Home Assistant.",
                    [["Job", "CPU ms", "MiB"], *rows], verdicts, samples)

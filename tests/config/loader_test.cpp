@@ -5,6 +5,7 @@
 
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
+#include "model/footprint.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "support/houses.hpp"
@@ -163,6 +164,16 @@ TEST_CASE("each faulty house gives just the errors that its comments expect") {
     ++houses;
   }
   CHECK(houses >= 20);
+}
+
+TEST_CASE("a chain of functions that is longer than the stack is deep loads, and its start knows what its end does") {
+  constexpr int kLength = 30'000;
+  std::string text = "variables: {list: {initial: []}}\nfunctions:\n  f0: {expr: 'push(list, 1)'}\n";
+  for (int at = 1; at < kLength; ++at) text += fmt::format("  f{}: {{expr: f{}()}}\n", at, at - 1);
+  const auto house =
+      test::house_from(text + fmt::format("rules: {{go: {{on: start, then: [script: f{}()]}}}}", kLength - 1));
+  CHECK(house->programs.back().needs_working_copies);
+  CHECK(footprint_of_rule(*house, 0).writes.contains({Thing::Kind::variable, 0}));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 import json
 import pathlib
+import re
 import shutil
 
 from faulty_home_assistant import TOKEN, FaultyHomeAssistant, compressed
@@ -137,6 +138,33 @@ class Formats(PastCase):
         self.assertEqual(self.differences("--since", "2026-01-01"), [])
         self.edit("level < 30", "level < 10")
         self.assertEqual([what for what, _ in self.differences("--since", "2026-01-01")], ["- valve on"])
+
+    def test_format_5_has_what_is_in_its_compressed_rows(self):
+        self.lay_out("5")
+        for table in ("recent", "stories", "fresh_stories", "history", "fresh_samples"):
+            self.assertEqual(self.query(f"SELECT count(*) > 0 FROM {table}"), [(1,)], table)
+        self.assertEqual(self.differences("--since", "2026-01-01"), [])
+        server = self.server = self.start()
+
+        self.assertEqual((server.alerts(), server.states("dials")), ([], [8] * 210))
+        changes = self.events("level?last=200")
+        self.assertEqual([re.search(r"to (\d+)", each["text"])[1] for each in changes], [str(n) for n in range(1, 81)])
+        history = server.call(f"history/level?from={changes[0]['at'] - 60_000}&to={changes[-1]['at']}")
+        self.assertEqual(history["values"][-1][1], 80)
+        self.assertEqual(server.waiting("water"), 1)
+
+    def test_format_3_keeps_its_stories_when_new_ones_are_filed_after_them(self):
+        self.lay_out("3")
+        self.server = self.start()
+        earlier = self.events("level?last=200")
+        self.server.perform("level", "set?value=13")
+        self.server.stop()
+        self.query("UPDATE fresh_stories SET at = at - 7 * 3600000")
+        self.server = self.start()
+        wait_until(lambda: self.query("SELECT 1 FROM stories WHERE subject = 'level' AND count"), "the filing")
+        *kept, new = self.events("level?last=200")
+        self.assertEqual((kept, len(earlier) > 0), (earlier, True))
+        self.assertIn("from 12.5 to 13", new["text"])
 
     def test_an_earlier_format_is_brought_up_to_date_and_backed_up(self):
         for version in "123":

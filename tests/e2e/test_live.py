@@ -3,6 +3,7 @@
 import concurrent.futures
 import json
 import pathlib
+import socket
 import time
 
 from harness import bearer, wait_until
@@ -454,3 +455,18 @@ class Rules(LiveCase):
                          [("line 1", False), ("line 2", True)])
         self.server.perform("door", "turn_on")
         client.until(lambda: fan()["parts"][0]["tree"]["verdict"])
+
+
+class SharedSnapshot(LiveCase):
+    def test_a_client_gets_the_present_while_another_has_yet_to_take_the_past(self):
+        server = self.start("switches: {dials: {kind: number, initial: 0, count: 10000, name: %s}}" % ("x" * 500))
+        stalled = self.connect(server, receive_buffer=4096)
+        stalled.ask("hello")
+        stalled.send({"type": "subscribe", "topics": ["entities"]})
+        stalled.connection.recv(1, socket.MSG_PEEK)
+        server.perform("dials.9999", "set?value=7")
+        client = self.watch(server, "entities", "variables")
+        self.assertEqual((len(client.updates), len(client.topics["entities"])), (1, 10_000))
+        self.assertEqual(client.entity("virtual>dials.9999")["state"], 7)
+        self.assertEqual(stalled.take()["snapshot"]["entities"]["virtual>dials.9999"]["state"], 0)
+        stalled.until(lambda: stalled.entity("virtual>dials.9999")["state"] == 7)

@@ -75,6 +75,50 @@ TEST_CASE("saved device values stand until the adapter has caught up, or for 30 
   CHECK(test::values_of(empty) == R"({"lux":null})");
 }
 
+TEST_CASE("a reading whose handle is another device's goes by its id") {
+  Engine engine{test::house_from("adapters: {hub: {type: simulated}}\ndevices: {a: hub>a, b: hub>b}"), {}};
+  engine.start(kStart);
+  const EntityId a = engine.core().find_entity("a");
+  engine.step(kStart,
+              input::Report{{{.id = "hub>a", .state = 1, .handle = a}, {.id = "hub>b", .state = 2, .handle = a}}});
+  CHECK(test::values_of(engine) == R"({"a":1,"b":2})");
+}
+
+TEST_CASE(
+    "a select group and a for_each over it have its members as they come and go, and a list that is kept stays as it "
+    "was") {
+  Engine engine{test::house_from("adapters: {hub: {type: simulated}}\ngroups: {lit: {select: entity.state == true}}\n"
+                                 "rules: {each: {for_each: lit, when: item, then: [log: on]}}"),
+                {}};
+  engine.start(kStart);
+  engine.step(kStart, input::Link{"hub"});
+  const auto ids_in = [&](const Value& list) {
+    std::vector<std::string> ids;
+    for (const Value& member : list.items()) ids.push_back(engine.core().id_of(member.as_entity()));
+    return ids;
+  };
+  expr::Random random{1};
+  std::set<std::string> lit;
+  Value kept;
+  std::vector<std::string> was;
+  for (int step = 0; step < 500; ++step) {
+    input::Report report;
+    for (std::uint64_t left = 1 + (random.next() % 4 == 0 ? random.next() % 8 : 0); left > 0; --left) {
+      const std::string id = "hub>lamp" + std::to_string(random.next() % 12);
+      if (lit.erase(id) == 0) lit.insert(id);
+      report.readings.push_back({id, Reading::Kind::live, lit.contains(id)});
+    }
+    engine.step(kStart, report);
+    const Value& members = engine.core().variable(0).value;
+    REQUIRE(ids_in(members) == std::vector<std::string>{lit.begin(), lit.end()});
+    REQUIRE(ids_in(kept) == was);
+    std::set<std::string> followed;
+    for (const InstanceId each : engine.core().instances_of(0)) followed.insert(engine.core().instance(each).name);
+    REQUIRE(followed == lit);
+    if (random.next() % 6 == 0) was = ids_in(kept = members);
+  }
+}
+
 TEST_CASE("what is not to be saved never reaches the store") {
   Engine engine{test::house_from("variables: {v: {persist: false}}\nswitches: {s: {persist: false}}"), {}};
   engine.start(kStart);

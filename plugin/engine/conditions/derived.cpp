@@ -97,9 +97,16 @@ Value Derived::select(Evaluation& evaluation, VariableId id, Inbox inbox) {
     const auto at = std::ranges::lower_bound(known, entities_[entity].id, {}, id_of) - known.begin();
     const bool is_member = at < std::ssize(known) && known[static_cast<std::size_t>(at)].as_entity() == entity;
     if (verdict == Truth::unknown || is_member == (verdict == Truth::yes)) continue;
-    is_member ? list.erase(at) : list.insert(at, entity);
+    is_member ? list.erase(at, entity) : list.insert(at, entity);
   }
   return list.finish();
+}
+
+const std::vector<MemberList::Edit>* Derived::edits_between(const Value& former, const Value& present) const {
+  for (const auto& [id, list] : member_lists_) {
+    if (const auto* edits = list.edits_between(former, present)) return edits;
+  }
+  return nullptr;
 }
 
 Value Derived::evaluate_condition(Evaluation& evaluation, VariableId id, const Inbox& inbox) {

@@ -28,6 +28,8 @@ class Derived : Uses<DerivedUses> {
 
   /// Works out again all whose inputs changed, inputs first.
   void refresh();
+  /// Null unless these are the last two lists of a `select` group.
+  [[nodiscard]] const std::vector<MemberList::Edit>* edits_between(const Value& former, const Value& present) const;
 
  private:
   void refresh(VariableId id, Inbox inbox);

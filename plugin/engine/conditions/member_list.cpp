@@ -8,21 +8,30 @@ namespace {
 /// After more, a copy costs less than making them again.
 constexpr std::size_t kMostEditsRepeated = 4;
 
+bool is_same_list(const expr::Value& left, const expr::Value& right) {
+  return left.is_array() && right.is_array() && &left.as_array() == &right.as_array();
+}
+
 }  // namespace
+
+const std::vector<MemberList::Edit>* MemberList::edits_between(const expr::Value& former,
+                                                               const expr::Value& present) const {
+  return is_same_list(former, former_) && is_same_list(present, present_) ? &former_edits_ : nullptr;
+}
 
 void MemberList::begin(const expr::Value& present) {
   // It is another after a rollback or a restore.
-  if (!present_.is_array() || !present.is_array() || &present_.as_array() != &present.as_array()) former_.reset();
+  if (!is_same_list(present_, present)) former_.reset();
   present_ = present;
   edits_.clear();
 }
 
 void MemberList::apply(const Edit& edit) {
   expr::Items& items = next_.as_array().edit();
-  if (edit.member.is_null()) {
-    items.erase(items.begin() + edit.at);
+  if (edit.joins) {
+    items.insert(items.begin() + edit.at, expr::Value::entity(edit.member));
   } else {
-    items.insert(items.begin() + edit.at, edit.member);
+    items.erase(items.begin() + edit.at);
   }
 }
 

@@ -10,21 +10,23 @@ namespace lamplighter::engine {
 /// joins would take quadratic time. So the last list but one is used again, if nobody else still holds it.
 class MemberList {
  public:
+  struct Edit {
+    std::ptrdiff_t at = 0;
+    expr::EntityId member = 0;
+    bool joins = false;
+  };
+
   /// Begins from the present list.
   void begin(const expr::Value& present);
   [[nodiscard]] const expr::Items& members() const { return (edits_.empty() ? present_ : next_).items(); }
-  void insert(std::ptrdiff_t at, expr::EntityId entity) { edit({at, expr::Value::entity(entity)}); }
-  void erase(std::ptrdiff_t at) { edit({at, {}}); }
+  void insert(std::ptrdiff_t at, expr::EntityId entity) { edit({at, entity, true}); }
+  void erase(std::ptrdiff_t at, expr::EntityId entity) { edit({at, entity, false}); }
   /// The new list, frozen.
   expr::Value finish();
+  /// Null unless these are its last two lists.
+  [[nodiscard]] const std::vector<Edit>* edits_between(const expr::Value& former, const expr::Value& present) const;
 
  private:
-  struct Edit {
-    std::ptrdiff_t at = 0;
-    /// Null to erase.
-    expr::Value member;
-  };
-
   void edit(const Edit& edit);
   void apply(const Edit& edit);
 

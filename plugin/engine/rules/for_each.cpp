@@ -1,6 +1,6 @@
 #include "engine/rules/for_each.hpp"
 
-#include <map>
+#include <algorithm>
 
 #include "expr/json.hpp"
 
@@ -23,21 +23,45 @@ InstanceId ForEach::add_instance(RuleId id, std::string key, Value item) {
   return added;
 }
 
+ForEach::Review ForEach::review_all(RuleId id, const Value& list) const {
+  const Value members = members_of_value(list);
+  if (members.items().size() > kMostInstances) throw expr::Error{"a for_each has at most 100,000 members"};
+  Review review{instances_.of(id)};
+  for (const Value& item : members.items()) review.wanted.try_emplace(key_of(entities_, item), item);
+  return review;
+}
+
+ForEach::Review ForEach::review_edits(RuleId id, const std::vector<MemberList::Edit>& edits) const {
+  Review review;
+  for (const MemberList::Edit& each : edits) {
+    const std::string& key = entities_[each.member].id;
+    review.wanted.erase(key);
+    if (each.joins) review.wanted.emplace(key, Value::entity(each.member));
+    const InstanceId known = instances_.find(id, key);
+    if (known != kNone && std::ranges::count(review.instances, known) == 0) review.instances.push_back(known);
+  }
+  std::ranges::sort(review.instances, {},
+                    [&](InstanceId each) -> const std::string& { return instances_[each].order; });
+  return review;
+}
+
 void ForEach::update(RuleId id) {
   using Life = Instance::Life;
   const config::Rule& rule = house_.rules[id];
   const Value& list = variables_[rule.for_each].facts.value;
   if (list.is_unknown()) return;
-  std::map<std::string, Value> wanted;
+  Review review;
   try {
-    const Value members = members_of_value(list);
-    if (members.items().size() > kMostInstances) throw expr::Error{"a for_each has at most 100,000 members"};
-    for (const Value& item : members.items()) wanted.try_emplace(key_of(entities_, item), item);
+    const Value former = std::exchange(lists_.edit()[id], {});
+    const auto* edits = list.items().size() > kMostInstances ? nullptr : derived_.edits_between(former, list);
+    review = edits != nullptr ? review_edits(id, *edits) : review_all(id, list);
+    lists_.edit()[id] = list;
   } catch (const expr::Error& error) {
     alerts_.fault(rule.place, rule.name, error);
     return;
   }
-  for (const InstanceId each : std::vector{instances_.of(id)}) {
+  auto& [concerned, wanted] = review;
+  for (const InstanceId each : concerned) {
     const bool stays = wanted.erase(instances_[each].key) > 0;
     if (stays != (instances_[each].life == Life::active)) {
       instances_.set_life(each, stays ? Life::active : Life::leaving);

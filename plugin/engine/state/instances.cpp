@@ -34,6 +34,14 @@ bool Instances::is_rule_set(RuleId rule) const {
   return std::ranges::any_of(of(rule), [&](InstanceId each) { return rows_[each].is_set; });
 }
 
+InstanceId Instances::find(RuleId rule, const std::string& key) const {
+  const auto order_at = [&](InstanceId each) -> const std::string& { return rows_[each].order; };
+  for (const InstanceId each : std::ranges::equal_range(of(rule), order_of(key), {}, order_at)) {
+    if (rows_[each].key == key) return each;
+  }
+  return kNone;
+}
+
 void Instances::record_key(InstanceId id, std::string& key) const {
   key.assign("instance/").append(rule_of(id).name).append("/").append(rows_[id].key);
 }

@@ -46,6 +46,8 @@ class Instances : Uses<InstancesUses> {
   [[nodiscard]] const config::Rule& rule_of(InstanceId id) const { return house_.rules[rows_[id].rule]; }
   /// In the order of their keys.
   [[nodiscard]] const std::vector<InstanceId>& of(RuleId rule) const { return by_rule_[rule]; }
+  /// kNone if the rule has none with this key.
+  [[nodiscard]] InstanceId find(RuleId rule, const std::string& key) const;
   [[nodiscard]] bool is_enabled(RuleId rule) const { return rules_[rule].is_enabled; }
   [[nodiscard]] Handover handover(RuleId rule) const { return rules_[rule].handover; }
   [[nodiscard]] bool is_rule_set(RuleId rule) const;
