@@ -46,7 +46,7 @@ void check_topic(std::string_view key, std::string_view topic, bool as_filter) {
   // A broker hangs up on a client that asks for any of these.
   if (topic.empty() || topic.size() > 1'000 || levels.size() > 200 ||
       mosquitto_validate_utf8(topic.data(), static_cast<int>(topic.size())) != MOSQ_ERR_SUCCESS ||
-      !std::ranges::all_of(levels, is_sound)) {
+      config::is_broken_share(topic) || !std::ranges::all_of(levels, is_sound)) {
     throw expr::Error{fmt::format("the {} {} is not a topic", key, expr::in_quotes(topic)), 0,
                       as_filter && topic.size() <= 1'000 ? "+ stands for one whole level, and # for all the rest"
                                                          : "it is up to 1,000 bytes, without + and #"};

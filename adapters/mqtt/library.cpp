@@ -39,6 +39,12 @@ void listen(mosquitto* client) {
       client, [](mosquitto*, void* data, int) { Handle::of(data).events.push_back({EventKind::unsubscribed}); });
 }
 
+/// In TLS 1.3, a client's handshake ends with that, and the broker looks at its certificate only afterwards.
+bool has_sent_finished(const SSL* session) {
+  char unused = 0;
+  return SSL_get_finished(session, &unused, 0) > 0;
+}
+
 /// The library forgets its TLS session as it fails, so this is the moment to ask that how it went.
 void note_errors(mosquitto* client, void* data, int level, const char* text) {
   if (level != MOSQ_LOG_ERR) return;
@@ -47,6 +53,7 @@ void note_errors(mosquitto* client, void* data, int level, const char* text) {
   if (failure.text.empty()) failure.text = text;
   // With no session yet, our own files could not be used. Or else the broker has sent an alert.
   failure.is_refusal = session == nullptr || (SSL_get_shutdown(session) & SSL_RECEIVED_SHUTDOWN) != 0;
+  failure.is_after_handshake = !failure.is_refusal && has_sent_finished(session);
   if (session != nullptr && SSL_get_verify_mode(session) != SSL_VERIFY_NONE)
     failure.verdict = SSL_get_verify_result(session);
 }
@@ -101,13 +108,12 @@ std::pair<std::string, Cure> explain(int code, int system_error, const Handle& h
     return {"the certificate is not trusted; name the one that signed it as ca_file", Cure::settings};
   if (handle.parting_reason != 0)
     return {std::string{"it closed the connection: "} + mosquitto_reason_string(handle.parting_reason), Cure::time};
+  // The library has only this number for an alert from TLS.
+  if (tls.is_after_handshake || (tls.text.empty() && code == MOSQ_ERR_ERRNO && system_error == EPROTO))
+    return {"it ended the TLS session; it may want a client certificate (cert_file and key_file)", Cure::settings};
   if (!tls.text.empty()) return {"TLS failed: " + tls.text, tls.is_refusal ? Cure::settings : Cure::time};
   switch (code) {
-    case MOSQ_ERR_ERRNO:
-      // The library has only this number for an alert from TLS.
-      if (system_error == EPROTO)
-        return {"it ended the TLS session; it may want a client certificate (cert_file and key_file)", Cure::settings};
-      return {std::generic_category().message(system_error), Cure::time};
+    case MOSQ_ERR_ERRNO: return {std::generic_category().message(system_error), Cure::time};
     case MOSQ_ERR_EAI: return {"cannot find the host", Cure::time};
     case MOSQ_ERR_CONN_LOST:
     case MOSQ_ERR_NO_CONN: return {"it closed the connection", Cure::time};

@@ -30,6 +30,8 @@ struct Handle {
     /// OpenSSL's, on the broker's certificate.
     long verdict = 0;
     bool is_refusal = false;
+    /// The broker hung up straight after the handshake. Its alert, if it sent one, was lost with the connection.
+    bool is_after_handshake = false;
   };
 
   explicit Handle(const std::string& id) {

@@ -1,7 +1,7 @@
 # Everything but engine.hpp, view.hpp, messages.hpp and probe.hpp is private. Each of these may include only those
 # before it.
 set(private
-  step/uses step/undo step/counters step/clock step/step step/startup step/digest
+  step/uses step/flat_map step/undo step/counters step/clock step/step step/startup step/digest
   schedule/occurrence schedule/watchers schedule/timers schedule/scheduler
   state/memories state/entities state/words state/members state/variables state/instances state/shadow
   trace/evidence trace/wording trace/tracer trace/alerts trace/publisher

@@ -76,6 +76,13 @@ bool topic_matches(std::string_view filter, std::string_view topic) {
   return true;
 }
 
+bool is_broken_share(std::string_view filter) {
+  constexpr std::string_view kShare = "$share/";
+  if (!filter.starts_with(kShare)) return filter == "$share";
+  const std::size_t end = filter.find_first_of("/+#", kShare.size());
+  return end == kShare.size() || end >= filter.size() - 1 || filter[end] != '/';
+}
+
 Value parse_payload(std::string_view payload) {
   const std::string_view text = unpadded(payload);
   const bool may_be_json =

@@ -111,7 +111,7 @@ function tryListening(options) {
 /** A port that stays free while its server is stopped. It is chosen and claimed as in tests/e2e/ports.py. */
 async function lastingPort() {
   for (let port = 20000; port < 32768; port++) {
-    const claim = await tryListening({ path: `\0lamplighter-test-port-${port}`.padEnd(108, "\0") });
+    const claim = await tryListening({ path: `\0lamplighter-test-port-${port}`.padEnd(108, "-") });
     const probe = claim && (await tryListening({ host: "127.0.0.1", port }));
     if (probe) return once(probe.close(), "close").then(() => port);
   }

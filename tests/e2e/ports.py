@@ -12,7 +12,7 @@ def lasting_port():
     for port in CANDIDATES:
         with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as claim:
             # The browser tests claim their ports under the same names.
-            claim.bind(f"\0lamplighter-test-port-{port}".ljust(108, "\0"))
+            claim.bind(f"\0lamplighter-test-port-{port}".ljust(108, "-"))
             socket.create_server(("127.0.0.1", port)).close()
             claim.detach()
             return port

@@ -124,5 +124,8 @@ class BadTopics(AnnouncedCase):
     def test_a_shared_subscription_without_a_filter(self):
         self.assert_harmless(b"$share/odd")
 
+    def test_a_shared_subscription_with_an_empty_filter(self):
+        self.assert_harmless(b"$share/odd/")
+
     def test_a_filter_for_everything(self):
         self.assert_harmless(b"#")

@@ -96,7 +96,7 @@ class Completeness(ScopedCase):
             for route in API for method in route.methods if method != "HEAD"})
 
     def test_the_source_serves_no_other_path(self):
-        paths = found_in_source(r'"(/(?!proc/)\w[\w/]*)"', "plugin/api/*.?pp", "plugin/host/host*.cpp")
+        paths = found_in_source(r'"(/(?!proc/)\w[\w/]*)"', "plugin/api/**/*.?pp", "plugin/host/host*.cpp")
         self.assertEqual(paths, {"/api/v1/", "/api/v1/live", "/metrics", "/ui/", "/ui/packs/"})
         self.assertEqual(found_in_source(r"void (serve)\(const Visit&.*override|kPath = \"(.*)\"", "adapters/*/*.?pp"),
                          {("serve", ""), ("", "/iss")})

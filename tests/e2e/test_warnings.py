@@ -309,7 +309,7 @@ class Shipped(Case):
     def test_no_example_or_pack_draws_a_warning(self):
         # The embedding example has an adapter that only its own programs know.
         houses = [path.parent for path in sorted((ROOT / "examples").rglob("house.yaml"))
-                  if path.parent != ROOT / "examples/embedding/house"]
+                  if path.parent != ROOT / "examples/embedding/house" and ".lamplighter" not in path.parts]
         packs = [path.parent for path in sorted((ROOT / "rules").rglob("pack.yaml"))]
         self.assertTrue(houses and packs)
         self.assertEqual(self.command("check", *houses, *packs).stderr, "")

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "expr/json.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
@@ -16,6 +18,8 @@ TEST_CASE("every shipped pack and example passes its scenarios", "[files]") {
   for (const char* top : {"rules", "examples"}) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator{test::source_path(top)}) {
       if (entry.path().filename() != "pack.yaml" && entry.path().filename() != "house.yaml") continue;
+      // An example that has been run has backups of itself there.
+      if (std::ranges::count(entry.path(), ".lamplighter") > 0) continue;
       // It has an adapter of its own, and test_install.py runs it.
       if (entry.path().parent_path().parent_path().filename() == "embedding") continue;
       test::check_scenarios(entry.path().parent_path());

@@ -8,6 +8,7 @@
 #include "expr/text/unicode.hpp"
 #include "expr/time/time_text.hpp"
 #include "model/hash.hpp"
+#include "model/topics.hpp"
 
 namespace lamplighter::config {
 namespace {
@@ -23,7 +24,7 @@ bool is_topic_filter(std::string_view filter) {
     const bool ends_level = at + 1 == filter.size() || (filter[at] == '+' && filter[at + 1] == '/');
     if (!ends_level || (at > 0 && filter[at - 1] != '/')) return false;
   }
-  return !filter.empty();
+  return !filter.empty() && !is_broken_share(filter);
 }
 
 void add_once(std::vector<std::string>& list, const std::string& item) {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "engine/persist/restore.hpp"
+#include "engine/step/flat_map.hpp"
 
 namespace lamplighter::engine {
 
@@ -50,7 +50,7 @@ class Records : Uses<RecordsUses> {
   bool note_stored(std::string_view key, std::string_view json);
 
   /// A hash of each stored record, by a hash of its key.
-  boost::unordered_flat_map<std::uint64_t, std::uint64_t> stored_;
+  FlatMap<std::uint64_t, std::uint64_t> stored_;
   Clock::Calibration stored_clock_;
   Unused unused_;
   bool are_orphans_unsaved_ = false;

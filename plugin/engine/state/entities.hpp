@@ -1,12 +1,12 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <memory>
 #include <string>
 
 #include "engine/schedule/scheduler.hpp"
 #include "engine/state/memories.hpp"
 #include "engine/step/counters.hpp"
+#include "engine/step/flat_map.hpp"
 
 namespace lamplighter::engine {
 
@@ -127,7 +127,7 @@ class Entities : Uses<EntitiesUses> {
   Table<EntityState> rows_{undo_, 0, &unsaved_.entities};
   /// Copies of an engine share it.
   std::shared_ptr<const NameIndex> named_;
-  boost::unordered_flat_map<std::string, EntityId, Hash, std::equal_to<>> found_;
+  FlatMap<std::string, EntityId, Hash, std::equal_to<>> found_;
 };
 
 }  // namespace lamplighter::engine
