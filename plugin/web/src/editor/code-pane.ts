@@ -31,6 +31,9 @@ export class CodePane {
     if (draft.state !== view.state) {
       const isSameFile = draft === this.#draft;
       const { scrollTop } = view.scrollDOM;
+      // CodeMirror would go on to place an open list, in a text that it was not made for. No draft is to hear of this.
+      this.#draft = null;
+      closeCompletion(view);
       this.#draft = draft;
       this.#marked = null;
       view.setState(draft.state);
