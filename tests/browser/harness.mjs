@@ -14,6 +14,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
+import dgram from "node:dgram";
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
@@ -99,21 +100,21 @@ function dedent(text) {
   return text.replace(new RegExp(`^ {0,${Math.min(...indents, 99)}}`, "gm"), "").replace(/^\n/, "");
 }
 
-/** Listens as `options` say, and gives null if that is taken. */
-function tryListening(options) {
-  const listener = net.createServer().unref().listen(options);
-  return once(listener, "listening").then(
-    () => listener,
-    () => null,
+/** Whether a socket that has been told to listen could. */
+function isListening(socket) {
+  return once(socket, "listening").then(
+    () => true,
+    () => false,
   );
 }
 
 /** A port that stays free while its server is stopped. It is chosen and claimed as in tests/e2e/ports.py. */
 async function lastingPort() {
   for (let port = 20000; port < 32768; port++) {
-    const claim = await tryListening({ path: `\0lamplighter-test-port-${port}`.padEnd(108, "-") });
-    const probe = claim && (await tryListening({ host: "127.0.0.1", port }));
-    if (probe) return once(probe.close(), "close").then(() => port);
+    const claim = dgram.createSocket("udp4").unref().bind(port, "127.0.0.1");
+    const probe = (await isListening(claim)) && net.createServer().unref().listen(port, "127.0.0.1");
+    if (probe && (await isListening(probe))) return once(probe.close(), "close").then(() => port);
+    claim.close();
   }
   assert.fail("no port is free");
 }

@@ -10,9 +10,9 @@ CANDIDATES = range(20000, 32768)
 def lasting_port():
     """A free port on loopback that no other test in this network is given until this process ends."""
     for port in CANDIDATES:
-        with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as claim:
-            # The browser tests claim their ports under the same names.
-            claim.bind(f"\0lamplighter-test-port-{port}".ljust(108, "-"))
+        with contextlib.suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as claim:
+            # Whoever has the UDP port has the TCP port of that number. The browser tests go by this too.
+            claim.bind(("127.0.0.1", port))
             socket.create_server(("127.0.0.1", port)).close()
             claim.detach()
             return port
