@@ -1,4 +1,4 @@
-"""What can be tried of the Docker image and the Home Assistant add-on with neither Docker nor a Supervisor.
+"""What can be tried of the Docker image and the Home Assistant add-on without building them.
 
 Their entry points run as written, but on temporary folders and with loopback addresses for the Supervisor's.
 """
