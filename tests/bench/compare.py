@@ -9,7 +9,7 @@
   wear    what a house with 20 power meters writes in a day, beside Home Assistant's recorder
 
 Everything runs on one core, in a network that has only loopback. The peers are installed into a cache on first use.
-A missed target is only reported. A wrong or lost output ends the run with status 1.
+A missed target is only reported. A part with a wrong or lost output has no figures, and gives status 1.
 """
 
 import importlib
@@ -43,13 +43,19 @@ def compare(options: Options) -> None:
     sys.path += [str(TESTS / "e2e"), str(TESTS / "interop")]
     from rig import open_rig
 
+    sections, failures = {}, []
     with open_rig(options) as rig:
-        sections = [importlib.import_module(f"measure_{part}").measure(rig) for part in options.only]
+        for part in options.only:
+            try:
+                sections[part] = importlib.import_module(f"measure_{part}").measure(rig)
+            except Failure as failure:
+                failures.append(f"{part}: {failure}")
         setting = rig.describe()
-    print(markdown(setting, sections))
+    print(markdown(setting, list(sections.values())))
     if options.json:
-        found = {"setting": setting, **dict(zip(options.only, sections))}
-        options.json.write_text(json.dumps(found, indent=1, default=vars) + "\n")
+        options.json.write_text(json.dumps({"setting": setting, **sections}, indent=1, default=vars) + "\n")
+    if failures:
+        raise Failure("\n".join(failures))
 
 
 if __name__ == "__main__":

@@ -14,10 +14,17 @@ devices:
   porch_lamp: {adapter: hub, initial: off}
   bed_lamp: {adapter: hub, kind: dimmer, initial: off}
   heater: {adapter: hub, initial: off}
+  water_heater: {adapter: hub, initial: off}
+  desk_lamp: {adapter: hub, kind: dimmer, initial: off}
+  remote: {adapter: hub, kind: button}
+  phone: {adapter: hub, initial: on}
   thermometer: {adapter: hub, initial: 21}
 
 switches:
   away: {}
+
+variables:
+  prices: {initial: []}
 
 packs:
   game: {use: lights_out}
@@ -32,3 +39,7 @@ packs:
   presence: {use: home/presence_simulation, with: {away: away, lights: [porch_lamp]}}
   heating: {use: home/thermostat, with: {heater: heater, thermometer: thermometer}}
   morning: {use: home/wake_up, with: {lights: [bed_lamp]}}
+  glow: {use: home/adaptive_lighting, with: {lights: desk_lamp}}
+  water: {use: home/cheapest_hours, with: {load: water_heater, prices: prices, run_for: 2h, from: "22:00", to: "06:00"}}
+  family: {use: home/presence, with: {people: phone}}
+  sofa: {use: home/remote, with: {remote: remote, lights: desk_lamp}}

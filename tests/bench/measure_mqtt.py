@@ -103,7 +103,6 @@ def measure(rig: Rig) -> Section:
         "Through MQTT",
         f"Latency is of one event at a time, and rate and CPU are with 200 under way, for {rig.options.seconds:g} s "
         "each. The rate includes the time of the broker and the driver; CPU and memory are the engine's alone. "
-        "Every event is journaled for replay. At these rates few are traced for `why`: 400 stories a second, of which "
-        "an event makes four.",
+        "Every event is journaled for replay. At these rates few are traced for `why`: 400 stories a second.",
         [["Engine", "Rules", "Rounds", *COLUMNS.values()], *rows], list(verdicts(samples, sizes)),
         {f"{name}/{rules}": taken for (name, rules), taken in samples.taken.items()})

@@ -28,8 +28,9 @@ def on_hub(rig: Rig, hub: FaultyHomeAssistant, rest: str = "") -> Lamplighter:
 def join_group(rig: Rig, count: int) -> float:
     """Each battery runs flat in a step of its own."""
     hub = FaultyHomeAssistant({f"sensor.b{n}": compressed("50") for n in range(count)})
-    house = "groups: {flat: {select: entity.state < 10 and entity.state !== true}}\nvariables: {size: {expr: len(flat)}}"
-    house += "\nrules: {tell: {for_each: flat, when: item < 3, then: [log: empty]}}"
+    house = ("groups: {flat: {select: entity.state < 10 and entity.state !== true}}\n"
+             "variables: {size: {expr: len(flat)}}\n"
+             "rules: {tell: {for_each: flat, when: item < 3, then: [log: empty]}}")
     try:
         with on_hub(rig, hub, house) as engine:
             engine.wait_until(lambda: "hass: connected to" in engine.log, "the hub")
@@ -57,7 +58,8 @@ def load_chain(rig: Rig, count: int) -> float:
 
 def open_dashboards(rig: Rig) -> dict[str, float]:
     """The seconds and the MiB that the first costs, and each further one. None reads what it is sent."""
-    hub = FaultyHomeAssistant({f"sensor.s{n}": compressed(str(n), friendly_name=f"Sensor {n}") for n in range(HUB_SIZE)})
+    hub = FaultyHomeAssistant({f"sensor.s{n}": compressed(str(n), friendly_name=f"Sensor {n}")
+                               for n in range(HUB_SIZE)})
     try:
         with on_hub(rig, hub) as engine:
             engine.wait_until(lambda: "hass: connected to" in engine.log, "the hub")
@@ -77,7 +79,8 @@ def open_dashboards(rig: Rig) -> dict[str, float]:
     finally:
         hub.close()
     return {f"{which}_{name}": (used[last][at] - used[first][at]) / (last - first)
-            for which, first, last in (("first", 0, 1), ("further", 1, DASHBOARDS)) for at, name in enumerate(("s", "mib"))}
+            for which, first, last in (("first", 0, 1), ("further", 1, DASHBOARDS))
+            for at, name in enumerate(("s", "mib"))}
 
 
 def measure(rig: Rig) -> Section:
@@ -88,16 +91,20 @@ def measure(rig: Rig) -> Section:
     for title, job, size in jobs:
         samples[title] = {count: [job(rig, count) for _ in rounds] for count in (size, 4 * size)}
         small, large = (statistics.median(times) for times in samples[title].values())
-        rows += [[f"{title}: {count:,}", number(seconds * 1e3), ""] for count, seconds in ((size, small), (4 * size, large))]
-        verdicts.append(Verdict(f"{title}: CPU for each, {4 * size:,} against {size:,}", f"linear: at most {TOLERANCE}x",
-                                f"{large / small / 4:.2f}x", large / small / 4 <= TOLERANCE))
+        rows += [[f"{title}: {count:,}", number(seconds * 1e3), ""]
+                 for count, seconds in ((size, small), (4 * size, large))]
+        verdicts.append(Verdict(f"{title}: CPU for each, {4 * size:,} against {size:,}",
+                                f"linear: at most {TOLERANCE}x", f"{large / small / 4:.2f}x",
+                                large / small / 4 <= TOLERANCE))
         rig.tell(f"{title}: {small:.3f} s, {large:.3f} s")
     cost = samples["dashboards"] = open_dashboards(rig)
     rows += [[title, number(cost[f"{which}_s"] * 1e3), number(cost[f"{which}_mib"])] for which, title in (
-        ("first", f"The first dashboard on a hub of {HUB_SIZE:,} entities"), ("further", f"Each of {DASHBOARDS - 1} more"))]
+        ("first", f"The first dashboard on a hub of {HUB_SIZE:,} entities"),
+        ("further", f"Each of {DASHBOARDS - 1} more"))]
     verdicts.append(Verdict(f"Memory for each further dashboard, {HUB_SIZE:,} entities", "shared: at most 1 MiB",
                             f"{number(cost['further_mib'])} MiB", cost["further_mib"] <= 1))
     return Section("Large groups, chains and hubs",
-                   "Each device joins in a step of its own, and a rule has a `for_each` over the group. The dashboards subscribe to all entities, and read nothing. "
+                   "Each device joins in a step of its own, and a rule has a `for_each` over the group. The "
+                   "dashboards subscribe to all entities, and read nothing. "
                    "The hub is the tests' stand-in for Home Assistant.",
                    [["Job", "CPU ms", "MiB"], *rows], verdicts, samples)

@@ -65,7 +65,11 @@ def wear_of_lamplighter(rig: Rig, is_lived_in: bool) -> Wear:
     engine.wrap(["env", f"LD_PRELOAD={rig.tool('libfast_clock.so')}", f"CLOCK_SPEED={SPEED}"])
     syncs = count_syncs(engine)
     lamps = [f"lamp{n}/set" for n in range(meters.ROOMS)]
-    with Client(rig.broker.port, *lamps, answer=lambda topic, state: [(topic.removesuffix("/set"), state, False)]) as client:
+
+    def obey(topic: str, state: str) -> list[tuple[str, str, bool]]:
+        return [(topic.removesuffix("/set"), state, False)]
+
+    with Client(rig.broker.port, *lamps, answer=obey) as client:
         with engine:
             engine.wait_until(lambda: "broker: connected to" in engine.log, "the broker")
             client.publish_all(meters.first_states())
@@ -101,13 +105,14 @@ def measure(rig: Rig) -> Section:
     return Section(
         "Wear",
         f"Lamplighter's clocks and traffic run {SPEED} times as fast, and the second {CYCLE // HOUR} of "
-        f"{2 * CYCLE // HOUR} hours are measured. Home Assistant's default recorder gets the same reports in real time, "
-        f"for {RECORDER_SECONDS} s. Each is one run. The bytes are the greater of the kernel's `write_bytes` and `wchar`, "
-        "and strace counts the syncs.",
+        f"{2 * CYCLE // HOUR} hours are measured. Home Assistant's default recorder gets the same reports in real "
+        f"time, for {RECORDER_SECONDS} s. Each is one run. The bytes are the greater of the kernel's `write_bytes` and "
+        "`wchar`, and strace counts the syncs.",
         [["Engine", "Reports a day", "GB a day", "Syncs a day", "Days that the journal holds"],
          *([title, number(wear.reports), number(wear.gigabytes), number(wear.syncs),
             number(ENTRY_BYTES / wear.journal_bytes) if wear.journal_bytes else ""] for title, wear in found.items())],
-        [Verdict("Written a day, with 20 power meters", "at most 0.3 GB", f"{number(own.gigabytes)} GB", own.gigabytes <= 0.3),
+        [Verdict("Written a day, with 20 power meters", "at most 0.3 GB", f"{number(own.gigabytes)} GB",
+                 own.gigabytes <= 0.3),
          Verdict("Syncs a day, in that house", "at most 10,000", number(own.syncs), own.syncs <= 10_000),
          Verdict("Days of it that the default journal holds", "at least 14", number(days), days >= 14)],
         found)

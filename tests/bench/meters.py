@@ -77,7 +77,7 @@ def _motion(n: int) -> Iterator[Message]:
 
 
 def traffic(is_lived_in: bool) -> Iterator[Message]:
-    """If it is lived in, each thermometer reports every five minutes too, and each motion sensor trips 20 times a day."""
+    """If it is lived in, thermometers report every five minutes too, and motion sensors trip 20 times a day."""
     rooms = [each(n) for each in (_thermometer, _motion) for n in range(ROOMS)] if is_lived_in else []
     return heapq.merge(*map(_meter, range(METERS)), *rooms)
 

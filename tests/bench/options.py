@@ -62,7 +62,7 @@ def parse(description: str | None) -> Options:
     add("--core", type=int, choices=sorted(os.sched_getaffinity(0)), default=max(os.sched_getaffinity(0)), metavar="N",
         help="the core that everything is pinned to (default: the last)")
     add("--scratch", type=_path, metavar="DIR", help="a folder on a real disk (default: the cache of the peers)")
-    add("--lexpjs", type=_path, metavar="FILE", help="lexp.js from a checkout of lexpjs, to time beside the expressions")
+    add("--lexpjs", type=_path, metavar="FILE", help="lexp.js from a checkout of lexpjs, to time it too")
     add("--json", type=_path, metavar="FILE", help="also write every sample there")
     options = Options(**vars(parser.parse_args()))
     if not options.program.is_file():

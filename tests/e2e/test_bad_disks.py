@@ -126,7 +126,8 @@ class Full(BadDiskCase):
     def test_the_write_that_fills_the_disk_is_not_half_saved_and_is_no_damage(self):
         server = self.start_and_save()
         limit_file_size(server, 200_000)
-        self.assert_not_saved(server.request("PUT", "variable/note/set", random.Random(1).randbytes(150_000).hex()), CANNOT_SAVE)
+        noise = random.Random(1).randbytes(150_000).hex()
+        self.assert_not_saved(server.request("PUT", "variable/note/set", noise), CANNOT_SAVE)
         server.kill()
         server = self.start()
         self.assertEqual((server.value("note"), server.value("copy")), ("before", "before"))
