@@ -62,7 +62,7 @@ class YamlReader {
   /// The documents of a file. If it cannot be read or parsed, that is reported and the result is
   /// one broken node.
   std::vector<const Node*> read(const Files& files, const fs::path& path, bool secret = false);
-  const Node* keep(Node node) { return &nodes_.emplace_back(std::move(node)); }
+  const Node* keep(Node&& node) { return &nodes_.emplace_back(std::move(node)); }
 
  private:
   std::vector<const Node*> parse(const Files& files, const fs::path& path, bool secret);
