@@ -1,7 +1,7 @@
 # Builds the Debian package, and installs it in a small image. docs/install.md says how to run it.
 
 # An image for arm64 is cross-built, which is many times as fast as compiling under emulation.
-FROM --platform=${BUILDPLATFORM:-linux} debian:bookworm-slim AS build
+FROM --platform=$BUILDPLATFORM debian:bookworm-slim AS build
 ARG TARGETARCH
 WORKDIR /source
 COPY . .
