@@ -15,7 +15,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.ts *.css *.html *.svg *.mjs)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/pages/index.html
   COMMAND ${NPM_PROGRAM} run --silent build -- ${PROJECT_BINARY_DIR}/pages
   COMMAND ${CMAKE_COMMAND} -E touch ${PROJECT_BINARY_DIR}/pages/index.html
-  DEPENDS ${packages} ${sources}
+  DEPENDS ${packages} ${sources} ${PROJECT_SOURCE_DIR}/rules/kit.js
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMENT "Bundling the pages")
 add_custom_target(pages ALL DEPENDS ${PROJECT_BINARY_DIR}/pages/index.html)

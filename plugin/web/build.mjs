@@ -36,6 +36,7 @@ const { metafile } = await build({
     main: path.join(here, "src/main.ts"),
     dashboard: path.join(here, "styles/dashboard.css"),
     controls: path.join(here, "styles/controls.css"),
+    kit: path.join(root, "rules/kit.js"),
   },
   outdir: output,
   chunkNames: "chunks/[name]-[hash]",
