@@ -68,6 +68,9 @@ export function refill(element, facts, build) {
   element.replaceChildren(...build());
 }
 
+/** What a view tells whoever has the permission `read`. */
+export const WATCH_ONLY = "You can watch this game, but not play it: your token is read-only.";
+
 /** @param {unknown} error */
 export function reasonOf(error) {
   return error instanceof Error ? error.message : String(error);

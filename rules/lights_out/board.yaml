@@ -91,3 +91,33 @@ functions:
     expr: |
       each cell in 0..rows * columns - 1:
         bit_rows[floor(cell / columns)] >> cell % columns & 1 ? cell : null
+
+  this_game: '{board: board, status: status, moves: moves, history: history, practising: practising}'
+
+  remember:
+    parameters: [presses]
+    expr: 'each cell in presses: push(history, cell, 1000)'
+
+  were_last:
+    parameters: [presses]
+    expr: equal(presses, slice(history, -len(presses)))
+
+  puzzle_to_draw: |
+    {rows: rows, columns: columns, pattern: pattern, lights: board, status: status, moves: moves,
+     solution: solution, practising: practising, can_undo: can_undo}
+
+  read_cells:
+    parameters: [list]
+    expr: 'each entry in split(list, ","): int(trim(entry))'
+
+  first_stray:
+    parameters: [list]
+    expr: |
+      first entry in split(list, ",") with match(trim(entry), "^[0-9]+$") == null or int(trim(entry)) >= len(cells): trim(entry)
+
+  read_board:
+    parameters: [digits]
+    expr: |
+      if len(digits) == len(cells) and match(digits, "[^01]") == null then
+        each digit in split(digits, ""): digit == "1"
+      endif

@@ -49,6 +49,35 @@ browserTest("a desktop and a phone stay in step, with hint, undo and the keyboar
   assert.equal(await phone.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
 });
 
+browserTest("a double click does one thing, no game is lost unasked, and a guest watches", async ({ start, open }) => {
+  const [player, guest] = ["player-token-0123456789", "guest-token-0123456789"];
+  const tokens = { player: { token: player, scope: "control" }, guest: { token: guest, scope: "read" } };
+  const server = await start(JSON.stringify({ packs: { game: "lights_out" }, access: { tokens } }));
+  server.token = player;
+  const page = await open(server, `?token=${player}#/pack/game`);
+  await windows(page).nth(4).click();
+  await page.getByText("Practice: 5 windows are lit.").waitFor();
+  await windows(page).nth(4).click();
+  await page.getByText("Ready when you are.").waitFor();
+
+  await server.set("LightsOutGame", "load:110101011");
+  await windows(page).nth(0).dblclick();
+  await eventually(() => board(page), "000001011");
+  await button(page, "Start another").dblclick();
+  await button(page.getByRole("alertdialog"), "Cancel").click();
+  await windows(page).nth(8).dblclick();
+  await page.getByText("Won in 2 moves.").waitFor();
+  await button(page, "Start another").dblclick();
+  await page.getByText("Moves 0").waitFor();
+  await button(page, "Undo").dblclick();
+  await page.getByText("Won in 2 moves.").waitFor();
+
+  await page.goto(`${server.url}?token=${guest}#/pack/game`);
+  await page.getByText("You can watch this game, but not play it").waitFor();
+  await page.getByText("Won in 2 moves.").waitFor();
+  assert.equal(await button(page, "Undo").isDisabled(), true);
+});
+
 browserTest("a game goes on after the server is killed", async ({ start, open }) => {
   const server = await start(EXAMPLE);
   await server.set("LightsOutGame", "load:110101011");
@@ -65,6 +94,7 @@ browserTest("a game goes on after the server is killed", async ({ start, open })
 
   await server.start();
   await page.getByText("Offline.").waitFor({ state: "hidden" });
+  await page.getByText("The server cannot be reached.").waitFor({ state: "hidden" });
   await windows(page).nth(8).click();
   await page.getByText("Won in 2 moves").waitFor();
 });

@@ -1,16 +1,14 @@
 /** The board: a house front with a button for each window. It is one stop for Tab, and the arrow keys move within. */
 
-import { make } from "./make.js";
+import { html } from "../../kit.js";
 
 /** @type {Record<string, [rows: number, columns: number] | undefined>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 /** @param {(cell: number) => void} press */
 export function createHouse(press) {
-  const wall = make("div", "wall");
-  wall.setAttribute("role", "group");
-  wall.ariaLabel = "Board";
-  const element = make("div", "house", make("div", "roof"), wall);
+  const wall = html("div", { class: "wall", role: "group", "aria-label": "Board" });
+  const element = html("div", { class: "house" }, html("div", { class: "roof" }), wall);
   /** @type {HTMLButtonElement[]} */
   let windows = [];
   let size = "";
@@ -23,11 +21,13 @@ export function createHouse(press) {
     windows = Array.from({ length: rows * columns }, (_, cell) => {
       const row = Math.floor(cell / columns);
       const column = cell % columns;
-      const button = make("button", "window");
-      button.ariaLabel = `Row ${row + 1}, column ${column + 1}`;
-      button.tabIndex = cell === 0 ? 0 : -1;
-      button.style.setProperty("--diagonal", String(row + column));
-      button.addEventListener("click", () => press(cell));
+      const button = html("button", {
+        class: "window",
+        "aria-label": `Row ${row + 1}, column ${column + 1}`,
+        tabindex: cell === 0 ? 0 : -1,
+        "--diagonal": row + column,
+        click: () => press(cell),
+      });
       button.addEventListener("focus", () => {
         for (const each of windows) each.tabIndex = each === button ? 0 : -1;
       });

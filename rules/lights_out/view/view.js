@@ -1,7 +1,7 @@
 /** Lights Out as a house at dusk, whose windows are the cells. It only draws the `puzzle` feed and sends commands. */
 
+import { ask, button, html, ignoreSecondTaps, reasonOf, setText, WATCH_ONLY } from "../../kit.js";
 import { createHouse } from "./house.js";
-import { make } from "./make.js";
 
 /**
  * @typedef {object} Puzzle
@@ -12,6 +12,7 @@ import { make } from "./make.js";
  * @property {"idle" | "playing" | "won"} status
  * @property {number} moves
  * @property {number[]} solution
+ * @property {boolean} practising
  * @property {boolean} can_undo
  */
 
@@ -29,11 +30,11 @@ const WORDS = {
 };
 
 /** @param {Puzzle} puzzle */
-function progress({ status, lights, moves }) {
+function progress({ status, lights, moves, practising }) {
   if (status === "idle") return "Ready when you are.";
   if (status === "won") return `Won in ${moves} ${moves === 1 ? "move" : "moves"}.`;
   const lit = lights.filter(Boolean).length;
-  return lit === 1 ? "1 window is lit." : `${lit} windows are lit.`;
+  return `${practising ? "Practice: " : ""}${lit} ${lit === 1 ? "window is" : "windows are"} lit.`;
 }
 
 /**
@@ -42,64 +43,80 @@ function progress({ status, lights, moves }) {
  */
 export default function mount(element, client) {
   const mayPlay = client.permission !== "read";
-  const title = make("h1");
-  const rules = make("p", "rules");
-  const moves = make("strong");
-  const status = make("p", "status");
-  const refusal = make("p", "refusal");
-  status.setAttribute("role", "status");
-  refusal.setAttribute("role", "alert");
+  const title = html("h1");
+  const rules = html("p", { class: "rules" });
+  const moves = html("strong");
+  const status = html("p", { class: "status", role: "status" });
+  const refusal = html("p", { class: "refusal", role: "alert" });
+  const cheer = html("p", { class: "cheer" });
+  let isUnderWay = false;
 
   // Commands go one after another, so that quick presses arrive, and are undone, in their order.
   let sent = Promise.resolve();
   /** @param {string | number} command */
   function send(command) {
-    refusal.textContent = mayPlay ? "" : "You can watch this game, but not play it.";
     if (!mayPlay) return;
-    sent = sent
-      .then(() => client.set("command", command))
-      .catch((error) => {
-        refusal.textContent = error.message;
-      });
+    setText(refusal, "");
+    sent = sent.then(() => client.set("command", command)).catch((error) => setText(refusal, reasonOf(error)));
   }
 
   /**
    * It is never `disabled`, which would drop the keyboard's focus just as the last undo is made.
    * @param {string} label
-   * @param {string} command
+   * @param {() => unknown} act
    */
-  function button(label, command) {
-    const made = make("button", "", label);
-    made.addEventListener("click", () => made.ariaDisabled === "true" || send(command));
+  function control(label, act) {
+    const made = button(label, () => made.ariaDisabled === "true" || act());
     return made;
   }
 
-  const start = button("Start", "start");
-  const hint = button("Hint", "hint");
-  const undo = button("Undo", "undo");
+  const start = control("Start", async () => {
+    if (!isUnderWay || (await ask(element, "Give up this puzzle for a new one?", "New puzzle"))) send("start");
+  });
+  const hint = control("Hint", () => send("hint"));
+  const undo = control("Undo", () => send("undo"));
   const house = createHouse(send);
-  const counter = make("p", "moves", make("span", "", "Moves"), " ", moves);
-  const panel = make("div", "panel", counter, status, make("div", "buttons", start, hint, undo), refusal);
-  const street = make("div", "street", house.element);
-  const cheer = make("p", "cheer");
-  const scene = make("div", "scene", make("div", "stars"), make("div", "moon"), street, cheer);
+
   element.className = "lights-out";
   element.hidden = true;
-  element.append(make("header", "", title, rules), scene, panel);
+  element.append(
+    html("header", {}, title, rules),
+    html(
+      "div",
+      { class: "scene" },
+      html("div", { class: "stars" }),
+      html("div", { class: "moon" }),
+      html("div", { class: "street" }, house.element),
+      cheer,
+    ),
+    html(
+      "div",
+      { class: "panel" },
+      html("p", { class: "moves" }, html("span", {}, "Moves"), " ", moves),
+      status,
+      html("div", { class: "buttons" }, start, hint, undo),
+      mayPlay ? refusal : html("p", { class: "watching" }, WATCH_ONLY),
+    ),
+  );
+  ignoreSecondTaps(element);
 
   client.feed("puzzle", (/** @type {Puzzle} */ puzzle) => {
-    const isPlaying = puzzle.status === "playing";
+    const words = WORDS[puzzle.pattern];
+    const hasPuzzle = puzzle.status === "playing" && !puzzle.practising;
+    isUnderWay = hasPuzzle && puzzle.moves > 0;
     element.hidden = false;
     element.dataset.status = puzzle.status;
-    title.textContent = WORDS[puzzle.pattern].title;
-    rules.textContent = WORDS[puzzle.pattern].rules;
-    cheer.textContent = puzzle.status === "won" ? WORDS[puzzle.pattern].won : "";
-    moves.textContent = String(puzzle.moves);
-    status.textContent = progress(puzzle);
-    start.textContent = { idle: "Start", playing: "Start again", won: "Start another" }[puzzle.status];
-    start.classList.toggle("primary", !isPlaying);
+    setText(title, words.title);
+    setText(rules, words.rules);
+    setText(cheer, puzzle.status === "won" ? words.won : "");
+    setText(moves, String(puzzle.moves));
+    setText(status, progress(puzzle));
+    // The game has moved on, or the connection is back.
+    setText(refusal, "");
+    setText(start, hasPuzzle || puzzle.status === "won" ? "Start another" : "Start");
+    start.classList.toggle("primary", !hasPuzzle);
     start.ariaDisabled = String(!mayPlay);
-    hint.ariaDisabled = String(!mayPlay || !isPlaying);
+    hint.ariaDisabled = String(!mayPlay || puzzle.status !== "playing");
     undo.ariaDisabled = String(!mayPlay || !puzzle.can_undo);
     house.show(puzzle);
   });
