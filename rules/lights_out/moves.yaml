@@ -24,15 +24,16 @@ routines:
     description: Presses cells, unless that is only the second half of a double press that has just won.
     parameters: [presses]
     then:
-      - if: status != "won" or win_has_sunk_in or not were_last(presses)
+      - if: status != "won" or win_has_sunk_in or not repeats_the_last(presses)
         then:
-          - run: leave_the_start
-          - script: board = pressed(board, presses)
-          - script: moves += len(presses)
-          - script: remember(presses)
+          - run: before_a_press
+          - set:
+              board: ${{ pressed(board, presses) }}
+              moves: ${{ moves + len(presses) }}
+              history: ${{ slice(concat(history, presses), -1000) }}
           - run: judge
 
-  leave_the_start:
+  before_a_press:
     then:
       - choose:
           # With nothing to solve, a press begins practice.
@@ -64,6 +65,7 @@ routines:
       - run: {name: press, with: {presses: ["${{ solve(board)[0] }}"]}}
 
   undo:
+    description: Takes back a press. With none left, it brings back the game that was put aside.
     then:
       - choose:
           - if: len(history) > 0

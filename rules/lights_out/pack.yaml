@@ -1,3 +1,6 @@
+# This file has the board, the state of the game, and the two ways to play: by a variable, and by the switches.
+# moves.yaml says what each move does. The functions that they call are in the .lamp files.
+
 description: |
   Lights Out, after LibraSun's version for Multi-System Reactor.
   A press toggles a cell and its neighbours. Turn every light off to win.
@@ -37,17 +40,19 @@ variables:
     offer_as: ${{ variable }}
     description: start, reset, hint, solve, undo, load:100101010, or cells to press, like 3,1,5
   board:
+    holds: [boolean]
     initial: ${{ dark_board }}
     description: The game as it stands. The cells show it.
-  status: {initial: idle, description: "idle, playing or won"}
-  moves: {initial: 0, description: Presses so far.}
-  history: {initial: [], description: The presses that can be undone.}
-  solution: {initial: [], description: "After `solve`, the fewest cells to press."}
-  practising: {initial: false, description: "Whether the player lit this board by hand, so that it is no puzzle."}
-  earlier: {description: "The game that this one replaced, while `undo` can bring it back."}
-  can_undo: {expr: len(history) > 0 or earlier != null}
+  status: {holds: text, initial: idle, description: "idle, playing or won"}
+  moves: {holds: number, initial: 0, description: Presses so far.}
+  history: {holds: [number], initial: [], description: The presses that can be undone.}
+  solution: {holds: [number], initial: [], description: "After `solve`, the fewest cells to press."}
+  practising: {holds: boolean, initial: false, description: Whether the player lit this board by hand.}
+  earlier: {holds: Game, description: "The game that this one replaced, while `undo` can bring it back."}
+  can_undo: {holds: boolean, expr: len(history) > 0 or earlier != null, description: Whether `undo` would work.}
 
 conditions:
+  # Until then, the winning press is not taken a second time.
   win_has_sunk_in: {test: status == "won", for: 3s}
 
 feeds:
