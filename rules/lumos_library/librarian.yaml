@@ -1,5 +1,13 @@
 # Walking, and putting torches down.
 
+constants:
+  ways: {up: {x: 0, y: -1}, down: {x: 0, y: 1}, left: {x: -1, y: 0}, right: {x: 1, y: 0}}
+
+variables:
+  librarian: {holds: Point, private: true, read_only: true, description: The librarian's cell.}
+  route: {holds: [Point], private: true, read_only: true, initial: [], description: The cells still to be walked.}
+  torches: {holds: [Point], private: true, read_only: true, initial: [], description: The cells of the placed torches.}
+
 rules:
   stroll:
     when: len(route) > 0
@@ -7,60 +15,57 @@ rules:
       - repeat:
           while: len(route) > 0
           every: 80ms
-          then: [script: step_to(shift(route))]
+          then:
+            - run: {name: step, with: {cell: "${{ route[0] }}"}}
+            - script: shift(route)
 
-functions:
-  step:
-    parameters: [right, down]
-    expr: 'step_to({x: librarian.x + right, y: librarian.y + down})'
-
-  # To walk into a student is to ask them.
-  step_to:
+routines:
+  need_a_way_in:
+    description: Only free floor can be walked on, and a student can be walked into.
     parameters: [cell]
-    expr: |
-      local student = student_at(cell);
-      if student != null then return ask(student.letter) endif;
-      need_floor(cell);
-      librarian = cell
+    then:
+      - if: is_outside(cell)
+        then: [refuse: "The room has no ${{ where(cell) }}."]
+      - if: not is_floor(cell) and student_at(cell) == null
+        then: [refuse: "A ${{ thing_at(cell) }} is in the way."]
 
-  # Plans a shortest walk, which may end by walking into a student.
+  step:
+    description: To walk into a student is to ask them.
+    parameters: [cell]
+    then:
+      - run: {name: need_a_way_in, with: {cell: "${{ cell }}"}}
+      - if: student_at(cell) == null
+        then: [set: {librarian: "${{ cell }}"}]
+        else: [run: {name: ask, with: {letter: "${{ student_at(cell).letter }}"}}]
+
   set_out:
     parameters: [goal]
-    expr: |
-      if student_at(goal) == null then need_floor(goal) endif;
-      local steps = flood(room.grid, goal, ".@");
-      local here = librarian;
-      if at(steps, here) == null then refuse(format("There is no way to {}.", where(goal))) endif;
-      route = [];
-      while at(steps, here) > 0: do
-        here = first side in sides(here) with at(steps, side) === at(steps, here) - 1;
-        push(route, here)
-      done
+    then:
+      - run: {name: need_a_way_in, with: {cell: "${{ goal }}"}}
+      - let: {way: "shortest_way(room.grid, librarian, goal)"}
+      - if: way == null
+        then: [refuse: "There is no way to ${{ where(goal) }}."]
+      - set: {route: "${{ way }}"}
 
-  arrive: |
-    each cell in route: step_to(cell);
-    route = []
+  arrive:
+    description: Ends the walk at once. Only its last step can be into a student.
+    then:
+      - if: len(route) > 0
+        then:
+          - set: {librarian: "${{ len(route) > 1 ? route[len(route) - 2] : librarian }}"}
+          - run: {name: step, with: {cell: "${{ route[len(route) - 1] }}"}}
+          - set: {route: []}
 
-  need_floor:
-    parameters: [cell]
-    expr: |
-      local symbol = at(room.grid, cell) ?? " ";
-      if symbol == " " then refuse(format("The room has no {}.", where(cell))) endif;
-      if not contains(".@", symbol) then
-        local thing = {"#": "wall", "w": "window", "=": "bookshelf", "t": "table"}[symbol] ?? "chair";
-        refuse(format("A {} is in the way.", thing))
-      endif
-
-  torch_at:
-    parameters: [cell]
-    expr: 'first torch, index in torches with equal(torch, cell): index'
-
-  place_torch: |
-    if torch_at(librarian) != null then refuse("A torch stands here already.") endif;
-    if len(torches) >= most.torches then refuse(format("All {} torches are placed.", most.torches)) endif;
-    push(torches, librarian)
+  place_torch:
+    - if: torch_at(librarian) != null
+      then: [refuse: A torch stands here already.]
+    - if: len(torches) >= most.torches
+      then: [refuse: "All ${{ most.torches }} torches are placed."]
+    - script: push(torches, librarian)
 
   remove_torch:
     parameters: [cell]
-    expr: |
-      remove(torches, torch_at(cell) ?? refuse(format("There is no torch at {}.", where(cell))))
+    then:
+      - if: torch_at(cell) == null
+        then: [refuse: "There is no torch at ${{ where(cell) }}."]
+      - script: remove(torches, torch_at(cell))

@@ -1,3 +1,6 @@
+# The settings of the game. Its rules are in commands.yaml, librarian.yaml, students.yaml, building.yaml and score.yaml.
+# The maps, the light and the other functions that those call are in the .lamp files.
+
 description: |
   Lumos, the library game, after the design of Ameya Patil and Yi Cai.
   Give every student enough light to read by, with as few torches as you can.
@@ -31,51 +34,17 @@ requires:
   - test: torch_power >= 5 * threshold
     message: torch_power must be five times the threshold, so that a torch beside a student is enough.
 
-variables:
-  # The game as it stands. Only commands change it. A cell is {x, y}: its column and row, from 1.
-  plan: {private: true, read_only: true, description: "The room being played, as it was written."}
-  librarian: {private: true, read_only: true, description: The librarian's cell.}
-  route: {private: true, read_only: true, initial: [], description: The cells still to be walked.}
-  torches: {private: true, read_only: true, initial: [], description: The cells of the placed torches.}
-  answers: {private: true, read_only: true, initial: {}, description: "By letter, whether those who were asked agreed."}
-  seats: {private: true, read_only: true, initial: {}, description: "By letter, the chairs of those who were moved."}
-  talking_to: {private: true, read_only: true, description: The letter of the student who has just been asked.}
-  fewest: {private: true, read_only: true, initial: {}, description: "By room, the fewest torches that have lit it."}
+constants:
+  alphabet: ABCDEFGHIJKLMNOPQRSTUVWXYZ
+  floor_symbols: .@
 
-  catalogue:
-    private: true
-    expr: sortBy(concat(shipped_rooms, rooms), "floor")
-    description: All plans, in the order of play.
-  room:
-    private: true
-    expr: survey(plan ?? catalogue[0])
-    description: The room being played, with its map worked out.
+  # Chosen so that the light of the fullest room is drawn within the instructions that one evaluation may run.
+  most: {columns: 19, rows: 13, windows: 16, torches: 16}
 
-rules:
-  # At the first start, and when the room being played has been edited or removed.
-  open_the_library:
-    when: (first listed in catalogue with equal(listed, plan)) == null
-    then:
-      - script: enter((first listed in catalogue with listed.name == plan?.name) ?? catalogue[0])
-
-functions:
-  enter:
-    parameters: [chosen]
-    expr: |
-      plan = chosen;
-      librarian = survey(chosen).start;
-      route = [];
-      torches = [];
-      answers = {};
-      seats = {};
-      talking_to = null
-
-  room_number: '1 + (first listed, index in catalogue with listed.name == room.name: index)'
-
-  enter_number:
-    parameters: [number]
-    expr: |
-      if number < 1 or number > len(catalogue) then
-        refuse(format("There is no room {}. They go from 1 to {}.", number, len(catalogue)))
-      endif;
-      enter(catalogue[number - 1])
+  # Each window glows with `power`. A point is in a sunbeam, and gets `beam`, if the first
+  # thing on its way to `sun` is a window. East is to the right, and south is down.
+  skies:
+    morning: {power: 160, beam: 60, sun: {x: 6, y: 3}}
+    noon: {power: 240, beam: 80, sun: {x: 1, y: 4}}
+    evening: {power: 80, beam: 45, sun: {x: -8, y: 4}}
+    night: null

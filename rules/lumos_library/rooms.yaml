@@ -1,4 +1,4 @@
-# The rooms that come with the game. maps.yaml explains the symbols.
+# The rooms that come with the game. maps.lamp explains the symbols.
 # `optimum` is the fewest torches with nobody moved, and `agree` lists who will change tables.
 
 constants:

@@ -2,35 +2,45 @@
 
 variables:
   status:
+    holds: text
     description: dark, or lit once every student has enough light.
     expr: 'all(each student in students: student.lit) ? "lit" : "dark"'
   result:
+    holds: Result
     private: false
     description: While the room is lit, its torches, score and stars. Otherwise null.
     expr: 'status == "lit" ? rate(len(torches), room.optimum) : null'
   progress:
+    holds: [Standing]
     private: false
     description: Every room, with the best result in it.
-    expr: |
-      each listed, index in catalogue: {
-        number: index + 1, name: listed.name, floor: listed.floor, time: listed.time ?? "night",
-        optimum: listed.optimum, best: listed.name in fewest ? rate(fewest[listed.name], listed.optimum) : null
-      }
+    expr: 'each listed, index in catalogue: standing_in(listed, index + 1)'
   total:
+    holds: number
     description: The sum of the best scores.
-    expr: 'sum(each entry in progress: entry.best?.score)'
+    expr: 'sum(each standing in progress: standing.best?.score)'
 
-functions:
-  # Three stars for the optimum, and a fourth for getting under it.
-  rate:
-    parameters: [used, optimum]
-    expr: |
-      local over = used - optimum;
-      {
-        torches: used,
-        score: max(0, points - over * (over > 0 ? penalty : bonus)),
-        stars: constrain(3 - over, 1, 4)
-      }
+  # A best counts only for the form of the room in which it was earned.
+  fewest:
+    holds: {number}
+    private: true
+    read_only: true
+    initial: {}
+    description: By room, the fewest torches that have lit it.
+  forms:
+    holds: {text}
+    private: true
+    read_only: true
+    initial: {}
+    description: By room, the form for which `fewest` counts.
+  former_bests:
+    holds: {number}
+    private: true
+    read_only: true
+    initial: {}
+    description: By form, the fewest torches in rooms that have since been edited or removed.
 
-  keep_best: |
-    if status == "lit" then fewest[room.name] = min(fewest[room.name], len(torches)) endif
+routines:
+  keep_best:
+    - if: status == "lit"
+      then: [script: "fewest[room.name] = min(fewest[room.name], len(torches))"]

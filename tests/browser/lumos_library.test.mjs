@@ -119,3 +119,94 @@ browserTest("a room of the house's own is played with its text left as text, and
   await notice("100 points");
   assert.equal((await server.call("/library")).picture[0], "th.*.At");
 });
+
+browserTest("nothing is lost unasked, a double click does one thing, and a click means its own cell", async (scene) => {
+  const { server, page, board, position, press, standsAt } = await openLibrary(scene, { command: "place" });
+  const button = (name) => page.getByRole("button", { name });
+  /** A step that comes after all that was sent before it. Gives the torches then. */
+  const torchesAfter = async (key, x, y) => {
+    await press(key);
+    await standsAt(x, y);
+    return (await server.call("/library")).torches.map((torch) => `${torch.x} ${torch.y}`);
+  };
+
+  await button("Room 1,").click();
+  await button("Room 2,").click();
+  await standsAt(6, 8);
+  await button("Room 1,").click();
+  await standsAt(2, 7);
+  await button("Start over").dblclick();
+  await button("Cancel").click();
+  assert.deepEqual(await torchesAfter("ArrowUp", 2, 6), ["2 7"]);
+
+  await board.dblclick(await position(2, 6));
+  assert.deepEqual(await torchesAfter("ArrowDown", 2, 7), ["2 7", "2 6"]);
+  await board.dblclick(await position(2, 7));
+  assert.deepEqual(await torchesAfter("ArrowRight", 3, 7), ["2 6"]);
+  await board.dblclick(await position(8, 3));
+  assert.deepEqual(await torchesAfter("ArrowLeft", 7, 3), ["2 6", "8 3"]);
+
+  await board.click(await position(5, 3));
+  await standsAt(5, 3);
+  await server.set("library.command", "go 8 7");
+  await standsAt(8, 7);
+  await board.click(await position(5, 3));
+  await standsAt(5, 3);
+  await page.getByRole("button", { name: /^Use the .* theme/ }).click();
+  await press("Space");
+  await page.getByRole("button", { name: /^Use the .* theme/ }).focus();
+  assert.deepEqual(await torchesAfter("ArrowLeft", 4, 3), ["2 6", "8 3", "5 3"]);
+
+  await button("Start over").click();
+  await page.getByRole("alertdialog").getByRole("button", { name: "Start over" }).click();
+  await standsAt(2, 7);
+  assert.deepEqual(await torchesAfter("ArrowUp", 2, 6), []);
+});
+
+browserTest("on a phone no chair covers a speech, the last room says so, and a guest watches", async (scene) => {
+  const [player, guest] = ["player-token-0123456789", "guest-token-0123456789"];
+  const server = await scene.start(
+    JSON.stringify({
+      packs: {
+        library: { use: "lumos_library", with: { rooms: [{ name: "Den", floor: 4, optimum: 1, map: "tA@" }] } },
+      },
+      access: { tokens: { player: { token: player, scope: "admin" }, guest: { token: guest, scope: "read" } } },
+    }),
+  );
+  server.token = player;
+  const page = await scene.open(server, `?token=${guest}#/pack/library`, PHONE);
+  await page.getByText("You can watch this game, but not play it").waitFor();
+
+  const { agree, map } = (await server.value("library.catalogue"))[9];
+  assert.ok(agree.length > 0);
+  for (const letter of agree) {
+    const y = map.split("\n").findIndex((row) => row.includes(letter));
+    const { chairs } = await server.call("/library", {
+      command: `visit 10, go ${map.split("\n")[y].indexOf(letter) + 1} ${y + 1}`,
+    });
+    await page.getByText(`${letter} will move.`).waitFor();
+    const [bubble, ...buttons] = await page
+      .locator(".talk > *")
+      .evaluateAll((all) => all.map((each) => each.getBoundingClientRect().toJSON()));
+    const isClear = ({ left, right, top, bottom }) =>
+      right <= bubble.left || left >= bubble.right || bottom <= bubble.top || top >= bubble.bottom;
+    assert.equal(buttons.filter(isClear).length, chairs.length, letter);
+    assert.ok(bubble.left >= 0 && bubble.right <= PHONE.viewport.width && bubble.top >= 0, letter);
+  }
+  assert.equal(await page.getByRole("button", { name: "Room 1," }).isDisabled(), true);
+
+  await server.set("library.command", "visit 1, go 4 5, place, visit 13, place");
+  await page.goto(`${server.url}?token=${player}#/pack/library`);
+  await page.getByText("This is the last room.").waitFor();
+  await page.getByRole("button", { name: "Back to room 2" }).tap();
+  await page.getByRole("heading", { name: "The Card Catalogue" }).waitFor();
+
+  for (let number = 2; number <= 13; number++) {
+    for (let command = `visit ${number}`; command; ) {
+      const dark = (await server.call("/library", { command })).students.find(({ lit }) => !lit);
+      command = dark && `go ${dark.x} ${dark.y}, place`;
+    }
+  }
+  await page.getByText("the whole library is lit!").waitFor();
+  assert.equal(await page.locator(".library").getByRole("status").getByRole("button").count(), 0);
+});

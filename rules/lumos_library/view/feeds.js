@@ -1,5 +1,5 @@
 /**
- * The shapes of the pack's feeds, as feeds.yaml gives them.
+ * The shapes of the pack's feeds, as the records in reports.lamp and score.lamp declare them.
  *
  * @typedef {{x: number, y: number}} Cell Column and row, from 1.
  * @typedef {"morning" | "noon" | "evening" | "night"} Time
@@ -55,6 +55,13 @@ export function followFeeds(client, listener) {
     });
   }
 }
+
+/**
+ * Where to go on to: the next room, or after the last one the first that is still dark, if any is.
+ * @param {Feeds} feeds
+ * @returns {RoomEntry | undefined}
+ */
+export const roomAfter = ({ floors: { rooms }, game }) => rooms[game.number] ?? rooms.find(({ best }) => !best);
 
 /** @param {Cell} one @param {Cell} other */
 export const isSameCell = (one, other) => one.x === other.x && one.y === other.y;

@@ -1,6 +1,6 @@
 /** Turns keys, clicks and taps into commands. Whether they are legal is for the server to say. */
 
-import { isSameCell, symbolAt } from "./feeds.js";
+import { isSameCell, roomAfter, symbolAt } from "./feeds.js";
 
 /** @typedef {import("./feeds.js").Feeds} Feeds @typedef {import("./feeds.js").Cell} Cell */
 
@@ -14,14 +14,21 @@ const KEYS = {
   Backspace: "remove",
   Delete: "remove",
 };
+/** What needs all keys for itself. */
+const TAKES_KEYS = "input, textarea, select, dialog";
 /** A held arrow key takes a step this often. */
 const PACE_MS = 110;
 
-/** @param {string} key @param {import("./feeds.js").Game} game */
-function commandForKey(key, game) {
+/** @param {import("./feeds.js").Scene} scene @param {Cell} cell */
+const isFloor = (scene, { x, y }) => ".@".includes(symbolAt(scene, x, y));
+
+/** @param {string} key @param {Feeds} feeds */
+function commandForKey(key, feeds) {
+  const { game } = feeds;
   const chair = game.chairs[Number(key) - 1];
   if (chair) return `seat ${game.talking_to} ${chair.x} ${chair.y}`;
-  return key === "Enter" && game.result ? "next" : KEYS[key];
+  const onward = key === "Enter" && game.result && roomAfter(feeds);
+  return onward ? `visit ${onward.number}` : KEYS[key];
 }
 
 /** @param {Cell} cell @param {Feeds} feeds @param {string} previous The command before. */
@@ -30,9 +37,9 @@ function commandForCell(cell, { scene, game }, previous) {
   const student = game.students.find((each) => isSameCell(each, cell));
   if (game.torches.some((torch) => isSameCell(torch, cell))) return `remove ${cell.x} ${cell.y}`;
   if (student) return student.agrees === null ? walk : `ask ${student.letter}`;
-  // A second click need not wait for the walk to end.
-  if (isSameCell(game.librarian, cell) || previous === walk) return "place";
-  return ".@".includes(symbolAt(scene, cell.x, cell.y)) ? walk : null;
+  // A second click need not wait for the walk to end. It names its cell, since others can move the librarian too.
+  if (isSameCell(game.librarian, cell) || previous === walk) return `go ${cell.x} ${cell.y}, place`;
+  return isFloor(scene, cell) ? walk : null;
 }
 
 export class Input {
@@ -48,6 +55,14 @@ export class Input {
     this.#send = send;
   }
 
+  /** A walk is forgotten once it has ended, or its room has been left. @param {Feeds} feeds */
+  follow(feeds) {
+    const { librarian, number } = feeds.game;
+    const hasArrived = this.#last.command === `walk ${librarian.x} ${librarian.y}`;
+    if (hasArrived || number !== this.feeds?.game.number) this.#last.command = "";
+    this.feeds = feeds;
+  }
+
   /**
    * @param {HTMLElement} root Holds the buttons.
    * @param {HTMLElement} board Takes the focus.
@@ -55,13 +70,24 @@ export class Input {
    * @param {AbortSignal} signal Ends the listening.
    */
   listen(root, board, stage, signal) {
-    document.addEventListener("keydown", (event) => this.#press(event, root), { signal });
+    document.addEventListener("keydown", (event) => this.#press(event, board), { signal });
+    // A button of the dashboard that was clicked would otherwise keep the focus, and with it Space and Enter.
+    document.addEventListener(
+      "click",
+      (event) => {
+        const path = event.composedPath();
+        const isOnControl = path.some((each) => each instanceof Element && each.matches("button, a"));
+        if (event.detail > 0 && isOnControl && !path.includes(root)) board.focus({ preventScroll: true });
+      },
+      { signal },
+    );
     root.addEventListener("click", ({ target }) => {
+      if (target !== stage.canvas) stage.canvas.removeAttribute("data-repeats");
       const command = target instanceof Element && target.closest("[data-command]")?.getAttribute("data-command");
       if (!command) return;
-      this.#queue(command);
       board.focus({ preventScroll: true });
-      if (command.startsWith("room")) board.scrollIntoView({ block: "nearest" });
+      this.#queue(command);
+      if (command.startsWith("visit")) board.scrollIntoView({ block: "nearest" });
     });
 
     /** @param {MouseEvent} event */
@@ -72,6 +98,10 @@ export class Input {
     stage.canvas.addEventListener("click", (event) => {
       const command = commandUnder(event);
       if (command) this.#queue(command);
+      // A double click on free floor is one thing: to put a torch there. Anywhere else its second half is dropped.
+      const cell = stage.cellAt(event);
+      const isOnFloor = cell && this.feeds && isFloor(this.feeds.scene, cell);
+      stage.canvas.toggleAttribute("data-repeats", Boolean(isOnFloor && command?.startsWith("walk")));
     });
     stage.canvas.addEventListener("pointermove", (event) => {
       const isLive = event.pointerType === "mouse" && commandUnder(event);
@@ -81,15 +111,15 @@ export class Input {
     stage.canvas.addEventListener("pointerleave", () => stage.point(null));
   }
 
-  /** @param {KeyboardEvent} event @param {HTMLElement} root */
-  #press(event, root) {
-    const path = event.composedPath();
-    const isOurs = path.includes(root) || path[0] === document.body;
-    const isForButton = path[0] instanceof HTMLButtonElement && [" ", "Enter"].includes(event.key);
-    if (!isOurs || isForButton || event.ctrlKey || event.altKey || event.metaKey) return;
-    const command = this.feeds && commandForKey(event.key, this.feeds.game);
+  /** @param {KeyboardEvent} event @param {HTMLElement} board */
+  #press(event, board) {
+    const taker = [" ", "Enter"].includes(event.key) ? `${TAKES_KEYS}, button, a` : TAKES_KEYS;
+    const isTaken = event.composedPath().some((each) => each instanceof Element && each.matches(taker));
+    if (isTaken || event.ctrlKey || event.altKey || event.metaKey) return;
+    const command = this.feeds && commandForKey(event.key, this.feeds);
     if (!command) return;
     event.preventDefault();
+    board.focus({ preventScroll: true });
     const isDue = event.key.startsWith("Arrow") && !this.#unanswered && performance.now() - this.#last.at > PACE_MS;
     if (!event.repeat || isDue) this.#queue(command);
   }

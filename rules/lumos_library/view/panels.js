@@ -1,6 +1,8 @@
 /** The text round the board: the room's title, the tally, the result, and the floors to choose a room from. */
 
-import { commandButton, make, refill } from "./dom.js";
+import { html, refill } from "../../kit.js";
+import { commandButton } from "./buttons.js";
+import { roomAfter } from "./feeds.js";
 import { subjectOf } from "./talk.js";
 
 /** @typedef {import("./feeds.js").Feeds} Feeds */
@@ -10,8 +12,12 @@ const torches = (count) => `${count} ${count === 1 ? "torch" : "torches"}`;
 
 /** @param {number} count Of three; a fourth is for getting under the optimum. */
 function stars(count) {
-  const marks = Array.from({ length: Math.max(3, count) }, (_, index) => make(index < count ? "i.won" : "i"));
-  return make("span.stars", { role: "img", "aria-label": `${count} ${count === 1 ? "star" : "stars"}` }, ...marks);
+  const marks = Array.from({ length: Math.max(3, count) }, (_, index) => html("i", { class: index < count && "won" }));
+  return html(
+    "span",
+    { class: "stars", role: "img", "aria-label": `${count} ${count === 1 ? "star" : "stars"}` },
+    ...marks,
+  );
 }
 
 /** @param {HTMLElement} header @param {Feeds} feeds */
@@ -19,30 +25,30 @@ export function showHeader(header, { scene, game }) {
   const used = game.torches.length;
   refill(header, [scene, game.number, game.optimum, used], () => {
     const flames = Array.from({ length: Math.max(used, game.optimum) }, (_, index) =>
-      make(index >= game.optimum ? "i.over" : index < used ? "i.used" : "i"),
+      html("i", { class: index >= game.optimum ? "over" : index < used && "used" }),
     );
-    const place = make(
-      "p.place",
-      { "data-time": scene.time },
+    const place = html(
+      "p",
+      { class: "place", "data-time": scene.time },
       `Floor ${scene.floor} · Room ${game.number} · ${scene.time}`,
     );
     return [
-      make("div", {}, place, make("h1", {}, scene.name)),
-      make(
-        "div.tally",
-        {},
-        make("span.flames", {}, ...flames),
-        make("p", {}, make("b", {}, torches(used)), `, optimum ${game.optimum}`),
+      html("div", {}, place, html("h1", {}, scene.name)),
+      html(
+        "div",
+        { class: "tally" },
+        html("span", { class: "flames" }, ...flames),
+        html("p", {}, html("b", {}, torches(used)), `, optimum ${game.optimum}`),
       ),
     ];
   });
 }
 
-/** @param {import("./feeds.js").Result} result @param {number} optimum */
-function verdict({ torches: used, score }, optimum) {
+/** @param {import("./feeds.js").Result} result @param {number} optimum @param {string} closing */
+function verdict({ torches: used, score }, optimum, closing) {
   const praise = used < optimum ? "That is under the optimum!" : "That is the optimum.";
   const remark = used > optimum ? `It can be done with ${torches(optimum)}.` : praise;
-  return make("p", {}, make("b", {}, `Everyone can read. ${score} points.`), " ", remark);
+  return html("p", {}, html("b", {}, `Everyone can read. ${score} points.`), ` ${remark} ${closing}`);
 }
 
 /** @param {import("./feeds.js").Game} game */
@@ -57,18 +63,21 @@ function answer({ students, talking_to, chairs }) {
  * The first there is of a refusal, a student's answer, the result and the hint.
  * @param {HTMLElement} notice @param {Feeds} feeds @param {string} refusal
  */
-export function showNotice(notice, { scene, game }, refusal) {
+export function showNotice(notice, feeds, refusal) {
+  const { scene, game, floors } = feeds;
+  const onward = roomAfter(feeds);
+  const isLast = game.number === floors.rooms.length;
   const { result, optimum } = game;
   const news = refusal || answer(game);
   notice.classList.toggle("won", Boolean(result));
-  refill(notice, [scene.hint, result, optimum, news], () => {
-    const words = news && make(refusal ? "p.refusal" : "p", {}, news);
-    if (!result) return [words || make("p", {}, scene.hint ?? "Give every student enough light to read by.")];
-    return [
-      stars(result.stars),
-      words || verdict(result, optimum),
-      commandButton("button.primary", "next", "Next room"),
-    ];
+  refill(notice, [scene.hint, result, optimum, news, onward?.number, isLast], () => {
+    const words = news && html("p", { class: refusal !== "" && "refusal" }, news);
+    if (!result) return [words || html("p", {}, scene.hint ?? "Give every student enough light to read by.")];
+    const farewell = onward ? "This is the last room." : "This is the last room, and the whole library is lit!";
+    const shown = [stars(result.stars), words || verdict(result, optimum, isLast ? farewell : "")];
+    if (!onward) return shown;
+    const label = isLast ? `Back to room ${onward.number}` : "Next room";
+    return [...shown, commandButton(`visit ${onward.number}`, { class: "primary" }, label)];
   });
 }
 
@@ -76,24 +85,27 @@ export function showNotice(notice, { scene, game }, refusal) {
 export function showStudents(section, { game: { students, threshold } }) {
   refill(section, students, () => {
     const meters = students.map(({ letter, light, preview, lit }) => {
-      const meter = make(
-        lit ? "div.meter.lit" : "div.meter",
+      return html(
+        "div",
         {
+          class: lit ? "meter lit" : "meter",
           role: "meter",
           title: `${subjectOf(letter)}: ${light} of ${threshold}`,
           "aria-label": `Student ${letter}`,
           "aria-valuenow": String(Math.min(light, threshold)),
           "aria-valuemax": String(threshold),
+          "--light": `${(100 * light) / threshold}%`,
+          "--promised": `${(100 * (light + preview)) / threshold}%`,
         },
-        make("b", {}, letter),
+        html("b", {}, letter),
         String(light),
       );
-      meter.style.setProperty("--light", `${(100 * light) / threshold}%`);
-      meter.style.setProperty("--promised", `${(100 * (light + preview)) / threshold}%`);
-      return meter;
     });
     const reading = `${students.filter(({ lit }) => lit).length} of ${students.length} reading`;
-    return [make("h2", {}, `Each needs ${threshold}`, make("small", {}, reading)), make("div.meters", {}, ...meters)];
+    return [
+      html("h2", {}, `Each needs ${threshold}`, html("small", {}, reading)),
+      html("div", { class: "meters" }, ...meters),
+    ];
   });
 }
 
@@ -109,19 +121,19 @@ export function showFloors(nav, { floors: { rooms, total }, game }) {
         .map(({ number, name, best }) => {
           const record = best ? `: best ${best.score} points, with ${torches(best.torches)}` : "";
           const label = `Room ${number}, ${name}${record}`;
-          const button = commandButton(
-            best ? "button.window.lit" : "button.window",
-            `room ${number}`,
-            `${number}`,
-            label,
-          );
-          button.title = label;
-          button.append(stars(best?.stars ?? 0));
-          if (number === game.number) button.setAttribute("aria-current", "true");
-          return button;
+          const attributes = {
+            class: best ? "window lit" : "window",
+            title: label,
+            "aria-label": label,
+            "aria-current": number === game.number,
+          };
+          return commandButton(`visit ${number}`, attributes, String(number), stars(best?.stars ?? 0));
         });
-      return make("div.storey", { role: "group", "aria-label": `Floor ${floor}` }, ...windows);
+      return html("div", { class: "storey", role: "group", "aria-label": `Floor ${floor}` }, ...windows);
     });
-    return [make("p.roof", {}, make("b", {}, String(total)), " points"), make("div.storeys", {}, ...storeys)];
+    return [
+      html("p", { class: "roof" }, html("b", {}, String(total)), " points"),
+      html("div", { class: "storeys" }, ...storeys),
+    ];
   });
 }
