@@ -1,7 +1,7 @@
 # Lumos, the board game, with its rim on a ring of 60 LEDs. Play it in the dashboard, or over MQTT:
 #
-#   mosquitto_pub -t lamplighter/request/lumos/start -m \
-#     '{"id": "a", "viewer_key": "00112233445566778899aabbccddeeff", "body": {"seats": 6}}'
+#   key=$(openssl rand -hex 16)   # Whoever knows a player's key can see and move their pieces.
+#   mosquitto_pub -t lamplighter/request/lumos/start -m '{"id": "a", "viewer_key": "'$key'", "body": {"seats": 6}}'
 
 adapters:
   broker:
@@ -18,15 +18,9 @@ packs:
 
 variables:
   ring:
-    description: The colour of each LED as RRGGBB. An arc has its owner's, which is dim until it is set.
-    expr: |
-      each is_set, arc in game.lit:
-        game.phase == "lobby" ? "000000" : dimmed(game.colours[game.owners[arc]], is_set ? 1 : 0.06)
-
-functions:
-  dimmed:
-    parameters: [colour, share]
-    expr: 'join(each at in [1, 3, 5]: format("{:02X}", round(int(substr(colour, at, 2), 16) * share)), "")'
+    holds: [text]
+    description: The colour of each LED as RRGGBB.
+    expr: 'each arc in 0..len(game.lit) - 1: colour_of(arc)'
 
 rules:
   # One message for the whole ring, in the form of WLED's JSON API. LED 0 is at three o'clock.
