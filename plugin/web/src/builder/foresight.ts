@@ -8,12 +8,15 @@ import { ask, reasonOf } from "../link/rest";
 import { moment } from "../why/events";
 import { formatTime, plural } from "../widgets/format";
 import { withCode } from "../widgets/parts";
+import { veiledWords } from "../widgets/veil";
 
 const MOST_LISTED = 20;
 
 interface Report {
   diagnostics: Problem[];
   preview?: string[];
+  /** The indices of the clauses that tell of something private. */
+  private_preview?: number[];
   replay?: Replay;
   hindsight?: { obstacle?: string; from: number; runs: number; count: number; acts: { at: number; text: string }[] };
 }
@@ -25,7 +28,9 @@ export async function atOnce(
   files: Files,
   signal: AbortSignal,
 ): Promise<{ errors: Problem[]; content: TemplateResult }> {
-  const { diagnostics, preview = [] } = await ask<Report>("preview", { files }, signal);
+  const { diagnostics, preview = [], private_preview = [] } = await ask<Report>("preview", { files }, signal);
+  const item = (clause: string, at: number) =>
+    html`<li>${private_preview.includes(at) ? veiledWords(`clause ${clause}`, "this step", withCode(clause)) : withCode(clause)}</li>`;
   const more = preview.length > MOST_LISTED ? html`<li>and ${preview.length - MOST_LISTED} more</li>` : nothing;
   return {
     errors: diagnostics.filter(({ severity }) => severity === "error"),
@@ -33,7 +38,7 @@ export async function atOnce(
       preview.length === 0
         ? html`<p>Nothing.</p>`
         : html`<p class="muted">Tried on a copy of the house as it is now:</p>
-            <ul class="remarks">${preview.slice(0, MOST_LISTED).map((clause) => html`<li>${withCode(clause)}</li>`)}${more}</ul>`,
+            <ul class="remarks">${preview.slice(0, MOST_LISTED).map(item)}${more}</ul>`,
   };
 }
 

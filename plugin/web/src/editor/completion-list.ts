@@ -24,7 +24,9 @@ function hasNothingToAdd(state: EditorState): boolean {
   if (offers.length === 0) return false;
   const { head } = state.selection.main;
   const word = /[\w.>]*$/.exec(state.sliceDoc(Math.max(0, head - 200), head))?.[0];
-  return offers.every((offer) => (offer.apply ?? offer.label) === word);
+  // A field is offered without what stands before its dot.
+  const endings: unknown[] = [word, word?.split(".").at(-1)];
+  return offers.every((offer) => endings.includes(offer.apply ?? offer.label));
 }
 
 /**

@@ -6,13 +6,14 @@ import "./scratchpad";
 import "./versions-dialog";
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement, state } from "lit/decorators.js";
-import { isScenarioFile, reloadHouse, type Stored } from "../house/stored";
+import { isScenarioFile, isScriptFile, reloadHouse, type Stored } from "../house/stored";
 import { connection } from "../link/connection";
 import { outcomeOf, reasonOf } from "../link/rest";
 import { topic } from "../link/topics";
 import { redirect, route, routeChanged } from "../shell/router";
 import { PageElement } from "../widgets/element";
 import { icon } from "../widgets/icons";
+import { withPlaces } from "../widgets/source-link";
 import { CodePane } from "./code-pane";
 import type { Draft } from "./draft";
 import { fileNotice } from "./file-notice";
@@ -141,7 +142,7 @@ export class EditorPage extends PageElement {
 
   #notice(): unknown {
     const { draft } = this;
-    const plain = (text: string) => (text ? html`<div class="notice"><p>${text}</p></div>` : nothing);
+    const plain = (text: string) => (text ? html`<div class="notice"><p>${withPlaces(text)}</p></div>` : nothing);
     const take = (theirs: Stored): void => {
       draft?.adopt(theirs);
       checker.checkSoon(0);
@@ -170,7 +171,7 @@ export class EditorPage extends PageElement {
   async #followRoute(): Promise<void> {
     const [page, named, line, column] = route();
     if (page !== "editor" || !workspace.isListed) return;
-    const path = named || (workspace.latestPath ?? workspace.paths[0] ?? "house.yaml");
+    const path = named || (workspace.latestPath ?? workspace.paths.find((each) => !isScriptFile(each)) ?? "house.yaml");
     const { hash } = location;
     try {
       const draft = await workspace.open(path);

@@ -33,6 +33,7 @@ const theme = EditorView.theme({
   ".cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]": { background: wash("--flame", 28), color: "inherit" },
   ".cm-completionMatchedText": { color: "var(--accent)", fontWeight: "bold", textDecoration: "none" },
   ".cm-completionDetail": { float: "right", marginLeft: "2em", color: "var(--muted)", fontStyle: "normal" },
+  ".cm-tooltip.cm-completionInfo": { padding: "6px 10px", whiteSpace: "normal" },
   ".cm-diagnostic": { maxWidth: "60ch", padding: "6px 10px" },
   ".cm-panels": { borderColor: "var(--line)", background: "var(--raised)", color: "var(--text)" },
   ".cm-textfield, .cm-button": {
@@ -49,6 +50,9 @@ const colours = HighlightStyle.define([
   { tag: tags.propertyName, color: "var(--code-key)" },
   { tag: [tags.string, tags.attributeValue], color: "var(--code-text)" },
   { tag: [tags.typeName, tags.labelName, tags.keyword, tags.meta], color: "var(--code-mark)" },
+  { tag: tags.className, color: "var(--code-type)" },
+  { tag: tags.number, color: "var(--code-number)" },
+  { tag: tags.function(tags.definition(tags.variableName)), color: "var(--code-key)", fontWeight: "bold" },
   { tag: tags.comment, color: "var(--muted)", fontStyle: "italic" },
   { tag: tags.punctuation, color: "var(--muted)" },
 ]);

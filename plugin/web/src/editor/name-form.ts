@@ -1,10 +1,11 @@
 import { html, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
+import { isScriptFile } from "../house/stored";
 import { reasonOf } from "../link/rest";
 import { PageElement } from "../widgets/element";
 import { icon } from "../widgets/icons";
 
-const EXTENSION = /\.ya?ml$/;
+const EXTENSION = /\.(ya?ml|lamp)$/;
 
 /** Asks for a file's path. It sends `close` once that is accepted, or the person gives up. */
 @customElement("ll-name-form")
@@ -22,7 +23,7 @@ export class NameForm extends PageElement {
       <form @submit=${this.#submit} @keydown=${(event: KeyboardEvent) => event.key === "Escape" && this.#close()}>
         <input
           aria-label=${this.label} aria-describedby="name-refusal" aria-invalid=${this.refusal !== ""}
-          value=${this.initial} placeholder="garden.yaml" required pattern=".*\\S.*"
+          value=${this.initial} placeholder="garden.yaml or maths.lamp" required pattern=".*\\S.*"
           autocomplete="off" autocapitalize="off" spellcheck="false"
         />
         <button aria-disabled=${this.isBusy}>${this.verb}</button>
@@ -36,7 +37,7 @@ export class NameForm extends PageElement {
     this.#input.focus();
     this.#input.setSelectionRange(
       this.initial.lastIndexOf("/") + 1,
-      this.initial.replace(/(\.test)?\.ya?ml$/, "").length,
+      this.initial.replace(/(\.test)?\.ya?ml$|\.lamp$/, "").length,
     );
   }
 
@@ -56,7 +57,7 @@ export class NameForm extends PageElement {
     this.refusal = "";
     this.isBusy = true;
     try {
-      await this.commit(EXTENSION.test(name) ? name : `${name}.yaml`);
+      await this.commit(EXTENSION.test(name) ? name : `${name}.${isScriptFile(this.initial) ? "lamp" : "yaml"}`);
       this.#close();
     } catch (error) {
       this.refusal = reasonOf(error);

@@ -4,6 +4,7 @@ import type { Problem } from "../house/checker";
 import { PageElement } from "../widgets/element";
 import { plural } from "../widgets/format";
 import { icon } from "../widgets/icons";
+import { withPlaces } from "../widgets/source-link";
 import { placeLink } from "./place-link";
 import { checker, workspace } from "./workspace";
 
@@ -13,8 +14,8 @@ function problemItem(problem: Problem): TemplateResult {
   return html`<li class=${problem.severity}>
     <span role="img" aria-label=${problem.severity}>${icon("alert")}</span>
     <div>
-      <p>${problem.message}</p>
-      ${problem.hint ? html`<p class="muted">${problem.hint}</p>` : nothing}
+      <p>${withPlaces(problem.message)}</p>
+      ${problem.hint ? html`<p class="muted">${withPlaces(problem.hint)}</p>` : nothing}
       ${placeLink(problem)}
     </div>
   </li>`;

@@ -4,6 +4,7 @@ import type { Problem } from "../house/checker";
 import { ask, reasonOf } from "../link/rest";
 import { PageElement } from "../widgets/element";
 import { icon } from "../widgets/icons";
+import { withPlaces } from "../widgets/source-link";
 import { placeLink } from "./place-link";
 import { checker, workspace } from "./workspace";
 
@@ -22,7 +23,7 @@ function failureDetails({ failure, file, line }: ScenarioResult): TemplateResult
     const [prefix = "", path = "", stepLine] = /^(.*?):(\d+):\d+: error: /.exec(error) ?? [];
     const lines = error.slice(prefix.length).split("\n");
     const text = lines.filter((each) => !/^ *\d* \| /.test(each)).join("\n");
-    return html`<pre>${text.trim()}</pre>${placeLink({ file, line: path.endsWith(file) ? Number(stepLine) : line })}`;
+    return html`<pre>${withPlaces(text.trim())}</pre>${placeLink({ file, line: path.endsWith(file) ? Number(stepLine) : line })}`;
   });
 }
 

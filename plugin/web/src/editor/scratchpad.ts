@@ -2,12 +2,14 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { EditorView, keymap, placeholder } from "@codemirror/view";
 import { html, type TemplateResult } from "lit";
 import { customElement, state } from "lit/decorators.js";
-import { ask, reasonOf } from "../link/rest";
+import { ask, RequestError, reasonOf } from "../link/rest";
 import { topic } from "../link/topics";
 import { PageElement } from "../widgets/element";
 import { shorten } from "../widgets/format";
-import { completeExpression } from "./completion";
+import { withPlaces } from "../widgets/source-link";
+import { veiledWords } from "../widgets/veil";
 import { completionList } from "./completion-list";
+import { completeExpression } from "./expression-completion";
 import { plainInsertion } from "./insertion";
 import { editorRoot, look } from "./look";
 
@@ -19,15 +21,34 @@ const LONGEST_ANSWER = 10_000;
 /** Kept across visits to the page. */
 let expression = "";
 
+interface Answer {
+  /** The expression that it is to. */
+  question: string;
+  text: string;
+  isError?: boolean;
+  isPrivate?: boolean;
+}
+
 function spell(value: unknown): string {
   const line = JSON.stringify(value ?? null);
   return shorten(line.length > 60 ? JSON.stringify(value, null, 2) : line, LONGEST_ANSWER);
 }
 
+async function answerTo(question: string): Promise<Answer> {
+  if (question.trim() === "") return { question, text: "" };
+  try {
+    const reply = await ask<{ value: unknown; word: string | null; private: boolean }>("eval", { expr: question });
+    return { question, text: reply.word ?? spell(reply.value), isPrivate: reply.private };
+  } catch (error) {
+    const isPrivate = error instanceof RequestError && error.isPrivate;
+    return { question, text: reasonOf(error), isError: true, isPrivate };
+  }
+}
+
 /** Evaluates an expression on the running house, again whenever it or the house changes. */
 @customElement("ll-scratchpad")
 export class Scratchpad extends PageElement {
-  @state() private answer = { text: "", isError: false };
+  @state() private answer: Answer = { question: "", text: "" };
   #view: EditorView | null = null;
   #clock = 0;
   #isBusy = false;
@@ -45,10 +66,13 @@ export class Scratchpad extends PageElement {
   }
 
   protected override render(): TemplateResult {
+    const { question, text, isError, isPrivate } = this.answer;
+    const words = isError ? withPlaces(text) : text;
+    const output = isPrivate ? veiledWords(`answer ${question}`, "the answer", words) : words;
     return html`<section class="panel card" aria-label="Scratchpad">
       <header><h2>Scratchpad</h2></header>
       <div class="expression"></div>
-      <output class=${this.answer.isError ? "bad" : ""}>${this.answer.text}</output>
+      <output class=${isError ? "bad" : ""}>${output}</output>
     </section>`;
   }
 
@@ -88,13 +112,7 @@ export class Scratchpad extends PageElement {
     while (this.#isStale && this.isConnected) {
       await new Promise((resolve) => setTimeout(resolve, SHORTEST_INTERVAL_MS));
       this.#isStale = false;
-      try {
-        const reply =
-          expression.trim() && (await ask<{ value: unknown; word: string | null }>("eval", { expr: expression }));
-        this.answer = { text: reply ? (reply.word ?? spell(reply.value)) : "", isError: false };
-      } catch (error) {
-        this.answer = { text: reasonOf(error), isError: true };
-      }
+      this.answer = await answerTo(expression);
     }
     this.#isBusy = false;
   }

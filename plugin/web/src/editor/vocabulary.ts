@@ -1,27 +1,45 @@
 /** What completion draws on: the schema of the files, and the names in the running house. */
 
 import type { Completion } from "@codemirror/autocomplete";
-import { cached, keyTable, shippedPacks } from "../house/catalogue";
+import { cached, type Key, keyTable, shippedPacks } from "../house/catalogue";
 import { api } from "../link/rest";
 import { topic } from "../link/topics";
+import { insidePack, type Names, NO_NAMES, withScripts } from "../script/scope";
 import type { Schema } from "./schema";
 import type { Place } from "./yaml-place";
 
-type Names = Record<"entities" | "variables" | "functions" | "builtins", string[]>;
-
-async function fetchNames(): Promise<Completion[]> {
-  const names = await api<Names>("GET", "names");
-  const as = (detail: string, boost: number) => (label: string) => ({ label, detail, boost });
-  return [
-    ...names.entities.map(as("entity", 2)),
-    ...names.variables.map(as("variable", 2)),
-    ...names.functions.map(as("function", 1)),
-    ...names.builtins.map(as("built-in", 0)),
-  ];
+/** What a file sees. Each is asked at each completion, since files and instances come and go. */
+export interface Surroundings {
+  /** An instance of the pack that it is in, or null if that has none. It is empty for a file of the house itself. */
+  instance(): string | null;
+  /** The texts of the script files that it sees and that are open, saved or not. */
+  scripts(): string[];
+  /** Those of the pack that it is in. */
+  parameters(): Promise<Key[]>;
 }
 
+export interface Vocabulary extends Names {
+  parameters: Key[];
+}
+
+export const WHOLE_HOUSE: Surroundings = { instance: () => "", scripts: () => [], parameters: async () => [] };
+
 export const schema = cached(() => api<Schema>("GET", "schema"), {});
-export const names = cached(fetchNames, []);
+const names = cached(() => api<Names>("GET", "names"), NO_NAMES);
+
+export async function namesIn(surroundings: Surroundings): Promise<Vocabulary> {
+  const [all, parameters] = await Promise.all([names.get(), surroundings.parameters()]);
+  const instance = surroundings.instance();
+  return { ...withScripts(instance === "" ? all : insidePack(all, instance), surroundings.scripts()), parameters };
+}
+
+/** An instance of the pack in that folder of the house, or null. */
+export function instanceOf(folder: string): string | null {
+  // A pack that is run by itself has no prefix.
+  if (folder === "") return "";
+  const name = folder.split("/").at(-2);
+  return [...topic("packs").values].find(([, { pack }]) => pack === name)?.[0] ?? null;
+}
 
 /** Those that have no name in the house, and whose id can stand in an expression. */
 export function hubEntities(): Completion[] {
@@ -30,9 +48,11 @@ export function hubEntities(): Completion[] {
 }
 
 /** For `lamp.bri`: `lamp.brightness`, and the lamp's other members. */
-export function attributesAfter(word: string): Completion[] {
+export function attributesAfter(word: string, instance: string | null): Completion[] {
   const ref = word.slice(0, Math.max(0, word.lastIndexOf(".")));
-  const entity = [...topic("entities").values.values()].find((each) => each.ref === ref);
+  const entity = [...topic("entities").values.values()].find(
+    (each) => each.ref === (instance ? `${instance}.${ref}` : ref),
+  );
   const members = entity ? [...Object.keys(entity.attributes), "state", "available", "changed_at", "last_actor"] : [];
   return members.map((member) => ({ label: `${ref}.${member}`, detail: "attribute", boost: 3 }));
 }

@@ -1,14 +1,17 @@
 /** The house's files and their drafts. It outlives the editor's page, so that a look at Home loses no edit. */
 
+import type { Extension } from "@codemirror/state";
+import { type Key, packOffer } from "../house/catalogue";
 import { Checker } from "../house/checker";
-import { fetchStored, isOfPack, isScenarioFile, listFiles } from "../house/stored";
+import { fetchStored, isScenarioFile, isScriptFile, listFiles, packFolderOf } from "../house/stored";
 import { unsavedEdits } from "../house/unsaved-edits";
 import { loggedOut } from "../link/credentials";
 import { hasStatus } from "../link/rest";
 import { Signal } from "../link/signal";
 import { compareNames } from "../widgets/format";
 import { Draft } from "./draft";
-import { yamlEditing } from "./yaml-editing";
+import { fileEditing, scriptSupport, yamlSupport } from "./file-editing";
+import { instanceOf, type Surroundings } from "./vocabulary";
 
 class Workspace {
   /** Null until they have been listed. */
@@ -30,7 +33,7 @@ class Workspace {
   get paths(): string[] {
     const unsaved = [...this.drafts.values()].filter((draft) => draft.isEdited || draft.path === this.latestPath);
     const all = new Set([...(this.#stored ?? []), ...unsaved.map((draft) => draft.path)]);
-    const stem = (path: string): string => path.replace(/\.ya?ml$/, "");
+    const stem = (path: string): string => path.replace(/\.(ya?ml|lamp)$/, "");
     return [...all].sort((a, b) => Number(a.includes("/")) - Number(b.includes("/")) || compareNames(stem(a), stem(b)));
   }
 
@@ -69,7 +72,7 @@ class Workspace {
     const known = this.drafts.get(path);
     if (known) return known;
     const stored = await fetchStored(path);
-    const extensions = yamlEditing(path, this.#kindOf(path), !stored.file.isFaithful);
+    const extensions = this.#editing(path, !stored.file.isFaithful);
     const draft = this.drafts.get(path) ?? new Draft(path, stored, extensions);
     this.drafts.set(path, draft);
     return draft;
@@ -79,7 +82,7 @@ class Workspace {
   async rename(draft: Draft, to: string): Promise<void> {
     const from = draft.path;
     if (draft.isNew || this.drafts.get(to)?.isEdited) await this.checkIsFree(to);
-    await draft.move(to, yamlEditing(to, this.#kindOf(to), !draft.isFaithful));
+    await draft.move(to, this.#editing(to, !draft.isFaithful));
     this.#rekey(from, draft);
     if (!draft.isNew) this.#relist(from, to);
     this.changed.emit();
@@ -128,7 +131,7 @@ class Workspace {
       const draft = orphans.find((each) => each.etag === etag && !paths.includes(each.path));
       if (!draft || revision !== this.#revision) continue;
       const from = draft.path;
-      draft.follow(path, yamlEditing(path, this.#kindOf(path), !draft.isFaithful));
+      draft.follow(path, this.#editing(path, !draft.isFaithful));
       this.#rekey(from, draft);
       this.moved.emit(draft);
     }
@@ -145,9 +148,38 @@ class Workspace {
     this.#stored = [...(this.#stored ?? []).filter((path) => path !== gone), ...added];
   }
 
+  #editing(path: string, isReadOnly: boolean): Extension {
+    const surroundings = this.#surroundingsOf(path);
+    const support = isScriptFile(path) ? scriptSupport(surroundings) : yamlSupport(this.#kindOf(path), surroundings);
+    return fileEditing(path, support, isReadOnly);
+  }
+
   #kindOf(path: string): string {
     if (isScenarioFile(path)) return "scenario file";
-    return isOfPack(path, this.paths) ? "pack" : "house";
+    return packFolderOf(path, this.paths) === null ? "house" : "pack";
+  }
+
+  #surroundingsOf(path: string): Surroundings {
+    const folderOf = (file: string) => packFolderOf(file, this.paths);
+    return {
+      instance: () => {
+        const folder = folderOf(path);
+        return folder === null ? "" : instanceOf(folder);
+      },
+      scripts: () =>
+        [...this.drafts.values()]
+          .filter((draft) => isScriptFile(draft.path) && folderOf(draft.path) === folderOf(path))
+          .map((draft) => draft.state.doc.toString()),
+      parameters: () => this.#parametersOf(folderOf(path)),
+    };
+  }
+
+  /** None while the pack's file cannot be read or is not YAML. */
+  async #parametersOf(folder: string | null): Promise<Key[]> {
+    if (folder === null) return [];
+    return this.open(`${folder}pack.yaml`)
+      .then((draft) => packOffer(folder, draft.state.doc.toString()).parameters)
+      .catch(() => []);
   }
 }
 

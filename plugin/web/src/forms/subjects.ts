@@ -3,7 +3,7 @@
 import { isOnOff } from "../home/controls";
 import { isAdapterHealth, searchTextOf, stateText, wordFor } from "../home/describe";
 import { cached } from "../house/catalogue";
-import type { Entity } from "../link/protocol";
+import type { Entity, Variable } from "../link/protocol";
 import { api } from "../link/rest";
 import { topic } from "../link/topics";
 import { compareNames, formatValue, slugOf, titleOf } from "../widgets/format";
@@ -19,7 +19,7 @@ export type Domain =
 export interface Subject {
   name: string;
   title: string;
-  /** Its present value, in words and as it is. */
+  /** Its present value, in words and as it is. That of a private variable is left out, or it would be filled into the form. */
   reading: string;
   value: unknown;
   domain: Domain;
@@ -43,6 +43,10 @@ function domainOf(entity: Entity): Domain {
   if (Array.isArray(options)) return { type: "choice", options: options.map(String) };
   const isNumber = entity.kind === "number" || typeof entity.state === "number" || entity.unit !== null;
   return isNumber ? { type: "number", unit: entity.unit, min, max, step } : { type: "text" };
+}
+
+function readingOf(variable: Variable): string {
+  return variable.private ? "private" : formatValue(variable.value, 40);
 }
 
 export interface Wanted {
@@ -72,9 +76,9 @@ export class Subjects {
       };
     const variable = topic("variables").values.get(name);
     if (!variable) return null;
-    const { value, type } = variable;
-    const domain = domainOfValue(value ?? { number: 0, boolean: false }[type as string]);
-    return { name, title: name, reading: formatValue(value, 40), value, domain };
+    const value = variable.private ? null : variable.value;
+    const domain = domainOfValue(value ?? { number: 0, boolean: false }[variable.type as string]);
+    return { name, title: name, reading: readingOf(variable), value, domain };
   }
 
   /** Also for `lamp.brightness`, which gives the lamp as `owner`. */
@@ -133,7 +137,7 @@ export class Subjects {
         .map((each) => ({ ...each, group: each.group || "Devices and switches" })),
       ...[...variables.values()]
         .filter(({ writable }) => withVariables && (writable || !isTarget))
-        .map(({ name, value }) => ({ value: name, title: name, reading: formatValue(value, 40), group: "Variables" })),
+        .map((each) => ({ value: each.name, title: each.name, reading: readingOf(each), group: "Variables" })),
       ...lists.map((name) => ({ value: name, title: name, group: "Groups and constants" })),
     ];
     const name = await pick(title, choices, { takesOther: true });

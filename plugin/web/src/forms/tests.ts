@@ -2,7 +2,8 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import type { Key } from "../house/catalogue";
-
+import { hiddenVerdict, veil } from "../widgets/veil";
+import { print } from "../yaml/printing";
 import { isList, isMapping, mapping, textOf, type Value, Verbatim, withKeyRenamed } from "../yaml/value";
 import { type Card, cards } from "./cards";
 import { attributeCommands, comparison } from "./comparison";
@@ -27,10 +28,16 @@ function isTimed(test: Value | undefined): boolean {
 
 function verdictMark(slot: Slot): TemplateResult {
   const { verdicts, subjects } = slot.form;
-  const verdict = verdicts.of(slot.value, (expression) => subjects.withValues(expression));
+  const { verdict, isPrivate } = verdicts.of(slot.value, (expression) => subjects.withValues(expression));
   const words =
     verdict === "later" ? "not known yet" : `${verdict} now${isTimed(slot.value) ? ", leaving its timing aside" : ""}`;
-  return html`<span class="verdict is-${verdict}" role="img" aria-label=${words} title=${words}>${MARKS[verdict]}${verdict !== "later" && isTimed(slot.value) ? "*" : ""}</span>`;
+  const mark = html`<span class="verdict is-${verdict}" role="img" aria-label=${words} title=${words}>${MARKS[verdict]}${verdict !== "later" && isTimed(slot.value) ? "*" : ""}</span>`;
+  if (!isPrivate) return mark;
+  return veil(
+    `verdict ${print(slot.value)}`,
+    "how this private condition stands",
+    (isShown, button) => html`<span class="veiled-verdict">${isShown ? mark : hiddenVerdict}${button}</span>`,
+  );
 }
 
 function addCondition(list: Slot): TemplateResult {

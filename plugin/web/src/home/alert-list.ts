@@ -8,6 +8,8 @@ import { topic } from "../link/topics";
 import { attempt } from "../shell/refusals";
 import { PageElement } from "../widgets/element";
 import { icon } from "../widgets/icons";
+import { withPlaces } from "../widgets/source-link";
+import { privateMark, veil } from "../widgets/veil";
 
 const SHOWN_AT_FIRST = 3;
 
@@ -22,13 +24,24 @@ export function dismissAlert(alert: Alert): Promise<boolean> {
   return attempt("That", "dismissed", () => api("DELETE", `alert/${encodeURIComponent(alert.id)}`));
 }
 
+/** The reason for a failure may quote a private value. */
+export function alertWords({ id, at, message, public_message }: Alert): unknown {
+  if (public_message === undefined) return withPlaces(message);
+  const outline = html`${privateMark} ${withPlaces(public_message || "There is an alert about a private rule.")}`;
+  return veil(
+    `alert ${id} ${at}`,
+    "all of this alert",
+    (isShown, button) => html`${button} ${isShown ? withPlaces(message) : outline}`,
+  );
+}
+
 function alertItem(alert: Alert): TemplateResult {
   const button = html`<button class="bare" aria-label="Dismiss this alert" @click=${() => dismissAlert(alert)}>
     ${icon("close")}
   </button>`;
   return html`<li class=${alert.severity}>
     <span role="img" aria-label=${alert.severity}>${icon(alert.severity === "info" ? "speaker" : "alert")}</span>
-    <p class=${alert.message.includes("\n") ? "lines" : ""}>${alert.message}</p>
+    <p class=${alert.message.includes("\n") ? "lines" : ""}>${alertWords(alert)}</p>
     <small><ll-time .at=${alert.at}></ll-time>${alert.count > 1 ? ` · ${alert.count} times` : ""}</small>
     ${connection.may("control") ? button : nothing}
   </li>`;

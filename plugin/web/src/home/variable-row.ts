@@ -11,6 +11,7 @@ import { PageElement } from "../widgets/element";
 import { formatValue, shorten } from "../widgets/format";
 import { icon } from "../widgets/icons";
 import { toggle, withCode } from "../widgets/parts";
+import { privateMark, veil } from "../widgets/veil";
 
 /** Longer values are shown cut short, and cannot be edited here. */
 const LONGEST_EDITABLE = 2000;
@@ -62,8 +63,16 @@ export class VariableRow extends PageElement {
         <a href=${linkTo("why", this.name)} title="Why? See its timeline"><code>${this.name}</code></a>
         <small title=${note}>${variable.description ? withCode(note) : note}</small>
       </div>
-      ${this.#value(variable)}
+      ${variable.private ? this.#veiledValue(variable) : this.#value(variable)}
     </div>`;
+  }
+
+  #veiledValue(variable: Variable): unknown {
+    return veil(
+      `variable ${this.name}`,
+      `the value of ${this.name}`,
+      (isShown, button) => html`<span class="veiled">${isShown ? this.#value(variable) : privateMark}${button}</span>`,
+    );
   }
 
   #value(variable: Variable): unknown {

@@ -3,7 +3,7 @@
 import { reasonOf } from "../link/rest";
 import { YamlSource } from "../yaml/source";
 import { editorText } from "./file-text";
-import { fetchStored, isOfPack, isScenarioFile, listFiles, type Stored } from "./stored";
+import { fetchStored, isScenarioFile, isScriptFile, listFiles, packFolderOf, type Stored } from "./stored";
 
 export interface HouseFile {
   path: string;
@@ -15,7 +15,7 @@ export interface HouseFiles {
   files: HouseFile[];
   /** For each file that a form cannot read, a sentence. */
   failures: string[];
-  /** All files, also those of scenarios and packs. */
+  /** All files, also script files and those of scenarios and packs. */
   paths: string[];
 }
 
@@ -28,7 +28,9 @@ export async function readFile(path: string): Promise<HouseFile> {
 
 export async function readHouse(): Promise<HouseFiles> {
   const paths = await listFiles();
-  const own = paths.filter((path) => !isScenarioFile(path) && !isOfPack(path, paths));
+  const own = paths.filter(
+    (path) => !isScenarioFile(path) && !isScriptFile(path) && packFolderOf(path, paths) === null,
+  );
   const results = await Promise.allSettled(own.map(readFile));
   return {
     files: results.flatMap((each) => (each.status === "fulfilled" ? each.value : [])),

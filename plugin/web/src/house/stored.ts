@@ -19,9 +19,14 @@ export function isScenarioFile(path: string): boolean {
   return /\.test\.ya?ml$/i.test(path);
 }
 
-/** Whether a file is in the folder of one of the house's own packs. `paths` are all its files. */
-export function isOfPack(path: string, paths: string[]): boolean {
-  return [path, ...paths].some((each) => path.startsWith(/^(.*\/|)pack\.yaml$/.exec(each)?.[1] ?? "\0"));
+export function isScriptFile(path: string): boolean {
+  return /\.lamp$/i.test(path);
+}
+
+/** The folder, with its last slash, of the house's own pack that a file is in; or null. `paths` are all its files. */
+export function packFolderOf(path: string, paths: string[]): string | null {
+  const folders = [path, ...paths].flatMap((each) => /^(.*\/|)pack\.yaml$/.exec(each)?.[1] ?? []);
+  return folders.filter((folder) => path.startsWith(folder)).sort((a, b) => b.length - a.length)[0] ?? null;
 }
 
 export async function listFiles(): Promise<string[]> {

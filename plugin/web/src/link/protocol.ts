@@ -35,6 +35,8 @@ export interface Variable {
   type: "any" | "text" | "number" | "boolean" | "list" | "object";
   writable: boolean;
   description: string | null;
+  /** It is declared so, or derived from one that is. Only admins are told of it. */
+  private: boolean;
 }
 
 export interface Rule {
@@ -49,12 +51,15 @@ export interface Rule {
   next_timer: number | null;
   description: string | null;
   source: string;
+  private: boolean;
 }
 
 export interface Alert {
   id: string;
   severity: "debug" | "info" | "warning" | "error";
   message: string;
+  /** What is left of it for those who are not admins, if that is less. It is empty if they are told nothing. */
+  public_message?: string;
   at: number;
   count: number;
 }
@@ -75,6 +80,8 @@ export interface TestNode {
   values: Record<string, unknown>;
   deadline: number | null;
   error?: string;
+  /** It, or a part of it, has read something private. */
+  private: boolean;
   parts: TestNode[];
 }
 
@@ -93,6 +100,8 @@ export interface Run {
 
 export interface RuleInstance {
   set: boolean;
+  /** Its member may come from a private variable. */
+  private?: boolean;
   next_timer: number | null;
   parts: { label: string; tree: TestNode }[];
   runs: Run[];

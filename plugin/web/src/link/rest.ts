@@ -13,10 +13,11 @@ const BUSY_RETRY_MS = 1000;
 export const notSaved = new Signal<string>();
 
 export class RequestError extends Error {
-  /** `status` is 0 if there was no answer. */
+  /** `status` is 0 if there was no answer. With `isPrivate`, the message may quote a private value. */
   constructor(
     message: string,
     readonly status: number,
+    readonly isPrivate = false,
   ) {
     super(message);
   }
@@ -50,11 +51,12 @@ export function readFailure(what: string, error: unknown): string {
     : `${what} could not be read: ${reason}`;
 }
 
-async function reasonIn(reply: Response): Promise<string> {
+async function errorIn(reply: Response): Promise<RequestError> {
   const body = await contentOf(reply).catch(() => null);
-  if (typeof body === "object" && body !== null && "error" in body) return String(body.error);
+  if (typeof body === "object" && body !== null && "error" in body)
+    return new RequestError(String(body.error), reply.status, "private" in body && body.private === true);
   const isPlain = typeof body === "string" && reply.headers.get("Content-Type")?.startsWith("text/plain");
-  return isPlain ? body : `The server answered ${reply.status}.`;
+  return new RequestError(isPlain ? body : `The server answered ${reply.status}.`, reply.status);
 }
 
 /** Parsed JSON, text, or null if the reply is empty. */
@@ -75,7 +77,7 @@ export async function send(address: string, init: RequestInit = {}): Promise<Res
   });
   const problem = reply.headers.get("X-Not-Saved");
   if (problem !== null) notSaved.emit(new TextDecoder().decode(Uint8Array.from(problem, (byte) => byte.charCodeAt(0))));
-  if (!reply.ok) throw new RequestError(await reasonIn(reply), reply.status);
+  if (!reply.ok) throw await errorIn(reply);
   return reply;
 }
 

@@ -1,6 +1,7 @@
 import "./rule-actions";
 import { html, nothing, type TemplateResult } from "lit";
 import { customElement, property, state } from "lit/decorators.js";
+import { alertWords } from "../home/alert-list";
 import { connection } from "../link/connection";
 import type { Rule } from "../link/protocol";
 import { api } from "../link/rest";
@@ -12,6 +13,7 @@ import { compareNames, formatTime, titleOf } from "../widgets/format";
 import { icon } from "../widgets/icons";
 import { emptyState, toggle } from "../widgets/parts";
 import { sourceLink } from "../widgets/source-link";
+import { privateMark, veil } from "../widgets/veil";
 import { whyLink } from "../widgets/why-link";
 import { earlierRuns, lastRunOf } from "./last-runs";
 import { ruleInstance } from "./rule-instance";
@@ -38,11 +40,9 @@ export class RuleDetail extends PageElement {
   protected override render(): TemplateResult {
     const rule = topic("rules").values.get(this.name);
     if (!rule) return emptyState("There is no such rule", this.name);
-    const instances = [...topic(`rule:${this.name}`).values].sort(([one], [other]) => compareNames(one, other));
-    const hidden = instances.length - this.shownInstances;
-    const unsent = rule.instances - instances.length;
-    const ran = lastRunOf(rule);
-    const showMore = () => (this.shownInstances += INSTANCES_AT_A_TIME);
+    const veiled = (isShown: boolean, button: TemplateResult) =>
+      html`<p class="veil-note">${button} ${privateMark} This rule's state, conditions and actions are private.</p>
+        ${isShown ? this.#workings(rule) : html`<p class="facts">${this.#whereabouts(rule)}</p>`}`;
     return html`
       <header>
         <div>
@@ -52,17 +52,30 @@ export class RuleDetail extends PageElement {
         </div>
         ${isKeep(this.name) ? nothing : this.#actions(rule)}
       </header>
+      ${rule.private ? veil(`rule ${this.name}`, `the rule ${this.name}`, veiled) : this.#workings(rule)}
+    `;
+  }
+
+  #whereabouts(rule: Rule): TemplateResult {
+    return html`<code>${this.name}</code> ${sourceLink(rule.source)} ${whyLink(this.name)}`;
+  }
+
+  #workings(rule: Rule): TemplateResult {
+    const instances = [...topic(`rule:${this.name}`).values].sort(([one], [other]) => compareNames(one, other));
+    const hidden = instances.length - this.shownInstances;
+    const unsent = rule.instances - instances.length;
+    const ran = lastRunOf(rule);
+    const showMore = () => (this.shownInstances += INSTANCES_AT_A_TIME);
+    return html`
       <p class="facts">
         <span class="status"><span class="lamp ${statusOf(rule)}"></span>${titleOf(statusOf(rule))}</span>
         ${rule.shadow ? html`<span class="chip">In shadow: it sends nothing</span>` : nothing}
         ${ran ? html`<span>Ran <ll-time .at=${ran}></ll-time></span>` : nothing}
         ${rule.next_timer ? html`<span>Next timer: ${formatTime(rule.next_timer)}</span>` : nothing}
-        <code>${this.name}</code>
-        ${sourceLink(rule.source)}
-        ${whyLink(this.name)}
+        ${this.#whereabouts(rule)}
       </p>
-      ${faultsOf(rule).map((message) => html`<p class="bad">${message}</p>`)}
-      ${instances.slice(0, this.shownInstances).map(([key, instance]) => ruleInstance(key, instance, !isKeep(this.name)))}
+      ${faultsOf(rule).map((alert) => html`<p class="bad">${alertWords(alert)}</p>`)}
+      ${instances.slice(0, this.shownInstances).map(([key, instance]) => ruleInstance(rule, key, instance))}
       ${hidden > 0 ? html`<button @click=${showMore}>Show more (${hidden} left)</button>` : nothing}
       ${hidden <= 0 && instances.length > 0 && unsent > 0 ? html`<p class="muted">${unsent} more are not shown.</p>` : nothing}
       ${rule.instances === 0 ? html`<p class="muted">Its <code>for_each</code> has no members.</p>` : nothing}
@@ -83,7 +96,7 @@ export class RuleDetail extends PageElement {
     return html`<div class="actions">
       ${connection.may("admin") ? edit : nothing}
       <button ?disabled=${!mayControl || !rule.enabled} @click=${() => ask("run")}>${icon("play")}Run</button>
-      <button ?disabled=${!mayControl || rule.waiting === 0} @click=${() => ask("stop")}>${icon("stop")}Stop</button>
+      <button ?disabled=${!mayControl || (rule.waiting === 0 && !rule.private)} @click=${() => ask("stop")}>${icon("stop")}Stop</button>
       <label class="beside">
         ${toggle("Enabled", rule.enabled, (on) => ask(on ? "enable" : "disable"), !connection.may("admin"))} Enabled
       </label>

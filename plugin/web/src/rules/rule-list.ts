@@ -2,7 +2,7 @@
 
 import { alertsOf } from "../home/alert-list";
 import { connection } from "../link/connection";
-import type { Rule } from "../link/protocol";
+import type { Alert, Rule } from "../link/protocol";
 import { topic } from "../link/topics";
 import { compareNames, matcher, titleOf } from "../widgets/format";
 import { lastRunOf } from "./last-runs";
@@ -15,15 +15,15 @@ export interface Folder {
   names: string[];
 }
 
-export function faultsOf(rule: Rule): string[] {
-  const own = alertsOf("faults").filter(({ id }) => !id.startsWith("command ") && id.endsWith(` ${rule.name}`));
-  return own.map(({ message }) => message);
+export function faultsOf(rule: Rule): Alert[] {
+  return alertsOf("faults").filter(({ id }) => !id.startsWith("command ") && id.endsWith(` ${rule.name}`));
 }
 
 export const FILTERS: Record<string, (rule: Rule) => boolean> = {
   All: () => true,
-  Active: (rule) => statusOf(rule) === "set" || statusOf(rule) === "waiting",
-  "Ran in 24 h": (rule) => connection.now() - (lastRunOf(rule) ?? 0) < DAY,
+  // To be among these would give away how a private rule stands.
+  Active: (rule) => !rule.private && ["set", "waiting"].includes(statusOf(rule)),
+  "Ran in 24 h": (rule) => !rule.private && connection.now() - (lastRunOf(rule) ?? 0) < DAY,
   Disabled: (rule) => !rule.enabled,
   "In shadow": (rule) => rule.shadow,
   Faulty: (rule) => faultsOf(rule).length > 0,

@@ -25,8 +25,8 @@ export class RuleRow extends PageElement {
   protected override render(): unknown {
     const rule = topic("rules").values.get(this.name);
     if (!rule) return nothing;
-    const status = statusOf(rule);
-    const ran = lastRunOf(rule);
+    const status = rule.private && rule.enabled ? "private" : statusOf(rule);
+    const [ran, next] = rule.private ? [] : [lastRunOf(rule), rule.next_timer];
     return html`<a class="rule-row" href=${linkTo("rules", this.name)} aria-current=${this.current || nothing}>
       <span class="lamp ${status}"></span>
       <span class="name">${titleOfRule(this.name)}</span>
@@ -34,7 +34,7 @@ export class RuleRow extends PageElement {
       <small>
         ${faultsOf(rule).length > 0 ? html`<span class="bad">Faulty</span> · ` : nothing}${titleOf(status)}${rule.shadow ? " · in shadow" : nothing}
         ${ran ? html` · ran <ll-time .at=${ran}></ll-time>` : nothing}
-        ${rule.next_timer ? html` · next <ll-time ahead .at=${rule.next_timer}></ll-time>` : nothing}
+        ${next ? html` · next <ll-time ahead .at=${next}></ll-time>` : nothing}
       </small>
     </a>`;
   }

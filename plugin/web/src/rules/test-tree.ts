@@ -5,6 +5,8 @@ import { html, nothing, type TemplateResult } from "lit";
 import type { TestNode } from "../link/protocol";
 import { formatTime, formatValue } from "../widgets/format";
 import { icon } from "../widgets/icons";
+import { withPlaces } from "../widgets/source-link";
+import { hiddenVerdict } from "../widgets/veil";
 
 /** What a kind of test is called, where its own word is not enough. */
 const CAPTIONS = new Map(
@@ -15,6 +17,14 @@ const CAPTIONS = new Map(
 const DEADLINE_VERBS = new Map(
   Object.entries({ event: "next", between: "checked again", expression: "checked again" }),
 );
+
+/** The kinds whose text is as it was written. That of others may have a value in it, such as a duration. */
+const WRITTEN_KINDS = ["expression", "event", "between", "rule"];
+
+function withoutFindings(node: TestNode): TestNode {
+  const text = WRITTEN_KINDS.includes(node.kind) ? node.text : "";
+  return { ...node, text, verdict: null, values: {}, deadline: null, error: undefined };
+}
 
 function verdictMark(node: TestNode): TemplateResult {
   if (node.kind === "event" && node.verdict !== true) {
@@ -32,7 +42,9 @@ export function countdown(deadline: number | null, verb: string): unknown {
   </span>`;
 }
 
-export function testTree(node: TestNode): TemplateResult {
+export function testTree(found: TestNode, showsPrivate: boolean): TemplateResult {
+  const isHidden = found.private && !showsPrivate;
+  const node = isHidden ? withoutFindings(found) : found;
   // A line of a `keep` comes as an `all` with its own text.
   const caption = node.kind === "all" && node.text ? "" : (CAPTIONS.get(node.kind) ?? node.kind);
   const text = node.kind === "expression" ? node.text : node.text.replace(/^\{(.*)\}$/, "$1");
@@ -42,15 +54,15 @@ export function testTree(node: TestNode): TemplateResult {
   );
   return html`<li>
     <div class="test">
-      ${verdictMark(node)}
+      ${isHidden ? hiddenVerdict : verdictMark(node)}
       <div>
         ${caption ? html`<em>${caption}</em>` : nothing}
         ${text ? html`<code title=${node.source}>${text}</code>` : nothing}
         ${values}
         ${countdown(node.deadline, DEADLINE_VERBS.get(node.kind) ?? "ends")}
-        ${node.error ? html`<p class="bad">${node.error}</p>` : nothing}
+        ${node.error ? html`<p class="bad">${withPlaces(node.error)}</p>` : nothing}
       </div>
     </div>
-    ${node.parts?.length > 0 ? html`<ul>${node.parts.map(testTree)}</ul>` : nothing}
+    ${node.parts?.length > 0 ? html`<ul>${node.parts.map((part) => testTree(part, showsPrivate))}</ul>` : nothing}
   </li>`;
 }

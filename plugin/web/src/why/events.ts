@@ -5,12 +5,14 @@ import { linkTo } from "../shell/router";
 import { inHouseTime } from "../widgets/format";
 import { type IconName, icon } from "../widgets/icons";
 import { withCode } from "../widgets/parts";
-import { sourceLink } from "../widgets/source-link";
+import { sourceLink, withPlaces } from "../widgets/source-link";
+import { privateMark, veil } from "../widgets/veil";
 
 export interface Line {
   at: number;
   text: string;
   source: string | null;
+  private: boolean;
 }
 
 export interface JournalEvent extends Line {
@@ -21,13 +23,14 @@ export interface JournalEvent extends Line {
   so: Line[];
 }
 
-const ICONS: Record<JournalEvent["kind"], IconName> = {
+const ICONS: Record<JournalEvent["kind"] | "private", IconName> = {
   changed: "check",
   commanded: "bolt",
   failed: "alert",
   fired: "play",
   blocked: "close",
   counting: "clock",
+  private: "lock",
 };
 
 const DATE: Intl.DateTimeFormatOptions = { weekday: "short", day: "numeric", month: "short" };
@@ -43,29 +46,54 @@ export function moment(time: number, context: number): TemplateResult {
   return html`<time datetime=${new Date(time).toISOString()}>${words}</time>`;
 }
 
+function wordsOf(line: Line): unknown[] {
+  return withCode(line.text).map((piece) => (typeof piece === "string" ? withPlaces(piece) : piece));
+}
+
 function chain(word: string, lines: Line[], start: number): TemplateResult[] {
   return lines.map((line, index) => {
     const isSameSecond = Math.floor(line.at / 1000) === Math.floor((lines[index - 1]?.at ?? start) / 1000);
     return html`<li>
-      <em>${word}</em> ${isSameSecond ? nothing : html`at ${moment(line.at, start)}`} ${withCode(line.text)}
+      <em>${word}</em> ${isSameSecond ? nothing : html`at ${moment(line.at, start)}`} ${wordsOf(line)}
       ${sourceLink(line.source)}
     </li>`;
   });
 }
 
-/** `context` is a time whose date goes without saying. An event of any subject but `own` links to its timeline. */
-export function eventItem(event: JournalEvent, context: number, own = ""): TemplateResult {
-  const { at, kind, subject } = event;
+/** As the server tells it to those who are not admins: the causes end at the first that is private. */
+function withoutPrivateLinks(event: JournalEvent): JournalEvent {
+  const end = event.because.findIndex((line) => line.private);
+  const because = end < 0 ? event.because : event.because.slice(0, end);
+  return { ...event, because, so: event.so.filter((line) => !line.private) };
+}
+
+function eventBody(event: JournalEvent, context: number, own: string): TemplateResult {
+  const { at, subject } = event;
   const links = [...chain("because", event.because, at), ...chain("so", event.so, at)];
+  return html`<p class="headline">${wordsOf(event)}</p>
+    <p class="whence">
+      ${moment(at, context)} ${sourceLink(event.source)}
+      ${subject === own ? nothing : html`<a href=${linkTo("why", subject)}>Timeline of ${subject}</a>`}
+    </p>
+    ${links.length > 0 ? html`<ul class="chain">${links}</ul>` : nothing}`;
+}
+
+/**
+ * `context` is a time whose date goes without saying. An event of any subject but `own` links to its timeline. With
+ * `showsOwn`, that subject is private and has been asked for, though its causes and results have not.
+ */
+export function eventItem(event: JournalEvent, context: number, own = "", showsOwn = false): TemplateResult {
+  const isHidden = event.private && !(showsOwn && event.subject === own);
+  const kind = isHidden ? "private" : event.kind;
+  const outline = isHidden
+    ? html`<p class="headline">Something private happened</p><p class="whence">${moment(event.at, context)}</p>`
+    : eventBody(withoutPrivateLinks(event), context, own);
+  const veiled = (isShown: boolean, button: TemplateResult) =>
+    html`<p class="veil-note">${button} ${privateMark} ${isHidden ? "" : "Some of its causes or results"}</p>
+      ${isShown ? eventBody(event, context, own) : outline}`;
+  const hidesAny = isHidden || [...event.because, ...event.so].some((line) => line.private);
   return html`<li class="event ${kind}">
     <span class="mark" role="img" aria-label=${kind}>${icon(ICONS[kind] ?? "question")}</span>
-    <div>
-      <p class="headline">${withCode(event.text)}</p>
-      <p class="whence">
-        ${moment(at, context)} ${sourceLink(event.source)}
-        ${subject === own ? nothing : html`<a href=${linkTo("why", subject)}>Timeline of ${subject}</a>`}
-      </p>
-      ${links.length > 0 ? html`<ul class="chain">${links}</ul>` : nothing}
-    </div>
+    <div>${hidesAny ? veil(`event ${event.at} ${event.text}`, "all of this event", veiled) : outline}</div>
   </li>`;
 }

@@ -8,6 +8,7 @@ import { PageElement } from "../widgets/element";
 import { inHouseTime } from "../widgets/format";
 import { icon } from "../widgets/icons";
 import { emptyState, loading } from "../widgets/parts";
+import { privateMark, veil } from "../widgets/veil";
 import { dayOf, eventItem, type JournalEvent } from "./events";
 import { Pacer } from "./pacer";
 import { fetchPast, type Past } from "./past";
@@ -96,7 +97,8 @@ export class WhyPage extends PageElement {
   protected override render(): unknown {
     const { past, failure } = this;
     if (hasStatus(failure, 404)) return emptyState("There is no such timeline", reasonOf(failure));
-    if (!past && !failure) return loading;
+    // These say whether the subject is private.
+    if ((!past && !failure) || !topic("variables").isLoaded || !topic("rules").isLoaded) return loading;
     const subject = past?.subject ?? this.name;
     const entity = [...topic("entities").values].find(([id]) => this.#isSubject(id));
     const isRule = topic("rules").values.has(this.name);
@@ -110,8 +112,17 @@ export class WhyPage extends PageElement {
       <div role="alert">
         ${failure ? html`<p class="notice bad">${readFailure("The journal", failure)}</p>` : nothing}
       </div>
-      ${past ? this.#story(past) : nothing}
+      ${past ? this.#storyIfPublic(past) : nothing}
     `;
+  }
+
+  #storyIfPublic(past: Past): unknown {
+    const subject = topic("variables").values.get(this.name) ?? topic("rules").values.get(this.name);
+    if (!subject?.private) return this.#story(past, false);
+    const veiled = (isShown: boolean, button: TemplateResult) =>
+      html`<p class="veil-note">${button} ${privateMark} Its timeline tells its values.</p>
+        ${isShown ? this.#story(past, true) : nothing}`;
+    return veil(`timeline ${this.name}`, `the timeline of ${this.name}`, veiled);
   }
 
   #momentForm(): TemplateResult {
@@ -127,7 +138,7 @@ export class WhyPage extends PageElement {
     </form>`;
   }
 
-  #story({ subject, reasons, timeline, earlier }: Past): unknown {
+  #story({ subject, reasons, timeline, earlier }: Past, showsOwn: boolean): unknown {
     if (reasons.length + timeline.length === 0) {
       // An earlier answer of "nothing" may no longer be true.
       if (this.failure) return nothing;
@@ -138,11 +149,11 @@ export class WhyPage extends PageElement {
     }
     const day = ([title, events]: [string, JournalEvent[]]) =>
       html`<h3>${title}</h3>
-        <ul class="events">${events.map((event) => eventItem(event, event.at, subject))}</ul>`;
+        <ul class="events">${events.map((event) => eventItem(event, event.at, subject, showsOwn))}</ul>`;
     return html`<div class="story">
       <section class="card" aria-label="Why">
         <h2>${this.at ? "Why it was so" : "Why it is so"}</h2>
-        <ul class="events">${reasons.map((event) => eventItem(event, connection.now(), subject))}</ul>
+        <ul class="events">${reasons.map((event) => eventItem(event, connection.now(), subject, showsOwn))}</ul>
       </section>
       <section aria-label="Timeline">
         <h2>Timeline</h2>

@@ -14,13 +14,16 @@ import {
   keymap,
   lineNumbers,
 } from "@codemirror/view";
-import { completeYaml } from "./completion";
+import { scriptLanguage } from "../script/language";
 import { completionList } from "./completion-list";
+import { completeScript } from "./expression-completion";
 import { plainInsertion } from "./insertion";
 import { look } from "./look";
+import type { Surroundings } from "./vocabulary";
+import { completeYaml } from "./yaml-completion";
 
 /** A new line starts under the one before, or further in after a key whose value is yet to come. */
-const indentation = indentService.of((context, position) => {
+const yamlIndentation = indentService.of((context, position) => {
   const before = context.state.sliceDoc(context.state.doc.lineAt(position).from, position);
   if (before.trim() === "") return undefined;
   const opensBlock = /^[^#]*:( +[|>][-+]?)? *$/.test(before);
@@ -28,10 +31,18 @@ const indentation = indentService.of((context, position) => {
 });
 
 /** `kind` is the schema's definition for the top of the file. */
-export function yamlEditing(path: string, kind: string, isReadOnly: boolean): Extension {
+export function yamlSupport(kind: string, surroundings: Surroundings): Extension {
+  return [yaml(), yamlIndentation, completionList(completeYaml(kind, surroundings))];
+}
+
+export function scriptSupport(surroundings: Surroundings): Extension {
+  return [scriptLanguage, completionList(completeScript(surroundings))];
+}
+
+/** `support` is that for the file's language. */
+export function fileEditing(path: string, support: Extension, isReadOnly: boolean): Extension {
   return [
-    yaml(),
-    indentation,
+    support,
     look,
     lineNumbers(),
     history(),
@@ -41,7 +52,6 @@ export function yamlEditing(path: string, kind: string, isReadOnly: boolean): Ex
     highlightActiveLine(),
     highlightActiveLineGutter(),
     highlightSpecialChars(),
-    completionList(completeYaml(kind)),
     keymap.of([{ key: "F8", run: nextDiagnostic }, indentWithTab, ...defaultKeymap, ...searchKeymap, ...historyKeymap]),
     EditorState.readOnly.of(isReadOnly),
     EditorView.contentAttributes.of({
