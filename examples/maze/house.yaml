@@ -13,10 +13,13 @@ packs:
   maze: {use: maze, with: {objective: visit_all}}
 
 variables:
-  finishers:
-    expr: |
-      each player in maze.progress.default?.players with player.state == "Done":
-        format("{} in {:.1f} s", player.name || "A robot", (player.finished - player.started) / 1000)
+  tour:
+    description: The game "default", while its objective is to visit every cell, and there are any to walk to.
+    expr: first game in [maze.progress.default] with game?.objective == "visit_all" and game.goal > 1
+  last_finish:
+    description: When the latest tour ended. A player who comes back to the game is not congratulated again.
+    initial: 0
+    persist: false
 
 rules:
   light_the_desk:
@@ -25,8 +28,11 @@ rules:
     reset: [turn_off: desk_lamp]
 
   congratulate:
-    for_each: finishers
-    as: finisher
-    when: "true"
+    for_each: each player in tour?.players with player.state == "Done"
+    as: player
+    when: player.finished > last_finish
+    let:
+      seconds: format("{:.1f}", (player.finished - player.started) / 1000)
     then:
-      - notify: "Every cell of the maze was visited: ${{ finisher }}."
+      - notify: "Every cell of the maze was visited: ${{ player.name || 'A robot' }} in ${{ seconds }} s."
+      - set: {last_finish: "${{ player.finished }}"}

@@ -10,6 +10,7 @@ switches:
 variables:
   occupied_lights:
     expr: 'sort(each robot in robots: robot.light)'
+    holds: [number]
     private: true
 
 rules:
@@ -20,10 +21,3 @@ rules:
     when: contains(occupied_lights, number)
     then: [turn_on: "${{ lights[number] }}"]
     reset: [turn_off: "${{ lights[number] }}"]
-
-functions:
-  # The number of the light in a body's cell, or null.
-  light_at:
-    parameters: [maze, body]
-    expr: |
-      if maze.cells[body.cell_z][body.cell_x] == "L" then maze.lights[cell_name(body.cell_x, body.cell_z)] endif

@@ -79,6 +79,49 @@ scenarios:
       - expect: {len(yetis.g): 0, report("house a").state: Done, report("house b").state: Done}
       - expect: progress.g.players[0].finished == progress.g.players[1].finished
 
+  - name: a kill counts after its hunter has left, and whoever comes after the last has no timer running
+    with: {objective: hunt_yetis, map: "XXXXXY\nX\nX\nY"}
+    steps:
+      - set: {command: name=a&game=g&forward=2}
+      - set: {command: name=b&game=g&rotate=90&forward=4}
+      - advance: 1001ms
+      - set: {command: name=a&game=elsewhere}
+      - expect: {progress.g.killed: 1, progress.g.goal: 2, len(progress.g.players): 1}
+      - advance: 5s
+      - expect: {progress.g.killed: 2, report("house b").state: Done}
+      - set: {command: name=late&game=g&forward=1}
+      - advance: 1s
+      - expect: {report("house late").state: Done, "progress.g.players[1].count": 0}
+      - expect: progress.g.players[1].finished == progress.g.players[1].started
+
+  - name: a Yeti that is walled off is no part of the hunt
+    with: {objective: hunt_yetis, map: "X Y\nY"}
+    steps:
+      - set: {command: game=g&forward=1}
+      - advance: 1s
+      - expect: {progress.g.goal: 1, progress.g.killed: 1, len(yetis.g): 1, report("house ").state: Done}
+
+  - name: with nothing to visit or to hunt, a player is done at once
+    steps:
+      - request: {path: "/apps/maze3D/settings?game=cell", method: POST, body: {map: X X, objective: visit_all}}
+      - request: {path: "/apps/maze3D/settings?game=den", method: POST, body: {map: "Y", objective: hunt_yetis}}
+      - request: {path: "/apps/maze3D/settings?game=bare", method: POST, body: {map: XX, objective: hunt_yetis}}
+      - repeat: {times: 3, steps: [response: {status: 200}]}
+      - request: /apps/maze3D/maze3D.php?action=get&name=cell&game=cell
+      - request: /apps/maze3D/maze3D.php?action=get&name=den&game=den
+      - request: /apps/maze3D/maze3D.php?action=get&name=bare&game=bare
+      - repeat: {times: 3, steps: [response: {body: {state: Done}}]}
+
+  - name: every cell that a robot passes in one late step is judged, before isReady answers
+    with: {objective: visit_all, map: "X\nX\nX\nX", speed: 50}
+    steps:
+      - request: /apps/maze3D/maze3D.php?action=set&forward=3
+      - request: /apps/maze3D/maze3Dasync.php?action=isReady
+      - stall: 200ms
+      - response: Success
+      - response: {body: {posZ: 3, state: Done}}
+      - expect: {"progress.default.players[0].count": 4, arrivals: []}
+
   - name: avoid Yetis is timed until one walks into the player's cell
     with: {objective: avoid_yetis, map: "X\nY"}
     steps:

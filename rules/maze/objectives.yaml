@@ -1,130 +1,83 @@
-# Each robot has a score: {state, visited, count, started, finished}. The last two are its timer.
-#
 #   objective     count             the timer starts           and stops
 #   none          cells visited     never
 #   visit_all     cells visited     on leaving the first cell  in the last cell not yet visited
 #   tag           tags made         on becoming IT             on passing it on
-#   hunt_yetis    Yetis killed      on leaving the first cell  when the game's last Yeti is killed
+#   hunt_yetis    Yetis killed      on leaving the first cell  when the last Yeti within reach is killed
 #   avoid_yetis   cells visited     on joining                 when a Yeti shares the cell
 
 variables:
   scores:
+    holds: {Score}
     initial: {}
     persist: false
     private: true
     read_only: true
     description: Each player's score.
+  arrivals:
+    holds: [Arrival]
+    initial: []
+    persist: false
+    private: true
+    read_only: true
+    description: What the referee has yet to judge. A fast robot may pass several cells in one step.
   progress:
+    holds: {Progress}
+    expr: progress_of_all()
     private: false
     description: For each game, its objective and how its players are doing.
-    expr: |
-      local all_games = {};
-      each game in keys(games): all_games[game] = progress_of(game);
-      all_games
 
-functions:
-  objective_of:
-    parameters: [game]
-    expr: games[game].settings.objective
+rules:
+  referee:
+    private: true
+    on: {changed: arrivals}
+    if: len(arrivals) > 0
+    then:
+      - repeat:
+          for_each: each arrival in arrivals with arrival.player in scores
+          as: arrival
+          then:
+            - let: {id: arrival.player, game: "players[id].game", playing: objective_of(game)}
+            - choose:
+                - if: playing == "tag"
+                  then: [run: {name: play_tag, with: {id: "${{ id }}", others: "${{ arrival.others }}"}}]
+                - if: playing == "hunt_yetis"
+                  then: [run: {name: hunt, with: {id: "${{ id }}", game: "${{ game }}", met: "${{ arrival.yetis }}"}}]
+                - if: scores[id].finished == null
+                  then:
+                    - if: arrival.is_new
+                      then: [script: "scores[id].count += 1"]
+                    - if: playing == "visit_all"
+                      then: [run: {name: visit_all, with: {id: "${{ id }}", game: "${{ game }}"}}]
+                    - if: playing == "avoid_yetis" and len(arrival.yetis) > 0
+                      then: [script: 'stop_timer(id, "Caught")']
+      - script: arrivals = []
 
-  progress_of:
-    parameters: [game]
-    expr: |
-      local kind = objective_of(game);
-      local maze = games[game].maze;
-      {objective: kind,
-       goal: kind == "visit_all" ? maze.reachable : kind == "hunt_yetis" ? len(maze.dens) : null,
-       players: each score, id in scores with players[id].game === game:
-         {name: players[id].name, number: players[id].number, state: score.state, count: score.count,
-          started: score.started, finished: score.finished}}
-
-  start_score:
-    parameters: [id]
-    expr: |
-      local game = players[id].game;
-      local kind = objective_of(game);
-      local counts_cells = kind != "tag" and kind != "hunt_yetis";
-      scores[id] = {state: "", visited: {[cell_name(0, 0)]: true}, count: counts_cells ? 1 : 0,
-                    started: null, finished: null};
-      if kind == "tag" then
-        scores[id].state = "Tag";
-        appoint_it(game)
-      elif kind == "avoid_yetis" then
-        scores[id].started = time();
-        if len(yetis_with(robots[id], game)) > 0 then stop_timer(id, "Caught") endif
-      endif
-
-  drop_score:
+routines:
+  visit_all:
+    description: Whoever has been in every cell that can be reached is done.
     parameters: [id, game]
-    expr: if delete(scores, id)?.state == "TagIt" then appoint_it(game) endif
+    then:
+      - script: start_timer(id)
+      - if: scores[id].count == games[game].maze.reachable
+        then: [script: 'stop_timer(id, "Done")']
 
-  stop_timer:
-    parameters: [id, state]
-    expr: |
-      local score = scores[id];
-      if score.finished == null then
-        score.started = score.started ?? time();
-        score.finished = time();
-        score.state = state
-      endif
+  play_tag:
+    description: IT tags a player by entering their cell, and goes back to the start, where everybody is safe.
+    parameters: [id, others]
+    then:
+      - let:
+          tagged: first other in others with other in robots and not is_at_start(robots[other])
+      - if: scores[id].state == "TagIt" and tagged != null
+        then:
+          - script: scores[id].count += 1; stop_timer(id, "Tag")
+          - script: send_to_start(id)
+          - script: make_it(tagged)
 
-  robot_entered:
-    parameters: [id]
-    expr: |
-      local game = players[id].game;
-      local kind = objective_of(game);
-      local robot = robots[id];
-      local score = scores[id];
-      local is_new = not (cell_name(robot.cell_x, robot.cell_z) in score.visited);
-      if is_new then score.visited[cell_name(robot.cell_x, robot.cell_z)] = true endif;
-      if kind == "tag" then return tag_here(id, game) endif;
-      if score.finished != null then return null endif;
-      if kind != "none" then score.started = score.started ?? time() endif;
-      if kind == "hunt_yetis" then return hunt_here(id, game) endif;
-      if is_new then score.count += 1 endif;
-      if kind == "visit_all" and score.count == games[game].maze.reachable then stop_timer(id, "Done") endif;
-      if kind == "avoid_yetis" and len(yetis_with(robot, game)) > 0 then stop_timer(id, "Caught") endif
-
-  yeti_entered:
-    parameters: [game, yeti]
-    expr: |
-      if objective_of(game) == "avoid_yetis" then
-        each id in contestants(game) with same_cell(robots[id], yeti): stop_timer(id, "Caught")
-      endif
-
-  yetis_with:
-    parameters: [robot, game]
-    expr: each yeti in yetis[game] with same_cell(yeti, robot)
-
-  hunt_here:
-    parameters: [id, game]
-    expr: |
-      local killed = yetis_with(robots[id], game);
-      if len(killed) == 0 then return null endif;
-      scores[id].count += len(killed);
-      yetis[game] = arrayDifference(yetis[game], killed);
-      if len(yetis[game]) == 0 then each hunter in contestants(game): stop_timer(hunter, "Done") endif
-
-  tag_here:
-    parameters: [id, game]
-    expr: |
-      local robot = robots[id];
-      if scores[id].state != "TagIt" or same_cell(robot, new_body(0, 0)) then return null endif;
-      local tagged = first other in contestants(game) with other != id and same_cell(robots[other], robot);
-      if tagged != null then
-        scores[id].count += 1;
-        stop_timer(id, "Tag");
-        send_to_start(id);
-        make_it(tagged)
-      endif
-
-  # If nobody is IT, the player who has been there longest is.
-  appoint_it:
-    parameters: [game]
-    expr: |
-      local ids = contestants(game);
-      if len(ids) > 0 and (first id in ids with scores[id]?.state == "TagIt") == null then make_it(ids[0]) endif
-
-  make_it:
-    parameters: [id]
-    expr: 'scores[id] = merge(scores[id], {state: "TagIt", started: time(), finished: null})'
+  hunt:
+    description: Entering a Yeti's cell kills it. The last kill ends the hunt for all.
+    parameters: [id, game, met]
+    then:
+      - script: start_timer(id)
+      - script: scores[id].count += kill_yetis(game, met)
+      - if: is_hunt_over(game)
+        then: [script: 'each hunter in contestants(game): stop_timer(hunter, "Done")']

@@ -1,16 +1,16 @@
 description: |
   A 3D maze whose robots are driven by web requests, after LitDev's SB Maze.
 
-# The world, by subject:
+# The rules, by subject:
 #
-#   map.yaml         reading a map           objectives.yaml  the five objectives and their timers
-#   games.yaml       games and settings      lights.yaml      the L cells as switches
-#   players.yaml     joining and leaving     commands.yaml    what `set` takes, and what `get` tells
-#   motion.yaml      legs, and the clock     routes.yaml      the web requests
-#   robots.yaml      steering and walls      feeds.yaml       what the view sees
-#   yetis.yaml       how Yetis wander        sight.yaml       what is straight ahead
+#   objectives.yaml  the five objectives      games.yaml     games and their settings
+#   players.yaml     joining and leaving      robots.yaml    robots, Yetis and their clock
+#   lights.yaml      the L cells as switches  commands.yaml  driving a robot from the house
+#   routes.yaml      the web requests         page.yaml      what the page asks for and sees
 #
-# Nothing is saved: after a restart, each player begins again with their next request.
+# Geometry, motion, parsing and bookkeeping are in scripts/.
+#
+# Only the games' settings are saved: after a restart, each player begins again with their next request.
 journal: false
 
 parameters:
@@ -51,11 +51,11 @@ parameters:
     default: /apps/maze3D
     description: Where the routes are. A second instance needs its own.
   max_players: {type: integer, default: 64, min: 1, max: 200, description: In all games together.}
-  max_games: {type: integer, default: 8, min: 1, max: 32, description: Games that have players or settings.}
+  max_games: {type: integer, default: 8, min: 1, max: 32, description: Games that have players.}
   forget_after:
     type: duration
     default: 2m
-    description: A player who has sent no request for this long is removed.
+    description: A player who has sent no request for this long leaves their game.
 
 requires:
   - test: settings_problem(house_settings()) == null

@@ -119,14 +119,21 @@ scenarios:
       - set: {command: name=c&game=small}
       - expect: {progress.small.goal: 2}
 
-  - name: the settings of an empty game give way to newer ones
+  - name: the settings of an empty game outlast newer ones and a restart, until they are set back
     with: {max_games: 2}
     steps:
       - set: {command: game=busy}
       - request: {path: "/apps/maze3D/settings?game=busy", method: POST, body: {speed: 2}}
-      - request: {path: "/apps/maze3D/settings?game=old", method: POST, body: {speed: 3}}
+      - request: {path: "/apps/maze3D/settings?game=old", method: POST, body: {map: XX}}
       - request: {path: "/apps/maze3D/settings?game=new", method: POST, body: {speed: 4}}
-      - expect: {chosen_settings: {busy: {speed: 2}, new: {speed: 4}}}
+      - request: {path: "/apps/maze3D/settings?game=restarted", method: POST, body: {}}
+      - advance: 3m
+      - restart: {down: 1s}
+      - expect: {chosen_settings: {busy: {speed: 2}, old: {map: XX}, new: {speed: 4}}}
+      - set: {command: game=old}
+      - expect: {report("house ").dir0: 0, report("house ").dir90: 1}
+      - request: {path: "/apps/maze3D/settings?game=busy", method: POST, body: {speed: 1}}
+      - expect: {keys(chosen_settings): [old, new]}
 
   - name: a bad setting is refused, and a bad map names its row and column
     steps:
@@ -192,7 +199,7 @@ scenarios:
       - request: /apps/maze3D/maze3D.php?name=driven&action=get
       - request: {path: "/apps/maze3D/watch?name=last", method: POST, viewer: ada}
       - request: {path: "/apps/maze3D/watch?name=Observer", method: POST, viewer: ada}
-      - expect: {"each player in players: player.name": [driven, last, Observer]}
+      - expect: {"each player in players: player.name": [driven, Observer]}
 
   - name: a request that waits for a player who leaves gets 410
     steps:

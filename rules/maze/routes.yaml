@@ -16,8 +16,8 @@ rules:
         then: [respond: Success, stop: ]
       - if: not is_in(id, trigger.query)
         then: [run: {name: let_in, with: {id: "${{ id }}", who: "${{ trigger.query }}"}}]
-      - if: trigger.viewer == null and id in hand_driven
-        then: [script: "delete(hand_driven, id)"]
+      - if: (trigger.viewer == null) == (id in hand_driven)
+        then: [script: "trigger.viewer == null ? delete(hand_driven, id) : (hand_driven[id] = trigger.viewer)"]
 
       - let:
           too_early: min(floor(turns[id] - time()), longest_hold)
@@ -52,34 +52,17 @@ rules:
     then:
       - let:
           game: trigger.query.game || "default"
-          problem: |
-            name_problem("game", trigger.query.game)
-              ?? (trigger.method == "POST" ? settings_problem(trigger.body) : null)
+          is_change: trigger.method == "POST"
+          problem: 'name_problem("game", trigger.query.game) ?? (is_change ? settings_problem(trigger.body) : null)'
       - if: problem != null
         then: [refuse: "${{ problem }}"]
-      - if: trigger.method == "POST"
+      - if: is_change
         then:
-          - if: game_room_problem(game) != null
-            then: [run: {name: turn_away, with: {reason: "${{ game_room_problem(game) }}"}}]
-          - script: choose_settings(game, trigger.body)
+          - let: {lack: "game_room_problem(game) ?? keeping_problem(game, trigger.body)"}
+          - if: lack != null
+            then: [run: {name: turn_away, with: {reason: "${{ lack }}"}}]
+          - script: choose_settings(game, trigger.body); restart_game(game)
       - respond: ${{ settings_of(game) }}
-
-  # A view says which player it shows, and repeats that to keep them from being forgotten.
-  serve_view:
-    private: true
-    on: {request: "${{ path }}/watch", method: POST}
-    then:
-      - let:
-          id: player_id(trigger.address, trigger.query.name)
-          is_new: not (player_id(trigger.address, trigger.query.name) in players)
-          problem: 'trigger.viewer == null ? "This needs a viewer key." : who_problem(trigger.query)'
-      - if: problem != null
-        then: [refuse: "${{ problem }}"]
-      - run: {name: let_in, with: {id: "${{ id }}", who: "${{ trigger.query }}"}}
-      - script: |
-          if is_new then hand_driven[id] = true endif;
-          watch(trigger.viewer, id)
-      - respond: {body: {game: "${{ players[id].game }}"}}
 
 routines:
   let_in:
@@ -94,13 +77,3 @@ routines:
     then:
       - respond: {status: 429, body: {error: "${{ reason }}"}}
       - stop:
-
-functions:
-  request_problem:
-    parameters: [query]
-    expr: |
-      who_problem(query) ?? case
-        when query.action == "set": commands_problem(query)
-        when not contains(["get", "getAll", "isReady", "test"], query.action):
-          "action is one of get, getAll, set, isReady and test."
-      end

@@ -119,6 +119,7 @@ browserTest("the settings panel names a bad cell, and then sets up a game", asyn
 
   await server.restart();
   await eventually(async () => (await server.value("maze.progress")).garden?.players[0].name, "<b>Wade</b>");
+  assert.equal((await server.call("/apps/maze3D/settings?game=garden")).map, "XXX");
 });
 
 browserTest("the Observer sees the floor from above, and takes no part", async ({ start, open }) => {
@@ -134,8 +135,10 @@ browserTest("the Observer sees the floor from above, and takes no part", async (
   const { players } = (await server.value("maze.progress")).default;
   assert.deepEqual(
     players.map(({ name }) => name),
-    ["Ada", ""],
+    ["Ada"],
   );
+  await page.getByRole("button", { name: "Observe" }).press("Enter");
+  await scoreboard(page).getByText("Unnamed").waitFor();
   assert.equal((await look(server)).posZ, 0);
 });
 

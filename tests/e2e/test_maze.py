@@ -130,6 +130,13 @@ class Playing(MazeCase):
 
 
 class Resting(MazeCase):
+    def test_a_drawn_map_outlasts_a_crash(self):
+        server = self.start_maze()
+        server.call(SETTINGS + "?game=mine", {"map": "XX"})
+        server.kill()
+        self.server = self.start()
+        self.assertEqual(self.server.call(SETTINGS + "?game=mine")["map"], "XX")
+
     def files(self):
         return {path.name: path.read_bytes() for path in self.data.glob("state.db*") if not path.name.endswith("-shm")}
 
@@ -152,7 +159,7 @@ class Resting(MazeCase):
             offset = time.time() - time.monotonic()
             before = self.files_after_saving()
             Robot(self.server, "Ada").do(forward=3, right=1)
-            self.server.call(SETTINGS, {"wall": "hedge"})
+            self.server.call(SETTINGS, {"wall": "brick"})
             self.server.wait_for_value("maze.progress", {})
             after = self.files_after_saving()
             if abs(time.time() - time.monotonic() - offset) < 0.1:

@@ -1,6 +1,6 @@
 /** The keys and the touch pad. */
 
-import { make } from "./dom.js";
+import { html } from "../../kit.js";
 
 /** @typedef {"move" | "back" | "left" | "right" | "rise" | "sink"} Control */
 
@@ -22,7 +22,11 @@ export class Controls {
   /** @param {() => void} onChange @param {AbortSignal} signal Ends the listening. */
   constructor(onChange, signal) {
     this.#onChange = onChange;
-    this.pad = make("div", { className: "pad" }, ...BUTTONS.map((button) => this.#makeButton(button)));
+    this.pad = html(
+      "div",
+      { class: "pad", "data-repeats": true },
+      ...BUTTONS.map((button) => this.#makeButton(button)),
+    );
     addEventListener("keydown", (event) => this.#press(event), { signal });
     addEventListener("keyup", (event) => this.#release(event.code), { signal });
     addEventListener("blur", () => this.releaseAll(), { signal });
@@ -61,7 +65,7 @@ export class Controls {
 
   /** @param {(typeof BUTTONS)[number]} button */
   #makeButton({ control, label, sign }) {
-    const button = make("button", { className: control, ariaLabel: label, tabIndex: -1 }, `${sign}\ufe0e`);
+    const button = html("button", { class: control, "aria-label": label, tabindex: -1 }, `${sign}\ufe0e`);
     button.onpointerdown = (event) => {
       button.setPointerCapture(event.pointerId);
       this.#hold(event.pointerId, control);

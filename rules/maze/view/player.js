@@ -1,7 +1,10 @@
-/** This browser's player: what is said to the server on their behalf. */
+/** This tab's player: what is said to the server on their behalf. */
 
-import { reasonOf } from "./dom.js";
+import { reasonOf } from "../../kit.js";
+import { OBSERVER, shownName } from "./world.js";
 
+/** @import {PackClient, RequestOptions} from "lamplighter" */
+/** @import {Memory, Tab} from "./memory.js" */
 /** @import {Settings, Setup} from "./world.js" */
 
 export class Player {
@@ -10,37 +13,38 @@ export class Player {
   /** @type {Record<string, number>} */
   #controls = {};
   #isSteering = false;
+  #heardAt = 0;
   #client;
-  #path;
+  #setup;
+  #memory;
   #tell;
 
   /**
-   * @param {import("lamplighter").PackClient} client @param {Setup} setup
-   * @param {(problem: string) => void} tell Is given the outcome of each request that nobody waits for.
+   * @param {PackClient} client @param {Setup} setup @param {Memory} memory
+   * @param {{problem: (text: string) => void, note: (text: string) => void}} tell `problem` is given the outcome of
+   *   each request that nobody waits for.
    */
-  constructor(client, { path }, tell) {
+  constructor(client, setup, memory, tell) {
     this.#client = client;
-    this.#path = path;
+    this.#setup = setup;
+    this.#memory = memory;
     this.#tell = tell;
-    this.name = client.storage.get("name") ?? "";
-    /** Null until a game is known or chosen: a program may have put the player into one already. */
-    this.game = client.storage.get("game");
   }
 
-  /** @param {string} name @param {string | null} game */
+  /** Takes another name or game. The name Observer observes. @param {string} name @param {string} game */
   async become(name, game) {
-    await this.#send("watch", { method: "POST", query: game === null ? { name } : { name, game } });
-    this.name = name;
-    this.#client.storage.set("name", name);
-    if (game !== null) this.#client.storage.set("game", game);
+    await this.#inTurn(() => this.#watch(name === OBSERVER ? { game, isObserving: true } : { name, game }));
+    if (name !== OBSERVER) this.#memory.setUsual(name, game);
   }
 
-  join() {
-    this.report(this.become(this.name, this.game));
+  /** @param {boolean} isObserving */
+  observe(isObserving) {
+    this.report(this.#inTurn(() => this.#watch({ isObserving })));
   }
 
+  /** Keeps the player in their game, or brings them back into it. */
   stay() {
-    this.report(this.#send("watch", { method: "POST", query: { name: this.name } }));
+    return this.report(this.#inTurn(() => this.#watch({}, { stay: 1 })));
   }
 
   /** While one change is on its way, further ones merge. @param {Record<string, number>} controls */
@@ -48,11 +52,17 @@ export class Player {
     this.#controls = controls;
     if (this.#isSteering) return;
     this.#isSteering = true;
+    // After a sleep, steering would start a new player, in place of the one whose progress is waiting.
+    if (Date.now() - this.#heardAt > this.#setup.forget_after / 2) await this.stay();
     for (let sent = null; sent !== this.#controls; ) {
       sent = this.#controls;
-      await this.report(this.#send("maze3D.php", { query: { name: this.name, action: "set", ...sent } }));
+      await this.report(this.#inTurn(() => this.#sendControls()));
     }
     this.#isSteering = false;
+  }
+
+  restart() {
+    return this.#inTurn(() => this.#send("restart", { method: "POST", query: { tab: this.#memory.tab.id } }));
   }
 
   /**
@@ -60,21 +70,52 @@ export class Player {
    * @param {string} game @param {Partial<Settings>} [body] @returns {Promise<Settings>}
    */
   settings(game, body) {
-    return this.#send("settings", { query: { game }, body });
+    return this.#inTurn(() => this.#send("settings", { query: { game }, body }));
+  }
+
+  /** For each known game, who would lose something by its restart. @returns {Promise<Map<string, string[]>>} */
+  async stakes() {
+    return new Map(Object.entries(await this.#inTurn(() => this.#send("stakes", {}))));
   }
 
   /** @param {Promise<unknown>} request */
   report(request) {
     return request.then(
-      () => this.#tell(""),
-      (error) => this.#tell(reasonOf(error)),
+      () => this.#tell.problem(""),
+      (error) => this.#tell.problem(reasonOf(error)),
     );
   }
 
-  /** @param {string} page @param {import("lamplighter").RequestOptions} options */
-  #send(page, options) {
-    const reply = this.#queue.then(() => this.#client.request(`${this.#path}/${page}`, options));
+  /** @param {Partial<Tab>} changes @param {RequestOptions["query"]} [more] */
+  async #watch(changes, more) {
+    const { id, name, game, isObserving } = { ...this.#memory.tab, ...changes };
+    const query = { tab: id, name: isObserving ? OBSERVER : name, ...(game !== null && { game }), ...more };
+    /** @type {{name: string, game: string}} */
+    const given = await this.#send("watch", { method: "POST", query });
+    this.#heardAt = Date.now();
+    this.#memory.keep({ name: isObserving ? name : given.name, game: given.game, isObserving });
+    if (given.name !== query.name) {
+      this.#tell.note(`${shownName(name)} is playing in another tab or browser, so you are ${given.name}.`);
+    } else if (!more) {
+      this.#tell.note("");
+    }
+  }
+
+  async #sendControls() {
+    const { name, game, isObserving } = this.#memory.tab;
+    if (isObserving || game === null) return;
+    await this.#send("maze3D.php", { query: { name, game, action: "set", ...this.#controls } });
+  }
+
+  /** @template Reply @param {() => Promise<Reply>} work Begins when all earlier work has ended. */
+  #inTurn(work) {
+    const reply = this.#queue.then(work);
     this.#queue = reply.catch(() => null);
     return reply;
+  }
+
+  /** @param {string} page @param {RequestOptions} options */
+  #send(page, options) {
+    return this.#client.request(`${this.#setup.path}/${page}`, options);
   }
 }

@@ -1,6 +1,6 @@
 /** The objective, and how each player is doing. */
 
-import { make } from "./dom.js";
+import { html, setText } from "../../kit.js";
 import { colourOf, shownName } from "./world.js";
 
 /** @import {Score, Standings} from "./world.js" */
@@ -22,10 +22,9 @@ function timerOf({ started, finished }, now) {
 }
 
 /** How far the objective has come, for this player. @param {Standings} standings @param {Score | undefined} own */
-function summarise({ objective, goal, players }, own) {
+function summarise({ objective, goal, killed, players }, own) {
   if (objective === "hunt_yetis") {
-    const done = players.reduce((sum, { count }) => sum + count, 0);
-    return { text: goal ? `${done} of ${goal} Yetis` : "This map has no Yetis", done };
+    return { text: goal ? `${killed} of ${goal} Yetis` : "No Yeti is within reach", done: killed };
   }
   if (objective === "tag") {
     const it = players.find(({ state }) => state === "TagIt");
@@ -38,44 +37,42 @@ function summarise({ objective, goal, players }, own) {
 }
 
 export class Scoreboard {
-  element = make("section", { className: "card scoreboard", ariaLabel: "Objective", hidden: true });
+  element = html("section", { class: "card scoreboard", "aria-label": "Objective", hidden: true });
   /** @type {{timer: HTMLElement, score: Score}[]} */
   #timers = [];
 
-  /** @param {Standings} standings @param {number} ownNumber */
+  /** @param {Standings | null} standings Null while the game has no players. @param {number} [ownNumber] */
   show(standings, ownNumber) {
+    this.element.hidden = !standings;
+    if (!standings) return;
     const { objective, goal, players } = standings;
     const own = players.find(({ number }) => number === ownNumber);
     const { text, done } = summarise(standings, own);
     const ranked = [...players].sort((one, other) => other.count - one.count);
     const shown = ranked.filter((score, rank) => rank < MOST_ROWS || score === own);
     this.#timers = [];
-    this.element.hidden = false;
     this.element.dataset.state = own?.state ?? "";
     this.element.replaceChildren(
-      make("h2", {}, OBJECTIVES[objective]),
-      make("p", {}, own?.state === "Done" ? `Done! ${text}` : text),
-      goal && done !== undefined ? make("progress", { max: goal, value: done, ariaLabel: "Progress" }) : "",
-      make("ol", {}, ...shown.map((score) => this.#makeRow(score, objective, score === own))),
-      shown.length < players.length ? make("small", {}, `and ${players.length - shown.length} more`) : "",
+      html("h2", {}, OBJECTIVES[objective]),
+      html("p", {}, own?.state === "Done" && goal ? `Done! ${text}` : text),
+      goal && done !== undefined ? html("progress", { max: goal, value: done, "aria-label": "Progress" }) : "",
+      html("ol", {}, ...shown.map((score) => this.#makeRow(score, objective, score === own))),
+      shown.length < players.length ? html("small", {}, `and ${players.length - shown.length} more`) : "",
     );
   }
 
   /** @param {number} now */
   tick(now) {
-    for (const { timer, score } of this.#timers) {
-      const text = timerOf(score, now);
-      if (timer.textContent !== text) timer.textContent = text;
-    }
+    for (const { timer, score } of this.#timers) setText(timer, timerOf(score, now));
   }
 
   /** @param {Score} score @param {string} objective @param {boolean} isOwn */
   #makeRow(score, objective, isOwn) {
-    const swatch = make("i");
+    const swatch = html("i");
     swatch.style.background = colourOf(score.number);
-    const timer = make("time");
+    const timer = html("time");
     if (objective !== "none") this.#timers.push({ timer, score });
-    const count = make("b", {}, objective === "avoid_yetis" ? "" : String(score.count));
-    return make("li", { className: isOwn ? "own" : "" }, swatch, make("span", {}, shownName(score.name)), count, timer);
+    const count = html("b", {}, objective === "avoid_yetis" ? "" : String(score.count));
+    return html("li", { class: isOwn ? "own" : "" }, swatch, html("span", {}, shownName(score.name)), count, timer);
   }
 }

@@ -1,10 +1,15 @@
 /** Paints the surfaces that the settings can name. Each covers one cell, and tiles. */
 
-import { makePen } from "./dom.js";
+import { html } from "../../kit.js";
 
 const SIZE = 512;
 
 /** @typedef {CanvasRenderingContext2D} Pen @typedef {(low: number, high: number) => number} Chance */
+
+/** Draws on a new canvas. @param {number} width @param {number} height */
+export function makePen(width, height) {
+  return /** @type {Pen} */ (html("canvas", { width, height }).getContext("2d"));
+}
 
 /** The same numbers each time, so that a wall keeps its looks. @returns {Chance} */
 function seededChance() {

@@ -1,107 +1,116 @@
 /** The maze's page. It only draws what the feeds say and sends the keys; the world is in the pack's rules. */
 
+import { ask, button, html, ignoreSecondTaps, refill, setText, WATCH_ONLY } from "../../kit.js";
 import { Controls } from "./controls.js";
-import { make } from "./dom.js";
 import { Flight } from "./flight.js";
+import { Memory } from "./memory.js";
 import { drawPlan } from "./plan.js";
 import { Player } from "./player.js";
 import { Scene } from "./scene.js";
 import { Scoreboard } from "./scoreboard.js";
 import { SettingsPanel } from "./settings.js";
-import { Crowd, Maze, OBSERVER, shownName } from "./world.js";
+import { Crowd, Maze, OBSERVER, shownName, whoLoses } from "./world.js";
 
 /** @import {PackClient} from "lamplighter" */
-/** @import {Body, Frame, Setup, Standings, World} from "./world.js" */
+/** @import {Bodies, Frame, Setup, Standings, World} from "./world.js" */
 
 const IS_TOUCH = matchMedia("(pointer: coarse)").matches;
-const WALKING = IS_TOUCH ? "Hold the arrows to walk and turn." : "Walk with the arrow keys or W A S D.";
 const HINTS = {
-  walking: WALKING,
+  walking: IS_TOUCH ? "Hold the arrows to walk and turn." : "Walk with the arrow keys or W A S D.",
   flying: IS_TOUCH
     ? "Hold the arrows to fly, + and − to rise and sink, and drag to look."
     : "Fly with the arrow keys, rise and sink with E and Q, and drag to look.",
-  flat: `This browser has no WebGL, so here is the map. ${WALKING}`,
+  flat: "This browser has no WebGL, so here is the map.",
 };
+const STARTED_AGAIN = "The game has started again.";
+const PLAYED_TOGETHER = ["tag", "hunt_yetis"];
 
 class Page {
+  /**
+   * The feeds have a screen for each tab of this browser, or for each game if it has no tab in the maze.
+   * @type {{worlds: Record<string, World>, figures: Record<string, Bodies>, scoreboards: Record<string, Standings>}}
+   */
+  #screens = { worlds: {}, figures: {}, scoreboards: {} };
+  #screen = "";
   /** @type {World | null} */ #world = null;
   /** @type {Standings | null} */ #standings = null;
   /** @type {boolean[]} */ #lit = [];
   /** @type {Set<string>} */ #visited = new Set();
+  /** What has been built, and how far the player had come in it. */
+  #place = { settings: "", game: "", cells: 0 };
   #maze = new Maze("");
   #robots = new Crowd();
   #yetis = new Crowd();
   #scoreboard = new Scoreboard();
-  #plan = make("canvas", { className: "card plan", role: "img", ariaLabel: "Map" });
-  #who = make("p", { className: "who" });
-  #hint = make("small");
-  #problem = make("p", { className: "card problem", role: "alert" });
-  #observe = make("button", { onclick: () => this.#toggleObserver() }, "Observe");
-  #enlarge = make("button", { onclick: () => this.#showMap(!this.#isMapLarge) }, "Map");
+  #plan = html("canvas", { class: "card plan", role: "img", "aria-label": "Map" });
+  #who = html("p", { class: "who" });
+  #games = html("select", { "aria-label": "Game", change: () => this.#watchGame() });
+  #note = html("p", { class: "note", role: "status" });
+  #hint = html("small");
+  #problem = html("p", { class: "card problem", role: "alert" });
+  #observe = button("Observe", () => this.#toggleObserver());
+  #enlarge = button("Map", () => this.#showMap(!this.#isMapLarge));
+  #restart = button("Restart", () => this.#player.report(this.#askToRestart()), { disabled: true });
   #isMapLarge = false;
+  #isAsking = false;
+  #view;
   #client;
+  #canPlay;
   #canvas;
   #scene;
   #flight;
   #controls;
+  #memory;
   #player;
   #stage;
   #settings;
 
   /**
-   * @param {PackClient} client @param {Setup} setup @param {HTMLCanvasElement} canvas @param {Scene | null} scene
-   * @param {AbortSignal} signal Stops the page.
+   * @param {HTMLElement} view @param {PackClient} client @param {Setup} setup @param {HTMLCanvasElement} canvas
+   * @param {Scene | null} scene @param {AbortSignal} signal Stops the page.
    */
-  constructor(client, setup, canvas, scene, signal) {
+  constructor(view, client, setup, canvas, scene, signal) {
+    this.#view = view;
     this.#client = client;
+    this.#canPlay = client.permission !== "read";
     this.#canvas = canvas;
     this.#scene = scene;
     this.#flight = new Flight(canvas);
     this.#controls = new Controls(() => this.#steer(), signal);
-    const player = new Player(client, setup, (problem) => this.#problem.replaceChildren(problem));
-    this.#player = player;
-    this.#settings = new SettingsPanel(
-      setup,
-      (game) => player.settings(game),
-      async ({ name, game }, edited) => {
-        if (edited) await player.settings(game, edited);
-        await player.become(name, game);
-      },
-    );
+    this.#memory = new Memory(client, signal);
+    this.#player = new Player(client, setup, this.#memory, {
+      problem: (text) => setText(this.#problem, text),
+      note: (text) => setText(this.#note, text),
+    });
+    this.#settings = new SettingsPanel(setup, this.#player, this.#memory, view);
     const overlays = [this.#plan, this.#scoreboard.element, this.#controls.pad, this.#problem];
-    this.#stage = make("div", { className: "stage" }, canvas, ...overlays);
-    const restart = () => player.report(player.settings(player.game ?? "", {}));
-    const openSettings = () =>
-      this.#settings.open({ name: player.name, game: player.game ?? "" }, this.#world?.settings ?? setup.defaults);
-    const buttons = [
-      this.#observe,
-      this.#enlarge,
-      make("button", { onclick: restart }, "Restart"),
-      make("button", { onclick: openSettings }, "Settings"),
-    ];
-    this.parts = [make("header", {}, this.#who, ...buttons), this.#stage, this.#hint, this.#settings.element];
+    this.#stage = html("div", { class: "stage" }, canvas, ...overlays);
+    const openSettings = button("Settings", () => this.#settings.open(this.#world?.settings ?? setup.defaults));
+    const buttons = this.#canPlay ? [this.#observe, this.#enlarge, this.#restart, openSettings] : [this.#enlarge];
+    const header = html("header", {}, this.#who, ...buttons);
+    this.parts = [header, this.#note, this.#stage, this.#hint, this.#settings.element];
     this.#enlarge.hidden = !scene;
     this.#showMap(!scene);
     this.#follow();
 
-    const staying = setInterval(
-      () => (this.#world ? player.stay() : player.join()),
-      Math.min(setup.forget_after / 3, 20_000),
-    );
     addEventListener("pagehide", () => this.#controls.releaseAll(), { signal });
     signal.addEventListener("abort", () => {
-      clearInterval(staying);
       this.#controls.releaseAll();
       scene?.dispose();
     });
-    player.join();
+    if (this.#canPlay) {
+      this.#keepPlaying(setup, signal);
+    } else {
+      this.#note.textContent = WATCH_ONLY;
+      this.#who.append("Watching the game ", this.#games);
+    }
   }
 
   /** @param {number} elapsed Milliseconds since the last frame. */
   draw(elapsed) {
     if (!this.#world) return;
     const now = this.#client.now();
-    const ownNumber = this.#world.player.number;
+    const ownNumber = this.#ownNumber;
     const scores = new Map(this.#standings?.players.map((score) => [score.number, score]));
     const robots = this.#robots.figures(now, elapsed).map((robot) => ({
       ...robot,
@@ -125,20 +134,34 @@ class Page {
     this.#scoreboard.tick(now);
   }
 
+  get #ownNumber() {
+    return this.#canPlay ? this.#world?.player?.number : undefined;
+  }
+
   get #isObserver() {
-    return this.#world?.player.name === OBSERVER;
+    return !this.#canPlay || this.#world?.player?.name === OBSERVER;
+  }
+
+  /** @param {Setup} setup @param {AbortSignal} signal */
+  #keepPlaying(setup, signal) {
+    const staying = setInterval(() => this.#player.stay(), Math.min(setup.forget_after / 3, 20_000));
+    signal.addEventListener("abort", () => clearInterval(staying));
+    // A feed calls now, and after each outage.
+    this.#client.feed("setup", () => this.#player.stay());
   }
 
   #follow() {
     const client = this.#client;
-    client.feed("world", (/** @type {World | null} */ world) => this.#enter(world));
-    client.feed("bodies", (/** @type {{robots: Body[], yetis: Body[]} | null} */ bodies) => {
-      this.#robots.update(bodies?.robots ?? [], client.now());
-      this.#yetis.update(bodies?.yetis ?? [], client.now());
+    client.feed("worlds", (worlds) => {
+      this.#screens.worlds = worlds ?? {};
+      this.#showScreen();
     });
-    client.feed("standings", (/** @type {Standings | null} */ standings) => {
-      this.#standings = standings;
-      this.#visited = new Set(standings?.visited);
+    client.feed("figures", (figures) => {
+      this.#screens.figures = figures ?? {};
+      this.#showBodies();
+    });
+    client.feed("scoreboards", (scoreboards) => {
+      this.#screens.scoreboards = scoreboards ?? {};
       this.#showStandings();
     });
     client.feed("lit", (/** @type {boolean[]} */ lit) => {
@@ -146,31 +169,73 @@ class Page {
     });
   }
 
-  /** @param {World | null} world Null when the server has forgotten the player, as after a restart. */
-  #enter(world) {
+  #watchGame() {
+    this.#memory.keep({ game: this.#games.value });
+    this.#showScreen();
+  }
+
+  /** Whoever can only watch sees the game that they chose while it lasts, and otherwise any. */
+  #screenToWatch() {
+    const screens = Object.entries(this.#screens.worlds);
+    const games = [...new Set(screens.map(([, { game }]) => game))];
+    const [screen, world] = screens.find(([, { game }]) => game === this.#memory.tab.game) ?? screens[0] ?? [""];
+    refill(this.#games, games, () => games.map((game) => new Option(game, game)));
+    this.#games.value = world?.game ?? "";
+    return screen;
+  }
+
+  #showScreen() {
     const before = this.#world;
-    this.#world = world;
-    if (!world) {
-      if (before) this.#player.join();
-      return;
-    }
-    const { player, settings } = world;
-    this.#player.game = player.game;
-    if (JSON.stringify(settings) !== JSON.stringify(before?.settings)) {
+    const screen = this.#canPlay ? this.#memory.tab.id : this.#screenToWatch();
+    const isAnother = screen !== this.#screen;
+    this.#screen = screen;
+    this.#world = this.#screens.worlds[screen] ?? null;
+    if (this.#world) this.#enter(this.#world);
+    // The server has let the player go, as after a sleep or a restart.
+    else if (before && this.#canPlay) this.#player.stay();
+    if (isAnother) this.#showBodies();
+    this.#showStandings();
+  }
+
+  /** @param {World} world */
+  #enter({ game, player, settings }) {
+    const built = JSON.stringify(settings);
+    if (built !== this.#place.settings) {
       this.#maze = new Maze(settings.map);
       this.#scene?.build(this.#maze, settings, (file) => this.#client.url(file));
       this.#stage.style.setProperty("--shape", String((this.#maze.width + 1) / (this.#maze.depth + 1)));
     }
-    this.#flight.survey(this.#maze, this.#canvas.clientWidth / (this.#canvas.clientHeight || 1));
-    this.#who.replaceChildren(make("b", {}, shownName(player.name)), " in the game ", make("b", {}, player.game));
+    if (built !== this.#place.settings || !this.#stage.classList.contains("flying")) {
+      this.#flight.survey(this.#maze, this.#canvas.clientWidth / (this.#canvas.clientHeight || 1));
+    }
+    this.#place = { settings: built, game, cells: game === this.#place.game ? this.#place.cells : 0 };
+    if (player && this.#canPlay) {
+      this.#memory.keep({ game });
+      this.#who.replaceChildren(html("b", {}, shownName(player.name)), " in the game ", html("b", {}, game));
+    }
     this.#observe.ariaPressed = String(this.#isObserver);
+    this.#restart.disabled = this.#isObserver;
     this.#stage.classList.toggle("flying", this.#isObserver);
-    this.#hint.textContent = HINTS[!this.#scene ? "flat" : this.#isObserver ? "flying" : "walking"];
-    this.#showStandings();
+    const hint = this.#isObserver ? HINTS.flying : HINTS.walking;
+    this.#hint.textContent = this.#scene ? hint : `${HINTS.flat} ${this.#isObserver ? "" : hint}`;
+  }
+
+  #showBodies() {
+    const bodies = this.#screens.figures[this.#screen];
+    this.#robots.update(bodies?.robots ?? [], this.#client.now());
+    this.#yetis.update(bodies?.yetis ?? [], this.#client.now());
   }
 
   #showStandings() {
-    if (this.#standings && this.#world) this.#scoreboard.show(this.#standings, this.#world.player.number);
+    this.#standings = this.#screens.scoreboards[this.#screen] ?? null;
+    this.#visited = new Set(this.#standings?.visited);
+    const ownNumber = this.#ownNumber;
+    this.#scoreboard.show(this.#standings, ownNumber);
+    if (!this.#standings?.players.some(({ number }) => number === ownNumber)) return;
+    // The server was restarted, or somebody else has restarted the game.
+    if (this.#visited.size === 1 && this.#place.cells > 1) setText(this.#note, STARTED_AGAIN);
+    if (this.#visited.size > 1 && this.#note.textContent === STARTED_AGAIN) setText(this.#note, "");
+    this.#place.cells = this.#visited.size;
   }
 
   /** @param {boolean} isLarge */
@@ -187,11 +252,22 @@ class Page {
   }
 
   #toggleObserver() {
-    const { storage } = this.#client;
     this.#controls.releaseAll();
-    if (!this.#isObserver) storage.set("walker", this.#player.name);
-    const name = this.#isObserver ? (storage.get("walker") ?? "") : OBSERVER;
-    this.#player.report(this.#player.become(name, this.#player.game));
+    this.#player.observe(!this.#isObserver);
+  }
+
+  async #askToRestart() {
+    if (!this.#world || this.#isAsking) return;
+    const { game, settings } = this.#world;
+    this.#isAsking = true;
+    try {
+      const question = PLAYED_TOGETHER.includes(settings.objective)
+        ? `Start the game again for everybody? ${whoLoses((await this.#player.stakes()).get(game) ?? [])}`
+        : "Start again from the first cell? Your progress will be lost, and nobody else's.";
+      if (await ask(this.#view, question.trim(), "Restart")) await this.#player.restart();
+    } finally {
+      this.#isAsking = false;
+    }
   }
 }
 
@@ -199,13 +275,14 @@ class Page {
 export default async function mount(element, client) {
   /** @type {Setup} */
   const setup = await new Promise((resolve) => client.feed("setup", resolve));
-  const canvas = make("canvas", { className: "scene", role: "img", ariaLabel: "The maze" });
+  const canvas = html("canvas", { class: "scene", role: "img", "aria-label": "The maze" });
   const context = canvas.getContext("webgl2", { alpha: false });
   const scene = context && new Scene(await client.library("three"), canvas, context);
   const leaving = new AbortController();
-  const page = new Page(client, setup, canvas, scene, leaving.signal);
+  const page = new Page(element, client, setup, canvas, scene, leaving.signal);
   element.className = "maze";
-  element.append(make("h1", {}, "Maze"), ...page.parts);
+  ignoreSecondTaps(element);
+  element.append(html("h1", {}, "Maze"), ...page.parts);
 
   let drawn = performance.now();
   requestAnimationFrame(function onFrame(now) {

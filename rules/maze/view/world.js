@@ -4,13 +4,14 @@
  * @typedef {{map: string, speed: number, max_frequency: number, objective: string,
  *   wall: string, floor: string, ceiling: string}} Settings
  * @typedef {{path: string, defaults: Settings, textures: string[], forget_after: number}} Setup
- * @typedef {{player: {name: string, game: string, number: number}, settings: Settings}} World
+ * @typedef {{game: string, player: {name: string, game: string, number: number} | null, settings: Settings}} World
  * @typedef {{x: number, z: number, angle: number}} Pose
  * @typedef {[since: number, until: number, x: number, z: number, turn: number]} Leg
  * @typedef {Pose & {number: number, leg: Leg | null}} Body
+ * @typedef {{robots: Body[], yetis: Body[]}} Bodies
  * @typedef {{name: string, number: number, state: string, count: number,
  *   started: number | null, finished: number | null}} Score
- * @typedef {{objective: string, goal: number | null, players: Score[], visited: string[]}} Standings
+ * @typedef {{objective: string, goal: number | null, killed: number, players: Score[], visited: string[]}} Standings
  * @typedef {Pose & {height: number, pitch: number}} Eye
  * @typedef {Pose & {number: number, isWalking: boolean}} Figure
  * @typedef {Figure & {name: string, isIt: boolean, isOwn: boolean}} RobotFigure
@@ -53,6 +54,13 @@ export function colourOf(number) {
 /** @param {string} name */
 export function shownName(name) {
   return name || "Unnamed";
+}
+
+/** Says who would lose their progress, or nothing. @param {string[]} names */
+export function whoLoses(names) {
+  if (names.length === 0) return "";
+  const shown = names.length > 5 ? [...names.slice(0, 4), `${names.length - 4} others`] : names;
+  return `The progress of ${new Intl.ListFormat("en-GB").format(shown.map(shownName))} will be lost.`;
 }
 
 /** @param {Body} body @param {number} time @returns {Pose} */
