@@ -39,6 +39,7 @@ const orders = {
   "/command": ({ name, endpoint, cluster, command, payload }) =>
     radio.endpoint(name, endpoint).command(cluster, command, payload),
   "/data_points": ({ name, values }) => radio.endpoint(name).reportDataPoints(values),
+  "/announce": ({ name }) => radio.announce(name),
   "/behave": ({ name, traits }) => radio.behave(name, traits),
 };
 

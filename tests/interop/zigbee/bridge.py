@@ -179,15 +179,27 @@ class Bridge(peers.Process):
         self._order("/data_points", name=name, values=values)
         self.request("health_check")
 
-    def behave(self, name, quiet=False, paused=False, jammed=False, unreachable=False):
+    def announce(self, name):
+        """The device says that it is on the network, as it does when it gets power."""
+        self._order("/announce", name=name)
+        self.request("health_check")
+
+    def attribute(self, name, cluster, attribute):
+        """What the device itself has at its first endpoint, whatever the bridge believes."""
+        network = json.loads((self.folder / "network.json").read_text())
+        device, = (each for each in network["devices"] if each["name"] == name)
+        return device["endpoints"][str(self._devices[name].endpoints[0])]["attributes"][cluster][attribute]
+
+    def behave(self, name, quiet=False, paused=False, jammed=False, unreachable=False, no_route=False):
         """Sets all of a device's traits, so with none it is well again.
 
         quiet: it obeys, but does not report the attributes that change, as if reporting were not configured.
         paused: it acknowledges and answers reads, but acts or moves on only when this ends.
         jammed: a lock ends up neither locked nor unlocked.
         unreachable: frames are lost, and the bridge gives up on each after its own time-out, usually 10 s.
+        no_route: frames are lost too, but the radio says so at once.
         """
-        traits = {"quiet": quiet, "paused": paused, "jammed": jammed, "unreachable": unreachable}
+        traits = {"quiet": quiet, "paused": paused, "jammed": jammed, "unreachable": unreachable, "no_route": no_route}
         self._order("/behave", name=name, traits=traits)
 
     def frames(self, name, endpoint=None, reads=False):

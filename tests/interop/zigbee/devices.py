@@ -34,7 +34,8 @@ class Device:
 
 
 _OFF = {"genOnOff": {"onOff": 0}}
-_DIMMABLE = {**_OFF, "genLevelCtrl": {"currentLevel": 254}}
+# The bridge pings a device by reading `zclVersion`.
+_DIMMABLE = {**_OFF, "genBasic": {"zclVersion": 3}, "genLevelCtrl": {"currentLevel": 254}}
 _WHITES = {"colorMode": 2, "colorTemperature": 370}
 
 PLUG = Device("TRADFRI control outlet", "IKEA of Sweden", "relay", _OFF, mains=True)

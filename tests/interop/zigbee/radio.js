@@ -11,7 +11,7 @@ import { decodeDataPoint, encodeDataPoint } from "./data-points.js";
 import { firmwares } from "./firmwares.js";
 import { load } from "./installed.js";
 
-const { Zcl } = load("zigbee-herdsman");
+const { Zcl, Zdo } = load("zigbee-herdsman");
 const { Adapter } = load("zigbee-herdsman/dist/adapter/adapter");
 const { Device, Group } = load("zigbee-herdsman/dist/controller/model");
 
@@ -22,7 +22,8 @@ const HOUSEKEEPING = new Set(["defaultRsp", "mcuSyncTime", "mcuGatewayConnection
 
 /**
  * @typedef {Record<string, any>} Values
- * @typedef {{quiet?: boolean, paused?: boolean, jammed?: boolean, unreachable?: boolean}} Traits See `Bridge.behave`.
+ * @typedef {Partial<Record<"quiet" | "paused" | "jammed" | "unreachable" | "no_route", boolean>>} Traits
+ *   See `Bridge.behave`.
  * @typedef {object} Memory What one endpoint remembers.
  * @property {Record<string, Values>} attributes By cluster.
  * @property {Record<string, Record<string, Values>>} scenes Attributes, by "group/scene".
@@ -297,6 +298,18 @@ export class Radio extends EventEmitter {
     this.#paused.delete(device);
   }
 
+  /**
+   * Has a device say that it is on the network, as it does when it gets power.
+   * @param {string} name
+   */
+  announce(name) {
+    const { ieee, address } = this.endpoint(name).device;
+    this.emit("zdoResponse", Zdo.ClusterId.END_DEVICE_ANNOUNCE, [
+      Zdo.Status.SUCCESS,
+      { eui64: ieee, nwkAddress: address },
+    ]);
+  }
+
   save() {
     const file = path.join(this.#folder, "network.json");
     writeFileSync(`${file}.new`, JSON.stringify(this.#network));
@@ -363,6 +376,7 @@ export class Radio extends EventEmitter {
   async sendZclFrameToEndpoint(ieee, address, id, frame, timeout) {
     const endpoint = this.#endpointAt(ieee, id);
     this.#record(endpoint.device.name, id, frame, endpoint.describe(frame));
+    if (endpoint.device.traits.no_route) throw new Error("Data request failed with error: 'NWK_NO_ROUTE' (0xcd)");
     if (endpoint.device.traits.unreachable) {
       await sleep(timeout);
       const { cluster, command, header } = frame;
@@ -389,7 +403,7 @@ export class Radio extends EventEmitter {
     this.#record(this.#network.groups[id] ?? String(id), null, frame, members[0]?.describe(frame) ?? frame.payload);
     await this.track(async () => {
       await sleep(LATENCY);
-      for (const member of members.filter((each) => !each.device.traits.unreachable)) {
+      for (const member of members.filter(({ device: { traits } }) => !traits.unreachable && !traits.no_route)) {
         member.obey(frame);
         if (frame.header.isGlobal && frame.command.name === "read") member.answer(frame);
       }
