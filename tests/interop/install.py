@@ -1,7 +1,8 @@
 """Installs the real peers of the interop tests into a cache: Home Assistant and pyvera from PyPI, zigbee2mqtt from npm.
 
 Run it with any Python 3, and with `home-assistant` or `zigbee2mqtt` to install only that. It does nothing when the
-cache already holds what is pinned here.
+cache already holds what is pinned here. Home Assistant comes with its front end, home-assistant-frontend, at the
+version that the manifest of its `frontend` integration pins.
 """
 
 import fcntl

@@ -6,6 +6,7 @@ import http.client
 import json
 import os
 import pathlib
+import re
 import shutil
 import signal
 import socket
@@ -207,11 +208,15 @@ class HomeAssistant(Process):
         self.url = f"http://127.0.0.1:{port}"
         self.token = None
         shutil.copytree(configuration, folder, dirs_exist_ok=True)
-        # An `http:` section in YAML is only a trial, which is undone after five minutes.
         (folder / ".storage").mkdir()
-        (folder / ".storage/http").write_text(json.dumps({
-            "version": 1, "minor_version": 1, "key": "http",
-            "data": {"server_host": ["127.0.0.1"], "server_port": port}}))
+        # An `http:` section in YAML is only a trial, which is undone after five minutes.
+        self._store("http", 1, {"server_host": ["127.0.0.1"], "server_port": port})
+        # These steps only add integrations that need the internet, but until they are done no dashboard is shown.
+        self._store("onboarding", 4, {"done": ["core_config", "analytics", "integration"]})
+
+    def _store(self, key, version, data):
+        (self.folder / ".storage" / key).write_text(
+            json.dumps({"version": version, "minor_version": 1, "key": key, "data": data}))
 
     def start(self):
         """Returns when every integration has loaded. The first start makes the owner, and `token`."""
@@ -224,7 +229,6 @@ class HomeAssistant(Process):
             raise AssertionError(f"Home Assistant is in recovery mode:\n{self.log}")
 
     def _onboard(self):
-        # The later steps of onboarding only add integrations that need the internet.
         self.token = self._long_lived_token(self.rest("/api/onboarding/users", {
             "name": "Owner", "username": "owner", "password": "test-password", "client_id": f"{self.url}/",
             "language": "en"})["auth_code"])
@@ -268,6 +272,13 @@ class HomeAssistant(Process):
         if status not in (200, 201):
             raise Refused(f"{path} gave {status}: {text}")
         return json.loads(text)
+
+    def browse(self, script, **environment):
+        """Runs a file of this folder that holds one browser test, which must pass. See hass.mjs."""
+        done = subprocess.run(["node", HERE / script], capture_output=True, text=True,
+                              env={**os.environ, "HASS_URL": self.url, "HASS_TOKEN": self.token, **environment})
+        if done.returncode != 0 or not re.search(r"\bpass 1\b", done.stdout):
+            raise AssertionError(done.stdout + done.stderr)
 
     def session(self):
         return Session(self.port, self.token)

@@ -1,11 +1,9 @@
 """Import, back-test, shadow and take-over from the command line, against a real Home Assistant and its recorder."""
 
 import contextlib
-import os
 import sqlite3
-import subprocess
 
-import peers
+import peers  # noqa: F401 (puts the harness on the path, so it comes first)
 from harness import wait_until
 from moving_case import MovingCase
 
@@ -180,13 +178,7 @@ class Handover(MovingCase):
 
 class Page(MovingCase):
     def test_the_page_leads_through_all_steps(self):
-        self.drive("moving_page.mjs")
+        self.hass.browse("moving_page.mjs")
 
     def test_set_up_leads_to_a_first_rule(self):
-        self.drive("setup_page.mjs")
-
-    def drive(self, script):
-        done = subprocess.run(["node", peers.HERE / script], capture_output=True, text=True,
-                              env={**os.environ, "HASS_URL": self.hass.url, "HASS_TOKEN": self.hass.token})
-        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-        self.assertRegex(done.stdout, r"\bpass 1\b")
+        self.hass.browse("setup_page.mjs")

@@ -31,6 +31,15 @@ scenarios:
       - set: {hint: on}
       - expect: {game.moves: 1}
 
+  - name: undo takes back a move, and does nothing if there is none
+    steps:
+      - set: {LightsOutGame: "load:100101010"}
+      - set: {hint: on}
+      - set: {undo: on}
+      - expect: {game.moves: 0, sum(game.cells): 4}
+      - set: {undo: on}
+      - expect: {game.moves: 0, sum(game.cells): 4}
+
   - name: a win is announced in Home Assistant
     steps:
       - set: {LightsOutGame: "load:100101010"}

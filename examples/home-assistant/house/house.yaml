@@ -14,6 +14,7 @@ switches:
   # These reach Home Assistant through the broker, as does the game.
   new_game: {kind: button, name: New game}
   hint: {kind: button, name: Hint}
+  undo: {kind: button, name: Undo}
 
 packs:
   game: {use: lights_out, with: {rows: 3, columns: 3}}
@@ -37,6 +38,12 @@ rules:
     if: game.status == "playing"
     then:
       - set: {LightsOutGame: hint}
+
+  take_back:
+    on: {reported: undo}
+    if: game.can_undo
+    then:
+      - set: {LightsOutGame: undo}
 
   congratulate:
     when: game.status == "won"

@@ -7,5 +7,5 @@ adapters:
     type: mqtt
     url: mqtt://homeassistant.local:1883
     discovery: true
-    expose: [game.cells, new_game, hint]
+    expose: [game.cells, new_game, hint, undo]
     read_only: [game.status, game.moves]
