@@ -1,83 +1,114 @@
-# The routes that gather a table and break it up. Each answers with the table as its caller may see it.
+# How a table gathers and breaks up. Each route answers with the table as its caller may see it.
 
 constants:
   bot_names: [Altair, Vega, Rigel, Mira, Deneb, Spica]
 
-rules:
-  look:
-    on: {request: "${{ path }}", method: GET}
-    then:
-      - respond: "${{ merge(table(trigger.viewer), {board: board(trigger.viewer)}) }}"
+conditions:
+  table_is_full: len(seats) == 6
+  lobby_is_stale:
+    test: phase == "lobby" and len(seats) > 0
+    for: {at_least: "${{ lobby_time }}", restart_on: {changed: seats}}
 
+rules:
   join:
     on: {request: "${{ path }}/join", method: POST}
     then:
-      - script: |
-          local given = body_of(trigger);
-          local name = typeof(given.name) == "string" ? trim(given.name) : "";
-          need_a_free_seat();
-          need(len(name) > 0 and len(name) <= 16 and match(name, "[\\x00-\\x1f]") == null,
-               "Give a name of 1 to 16 characters, on one line.");
-          need(not is_taken(name), name + " has a seat already.");
-          push(seats, {name: name, viewer: trigger.viewer, bot: null, ready: false, idle: 0})
+      - run: need_a_viewer
+      - run: need_a_free_seat
+      - run: need_a_name
+      - let: {name: name_in(trigger)}
+      - if: seat_named(name) != null
+        then: [refuse: "${{ name }} has a seat already."]
+      - script: push(seats, new_person(name, trigger.viewer))
       - respond: ${{ table(trigger.viewer) }}
 
   add_bot:
     on: {request: "${{ path }}/bot", method: POST}
     then:
-      - script: |
-          local level = body_of(trigger).level ?? "adept";
-          need_a_free_seat();
-          need(contains(["novice", "adept"], level), "A bot's level is novice or adept.");
-          seat_a_bot(level)
+      - run: need_a_viewer
+      - run: need_a_free_seat
+      - let: {level: 'body_of(trigger).level ?? "adept"'}
+      - if: not contains(["novice", "adept"], level)
+        then: [refuse: A bot's level is novice or adept.]
+      - script: push(seats, new_bot(level))
       - respond: ${{ table(trigger.viewer) }}
 
-  # In the lobby the seat goes, and anybody may remove a bot. In a game a bot takes the seat over.
+  # In the lobby the seat goes. A player may remove any, so that nobody waits for somebody who has gone. An onlooker
+  # may remove a bot, or make room at a full table. In a game, only its holder gives a seat up, and a bot takes it.
   leave:
     on: {request: "${{ path }}/leave", method: POST}
     then:
-      - script: |
-          local seat = body_of(trigger).seat ?? seats_of(trigger.viewer)[0];
-          local bots = each player, number in seats with player.bot != null: number;
-          if phase != "lobby" or not contains(bots, seat) then need_to_hold(trigger.viewer, seat) endif;
-          if phase == "lobby" then remove(seats, seat) else change_seat(seat, {viewer: null, bot: "adept"}) endif
+      - run: need_a_viewer
+      - if: body_of(trigger).name != null
+        then:
+          - run: need_a_name
+          - if: seat_in(trigger) == null
+            then: [refuse: "${{ name_in(trigger) }} has no seat."]
+      - let:
+          held: seats_of(trigger.viewer)
+          seat: seat_in(trigger) ?? mover_in(trigger)
+          removable: "each player, place in seats with len(held) > 0 or player.bot != null or table_is_full: place"
+      - choose:
+          - if: phase == "lobby" and contains(removable, seat)
+            then: [script: "remove(seats, seat)"]
+          - if: not contains(held, seat)
+            then: [run: need_a_seat, refuse: That seat is not yours.]
+          - if: len(held) > 1 and seat_in(trigger) == null and table(trigger.viewer).hand == null
+            then: [refuse: You hold several seats. Say which one you leave.]
+        else:
+          - script: seats[seat].viewer = null; seats[seat].bot = "adept"
       - respond: ${{ table(trigger.viewer) }}
 
+  # Bots fill the table, and the arcs are dealt equally and at random.
   start:
     on: {request: "${{ path }}/start", method: POST}
     then:
-      - script: |
-          local fewest = max(2, len(seats));
-          local wanted = body_of(trigger).seats ?? fewest;
-          need(phase == "lobby", "The game has begun.");
-          need(len(present) == 0 or len(seats_of(trigger.viewer)) > 0, "Only a player can start this game.");
-          need(contains(fewest..6, wanted), format("seats must be a whole number from {} to 6.", fewest));
-          while len(seats) < wanted: seat_a_bot("adept");
-          deal()
+      - run: need_a_viewer
+      - let: {fewest: "max(2, len(seats))", wanted: "body_of(trigger).seats ?? fewest"}
+      - choose:
+          - if: phase != "lobby"
+            then: [refuse: The game has begun.]
+          - if: len(present) > 0 and len(seats_of(trigger.viewer)) == 0
+            then: [refuse: Only a player can start this game.]
+          - if: not contains(fewest..6, wanted)
+            then: [refuse: "seats must be a whole number from ${{ fewest }} to 6."]
+      - script: "while len(seats) < wanted: push(seats, new_bot('adept'))"
+      - set:
+          owners: "${{ shuffle(each arc in 0..59: arc % wanted) }}"
+          layouts: ${{ filled(wanted, []) }}
+      - run: begin_turn
       - respond: ${{ table(trigger.viewer) }}
 
+  # Back to the lobby. Those who were still playing keep their seats, and so do the bots that they asked for.
   new_game:
     on: {request: "${{ path }}/new", method: POST}
     then:
-      - script: |
-          need(phase != "lobby", "The lobby is open already.");
-          need(phase == "over" or len(arrayDifference(present, seats_of(trigger.viewer))) == 0,
-               "Others are still playing.");
-          clear_the_board()
+      - run: need_a_viewer
+      - choose:
+          - if: phase == "lobby"
+            then: [refuse: The lobby is open already.]
+          - if: phase == "over"
+            then: [set: {last_game: "${{ past_game() }}"}]
+          - if: len(arrayDifference(present, seats_of(trigger.viewer))) > 0
+            then: [refuse: Others are still playing.]
+      - let:
+          staying: each player, seat in seats with contains(present, seat) or (player.bot != null and len(present) > 0)
+      - set:
+          seats: "${{ each player in staying: merge(player, {ready: false, idle: 0}) }}"
+          phase: lobby
+          turn: 0
+          deadline: null
+          owners: []
+          layouts: []
+          score_sheet: []
+          last_reveal: null
+          outcome: null
       - turn_off: arcs
       - respond: ${{ table(trigger.viewer) }}
 
-functions:
-  need_a_free_seat: |
-    need(phase == "lobby", "The game has begun.");
-    need(len(seats) < 6, "All six seats are taken.")
-
-  is_taken:
-    parameters: [name]
-    expr: "any(each player in seats: lower(player.name) == lower(name))"
-
-  seat_a_bot:
-    parameters: [level]
-    expr: |
-      local name = first name in bot_names with not is_taken(name);
-      push(seats, {name: name, viewer: null, bot: level, ready: false, idle: 0})
+  empty_the_lobby:
+    private: true
+    when: lobby_is_stale
+    then:
+      - if: lobby_is_stale   # As in turns.yaml.
+        then: [set: {seats: []}]

@@ -9,6 +9,10 @@ parameters:
   reveal_time: {type: duration, default: 8s, description: How long the revealed board stays frozen.}
   lobby_time: {type: duration, default: 30m, description: A lobby in which nothing happens for this long is emptied.}
   absent_after: {type: integer, default: 2, min: 1, description: A bot stands in after so many turns without a move.}
+  silent_after:
+    type: duration
+    default: 20s
+    description: This far into a turn, the others may ask a bot to stand in for somebody who seems to have gone.
   bot_tries: {type: integer, default: 24, min: 1, max: 200, description: The changes that an adept bot weighs.}
 
   mirrors: {type: integer, default: 2, min: 0, max: 6}
@@ -38,6 +42,9 @@ requires:
 
 constants:
   colours: ["#ffb52e", "#35c8ff", "#ff5d8f", "#5fe08a", "#b18cff", "#f2efe4"]
+  kit: {mirror: "${{ mirrors }}", lens: "${{ lenses }}", prism: "${{ prisms }}"}
+  # The room that a piece needs around it. With it, neighbours' pieces do not touch across a border either.
+  clearance: 0.01
 
 switches:
   arcs: {count: 60, read_only: true, description: "The rim, clockwise from three o'clock. An arc that is set is on."}
@@ -46,17 +53,37 @@ variables:
   phase: {initial: lobby, read_only: true, description: "lobby, placing, revealed or over"}
   turn: {initial: 0, read_only: true, description: Counts from 1.}
   deadline: {initial: null, read_only: true, description: When this phase ends at the latest.}
-  owners: {initial: [], read_only: true, description: "For each arc, the seat that it was dealt to."}
-  score_sheet: {initial: [], read_only: true, description: "For each turn so far, every seat's score after it."}
-  last_reveal: {initial: null, read_only: true, description: "The latest turn's pieces, its beam, and what that did."}
-  outcome: {initial: null, read_only: true, description: "The winning seats, and why they won."}
+  owners: {initial: [], holds: [number], read_only: true, description: "For each arc, the seat that it was dealt to."}
+  score_sheet:
+    initial: []
+    holds: [[number]]
+    read_only: true
+    description: For each turn so far, every seat's score after it.
+  last_reveal:
+    initial: null
+    holds: Reveal
+    read_only: true
+    description: The latest turn's pieces, its beam, and what that did.
+  outcome: {initial: null, holds: Outcome, read_only: true, description: "The winning seats, and why they won."}
 
   # The secrets. The beam's direction is not among them: it is drawn only at the reveal.
-  seats: {initial: [], read_only: true, private: true, description: "Who plays, clockwise."}
-  layouts: {initial: [], read_only: true, private: true, description: "For each seat, the pieces in its sector."}
+  seats: {initial: [], holds: [Seat], read_only: true, private: true, description: "Who plays, clockwise."}
+  layouts:
+    initial: []
+    holds: [[Piece]]
+    read_only: true
+    private: true
+    description: For each seat, the pieces in its sector.
+  last_game:
+    initial: null
+    holds: PastGame
+    read_only: true
+    private: true
+    description: The last finished game, which its players still see when somebody has cleared the board.
 
-  lit: {expr: "each arc in arcs: arc.state", description: "The arcs, as a list of true and false."}
+  lit: {expr: "each arc in arcs: arc.state", holds: [boolean], description: "The arcs, as a list of true and false."}
   scores:
     private: false
-    expr: "each player, seat in seats: len(each owner, arc in owners with owner == seat and lit[arc])"
+    expr: set_arcs_by_seat()
+    holds: [number]
     description: "For each seat, how many of its arcs are set."

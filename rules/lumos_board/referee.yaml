@@ -1,63 +1,51 @@
-# Who may make a move, and when. Each of these refuses the request with its reason, which undoes the whole move.
+# Who may make a move, and when. A refusal answers the request with its reason, and undoes the whole move.
 
-functions:
-  need:
-    parameters: [test, reason]
-    expr: if not test then refuse(reason) endif
+routines:
+  need_a_viewer:
+    then:
+      - choose:
+          - if: trigger.viewer == null
+            then: [refuse: Send a viewer key. GET /api/v1/viewer gives you one.]
+          - if: trigger.body and typeof(trigger.body) != "object"
+            then: [refuse: The body must be a JSON object.]
 
-  body_of:
-    description: The JSON object of a viewer's request, which may be left out.
-    parameters: [request]
-    expr: |
-      need(request.viewer != null, "Send a viewer key. GET /api/v1/viewer gives you one.");
-      need(not request.body or typeof(request.body) == "object", "The body must be a JSON object.");
-      request.body or {}
+  need_a_name:
+    then:
+      - if: name_in(trigger) == null
+        then: [refuse: "Give a name of 1 to 16 characters, on one line."]
 
-  held_seats:
-    parameters: [viewer]
-    expr: |
-      need(len(seats_of(viewer)) > 0, "You have no seat in this game.");
-      seats_of(viewer)
+  need_a_free_seat:
+    then:
+      - choose:
+          - if: phase != "lobby"
+            then: [refuse: The game has begun.]
+          - if: table_is_full
+            then: [refuse: All six seats are taken.]
 
-  need_to_hold:
-    parameters: [viewer, seat]
-    expr: need(contains(held_seats(viewer), seat), "That seat is not yours.")
+  need_a_seat:
+    then:
+      - if: len(seats_of(trigger.viewer)) == 0
+        then: [refuse: You have no seat in this game.]
 
-  seat_that_is_placing:
-    parameters: [request]
-    expr: |
-      local seat = body_of(request).seat ?? seat_in_hand(request.viewer) ?? held_seats(request.viewer)[0];
-      need(phase != "lobby", "The game has not begun.");
-      need(phase != "revealed", "The board is revealed and frozen.");
-      need(phase != "over", "The game is over.");
-      need_to_hold(request.viewer, seat);
-      seat
+  need_to_be_placing:
+    then:
+      - run: need_a_viewer
+      - choose:
+          - if: phase == "lobby"
+            then: [refuse: The game has not begun.]
+          - if: phase == "revealed"
+            then: [refuse: The board is revealed and frozen.]
+          - if: phase == "over"
+            then: [refuse: The game is over.]
+          - if: not contains(seats_of(trigger.viewer), mover_in(trigger))
+            then: [run: need_a_seat, refuse: That seat is not yours.]
 
-  seat_that_may_move:
-    parameters: [request]
-    expr: |
-      local seat = seat_that_is_placing(request);
-      need(not seats[seat].ready, "This seat is ready, so its pieces stay until the reveal.");
-      # Without this, a move that was held up on its way could land in a later turn.
-      need((body_of(request).turn ?? turn) === turn, format("That move is not for this turn, which is turn {}.", turn));
-      seat
-
-  well_formed:
-    description: The pieces that a client sent, which might have been anything.
-    parameters: [pieces]
-    expr: |
-      need(isArray(pieces), "Give pieces, a list of {kind, x, y, angle}.");
-      need(len(pieces) <= sum(values(kit)), format("You have only {} pieces.", sum(values(kit))));
-      each piece in pieces: do
-        need(typeof(piece) == "object" and contains(keys(kit), piece.kind), "A piece's kind is mirror, lens or prism.");
-        need((is_number(piece.x) and is_number(piece.y) and is_number(piece.angle)) or
-               (piece.x == null and piece.y == null and piece.angle == null),
-             "A piece has the numbers x, y and angle, or none of them.")
-      done;
-      each owned, kind in kit:
-        need(count_of(kind, pieces) <= owned, format("Your set has only {} of the kind {}.", owned, kind));
-      pieces
-
-  is_number:
-    parameters: [value]
-    expr: typeof(value) == "number" and abs(value) < 1e6
+  need_the_move:
+    then:
+      - run: need_to_be_placing
+      - choose:
+          - if: seats[mover_in(trigger)].ready
+            then: [refuse: "This seat is ready, so its pieces stay until the reveal."]
+          # Without this, a move that was held up on its way could land in a later turn.
+          - if: (body_of(trigger).turn ?? turn) !== turn
+            then: [refuse: "That move is not for this turn, which is turn ${{ turn }}."]

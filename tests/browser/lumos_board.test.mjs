@@ -1,55 +1,6 @@
 import assert from "node:assert/strict";
 import { browserTest, eventually, holdReplies, PHONE, waitUntil, writesAnswered } from "./harness.mjs";
-
-const DESKTOP = { viewport: { width: 1280, height: 900 } };
-
-function house(turns) {
-  return `packs: {game: {use: lumos_board, with: {turns: ${turns}, turn_time: 1h, reveal_time: 1h}}}`;
-}
-
-function button(page, name) {
-  return page.getByRole("button", { name, exact: true });
-}
-
-async function join(page, name) {
-  await page.getByRole("textbox", { name: "Name" }).fill(name);
-  await button(page, "Join").click();
-  await button(page, `Remove ${name}`).waitFor();
-}
-
-/** Where a point of the board is in the window. */
-function onScreen(page, x, y) {
-  return page.locator(".world").evaluate(
-    (world, at) => {
-      const point = new DOMPoint(...at).matrixTransform(world.getScreenCTM());
-      return { x: point.x, y: point.y };
-    },
-    [x * 1000, y * 1000],
-  );
-}
-
-async function middleOf(locator) {
-  const { x, y, width, height } = await locator.boundingBox();
-  return { x: x + width / 2, y: y + height / 2 };
-}
-
-async function holdAndMove(page, from, to) {
-  await page.mouse.move(from.x, from.y);
-  await page.mouse.down();
-  await page.mouse.move(to.x, to.y);
-}
-
-async function drag(page, from, to) {
-  await holdAndMove(page, from, to);
-  await page.mouse.up();
-}
-
-async function swipe(page, from, to) {
-  const device = await page.context().newCDPSession(page);
-  await device.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [from] });
-  await device.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [to] });
-  await device.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
-}
+import { button, DESKTOP, drag, holdAndMove, house, join, middleOf, onScreen, swipe } from "./lumos_board_page.mjs";
 
 /** Waits until the server has a seat's first piece about there. */
 async function pieceIsAt(server, seat, x, y, angle) {
@@ -68,7 +19,7 @@ function litArcs(page) {
 }
 
 browserTest("two browsers play a game to its end, through a crash of the server", async ({ start, open }) => {
-  const server = await start(house(3));
+  const server = await start(house({ turns: 3 }));
   const ada = await open(server, "#/pack/game", { ...DESKTOP, reducedMotion: "no-preference" });
   const ben = await open(server, "#/pack/game", PHONE);
   await join(ada, "Ada");
@@ -139,11 +90,13 @@ browserTest("two browsers play a game to its end, through a crash of the server"
     assert.deepEqual(await page.locator(".score").allTextContents(), scores);
   }
   await button(ben, "Play again").tap();
+  await button(ben, "Remove Ada").waitFor();
+  await button(ada, "Play again").click();
   await button(ada, "Remove Ada").waitFor();
 });
 
 browserTest("two people pass one screen, and neither sees the other's pieces", async ({ start, open }) => {
-  const server = await start(house(1));
+  const server = await start(house({ turns: 1 }));
   const page = await open(server, "#/pack/game", DESKTOP);
   // Ben types his name before the answer to Ada's has come.
   const name = page.getByRole("textbox", { name: "Name" });

@@ -81,6 +81,26 @@ class OverRest(Case):
         ada.move("ready")
         self.assertEqual(ada.table()["reveal"]["pieces"], [{**ADAS_LENS, "seat": 0}, {**BENS_MIRROR, "seat": 1}])
 
+    def test_in_the_example_only_the_private_layouts_tell_an_admin_of_pieces(self):
+        self.house = ROOT / "examples" / "lumos-board"
+        server = self.start()
+        ada, ben = Player(server), Player(server)
+        start_game(ada, ben)
+        ben.move("place", pieces=[BENS_MIRROR])
+        ben.move("test", pieces=[BENS_MIRROR])
+        self.assert_error(ben.attempt("place", pieces=[BENS_MIRROR] * 2), 400, "The mirror overlaps a mirror.")
+        self.assert_error(ben.attempt("test", pieces=[BENS_MIRROR] * 3), 400, "of the kind mirror")
+        ben.move("ready")
+
+        listed = server.call("variables") + server.call("rules")
+        self.assertIn(BENS_DIGITS[0], json.dumps(listed))
+        others = [item for item in listed if item["name"] != "game.layouts"]
+        stories = [server.call(f"why/{item['name']}?last=50") for item in others]
+        self.assertIn("/lumos/place", json.dumps(stories))
+        shown = json.dumps([others, stories, server.call("entities"), server.alerts(), server.log])
+        for secret in (*BENS_DIGITS, "mirror"):
+            self.assertNotIn(secret, shown)
+
 
 @needs_mosquitto
 class WithABroker(Case):

@@ -33,7 +33,7 @@ scenarios:
       - {request: {<<: *join, viewer: ben, body: {name: Ben}}, refused: The game has begun.}
       - {request: {<<: *start, viewer: ada}, refused: The game has begun.}
 
-  - name: in the lobby anybody may remove a bot, but only its holder a person's seat
+  - name: in the lobby anybody may remove a bot, but an onlooker not a person's seat
     steps:
       - *ada_joins
       - request: *bot
@@ -66,3 +66,44 @@ scenarios:
       - request: {path: /lumos/ready, method: POST, viewer: ada}
       - request: *new
       - expect: {phase: lobby, turn: 0, sum(arcs): 0, layouts: [], last_reveal: null, len(seats): 2}
+
+  - name: in the lobby a player may remove somebody who has gone, and by name only once
+    steps:
+      - request: &ben {<<: *join, viewer: ben, body: {name: Ben}}
+      - request: {<<: *join, viewer: cat, body: {name: Cat}}
+      - *ada_joins
+      - request: &remove_ben {<<: *leave, viewer: ada, body: {name: Ben}}
+      - {request: *remove_ben, refused: Ben has no seat.}
+      - {request: {<<: *leave, viewer: ada, body: {name: 7}}, refused: Give a name}
+      - expect: {"each seat in seats: seat.name": [Cat, Ada]}
+      - request: *ben
+      - *ada_starts
+      - {request: *remove_ben, refused: That seat is not yours.}
+
+  - name: an onlooker may make room at a full table
+    steps:
+      - request: *ben
+      - repeat: {times: 5, steps: [request: *bot]}
+      - request: {<<: *leave, viewer: cat, body: {name: Ben}}
+      - expect: {len(seats): 5, present: []}
+
+  - name: the result outlasts the clearing of the board, a restart, and a game that is broken off
+    with: {turns: 1}
+    steps:
+      - *ada_joins
+      - request: *ben
+      - *ada_starts
+      - request: {path: /lumos/place, method: POST, viewer: ada, body: {pieces: [kind: prism]}}
+      - advance: 2m
+      - expect: {phase: over, 'result("ben")': null}
+      - request: {<<: *new, viewer: onlooker}
+      - restart: {down: 1m}
+      - expect:
+          - phase == "lobby" and result("ben").phase == "over" and len(result("ben").outcome.winners) > 0
+          - result("ben").reveal.pieces[0].kind == "prism" and len(result("ben").owners) == 60
+          - 'equal(each seat in result("ben").seats: seat.yours, [false, true])'
+          - 'not any(each seat in result(null).seats: seat.yours) and not contains(toJSON(result("ben")), "ada")'
+      - request: *remove_ben
+      - *ada_starts
+      - request: *new
+      - expect: {'each seat in result("ada").seats: seat.name': [Ada, Ben]}

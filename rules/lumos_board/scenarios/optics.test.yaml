@@ -90,6 +90,18 @@ scenarios:
           equal(each trail in trails: trail.colour, ["red", "green", "blue", "white"]) and trails[3].arc == null and
             turned[0] < turned[1] and turned[1] < turned[2]
 
+  - name: the bots' short cut lands a ray where its trail ends
+    with: {max_bounces: 3}
+    steps:
+      - expect: |
+          local surfaces = all_surfaces([
+            {kind: "mirror", x: 0.5, y: 0, angle: 0}, {kind: "mirror", x: -0.5, y: 0, angle: 0},
+            {kind: "prism", x: 0, y: 0.5, angle: 10}, {kind: "lens", x: 0, y: -0.5, angle: 70}]);
+          all(each step in 0..35: all(each ray in parallel_rays(10 * step, 4, "green"): do
+            local trail = trace([ray], surfaces)[0];
+            equal(landing_of(ray, surfaces), {arc: trail.arc, deflected: trail.deflected})
+          done))
+
   - name: light that is trapped between two mirrors is lost
     with: {max_bounces: 7}
     steps:

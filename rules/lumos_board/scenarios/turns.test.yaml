@@ -121,3 +121,86 @@ scenarios:
       - expect: {phase: revealed}
       - restart: {down: 1h}
       - expect: {phase: placing, turn: 2, len(score_sheet): 1}
+
+  - name: a turn ends at its deadline, though somebody leaves a shared screen
+    with: {turn_time: 10s, bot_tries: 1}
+    steps:
+      - &three_share_a_screen
+        repeat:
+          times: 1
+          steps:
+            - *ada_joins
+            - request: {path: /lumos/join, method: POST, viewer: ada, body: {name: Ben}}
+            - request: {path: /lumos/join, method: POST, viewer: ada, body: {name: Cat}}
+            - *start
+      - advance: 5s
+      - request: &leave {path: /lumos/leave, method: POST, viewer: ada}
+      - advance: 24999ms
+      - expect: {phase: placing, deadline - time(): 1}
+      - advance: 1ms
+      - expect: {phase: revealed}
+      - advance: 8s
+      - expect: {turn: 2, deadline - time(): 20000}
+
+  - name: a phase ends at its deadline, though its time is edited
+    steps:
+      - *ada_joins
+      - *ben_joins
+      - *start
+      - reload: {edit: {"default: 2m": "default: 21s"}}
+      - advance: 1m59s
+      - expect: {phase: placing, deadline - time(): 1000}
+      - advance: 1s
+      - reload: {edit: {"default: 8s": "default: 31s"}}
+      - advance: 8s
+      - expect: {phase: placing, turn: 2, deadline - time(): 21000}
+
+  - name: a shared screen gives up the seat in its hand, and otherwise must say which
+    with: {bot_tries: 1}
+    steps:
+      - *three_share_a_screen
+      - *ada_is_ready
+      - request: *leave
+      - expect: {present: [0, 2]}
+      - *ada_is_ready
+      - advance: 1s
+      - expect: {phase: revealed}
+      - {request: *leave, refused: Say which one you leave.}
+      - request: {<<: *leave, body: {name: Cat}}
+      - expect: {present: [0]}
+
+  - name: a player need not wait for somebody who never came, whose seat stays theirs
+    with: {bot_tries: 1}
+    steps:
+      - *ada_joins
+      - *ben_joins
+      - *start
+      - *ada_is_ready
+      - advance: 19s
+      - request: &stand_in {path: /lumos/stand-in, method: POST, viewer: ada, body: {name: Ben}}
+        refused: only for somebody who has been silent
+      - advance: 1s
+      - expect: {'each seat in table("ada").seats: seat.silent': [false, true]}
+      - {request: {<<: *stand_in, viewer: onlooker}, refused: Only a player can ask}
+      - request: *stand_in
+      - advance: 1s
+      - expect: {phase: revealed, 'table("ada").seats[1].away': true}
+      - advance: 8s
+      - request: {path: /lumos/back, method: POST, viewer: ben}
+      - expect: {present: [0, 1], turn: 2}
+
+  - name: nobody is hurried who has moved in this turn or the last, nor who waits for their screen
+    steps:
+      - *ada_joins
+      - *ben_joins
+      - request: {path: /lumos/join, method: POST, viewer: ben, body: {name: Cat}}
+      - *start
+      - *ben_is_ready
+      - *ada_is_ready
+      - advance: 1m
+      - {request: {<<: *stand_in, body: {name: Cat}}, refused: has been silent}
+      - advance: 4m
+      - expect: {turn: 2, silent: []}
+      - *ada_is_ready
+      - advance: 4m
+      - expect: {turn: 3, silent: [1]}

@@ -1,10 +1,12 @@
 /** Draws the round board: its floor, sectors and arcs. Pieces and light go into its layers. */
 
-import { band, polar, svg, UNIT } from "./dom.js";
+import { svg } from "../../kit.js";
+import { band, polar, UNIT } from "./paths.js";
 
 /** @import {Point, Setup, Table, Trial} from "./types.js" */
 
 const ARC = 6;
+const WIDTH = 2260;
 const KEYHOLE = "M-5-2a12 12 0 1 1 10 0l6 24h-22z";
 const SPARK = "M0-24l6 18 18 6-18 6-6 18-6-18-18-6 18-6z";
 
@@ -98,7 +100,12 @@ export class Board {
     );
     this.element = svg(
       "svg",
-      { class: "board", viewBox: "-1130 -1130 2260 2260", role: "group", "aria-label": "The board" },
+      {
+        class: "board",
+        viewBox: `${-WIDTH / 2} ${-WIDTH / 2} ${WIDTH} ${WIDTH}`,
+        role: "group",
+        "aria-label": "The board",
+      },
       paints(setup.colours),
       svg("circle", { r: 1118, fill: "#080a18", stroke: "url(#brass)", "stroke-width": 18 }),
       this.#world,
@@ -109,6 +116,11 @@ export class Board {
   locate(event) {
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(this.#world.getScreenCTM()?.inverse());
     return { x: Math.round(x) / UNIT, y: Math.round(y) / UNIT };
+  }
+
+  /** The length of a pixel of the screen, on the board. */
+  get pixel() {
+    return WIDTH / UNIT / (this.element.clientWidth || WIDTH);
   }
 
   /** A step on the screen, as a step on the turned board. @param {number} x @param {number} y @returns {Point} */

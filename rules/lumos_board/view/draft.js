@@ -20,6 +20,7 @@ export class Draft {
   #isDragging = false;
   #isAsking = false;
   #wantsTrial = false;
+  #isReady = false;
   #isClosed = false;
   #saved;
   #link;
@@ -79,11 +80,20 @@ export class Draft {
 
   /** Has the server find a spot for one more piece. @param {Kind} kind */
   add(kind) {
-    this.#place(() => [...this.#saved, { kind }], null);
+    const hasSpare = () => this.#saved.filter((piece) => piece.kind === kind).length < this.#link.setup.kit[kind];
+    this.#place(() => (hasSpare() ? [...this.#saved, { kind }] : this.#saved), null);
   }
 
   ready() {
-    this.#inOrder(() => this.#request("ready", {}));
+    this.#inOrder(async () => {
+      await this.#request("ready", {});
+      this.#isReady = true;
+    });
+  }
+
+  /** Asks again for the test beam, which an outage may have cost. */
+  resume() {
+    this.#askForTrial();
   }
 
   /** @param {Piece[]} pieces */
@@ -109,13 +119,13 @@ export class Draft {
     );
   }
 
-  /** @param {() => Promise<unknown>} move */
+  /** A move that was made behind "ready" is dropped. @param {() => Promise<unknown>} move */
   #inOrder(move) {
     this.#link.complain("");
     this.#unanswered += 1;
     this.#moves = this.#moves
-      .then(move)
-      .catch((refusal) => this.#link.complain(refusal.message))
+      .then(() => this.#isReady || move())
+      .catch((refusal) => this.#isClosed || this.#link.complain(refusal.message))
       .finally(() => {
         this.#unanswered -= 1;
         if (!this.#isClosed) this.follow(this.#saved);

@@ -1,8 +1,12 @@
 /** Lets the player arrange a draft with mouse, touch or keyboard, and draws it with its test beam. */
 
-import { button, html, setText, svg, UNIT } from "./dom.js";
+import { button, html, setText, svg } from "../../kit.js";
+import { keepingFocus } from "./focus.js";
+import { Knob } from "./knob.js";
 import { Light } from "./light.js";
+import { UNIT } from "./paths.js";
 import { drawPiece, shapeOf, transformOf } from "./pieces.js";
+import { reachedBy } from "./reach.js";
 
 /** @import {Board} from "./board.js" */
 /** @import {Draft} from "./draft.js" */
@@ -34,7 +38,9 @@ export class Editor {
   #setup;
   #tray;
   #forPiece;
-  #knob;
+  #knob = new Knob();
+  /** @type {SVGGElement[]} */
+  #pieces = [];
   /** @type {HTMLInputElement} */
   #aim = html("input", { type: "range", step: 0.5, input: () => this.#draft?.aim(this.#aim.valueAsNumber) });
   #outlook = html("p", { class: "outlook" });
@@ -43,24 +49,25 @@ export class Editor {
   constructor(board, setup) {
     this.#board = board;
     this.#setup = setup;
-    this.#knob = this.#makeKnob();
     const kinds = /** @type {Kind[]} */ (Object.keys(setup.kit)).filter((kind) => setup.kit[kind] > 0);
     this.#tray = kinds.map((kind) => this.#slot(kind));
     this.#forPiece = [
-      button("↺", () => this.#turnBy(-5), { "aria-label": "Turn anticlockwise" }),
-      button("↻", () => this.#turnBy(5), { "aria-label": "Turn clockwise" }),
+      button("↺", () => this.#turnBy(-5), { "aria-label": "Turn anticlockwise", "data-repeats": true }),
+      button("↻", () => this.#turnBy(5), { "aria-label": "Turn clockwise", "data-repeats": true }),
       button("Put back", () => this.#putBack()),
     ];
     this.element = html(
       "div",
       { class: "editor" },
       html("div", { class: "tray" }, ...this.#tray.map((slot) => slot.element)),
-      html("div", { class: "row" }, ...this.#forPiece),
+      html("div", { class: "row for-piece" }, ...this.#forPiece),
       html("label", { class: "aim" }, "Test beam", this.#aim),
       this.#outlook,
       button("Ready", () => this.#draft?.ready(), { class: "primary" }),
     );
-    board.element.addEventListener("pointerdown", (event) => this.#aimAt(event));
+    board.element.addEventListener("pointerdown", (event) => this.#press(event));
+    // The browser would give the focus to the piece that it thinks was meant.
+    board.element.addEventListener("mousedown", (event) => this.#draft && event.preventDefault());
     // Otherwise Chromium takes a quick drag for a fling, and swallows the next tap.
     for (const element of [board.element, ...this.#tray.map((slot) => slot.element)]) {
       element.addEventListener("touchmove", (event) => this.#draft && event.preventDefault(), { passive: false });
@@ -84,33 +91,44 @@ export class Editor {
     this.element.hidden = !draft;
     this.#board.element.classList.toggle("editing", Boolean(draft));
     if (!draft) return;
-    this.#drawPieces(draft);
-    for (const { kind, element, count } of this.#tray) {
-      const left = this.#setup.kit[kind] - draft.pieces.filter((piece) => piece.kind === kind).length;
-      element.disabled = left === 0;
-      setText(count, `${left} left`);
-    }
+    keepingFocus(
+      this.element,
+      () => {
+        this.#drawPieces(draft);
+        this.#drawTray(draft);
+      },
+      () => this.#pieces[this.#selected],
+    );
     Object.assign(this.#aim, { min: draft.sector.from, max: draft.sector.to, value: draft.direction });
     if (draft.trial && draft.trial !== this.#drawnTrial) this.#drawTrial(draft.trial, table);
   }
 
   /** @param {Draft} draft */
+  #drawTray(draft) {
+    for (const { kind, element, count } of this.#tray) {
+      const left = this.#setup.kit[kind] - draft.pieces.filter((piece) => piece.kind === kind).length;
+      element.disabled = left === 0;
+      setText(count, `${left} left`);
+    }
+  }
+
+  /** @param {Draft} draft */
   #drawPieces(draft) {
-    const layer = this.#board.pieces;
     const kinds = String(draft.pieces.map((piece) => piece.kind));
     if (kinds !== this.#drawnKinds) {
       this.#drawnKinds = kinds;
-      layer.replaceChildren(...draft.pieces.map((piece, place) => this.#movable(piece, place, draft.seat)), this.#knob);
+      this.#pieces = draft.pieces.map((piece, place) => this.#movable(piece, place, draft.seat));
+      this.#board.pieces.replaceChildren(...this.#pieces, this.#knob.element);
     }
     draft.pieces.forEach((piece, place) => {
-      const element = layer.children[place];
+      const element = this.#pieces[place];
       element.setAttribute("transform", transformOf(piece));
       element.classList.toggle("illegal", place === this.#selected && Boolean(draft.trial?.problem));
     });
     const selected = draft.pieces[this.#selected];
     for (const control of this.#forPiece) control.disabled = !selected;
-    this.#knob.classList.toggle("shown", Boolean(selected));
-    if (selected) this.#knob.setAttribute("transform", transformOf(selected));
+    const isHeld = this.#gesture?.signal.aborted === false;
+    this.#knob.show(selected, { size: this.#setup.piece_size, pixel: this.#board.pixel, isHeld });
   }
 
   /** @param {Trial} trial @param {Table} table */
@@ -172,32 +190,27 @@ export class Editor {
     const element = drawPiece(piece, seat, this.#setup);
     element.setAttribute("tabindex", "0");
     element.setAttribute("role", "button");
+    element.setAttribute("data-repeats", "");
     element.setAttribute("aria-label", `Your ${piece.kind}. Arrow keys move it, Q and E turn it, Delete puts it back.`);
     element.addEventListener("focus", () => this.#select(place));
-    element.addEventListener("keydown", (event) => this.#obeyKey(event));
-    element.addEventListener("pointerdown", (event) => {
-      this.#select(place);
-      this.#grab(event, (held, from, to) => shifted(held, to.x - from.x, to.y - from.y));
-    });
+    element.addEventListener("keydown", (event) => this.#obeyKey(event, place));
     return element;
   }
 
-  /** The handle that turns the selected piece. It lies above all pieces, so that none can cover it. */
-  #makeKnob() {
-    const arm = this.#setup.piece_size * UNIT * 0.5 + 80;
-    /** @param {PointerEvent} event */
-    const pointerdown = (event) =>
-      this.#grab(event, (held, from, to) => ({
-        ...held,
-        angle: Math.round(held.angle + bearing(held, to) - bearing(held, from)),
-      }));
-    return svg(
-      "g",
-      { class: "knob", pointerdown },
-      svg("circle", { class: "orbit", r: arm }),
-      svg("circle", { class: "grip", cy: arm, r: 24 }),
-      svg("circle", { class: "button", cy: arm, r: 38 }),
-      svg("path", { class: "arrow", d: `M16 ${arm + 8}a18 18 0 1 1 -1 -17m2 -14v15h-15` }),
+  /** A press turns the selected piece by its knob, moves a piece, or aims the test beam. @param {PointerEvent} press */
+  #press(press) {
+    if (!this.#draft || !press.isPrimary) return;
+    const reached = reachedBy(
+      { point: this.#board.locate(press), isTouch: press.pointerType === "touch", pixel: this.#board.pixel },
+      { pieces: this.#draft.pieces, size: this.#setup.piece_size, knob: this.#knob.spot },
+    );
+    if (reached === null) return this.#aimAt(press);
+    if (reached !== "knob") this.#select(reached);
+    this.#pieces[this.#selected].focus({ preventScroll: true });
+    this.#grab(press, (held, from, to) =>
+      reached === "knob"
+        ? { ...held, angle: Math.round(held.angle + bearing(held, to) - bearing(held, from)) }
+        : shifted(held, to.x - from.x, to.y - from.y),
     );
   }
 
@@ -210,7 +223,6 @@ export class Editor {
   #grab(press, moved) {
     const held = this.#draft?.pieces[this.#selected];
     if (!held) return;
-    press.stopPropagation();
     const from = this.#board.locate(press);
     this.#dragPiece(press, this.#selected, (to) => moved(held, from, to));
   }
@@ -273,9 +285,10 @@ export class Editor {
     addEventListener("pointercancel", end, { signal });
   }
 
-  /** @param {KeyboardEvent} event */
-  #obeyKey(event) {
+  /** @param {KeyboardEvent} event @param {number} place The piece that has the focus. */
+  #obeyKey(event, place) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
+    this.#select(place);
     const arrow = ARROWS[event.key];
     const size = event.shiftKey ? 1 : 5;
     const key = event.key.toLowerCase();
@@ -298,10 +311,13 @@ export class Editor {
     this.#draft?.put(this.#draft.pieces.map((piece, place) => (place === this.#selected ? changed(piece) : piece)));
   }
 
+  /** The focus follows the piece to the tray. */
   #putBack() {
-    const gone = this.#selected;
+    const gone = this.#draft?.pieces[this.#selected];
+    if (!gone) return;
     this.#selected = -1;
-    this.#draft?.put(this.#draft.pieces.filter((_, place) => place !== gone));
+    this.#draft?.put(this.#draft.pieces.filter((piece) => piece !== gone));
+    this.#tray.find((slot) => slot.kind === gone.kind)?.element.focus({ preventScroll: true });
   }
 }
 

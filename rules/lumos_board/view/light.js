@@ -1,6 +1,7 @@
 /** Draws the trails that the server traced, whole or as far as the light has come. */
 
-import { svg, UNIT } from "./dom.js";
+import { svg } from "../../kit.js";
+import { UNIT } from "./paths.js";
 
 /** @import {Setup, Trail} from "./types.js" */
 

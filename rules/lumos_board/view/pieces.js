@@ -1,6 +1,7 @@
 /** Draws mirrors, lenses and prisms. */
 
-import { svg, UNIT } from "./dom.js";
+import { svg } from "../../kit.js";
+import { UNIT } from "./paths.js";
 
 /** @import {Kind, Piece, Setup} from "./types.js" */
 

@@ -1,8 +1,9 @@
 /** Draws the seats with their scores, and the course of a finished game. */
 
-import { button, html, svg } from "./dom.js";
+import { button, html, svg } from "../../kit.js";
+import { ending } from "./words.js";
 
-/** @import {Seat, Send, Setup, Table} from "./types.js" */
+/** @import {Seat, Setup, Table} from "./types.js" */
 
 /** @param {Seat} seat @param {Table["phase"]} phase */
 function noteOn(seat, phase) {
@@ -13,9 +14,11 @@ function noteOn(seat, phase) {
 
 /**
  * @param {Table} table
- * @param {{setup: Setup, send: Send, isBeamInFlight: boolean}} scene A beam that has not landed has not scored.
+ * @param {{setup: Setup, isBeamInFlight?: boolean, remove?: (seat: Seat) => unknown}} scene A beam that has not landed
+ *   has not scored. Without `remove`, a lobby's seats have no button for that.
  */
-export function drawSeats({ phase, seats, score_sheet }, { setup, send, isBeamInFlight }) {
+export function drawSeats({ phase, seats, score_sheet }, { setup, isBeamInFlight, remove }) {
+  const mayRemovePeople = seats.length === 6 || seats.some((seat) => seat.yours);
   const goal = 60 / seats.length;
   return seats.map((seat, number) => {
     const before = score_sheet.at(-2)?.[number] ?? 0;
@@ -34,8 +37,8 @@ export function drawSeats({ phase, seats, score_sheet }, { setup, send, isBeamIn
         html("span", { class: "score" }, `${score}`, html("small", {}, `/${goal}`)),
         html("span", { class: "pips" }, ...pips),
       );
-    } else if (seat.yours || seat.bot) {
-      row.append(button("×", () => send("leave", { seat: number }), { "aria-label": `Remove ${seat.name}` }));
+    } else if (remove && (mayRemovePeople || seat.bot)) {
+      row.append(button("×", () => remove(seat), { "aria-label": `Remove ${seat.name}` }));
     }
     return row;
   });
@@ -53,4 +56,17 @@ export function drawChart({ seats, score_sheet }, setup) {
   });
   const label = "Each seat's score, turn by turn";
   return svg("svg", { class: "chart", viewBox: "-10 -10 320 110", role: "img", "aria-label": label }, ...lines);
+}
+
+/** A finished game, folded away. @param {Table} result @param {Setup} setup */
+export function drawPastGame(result, setup) {
+  const { title, advice } = ending(result);
+  return html(
+    "details",
+    { class: "past" },
+    html("summary", {}, `Last game: ${title}`),
+    html("p", {}, advice),
+    html("ol", { class: "seats", "aria-label": "The last game's scores" }, ...drawSeats(result, { setup })),
+    drawChart(result, setup),
+  );
 }

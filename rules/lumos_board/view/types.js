@@ -9,8 +9,16 @@
  * @typedef {{direction: number, trails: Trail[], set: number[], reset: number[]}} Beam
  * @typedef {Beam & {turn: number, at: number, pieces: Piece[]}} Reveal
  * @typedef {Beam & {chances: number[], gains: number[], problem: string | null}} Trial
- * @typedef {{name: string, bot: string | null, ready: boolean, score: number, away: boolean, yours: boolean}} Seat
  * @typedef {{seat: number, sector: Sector, pieces: Piece[]}} Hand
+ *
+ * @typedef {object} Seat
+ * @property {string} name
+ * @property {string | null} bot
+ * @property {boolean} ready
+ * @property {number} score
+ * @property {boolean} away
+ * @property {boolean} silent
+ * @property {boolean} yours
  *
  * @typedef {object} Setup The feed `board`.
  * @property {string} path
@@ -22,7 +30,7 @@
  * @property {number} dark_radius
  * @property {number} grey_radius
  *
- * @typedef {object} Table The feed `table`.
+ * @typedef {object} Table The feeds `table` and `result`.
  * @property {"lobby" | "placing" | "revealed" | "over"} phase
  * @property {number} turn
  * @property {number | null} deadline
@@ -34,7 +42,7 @@
  * @property {number[][]} score_sheet
  * @property {{winners: number[], by: string} | null} outcome
  *
- * @typedef {(move: string, body?: object) => Promise<unknown>} Send Makes a move, or shows why not.
+ * @typedef {(move: string, body?: object) => Promise<boolean>} Send Makes a move, or shows why not and gives false.
  */
 
 export {};

@@ -1,6 +1,6 @@
 /** What the page says about the game. */
 
-import { html } from "./dom.js";
+import { html } from "../../kit.js";
 
 /** @import {Reveal, Setup, Table} from "./types.js" */
 
@@ -17,8 +17,8 @@ function whatTheBeamDid({ set, reset }) {
   return `The beam ${deeds.filter(Boolean).join(" and ") || "changed nothing"}.`;
 }
 
-/** @param {Table} table */
-function ending({ outcome, seats, turn }) {
+/** Who has won a game that is over, and how. @param {Table} table */
+export function ending({ outcome, seats, turn }) {
   const winners = (outcome?.winners ?? []).map((seat) => seats[seat]);
   const names = LIST.format(winners.map((seat) => seat.name));
   const score = arcs(winners[0].score);
