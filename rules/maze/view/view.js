@@ -88,7 +88,7 @@ class Page {
     const openSettings = button("Settings", () => this.#settings.open(this.#world?.settings ?? setup.defaults));
     const buttons = this.#canPlay ? [this.#observe, this.#enlarge, this.#restart, openSettings] : [this.#enlarge];
     const header = html("header", {}, this.#who, ...buttons);
-    this.parts = [header, this.#note, this.#stage, this.#hint, this.#settings.element];
+    this.parts = [header, this.#stage, this.#note, this.#hint, this.#settings.element];
     this.#enlarge.hidden = !scene;
     this.#showMap(!scene);
     this.#follow();
@@ -102,7 +102,7 @@ class Page {
       this.#keepPlaying(setup, signal);
     } else {
       this.#note.textContent = WATCH_ONLY;
-      this.#who.append("Watching the game ", this.#games);
+      this.#who.append("Watching ", this.#games);
     }
   }
 
@@ -263,7 +263,7 @@ class Page {
     try {
       const question = PLAYED_TOGETHER.includes(settings.objective)
         ? `Start the game again for everybody? ${whoLoses((await this.#player.stakes()).get(game) ?? [])}`
-        : "Start again from the first cell? Your progress will be lost, and nobody else's.";
+        : "Start again from the first cell? Your progress will be lost. Other players keep theirs.";
       if (await ask(this.#view, question.trim(), "Restart")) await this.#player.restart();
     } finally {
       this.#isAsking = false;
