@@ -33,7 +33,7 @@ lamplighter_tests(engine engine_test.cpp faults_test.cpp properties_test.cpp sun
 lamplighter_tests(expr language_test.cpp)
 lamplighter_tests(jinja render_test.cpp)
 target_link_libraries(jinja_tests PRIVATE Lamplighter::jinja)
-lamplighter_tests(config loader_test.cpp)
+lamplighter_tests(config loader_test.cpp scripts_test.cpp)
 lamplighter_tests(store tables_test.cpp)
 lamplighter_tests(net http_server_test.cpp)
 lamplighter_tests(rehearse replay_test.cpp why_test.cpp)

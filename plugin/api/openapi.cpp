@@ -21,7 +21,8 @@ constexpr const char* kComponents = R"({
     "Error": {"type": "object", "required": ["error"], "properties": {"error": {"type": "string"}}},
     "variable": {"type": "object", "required": ["name", "value"], "properties": {
       "name": {"type": "string"}, "value": {}, "expr": {"type": "string"}, "since": {"type": ["number", "null"]},
-      "type": {"type": "string"}, "writable": {"type": "boolean"}, "description": {"type": ["string", "null"]}}},
+      "type": {"type": "string"}, "writable": {"type": "boolean"}, "private": {"type": "boolean"},
+      "description": {"type": ["string", "null"]}}},
     "entity": {"description": "For a bank or group, a list of these.", "type": ["object", "array"], "properties": {
       "ref": {"type": "string"}, "canonical_id": {"type": "string"}, "name": {"type": "string"},
       "state": {"type": ["boolean", "number", "string", "null"]}, "available": {"type": "boolean"},
@@ -31,14 +32,16 @@ constexpr const char* kComponents = R"({
       "actions": {"type": "array", "items": {"type": "string"}}}},
     "rule": {"type": "object", "required": ["name", "enabled"], "properties": {
       "name": {"type": "string"}, "enabled": {"type": "boolean"}, "state": {"type": ["boolean", "null"]},
-      "shadow": {"type": "boolean"},
+      "shadow": {"type": "boolean"}, "private": {"type": "boolean"},
       "instances": {"type": "integer"}, "waiting": {"type": "integer"}, "last_fired": {"type": ["number", "null"]},
       "next_timer": {"type": ["number", "null"]}, "description": {"type": ["string", "null"]}}},
     "alert": {"type": "object", "required": ["id", "message"], "properties": {
       "id": {"type": "string"}, "severity": {"enum": ["debug", "info", "warning", "error"]},
-      "message": {"type": "string"}, "at": {"type": "number"}, "count": {"type": "integer"}}},
+      "message": {"type": "string"}, "at": {"type": "number"}, "count": {"type": "integer"},
+      "public_message": {"type": "string", "description": "For admins: what others are told, if that is less."}}},
     "Line": {"type": "object", "required": ["at", "text", "source"], "properties": {
-      "at": {"type": "number"}, "text": {"type": "string"}, "source": {"type": ["string", "null"]}}},
+      "at": {"type": "number"}, "text": {"type": "string"}, "source": {"type": ["string", "null"]},
+      "private": {"type": "boolean"}}},
     "Event": {"$ref": "#/components/schemas/Line", "required": ["subject", "kind", "because", "so"], "properties": {
       "subject": {"type": "string"}, "kind": {"enum": ["changed", "commanded", "failed", "fired", "blocked", "counting"]},
       "because": {"type": "array", "items": {"$ref": "#/components/schemas/Line"}},
@@ -76,6 +79,7 @@ constexpr const char* kComponents = R"({
               "kind": {"enum": ["stays_on", "fight", "never_fires", "guarded"]}, "story": {"type": "object"}}}},
           "skipped": {"type": "integer"}}},
       "preview": {"type": "array", "description": "From `preview`, unless the house has an error.", "items": {"type": "string"}},
+      "private_preview": {"type": "array", "description": "The positions of those that are private.", "items": {"type": "integer"}},
       "hindsight": {"type": "object", "description": "From `hindsight`: `obstacle`, or else the other keys.", "properties": {
         "obstacle": {"type": "string"}, "from": {"type": "number"}, "runs": {"type": "integer"}, "count": {"type": "integer"},
         "acts": {"type": "array", "items": {"type": "object", "required": ["at", "text"]}}}},
@@ -106,7 +110,8 @@ constexpr const char* kReplies = R"({
   "test": {"$ref": "#/components/schemas/Report", "required": ["results"]},
   "replay": {"$ref": "#/components/schemas/Report"},
   "verify": {"$ref": "#/components/schemas/Report"},
-  "eval": {"type": "object", "required": ["value", "unknown"], "properties": {"unknown": {"type": "boolean"}}},
+  "eval": {"type": "object", "required": ["value", "unknown"], "properties": {
+    "unknown": {"type": "boolean"}, "private": {"type": "boolean"}}},
   "moving": {"type": "object", "required": ["hub", "zone", "rules"], "properties": {"rules": {"type": "array", "items": {
     "type": "object", "required": ["name", "enabled", "stage", "original", "evidence"], "properties": {
       "stage": {"enum": ["shadow", "taking over", "taken over", "interrupted", "handing back"]},

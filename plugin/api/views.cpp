@@ -45,6 +45,7 @@ Value view_variable(const HouseView& live, engine::VariableId id) {
                         {"since", time_or_null(facts.changed_at)},
                         {"index", id},
                         {"type", name_of(variable.type)},
+                        {"private", variable.is_private},
                         {"writable", !variable.is_computed() && !variable.is_read_only},
                         {"description", text_or_null(variable.description)}});
 }
@@ -79,6 +80,7 @@ Value view_rule(const HouseView& live, engine::RuleId id) {
                         {"name", rule.name},
                         {"enabled", enabled},
                         {"shadow", is_in_shadow},
+                        {"private", rule.is_private},
                         {"state", enabled ? Value{is_set} : Value{}},
                         {"instances", live.instances_of(id).size()},
                         {"waiting", runs},
@@ -88,16 +90,19 @@ Value view_rule(const HouseView& live, engine::RuleId id) {
 }
 
 Value view_alerts(const HouseView& live, bool is_admin) {
-  const bool hides_reasons = !is_admin && live.house().has_private_values();
+  const bool hides_reasons = live.house().has_private_values();
   Items list;
   for (const engine::Alert& alert : live.alerts()) {
-    if (!is_admin && is_about_private_rule(live, alert)) continue;
+    const bool is_private = is_about_private_rule(live, alert);
+    if (is_private && !is_admin) continue;
+    const std::string for_all = is_private ? "" : hides_reasons ? without_reason(alert) : alert.message;
     list.push_back(Value::object(
         {{"id", alert.key},
          {"severity", std::array{"debug", "info", "warning", "error"}[static_cast<std::size_t>(alert.severity)]},
-         {"message", hides_reasons ? without_reason(alert) : alert.message},
+         {"message", is_admin ? alert.message : for_all},
          {"at", alert.at},
          {"count", alert.count}}));
+    if (is_admin && for_all != alert.message) list.back().as_object().set("public_message", for_all);
   }
   return Value::array(std::move(list));
 }

@@ -50,16 +50,20 @@ Value results_of(const config::LoadOptions& options, const fs::path& house) {
   return Value::array(std::move(list));
 }
 
-/// The clauses of rehearse::preview.
-Value at_once(const Installation& installation, const std::shared_ptr<const config::House>& edited,
-              const PastOptions& where, const Value& present) {
+/// Adds the clauses of rehearse::preview to a report, and which of them are private.
+void add_preview(expr::Object& report, const Installation& installation,
+                 const std::shared_ptr<const config::House>& edited, const PastOptions& where, const Value& present) {
   const host::Home home = host::Home::saved_in(where.data);
   const std::shared_ptr<const config::House> saved = config::load_house(where.house, installation.load_options()).house;
   expr::Items list;
-  for (const std::string& clause :
-       rehearse::preview(present, home.applied_to(saved ? saved : edited), home.applied_to(edited)))
-    list.emplace_back(edited->unloggable.redact(clause));
-  return Value::array(std::move(list));
+  expr::Items hidden;
+  for (const engine::Note& note :
+       rehearse::preview(present, home.applied_to(saved ? saved : edited), home.applied_to(edited))) {
+    if (note.is_private) hidden.emplace_back(list.size());
+    list.emplace_back(edited->unloggable.redact(note.text));
+  }
+  report.set("preview", Value::array(std::move(list)));
+  report.set("private_preview", Value::array(std::move(hidden)));
 }
 
 Value work_on_drafts(const Installation& installation, const std::string& task, const PastOptions& where,
@@ -88,7 +92,7 @@ Value work_on_drafts(const Installation& installation, const std::string& task, 
   if (!loaded.house) return answer;
   if (task == "verify") members.set(task, verify_as_value(*loaded.house, house, options));
   if (task == "replay") members.set(task, replay_as_value(installation, loaded.house, where));
-  if (task == "preview") members.set(task, at_once(installation, loaded.house, where, given["present"]));
+  if (task == "preview") add_preview(members, installation, loaded.house, where, given["present"]);
   if (task == "hindsight")
     members.set(task, hindsight_as_value(loaded.house, expr::to_text(given["rule"]), where.since));
   return answer;

@@ -9,6 +9,8 @@ lamplighter_layer(config
   analysis/findings.cpp
   analysis/lint.cpp
   analysis/meaning.cpp
+  analysis/record_checks.cpp
+  analysis/record_fit.cpp
   analysis/source_hashes.cpp
   analysis/type.cpp
   analysis/typing.cpp
@@ -24,6 +26,7 @@ lamplighter_layer(config
   load/names.cpp
   load/packs.cpp
   load/rules.cpp
+  load/scripts.cpp
   load/settings.cpp
   load/shadow.cpp
   load/symbols.cpp

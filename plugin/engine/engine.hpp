@@ -97,6 +97,8 @@ class Engine {
     Value value;
     /// What it read. Nothing if that is not all that it depends on.
     std::optional<std::vector<Dependency>> basis;
+    /// It read a private variable, or asked about a private rule.
+    bool is_private = false;
   };
   /// The same for a program with parameters, at the place of a pack with this prefix.
   Evaluated evaluate(const expr::Program& program, std::span<const Value> arguments, std::string_view prefix);

@@ -21,6 +21,7 @@ class Inspection final : public Evaluation {
   Value read(std::uint32_t slot) override {
     const auto [kind, index] = config::Slot::unpack(slot);
     Value value = Evaluation::read(slot);
+    is_private |= kind == config::Slot::Kind::variable && in.house.variables[index].is_private;
     return kind == config::Slot::Kind::variable ? note({kNone, index, {}, std::move(value)}) : value;
   }
   Value state_of(EntityId entity) override { return note({entity, kNone, {}, Evaluation::state_of(entity)}); }
@@ -30,6 +31,10 @@ class Inspection final : public Evaluation {
   }
   Value answer(expr::Query query, std::span<const Value> arguments) override {
     is_open_ended = true;
+    const RuleId rule = arguments.empty() || !arguments[0].is_string()
+                            ? kNone
+                            : config::id_in(in.house.rule_ids, arguments[0].as_text());
+    is_private |= rule != kNone && in.house.rules[rule].is_private;
     return Evaluation::answer(query, arguments);
   }
   expr::Random& random() override { return random_; }
@@ -37,6 +42,7 @@ class Inspection final : public Evaluation {
   std::vector<Dependency> seen;
   /// What it depends on is not all in `seen`.
   bool is_open_ended = false;
+  bool is_private = false;
 
  private:
   Value note(const Dependency& read) {
@@ -106,10 +112,7 @@ class Inspector {
     } catch (const expr::Error& error) {
       status.error = error.what();
     }
-    const auto is_private = [&](const Dependency& each) {
-      return each.variable != kNone && in_.house.variables[each.variable].is_private;
-    };
-    status.is_private = inspection.seen.size() == kMostDependencies || std::ranges::any_of(inspection.seen, is_private);
+    status.is_private = inspection.is_private;
     if (inspection.wake != kNever) status.deadline = in_.clock.wall_at(inspection.wake);
   }
 
@@ -143,6 +146,7 @@ Engine::Evaluated evaluate(const Evaluator& in, const expr::Program& program, st
   inspection.prefix = prefix;
   Engine::Evaluated result{
       inspection.settled(in.machine.run(program, inspection, arguments, in.step.limits().instructions))};
+  result.is_private = inspection.is_private;
   if (!inspection.is_open_ended) result.basis = std::move(inspection.seen);
   return result;
 }

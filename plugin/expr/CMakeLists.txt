@@ -19,6 +19,7 @@ lamplighter_layer(expr
   syntax/lexer.cpp
   syntax/parser.cpp
   syntax/printer.cpp
+  syntax/script.cpp
   syntax/tree.cpp
   text/encoding.cpp
   text/habits.cpp

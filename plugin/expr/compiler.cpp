@@ -22,9 +22,12 @@ Generator::Generator(const Syntax& syntax, const Environment* environment, Compi
 
 void Generator::run(std::span<const std::string> parameters) {
   bytecode_.functions.emplace_back();
-  scopes_.open_function(parameters, *syntax_.root);
+  // In a house, where `global` means a variable of the house, a `do` round the whole needs no scope of its own.
+  const bool is_wrapped = environment_ != nullptr && syntax_.root->kind == Kind::block;
+  const Node& body = is_wrapped ? syntax_.root->child(0) : *syntax_.root;
+  scopes_.open_function(parameters, body);
   declare_globals();
-  function_body(0, *syntax_.root, static_cast<std::uint32_t>(parameters.size()));
+  function_body(0, body, static_cast<std::uint32_t>(parameters.size()));
   out_.program.constants.shrink_to_fit();
   if (out_.errors.empty()) out_.program.bytecode = std::make_shared<const Bytecode>(std::move(bytecode_));
 }

@@ -48,7 +48,7 @@ Value Machine::attempt(const Program& program, std::span<const Value> arguments)
     Value value = freeze(held.value);
     budget_.owe(weight_of(value) / 16);
     if (held.assigned || !same_data(value, held.stored, true)) {
-      assignments_.push_back({held.slot, std::move(value), !held.assigned});
+      assignments_.push_back({held.slot, std::move(value), !held.assigned, held.changed_at});
     }
   }
   if (result.is_container()) result = freeze(std::move(result));
@@ -73,19 +73,24 @@ Machine::Held* Machine::find_held(std::uint32_t slot) {
   return held == held_.end() ? nullptr : &*held;
 }
 
-Value Machine::load_host(std::uint32_t slot) {
-  if (const Held* held = find_held(slot)) return held->value;
-  Value stored = host_->read(slot);
-  if (!copying_ || !stored.is_container()) return stored;
-  held_.push_back({slot, stored, working_copy(stored)});
-  return held_.back().value;
+Value Machine::load_host(Site site) {
+  const std::uint32_t slot = site.instruction->c;
+  Held* held = find_held(slot);
+  if (held == nullptr) {
+    Value stored = host_->read(slot);
+    if (!copying_ || !stored.is_container()) return stored;
+    held = &held_.emplace_back(Held{slot, stored, working_copy(stored)});
+  }
+  if (site.instruction->a == 1) held->changed_at = site;
+  return held->value;
 }
 
-void Machine::store_host(std::uint32_t slot, const Value& value) {
-  Held* held = find_held(slot);
-  if (held == nullptr) held = &held_.emplace_back(Held{.slot = slot});
+void Machine::store_host(Site site, const Value& value) {
+  Held* held = find_held(site.instruction->c);
+  if (held == nullptr) held = &held_.emplace_back(Held{.slot = site.instruction->c});
   held->value = value;
   held->assigned = true;
+  held->changed_at = site;
 }
 
 void Machine::begin_walk(Value* loop, bool keyed) {

@@ -11,11 +11,23 @@
 
 namespace lamplighter::expr {
 
+/// An instruction of a program.
+struct Site {
+  const Program* program = nullptr;
+  const Instruction* instruction = nullptr;
+
+  [[nodiscard]] std::uint32_t offset() const {
+    return program->offsets()[static_cast<std::size_t>(instruction - program->code().data())];
+  }
+};
+
 /// A host slot that a program gave a new value, by assignment or by changing it in place.
 struct Assignment {
   std::uint32_t slot = 0;
   Value value;
   bool in_place = false;
+  /// The last change that named it. There is none if it was changed only under another name.
+  Site site;
 };
 
 /// Runs programs, one at a time. It keeps nothing between runs but spare memory and compiled
@@ -45,6 +57,7 @@ class Machine {
     Value stored;
     Value value;
     bool assigned = false;
+    Site changed_at = {};
   };
 
   Value attempt(const Program& program, std::span<const Value> arguments);
@@ -60,8 +73,8 @@ class Machine {
 
   [[nodiscard]] Value usable(Value from_host) const;
   Held* find_held(std::uint32_t slot);
-  Value load_host(std::uint32_t slot);
-  void store_host(std::uint32_t slot, const Value& value);
+  Value load_host(Site site);
+  void store_host(Site site, const Value& value);
   void begin_walk(Value* loop, bool keyed);
   void begin_range(Value* loop);
   Value make_object(std::span<Value> pairs);

@@ -14,6 +14,7 @@
 #include "expr/vm/program.hpp"
 #include "model/actions.hpp"
 #include "model/address.hpp"
+#include "model/declarations.hpp"
 #include "model/readings.hpp"
 #include "model/time/statistics.hpp"
 #include "model/values.hpp"
@@ -429,6 +430,7 @@ struct House {
   ByName<VariableId> variable_ids;
   ByName<RuleId> rule_ids;
   ByName<ProgramId> function_ids;
+  Declarations declarations;
 
   Sources sources;
   /// From `!secret`: shown nowhere.

@@ -220,6 +220,7 @@ const std::vector<Shape>& shapes() {
         {"since", Is::time, "Instead of `over`: the window starts afresh each day at this clock or sun time."},
         {"per", Is::duration, "The unit of time for `rate`, `integral` and `time_in`. By default 1h."},
         kVariableType,
+        {"holds", Is::value, "The record in it, such as `Seat`, `[Seat]` or `{Seat}`. Its uses are checked at load."},
         {"persist", Is::boolean, "With `false`, it is not saved."},
         {"private", Is::boolean, "Hides it, and what is derived from it, from all but admins."},
         kReadOnly,

@@ -25,7 +25,7 @@ class Preview final : driver::StepLoop {
     engine_.set_tracing(true);
   }
 
-  std::vector<std::string> reload(const std::shared_ptr<const config::House>& edited) {
+  std::vector<engine::Note> reload(const std::shared_ptr<const config::House>& edited) {
     release(engine_.reload(now_, edited));
     drain();
     return std::move(clauses_);
@@ -46,13 +46,13 @@ class Preview final : driver::StepLoop {
       // An echo only repeats its command, and each target of a call has a copy of the call's note.
       const bool is_echo = note.kind == Kind::changed && !outcome.echoes.empty() &&
                            std::ranges::count(outcome.echoes, stepped().find_entity(note.subject)) > 0;
-      if (!is_echo && note.key != engine::kCallKey && note.kind != Kind::link) clauses_.push_back(note.text);
+      if (!is_echo && note.key != engine::kCallKey && note.kind != Kind::link) clauses_.push_back(note);
     }
   }
 
   engine::Now now_;
   engine::Engine engine_;
-  std::vector<std::string> clauses_;
+  std::vector<engine::Note> clauses_;
 };
 
 }  // namespace
@@ -73,8 +73,8 @@ Value present_of(const engine::Engine& engine, engine::Now now) {
                         {"records", std::move(records)}});
 }
 
-std::vector<std::string> preview(const Value& present, const std::shared_ptr<const config::House>& running,
-                                 const std::shared_ptr<const config::House>& edited) {
+std::vector<engine::Note> preview(const Value& present, const std::shared_ptr<const config::House>& running,
+                                  const std::shared_ptr<const config::House>& edited) {
   return Preview{present, running}.reload(edited);
 }
 

@@ -88,7 +88,7 @@ browserTest("a refused rename says why, and leaves every file and edit", async (
   for (const [to, reason] of [
     ["house", 'there is a file "house.yaml" already'],
     ["unsaved", 'there is a file "unsaved.yaml" already'],
-    ["secrets", '"secrets.yaml" is not a YAML file of the house that may be edited'],
+    ["secrets", '"secrets.yaml" is not a YAML or script file of the house that may be edited'],
   ]) {
     await submitName(page, "garden.yaml", to);
     await alert(page, `garden.yaml was not renamed: ${reason}`);

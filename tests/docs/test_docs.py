@@ -7,6 +7,7 @@ What a ```yaml block must do depends on the line directly before it, and on how 
   starts `scenarios:`   pass `lamplighter test` against the nearest house block above it
   anything else         pass `lamplighter check` as a house
 
+The ```lamp blocks of a page are the script file of each house on it, unless they are excerpts.
 Each line of an ```expr block is `EXPRESSION  # JSON`, and must evaluate to that.
 """
 
@@ -72,10 +73,11 @@ class DocsTest(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         return done.stdout
 
-    def run_on_house(self, command, house, scenarios=None):
+    def run_on_house(self, command, house, script, scenarios=None):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             (folder / "house.yaml").write_text(house.text, encoding="utf-8")
+            (folder / "house.lamp").write_text(script, encoding="utf-8")
             secrets = {secret: f"a-long-value-for-{secret}" for secret in re.findall(r"!secret (\w+)", house.text)}
             (folder / "secrets.yaml").write_text(json.dumps(secrets), encoding="utf-8")
             if house.line_before == "<!-- fragment -->":
@@ -88,7 +90,8 @@ class DocsTest(unittest.TestCase):
         checked = 0
         for page in PAGES:
             house = None
-            for block in blocks(page, "yaml"):
+            script = "".join(block.text for block in blocks(page, "lamp") if not block.source)
+            for block in [*blocks(page, "yaml"), *(block for block in blocks(page, "lamp") if block.source)]:
                 checked += 1
                 with self.subTest(block.place):
                     if block.source:
@@ -96,9 +99,9 @@ class DocsTest(unittest.TestCase):
                                         f"{block.source} does not hold this:\n{block.text}")
                     elif block.is_scenarios:
                         self.assertIsNotNone(house, "there is no house above these scenarios")
-                        self.run_on_house("test", house, block)
+                        self.run_on_house("test", house, script, block)
                     else:
-                        self.run_on_house("check", block)
+                        self.run_on_house("check", block, script)
                 if not block.is_scenarios:
                     house = block
         self.assertGreater(checked, 0)

@@ -50,6 +50,17 @@ bool jinja(std::string_view input) {
   return true;
 }
 
+/// A script file in a house with one variable, `state`.
+bool script(std::string_view input) {
+  static const config::LoadOptions usual = load_options();
+  config::LoadOptions options = usual;
+  options.files.overlay("house/house.yaml", "variables: {state: {holds: [any]}}");
+  options.files.overlay("house/house.lamp", std::string{input});
+  const config::Loaded loaded = config::load_house("house", options);
+  require((loaded.house == nullptr) == (loaded.errors > 0), "a refusal has no reason");
+  return loaded.house != nullptr;
+}
+
 /// A house's one file. If it loads, it is run for a moment, saved and loaded again.
 bool house(std::string_view input) {
   static const config::LoadOptions usual = load_options();

@@ -19,6 +19,7 @@ bool feed(std::string_view input) {
                                                                     {"jinja", jinja},
                                                                     {"import", import},
                                                                     {"house", house},
+                                                                    {"script", script},
                                                                     {"mqtt", mqtt},
                                                                     {"home_assistant", home_assistant},
                                                                     {"vera", vera},

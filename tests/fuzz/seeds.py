@@ -49,6 +49,12 @@ def house() -> Iterable[str]:
         yield from (text for text in examples if not text.startswith("scenarios"))
 
 
+def script() -> Iterable[str]:
+    yield "record A { b: [A]?, c: {text} }\nrecord B extends A { d }\ndefine f(b: B) -> A merge(b, {c: {}})"
+    yield "# Adds one.\ndefine add(n: number) do push(state, {n: n}); first each_one in state with each_one.n done"
+    yield from (path.read_text() for path in sorted(ROOT.glob("tests/config/faults/*/*.lamp")))
+
+
 def mqtt() -> Iterable[str]:
     def expose(kind: str, name: str, **more: object) -> dict[str, object]:
         return {"type": kind, "name": name, "property": name, "access": 7, **more}
@@ -181,6 +187,7 @@ TARGETS: dict[str, tuple[Callable[[], Iterable[str]], str]] = {
     "jinja": (jinja, "plugin/jinja"),
     "import": (automations, "plugin/importer"),
     "house": (house, "plugin/config"),
+    "script": (script, "plugin/expr"),
     "mqtt": (mqtt, "adapters/mqtt"),
     "home_assistant": (home_assistant, "adapters/home_assistant"),
     "vera": (vera, "adapters/vera"),

@@ -13,6 +13,7 @@ bool expression(std::string_view input);
 bool jinja(std::string_view input);
 bool import(std::string_view input);
 bool house(std::string_view input);
+bool script(std::string_view input);
 bool mqtt(std::string_view input);
 bool home_assistant(std::string_view input);
 bool vera(std::string_view input);

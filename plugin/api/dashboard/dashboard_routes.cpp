@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "api/dashboard/files.hpp"
+#include "api/dashboard/vocabulary.hpp"
 #include "api/routes.hpp"
 #include "config/expressions.hpp"
-#include "expr/builtins/builtins.hpp"
 #include "expr/json.hpp"
 #include "expr/text/unicode.hpp"
 #include "model/time/schedule.hpp"
@@ -128,7 +128,8 @@ RestAnswer check_draft(const RestCall& call) {
     throw expr::Error{R"(the body is like {"files": {"house.yaml": "..."}})"};
   for (const auto& [path, text] : details["files"].members()) {
     if (!is_editable(house_of(call), std::string{path.as_text()}))
-      return {error_response(403, expr::describe(path) + " is not a YAML file of the house that may be edited")};
+      return {
+          error_response(403, expr::describe(path) + " is not a YAML or script file of the house that may be edited")};
     if (!text.is_string()) throw expr::Error{"a draft is text"};
   }
   return in_other_process(call, call.path[0], details, call.watch_client);
@@ -137,17 +138,26 @@ RestAnswer check_draft(const RestCall& call) {
 RestAnswer evaluate(const RestCall& call) {
   const Value body = body_of(call.request, true);
   if (!body["expr"].is_string()) throw expr::Error{R"(the body is like {"expr": "1 + 1"})"};
+  engine::Engine& engine = call.dashboard->inspected();
+  // An error at run time may quote any value.
+  bool may_be_private = false;
   try {
-    engine::Engine& engine = call.dashboard->inspected();
-    const Value value = engine.evaluate(config::compile_question(
-        engine.house(), body["expr"].as_text(), [&](std::string_view id) { return engine.core().find_entity(id); }));
+    const expr::Program question = config::compile_question(
+        engine.house(), body["expr"].as_text(), [&](std::string_view id) { return engine.core().find_entity(id); });
+    may_be_private = engine.house().has_private_values();
+    const auto [value, basis, is_private] = engine.evaluate(question, {}, {});
     // JSON would show NaN, an infinity and unknown all as null.
     const Value word = value.is_unknown() || (value.is_number() && !std::isfinite(value.as_number()))
                            ? Value{expr::to_text(value)}
                            : Value{};
-    return json(call, Value::object({{"value", value}, {"unknown", value.is_unknown()}, {"word", word}}));
+    return json(
+        call,
+        Value::object({{"value", value}, {"unknown", value.is_unknown()}, {"word", word}, {"private", is_private}}));
   } catch (const expr::Error& error) {
-    return {error_response(400, error.what() + (error.hint.empty() ? "" : "; " + error.hint))};
+    const std::string message = expr::repair_utf8(error.what() + (error.hint.empty() ? "" : "; " + error.hint));
+    RestAnswer answer = json(call, Value::object({{"error", message}, {"private", may_be_private}}));
+    answer.response.status = 400;
+    return answer;
   }
 }
 
@@ -165,25 +175,7 @@ RestAnswer window(const RestCall& call) {
                              {"unknown", !is_known}}));
 }
 
-RestAnswer names(const RestCall& call) {
-  const config::House& house = call.backend.engine().house();
-  const auto keys_of = [](const auto& by_name) {
-    expr::Items list;
-    for (const auto& [name, id] : by_name) {
-      if (name.find('>') == std::string::npos) list.emplace_back(name);
-    }
-    return Value::array(std::move(list));
-  };
-  expr::Items routines;
-  for (const config::Routine& routine : house.routines) routines.emplace_back(routine.name);
-  expr::Items builtins;
-  for (const expr::Builtin& builtin : expr::builtins()) builtins.emplace_back(builtin.name);
-  return json(call, Value::object({{"entities", keys_of(house.entity_ids)},
-                                   {"variables", keys_of(house.variable_ids)},
-                                   {"functions", keys_of(house.function_ids)},
-                                   {"routines", Value::array(std::move(routines))},
-                                   {"builtins", Value::array(std::move(builtins))}}));
-}
+RestAnswer names(const RestCall& call) { return json(call, vocabulary_of(call.backend.engine().house())); }
 
 constexpr auto kDashboardRoutes = std::to_array<Route>({
     {"history {entity}", kRead, Permission::read, history, "The past of an entity's numeric state or attribute",

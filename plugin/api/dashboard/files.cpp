@@ -25,16 +25,16 @@ using net::error_response;
 constexpr std::size_t kLongestPath = 1'000;
 constexpr std::size_t kMostEntries = 50'000;
 
-bool is_plain_yaml(const fs::path& relative) {
+bool is_plain_source(const fs::path& relative) {
   const auto is_visible = [](const fs::path& part) {
     return !part.empty() && !part.string().starts_with('.') && part != "lost+found" && !config::is_secrets_file(part);
   };
-  return relative.is_relative() && config::is_yaml_file(relative) && std::ranges::all_of(relative, is_visible);
+  return relative.is_relative() && config::is_source_file(relative) && std::ranges::all_of(relative, is_visible);
 }
 
 net::HttpResponse out_of_bounds(const std::string& path) {
   if (path.size() > kLongestPath) return error_response(403, "a path is at most 1,000 bytes");
-  return error_response(403, expr::in_quotes(path) + " is not a YAML file of the house that may be edited");
+  return error_response(403, expr::in_quotes(path) + " is not a YAML or script file of the house that may be edited");
 }
 
 /// A proxy that compresses marks the tag as weak.
@@ -64,7 +64,7 @@ net::HttpResponse done(const char* key, const Value& value) {
 bool stays_inside(const fs::path& house, const fs::path& file) {
   std::error_code problem;
   const fs::path real = fs::weakly_canonical(file.parent_path(), problem) / file.filename();
-  return !problem && is_plain_yaml(real.lexically_relative(fs::canonical(folder_of_house(house), problem)));
+  return !problem && is_plain_source(real.lexically_relative(fs::canonical(folder_of_house(house), problem)));
 }
 
 /// Returns 0, or an error number.
@@ -90,14 +90,14 @@ std::string path_in_house(const fs::path& house, const fs::path& file) {
 }
 
 bool is_editable(const fs::path& house, const std::string& path) {
-  if (path.size() > kLongestPath || path.find('\0') != std::string::npos || !is_plain_yaml(path)) return false;
+  if (path.size() > kLongestPath || path.find('\0') != std::string::npos || !is_plain_source(path)) return false;
   const fs::path folder = folder_of_house(house);
   if (folder != house && path != house.filename() &&
-      fs::path{path}.replace_extension() != house.stem().string() + ".test")
+      (config::is_script_file(path) || fs::path{path}.replace_extension() != house.stem().string() + ".test"))
     return false;
   std::error_code problem;
   const fs::path real = fs::weakly_canonical(folder / path, problem);
-  if (problem || !is_plain_yaml(real.lexically_relative(fs::canonical(folder, problem)))) return false;
+  if (problem || !is_plain_source(real.lexically_relative(fs::canonical(folder, problem)))) return false;
   // A data folder has backups of the house's files in it.
   for (fs::path inner = fs::path{path}.parent_path(); !inner.empty(); inner = inner.parent_path())
     if (fs::exists(folder / inner / "state.db", problem)) return false;

@@ -61,6 +61,7 @@ Value view_finding(const HouseView& live, const engine::ConditionStatus& finding
                               {"verdict", is_hidden || finding.verdict == engine::Truth::unknown
                                               ? Value{}
                                               : Value{finding.verdict == engine::Truth::yes}},
+                              {"private", finding.is_private},
                               {"values", std::move(values)},
                               {"deadline", is_hidden || finding.deadline == 0 ? Value{} : Value{finding.deadline}},
                               {"parts", Value::array(std::move(parts))}});
@@ -128,6 +129,8 @@ Value live_packs(const config::House& house) {
 
 Value rule_details(engine::Engine& engine, engine::RuleId id, const Viewer& viewer) {
   const HouseView& live = engine.core();
+  const config::VariableId members = live.house().rules[id].for_each;
+  const bool are_private = members != config::kNone && live.house().variables[members].is_private;
   Value instances = Value::object();
   for (const engine::InstanceId each : live.instances_of(id)) {
     if (instances.members().size() == kMostShown) break;
@@ -141,10 +144,13 @@ Value rule_details(engine::Engine& engine, engine::RuleId id, const Viewer& view
     for (const engine::InstanceStatus::Run& run : instance.runs) {
       if (runs.size() < kMostShown) runs.push_back(view_run(live, run, viewer));
     }
-    instances.as_object().set(instance.name, Value::object({{"set", instance.is_set},
-                                                            {"next_timer", time_or_null(instance.next_timer)},
-                                                            {"parts", Value::array(std::move(parts))},
-                                                            {"runs", Value::array(std::move(runs))}}));
+    const std::string name =
+        are_private && !viewer.is_admin ? fmt::format("#{}", instances.members().size() + 1) : instance.name;
+    instances.as_object().set(name, Value::object({{"set", instance.is_set},
+                                                   {"private", are_private},
+                                                   {"next_timer", time_or_null(instance.next_timer)},
+                                                   {"parts", Value::array(std::move(parts))},
+                                                   {"runs", Value::array(std::move(runs))}}));
   }
   return instances;
 }

@@ -149,8 +149,9 @@ void Linker::rank_variables() {
     house_.variables[order[rank]].rank = rank;
     for (const VariableId reader : readers[order[rank]]) {
       Variable& derived = house_.variables[reader];
-      derived.is_private |=
-          house_.variables[order[rank]].is_private && derived.is_value() && !public_variables_.contains(reader);
+      derived.is_private |= house_.variables[order[rank]].is_private &&
+                            (derived.is_value() || derived.kind == Variable::Kind::for_each) &&
+                            !public_variables_.contains(reader);
       if (--waiting[reader] == 0) order.push_back(reader);
     }
   }

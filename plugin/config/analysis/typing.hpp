@@ -56,6 +56,11 @@ class TypedExpression {
   [[nodiscard]] const Type& result() const { return type_of(*syntax_.root); }
   /// The variable of the house that a name reads or an assignment writes; otherwise kNone.
   [[nodiscard]] VariableId variable_at(const expr::Node& node) const;
+  /// The function of the house that a call means; otherwise kNone.
+  [[nodiscard]] ProgramId function_at(const expr::Node& call) const {
+    const expr::Instruction* step = only_at(call, expr::Op::call_shared);
+    return step != nullptr ? step->c : kNone;
+  }
   /// Whether a member is only a part of a dotted name, as in `game.board`; or a `.state` that stands for its entity.
   [[nodiscard]] bool is_part_of_name(const expr::Node& node) const {
     return node.is_member() && only_at(node, expr::Op::index) == nullptr;

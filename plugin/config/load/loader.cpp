@@ -5,6 +5,7 @@
 #include "config/analysis/device_uses.hpp"
 #include "config/analysis/lint.hpp"
 #include "config/analysis/meaning.hpp"
+#include "config/analysis/record_checks.hpp"
 #include "config/analysis/source_hashes.hpp"
 #include "config/analysis/variable_types.hpp"
 #include "config/read/reader.hpp"
@@ -21,7 +22,7 @@ void merge_document(Loader& loader, Scope& scope, const Node& document, const Sh
     loader.error(scenarios->place, "scenarios belong in a file whose name ends in .test.yaml");
     return;
   }
-  if (shape.name == "pack") loader.house.pack_files.insert(document.place.file);
+  if (scope.is_pack) loader.house.pack_files.insert(document.place.file);
   const Fields fields{document, shape, loader.diagnostics};
   if (fields.is_faulty()) loader.symbols.note_incomplete(scope);
   for (const Key& key : shape.keys) {
@@ -69,8 +70,10 @@ void open_house(Loader& loader, Scope& scope, const fs::path& path) {
     loader.folders.push_back(!files.is_file(path) ? path : loader.root.empty() ? "." : loader.root);
   }
   gather(loader, scope, sources, shape_named("house"));
-  if (loader.options.has_only_settings)
+  if (loader.options.has_only_settings) {
     std::erase_if(scope.sections, [](const auto& each) { return each.first != "adapters" && each.first != "home"; });
+    scope.script_files.clear();
+  }
   read_settings(loader, scope);
   declare_constants(loader, scope);
   declare_functions(loader, scope);
@@ -105,10 +108,13 @@ fs::path Loader::folder_of(const Node& node) const {
 }
 
 void gather(Loader& loader, Scope& scope, const std::vector<fs::path>& files, const Shape& shape) {
+  scope.is_pack = shape.name == "pack";
   for (const fs::path& file : files) {
-    // A stray copy of secrets.yaml is an error, whose report must not show its lines.
-    const bool may_be_secret = expr::to_lower(file.filename().string()).starts_with("secrets");
-    const std::vector<const Node*> documents = loader.yaml.read(loader.options.files, file, may_be_secret);
+    if (is_script_file(file)) {
+      scope.script_files.push_back(file);
+      continue;
+    }
+    const std::vector<const Node*> documents = loader.yaml.read(loader.options.files, file, may_be_secret(file));
     if (documents.empty() && loader.options.lints && loader.options.files.read(file).empty())
       loader.diagnostics.warning({}, file.string() + " is empty");
     for (const Node* document : documents) merge_document(loader, scope, *document, shape);
@@ -155,6 +161,7 @@ Loaded load_house(const fs::path& path, const LoadOptions& options) {
   for (Scope& scope : loader.symbols.scopes()) bind_switches(loader, scope);
   read_rules(loader);
   for (Scope& scope : loader.symbols.scopes()) {
+    loader.scripts.compile(scope);
     read_variables(loader, scope);
     read_groups(loader, scope);
     read_invariants(loader, scope);
@@ -175,6 +182,7 @@ Loaded load_house(const fs::path& path, const LoadOptions& options) {
     link_source_hashes(loader.house);
     find_plain_types(loader.house);
     std::ranges::move(check_meaning(loader.house, options.hubs), std::back_inserter(loader.slips));
+    std::ranges::move(check_records(loader.house), std::back_inserter(loader.slips));
   }
   for (const auto& [place, problem, hint, is_warning] : loader.slips) {
     is_warning || options.is_lenient ? loader.diagnostics.warning(place, problem, hint)

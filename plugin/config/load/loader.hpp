@@ -5,6 +5,7 @@
 #include "config/analysis/linker.hpp"
 #include "config/load.hpp"
 #include "config/load/lists.hpp"
+#include "config/load/scripts.hpp"
 #include "config/yaml/fields.hpp"
 #include "expr/compiler.hpp"
 #include "expr/machine.hpp"
@@ -47,6 +48,7 @@ struct Loader {
   std::vector<fs::path> folders;
   Symbols symbols{house.sources, diagnostics};
   ListResolver lists{*this};
+  Scripts scripts{*this};
   Linker linker{house, diagnostics};
   ByName<AdapterId> adapter_ids;
   /// For each adapter; null if its type is unknown.
@@ -66,9 +68,9 @@ struct Loader {
   std::set<std::pair<std::string_view, std::string_view>> sound_formulas;
 };
 
-/// Merges the YAML files into `scope`, checking their top-level keys against `shape`.
+/// Merges the YAML files into `scope`, checking their top-level keys against `shape`, and notes its script files.
 void gather(Loader& loader, Scope& scope, const std::vector<fs::path>& files, const Shape& shape);
-/// The YAML files below a folder. If it cannot be read, that is reported.
+/// The YAML and script files below a folder. If it cannot be read, that is reported.
 std::vector<fs::path> files_below(Loader& loader, const fs::path& folder);
 void declare_all(Loader& loader, Scope& scope);
 

@@ -45,11 +45,12 @@ bool Symbols::check_name(const Node& key) {
 bool Symbols::declare(Scope& scope, const Node& key, Symbol symbol) {
   symbol.place = key.place;
   const auto [first, added] = scope.names.try_emplace(key.text, std::move(symbol));
-  if (!added) {
-    diagnostics_.error(key.place, in_quotes(key.text) + " is defined twice",
-                       "the other is at " + sources_.cite(first->second.place));
-  }
+  if (!added) defined_twice(key.place, key.text, first->second.place);
   return added;
+}
+
+void Symbols::defined_twice(Place place, std::string_view name, Place other) {
+  diagnostics_.error(place, in_quotes(name) + " is defined twice", "the other is at " + sources_.cite(other));
 }
 
 }  // namespace lamplighter::config

@@ -33,12 +33,15 @@ struct Scope {
   /// The merged files: section, then name.
   ByName<ByName<Node::Entry>> sections;
   const Node* requirements = nullptr;
+  std::vector<fs::path> script_files;
   ByName<Symbol> names;
   ByName<Scope*> packs;
   ByName<ProgramId> functions;
+  ByName<std::uint32_t> records;
   ByName<RoutineId> routines;
   /// One of its files could not be read, so an unknown name may well be defined there.
   bool incomplete = false;
+  bool is_pack = false;
   // Of a pack.
   const Node* description = nullptr;
   const Node* journal = nullptr;
@@ -80,6 +83,7 @@ class Symbols {
   /// Whether a key may name something in expressions. If not, that is reported.
   bool check_name(const Node& key);
   bool declare(Scope& scope, const Node& key, Symbol symbol);
+  void defined_twice(Place place, std::string_view name, Place other);
 
  private:
   const Sources& sources_;

@@ -61,6 +61,9 @@ void declare_variable(Reader& reader, const Node::Entry& entry) {
   if (const std::string alias = expr::normalise_name(reader.text(fields["offer_as"])); !alias.empty()) {
     if (loader.symbols.check_name({.place = fields["offer_as"]->place, .text = alias})) variable.alias = alias;
   }
+  if (const Node* holds = fields["holds"])
+    loader.house.declarations.holds[static_cast<VariableId>(loader.house.variables.size())] =
+        loader.scripts.type_of(reader.scope, *holds);
   if (fields["private"] != nullptr && !variable.is_private)
     loader.linker.make_public(static_cast<VariableId>(loader.house.variables.size()));
   loader.symbols.declare(reader.scope, *entry.key, {Symbol::Kind::variable, loader.add_variable(std::move(variable))});
@@ -144,6 +147,7 @@ void declare_functions(Loader& loader, Scope& scope) {
     }
     scope.functions[name] = loader.house.function_ids[scope.prefix + name] = loader.linker.reserve_program();
   }
+  loader.scripts.declare(scope);
 }
 
 void read_variables(Loader& loader, Scope& scope) {
@@ -152,7 +156,7 @@ void read_variables(Loader& loader, Scope& scope) {
     if (function != scope.section("functions").end()) {
       Reader reader{loader, scope, Purity::script};
       read_function(reader, *function->second.value, id);
-    } else {
+    } else if (scope.section("feeds").contains(name)) {
       if (scope.instance != kNone) loader.house.packs[scope.instance].feeds[name] = id;
       Reader reader{loader, scope, Purity::watched};
       if (const Node* body = reader.fields(*scope.section("feeds").at(name).value, "feed")["expr"])

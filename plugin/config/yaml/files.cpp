@@ -26,6 +26,12 @@ bool is_yaml_file(const fs::path& path) {
   return extension == ".yaml" || extension == ".yml";
 }
 
+bool is_script_file(const fs::path& path) { return expr::to_lower(path.extension().string()) == ".lamp"; }
+
+bool is_source_file(const fs::path& path) { return is_yaml_file(path) || is_script_file(path); }
+
+bool may_be_secret(const fs::path& path) { return lower_stem(path).starts_with("secrets"); }
+
 fs::path in_full(const fs::path& path) {
   std::error_code no_working_folder;
   return (path.is_absolute() ? path : fs::current_path(no_working_folder) / path).lexically_normal();
@@ -102,8 +108,10 @@ Files::Listing Files::list(const fs::path& folder) const {
       if (is_folder(child)) {
         // A data folder has backups of the house's files in it.
         if (!is_file(child / "pack.yaml") && !is_file(child / "state.db")) listing.folders.push_back(child);
-      } else if (expr::to_lower(child.extension().string()) == ".txt" && is_yaml_file(child.stem())) {
+      } else if (expr::to_lower(child.extension().string()) == ".txt" && is_source_file(child.stem())) {
         listing.misnamed.push_back(child);
+      } else if (is_script_file(child)) {
+        listing.house.push_back(child);
       } else if (is_yaml_file(child) && !is_secrets_file(child)) {
         (lower_stem(child).ends_with(".test") ? listing.scenarios : listing.house).push_back(child);
       }

@@ -33,7 +33,7 @@ class Files {
   [[nodiscard]] bool is_folder(const fs::path& path) const;
   /// Throws std::runtime_error with the cause.
   [[nodiscard]] std::string read(const fs::path& path) const;
-  /// The YAML below a folder, sorted, without hidden files, `secrets.yaml` and the folders of
+  /// The YAML and script files below a folder, sorted, without hidden files, `secrets.yaml` and the folders of
   /// packs and of saved state. Throws std::runtime_error with the cause.
   [[nodiscard]] Listing list(const fs::path& folder) const;
   /// `secrets.yaml` and `secrets.yml`, or else such a file in other letters.
@@ -50,7 +50,12 @@ class Files {
 };
 
 bool is_yaml_file(const fs::path& path);
+bool is_script_file(const fs::path& path);
+/// Either of those.
+bool is_source_file(const fs::path& path);
 bool is_secrets_file(const fs::path& path);
+/// A stray copy of `secrets.yaml` is an error, whose report must not show its lines.
+bool may_be_secret(const fs::path& path);
 /// From the root, and without dots. Links are not followed.
 fs::path in_full(const fs::path& path);
 /// Links are not followed.

@@ -252,24 +252,31 @@ class Builder : public YAML::EventHandler {
   int last_document_ = -1;
 };
 
-/// Finds what the parser would misread without a word.
+[[noreturn]] void refuse(std::uint32_t file, std::size_t at, const char* problem, const char* hint) {
+  throw Unreadable{{{file, static_cast<std::uint32_t>(at)}, problem, hint}};
+}
+
 void check_characters(std::string_view text, std::uint32_t file) {
-  const auto refuse = [&](std::size_t at, const char* problem, const char* hint) {
-    if (at < text.size()) throw Unreadable{{{file, static_cast<std::uint32_t>(at)}, problem, hint}};
-  };
-  refuse(expr::find_invalid_utf8(text), "this is not UTF-8", "save the file as UTF-8");
+  if (const std::size_t at = expr::find_invalid_utf8(text); at < text.size())
+    refuse(file, at, "this is not UTF-8", "save the file as UTF-8");
   const auto* control = std::ranges::find_if(
       text, [](char byte) { return static_cast<unsigned char>(byte) < ' ' && byte != '\n' && byte != '\t'; });
-  refuse(static_cast<std::size_t>(control - text.begin()), "a control character is not allowed here",
-         "is this a text file? save it as UTF-8");
+  if (control != text.end())
+    refuse(file, static_cast<std::size_t>(control - text.begin()), "a control character is not allowed here",
+           "is this a text file? save it as UTF-8");
+}
+
+/// Finds what the parser would misread without a word.
+void check_spaces(std::string_view text, std::uint32_t file) {
   for (std::size_t at = text.find("\u00A0"); at != npos; at = text.find("\u00A0", at + 1)) {
     const std::size_t before = text.substr(0, at).find_last_not_of(" -");
     if (at > 0 && text[at - 1] == ':' &&
         text.substr(0, at).substr(text.rfind('\n', at) + 1).find_first_of("#\"'") == npos) {
-      refuse(at, "a no-break space follows this colon", "use an ordinary space");
+      refuse(file, at, "a no-break space follows this colon", "use an ordinary space");
     }
     if (before == npos || text[before] == '\n') {
-      refuse(at, "this line is indented with a no-break space", "use ordinary spaces; web pages often give these");
+      refuse(file, at, "this line is indented with a no-break space",
+             "use ordinary spaces; web pages often give these");
     }
   }
 }
@@ -308,23 +315,32 @@ std::vector<const Node*> YamlReader::read(const Files& files, const fs::path& pa
   return read_[path] = parse(files, path, secret);
 }
 
-std::vector<const Node*> YamlReader::parse(const Files& files, const fs::path& path, bool secret) {
-  std::uint32_t file = kNone;
+std::uint32_t read_source(const Files& files, const fs::path& path, bool secret, Sources& sources,
+                          Diagnostics& diagnostics) {
   try {
     std::string bytes = files.read(path);
     if (is_utf16(bytes) && bytes.size() % 2 == 1)
       throw std::runtime_error{"cannot read " + path.string() +
                                ": it is UTF-16, and ends in the middle of a character"};
-    file = sources_.add({path.string(), decode_text(std::move(bytes)), secret});
+    const std::uint32_t file = sources.add({path.string(), decode_text(std::move(bytes)), secret});
+    check_characters(sources.file(file).text, file);
+    return file;
+  } catch (const Unreadable& unreadable) {
+    diagnostics.error(unreadable.why.place, unreadable.why.problem, unreadable.why.hint);
   } catch (const std::runtime_error& error) {
-    diagnostics_.error({}, error.what());
-    return {keep({.kind = Node::Kind::broken})};
+    diagnostics.error({}, error.what());
   }
+  return kNone;
+}
+
+std::vector<const Node*> YamlReader::parse(const Files& files, const fs::path& path, bool secret) {
+  const std::uint32_t file = read_source(files, path, secret, sources_, diagnostics_);
+  if (file == kNone) return {keep({.kind = Node::Kind::broken})};
   const std::string& text = sources_.file(file).text;
   Builder builder{*this, sources_, file, diagnostics_};
   Diagnostic why;
   try {
-    check_characters(text, file);
+    check_spaces(text, file);
     std::istringstream stream{text};
     for (YAML::Parser parser{stream}; parser.HandleNextDocument(builder);) {
     }

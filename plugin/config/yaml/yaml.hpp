@@ -54,6 +54,11 @@ struct Node {
 /// Saved state holds these, so the result must stay the same in every release.
 std::uint64_t fingerprint(const Node* node);
 
+/// Adds a text file to `sources`, and gives its index. If it cannot be read as text, that is reported and the result is
+/// kNone.
+std::uint32_t read_source(const Files& files, const fs::path& path, bool secret, Sources& sources,
+                          Diagnostics& diagnostics);
+
 /// Owns the nodes of any number of files.
 class YamlReader {
  public:

@@ -13,6 +13,8 @@ struct Write {
   EntityId entity = kNone;
   VariableId variable = kNone;
   Value value;
+  /// Where a script file makes it, for `why`.
+  Place place = {};
 };
 
 /// What `refuse()` throws, to end a script with nothing done.

@@ -58,6 +58,13 @@ Written write_as_run(Runner& runner, std::vector<Write> writes, Writer writer) {
   return writes.empty() ? Written{} : runner.uses.pipeline.write(std::move(writes), writer);
 }
 
+/// Nowhere, unless the site is in a script file.
+Place place_in_script(const House& house, const expr::Site& site) {
+  if (site.program == nullptr || !house.declarations.signatures.contains(site.program->origin)) return {};
+  const Place body = house.origins[site.program->origin].place;
+  return {body.file, body.offset + site.offset()};
+}
+
 /// Makes the writes, and ends the action by how they went.
 void commit(Runner& runner, std::vector<Write> writes, RuleVariables variables, Writer writer,
             const Value& value = {}) {
@@ -119,7 +126,10 @@ void perform(Runner& runner, const action::Script& script) {
     if (kind == Slot::Kind::local) runner.locals()[index] = assignment.value;
     if (kind == Slot::Kind::rule_variable) variables.emplace_back(index, evaluation.settled(assignment.value));
     if (kind == Slot::Kind::variable && runner.in.house.variables[index].kind == config::Variable::Kind::stored)
-      writes.push_back({.variable = index, .value = evaluation.settled(assignment.value)});
+      writes.push_back(
+          {.variable = index,
+           .value = evaluation.settled(assignment.value),
+           .place = runner.uses.tracer.is_on() ? place_in_script(runner.in.house, assignment.site) : Place{}});
   }
   commit(runner, std::move(writes), std::move(variables), {}, value);
 }

@@ -85,7 +85,7 @@ bool Pipeline::may_be_refused(const Write& write) const {
 }
 
 Verdict Pipeline::normalise(std::vector<Write>& writes) const {
-  for (auto& [entity, variable, value] : writes) {
+  for (auto& [entity, variable, value, place] : writes) {
     try {
       if (entity == kNone) {
         if (house_.variables[variable].kind != config::Variable::Kind::stored)
@@ -179,6 +179,7 @@ std::uint32_t Pipeline::apply(std::vector<Write>& writes, std::size_t asked, con
     for (std::size_t at = 0; at < writes.size(); ++at) {
       const Write& each = writes[at];
       if (each.entity == kNone) {
+        const Tracer::Because here{tracer_, tracer_.cause(), each.place.file != kNone ? each.place : tracer_.place()};
         Occurrence change{.write = id, .by = writer.by, .written = true};
         if (!on && variables_.set(each.variable, each.value, change)) publisher_.publish(std::move(change));
       } else if (expr::to_truth(each.value["state"]) == on && (at < asked || !withhold(each, writer))) {

@@ -244,9 +244,17 @@ void Generator::store_outside(const Outside& found) {
   }
 }
 
+void Generator::target(const Node& node) {
+  const std::uint32_t first = here();
+  expression(node);
+  const Node* root = &node;
+  while (root->is_member()) root = root->children[0];
+  if (root->kind == Kind::name && bytecode_.code[first].op == Op::load_host) bytecode_.code[first].a = 1;
+}
+
 void Generator::assign_member(const Node& node) {
-  const Node target{.kind = Kind::member, .offset = node.offset, .children = {node.children[1], node.children[2]}};
-  if (const std::optional<Outside> whole = outside(target)) {
+  const Node member{.kind = Kind::member, .offset = node.offset, .children = {node.children[1], node.children[2]}};
+  if (const std::optional<Outside> whole = outside(member)) {
     const bool combines = node.op != Op::constant;
     if (combines) load_outside(*whole);
     expression(node.child(0));
@@ -257,7 +265,9 @@ void Generator::assign_member(const Node& node) {
   if (const std::optional<Outside> base = outside(node.child(1)); base && !base->binding.read_only.empty()) {
     store_outside(*base);
   }
-  expressions(node.children);
+  expression(node.child(0));
+  target(node.child(1));
+  expression(node.child(2));
   emit({Op::store_index, static_cast<std::uint8_t>(node.op)}, -2, node.offset);
   out_.program.needs_working_copies = true;
 }
@@ -329,6 +339,9 @@ void Generator::call_builtin(const Node& node, std::uint32_t index) {
       report(error.what(), node.child(0).offset, error.hint);
     }
     push(std::move(name), node.offset);
+    arguments = arguments.subspan(1);
+  } else if (builtin.trait == Builtin::Trait::changes && !arguments.empty()) {
+    target(node.child(0));
     arguments = arguments.subspan(1);
   }
   expressions(arguments);

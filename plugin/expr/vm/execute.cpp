@@ -160,8 +160,8 @@ Value Machine::execute(const Instruction* start, std::size_t top_index) {
             go_to(now.c);
           }
           break;
-        case Op::load_host: *top++ = load_host(now.c); break;
-        case Op::store_host: store_host(now.c, top[-1]); break;
+        case Op::load_host: *top++ = load_host({program, next - 1}); break;
+        case Op::store_host: store_host({program, next - 1}, top[-1]); break;
 
         case Op::add: binary(now, std::plus{}); break;
         case Op::subtract: binary(now, std::minus{}); break;

@@ -60,6 +60,8 @@ class Generator {
   void load_outside(const Outside& found);
   void member(const Node& node);
   void assign(const Node& node);
+  /// Compiles what is about to be changed in place.
+  void target(const Node& node);
   void assign_member(const Node& node);
   void store_outside(const Outside& found);
   void report_unknown(const Outside& missing, std::string otherwise = {});

@@ -24,7 +24,7 @@ enum class Op : std::uint8_t {
   store,         // a, b              value -> value
   try_load,      // a, b, c: target         -> value and jumps, if the variable exists
   try_store,     // a, b, c: target   value -> value; stores and jumps, if the variable exists
-  load_host,     // c: host slot            -> value
+  load_host,     // c: host slot            -> value    `a` is 1 if it is about to be changed in place.
   store_host,    // c: host slot      value -> value
 
   // left right -> result. Operand `a` is a Right: the right side may be in `c` instead.

@@ -155,7 +155,8 @@ std::string FolderWatch::watch(const std::vector<std::filesystem::path>& folders
 }
 
 void FolderWatch::hear(int watch, std::uint32_t events, const std::filesystem::path& name) {
-  const bool is_source = config::is_yaml_file(name) && name.stem().extension() != ".test";
+  const bool is_source =
+      config::is_script_file(name) || (config::is_yaml_file(name) && name.stem().extension() != ".test");
   if ((events & IN_Q_OVERFLOW) != 0 || awaited_.contains({watch, name.string()}) ||
       (whole_.contains(watch) && !name.string().starts_with('.') && (is_source || (events & IN_ISDIR) != 0)))
     quiet_.start(kQuiet, on_change_);

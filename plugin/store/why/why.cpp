@@ -46,8 +46,10 @@ std::vector<Story> last_runs(StoryReader& reader, const Question& question) {
 Value lines_as_value(std::span<const Story::Line> lines) {
   expr::Items list;
   for (const Story::Line& line : lines)
-    list.push_back(Value::object(
-        {{"at", line.at}, {"text", line.text}, {"source", line.source.empty() ? Value{} : Value{line.source}}}));
+    list.push_back(Value::object({{"at", line.at},
+                                  {"text", line.text},
+                                  {"source", line.source.empty() ? Value{} : Value{line.source}},
+                                  {"private", line.is_private}}));
   return Value::array(std::move(list));
 }
 

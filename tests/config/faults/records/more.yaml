@@ -1,0 +1,2 @@
+variables:
+  leader_now: {holds: Seat}

@@ -1,0 +1,2 @@
+variables:
+  total: {expr: first_one(1) + broken(2)}
