@@ -10,6 +10,7 @@ lamplighter_layer(mqtt
   mqtt.cpp
   session.cpp
   supervisor.cpp
+  devices/late_reports.cpp
   devices/shelly.cpp
   devices/shelly_first.cpp
   devices/shelly_rpc.cpp

@@ -53,6 +53,12 @@ DeviceState::Taken DeviceState::take(News news, const Delivery& delivery) {
   note_presence(news, delivery.message);
   if (is_old && traits().is_button) news.state = {};
   const bool speaks = news.is_report && !is_old;
+  const bool was_away = speaks && traits().takes_commands && !was_offline && delivery.at - returned_at_ < kAnswerTime &&
+                        news.state.is_bool() && state_.is_bool() && !same_data(news.state, state_);
+  if (was_away) returned_at_ = config::kLongAgo;
+  // A bridge that comes back says nothing of its devices.
+  if (was_offline && offline_.empty() && !speaks && delivery.message.topic.starts_with(traits().bridged_as))
+    note_return(delivery.at);
   if (!news.state.is_null() || speaks) {
     // An old message that says what was known does not make the device any fresher.
     const bool is_known = is_old && traits().expire_after > 0 && same_data(known_, news.state);
@@ -82,7 +88,7 @@ DeviceState::Taken DeviceState::take(News news, const Delivery& delivery) {
           : is_live ? Reading::Kind::live
                     : Reading::Kind::sync,
           !news.by && delivery.at < affected_until_ ? engine::Actor::call : news.by,
-          was_offline && offline_.empty() && !speaks};
+          was_offline && offline_.empty() && !speaks, was_away};
 }
 
 void DeviceState::expire_if_due(Millis now) {
@@ -109,7 +115,7 @@ bool DeviceState::take_stock(Millis now) {
 }
 
 bool DeviceState::note_commanded(const Value& setting, Millis now) {
-  affected_until_ = config::kLongAgo;
+  affected_until_ = returned_at_ = config::kLongAgo;
   // It will not arrive where it was heading.
   if (expr::to_truth(setting["stop"]) && std::exchange(later_, nullptr)) {
     unreported_.put("moving", {});

@@ -16,6 +16,8 @@ class DeviceState {
     std::optional<engine::Actor> by;
     /// It is online again, and has not said how it is.
     bool should_ask = false;
+    /// It was taken to be back as it had been, and is not. So this is how it came back, and no change by a person.
+    bool was_away = false;
   };
 
   /// `saved` is what the engine knows of it, if anything, and `age` how old that is.
@@ -33,6 +35,8 @@ class DeviceState {
   /// At the end of catching up. Returns whether it should be asked for its state.
   bool take_stock(expr::Millis now);
   void note_asked(expr::Millis now) { asked_at_ = now; }
+  /// It has been without power or network, so it may not be as it last said.
+  void note_return(expr::Millis now) { returned_at_ = now; }
   /// Returns whether that has changed it, as one that is taken to obey.
   bool note_commanded(const Value& setting, expr::Millis now);
   /// Until this time, its changes come of a command to another device.
@@ -63,6 +67,7 @@ class DeviceState {
   std::unique_ptr<Later> later_;
   expr::Millis heard_at_ = config::kLongAgo;
   expr::Millis asked_at_ = config::kLongAgo;
+  expr::Millis returned_at_ = config::kLongAgo;
   expr::Millis affected_until_ = config::kLongAgo;
   bool is_expired_ = false;
   /// It has been reported as `inexact`, since its state is from before an outage.

@@ -176,6 +176,9 @@ void Devices::hear(const Message& message, Now now) {
       report_unlisted();
     }
     if (!heard.failure.empty()) take_failure(heard, now);
+    if (!heard.returned_topic.empty() && by_topic_.contains(heard.returned_topic)) {
+      for (Entry* entry : by_topic_.at(heard.returned_topic)) entry->state->note_return(now.steady);
+    }
   } catch (const expr::Error& error) {
     return reporter_.complain(message.topic, error.what());
   }
@@ -208,6 +211,7 @@ void Devices::tell(Entry& entry, Delivery& delivery, Now now, std::vector<Readin
   schedule(entry);
   if (!is_open_ || !taken.kind) return;
   if (taken.should_ask) ask(entry, now);
+  if (taken.was_away) readings.push_back({*entry.id, Reading::Kind::sync, Value::unknown()});
   readings.push_back(reading_of(entry, *taken.kind, taken.by));
 }
 

@@ -91,6 +91,41 @@ class LightsOutTest(Zigbee2mqttCase):
         self.press_at_the_bulb(1)
         self.assert_game("101011010", moves=2)
 
+    def test_the_late_reports_of_a_slow_bulb_are_no_moves(self):
+        self.bridge.behave(BULBS[1], paused=True)
+        self.press_at_the_bulb(0)
+        self.settle()
+        self.press_at_the_bulb(2)
+        self.assert_game("001000010", moves=2)
+        self.bridge.behave(BULBS[1])
+        self.assert_game("001000010", moves=2)
+
+    def test_a_bulb_that_missed_a_command_is_put_right_when_it_reports(self):
+        self.bridge.behave(BULBS[1], no_route=True)
+        self.press_at_the_bulb(0)
+        self.assert_game("010001010", moves=1, bulbs="000001010")
+        self.bridge.behave(BULBS[1])
+        self.bridge.report(BULBS[1], "genOnOff", onOff=0)
+        self.assert_game("010001010", moves=1)
+
+    def test_a_bulb_that_is_lit_when_it_comes_back_online_is_no_move(self):
+        self.set_availability(BULBS[1], {"timeout": 0.02, "max_jitter": 1000})
+        self.addCleanup(self.set_availability, BULBS[1], True)
+        self.bridge.get(BULBS[1], "state")
+        self.bridge.behave(BULBS[1], no_route=True)
+        self.expect(f"hub>{BULBS[1]}", reachable=False)
+        self.bridge.behave(BULBS[1])
+        self.bridge.announce(BULBS[1])
+        self.settle()
+        self.bridge.report(BULBS[1], "genOnOff", onOff=1)
+        self.assert_game("100101010", moves=0)
+
+    def test_bulbs_that_light_after_a_short_power_cut_are_no_moves(self):
+        for cell in (1, 8):
+            self.bridge.announce(BULBS[cell])
+            self.bridge.report(BULBS[cell], "genOnOff", onOff=1)
+        self.assert_game("100101010", moves=0)
+
     def set_availability(self, name, setting):
         self.bridge.request("device/options", {"id": name, "options": {"availability": setting}})
 

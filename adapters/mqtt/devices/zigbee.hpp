@@ -67,6 +67,8 @@ class ZigbeeBridge {
     /// The topic of a device that a command did not reach, and why.
     std::string failed_topic;
     std::string failure;
+    /// The topic of a device that has just got power, or joined the network again.
+    std::string returned_topic = {};
   };
 
   /// `base` is empty if there is none.

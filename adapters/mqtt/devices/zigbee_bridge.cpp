@@ -34,6 +34,8 @@ ZigbeeBridge::Heard ZigbeeBridge::hear(Delivery& delivery) {
     return {.has_new_list = true};
   }
   if (leaf == "bridge/state" && !retained && payload.find("online") != std::string::npos) started_at_ = delivery.at;
+  if (leaf == "bridge/event" && !retained && is_text(delivery.payload()["type"], "device_announce"))
+    return {.returned_topic = base_ + '/' + text_of(delivery.payload()["data"]["friendly_name"])};
   if (leaf == "bridge/logging") {
     const bool may_be_error = !retained && payload.find(R"("error")") != std::string::npos;
     return may_be_error && is_text(delivery.payload()["level"], "error")

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "adapters/kit/colour.hpp"
+#include "adapters/mqtt/devices/late_reports.hpp"
 #include "adapters/mqtt/devices/zigbee.hpp"
 #include "expr/text/unicode.hpp"
 
@@ -144,6 +145,7 @@ class ZigbeeDevice final : public Device {
     settle_state(body, delivery.at, news);
     news.attributes.add("raw", body);
     note_age(delivery, news);
+    if (is_switched() && !message.retained && !news.is_replay) late_reports_.sift(news, delivery.at);
     return news;
   }
 
@@ -169,6 +171,7 @@ class ZigbeeDevice final : public Device {
         throw expr::Error{"its " + expr::describe(key) + " cannot be set"};
       }
     }
+    if (is_switched() && setting["state"].is_bool()) late_reports_.note_command(setting["state"].as_bool());
     awaited_position_ = type_ == "cover" ? scaled(setting["position"], 1) : Value{};
     std::vector<Message> messages = messages_for(body.take());
     // The bridge's cache still has the position that it will not reach.
@@ -178,6 +181,8 @@ class ZigbeeDevice final : public Device {
   }
 
  private:
+  [[nodiscard]] bool is_switched() const { return (type_ == "light" || type_ == "switch") && !is_group_; }
+
   [[nodiscard]] const Feature* find(std::string_view attribute) const {
     const auto found = std::ranges::find(features_, attribute, &Feature::attribute);
     return found == features_.end() ? nullptr : &*found;
@@ -341,6 +346,7 @@ class ZigbeeDevice final : public Device {
   std::vector<Feature> features_;
   /// The state of each member of a group, by its topic.
   std::map<std::string, Value> members_;
+  LateReports late_reports_;
   std::string last_payload_;
   bool is_back_ = false;
   bool has_had_signal_ = false;

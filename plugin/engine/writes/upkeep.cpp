@@ -91,7 +91,16 @@ void Upkeep::follow_binding(const Occurrence& occurrence) {
       asked.unconfirmed.empty() || (is_as_told && occurrence.after.has(asked.unconfirmed.back().setting));
   const bool moved = settings_differ(occurrence.before, occurrence.after) && is_there &&
                      std::ranges::none_of(asked.aftermath, &Aftermath::is_astray);
-  if (moved && (is_as_told || !occurrence.came_back()) && occurrence.after.available) {
+  // A command to it has failed. One that is guarded is never made up for.
+  const Facts& wanted = entities_.facts(spec.partner);
+  const bool has_missed = occurrence.reported && !occurrence.came_back() &&
+                          !settings_differ(occurrence.before, occurrence.after) && !asked.is_moving() &&
+                          asked.owed.empty() && asked.corrections.due == kNever && !occurrence.after.is_moving() &&
+                          std::ranges::none_of(asked.aftermath, &Aftermath::is_astray) && wanted.value.is_bool() &&
+                          occurrence.after.value.is_bool() && wanted.is_on() != occurrence.after.is_on();
+  const bool stands =
+      has_missed && delivery_of(entities_, occurrence.subject, setting_of(wanted, true)) == Delivery::guarded;
+  if (stands || (moved && (is_as_told || !occurrence.came_back()) && occurrence.after.available)) {
     const Value setting = setting_of(entities_.facts(occurrence.subject), kind == EntityKind::dimmer);
     if (entities_.facts(spec.partner).has(setting)) return;
     // Following a device moves nothing, so there is nothing to guard.
@@ -101,7 +110,7 @@ void Upkeep::follow_binding(const Occurrence& occurrence) {
     if (verdict.status == Verdict::Status::invalid)
       alerts_.warn("binding " + spec.name, fmt::format("{} was put back: {}", spec.name, verdict.reason));
   }
-  const bool is_wrong = (moved || occurrence.came_back()) &&
+  const bool is_wrong = (moved || occurrence.came_back() || (has_missed && !stands)) &&
                         !commands_.is_heading_for(occurrence.subject, setting_of(entities_.facts(spec.partner), true));
   if (occurrence.came_within_reach() || (is_wrong && commands_.may_correct(occurrence))) push_binding(spec.partner);
 }

@@ -467,3 +467,32 @@ scenarios:
       - emit: {event: act, data: {action: power_switch.off, arguments: {}}}
       - emit: {event: act, data: {action: set, arguments: {value: true, brightness: 30}}}
       - sent: [{lamp: off}, {lamp: {state: on, brightness: 30}}]
+
+  - name: a bound device that missed its switch's command is put right when it reports
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {lamp: {id: hub>lamp, class: light}}
+      switches: {wish: {bind: lamp}}
+    given: {lamp: off}
+    steps:
+      - devices: {lamp: {error: no route}}
+      - set: {wish: on}
+      - alert: no route
+      - devices: {lamp: obedient}
+      - report: {lamp: off}
+      - expect: {wish: on, lamp: on}
+
+  - name: a bound gate that missed its switch's command stays shut, and the switch follows it
+    house: |
+      adapters: {hub: {type: simulated}}
+      devices: {gate: {id: hub>gate, class: garage}}
+      switches: {wish: {bind: gate}}
+    given: {gate: off}
+    steps:
+      - devices: {gate: {error: no route}}
+      - set: {wish: on}
+      - alert: no route
+      - devices: {gate: obedient}
+      - report: {gate: off}
+      - advance: 10m
+      - expect: {wish: off, gate: off}
