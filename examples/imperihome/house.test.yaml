@@ -9,7 +9,7 @@ scenarios:
       - set: {LightsOutGame: "0"}
       - expect: {game.cells: [on, on, off, on, off, off, off, off, off]}
       - set: {LightsOutGame: "0"}
-      - expect: {sum(game.cells): 0, game.status: won}
+      - expect: {sum(game.cells): 0, game.status: idle}
 
   - name: the scenes start a game, give a hint and take it back
     steps:

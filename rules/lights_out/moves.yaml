@@ -57,11 +57,10 @@ routines:
           - else: [set: {status: won}]
 
   hint:
-    description: Makes one press of a shortest solution. To ask for it is to take the board as a puzzle.
+    description: Makes one press of a shortest solution.
     then:
       - if: is_solved(board)
         then: [refuse: There is nothing to solve. Try start.]
-      - set: {practising: false}
       - run: {name: press, with: {presses: ["${{ solve(board)[0] }}"]}}
 
   undo:

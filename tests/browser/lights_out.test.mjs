@@ -44,7 +44,12 @@ browserTest("a desktop and a phone stay in step, with hint, undo and the keyboar
   await bothShow("11001000");
   await button(desktop, "Hint").click();
   await bothShow("00000000");
-  await phone.getByText("Won in 2 moves").waitFor();
+  assert.equal(await server.value("game.status"), "idle");
+
+  await server.set("LightsOutGame", "load:11001000");
+  await bothShow("11001000");
+  await button(desktop, "Hint").click();
+  await phone.getByText("Won in 1 move").waitFor();
   assert.equal(await button(phone, "Hint").isDisabled(), true);
   assert.equal(await phone.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
 });

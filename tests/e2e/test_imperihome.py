@@ -436,7 +436,7 @@ class ExampleTest(IssCase):
         self.act(undo, "launchScene", base=self.BASE)
         self.assertEqual(board(), "110100000")
         self.act(hint, "launchScene", base=self.BASE)
-        self.assertEqual((board(), score()), ("000000000", ["won", "2"]))
+        self.assertEqual((board(), score()), ("000000000", ["idle", "2"]))
         self.act(new_game, "launchScene", base=self.BASE)
         self.assertEqual(score(), ["playing", "0"])
 
@@ -453,6 +453,6 @@ class ExampleTest(IssCase):
         get(taps["centre"])
         self.assertEqual("".join(str(int(get(cell))) for cell in cells), "010111010")
         get(taps["hint"])
-        self.assertEqual([get(status)["value"], get(moves)["value"]], ["won", 2])
+        self.assertEqual([get(status)["value"], get(moves)["value"]], ["idle", 2])
         get(taps["new game"])
         self.assertEqual(get(status)["value"], "playing")
