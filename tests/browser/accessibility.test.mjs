@@ -26,10 +26,11 @@ const RULES = `
     stubborn: {adapter: hub, name: Porch socket, initial: off, error: the fuse is out}
     zone: {adapter: hub, name: Study, initial: {state: heat_cool, class: climate, setpoint_low: 18, setpoint_high: 24}}
   packs: {game: {use: lights_out}}
+  variables: {door_code: {initial: 4711, private: true}}
   rules:
     evening_light:
       description: Lights the living room when it gets dark and somebody is in.
-      when: [{test: hall_lux < 30, for: 5m}, any: [not away, between: [18:00, 23:00]]]
+      when: [{test: hall_lux < 30, for: 5m}, any: [not away, between: [18:00, 23:00], "door_code == doubled({x: 1}).x"]]
       then:
         - set: {bedside_lamp: {brightness: 40}}
         - {if: front_door, then: [notify: The door is open.]}
@@ -90,6 +91,8 @@ browserTest("the pages of a house", async ({ start, open }) => {
   const server = await start({
     "house.yaml": fs.readFileSync(path.join(ROOT, "examples/ordinary-house/house.yaml")),
     "rules.yaml": RULES,
+    "maths.lamp":
+      'record Point { x: number }\n\n# Twice as far.\ndefine doubled(point: Point) {x: 2 * point.x, unit: "m"}\n',
   });
   const page = await open(server);
   const { audit, assertClean } = auditor(page);
@@ -126,6 +129,8 @@ browserTest("the pages of a house", async ({ start, open }) => {
   await visit("editor", "editor/rules.yaml", page.getByText("None found"));
   await button("Earlier versions").click();
   await audit("versions", dialog(page).locator("del"));
+  await page.keyboard.press("Escape");
+  await visit("script", "editor/maths.lamp", page.getByText("Twice as far."));
   assertClean();
 });
 

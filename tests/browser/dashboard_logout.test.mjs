@@ -135,6 +135,7 @@ browserTest("a notice that was on its way is not shown to whoever logs in next",
   const server = await start(HOUSE.replace("private: true", "private: true, type: number"));
   const page = await open(server, `?token=${OWNER}#/home`);
   const release = await holdReplies(page, "**/variable/safe_code/set");
+  await page.getByRole("button", { name: "Show the value of safe_code" }).click();
   await page.getByRole("textbox", { name: "safe_code" }).fill("words");
   await Promise.all([page.waitForRequest("**/safe_code/set"), page.keyboard.press("Enter")]);
   await logOut(page);

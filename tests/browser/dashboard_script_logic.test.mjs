@@ -169,7 +169,9 @@ test("each line of a well laid out file is indented as it stands", () => {
 }
 
 define short(a: [Ray]) -> {Ray}?
-  a[0]
+  a[0] ??
+    {x: 1,
+     y: 2}
 
 define long(a) do
   # A ( in a comment, and "do" in a string, open nothing.

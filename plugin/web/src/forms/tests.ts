@@ -36,7 +36,8 @@ function verdictMark(slot: Slot): TemplateResult {
   return veil(
     `verdict ${print(slot.value)}`,
     "how this private condition stands",
-    (isShown, button) => html`<span class="veiled-verdict">${isShown ? mark : hiddenVerdict}${button}</span>`,
+    (isShown, button) =>
+      html`<span class="veiled-verdict">${isShown ? mark : hiddenVerdict}<small>Private</small>${button}</span>`,
   );
 }
 

@@ -31,6 +31,13 @@ function openers(tokens: Token[]): Token[] {
   return open;
 }
 
+/** What goes on in a bracket lines up with its first item, if that is on the bracket's own line. */
+function columnInside(text: string, opener: Token): number | null {
+  const after = opener.from + opener.text.length;
+  const gap = /^ *(?=[^\s#])/.exec(text.slice(after))?.[0];
+  return opener.kind === "sign" && gap !== undefined ? after + gap.length - startOfLine(text, opener.from) : null;
+}
+
 /** In spaces, for a line that has `before` above it and begins with `line`. Null inside a string or a comment. */
 export function indentationOf(before: string, line: string): number | null {
   const all = tokensOf(`${before}\n`);
@@ -44,11 +51,12 @@ export function indentationOf(before: string, line: string): number | null {
   const opener = openers(tokens).at(-1);
   if (opener && BLOCKS.get(opener.text)?.includes(first)) return marginOf(opener);
   if (!opener && (first === "define" || first === "record")) return 0;
-  const inner = opener ? marginOf(opener) + STEP : 0;
+  const inner = opener ? (columnInside(before, opener) ?? marginOf(opener) + STEP) : 0;
   if (last.text === ":" || last.text === "=") return marginOf(last) + STEP;
   if (!opener && HEAD.test(tokens.map(({ text }) => text).join(" "))) return STEP;
   // In a record, `?` ends a type.
   const goesOn = tokens[0].text !== "record" && (OPERATOR.test(last.text) || OPERATOR.test(first));
   const followsOpener = opener !== undefined && startOfLine(before, last.from) <= opener.from;
-  return goesOn && !followsOpener ? Math.max(inner + STEP, marginOf(last)) : inner;
+  if (!goesOn || followsOpener) return inner;
+  return Math.max((opener ? inner : Math.min(STEP, marginOf(last))) + STEP, marginOf(last));
 }

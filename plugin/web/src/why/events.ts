@@ -67,15 +67,18 @@ function withoutPrivateLinks(event: JournalEvent): JournalEvent {
   return { ...event, because, so: event.so.filter((line) => !line.private) };
 }
 
-function eventBody(event: JournalEvent, context: number, own: string): TemplateResult {
+function headingOf(event: JournalEvent, context: number, own: string): TemplateResult {
   const { at, subject } = event;
-  const links = [...chain("because", event.because, at), ...chain("so", event.so, at)];
   return html`<p class="headline">${wordsOf(event)}</p>
     <p class="whence">
       ${moment(at, context)} ${sourceLink(event.source)}
       ${subject === own ? nothing : html`<a href=${linkTo("why", subject)}>Timeline of ${subject}</a>`}
-    </p>
-    ${links.length > 0 ? html`<ul class="chain">${links}</ul>` : nothing}`;
+    </p>`;
+}
+
+function linksOf({ at, because, so }: JournalEvent): unknown {
+  const links = [...chain("because", because, at), ...chain("so", so, at)];
+  return links.length > 0 ? html`<ul class="chain">${links}</ul>` : nothing;
 }
 
 /**
@@ -85,15 +88,18 @@ function eventBody(event: JournalEvent, context: number, own: string): TemplateR
 export function eventItem(event: JournalEvent, context: number, own = "", showsOwn = false): TemplateResult {
   const isHidden = event.private && !(showsOwn && event.subject === own);
   const kind = isHidden ? "private" : event.kind;
-  const outline = isHidden
-    ? html`<p class="headline">Something private happened</p><p class="whence">${moment(event.at, context)}</p>`
-    : eventBody(withoutPrivateLinks(event), context, own);
-  const veiled = (isShown: boolean, button: TemplateResult) =>
-    html`<p class="veil-note">${button} ${privateMark} ${isHidden ? "" : "Some of its causes or results"}</p>
-      ${isShown ? eventBody(event, context, own) : outline}`;
-  const hidesAny = isHidden || [...event.because, ...event.so].some((line) => line.private);
+  const key = `event ${event.at} ${event.text}`;
+  const heading = headingOf(event, context, own);
+  const veiledWhole = (isShown: boolean, button: TemplateResult) =>
+    html`<p class="veil-note">${button} ${privateMark} ${isShown ? nothing : moment(event.at, context)}</p>
+      ${isShown ? [heading, linksOf(event)] : nothing}`;
+  const veiledLinks = (isShown: boolean, button: TemplateResult) =>
+    html`<p class="veil-note">${button} ${privateMark} Causes or results</p>
+      ${linksOf(isShown ? event : withoutPrivateLinks(event))}`;
+  const hasPrivateLinks = [...event.because, ...event.so].some((line) => line.private);
+  const links = hasPrivateLinks ? veil(key, "all of this event", veiledLinks) : linksOf(event);
   return html`<li class="event ${kind}">
     <span class="mark" role="img" aria-label=${kind}>${icon(ICONS[kind] ?? "question")}</span>
-    <div>${hidesAny ? veil(`event ${event.at} ${event.text}`, "all of this event", veiled) : outline}</div>
+    <div>${isHidden ? veil(key, "all of this event", veiledWhole) : [heading, links]}</div>
   </li>`;
 }
