@@ -100,30 +100,43 @@ const DOUBLE_TAP = { milliseconds: 400, pixels: 24 };
 
 /**
  * Makes a double click or tap in a view do one thing, whatever the first half has put under the pointer. Fields, and
- * what lies in an element with `data-repeats`, get every tap.
+ * what lies in an element with `data-repeats`, get every tap. An element with `data-runs` misses only the second of a
+ * run of taps that began on it.
  * @param {HTMLElement} view
  */
 export function ignoreSecondTaps(view) {
   /** @type {PointerEvent | null} */
   let last = null;
-  let isSecond = false;
-  /** @param {Event} event */
-  const swallow = (event) => {
-    if (/** @type {Element} */ (event.target).closest("input, textarea, select, [data-repeats]")) return;
+  /** Where the present run of taps began. @type {EventTarget | null} */
+  let origin = null;
+  /** A mouse counts its own clicks. A finger does not in every browser. */
+  let touches = 1;
+  /** @param {Event} event @param {number} count Its place in the run. */
+  const sift = (event, count) => {
+    const target = /** @type {Element} */ (event.target);
+    if (count < 2 || target.closest("input, textarea, select, [data-repeats]")) return;
+    if (count > 2 && target === origin && target.closest("[data-runs]")) return;
     event.preventDefault();
     event.stopPropagation();
   };
-  /** A mouse counts its own clicks. A finger does not in every browser. @param {PointerEvent} event */
-  const down = (event) => {
-    isSecond =
+  /** @param {PointerEvent} event */
+  const pointerDown = (event) => {
+    const goesOn =
       event.pointerType !== "mouse" &&
       last !== null &&
       event.timeStamp - last.timeStamp < DOUBLE_TAP.milliseconds &&
       Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) < DOUBLE_TAP.pixels;
+    touches = goesOn ? touches + 1 : 1;
     last = event;
-    if (isSecond) swallow(event);
+    sift(event, touches);
   };
-  view.addEventListener("pointerdown", down, true);
+  /** A second click would select the text that has come under it. @param {MouseEvent} event */
+  const mouseDown = (event) => {
+    if (event.detail < 2 && touches < 2) origin = event.target;
+    else if (event.target !== origin) sift(event, event.detail);
+  };
+  view.addEventListener("pointerdown", pointerDown, true);
+  view.addEventListener("mousedown", mouseDown, true);
   // A click from the keyboard has no count.
-  view.addEventListener("click", (event) => event.detail > (isSecond ? 0 : 1) && swallow(event), true);
+  view.addEventListener("click", (event) => event.detail > 0 && sift(event, Math.max(event.detail, touches)), true);
 }

@@ -28,6 +28,7 @@ requires:
 
 constants:
   dark_board: ${{ filled(rows * columns, false) }}
+  layout: ${{ rows }} by ${{ columns }}, ${{ pattern }}
 
 switches:
   # Numbered by row:  0 1 2
@@ -49,6 +50,7 @@ variables:
   solution: {holds: [number], initial: [], description: "After `solve`, the fewest cells to press."}
   practising: {holds: boolean, initial: false, description: Whether the player lit this board by hand.}
   earlier: {holds: Game, description: "The game that this one replaced, while `undo` can bring it back."}
+  played_on: {holds: text, read_only: true, description: The size and pattern that the game belongs to.}
   can_undo: {holds: boolean, expr: len(history) > 0 or earlier != null, description: Whether `undo` would work.}
 
 conditions:
@@ -95,9 +97,12 @@ rules:
       - run: {name: press, with: {presses: ["${{ trigger.index }}"]}}
       - set: {cells: "${{ board }}"}
 
-  # A saved game does not fit once `rows` or `columns` has been edited.
+  # A saved game does not fit once `rows`, `columns` or `pattern` has been edited.
   resize:
-    when: len(board) != len(cells)
+    when: played_on != layout
     then:
-      - run: {name: begin, with: {lights: "${{ dark_board }}"}}
-      - set: {status: idle, earlier: null, cells: "${{ board }}"}
+      - if: played_on != null or len(board) != len(cells)
+        then:
+          - run: {name: begin, with: {lights: "${{ dark_board }}"}}
+          - set: {status: idle, earlier: null, cells: "${{ board }}"}
+      - set: {played_on: "${{ layout }}"}

@@ -95,3 +95,17 @@ scenarios:
       - {set: {LightsOutGame: undo}, refused: nothing to undo}
       - set: {LightsOutGame: 5}
       - expect: {game.cells: [off, off, on, off, on, on]}
+
+  - name: neither a win nor a puzzle carries over to other rules with as many cells
+    house: "packs: {game: {use: lights_out, with: {rows: 3, columns: 3, pattern: classic}}}"
+    steps:
+      - set: {LightsOutGame: "load:010111010"}
+      - set: {LightsOutGame: 4}
+      - reload: {}
+      - expect: {game.status: won}
+      - reload: {edit: {classic: merlin}}
+      - expect: {game.status: idle, game.moves: 0}
+      - reload: {edit: {merlin: classic}}
+      - set: {LightsOutGame: start}
+      - reload: {edit: {"rows: 3, columns: 3": "rows: 1, columns: 9"}}
+      - expect: {game.status: idle, sum(game.cells): 0}

@@ -76,6 +76,14 @@ browserTest("a double click does one thing, no game is lost unasked, and a guest
   await page.getByText("Moves 0").waitFor();
   await button(page, "Undo").dblclick();
   await page.getByText("Won in 2 moves.").waitFor();
+  // Of a longer run of clicks on Undo, only the second is dropped.
+  await server.set("LightsOutGame", "load:110101011");
+  await server.set("LightsOutGame", "0,1,1,2,2,3,3");
+  await page.getByText("Moves 7").waitFor();
+  await button(page, "Undo").click({ clickCount: 7 });
+  await page.getByText("Moves 1").waitFor();
+  await windows(page).nth(8).click();
+  await page.getByText("Won in 2 moves.").waitFor();
 
   await page.goto(`${server.url}?token=${guest}#/pack/game`);
   await page.getByText("You can watch this game, but not play it").waitFor();

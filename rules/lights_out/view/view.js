@@ -75,6 +75,7 @@ export default function mount(element, client) {
   });
   const hint = control("Hint", () => send("hint"));
   const undo = control("Undo", () => send("undo"));
+  for (const each of [hint, undo]) each.toggleAttribute("data-runs");
   const house = createHouse(send);
 
   element.className = "lights-out";
