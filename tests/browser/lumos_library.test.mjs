@@ -146,6 +146,26 @@ browserTest("nothing is lost unasked, a double click does one thing, and a click
   await board.dblclick(await position(8, 3));
   assert.deepEqual(await torchesAfter("ArrowLeft", 7, 3), ["2 6", "8 3"]);
 
+  // The second half slips on to the torch in the next cell.
+  const corner = await board.boundingBox();
+  for (const [index, x] of [3, 2].entries()) {
+    const { position: within } = await position(x, 6);
+    await page.mouse.move(corner.x + within.x, corner.y + within.y);
+    for (const half of ["down", "up"]) await page.mouse[half]({ clickCount: index + 1 });
+  }
+  await standsAt(3, 6);
+  assert.deepEqual(await torchesAfter("ArrowDown", 3, 7), ["2 6", "8 3"]);
+
+  // Another client cuts the walk short, so the next click is a first one again.
+  await board.click(await position(8, 5));
+  await page.getByRole("application", { name: "column 3, row 7." }).waitFor({ state: "hidden" });
+  await writesAnswered(page);
+  await server.set("library.command", "go 2 3");
+  await standsAt(2, 3);
+  await board.click(await position(8, 5));
+  await standsAt(8, 5);
+  assert.deepEqual(await torchesAfter("ArrowDown", 8, 6), ["2 6", "8 3"]);
+
   await board.click(await position(5, 3));
   await standsAt(5, 3);
   await server.set("library.command", "go 8 7");

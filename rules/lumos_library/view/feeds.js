@@ -13,6 +13,7 @@
  * @property {number} threshold
  * @property {Result | null} result
  * @property {Cell} librarian
+ * @property {boolean} walking
  * @property {Cell[]} torches
  * @property {Student[]} students
  * @property {string | null} talking_to

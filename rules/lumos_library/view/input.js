@@ -55,11 +55,12 @@ export class Input {
     this.#send = send;
   }
 
-  /** A walk is forgotten once it has ended, or its room has been left. @param {Feeds} feeds */
+  /** A walk is forgotten once it has ended, there or elsewhere, or its room has been left. @param {Feeds} feeds */
   follow(feeds) {
-    const { librarian, number } = feeds.game;
+    const { librarian, number, walking } = feeds.game;
     const hasArrived = this.#last.command === `walk ${librarian.x} ${librarian.y}`;
-    if (hasArrived || number !== this.feeds?.game.number) this.#last.command = "";
+    const hasStopped = this.feeds?.game.walking && !walking && !this.#unanswered;
+    if (hasArrived || hasStopped || number !== this.feeds?.game.number) this.#last.command = "";
     this.feeds = feeds;
   }
 
@@ -82,7 +83,6 @@ export class Input {
       { signal },
     );
     root.addEventListener("click", ({ target }) => {
-      if (target !== stage.canvas) stage.canvas.removeAttribute("data-repeats");
       const command = target instanceof Element && target.closest("[data-command]")?.getAttribute("data-command");
       if (!command) return;
       board.focus({ preventScroll: true });
@@ -95,14 +95,25 @@ export class Input {
       const cell = stage.cellAt(event);
       return cell && this.feeds && commandForCell(cell, this.feeds, this.#last.command);
     };
+    /** The free floor that the latest click was on, if it was. @type {Cell | null} */
+    let floor = null;
     stage.canvas.addEventListener("click", (event) => {
       const command = commandUnder(event);
       if (command) this.#queue(command);
-      // A double click on free floor is one thing: to put a torch there. Anywhere else its second half is dropped.
       const cell = stage.cellAt(event);
-      const isOnFloor = cell && this.feeds && isFloor(this.feeds.scene, cell);
-      stage.canvas.toggleAttribute("data-repeats", Boolean(isOnFloor && command?.startsWith("walk")));
+      floor = cell && this.feeds && isFloor(this.feeds.scene, cell) && command?.startsWith("walk") ? cell : null;
     });
+    // A double click on one free cell is one thing: to put a torch there. Any other's second half is dropped, also if
+    // it slips to the next cell. This listener comes before the one that drops it.
+    document.addEventListener(
+      "pointerdown",
+      (event) => {
+        const cell = stage.cellAt(event);
+        stage.canvas.toggleAttribute("data-repeats", Boolean(cell && floor && isSameCell(cell, floor)));
+        floor = null;
+      },
+      { signal, capture: true },
+    );
     stage.canvas.addEventListener("pointermove", (event) => {
       const isLive = event.pointerType === "mouse" && commandUnder(event);
       stage.canvas.style.cursor = isLive ? "pointer" : "";
