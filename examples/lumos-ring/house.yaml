@@ -9,7 +9,7 @@ adapters:
     url: mqtt://localhost:1883
     # The routes, so that the game can be played over MQTT alone.
     expose: [game.look, game.join, game.add_bot, game.leave, game.start, game.new_game,
-             game.place, game.test_beam, game.ready, game.go_on, game.come_back]
+             game.place, game.test_beam, game.ready, game.go_on, game.stand_in, game.come_back]
     # Each arc is ON or OFF at lamplighter/switch/game.arcs.N, for a ring with a program of its own.
     read_only: [game.arcs, game.phase, game.turn, game.scores]
 

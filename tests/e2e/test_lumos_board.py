@@ -121,6 +121,7 @@ class WithABroker(Case):
         owners = broker.move(key, "start")["body"]["owners"]
         self.assertEqual(broker.move(key, "place", pieces=[BENS_MIRROR]),
                          {"status": 400, "body": {"error": "The mirror must lie wholly in your own sector."}})
+        self.assertIn("has been silent", broker.move(key, "stand-in", name="Ben")["body"]["error"])
 
         table = {"phase": "placing", "lit": []}
         for side in (1, -1):
