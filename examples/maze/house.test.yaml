@@ -17,7 +17,7 @@ scenarios:
       - advance: 5s
       - sent: [notify: "Every cell of the maze was visited: Ada in 1.3 s."]
 
-  - name: a player who observes and comes back is not announced again
+  - name: a player who comes back from observing, or from a restart, is not announced again
     steps:
       - request: {path: /apps/maze3D/settings, method: POST, body: {map: "X\nX"}}
       - request: {path: "/apps/maze3D/watch?name=Ada", method: POST, viewer: ada}
@@ -25,6 +25,8 @@ scenarios:
       - advance: 1s
       - sent: [notify: "Every cell of the maze was visited: Ada in 0.0 s."]
       - request: {path: "/apps/maze3D/watch?name=Observer", method: POST, viewer: ada}
+      - request: {path: "/apps/maze3D/watch?name=Ada", method: POST, viewer: ada}
+      - restart: {down: 1s}
       - request: {path: "/apps/maze3D/watch?name=Ada", method: POST, viewer: ada}
       - expect: maze.progress.default.players[0].state == "Done"
       - sent: []

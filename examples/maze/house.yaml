@@ -15,11 +15,12 @@ packs:
 variables:
   tour:
     description: The game "default", while its objective is to visit every cell, and there are any to walk to.
-    expr: first game in [maze.progress.default] with game?.objective == "visit_all" and game.goal > 1
+    expr: |
+      local game = maze.progress.default;
+      if game?.objective == "visit_all" and game.goal > 1 then game endif
   last_finish:
     description: When the latest tour ended. A player who comes back to the game is not congratulated again.
     initial: 0
-    persist: false
 
 rules:
   light_the_desk:

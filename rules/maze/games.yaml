@@ -21,8 +21,8 @@ variables:
     description: For each game, where its settings differ from the house's. They outlast its players, and a restart.
 
 rules:
-  follow_edits_of_the_house:
+  follow_changed_settings:
     private: true
     when: len(outdated_games()) > 0
     then:
-      - script: 'each game in outdated_games(): restart_game(game)'
+      - script: 'each game in outdated_games(): follow_settings(game)'

@@ -80,4 +80,4 @@ routines:
       - script: start_timer(id)
       - script: scores[id].count += kill_yetis(game, met)
       - if: is_hunt_over(game)
-        then: [script: 'each hunter in contestants(game): stop_timer(hunter, "Done")']
+        then: [script: end_hunt(game)]

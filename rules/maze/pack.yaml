@@ -7,10 +7,11 @@ description: |
 #   players.yaml     joining and leaving      robots.yaml    robots, Yetis and their clock
 #   lights.yaml      the L cells as switches  commands.yaml  driving a robot from the house
 #   routes.yaml      the web requests         page.yaml      what the page asks for and sees
+#   breaks.yaml      keeping people's progress
 #
 # Geometry, motion, parsing and bookkeeping are in scripts/.
 #
-# Only the games' settings are saved: after a restart, each player begins again with their next request.
+# Only the games' settings and people's progress are saved. After a restart, a program's robot begins again.
 journal: false
 
 parameters:

@@ -101,6 +101,61 @@ scenarios:
       - request: {path: "/apps/maze3D/watch?name=Ada", method: POST, viewer: ada}
       - expect: {progress.default.killed: 1, len(yetis.default): 1, "progress.default.players[0].count": 1}
 
+  - name: people's progress outlasts restarts of the server, whether they play, observe or steer before all else
+    with: {objective: visit_all, map: "X\nX\nX\nX"}
+    steps:
+      - &ada_opens {request: {path: "/apps/maze3D/watch?name=Ada", method: POST, viewer: ada}}
+      - &bo_opens {request: {path: "/apps/maze3D/watch?name=Bo", method: POST, viewer: bo}}
+      - &ada_walks {request: {path: "/apps/maze3D/maze3D.php?action=set&name=Ada&forward=2", viewer: ada}}
+      - request: {path: "/apps/maze3D/maze3D.php?action=set&name=Bo&forward=1", viewer: bo}
+      - advance: 2s
+      - request: {path: "/apps/maze3D/watch?name=Observer", method: POST, viewer: bo}
+      - restart: {down: 1h}
+      - restart: {down: 1h}
+      - set: {command: name=Cy&game=other}
+      - request: {path: "/apps/maze3D/maze3D.php?action=set&name=Ada&move=0", viewer: ada}
+      - *bo_opens
+      - expect: {report_all("default"): [Ada, "", 0, 2, Bo, "", 0, 1], breaks: {}}
+      - expect:
+          "each player in progress.default.players: [player.count, time() - player.started]": [[3, 1666], [2, 1666]]
+
+  - name: progress that a player gave up does not come back with the server
+    with: {objective: visit_all}
+    steps:
+      - *ada_opens
+      - *ada_walks
+      - advance: 2s
+      - request: {path: /apps/maze3D/restart, method: POST, viewer: ada}
+      - restart: {down: 1s}
+      - *ada_opens
+      - expect: {"progress.default.players[0].count": 1}
+
+  - name: a hunter's kills outlast a restart, though somebody else is back first
+    with: {objective: hunt_yetis, map: "X\nX\nX\nY"}
+    steps:
+      - *ada_opens
+      - *bo_opens
+      - *ada_walks
+      - advance: 2s
+      - expect: {progress.default.killed: 1}
+      - restart: {down: 1s}
+      - *bo_opens
+      - *ada_opens
+      - expect: {"each player in progress.default.players: [player.state, player.count]": [[Done, 0], [Done, 1]]}
+
+  - name: a player keeps their colour through a break, which is at stake only while it fits the game
+    steps:
+      - *ada_opens
+      - *ada_walks
+      - advance: 2s
+      - request: {path: "/apps/maze3D/watch?name=Observer", method: POST, viewer: ada}
+      - *ada_opens
+      - expect: {world("ada").player.number: 1}
+      - advance: 3m
+      - expect: {stakes(): {default: [Ada]}}
+      - request: {path: "/apps/maze3D/settings?keep=1", method: POST, body: {map: XX}}
+      - expect: {stakes(): {default: []}}
+
   - name: a second tab does not take the progress of one that observes
     steps:
       - request: {path: "/apps/maze3D/watch?tab=1&name=Ada", method: POST, viewer: ada}

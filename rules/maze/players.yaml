@@ -7,8 +7,6 @@ constants:
   slack: 250
   longest_hold: 30000
 
-  most_breaks: 100
-
 variables:
   players:
     holds: {Player}
@@ -38,13 +36,6 @@ variables:
     private: true
     read_only: true
     description: The players whom a person drove last, rather than a program, each with that person's browser.
-  breaks:
-    holds: {Break}
-    initial: {}
-    persist: false
-    private: true
-    read_only: true
-    description: The progress of people who have stepped out of a game, oldest first.
 
 rules:
   forget_the_idle:

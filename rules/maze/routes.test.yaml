@@ -159,19 +159,32 @@ scenarios:
           - contains(map_problem(pad("X", 10001)), "at most 10,000 characters")
           - contains(map_problem(""), "row 1, column 1")
 
-  - name: editing the house restarts the games, which then move on
+  - name: another speed or look, from the house or with keep, leaves a game as it is
+    house: "packs: {maze: {use: maze, with: {speed: 1, objective: visit_all}}}"
+    steps:
+      - set: {maze.command: forward=1}
+      - advance: 1s
+      - reload: {edit: {"speed: 1": "speed: 2, floor: grass"}}
+      - request: {path: "/apps/maze3D/settings?keep=1", method: POST, body: {wall: hedge}}
+      - set: {maze.command: forward=3}
+      - advance: 1001ms
+      - expect: {maze.report("house ").posZ: 4, "maze.progress.default.players[0].count": 5}
+      - request: {path: "/apps/maze3D/settings?keep=1", method: POST, body: {map: XX}}
+      - expect: {maze.report("house ").posZ: 0, maze.progress.default.goal: 2}
+
+  - name: editing the house's objective restarts the games, which then move on
     house: "packs: {maze: {use: maze, with: {speed: 1}}}"
     steps:
       - set: {maze.command: forward=5}
       - advance: 1s
-      - reload: {edit: {"speed: 1": "speed: 2"}}
+      - reload: {edit: {"speed: 1": "speed: 2, objective: visit_all"}}
       - set: {maze.command: forward=3}
       - advance: 1001ms
       - expect: {maze.report("house ").posZ: 3, maze.is_ready("house "): true}
       - advance: 3m
       - expect: len(keys(maze.players)) == 0
 
-  - name: after a restart, a player begins again
+  - name: after a restart, a program's robot begins again
     steps:
       - set: {command: forward=5}
       - advance: 1s

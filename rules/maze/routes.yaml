@@ -15,9 +15,11 @@ rules:
       - if: action == "test"
         then: [respond: Success, stop: ]
       - if: not is_in(id, trigger.query)
-        then: [run: {name: let_in, with: {id: "${{ id }}", who: "${{ trigger.query }}"}}]
-      - if: (trigger.viewer == null) == (id in hand_driven)
-        then: [script: "trigger.viewer == null ? delete(hand_driven, id) : (hand_driven[id] = trigger.viewer)"]
+        then:
+          - run: {name: let_in, with: {id: "${{ id }}", who: "${{ trigger.query }}", person: "${{ trigger.viewer }}"}}
+      # A person's page sends its viewer key, and a program sends none.
+      - if: hand_driven[id] !== trigger.viewer
+        then: [script: "note_driver(id, trigger.viewer)"]
 
       - let:
           too_early: min(floor(turns[id] - time()), longest_hold)
@@ -45,7 +47,8 @@ rules:
               - script: carry_out(id, trigger.query)
               - respond: Success
 
-  # GET gives a game's settings. POST changes those in its body, and starts the game afresh.
+  # GET gives a game's settings. POST changes those in its body, and starts the game afresh. With `keep`, that is
+  # left to the rule follow_changed_settings, which does it only if it must.
   serve_settings:
     private: true
     on: {request: "${{ path }}/settings", method: [GET, POST]}
@@ -61,16 +64,20 @@ rules:
           - let: {lack: "game_room_problem(game) ?? keeping_problem(game, trigger.body)"}
           - if: lack != null
             then: [run: {name: turn_away, with: {reason: "${{ lack }}"}}]
-          - script: choose_settings(game, trigger.body); restart_game(game)
+          - script: choose_settings(game, trigger.body)
+          - if: trigger.query.keep == null
+            then: [script: restart_game(game)]
       - respond: ${{ settings_of(game) }}
 
 routines:
   let_in:
-    parameters: [id, who]
+    parameters: [id, who, person]
     then:
       - if: room_problem(id, who) != null
         then: [run: {name: turn_away, with: {reason: "${{ room_problem(id, who) }}"}}]
       - script: admit(id, who)
+      - if: person != null
+        then: [script: "end_break(id, claim_break(person, players[id].name, players[id].game))"]
 
   turn_away:
     parameters: [reason]

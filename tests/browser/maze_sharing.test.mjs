@@ -88,6 +88,7 @@ browserTest("two tabs are two players, who keep their progress until they say ot
   await button(second, "Restart").press("Enter");
   await button(question(second), "Restart").click();
   await eventually(() => counts(server, "tabs"), { P1: 4, P2: 1 });
+  await second.getByText("The game has started again.").waitFor();
 
   await first.goto("about:blank");
   const third = await openTab(second, server);
@@ -99,8 +100,8 @@ browserTest("two tabs are two players, who keep their progress until they say ot
   const outage = third.getByText("The server cannot be reached.", { exact: true });
   await outage.waitFor();
   await server.start();
-  await third.getByText("The game has started again.").waitFor();
   await outage.waitFor({ state: "hidden" });
+  await eventually(() => counts(server, "tabs"), { P1: 4, P2: 1 });
 });
 
 browserTest("Settings sends only the edits, keeps them, and asks before anything is lost", async ({ start, open }) => {
@@ -110,15 +111,20 @@ browserTest("Settings sends only the edits, keeps them, and asks before anything
     return { map, objective, speed };
   };
   await server.call(`${SETTINGS}?game=mine`, { map: CORRIDOR, objective: "tag" });
-  const page = await openFlat(open, server, PHONE);
+  const page = await openFlat(open, server, { ...PHONE, viewport: { width: 390, height: 664 } });
   await isPlaying(page, "Unnamed", "default");
   const panel = await fillSettings(page, { Speed: "20", "Game name": "mine" });
+  const { y, height } = await button(panel, "Apply").boundingBox();
+  assert.ok(y + height <= 664, "Apply is out of sight");
   await page.keyboard.press("Enter");
   await isPlaying(page, "Unnamed", "mine");
   assert.deepEqual(await mine(), { map: CORRIDOR, objective: "tag", speed: 20 });
 
   await server.set("maze.command", "name=Ada&game=mine&forward=1");
   await eventually(async () => (await server.call("/apps/maze3D/stakes")).mine, ["Ada"]);
+  await button(await fillSettings(page, { "Requests a second": "30" }), "Apply").press("Enter");
+  await eventually(async () => (await server.call(`${SETTINGS}?game=mine`)).max_frequency, 30);
+  await panel.waitFor({ state: "hidden" });
   await button(page, "Restart").press("Enter");
   await question(page).getByText("for everybody? The progress of Ada will be lost.").waitFor();
   await page.keyboard.press("Escape");

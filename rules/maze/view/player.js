@@ -66,11 +66,11 @@ export class Player {
   }
 
   /**
-   * Gives a game's settings; with `body`, changes them and starts it afresh.
+   * Gives a game's settings; with `body`, changes them. Another map or objective starts it afresh.
    * @param {string} game @param {Partial<Settings>} [body] @returns {Promise<Settings>}
    */
   settings(game, body) {
-    return this.#inTurn(() => this.#send("settings", { query: { game }, body }));
+    return this.#inTurn(() => this.#send("settings", { query: { game, keep: 1 }, body }));
   }
 
   /** For each known game, who would lose something by its restart. @returns {Promise<Map<string, string[]>>} */

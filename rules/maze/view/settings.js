@@ -82,11 +82,11 @@ export class SettingsPanel {
         field("Requests a second", fields.max_frequency),
         ...SURFACES.map((key) => field(key[0].toUpperCase() + key.slice(1), fields[key])),
       ),
-      html("small", {}, "A game's settings are saved under its name. Changing them starts it afresh for all."),
-      this.#problem,
+      html("small", {}, "A game's settings are saved under its name. Another map or objective starts it afresh."),
       html(
         "footer",
         {},
+        this.#problem,
         button("Defaults", () => this.#useDefaults()),
         button("Cancel", () => this.#finish()),
         html("button", { class: "primary" }, "Apply"),
@@ -196,8 +196,10 @@ export class SettingsPanel {
     const [name, game] = [this.#name.value, this.#game.value || "default"];
     const edits = { ...this.#edits };
     const settings = await this.#player.settings(game);
-    if (KEYS.some((key) => key in edits && edits[key] !== settings[key])) {
-      const players = (await this.#player.stakes()).get(game) ?? [];
+    const changed = KEYS.filter((key) => key in edits && edits[key] !== settings[key]);
+    if (changed.length > 0) {
+      const startsAfresh = changed.includes("map") || changed.includes("objective");
+      const players = (startsAfresh && (await this.#player.stakes()).get(game)) || [];
       const losses = [...this.#replaced(settings, edits), whoLoses(players)].join(" ").trim();
       if (losses && !(await ask(this.#view, `Change the game “${game}”? ${losses}`, "Change it"))) return;
       await this.#player.settings(game, edits);

@@ -232,7 +232,7 @@ class Page {
     const ownNumber = this.#ownNumber;
     this.#scoreboard.show(this.#standings, ownNumber);
     if (!this.#standings?.players.some(({ number }) => number === ownNumber)) return;
-    // The server was restarted, or somebody else has restarted the game.
+    // It may be somebody else who has restarted the game.
     if (this.#visited.size === 1 && this.#place.cells > 1) setText(this.#note, STARTED_AGAIN);
     if (this.#visited.size > 1 && this.#note.textContent === STARTED_AGAIN) setText(this.#note, "");
     this.#place.cells = this.#visited.size;
