@@ -94,7 +94,7 @@ rules:
       - let:
           staying: each player, seat in seats with contains(present, seat) or (player.bot != null and len(present) > 0)
       - set:
-          seats: "${{ each player in staying: merge(player, {ready: false, idle: 0}) }}"
+          seats: "${{ each player in staying: merge(player, {ready: false, idle: 0, own_pieces: null}) }}"
           phase: lobby
           turn: 0
           deadline: null
@@ -110,5 +110,5 @@ rules:
     private: true
     when: lobby_is_stale
     then:
-      - if: lobby_is_stale   # As in turns.yaml.
+      - if: lobby_is_stale   # An admin who starts a rule by hand skips its `when`.
         then: [set: {seats: []}]

@@ -5,18 +5,22 @@ rules:
     on: {request: "${{ path }}/place", method: POST}
     then:
       - run: need_the_move
-      - let: {seat: mover_in(trigger), wishes: body_of(trigger).pieces}
-      - if: wishes_problem(wishes) != null
+      - let:
+          seat: mover_in(trigger)
+          wishes: body_of(trigger).pieces
+          # Always allowed, so nobody is stuck with a layout that an edit of the parameters has made illegal.
+          takes_back: is_part_of(wishes, layouts[seat])
+      - if: not takes_back and wishes_problem(wishes) != null
         then: [refuse: "${{ wishes_problem(wishes) }}"]
       - let:
           pieces: settled(seat, wishes)
-          problem: layout_problem(seat, pieces)
+          problem: "takes_back ? null : layout_problem(seat, pieces)"
       - choose:
           - if: problem != null
             then: [refuse: "${{ problem }}"]
           - if: len(pieces) < len(wishes)
             then: [refuse: No room was found for that piece. Move the others closer together.]
-      - script: layouts[seat] = pieces; seats[seat].idle = 0
+      - script: layouts[seat] = pieces; note_move(seat)
       - respond: ${{ table(trigger.viewer) }}
 
   ready:
@@ -24,7 +28,7 @@ rules:
     then:
       - run: need_the_move
       - let: {seat: mover_in(trigger)}
-      - script: seats[seat].ready = true; seats[seat].idle = 0
+      - script: seats[seat].ready = true; note_move(seat)
       - respond: ${{ table(trigger.viewer) }}
 
   # Changes nothing, so a client may ask about pieces that it is still dragging, wherever they are.
@@ -55,5 +59,5 @@ rules:
       - run: need_a_seat
       - if: phase != "revealed"
         then: [refuse: There is no reveal to move on from.]
-      - script: "each seat in seats_of(trigger.viewer): do seats[seat].ready = true; seats[seat].idle = 0 done"
+      - script: "each seat in seats_of(trigger.viewer): do seats[seat].ready = true; welcome_back(seat) done"
       - respond: ${{ table(trigger.viewer) }}

@@ -29,8 +29,10 @@ rules:
     as: seat
     when: {test: "contains(bots_to_move, seat)", for: "${{ 50 * (seat + 1) }}ms"}
     then:
-      - if: contains(bots_to_move, seat)   # As in turns.yaml.
+      - if: contains(bots_to_move, seat)   # An admin who starts a rule by hand skips its `when`.
         then:
+          - if: seats[seat].bot == null and seats[seat].own_pieces == null
+            then: [script: "seats[seat].own_pieces = clone(layouts[seat])"]
           - if: seats[seat].bot == "novice"
             then: [script: "layouts[seat] = scattered(seat)"]
             else: [script: "layouts[seat] = improved(seat, layouts[seat])"]
@@ -50,11 +52,11 @@ rules:
       - script: seats[seat].idle = absent_after + 1
       - respond: ${{ table(trigger.viewer) }}
 
-  # Takes a seat back from the bot that stands in, in time for this turn.
+  # Takes a seat back from the bot that stands in, in time for this turn, and with the pieces as they were left.
   come_back:
     on: {request: "${{ path }}/back", method: POST}
     then:
       - run: need_a_seat
       - let: {away: "arrayDifference(seats_of(trigger.viewer), present)"}
-      - script: "each seat in away: do seats[seat].ready = false; seats[seat].idle = 0 done"
+      - script: "each seat in away: do seats[seat].ready = false; welcome_back(seat) done"
       - respond: ${{ table(trigger.viewer) }}

@@ -97,6 +97,32 @@ scenarios:
       - *ben_is_ready
       - expect: {phase: revealed}
 
+  - name: whoever comes back finds their own pieces, not the stand-in's
+    with: {bot_tries: 4, absent_after: 1, turn_time: 10s}
+    steps:
+      - *ada_joins
+      - *ben_joins
+      - *start
+      - request: {<<: *place, body: {pieces: [*lens]}}
+      - repeat:
+          times: 3
+          steps: [*ben_is_ready, advance: 9s, advance: 9s]
+      - expect: 'table("ada").seats[0].away and len(layouts[0]) > 1'
+      - expect: not contains(toJSON(table("ben")), "own_pieces")
+      - request: {path: /lumos/back, method: POST, viewer: ada}
+      - expect: {"layouts[0]": [*lens]}
+
+  - name: pieces that an edit has made illegal can be taken back one by one, but not copied
+    steps:
+      - *ada_joins
+      - *ben_joins
+      - *start
+      - request: {<<: *place, body: {pieces: [*lens, {<<: *lens, x: -0.4}]}}
+      - reload: {edit: {"lenses: {type: integer, default: 2": "lenses: {type: integer, default: 0"}}
+      - {request: {<<: *place, body: {pieces: [*lens, *lens]}}, refused: Your set has only 0}
+      - request: {<<: *place, body: {pieces: [*lens]}}
+      - expect: {"layouts[0]": [*lens]}
+
   - name: a game that everybody has left ends by the clock
     steps:
       - *ada_joins

@@ -106,7 +106,7 @@ export class Editor {
   /** @param {Draft} draft */
   #drawTray(draft) {
     for (const { kind, element, count } of this.#tray) {
-      const left = this.#setup.kit[kind] - draft.pieces.filter((piece) => piece.kind === kind).length;
+      const left = Math.max(0, this.#setup.kit[kind] - draft.pieces.filter((piece) => piece.kind === kind).length);
       element.disabled = left === 0;
       setText(count, `${left} left`);
     }

@@ -11,6 +11,11 @@ function arcs(count) {
   return count === 1 ? "1 arc" : `${count}\u00a0arcs`;
 }
 
+/** @param {number} count */
+function turns(count) {
+  return count === 1 ? "1 turn" : `${count} turns`;
+}
+
 /** @param {Reveal} reveal */
 function whatTheBeamDid({ set, reset }) {
   const deeds = [set.length > 0 && `set ${arcs(set.length)}`, reset.length > 0 && `put out ${arcs(reset.length)}`];
@@ -24,8 +29,8 @@ export function ending({ outcome, seats, turn }) {
   const score = arcs(winners[0].score);
   if (winners.length > 1) return { title: "A draw", advice: `${names} reached ${score} in the same turn.` };
   const advice = {
-    "all arcs": `Every lock is open after ${turn} turns, and ${names} walks free.`,
-    "most arcs": `Time is up, and ${names} has the most light: ${score}.`,
+    "all arcs": `Every lock is open after ${turns(turn)}, and ${names} walks free.`,
+    "most arcs": `That was the last turn, and ${names} has the most light: ${score}.`,
     "first there": `It ends level, but ${names} was the first to reach ${score}.`,
   }[outcome?.by ?? ""];
   return { title: `${names} wins`, advice: advice ?? "" };
@@ -39,7 +44,9 @@ export function ending({ outcome, seats, turn }) {
  */
 export function describe(table, setup, isBeamInFlight) {
   const { phase, seats, hand, reveal } = table;
-  const title = `Turn ${table.turn} of ${setup.turns}`;
+  // If `turns` is lowered during a game, one more turn is played to its end.
+  const last = Math.max(setup.turns, phase === "revealed" ? table.turn + 1 : table.turn);
+  const title = `Turn ${table.turn} of ${last}`;
   if (phase === "lobby") return { title: "Lumos", advice: "Bend the light onto your locks. For two to six wizards." };
   if (isBeamInFlight) return { title, advice: "Lumos!" };
   if (phase === "over") return ending(table);
@@ -61,7 +68,7 @@ export function howToPlay(setup) {
     "Place your pieces in your own sector, in secret: none in the dark centre, and only one on the grey ring.",
     "Drag a piece to move it, and its knob to turn it. Touch the floor to aim the test beam.",
     "Solid bars at the rim show what your pieces are likely to set, and hollow ones what may go out.",
-    `After ${setup.turns} turns, the most set arcs win.`,
+    `After ${turns(setup.turns)}, the most set arcs win.`,
   ];
   const list = html("ul", {}, ...points.map((point) => html("li", {}, point)));
   return html("details", { class: "help" }, html("summary", {}, "How to play"), list);
