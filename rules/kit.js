@@ -99,23 +99,23 @@ export function ask(view, question, agreement) {
 const DOUBLE_TAP = { milliseconds: 400, pixels: 24 };
 
 /**
- * Makes a double click or tap in a view do one thing, whatever the first half has put under the pointer. Fields, and
- * what lies in an element with `data-repeats`, get every tap. An element with `data-runs` misses only the second of a
- * run of taps that began on it.
+ * Makes a double click or tap in a view do one thing, whatever the first half has put under the pointer. In a run of
+ * taps that began on it, a field or an element with `data-repeats` gets every tap, and one with `data-runs` misses only
+ * the second.
  * @param {HTMLElement} view
  */
 export function ignoreSecondTaps(view) {
   /** @type {PointerEvent | null} */
   let last = null;
-  /** Where the present run of taps began. @type {EventTarget | null} */
+  /** Where the present run of taps began. @type {Element | null} */
   let origin = null;
   /** A mouse counts its own clicks. A finger does not in every browser. */
   let touches = 1;
   /** @param {Event} event @param {number} count Its place in the run. */
   const sift = (event, count) => {
     const target = /** @type {Element} */ (event.target);
-    if (count < 2 || target.closest("input, textarea, select, [data-repeats]")) return;
-    if (count > 2 && target === origin && target.closest("[data-runs]")) return;
+    const taker = target.closest(`input, textarea, select, label, [data-repeats]${count > 2 ? ", [data-runs]" : ""}`);
+    if (count < 2 || taker?.contains(origin)) return;
     event.preventDefault();
     event.stopPropagation();
   };
@@ -128,11 +128,12 @@ export function ignoreSecondTaps(view) {
       Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) < DOUBLE_TAP.pixels;
     touches = goesOn ? touches + 1 : 1;
     last = event;
+    if (touches === 1 && event.pointerType !== "mouse") origin = /** @type {Element} */ (event.target);
     sift(event, touches);
   };
   /** A second click would select the text that has come under it. @param {MouseEvent} event */
   const mouseDown = (event) => {
-    if (event.detail < 2 && touches < 2) origin = event.target;
+    if (event.detail < 2 && touches < 2) origin = /** @type {Element} */ (event.target);
     else if (event.target !== origin) sift(event, event.detail);
   };
   view.addEventListener("pointerdown", pointerDown, true);

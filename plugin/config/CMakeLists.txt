@@ -13,6 +13,7 @@ lamplighter_layer(config
   analysis/record_fit.cpp
   analysis/source_hashes.cpp
   analysis/type.cpp
+  analysis/type_flow.cpp
   analysis/typing.cpp
   analysis/variable_types.cpp
   analysis/undoings.cpp

@@ -19,10 +19,12 @@ struct DeclaredType {
   static DeclaredType around(Kind kind, DeclaredType element);
   /// Of a list or map; `any` for the rest.
   [[nodiscard]] DeclaredType element() const { return inner ? *inner : DeclaredType{}; }
-  [[nodiscard]] DeclaredType or_null() const { return {kind, true, record, inner}; }
+  [[nodiscard]] DeclaredType or_null() const { return {kind, true, is_declared, record, inner}; }
 
   Kind kind = Kind::any;
   bool may_be_null = false;
+  /// Somebody has written it down. Otherwise it was inferred, and the value may yet become something wider.
+  bool is_declared = false;
   /// Its place in Declarations::records.
   std::uint32_t record = kNone;
   std::shared_ptr<const DeclaredType> inner = {};
@@ -49,6 +51,8 @@ struct Signature {
   std::string doc;
   std::vector<TypedName> parameters;
   DeclaredType result;
+  /// Of its name.
+  Place place;
 };
 
 struct Declarations {

@@ -300,6 +300,9 @@ ownNetworkTest("opening and saving every rule of every example changes no byte",
     if (!/^rules:/m.test(bytes)) continue;
     const hubs = path.join(top, path.dirname(house), "hubs.yaml");
     server.write("hubs.yaml", fs.existsSync(hubs) ? fs.readFileSync(hubs) : "{}");
+    const folder = path.join(top, path.dirname(house));
+    const scripts = fs.readdirSync(folder).filter((name) => name.endsWith(".lamp"));
+    server.write("all.lamp", scripts.map((name) => fs.readFileSync(path.join(folder, name))).join("\n"));
     server.write("house.yaml", bytes);
     await server.call("reload");
     for (const rule of (await server.call("rules")).filter((each) => /^\w+$/.test(each.name))) {

@@ -326,9 +326,9 @@ class Scratchpad(EditorCase):
         server = self.start()
         server.perform("lamp", "turn_on")
         self.assertEqual(server.call("eval", {"expr": "[lamp, double(dial), visits, trail]"}),
-                         {"value": [True, 8, 1, [1]], "unknown": False, "word": None})
+                         {"value": [True, 8, 1, [1]], "unknown": False, "word": None, "private": True})
         self.assertEqual(server.call("eval", {"expr": "unknown + 1"}),
-                         {"value": None, "unknown": True, "word": "unknown"})
+                         {"value": None, "unknown": True, "word": "unknown", "private": False})
         self.assertNotIn("swordfish", server.call("eval", {"expr": "password"})["value"])
 
     def test_eval_changes_nothing(self):
@@ -342,14 +342,17 @@ class Scratchpad(EditorCase):
 
     def test_eval_explains_its_errors(self):
         server = self.start()
-        for body, reason in (({"expr": "lmap"}, 'did you mean "lamp"'), ({"expr": "1 +"}, ""), ({"expr": 1}, "expr"),
-                             ({"expr": "parseJSON('{')"}, "JSON")):
+        for body, reason in (({"expr": "lmap"}, 'did you mean "lamp"'), ({"expr": "1 +"}, ""), ({"expr": 1}, "expr")):
             self.assert_error(server.request("POST", "eval", body), 400, reason)
+        # One that comes while it runs may quote the house's private variable.
+        reply = server.request("POST", "eval", {"expr": "parseJSON('{')"})
+        self.assertEqual((reply.status, reply.json["private"]), (400, True))
+        self.assertIn("JSON", reply.json["error"])
 
     def test_names_and_the_schema_serve_completion(self):
         server = self.start()
         names = server.call("names")
         self.assertLessEqual({"abs", "getEntity"}, set(names.pop("builtins")))
         self.assertEqual(names, {"entities": ["dial", "lamp"], "variables": ["password", "trail", "visits"],
-                                 "functions": ["double"], "routines": []})
+                                 "functions": ["double"], "routines": [], "definitions": [], "records": [], "holds": {}})
         self.assertEqual(server.call("schema"), json.loads(self.command("schema").stdout))

@@ -407,6 +407,7 @@ class Rules(LiveCase):
         self.assertEqual([(part["label"], part["tree"]["kind"], part["tree"]["verdict"]) for part in porch()["parts"]],
                          [("when", "all", False), ("if", "expression", None)])
         self.assertEqual(branch(0), {"kind": "expression", "text": "lux < 30", "source": "house.yaml:6", "parts": [],
+                                     "private": False,
                                      "verdict": False, "values": {"lux": 50}, "deadline": None})
         self.server.perform("lux", "set?value=10")
         client.until(lambda: branch(0)["verdict"])

@@ -67,6 +67,22 @@ class Running(ReplayCase):
         self.assertCountEqual(self.listed(), ["- meter 2", "+ meter 4"])
 
 
+class Commands(LimitCase):
+    def setUp(self):
+        super().setUp()
+        self.write(SCRIPT % 1, "sums.lamp")
+        self.write(HOUSE)
+
+    def test_a_part_of_the_house_is_not_taken_for_all_of_it(self):
+        for part, hint in (("house.yaml", "sums.lamp is not read"), ("sums.lamp", "give the folder")):
+            done = self.command("check", f"house/{part}", status=1)
+            self.assertIn(hint, done.stdout + done.stderr)
+
+    def test_eval_points_into_the_file(self):
+        self.write("define half(note)\n  note.amount / 2", "more.lamp")
+        self.assertIn("more.lamp:2:7: error", self.command("eval", "--house", "house", "half()", status=1).stderr)
+
+
 class Limits(LimitCase):
     def assert_edge(self, within, past, cause):
         self.write(within, "a.lamp")
@@ -84,9 +100,15 @@ class Limits(LimitCase):
         self.assert_edge(f"define f({names(1000)}) 1", f"define f({names(1001)}) 1", "more than 1,000 parameters")
         self.assert_edge(*(f"record R {{a: {nested(depth, 'text')}}}" for depth in (199, 200)), "more than 200 deep")
 
-    @limit("Records that extend each other")
+    @limit("Records that extend each other; fields of all records")
     def test_the_longest_lineage(self):
         def lineage(length):
             return "".join(f"record R{n} extends R{n + 1} {{}}\n" for n in range(length)) + f"record R{length} {{}}"
 
         self.assert_edge(lineage(100), lineage(101), "more than 100 deep")
+
+        def heirs(count):
+            fields = ", ".join(f"n{n}" for n in range(1000))
+            return f"record R {{{fields}}}\n" + "".join(f"record R{n} extends R {{}}\n" for n in range(count))
+
+        self.assert_edge(heirs(499), heirs(500), "at most 500,000 fields in all")

@@ -155,7 +155,8 @@ RestAnswer evaluate(const RestCall& call) {
         Value::object({{"value", value}, {"unknown", value.is_unknown()}, {"word", word}, {"private", is_private}}));
   } catch (const expr::Error& error) {
     const std::string message = expr::repair_utf8(error.what() + (error.hint.empty() ? "" : "; " + error.hint));
-    RestAnswer answer = json(call, Value::object({{"error", message}, {"private", may_be_private}}));
+    if (!may_be_private) return {error_response(400, message)};
+    RestAnswer answer = json(call, Value::object({{"error", message}, {"private", true}}));
     answer.response.status = 400;
     return answer;
   }

@@ -322,7 +322,9 @@ void warn_of_unused(const House& house, Diagnostics& diagnostics) {
       warn(variable.name, variable.place, variable.kind != Variable::Kind::condition);
   }
   for (const auto& [name, id] : house.function_ids) {
-    if (!all.programs.contains(id)) warn(name, house.origins[id].place, false);
+    const auto own = house.declarations.signatures.find(id);
+    if (!all.programs.contains(id))
+      warn(name, own != house.declarations.signatures.end() ? own->second.place : house.origins[id].place, false);
   }
   for (RoutineId id = 0; id < house.routines.size(); ++id) {
     const Routine& routine = house.routines[id];

@@ -14,6 +14,13 @@ using Kind = DeclaredType::Kind;
 
 bool is_required(const DeclaredType& type) { return type.kind != Kind::any && !type.may_be_null; }
 
+std::vector<std::string> field_names(const RecordType& record) {
+  std::vector<std::string> names;
+  names.reserve(record.fields.size());
+  for (const TypedName& each : record.fields) names.push_back(each.name);
+  return names;
+}
+
 /// Where null is beside the point.
 DeclaredType without_null(DeclaredType type) {
   type.may_be_null = false;
@@ -29,8 +36,8 @@ DeclaredType RecordFit::new_object() {
 
 void RecordFit::add_field(const DeclaredType& object, std::string_view name, const DeclaredType& type,
                           std::uint32_t offset) {
-  // More than a record can have: it is a table.
-  constexpr std::size_t kMostFields = 1'000;
+  // An object with more is a table, whose further keys are not followed.
+  constexpr std::size_t kMostFields = 100;
   Object& own = object_of(object);
   const auto found = std::ranges::find(own.record.fields, name, &TypedName::name);
   if (found != own.record.fields.end()) {
@@ -46,14 +53,21 @@ void RecordFit::add_field(const DeclaredType& object, std::string_view name, con
 void RecordFit::open(const DeclaredType& object) { object_of(object).is_open = true; }
 
 DeclaredType RecordFit::merged(const std::vector<DeclaredType>& parts) {
-  if (parts.front().kind == Kind::map) return parts.front();
+  if (parts.front().kind == Kind::map) return {};
   DeclaredType whole = new_object();
   for (const DeclaredType& part : parts) {
     if (part.kind != Kind::record || (is_written_out(part) && object_of(part).is_open)) open(whole);
     if (part.kind != Kind::record) continue;
     const std::vector<TypedName>& fields = record_of(part).fields;
-    for (std::size_t at = 0; at < fields.size(); ++at)
+    for (std::size_t at = 0; at < fields.size(); ++at) {
+      // A later part overrides an earlier one.
+      Object& own = object_of(whole);
+      if (const TypedName* earlier = own.record.find(fields[at].name)) {
+        own.offsets.erase(own.offsets.begin() + (earlier - own.record.fields.data()));
+        own.record.fields.erase(own.record.fields.begin() + (earlier - own.record.fields.data()));
+      }
       add_field(whole, fields[at].name, fields[at].type, is_written_out(part) ? object_of(part).offsets[at] : kNone);
+    }
   }
   return whole;
 }
@@ -83,20 +97,20 @@ const RecordType& RecordFit::record_of(const DeclaredType& type) const {
 
 DeclaredType RecordFit::field(const DeclaredType& whole, std::string_view name, std::uint32_t offset) {
   if (whole.kind == Kind::list && !name.empty() && !expr::is_digit(name[0])) {
-    if (whole.element().kind == Kind::record && !is_written_out(whole.element()))
+    if (whole.is_declared || whole.element().is_declared)
       report_(offset,
               {fmt::format("{} is a list, and has no {}", declared_.spell(without_null(whole)), expr::in_quotes(name)),
-               "go through it with `each`, or pick one with [ ]"});
+               name == "length" ? "write len()" : "go through it with `each`, or pick one with [ ]"});
     return {};
   }
+  if (whole.is_declared && (whole.kind == Kind::number || whole.kind == Kind::text || whole.kind == Kind::boolean))
+    report_(offset, {fmt::format("a {} has no {}", declared_.spell(without_null(whole)), expr::in_quotes(name))});
   if (whole.kind != Kind::record) return whole.element();
   const RecordType& record = record_of(whole);
   if (const TypedName* found = record.find(name)) return found->type;
   if (is_written_out(whole)) return {};
-  std::vector<std::string> names;
-  names.reserve(record.fields.size());
-  for (const TypedName& each : record.fields) names.push_back(each.name);
-  report_(offset, {fmt::format("{} has no field {}", record.name, expr::in_quotes(name)), hint_among(name, names)});
+  report_(offset, {fmt::format("{} has no field {}", record.name, expr::in_quotes(name)),
+                   hint_among(name, field_names(record))});
   return {};
 }
 
@@ -104,7 +118,8 @@ DeclaredType RecordFit::joined(const DeclaredType& one, const DeclaredType& othe
   if (one.kind == Kind::null) return other;
   if (other.kind == Kind::null) return one;
   if (one.kind != other.kind) return {};
-  if (one.inner) return DeclaredType::around(one.kind, joined(one.element(), other.element()));
+  if (one.inner && one.inner != other.inner)
+    return DeclaredType::around(one.kind, joined(one.element(), other.element()));
   if (one.record == other.record) return one;
   // A declared record and a stand-in for it, as in `seat ?? {name: "nobody"}`.
   const auto covers = [&](const DeclaredType& wide, const DeclaredType& narrow) {
@@ -115,34 +130,42 @@ DeclaredType RecordFit::joined(const DeclaredType& one, const DeclaredType& othe
   return covers(one, other) ? one : covers(other, one) ? other : DeclaredType{};
 }
 
-void RecordFit::check(const DeclaredType& given, const DeclaredType& wanted, std::uint32_t offset) {
-  if (given.kind == Kind::any || wanted.kind == Kind::any) return;
+void RecordFit::check(const DeclaredType& given, const DeclaredType& wanted, std::uint32_t offset, bool may_have_more) {
+  // A map may well have a record's fields.
+  if (given.kind == Kind::any || wanted.kind == Kind::any || (given.kind == Kind::map && wanted.kind == Kind::record))
+    return;
   if (given.kind == Kind::null) {
     if (is_required(wanted))
       report_(offset, {fmt::format("expected {}, but this can be null", declared_.spell(wanted)),
                        fmt::format("if that is meant, declare it as {}?", declared_.spell(wanted))});
   } else if (given.kind == Kind::record && (wanted.kind == Kind::record || wanted.kind == Kind::map)) {
-    if (given.record == wanted.record || std::ssize(under_way_) > expr::limits::kValueDepth) return;
-    if (!under_way_.emplace(given.record, wanted.record).second) return;
-    check_fields(given, wanted, offset);
-    under_way_.erase({given.record, wanted.record});
+    if (depth_ == 0) compared_.clear();
+    if (given.record == wanted.record || depth_ > expr::limits::kValueDepth ||
+        !compared_.emplace(given.record, wanted.record).second)
+      return;
+    ++depth_;
+    check_fields(given, wanted, offset, may_have_more);
+    --depth_;
   } else if (given.kind != wanted.kind) {
     report_(offset, {fmt::format("expected {}, but this is {}", declared_.spell(without_null(wanted)),
                                  declared_.spell(without_null(given)))});
   } else if (given.inner) {
-    check(given.element(), wanted.element().or_null(), offset);
+    check(given.element(), wanted.element().or_null(), offset, may_have_more);
   }
 }
 
-void RecordFit::check_fields(const DeclaredType& given, const DeclaredType& wanted, std::uint32_t offset) {
+void RecordFit::check_fields(const DeclaredType& given, const DeclaredType& wanted, std::uint32_t offset,
+                             bool may_have_more) {
   const RecordType& own = record_of(given);
   for (std::size_t at = 0; at < own.fields.size(); ++at) {
     const std::uint32_t written = is_written_out(given) ? object_of(given).offsets[at] : kNone;
     // What a declared record has besides does no harm.
-    if (written == kNone && wanted.kind == Kind::record && record_of(wanted).find(own.fields[at].name) == nullptr)
+    if (wanted.kind == Kind::record && record_of(wanted).find(own.fields[at].name) == nullptr &&
+        (written == kNone ||
+         (may_have_more && slip_among(own.fields[at].name, field_names(record_of(wanted))).empty())))
       continue;
     const std::uint32_t place = written == kNone ? offset : written;
-    check(own.fields[at].type, field(wanted, own.fields[at].name, place), place);
+    check(own.fields[at].type, field(wanted, own.fields[at].name, place), place, may_have_more);
   }
   if (wanted.kind == Kind::map || (is_written_out(given) && object_of(given).is_open)) return;
   std::vector<std::string> missing;

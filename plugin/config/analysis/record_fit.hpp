@@ -27,12 +27,17 @@ class RecordFit {
   DeclaredType type_of(const expr::Value& constant, std::uint32_t offset);
 
   [[nodiscard]] bool is_written_out(const DeclaredType& type) const;
+  /// It is such an object, or a list of them, and so means nothing to another RecordFit.
+  [[nodiscard]] bool holds_written_out(const DeclaredType& type) const {
+    return type.inner ? holds_written_out(*type.inner) : is_written_out(type);
+  }
   /// `any` if it is not known. If a declared record lacks it, that is reported.
   DeclaredType field(const DeclaredType& whole, std::string_view name, std::uint32_t offset);
   /// Of what is either this or that.
   [[nodiscard]] DeclaredType joined(const DeclaredType& one, const DeclaredType& other) const;
-  /// Reports why `given` does not fit, if so.
-  void check(const DeclaredType& given, const DeclaredType& wanted, std::uint32_t offset);
+  /// Reports why `given` does not fit, if so. With `may_have_more`, a field that `wanted` lacks is reported only
+  /// if it looks like a slip.
+  void check(const DeclaredType& given, const DeclaredType& wanted, std::uint32_t offset, bool may_have_more = false);
 
  private:
   struct Object {
@@ -44,13 +49,14 @@ class RecordFit {
 
   [[nodiscard]] const RecordType& record_of(const DeclaredType& type) const;
   Object& object_of(const DeclaredType& type) { return objects_[type.record - declared_.records.size()]; }
-  void check_fields(const DeclaredType& given, const DeclaredType& wanted, std::uint32_t offset);
+  void check_fields(const DeclaredType& given, const DeclaredType& wanted, std::uint32_t offset, bool may_have_more);
 
   const Declarations& declared_;
   Report report_;
   std::deque<Object> objects_;
-  /// The pairs of records that are being compared, since a record may hold itself.
-  std::set<std::pair<std::uint32_t, std::uint32_t>> under_way_;
+  /// The pairs of records that the outermost `check` has met. A record may hold itself, or another many times over.
+  std::set<std::pair<std::uint32_t, std::uint32_t>> compared_;
+  int depth_ = 0;
 };
 
 }  // namespace lamplighter::config

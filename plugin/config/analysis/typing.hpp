@@ -56,6 +56,12 @@ class TypedExpression {
   [[nodiscard]] const Type& result() const { return type_of(*syntax_.root); }
   /// The variable of the house that a name reads or an assignment writes; otherwise kNone.
   [[nodiscard]] VariableId variable_at(const expr::Node& node) const;
+  /// The local of the run that a name reads or an assignment writes; otherwise kNone.
+  [[nodiscard]] std::uint32_t local_at(const expr::Node& node) const {
+    const expr::Instruction* step =
+        only_at(node, node.kind == expr::Node::Kind::name ? expr::Op::load_host : expr::Op::store_host);
+    return step != nullptr && Slot::unpack(step->c).kind == Slot::Kind::local ? Slot::unpack(step->c).index : kNone;
+  }
   /// The function of the house that a call means; otherwise kNone.
   [[nodiscard]] ProgramId function_at(const expr::Node& call) const {
     const expr::Instruction* step = only_at(call, expr::Op::call_shared);

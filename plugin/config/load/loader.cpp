@@ -65,6 +65,8 @@ void open_house(Loader& loader, Scope& scope, const fs::path& path) {
     sources = files_below(loader, path);
     if (sources.empty() && loader.diagnostics.error_count() == 0 && !loader.options.may_be_empty)
       loader.error({}, "there is no YAML file in " + path.string());
+  } else if (is_script_file(path)) {
+    return loader.error({}, path.string() + " is only a part of a house", "give the folder that it is in");
   } else {
     // What is not there may turn up as a folder.
     loader.folders.push_back(!files.is_file(path) ? path : loader.root.empty() ? "." : loader.root);
@@ -77,6 +79,19 @@ void open_house(Loader& loader, Scope& scope, const fs::path& path) {
   read_settings(loader, scope);
   declare_constants(loader, scope);
   declare_functions(loader, scope);
+}
+
+/// A house that is given as one file may have errors because it leans on the script files beside it.
+void point_out_unread_scripts(Loader& loader, const fs::path& path) {
+  if (!loader.options.files.is_file(path) || !is_yaml_file(path) || loader.house.is_pack) return;
+  std::error_code unreadable;
+  for (fs::directory_iterator each{in_full(path).parent_path(), unreadable};
+       !unreadable && each != fs::directory_iterator{}; each.increment(unreadable)) {
+    if (is_script_file(each->path()))
+      return loader.diagnostics.warning(
+          {}, each->path().filename().string() + " is not read, since the house is given as one file",
+          "give its folder instead");
+  }
 }
 
 }  // namespace
@@ -190,6 +205,7 @@ Loaded load_house(const fs::path& path, const LoadOptions& options) {
   }
   if (loader.diagnostics.error_count() == 0 && options.lints) lint(loader.house, loader.diagnostics);
 
+  if (loader.diagnostics.error_count() > 0) point_out_unread_scripts(loader, path);
   loader.diagnostics.amend_errors([&](Diagnostic& error) { point_out_look_alikes(error, loader.house.sources); });
   Loaded loaded{.report = loader.diagnostics.render(loader.house.sources, loader.house.unloggable),
                 .errors = loader.diagnostics.error_count(),

@@ -63,6 +63,7 @@ void Scripts::declare_record(Scope& scope, const File& file, const expr::Declara
 
 void Scripts::fill_record(const Scope& scope, std::uint32_t id, int depth) {
   constexpr int kLongestLineage = 100;
+  constexpr std::size_t kMostFields = 500'000;
   const auto found = unfilled_.find(id);
   if (found == unfilled_.end()) return;
   const expr::Declaration& written = *found->second.record;
@@ -73,7 +74,7 @@ void Scripts::fill_record(const Scope& scope, std::uint32_t id, int depth) {
   std::vector<RecordType>& records = loader_.house.declarations.records;
   if (const DeclaredType base = resolve(scope, written.type, {file}); base.kind == TypeKind::record) {
     fill_record(scope, base.record, depth + 1);
-    records[id].fields = records[base.record].fields;
+    if (field_count_ <= kMostFields) records[id].fields = records[base.record].fields;
   } else if (base.kind != TypeKind::any) {
     loader_.error({file, written.type.offset}, "only a record can be extended");
   }
@@ -82,6 +83,9 @@ void Scripts::fill_record(const Scope& scope, std::uint32_t id, int depth) {
       loader_.error({file, field.offset}, written.type.name + " has " + expr::in_quotes(field.name) + " already");
     records[id].fields.push_back({field.name, resolve(scope, field.type, {file}), field.doc});
   }
+  const std::size_t before = std::exchange(field_count_, field_count_ + records[id].fields.size());
+  if (before <= kMostFields && field_count_ > kMostFields)
+    loader_.error({file, written.offset}, "the records of a house have at most 500,000 fields in all");
   unfilled_.erase(found);
 }
 
@@ -93,16 +97,16 @@ void Scripts::declare_function(Scope& scope, const File& file, const expr::Decla
       return loader_.symbols.defined_twice(place, function.name, other->second.key->place);
   }
   if (const ProgramId other = id_in(scope.functions, function.name); other != kNone)
-    return loader_.symbols.defined_twice(place, function.name, function_places_.at(other));
+    return loader_.symbols.defined_twice(place, function.name, loader_.house.declarations.signatures.at(other).place);
   const ProgramId id = loader_.linker.reserve_program();
-  Signature signature{scope.prefix + function.name, function.doc, {}, resolve(scope, function.type, {file.index})};
+  Signature signature{
+      scope.prefix + function.name, function.doc, {}, resolve(scope, function.type, {file.index}), place};
   for (const expr::Declaration& parameter : function.parts) {
     loader_.symbols.check_name({.place = {file.index, parameter.offset}, .text = parameter.name});
     signature.parameters.push_back({parameter.name, resolve(scope, parameter.type, {file.index})});
   }
   scope.functions[function.name] = loader_.house.function_ids[signature.name] = id;
   loader_.house.declarations.signatures.emplace(id, std::move(signature));
-  function_places_[id] = place;
   bodies_.emplace(&scope, Body{&file, &function, id});
 }
 
@@ -132,7 +136,7 @@ DeclaredType Scripts::resolve(const Scope& scope, const expr::WrittenType& writt
     type.kind = plain->second;
   } else if (const std::uint32_t record = id_in(scope.records, written.name); record != kNone) {
     type = {.kind = TypeKind::record, .record = record};
-  } else if (!loader_.symbols.is_incomplete()) {
+  } else if (!loader_.symbols.is_incomplete() && !loader_.diagnostics.is_full()) {
     expr::Suggestion suggestion{written.name};
     for (const auto& [name, kind] : plain_types()) suggestion.consider(name);
     for (const auto& [name, id] : scope.records) suggestion.consider(name);
@@ -140,21 +144,23 @@ DeclaredType Scripts::resolve(const Scope& scope, const expr::WrittenType& writt
                   suggestion.hint("write number, text, boolean, any, a record's name, [Type] or {Type}"));
   }
   type.may_be_null = written.may_be_null;
+  type.is_declared = true;
   return type;
 }
 
 DeclaredType Scripts::type_of(const Scope& scope, const Node& holds) {
   // Without quotes, YAML has read the brackets already.
-  if (holds.is_list() && holds.items.size() == 1)
-    return DeclaredType::around(TypeKind::list, type_of(scope, *holds.items.front()));
-  if (holds.is_map() && holds.entries.size() == 1 && holds.entries.front().value->is_null())
-    return DeclaredType::around(TypeKind::map, type_of(scope, *holds.entries.front().key));
   DeclaredType type;
-  if (!holds.is_scalar()) {
+  if (holds.is_list() && holds.items.size() == 1) {
+    type = DeclaredType::around(TypeKind::list, type_of(scope, *holds.items.front()));
+  } else if (holds.is_map() && holds.entries.size() == 1 && holds.entries.front().value->is_null()) {
+    type = DeclaredType::around(TypeKind::map, type_of(scope, *holds.entries.front().key));
+  } else if (!holds.is_scalar()) {
     report_wrong_type(holds, "a type, such as Seat, [Seat] or {Seat}", loader_.diagnostics);
   } else {
     loader_.attempt(holds.place, [&] { type = resolve(scope, expr::parse_type(holds.text), holds.content.place); });
   }
+  type.is_declared = true;
   return type;
 }
 

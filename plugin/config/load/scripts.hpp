@@ -50,7 +50,8 @@ class Scripts {
   std::multimap<const Scope*, Body> bodies_;
   /// The records that have a name, and no fields yet.
   std::map<std::uint32_t, Unfilled> unfilled_;
-  std::map<ProgramId, Place> function_places_;
+  /// Of all records, with those that they inherit.
+  std::size_t field_count_ = 0;
 };
 
 }  // namespace lamplighter::config

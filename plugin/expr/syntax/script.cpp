@@ -17,7 +17,8 @@ class Comments {
   /// Where the comment lines begin that stand directly above the line of `offset`.
   [[nodiscard]] std::size_t start_above(std::size_t offset) const {
     std::size_t start = line_start(offset);
-    while (start > 0 && trim(line_from(line_start(start - 1))).starts_with('#')) start = line_start(start - 1);
+    while (start > 0 && offset - start < kLongestDoc && trim(line_from(line_start(start - 1))).starts_with('#'))
+      start = line_start(start - 1);
     return start;
   }
 
@@ -36,7 +37,11 @@ class Comments {
   }
 
  private:
+  /// About so much of a comment is kept.
+  static constexpr std::size_t kLongestDoc = 2'000;
+
   static std::string in(std::string_view line) {
+    line = line.substr(0, byte_of_character(line, kLongestDoc));
     return std::string{trim(line.substr(std::min(line.find_first_not_of('#', line.find('#')), line.size())))};
   }
   [[nodiscard]] std::size_t line_start(std::size_t offset) const { return source_.substr(0, offset).rfind('\n') + 1; }
@@ -80,12 +85,16 @@ class HeadParser {
       add_part(made, "parameter");
       if (!accept(",") && !peek().is(")")) expected("\",\" or \")\"");
     }
-    if (peek().is(":")) throw Error{"the type of a result follows ->", peek().offset};
+    if (peek().is(":"))
+      throw Error{"a function's head does not end with a colon", peek().offset, "the type of its result follows ->"};
     if (peek().is("-") && tokens_[std::min(at_ + 1, tokens_.size() - 1)].is(">")) {
       at_ += 2;
       made.type = type();
     }
     if (is_at_end()) throw Error{in_quotes(made.name) + " has no body", made.offset};
+    if (peek().is("{") && at_ + 2 < tokens_.size() && (tokens_[at_ + 1].is("return") || tokens_[at_ + 1].is("local")) &&
+        !tokens_[at_ + 2].is(":"))
+      throw Error{"braces make an object", peek().offset, "put several statements between `do` and `done`"};
     made.body = peek().offset;
     return made;
   }
@@ -138,7 +147,9 @@ class HeadParser {
     if (std::ranges::count(whole.parts, part.name, &Declaration::name) > 0)
       throw Error{"the " + what + ' ' + in_quotes(part.name) + " is given twice", part.offset};
     if (whole.parts.size() == kMostParts) throw Error{"there are more than 1,000 " + what + 's', part.offset};
+    if (peek().is("?")) throw Error{"the ? comes after the type", peek().offset, "write " + part.name + ": Type?"};
     if (accept(":")) part.type = type();
+    if (peek().is("[")) throw Error{"a list's type is written [Type]", peek().offset};
     return whole.parts.emplace_back(std::move(part));
   }
 
@@ -157,24 +168,28 @@ Script parse_script(std::string_view source, const IdLength& id_length) {
   } catch (const Error& error) {
     return {.errors = {error}};
   }
+  // Of the words in a body, only those of the language, such as `done`, may stand at the start of a line.
   const auto begins_definition = [&](std::size_t at) {
     const Token& token = tokens[at];
-    if (token.offset > 0 && source[token.offset - 1] != '\n') return false;
-    // Anywhere else, `record` is an ordinary name.
-    return token.is("define") ||
-           (token.is("record") && tokens[at + 1].kind == Token::Kind::word && !is_keyword(tokens[at + 1].text));
+    return (token.offset == 0 || source[token.offset - 1] == '\n') && token.kind == Token::Kind::word &&
+           (token.is("define") || !is_keyword(token.text));
   };
   const Comments comments{source};
   for (std::size_t first = 0, next = 1; first + 1 < tokens.size(); first = next++) {
     while (next + 1 < tokens.size() && !begins_definition(next)) ++next;
     HeadParser parser{std::span{tokens}.subspan(first, next + 1 - first)};
     try {
-      if (!begins_definition(first))
+      if (!begins_definition(first) || (!tokens[first].is("define") && !tokens[first].is("record")))
         throw Error{"expected `define` or `record`, at the start of a line", tokens[first].offset,
-                    "a script file holds only functions and records"};
+                    "indent the lines of a function; constants and variables belong in YAML"};
       if (tokens[first].is("record")) {
         script.records.push_back(parser.record(comments));
       } else {
+        for (std::size_t at = first; at + 2 < next; ++at) {
+          if (tokens[at].is("record") && tokens[at + 1].kind == Token::Kind::word && !is_keyword(tokens[at + 1].text) &&
+              tokens[at + 2].is("{"))
+            throw Error{"a record begins at the start of a line", tokens[at].offset};
+        }
         script.functions.push_back(parser.function(comments));
         script.functions.back().end = tokens[next].offset;
       }
