@@ -43,14 +43,7 @@ Value evaluate_in_house(const Installation& installation, const std::string& exp
   if (!loaded.house) throw std::runtime_error{loaded.report};
   rehearse::Simulation simulation{loaded.house, host::read_clocks().wall, {.seed = host::fresh_seed()}};
   simulation.start();
-  try {
-    return simulation.evaluate(expression);
-  } catch (const expr::Error& error) {
-    const std::vector<expr::Program>& own = loaded.house->programs;
-    if (std::ranges::none_of(own, [&](const expr::Program& each) { return &each == error.program; })) throw;
-    throw std::runtime_error{
-        render({loaded.house->place_of(error, {}), error.what(), error.hint}, loaded.house->sources)};
-  }
+  return simulation.evaluate(expression);
 }
 
 }  // namespace

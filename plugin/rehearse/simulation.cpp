@@ -42,7 +42,11 @@ Value Simulation::evaluate(std::string_view source) {
   try {
     return engine_->evaluate(program);
   } catch (expr::Error& error) {
-    if (error.program != &program) error.offset = 0;
+    if (error.program != &program) {
+      const std::string inside = house_->sources.cite(house_->place_of(error, {}));
+      if (!inside.empty()) error.hint = "this is at " + inside + (error.hint.empty() ? "" : "; " + error.hint);
+      error.offset = 0;
+    }
     error.program = nullptr;
     throw;
   }

@@ -80,7 +80,7 @@ class Commands(LimitCase):
 
     def test_eval_points_into_the_file(self):
         self.write("define half(note)\n  note.amount / 2", "more.lamp")
-        self.assertIn("more.lamp:2:7: error", self.command("eval", "--house", "house", "half()", status=1).stderr)
+        self.assertIn("more.lamp:2:7", self.command("eval", "--house", "house", "half()", status=1).stderr)
 
 
 class Limits(LimitCase):
