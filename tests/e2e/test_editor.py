@@ -354,5 +354,6 @@ class Scratchpad(EditorCase):
         names = server.call("names")
         self.assertLessEqual({"abs", "getEntity"}, set(names.pop("builtins")))
         self.assertEqual(names, {"entities": ["dial", "lamp"], "variables": ["password", "trail", "visits"],
-                                 "functions": ["double"], "routines": [], "definitions": [], "records": [], "holds": {}})
+                                 "functions": ["double"], "routines": [],
+                                 "definitions": [], "records": [], "holds": {}})
         self.assertEqual(server.call("schema"), json.loads(self.command("schema").stdout))
