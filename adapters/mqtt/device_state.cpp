@@ -44,6 +44,11 @@ void DeviceState::note_presence(const News& news, const Message& message) {
   if (news.online == false) offline_.push_back(message.topic);
 }
 
+bool DeviceState::take_return(const Value& state, Millis now) {
+  const bool differs = state.is_bool() && state_.is_bool() && !same_data(state, state_);
+  return differs && traits().takes_commands && now - std::exchange(returned_at_, config::kLongAgo) < kAnswerTime;
+}
+
 DeviceState::Taken DeviceState::take(News news, const Delivery& delivery) {
   // A cache may be minutes old. It is better than nothing, but not than what was heard.
   if (news.is_replay && (!state_.is_unknown() || traits().is_button)) return {};
@@ -53,12 +58,10 @@ DeviceState::Taken DeviceState::take(News news, const Delivery& delivery) {
   note_presence(news, delivery.message);
   if (is_old && traits().is_button) news.state = {};
   const bool speaks = news.is_report && !is_old;
-  const bool was_away = speaks && traits().takes_commands && !was_offline && delivery.at - returned_at_ < kAnswerTime &&
-                        news.state.is_bool() && state_.is_bool() && !same_data(news.state, state_);
-  if (was_away) returned_at_ = config::kLongAgo;
+  const bool was_away = speaks && !was_offline && take_return(news.state, delivery.at);
   // A bridge that comes back says nothing of its devices.
-  if (was_offline && offline_.empty() && !speaks && delivery.message.topic.starts_with(traits().bridged_as))
-    note_return(delivery.at);
+  const bool is_back = was_offline && offline_.empty() && !speaks;
+  if (is_back && delivery.message.topic.starts_with(traits().bridged_as)) note_return(delivery.at);
   if (!news.state.is_null() || speaks) {
     // An old message that says what was known does not make the device any fresher.
     const bool is_known = is_old && traits().expire_after > 0 && same_data(known_, news.state);
@@ -87,8 +90,7 @@ DeviceState::Taken DeviceState::take(News news, const Delivery& delivery) {
   return {is_old    ? Reading::Kind::retained
           : is_live ? Reading::Kind::live
                     : Reading::Kind::sync,
-          !news.by && delivery.at < affected_until_ ? engine::Actor::call : news.by,
-          was_offline && offline_.empty() && !speaks, was_away};
+          !news.by && delivery.at < affected_until_ ? engine::Actor::call : news.by, is_back, was_away};
 }
 
 void DeviceState::expire_if_due(Millis now) {

@@ -52,6 +52,8 @@ class DeviceState {
 
  private:
   void note_presence(const News& news, const Message& message);
+  /// Whether this is the state in which it has just come back, and another than it had.
+  bool take_return(const Value& state, expr::Millis now);
   /// No command is left out on the strength of its state, until it has spoken.
   void doubt();
   void expire_if_due(expr::Millis now);

@@ -4,10 +4,11 @@
 
 namespace lamplighter::adapters::mqtt {
 
-void LateReports::note_command(bool state) {
+void LateReports::note_command(const Value& state) {
   constexpr std::size_t kMostAwaited = 16;
+  if (!state.is_bool()) return;
   if (awaited_.size() == kMostAwaited) awaited_.erase(awaited_.begin());
-  awaited_.push_back({state});
+  awaited_.push_back({state.as_bool()});
 }
 
 void LateReports::sift(News& news, expr::Millis now) {

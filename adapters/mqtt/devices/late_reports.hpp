@@ -10,7 +10,8 @@ namespace lamplighter::adapters::mqtt {
 /// that late "on" looks like a person's. It is held back, and stands only if the "off" does not follow.
 class LateReports {
  public:
-  void note_command(bool state);
+  /// `state` is null for a command that leaves that alone.
+  void note_command(const Value& state);
   /// May put the state in `news` off until later.
   void sift(News& news, expr::Millis now);
 

@@ -171,7 +171,7 @@ class ZigbeeDevice final : public Device {
         throw expr::Error{"its " + expr::describe(key) + " cannot be set"};
       }
     }
-    if (is_switched() && setting["state"].is_bool()) late_reports_.note_command(setting["state"].as_bool());
+    if (is_switched()) late_reports_.note_command(setting["state"]);
     awaited_position_ = type_ == "cover" ? scaled(setting["position"], 1) : Value{};
     std::vector<Message> messages = messages_for(body.take());
     // The bridge's cache still has the position that it will not reach.

@@ -116,6 +116,7 @@ void Scripts::compile(Scope& scope) {
   for (auto [each, end] = bodies_.equal_range(&scope); each != end; ++each) {
     const auto& [file, function, program] = each->second;
     std::vector<std::string> parameters;
+    parameters.reserve(function->parts.size());
     for (const expr::Declaration& parameter : function->parts) parameters.push_back(parameter.name);
     const std::string& text = loader_.house.sources.file(file->index).text;
     Reader{loader_, scope, Purity::script}.expression(

@@ -19,6 +19,16 @@ constexpr std::size_t kMostEntries = 50'000;
 
 std::string lower_stem(const fs::path& path) { return expr::to_lower(path.stem().string()); }
 
+void add_file(Files::Listing& listing, const fs::path& file) {
+  if (expr::to_lower(file.extension().string()) == ".txt" && is_source_file(file.stem())) {
+    listing.misnamed.push_back(file);
+  } else if (is_script_file(file)) {
+    listing.house.push_back(file);
+  } else if (is_yaml_file(file) && !is_secrets_file(file)) {
+    (lower_stem(file).ends_with(".test") ? listing.scenarios : listing.house).push_back(file);
+  }
+}
+
 }  // namespace
 
 bool is_yaml_file(const fs::path& path) {
@@ -105,15 +115,11 @@ Files::Listing Files::list(const fs::path& folder) const {
       const std::string name = child.filename().string();
       // A link may lead to what has been seen already, or round in a circle.
       if (name.starts_with('.') || name == "lost+found" || !seen.insert(real_path(child)).second) continue;
-      if (is_folder(child)) {
-        // A data folder has backups of the house's files in it.
-        if (!is_file(child / "pack.yaml") && !is_file(child / "state.db")) listing.folders.push_back(child);
-      } else if (expr::to_lower(child.extension().string()) == ".txt" && is_source_file(child.stem())) {
-        listing.misnamed.push_back(child);
-      } else if (is_script_file(child)) {
-        listing.house.push_back(child);
-      } else if (is_yaml_file(child) && !is_secrets_file(child)) {
-        (lower_stem(child).ends_with(".test") ? listing.scenarios : listing.house).push_back(child);
+      if (!is_folder(child)) {
+        add_file(listing, child);
+      } else if (!is_file(child / "pack.yaml") && !is_file(child / "state.db")) {
+        // A data folder is left out, since it has backups of the house's files in it.
+        listing.folders.push_back(child);
       }
     }
   }

@@ -68,6 +68,16 @@ void Upkeep::push_binding(EntityId virtual_switch, Delivery delivery) {
   }
 }
 
+bool Upkeep::has_missed_command(const Occurrence& report) const {
+  if (!report.reported || report.came_back() || settings_differ(report.before, report.after)) return false;
+  const CommandState& asked = commands_[report.subject];
+  const bool is_under_way = asked.is_moving() || !asked.owed.empty() || asked.corrections.due != kNever ||
+                            report.after.is_moving() || std::ranges::any_of(asked.aftermath, &Aftermath::is_astray);
+  const Facts& wanted = entities_.facts(entities_.spec(report.subject).partner);
+  return !is_under_way && wanted.value.is_bool() && report.after.value.is_bool() &&
+         wanted.is_on() != report.after.is_on();
+}
+
 void Upkeep::follow_binding(const Occurrence& occurrence) {
   const config::Entity& spec = entities_.spec(occurrence.subject);
   if (spec.partner == kNone) return;
@@ -91,15 +101,10 @@ void Upkeep::follow_binding(const Occurrence& occurrence) {
       asked.unconfirmed.empty() || (is_as_told && occurrence.after.has(asked.unconfirmed.back().setting));
   const bool moved = settings_differ(occurrence.before, occurrence.after) && is_there &&
                      std::ranges::none_of(asked.aftermath, &Aftermath::is_astray);
-  // A command to it has failed. One that is guarded is never made up for.
-  const Facts& wanted = entities_.facts(spec.partner);
-  const bool has_missed = occurrence.reported && !occurrence.came_back() &&
-                          !settings_differ(occurrence.before, occurrence.after) && !asked.is_moving() &&
-                          asked.owed.empty() && asked.corrections.due == kNever && !occurrence.after.is_moving() &&
-                          std::ranges::none_of(asked.aftermath, &Aftermath::is_astray) && wanted.value.is_bool() &&
-                          occurrence.after.value.is_bool() && wanted.is_on() != occurrence.after.is_on();
-  const bool stands =
-      has_missed && delivery_of(entities_, occurrence.subject, setting_of(wanted, true)) == Delivery::guarded;
+  // A guarded command is never made up for.
+  const bool has_missed = has_missed_command(occurrence);
+  const bool stands = has_missed && delivery_of(entities_, occurrence.subject,
+                                                setting_of(entities_.facts(spec.partner), true)) == Delivery::guarded;
   if (stands || (moved && (is_as_told || !occurrence.came_back()) && occurrence.after.available)) {
     const Value setting = setting_of(entities_.facts(occurrence.subject), kind == EntityKind::dimmer);
     if (entities_.facts(spec.partner).has(setting)) return;

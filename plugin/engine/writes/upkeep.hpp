@@ -37,6 +37,8 @@ class Upkeep : Uses<UpkeepUses> {
  private:
   /// Keeps a bound switch and its device in step after something happened to either.
   void follow_binding(const Occurrence& occurrence);
+  /// Whether a bound device says again that it is not as its switch is, and nothing will change that.
+  [[nodiscard]] bool has_missed_command(const Occurrence& report) const;
   /// Commands a switch's device to match it, if it does not. `delivery` is that of the write to the switch.
   void push_binding(EntityId virtual_switch, Delivery delivery = Delivery::unstated);
   void align(GroupId id, EntityId changed, bool came_back);
