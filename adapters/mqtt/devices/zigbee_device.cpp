@@ -171,8 +171,7 @@ class ZigbeeDevice final : public Device {
         throw expr::Error{"its " + expr::describe(key) + " cannot be set"};
       }
     }
-    if (is_switched()) late_reports_.note_command(setting["state"]);
-    awaited_position_ = type_ == "cover" ? scaled(setting["position"], 1) : Value{};
+    note_sent(setting);
     std::vector<Message> messages = messages_for(body.take());
     // The bridge's cache still has the position that it will not reach.
     if (expr::to_truth(setting["stop"]) && !std::exchange(held_position_, {}).is_null())
@@ -182,6 +181,11 @@ class ZigbeeDevice final : public Device {
 
  private:
   [[nodiscard]] bool is_switched() const { return (type_ == "light" || type_ == "switch") && !is_group_; }
+
+  void note_sent(const Value& setting) {
+    if (is_switched()) late_reports_.note_command(setting["state"]);
+    awaited_position_ = type_ == "cover" ? scaled(setting["position"], 1) : Value{};
+  }
 
   [[nodiscard]] const Feature* find(std::string_view attribute) const {
     const auto found = std::ranges::find(features_, attribute, &Feature::attribute);
