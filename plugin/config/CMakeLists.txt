@@ -9,11 +9,8 @@ lamplighter_layer(config
   analysis/findings.cpp
   analysis/lint.cpp
   analysis/meaning.cpp
-  analysis/record_checks.cpp
-  analysis/record_fit.cpp
   analysis/source_hashes.cpp
   analysis/type.cpp
-  analysis/type_flow.cpp
   analysis/typing.cpp
   analysis/variable_types.cpp
   analysis/undoings.cpp
@@ -39,6 +36,9 @@ lamplighter_layer(config
   read/events.cpp
   read/reader.cpp
   read/slips.cpp
+  records/record_checks.cpp
+  records/record_fit.cpp
+  records/type_flow.cpp
   schema.cpp
   yaml/fields.cpp
   yaml/files.cpp

@@ -5,10 +5,10 @@
 #include "config/analysis/device_uses.hpp"
 #include "config/analysis/lint.hpp"
 #include "config/analysis/meaning.hpp"
-#include "config/analysis/record_checks.hpp"
 #include "config/analysis/source_hashes.hpp"
 #include "config/analysis/variable_types.hpp"
 #include "config/read/reader.hpp"
+#include "config/records/record_checks.hpp"
 #include "expr/text/unicode.hpp"
 
 namespace lamplighter::config {

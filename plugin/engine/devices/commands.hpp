@@ -72,6 +72,11 @@ struct Aftermath {
   bool has_arrived = false;
   /// Its last report was not what was asked, so `until` has a timer.
   bool is_astray = false;
+  // These two are kept only for a bound device, whose switch would pass a mistaken change on to rules.
+  /// It has been reported a second time, as a device does after its bridge's echo.
+  bool is_repeated = false;
+  /// It reverses a command whose second report may yet come.
+  bool overtakes = false;
 };
 
 /// How often in a row a device has undone what a `keep` or a binding told it.
@@ -222,6 +227,7 @@ class Commands : Uses<CommandsUses> {
   [[nodiscard]] Millis patience_with(EntityId entity, const Value& setting) const;
   void begin_aftermath(EntityId entity, const Pending& sent);
   bool match_unconfirmed(Occurrence& report, bool differs);
+  void note_repeat(const Occurrence& report);
   /// `is_answer` says that the report has been matched with an unconfirmed command.
   void follow_aftermath(Occurrence& report, bool differs, bool is_answer);
   /// Ends the wait of an unconfirmed command that has come true, and of those before it.

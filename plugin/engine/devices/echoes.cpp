@@ -33,10 +33,16 @@ bool is_between(const Aftermath& command, std::string_view name, double value, d
   return value >= low - slack && value <= high + slack;
 }
 
+/// A slow device may report the command before this one after its bridge has echoed both.
+bool may_be_late(const Aftermath& command, const Occurrence& report) {
+  return command.overtakes && report.after.value.is_bool() && !same_data(command.setting["state"], report.after.value);
+}
+
 bool is_state_on_its_way(const Aftermath& command, const Occurrence& report, Millis now) {
   const Value& asked = command.setting["state"];
   const Facts& after = report.after;
   if (same_data(report.before.value, after.value) || same_data(asked, after.value) || after.is_moving()) return true;
+  if (may_be_late(command, report)) return true;
   if (asked.is_number() && after.value.is_number())
     return after.is_near(command.setting) || is_between(command, "state", after.value.as_number(), asked.as_number());
   // A cover's state follows its position, and a colour or a speed may switch a device on.
@@ -99,9 +105,15 @@ void Commands::begin_aftermath(EntityId entity, const Pending& sent) {
     rows_.edit(entity).stops_until = clock_.now() + expr::kSecond;
   std::vector<Aftermath>& latest = rows_.edit(entity).aftermath;
   const Millis arrives_at = clock_.now() + seconds_in(sent.setting["transition"]);
-  Value earlier = !latest.empty() && clock_.now() <= latest.front().until ? latest.front().from : Value{};
+  const bool is_open = !latest.empty() && clock_.now() <= latest.front().until;
+  const bool overtakes =
+      is_open && entities_.spec(entity).partner != kNone && !entities_.facts(entity).is_moving() &&
+      sent.setting["state"].is_bool() && !latest.front().is_repeated &&
+      (latest.front().overtakes || !same_data(latest.front().setting["state"], sent.setting["state"]));
+  Value earlier = is_open ? latest.front().from : Value{};
   latest = {{sent.setting, starting_point(entities_.facts(entity)), std::move(earlier), sent.by, sent.origin,
              arrives_at, arrives_at + std::max(kQuietAtTarget, travel / 10)}};
+  latest.front().overtakes = overtakes;
 }
 
 void Commands::match_echo(Occurrence& report) {
@@ -194,7 +206,7 @@ bool Commands::is_done_with_all(EntityId entity, const Facts& facts) const {
 void Commands::follow_aftermath(Occurrence& report, bool differs, bool is_answer) {
   const EntityId entity = report.subject;
   const Millis now = clock_.now();
-  if (!is_answer && !differs && report.before.is_moving() == report.after.is_moving()) return;
+  if (!is_answer && !differs && report.before.is_moving() == report.after.is_moving()) return note_repeat(report);
   std::vector<Aftermath>& latest = rows_.edit(entity).aftermath;
   Aftermath& command = latest.front();
   const bool is_open = now <= command.until;
@@ -208,9 +220,17 @@ void Commands::follow_aftermath(Occurrence& report, bool differs, bool is_answer
   command.is_astray = !report.after.has(command.setting);
   command.has_arrived |= !command.is_astray;
   const Millis travel = seconds_in(entities_.detail(entity, "travel"));
+  const bool is_far = command.is_astray && !may_be_late(command, report);
   command.until = std::max(now, command.arrives_at) + (report.after.is_moving() ? travel
-                                                       : command.is_astray      ? std::max(kQuietAstray, travel / 4)
-                                                                           : std::max(kQuietAtTarget, travel / 10));
+                                                       : is_far                 ? std::max(kQuietAstray, travel / 4)
+                                                                : std::max(kQuietAtTarget, travel / 10));
+}
+
+void Commands::note_repeat(const Occurrence& report) {
+  const Aftermath& command = rows_[report.subject].aftermath.front();
+  if (entities_.spec(report.subject).partner != kNone && report.reported && clock_.now() <= command.until &&
+      command.has_arrived && !command.overtakes && !command.is_repeated)
+    rows_.edit(report.subject).aftermath.front().is_repeated = true;
 }
 
 void Commands::settle(EntityId entity) {

@@ -238,7 +238,8 @@ void Encoder::owed(const std::vector<OwedCommand>& commands) {
 
 void Encoder::aftermath(const std::vector<Aftermath>& latest) {
   objects("aftermath", latest, [&](const Aftermath& each) {
-    const auto& [setting, from, earlier, by, cause, arrives_at, until, has_moved, has_arrived, is_astray] = each;
+    const auto& [setting, from, earlier, by, cause, arrives_at, until, has_moved, has_arrived, is_astray, is_repeated,
+                 overtakes] = each;
     member("setting", setting);
     member("from", from);
     member("earlier", earlier);
@@ -249,6 +250,8 @@ void Encoder::aftermath(const std::vector<Aftermath>& latest) {
     flag("moved", has_moved);
     flag("arrived", has_arrived);
     flag("astray", is_astray);
+    flag("repeated", is_repeated);
+    flag("overtakes", overtakes);
   });
 }
 
@@ -273,7 +276,8 @@ CommandState Decoder::commands(const Value& saved, EntityId entity) {
     state.aftermath = {{value(each["setting"]), value(each["from"]), value(each["earlier"]), decode_actor(each["by"]),
                         decode_origin(each["origin"]), decode_time(each["arrives_at"], 0),
                         decode_time(each["until"], 0), expr::to_truth(each["moved"]), expr::to_truth(each["arrived"]),
-                        expr::to_truth(each["astray"])}};
+                        expr::to_truth(each["astray"]), expr::to_truth(each["repeated"]),
+                        expr::to_truth(each["overtakes"])}};
   }
   for (const Value& each : saved["owed"].items()) {
     require(each["setting"].is_object() && state.owed.empty());

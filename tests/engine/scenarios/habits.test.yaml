@@ -496,3 +496,28 @@ scenarios:
       - report: {gate: off}
       - advance: 10m
       - expect: {wish: off, gate: off}
+
+  - name: a slow lamp's late reports of quick commands do not move its switch
+    house: &bound_lamp |
+      adapters: {hub: {type: simulated}}
+      devices: {lamp: {id: hub>lamp, class: light}}
+      switches: {wish: {bind: lamp}}
+      variables: {changes: {initial: 0}}
+      rules: {count: {on: {changed: wish}, then: [script: changes += 1]}}
+    given: {lamp: off}
+    steps:
+      - devices: {lamp: {delay: 2s, optimistic: true}}
+      - repeat: {times: 2, steps: [set: {wish: on}, advance: 300ms, set: {wish: off}, advance: 300ms]}
+      - advance: 1m
+      - expect: {wish: off, lamp: off, changes: 4}
+
+  - name: what looked like such a report moves the switch once it has lasted
+    house: *bound_lamp
+    given: {lamp: {state: off, travel: 1}}
+    steps:
+      - set: {wish: on}
+      - set: {wish: off}
+      - report: {lamp: on}
+      - expect: {wish: off}
+      - advance: 3s
+      - expect: {wish: on, lamp: on, changes: 3}

@@ -1,10 +1,10 @@
-#include "config/analysis/type_flow.hpp"
+#include "config/records/type_flow.hpp"
 
 #include <fmt/format.h>
 
 #include <ranges>
 
-#include "config/analysis/record_fit.hpp"
+#include "config/records/record_fit.hpp"
 #include "expr/text/unicode.hpp"
 #include "model/keys.hpp"
 

@@ -1,8 +1,8 @@
-#include "config/analysis/record_checks.hpp"
+#include "config/records/record_checks.hpp"
 
-#include "config/analysis/record_fit.hpp"
-#include "config/analysis/type_flow.hpp"
 #include "config/analysis/variable_types.hpp"
+#include "config/records/record_fit.hpp"
+#include "config/records/type_flow.hpp"
 
 namespace lamplighter::config {
 namespace {

@@ -1,4 +1,4 @@
-#include "config/analysis/record_fit.hpp"
+#include "config/records/record_fit.hpp"
 
 #include <fmt/format.h>
 
